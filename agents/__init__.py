@@ -1,0 +1,1 @@
+"""Model profiles, personas, and runs in which LLM agents refine counter-narratives."""

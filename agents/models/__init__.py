@@ -1,0 +1,3 @@
+from agents.models.panels import Panel, Persona
+
+__all__ = ["Panel", "Persona"]

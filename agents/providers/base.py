@@ -1,0 +1,62 @@
+"""The one interface between cnstudy and a language model."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+Finish = Literal["complete", "truncated", "refused"]
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    provider: str
+    model_id: str = ""
+    base_url: str = ""
+    # The name of an environment variable, never a key.
+    key_env: str = ""
+    # None leaves it to the provider.
+    temperature: float | None = None
+    max_tokens: int = 4096
+    timeout_seconds: float = 120
+
+
+@dataclass(frozen=True)
+class Request:
+    role: str
+    # The stable part of the prompt, which a provider may cache.
+    system: str
+    user: str
+    # JSON Schema of the reply: an object, fully inlined, with every field required.
+    schema: dict[str, Any]
+    # The most words wanted in any one string of the reply. The prompt states it too.
+    max_words: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    finish: Finish
+    # The model that the provider says answered, which may not be the one asked for.
+    model: str
+    # Uncached input only: the three input counts add up to the whole prompt.
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+
+
+class ProviderError(Exception):
+    """No reply came, and asking again will not help. The message says what to do."""
+
+
+class TransientError(ProviderError):
+    """No reply came, but one may if we wait."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class Provider(Protocol):
+    def complete(self, request: Request) -> Reply:
+        """Make exactly one call. Safe to use from several threads at once."""

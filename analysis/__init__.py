@@ -1,0 +1,1 @@
+"""Statistics, pair designs and report documents. Needs no Django."""

@@ -1,0 +1,1 @@
+"""Topics, texts, studies, the judging pages, study reports, and table import and export."""

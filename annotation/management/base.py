@@ -1,0 +1,52 @@
+"""What every cnstudy command shares: a ready database, and errors without tracebacks."""
+
+import os
+import sys
+from typing import Any, TypeVar
+
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connection, models
+from django.db.migrations.executor import MigrationExecutor
+
+from annotation.errors import InputError
+
+Row = TypeVar("Row", bound=models.Model)
+
+
+class DomainCommand(BaseCommand):
+    # The checks import the whole admin, which a command does not need.
+    requires_system_checks: list[str] = []
+    upgrades_database = False
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            self.prepare_database()
+            return super().execute(*args, **options)
+        except InputError as error:
+            raise CommandError(str(error)) from error
+        except BrokenPipeError:
+            # The reader, such as `head`, has all it wants. Python would flush again on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(1)
+
+    def prepare_database(self) -> None:
+        """Set up an empty database. One with data is upgraded only on request."""
+        try:
+            executor = MigrationExecutor(connection)
+        except OperationalError as error:
+            raise CommandError(f"Cannot open the database: {error}") from error
+        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            return
+        if executor.loader.applied_migrations and not self.upgrades_database:
+            raise CommandError("The database needs an upgrade. Back it up, then: cnstudy migrate")
+        call_command("migrate", verbosity=0, interactive=False)
+
+
+def find(rows: models.QuerySet[Row], field: str, value: object) -> Row:
+    """The row that a command's argument names, or an error that lists what there is."""
+    row = rows.filter(**{field: value}).first()
+    if row is None:
+        known = ", ".join(str(name) for name in rows.values_list(field, flat=True)[:25])
+        hint = f"Choose from: {known}." if known else "There are none yet."
+        raise InputError(f"There is no {rows.model._meta.verbose_name} {value!r}. {hint}")
+    return row

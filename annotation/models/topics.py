@@ -1,0 +1,114 @@
+"""A topic and all that describes its subject."""
+
+from django.core.validators import MinValueValidator
+from django.db import models
+
+from annotation.models.wording import FrozenWording
+
+KEY_LENGTH = 100
+
+
+class Topic(models.Model):
+    name = models.CharField(max_length=200)
+    slug = models.SlugField(
+        "short name", max_length=100, unique=True, help_text="Names the topic in commands."
+    )
+    description = models.TextField(blank=True)
+    stance = models.TextField(
+        blank=True, help_text="The position that replies argue from. Generators are told it."
+    )
+    max_words = models.PositiveSmallIntegerField(
+        "word limit",
+        default=35,
+        validators=[MinValueValidator(5)],
+        help_text="The longest reply that a generator may write.",
+    )
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Category(models.Model):
+    """A named entry in one of a topic's lists."""
+
+    topic = models.ForeignKey(Topic, models.CASCADE, related_name="%(class)ss")
+    key = models.CharField("id", max_length=KEY_LENGTH, help_text="Used in files and reports.")
+    name = models.CharField(max_length=200)
+    definition = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["topic", "key"], name="%(class)s_key")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Theme(Category):
+    """A family of claims."""
+
+
+class Technique(Category):
+    """A rhetorical technique: how a reply argues."""
+
+
+class Style(Category):
+    """A writing style: how a reply sounds."""
+
+
+class Kpi(models.Model):
+    """A quality on which replies are compared."""
+
+    topic = models.ForeignKey(Topic, models.CASCADE, related_name="kpis")
+    slug = models.SlugField("short name", max_length=KEY_LENGTH)
+    name = models.CharField(max_length=200)
+    question = models.CharField(max_length=300, help_text="What annotators are asked.")
+    definition = models.TextField(blank=True, help_text="What evaluator agents are told.")
+    default_technique = models.ForeignKey(
+        Technique, models.SET_NULL, null=True, blank=True, help_text="Where refinement starts."
+    )
+    default_style = models.ForeignKey(Style, models.SET_NULL, null=True, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = "KPI"
+        constraints = [models.UniqueConstraint(fields=["topic", "slug"], name="kpi_slug")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Claim(FrozenWording):
+    """A false or hateful statement that replies answer."""
+
+    class Set(models.TextChoices):
+        MAIN = "main"
+        PILOT = "pilot"
+
+    topic = models.ForeignKey(Topic, models.CASCADE, related_name="claims")
+    key = models.CharField("id", max_length=KEY_LENGTH, help_text="Used in files and reports.")
+    theme = models.ForeignKey(Theme, models.SET_NULL, null=True, blank=True, related_name="claims")
+    claim_set = models.CharField(
+        "set",
+        max_length=20,
+        choices=Set,
+        default=Set.MAIN,
+        help_text="Refinement leaves pilot claims out unless they are chosen.",
+    )
+    correction = models.TextField(
+        blank=True, help_text="What is true. Annotators read it when they finish."
+    )
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["topic", "key"], name="claim_key")]
+
+    def __str__(self) -> str:
+        return f"{self.key}. {self.text}" if self.text else f"Claim {self.key}"
+
+    def in_opened_study(self) -> bool:
+        return self.pairs.exclude(study__status="draft").exists()

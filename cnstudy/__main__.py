@@ -1,0 +1,3 @@
+from cnstudy.cli import main
+
+main()

@@ -1,0 +1,36 @@
+"""The `cnstudy` command: Django's management commands with this project's settings."""
+
+import os
+import sys
+from importlib import metadata
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+from cnstudy import __version__
+
+
+def refuse_package_clash() -> None:
+    """Exit if `openai-agents` is installed: it also owns the top-level package `agents`."""
+    try:
+        metadata.distribution("openai-agents")
+    except metadata.PackageNotFoundError:
+        return
+    sys.exit(
+        "The package openai-agents is installed here, and its `agents` package overwrites "
+        "cnstudy's. Install cnstudy in a virtual environment of its own."
+    )
+
+
+def main() -> None:
+    if sys.argv[1:] == ["--version"]:
+        print(__version__)
+        return
+    refuse_package_clash()
+    os.environ["DJANGO_SETTINGS_MODULE"] = "cnstudy.settings"
+    try:
+        # Django would hide a settings error behind "Unknown command".
+        import cnstudy.settings  # noqa: F401
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
+    execute_from_command_line(["cnstudy", *sys.argv[1:]])

@@ -1,0 +1,21 @@
+"""The product's settings on a throwaway data folder. DATABASE_URL still selects PostgreSQL."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["CNSTUDY_DATA_DIR"] = tempfile.mkdtemp(prefix="cnstudy-test-")
+os.environ.pop("CNSTUDY_BASE_URL", None)
+atexit.register(shutil.rmtree, os.environ["CNSTUDY_DATA_DIR"], ignore_errors=True)
+
+from cnstudy.settings import *  # noqa: E402, F403
+from cnstudy.settings import DATA_DIR, DATABASES  # noqa: E402
+
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # A file, as in production: threads cannot share an in-memory database safely.
+    DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+
+# Tests never send to a developer's own Redis.
+REDIS_URL = ""
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
