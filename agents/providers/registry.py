@@ -1,0 +1,153 @@
+"""Which providers exist, what settings each takes, and how to build one."""
+
+import math
+import re
+import threading
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import Literal
+from urllib.parse import urlsplit
+
+from agents.providers.base import ModelSettings, Provider, ProviderError
+
+
+@dataclass(frozen=True)
+class ProviderSpec:
+    label: str
+    default_model_id: str
+    default_key_env: str
+    default_concurrency: int
+    # "module:Class", imported only when built, as the SDKs and torch take seconds to load.
+    implementation: str
+    # "unused" marks a provider that runs in this process, and so takes no key either.
+    base_url: Literal["required", "optional", "unused"]
+    takes_temperature: bool
+
+
+PROVIDERS: dict[str, ProviderSpec] = {
+    "anthropic": ProviderSpec(
+        label="Anthropic",
+        default_model_id="claude-haiku-5-5",
+        default_key_env="ANTHROPIC_API_KEY",
+        default_concurrency=8,
+        implementation="agents.providers.anthropic_api:AnthropicProvider",
+        base_url="optional",
+        takes_temperature=False,
+    ),
+    "openai-compatible": ProviderSpec(
+        label="OpenAI-compatible server",
+        default_model_id="",
+        default_key_env="",
+        default_concurrency=4,
+        implementation="agents.providers.openai_compatible:OpenAICompatibleProvider",
+        base_url="required",
+        takes_temperature=True,
+    ),
+    "local": ProviderSpec(
+        label="Local Hugging Face model",
+        default_model_id="HuggingFaceTB/SmolLM2-360M-Instruct",
+        default_key_env="",
+        default_concurrency=1,
+        implementation="agents.providers.local:LocalProvider",
+        base_url="unused",
+        takes_temperature=True,
+    ),
+    "rehearsal": ProviderSpec(
+        label="Rehearsal (a dry run, not a model)",
+        default_model_id="rehearsal",
+        default_key_env="",
+        default_concurrency=4,
+        implementation="agents.providers.rehearsal:RehearsalProvider",
+        base_url="unused",
+        takes_temperature=False,
+    ),
+}
+
+_built: dict[ModelSettings, Provider] = {}
+_build_locks: dict[ModelSettings, threading.Lock] = {}
+
+
+def with_defaults(settings: ModelSettings) -> ModelSettings:
+    """Fill a blank model id and key variable with the provider's own."""
+    spec = PROVIDERS.get(settings.provider)
+    if spec is None:
+        raise ValueError(
+            f"There is no provider {settings.provider!r}. Choose one of: {', '.join(PROVIDERS)}."
+        )
+    return replace(
+        settings,
+        model_id=settings.model_id.strip() or spec.default_model_id,
+        key_env=settings.key_env or spec.default_key_env,
+    )
+
+
+def check_settings(settings: ModelSettings) -> None:
+    """Raise ValueError if these settings can never work. Contacts nothing and reads no key."""
+    settings = with_defaults(settings)
+    name, spec = settings.provider, PROVIDERS[settings.provider]
+    if not settings.model_id:
+        raise ValueError(f"The {name} provider needs a model id.")
+    if spec.base_url == "unused" and (settings.base_url or settings.key_env):
+        raise ValueError(f"The {name} provider takes no base URL or key. Leave both blank.")
+    if spec.base_url == "required" and not settings.base_url:
+        raise ValueError(
+            f"The {name} provider needs a base URL, such as http://localhost:11434/v1 for Ollama."
+        )
+    if settings.base_url:
+        _check_base_url(settings.base_url)
+    if settings.key_env:
+        _check_key_env(settings.key_env)
+    if settings.temperature is not None:
+        if not spec.takes_temperature:
+            raise ValueError(f"The {name} provider takes no temperature. Leave it blank.")
+        if not 0 <= settings.temperature <= 2:
+            raise ValueError("The temperature must be between 0 and 2.")
+    if settings.max_tokens < 1:
+        raise ValueError("Max tokens must be at least 1.")
+    if not 0 < settings.timeout_seconds < math.inf:
+        raise ValueError("The timeout must be a number of seconds above 0.")
+
+
+def build_provider(settings: ModelSettings) -> Provider:
+    """The one provider for these settings in this process. A failure is not remembered."""
+    try:
+        check_settings(settings)
+    except ValueError as error:
+        raise ProviderError(str(error)) from None
+    settings = with_defaults(settings)
+    # A lock each, so that a model that is downloading holds up no other profile.
+    with _build_locks.setdefault(settings, threading.Lock()):
+        if settings not in _built:
+            module, _, class_name = PROVIDERS[settings.provider].implementation.partition(":")
+            _built[settings] = getattr(import_module(module), class_name)(settings)
+        return _built[settings]
+
+
+# Neither check below repeats the value in its message: it may hold a secret.
+
+
+def _check_base_url(url: str) -> None:
+    try:
+        parts = urlsplit(url)
+        well_formed = parts.scheme in {"http", "https"} and parts.hostname and parts.port != 0
+    except ValueError:
+        well_formed = False
+    if not well_formed or " " in url or not url.isprintable():
+        raise ValueError(
+            "The base URL must be an http:// or https:// address, such as http://localhost:8080/v1."
+        )
+    if "@" in parts.netloc or "?" in url or "#" in url:
+        raise ValueError(
+            "The base URL must hold no credentials: no user name, password, ? or # part. "
+            "Put the key in an environment variable, and give that variable's name."
+        )
+
+
+def _check_key_env(name: str) -> None:
+    # Many keys are valid variable names, but they have lower case or a long run with digits.
+    has_random_run = any(len(part) >= 20 and not part.isalpha() for part in name.split("_"))
+    if has_random_run or not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+        raise ValueError(
+            "Give the name of the environment variable that holds the key, in capitals, "
+            "such as MY_API_KEY. Never enter the key itself."
+        )
