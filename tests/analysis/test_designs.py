@@ -1,0 +1,122 @@
+import subprocess
+import sys
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components, shortest_path
+
+from analysis.designs import DesignError, disjoint_design
+
+
+def graph(showings, n_texts):
+    ends = np.array([(s.left, s.right) for s in showings]).T
+    return coo_array((np.ones(len(showings)), tuple(ends)), shape=(n_texts, n_texts)).tocsr()
+
+
+def counts(showings, n_texts):
+    left = np.bincount([s.left for s in showings], minlength=n_texts)
+    right = np.bincount([s.right for s in showings], minlength=n_texts)
+    return left, right
+
+
+def shares(showings, annotators):
+    return [[s for s in showings if s.annotator == a] for a in range(annotators)]
+
+
+def assert_rules(n_texts, annotators, pairs_each, seed=0):
+    showings = disjoint_design(n_texts, annotators, pairs_each, seed, "claim 1")
+    total = annotators * pairs_each
+    assert Counter(s.annotator for s in showings) == dict.fromkeys(range(annotators), pairs_each)
+    assert all(s.left != s.right for s in showings)
+    assert len({frozenset((s.left, s.right)) for s in showings}) == total
+    left, right = counts(showings, n_texts)
+    assert len(left) == len(right) == n_texts
+    assert np.ptp(left + right) <= 1
+    for share in [showings, *shares(showings, annotators)]:
+        left, right = counts(share, n_texts)
+        assert np.abs(left - right).max() <= 1
+    n_components, _ = connected_components(graph(showings, n_texts), directed=False)
+    assert n_components == max(1, n_texts - total)
+    return showings
+
+
+@st.composite
+def possible_sizes(draw):
+    n_texts = draw(st.integers(2, 40))
+    available = n_texts * (n_texts - 1) // 2
+    annotators = draw(st.integers(1, min(available, 12)))
+    return n_texts, annotators, draw(st.integers(1, available // annotators))
+
+
+@given(possible_sizes(), st.integers() | st.text())
+def test_any_possible_design_keeps_the_rules(sizes, seed):
+    assert_rules(*sizes, seed)
+
+
+@pytest.mark.parametrize("n_texts", range(2, 12))
+def test_every_number_of_pairs_up_to_the_complete_graph(n_texts):
+    for total in range(1, n_texts * (n_texts - 1) // 2 + 1):
+        assert_rules(n_texts, 1, total, seed=total)
+        assert_rules(n_texts, total, 1, seed=total)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_in_the_papers_design_everyone_sees_every_text_a_few_times(seed):
+    for share in shares(assert_rules(130, 5, 170, seed), 5):
+        seen = sum(counts(share, 130))
+        assert seen.min() >= 1
+        assert seen.max() <= 4
+
+
+def test_a_small_share_is_not_made_of_isolated_pairs():
+    for share in shares(assert_rules(130, 20, 30), 20):
+        assert 20 <= np.count_nonzero(sum(counts(share, 130))) <= 45
+
+
+def test_five_thousand_texts_are_all_a_few_comparisons_apart():
+    showings = assert_rules(5000, 100, 150)
+    steps = shortest_path(graph(showings, 5000), directed=False, unweighted=True, indices=0)
+    assert steps.max() <= 9
+
+
+def test_the_seed_alone_decides_the_design():
+    design = disjoint_design(20, 3, 20, "a", "claim 1")
+    assert design == disjoint_design(20, 3, 20, "a", "claim 2")
+    assert design != disjoint_design(20, 3, 20, "b", "claim 1")
+
+
+def test_no_pair_or_side_is_favoured():
+    shown = Counter(
+        (s.left, s.right) for seed in range(600) for s in disjoint_design(5, 2, 2, seed, "claim")
+    )
+    assert len(shown) == 20
+    assert all(85 < count < 155 for count in shown.values())
+
+
+@pytest.mark.parametrize(
+    ("sizes", "message"),
+    [
+        ((10, 5, 170), r"^5 x 170 needs 850 pairs; claim 2 has 45 \(10 texts\)$"),
+        ((10, 2, 23), "needs 46 pairs; claim 2 has 45"),
+        ((1, 1, 1), r"needs 1 pair; claim 2 has 0 \(1 text\)"),
+        ((0, 1, 1), r"claim 2 has 0 \(0 texts\)"),
+        ((10, 0, 5), "at least 1 annotator"),
+        ((10, -1, -1), "at least 1 annotator and 1 pair"),
+    ],
+)
+def test_an_impossible_design_gets_the_arithmetic(sizes, message):
+    with pytest.raises(DesignError, match=message):
+        disjoint_design(*sizes, 0, "claim 2")
+
+
+def test_designs_and_documents_load_no_heavy_library():
+    code = (
+        "import sys, analysis.designs, analysis.document;"
+        "print(*{'numpy', 'pandas', 'scipy', 'matplotlib', 'django'} & set(sys.modules))"
+    )
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
+    assert result.stdout.strip() == b""
