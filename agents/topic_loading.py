@@ -1,0 +1,168 @@
+"""Loading a topic file whole: the topic, and its panels of personas."""
+
+import re
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import Annotated, Literal
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from pydantic import AfterValidator, Field
+
+from agents.models import Panel, Persona
+from annotation.errors import InputError
+from annotation.models import Topic
+from annotation.topic_files.document import Document
+from annotation.topic_files.merging import Merge
+from annotation.topic_files.saving import save_topic
+from annotation.topic_files.schema import (
+    Entry,
+    Name,
+    TopicFile,
+    Wording,
+    read_topic,
+    refuse_repeats,
+)
+
+HANDLE = re.compile(r"(?<!\w)@\w+(?:[.@-]\w+)*")
+
+
+def _refuse_handle(pseudonym: str) -> str:
+    if "@" in pseudonym or "://" in pseudonym:
+        raise ValueError("looks like a handle or an address; use a made-up label")
+    return pseudonym
+
+
+def _mask_handles(text: str) -> str:
+    return HANDLE.sub("@someone", text)
+
+
+PersonaText = Annotated[Wording, AfterValidator(_mask_handles)]
+
+
+class PersonaEntry(Entry):
+    pseudonym: Annotated[Wording, Field(max_length=100), AfterValidator(_refuse_handle)]
+    # No default: a persona built from a real person must not pass as invented by omission.
+    invented: bool
+    summary: PersonaText
+    own_posts: list[PersonaText] = []
+    contrasting_posts: list[PersonaText] = []
+
+
+class PanelEntry(Entry):
+    name: Name
+    audience: Literal["hostile", "bystander"] = "hostile"
+    personas: list[PersonaEntry] = Field(min_length=1)
+
+
+class TopicWithPanels(TopicFile):
+    panels: list[PanelEntry] = []
+
+
+@dataclass(frozen=True)
+class LoadedTopic:
+    topic: Topic
+    changes: str
+    differences: list[str]  # Where a stored value was kept over the file's.
+
+
+def shipped_topics() -> list[str]:
+    return sorted(path.stem for path in _shipped_folder().glob("*.yaml"))
+
+
+def load_topic(name_or_path: str) -> Topic:
+    """Load a shipped topic by its name, or a topic file by its path."""
+    return load_topic_file(*topic_source(name_or_path))
+
+
+def load_topic_file(content: bytes, filename: str) -> Topic:
+    return merge_topic_file(content, filename).topic
+
+
+def merge_topic_file(content: bytes, filename: str) -> LoadedTopic:
+    """Add what the database lacks, all or nothing, and say what happened."""
+    document = Document(content, filename)
+    file = read_topic(document, TopicWithPanels)
+    refuse_repeats(document, ("panels",), file.panels, "name")
+    for index, panel in enumerate(file.panels):
+        refuse_repeats(document, ("panels", index, "personas"), panel.personas, "pseudonym")
+        _draw_contrasting_posts(panel.personas)
+
+    merge = Merge(document)
+    with transaction.atomic():
+        topic = save_topic(file, merge)
+        _save_panels(merge, topic, file.panels)
+    return LoadedTopic(topic, _describe_changes(merge), merge.differences)
+
+
+def topic_source(name_or_path: str) -> tuple[bytes, str]:
+    """The content and filename of a shipped topic or a topic file."""
+    shipped = shipped_topics()
+    if name_or_path in shipped:
+        path = _shipped_folder() / f"{name_or_path}.yaml"
+    else:
+        path = Path(name_or_path)
+    try:
+        return path.read_bytes(), path.name
+    except FileNotFoundError:
+        raise InputError(
+            f"There is no shipped topic or file {name_or_path!r}. "
+            f"The shipped topics are: {', '.join(shipped)}."
+        ) from None
+    except OSError as error:
+        raise InputError(f"Cannot read {name_or_path!r}: {error.strerror}.") from None
+
+
+def _shipped_folder() -> Path:
+    return settings.SHIPPED_FIXTURES_DIR / "topics"
+
+
+def _draw_contrasting_posts(personas: list[PersonaEntry]) -> None:
+    """Where the file gives none, take as many as the persona has posts, from the others in turn."""
+    for index, persona in enumerate(personas):
+        if "contrasting_posts" in persona.model_fields_set:
+            continue
+        others = [other.own_posts for other in personas[index + 1 :] + personas[:index]]
+        # Starting at another post for each persona spreads the draw over all the posts.
+        rounds = zip_longest(*(_rotated(posts, index) for posts in others if posts))
+        drawn = (post for posts in rounds for post in posts if post)
+        pool = [post for post in dict.fromkeys(drawn) if post not in persona.own_posts]
+        persona.contrasting_posts = pool[: len(persona.own_posts)]
+
+
+def _rotated(posts: list[str], steps: int) -> list[str]:
+    start = steps % len(posts)
+    return posts[start:] + posts[:start]
+
+
+def _save_panels(merge: Merge, topic: Topic, entries: list[PanelEntry]) -> None:
+    panels = Panel.objects.filter(topic=topic)
+    renamed = panels.exclude(name__in=[entry.name for entry in entries])
+    for index, entry in enumerate(entries):
+        stored = panels.filter(name=entry.name).first() or _panel_holding(renamed, entry)
+        fields = {"topic": topic, "name": entry.name, "audience": entry.audience}
+        panel = merge.row(("panels", index), Panel, stored, fields)
+        renamed = renamed.exclude(pk=panel.pk)
+        personas = [persona.model_dump() | {"panel": panel} for persona in entry.personas]
+        place = ("panels", index, "personas")
+        merge.rows(place, Persona.objects.filter(panel=panel), personas, "pseudonym", "summary")
+
+
+def _panel_holding(panels: QuerySet[Panel], entry: PanelEntry) -> Panel | None:
+    """A panel has no id, so one that was renamed is known by holding most of these personas."""
+    summaries = [persona.summary for persona in entry.personas]
+    for panel in panels:
+        if 2 * panel.personas.filter(summary__in=summaries).count() > len(summaries):
+            return panel
+    return None
+
+
+def _describe_changes(merge: Merge) -> str:
+    counts = [
+        f"{count} {model._meta.verbose_name if count == 1 else model._meta.verbose_name_plural}"
+        for model, count in merge.added.items()
+    ]
+    added = f"Added {', '.join(counts)}." if counts else "Nothing to add."
+    return f"{added} Blank fields filled in: {merge.filled}." if merge.filled else added

@@ -1,0 +1,1 @@
+"""Topic files: `document` reads one, `schema` says what it may hold, `saving` stores it."""

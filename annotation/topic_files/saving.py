@@ -1,0 +1,86 @@
+"""Storing a topic file's KPIs, lists, claims and replies."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from django.db import transaction
+
+from annotation.models import Claim, CounterNarrative, Kpi, Style, Technique, Theme, Topic
+from annotation.topic_files.document import Place
+from annotation.topic_files.merging import Fields, Merge, differs
+from annotation.topic_files.schema import CategoryEntry, TopicFile
+
+Category = TypeVar("Category", Theme, Technique, Style)
+
+
+@transaction.atomic
+def save_topic(file: TopicFile, merge: Merge) -> Topic:
+    given = {"slug", "name", "description", "stance", "max_words"} & file.model_fields_set
+    stored = Topic.objects.select_for_update().filter(slug=file.slug).first()
+    topic = merge.row((), Topic, stored, file.model_dump(include=given))
+
+    techniques = _save_categories(merge, topic, Technique, "techniques", file.techniques)
+    styles = _save_categories(merge, topic, Style, "styles", file.styles)
+    themes = _save_categories(merge, topic, Theme, "themes", file.themes)
+
+    kpis = [
+        kpi.model_dump()
+        | {
+            "topic": topic,
+            "default_technique": techniques.get(kpi.default_technique),
+            "default_style": styles.get(kpi.default_style),
+        }
+        for kpi in file.kpis
+    ]
+    merge.rows(("kpis",), Kpi.objects.filter(topic=topic), kpis, "slug", "name")
+
+    claims = [
+        claim.model_dump(include={"text", "claim_set", "correction"})
+        | {"topic": topic, "key": claim.id, "theme": themes.get(claim.theme)}
+        for claim in file.claims
+    ]
+    rows = merge.rows(("claims",), Claim.objects.filter(topic=topic), claims, "key", "text")
+    for index, (entry, claim) in enumerate(zip(file.claims, rows, strict=True)):
+        replies = [
+            {
+                "claim": claim,
+                "key": reply.id,
+                "text": reply.text,
+                "technique": techniques.get(reply.technique),
+                "style": styles.get(reply.style),
+                "condition": reply.condition,
+                "origin": file.reply_origin,
+                "status": CounterNarrative.Status.APPROVED,
+            }
+            for reply in entry.replies
+        ]
+        if differs(claim.text, entry.text):
+            _refuse_new_replies(merge, ("claims", index), claim, replies)
+        merge.rows(("claims", index, "replies"), claim.texts.all(), replies, "key", "text")
+    return topic
+
+
+def _save_categories(
+    merge: Merge, topic: Topic, model: type[Category], list_name: str, entries: list[CategoryEntry]
+) -> dict[str, Category]:
+    """The rows by their ids in the file, which need not be their stored ids."""
+    fields = [
+        {"topic": topic, "key": entry.id, "name": entry.name, "definition": entry.definition}
+        for entry in entries
+    ]
+    rows = merge.rows((list_name,), model.objects.filter(topic=topic), fields, "key", "name")
+    return {entry.id: row for entry, row in zip(entries, rows, strict=True)}
+
+
+def _refuse_new_replies(
+    merge: Merge, place: Place, claim: Claim, replies: Sequence[Fields]
+) -> None:
+    """A reworded claim cannot be told from another claim with its id, so it gains no replies."""
+    matches = merge.match((*place, "replies"), claim.texts.all(), replies, "key", "text")
+    if any(match is None or not match.text for match in matches):
+        raise merge.document.error(
+            place,
+            f"the stored claim {claim.key} reads {claim.text!r}, so the file's new replies may "
+            "answer another claim. If it is the same claim, give both the same wording; if not, "
+            "use another id or another topic slug",
+        )
