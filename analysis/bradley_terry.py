@@ -1,0 +1,96 @@
+"""Bradley-Terry strengths with a N(0, 1) prior, which keeps an unbeaten text's strength finite.
+
+The model: P(left chosen) = logistic(left strength - right strength). The fit equals choix's
+`opt_pairwise(alpha=0.5)`, whose Python loop over pairs is too slow for one fit per annotator.
+"""
+
+import numpy as np
+from scipy import linalg, special
+from scipy.sparse.linalg import LinearOperator, cg
+
+from analysis.comparisons import Comparisons
+
+# The prior makes the curvature at least 1, so the gradient's norm bounds the strengths' error.
+_GRADIENT_TOLERANCE = 1e-11
+_TIE_TOLERANCE = 1e-9
+_MAX_STEPS = 100
+
+
+class ConvergenceError(RuntimeError):
+    """The fit did not reach the optimum, so its strengths must not be reported."""
+
+
+def fit_strengths(comparisons: Comparisons) -> np.ndarray:
+    """The posterior mode, by Newton's method. Strengths sum to 0 in each connected group."""
+    # Rounding in the gradient's sums grows with the number of choices per text.
+    tolerance = _GRADIENT_TOLERANCE * max(1, comparisons.appearances().max() / 100)
+    strengths = np.zeros(len(comparisons.texts))
+    gradient = _gradient(comparisons, strengths)
+    for _ in range(_MAX_STEPS):
+        size = np.linalg.norm(gradient)
+        if size < tolerance:
+            return strengths
+        step = _newton_step(comparisons, strengths, gradient)
+        # A full step can overshoot where the choices are lopsided.
+        for fraction in 0.5 ** np.arange(30):
+            gradient = _gradient(comparisons, strengths + fraction * step)
+            if np.linalg.norm(gradient) < size:
+                break
+        strengths = strengths + fraction * step
+    raise ConvergenceError(
+        f"The Bradley-Terry fit of {len(strengths)} texts did not converge in {_MAX_STEPS} steps."
+    )
+
+
+def standard_errors(comparisons: Comparisons, strengths: np.ndarray) -> np.ndarray:
+    """Posterior standard deviations, from the curvature at the mode (Laplace's approximation)."""
+    # The transpose of a symmetric matrix is the same matrix, in the layout LAPACK can overwrite.
+    factor = linalg.cholesky(_curvature(comparisons, strengths).T, lower=True, overwrite_a=True)
+    inverse, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
+    return np.sqrt(np.einsum("ij,ij->j", inverse, inverse))
+
+
+def average_ranks(strengths: np.ndarray) -> np.ndarray:
+    """Ranks from 1 for the weakest. Strengths apart by rounding error alone share a rank."""
+    order = strengths.argsort()
+    level = np.concatenate([[0], np.cumsum(np.diff(strengths[order]) > _TIE_TOLERANCE)])
+    sizes = np.bincount(level)
+    ranks = np.empty(len(strengths))
+    ranks[order] = (np.cumsum(sizes) - (sizes - 1) / 2)[level]
+    return ranks
+
+
+def _gradient(comparisons: Comparisons, strengths: np.ndarray) -> np.ndarray:
+    margin = strengths[comparisons.left] - strengths[comparisons.right]
+    signs = comparisons.signs
+    return comparisons.net(signs * special.expit(-signs * margin)) - strengths
+
+
+def _information(comparisons: Comparisons, strengths: np.ndarray) -> np.ndarray:
+    p_left = special.expit(strengths[comparisons.left] - strengths[comparisons.right])
+    return p_left * (1 - p_left)
+
+
+def _curvature(comparisons: Comparisons, strengths: np.ndarray) -> np.ndarray:
+    information = _information(comparisons, strengths)
+    curvature = np.zeros((len(strengths), len(strengths)))
+    np.subtract.at(curvature, (comparisons.left, comparisons.right), information)
+    np.subtract.at(curvature, (comparisons.right, comparisons.left), information)
+    np.fill_diagonal(curvature, 1 - curvature.sum(axis=1))
+    return curvature
+
+
+def _newton_step(
+    comparisons: Comparisons, strengths: np.ndarray, gradient: np.ndarray
+) -> np.ndarray:
+    """By conjugate gradients: no texts x texts matrix, and no BLAS threads to stall when busy."""
+    information = _information(comparisons, strengths)
+
+    def times_curvature(vector: np.ndarray) -> np.ndarray:
+        gaps = vector[comparisons.left] - vector[comparisons.right]
+        return comparisons.net(information * gaps) + vector
+
+    curvature = LinearOperator((len(strengths),) * 2, times_curvature, dtype=float)
+    # An inexact step does no harm: the caller tests the gradient itself.
+    step, _ = cg(curvature, gradient, rtol=1e-4)
+    return step

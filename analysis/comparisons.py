@@ -1,0 +1,66 @@
+"""One claim's choices on one KPI, as arrays."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+
+@dataclass(frozen=True, eq=False)
+class Comparisons:
+    # The ids of the texts that appear, in natural order; `left` and `right` index it.
+    texts: np.ndarray
+    left: np.ndarray
+    right: np.ndarray
+    # +1 where the left text was chosen, -1 where the right was.
+    signs: np.ndarray
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame) -> Self:
+        """From prepared judgments of a single claim and KPI."""
+        left, right = rows["left"].cat, rows["right"].cat
+        present, indices = np.unique(np.concatenate([left.codes, right.codes]), return_inverse=True)
+        return cls(
+            texts=left.categories[present].to_numpy(dtype=object),
+            left=indices[: len(rows)],
+            right=indices[len(rows) :],
+            signs=np.where(rows["left_chosen"], 1, -1),
+        )
+
+    def where(self, keep: np.ndarray) -> Self:
+        """Only some of the choices, and only the texts that appear in them."""
+        ends = np.concatenate([self.left[keep], self.right[keep]])
+        present, indices = np.unique(ends, return_inverse=True)
+        left, right = np.split(indices, 2)
+        return type(self)(self.texts[present], left, right, self.signs[keep])
+
+    def net(self, values: np.ndarray) -> np.ndarray:
+        """Per text, the sum of the pairs' values on the left minus that on the right."""
+        n = len(self.texts)
+        return np.bincount(self.left, values, n) - np.bincount(self.right, values, n)
+
+    def copeland(self) -> np.ndarray:
+        """Each text's wins minus its losses."""
+        return self.net(self.signs).astype(int)
+
+    def appearances(self) -> np.ndarray:
+        return np.bincount(np.concatenate([self.left, self.right]))
+
+    def incidence(self) -> sparse.csr_array:
+        """Pairs x texts: +1 for the left text and -1 for the right."""
+        n_pairs = len(self.signs)
+        values = np.tile(np.array([1, -1], dtype=np.int32), n_pairs)
+        columns = np.column_stack([self.left, self.right]).ravel()
+        starts = np.arange(0, 2 * n_pairs + 1, 2)
+        return sparse.csr_array((values, columns, starts), shape=(n_pairs, len(self.texts)))
+
+    def components(self) -> np.ndarray:
+        """Each text's connected group, numbered from 1, the largest first."""
+        n = len(self.texts)
+        graph = sparse.coo_array((np.ones(len(self.signs)), (self.left, self.right)), shape=(n, n))
+        _, labels = connected_components(graph, directed=False)
+        _, first_text, sizes = np.unique(labels, return_index=True, return_counts=True)
+        return np.lexsort((first_text, -sizes)).argsort()[labels] + 1

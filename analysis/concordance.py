@@ -1,0 +1,118 @@
+"""How far annotators rank the texts alike: Kendall's W, or split halves where W cannot serve."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from analysis.bradley_terry import average_ranks, fit_strengths
+from analysis.comparisons import Comparisons
+from analysis.judgments import groups
+from analysis.results import Result, Warnings, batch_sizes, permutation_p, random_stream
+
+COLUMNS = ("claim", "kpi", "n_texts", "w", "chance_w", "p")
+SPLIT_HALF_COLUMNS = ("claim", "kpi", "n_annotators", "n_texts", "rho", "chance_rho", "reliability")
+SPLITS = 20
+MIN_TEXTS = 3
+# Where the common texts are a minority, W needs this many of them to be worth giving.
+MIN_TEXTS_IF_MINORITY = 10
+
+_ONE_ANNOTATOR = "Concordance needs at least two annotators, so W is not given where there is one."
+_TOO_FEW = (
+    "Too few texts were seen by every annotator, so W is not given. "
+    "See split-half reliability instead."
+)
+_MINORITY = (
+    "Fewer than half of the texts were seen by every annotator, and W describes only those. "
+    "See split-half reliability as well."
+)
+_NO_SPLIT = (
+    f"Split-half reliability is not given where the halves have under {MIN_TEXTS} texts in "
+    "common, or one half ranks them all alike."
+)
+
+
+def concordance(judgments: pd.DataFrame, *, seed: int, permutations: int) -> Result:
+    """Kendall's W per claim x KPI, from prepared judgments."""
+    rows, split_rows = [], []
+    warnings = Warnings()
+    for (claim, kpi), choices in groups(judgments, COLUMNS[:2]):
+        pooled = Comparisons.of(choices)
+        # Numbered within the group, so that other groups' annotators change no random split.
+        present, annotators = np.unique(choices["annotator"].cat.codes, return_inverse=True)
+        shares = [pooled.where(annotators == annotator) for annotator in range(len(present))]
+        seen_by = Counter(text for share in shares for text in share.texts)
+        common = [text for text, n in seen_by.items() if n == len(shares)]
+        minority = 2 * len(common) < len(pooled.texts)
+        too_few = len(common) < (MIN_TEXTS_IF_MINORITY if minority else MIN_TEXTS)
+
+        if len(shares) == 1 or too_few:
+            figures = np.nan, np.nan, np.nan
+        else:
+            ranks = np.array([_ranks_of(common, share) for share in shares])
+            figures = _kendall_w(ranks, permutations, random_stream(seed, "w", claim, kpi))
+        rows.append((claim, kpi, len(common), *figures))
+
+        if len(shares) == 1:
+            warnings.add(_ONE_ANNOTATOR, claim=claim, kpi=kpi)
+        elif too_few or minority:
+            warnings.add(_TOO_FEW if too_few else _MINORITY, claim=claim, kpi=kpi)
+            n_texts, rho = _split_half(pooled, annotators, random_stream(seed, "half", claim, kpi))
+            # Spearman-Brown has no meaning for halves that disagree.
+            reliability = 0.0 if rho <= 0 else 2 * rho / (1 + rho)
+            split_rows.append((claim, kpi, len(shares), n_texts, rho, 0.0, reliability))
+            if np.isnan(rho):
+                warnings.add(_NO_SPLIT, claim=claim, kpi=kpi)
+
+    tables = {"concordance": pd.DataFrame(rows, columns=COLUMNS)}
+    if split_rows:
+        tables["split_half"] = pd.DataFrame(split_rows, columns=SPLIT_HALF_COLUMNS)
+    return Result(tables, warnings.lines())
+
+
+def _ranks_of(texts: list[str], comparisons: Comparisons) -> np.ndarray:
+    """Fit on all the choices, then rank only these texts."""
+    strengths = dict(zip(comparisons.texts, fit_strengths(comparisons), strict=True))
+    return average_ranks(np.array([strengths[text] for text in texts]))
+
+
+def _kendall_w(
+    ranks: np.ndarray, permutations: int, rng: np.random.Generator
+) -> tuple[float, float, float]:
+    """W with no tie correction, its chance level and p, from annotators x texts ranks."""
+    n_annotators, n_texts = ranks.shape
+    # Ranks are multiples of a half, so these sums of squares are exact and ties in p are real.
+    centred = ranks - (n_texts + 1) / 2
+    observed = (centred.sum(axis=0) ** 2).sum()
+    shuffled = np.concatenate(
+        [
+            (rng.permuted(np.tile(centred, (size, 1, 1)), axis=2).sum(axis=1) ** 2).sum(axis=1)
+            for size in batch_sizes(permutations, ranks.size)
+        ]
+    )
+    perfect = n_annotators**2 * (n_texts**3 - n_texts) / 12
+    # The mean over all permutations: 1 / annotators, less where ranks tie.
+    chance = (centred**2).sum()
+    return observed / perfect, chance / perfect, permutation_p(observed, shuffled)
+
+
+def _split_half(
+    pooled: Comparisons, annotators: np.ndarray, rng: np.random.Generator
+) -> tuple[int, float]:
+    """Texts in common and Spearman's rho between random halves of the annotators, on average."""
+    n_annotators = annotators.max() + 1
+    sizes, correlations = [], []
+    for _ in range(SPLITS):
+        in_first = rng.permutation(n_annotators)[annotators] < n_annotators // 2
+        first, second = pooled.where(in_first), pooled.where(~in_first)
+        in_second = set(second.texts)
+        common = [text for text in first.texts if text in in_second]
+        if len(common) < MIN_TEXTS:
+            continue
+        ranks = np.array([_ranks_of(common, first), _ranks_of(common, second)])
+        if np.ptp(ranks, axis=1).all():
+            sizes.append(len(common))
+            correlations.append(np.corrcoef(ranks)[0, 1])
+    if not correlations:
+        return 0, np.nan
+    return round(float(np.mean(sizes))), float(np.mean(correlations))

@@ -1,0 +1,48 @@
+"""Whether a refined prompt really beats the first one, on fresh texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+
+@dataclass(frozen=True)
+class Gain:
+    """Mean after minus mean before, with its 95% interval and two-sided p."""
+
+    gain: float
+    low: float
+    high: float
+    p: float
+
+
+def welch_gain(before: Sequence[float], after: Sequence[float]) -> Gain | None:
+    """Welch's t comparison; None when a side has under 2 values or neither side varies."""
+    sides = [np.asarray(scores, dtype=float) for scores in (before, after)]
+    for name, scores in zip(("before", "after"), sides, strict=True):
+        if not np.isfinite(scores).all():
+            raise ValueError(f"{name} holds a score that is not a finite number")
+    if any(len(scores) < 2 for scores in sides) or not any(map(_varies, sides)):
+        return None
+    gain = sides[1].mean() - sides[0].mean()
+    # Not scipy's ttest_ind: it warns of lost precision whenever one side is constant.
+    variances = np.array([scores.var(ddof=1) / len(scores) for scores in sides])
+    freedom = variances.sum() ** 2 / (variances**2 / [len(scores) - 1 for scores in sides]).sum()
+    error = np.sqrt(variances.sum())
+    margin = stats.t.ppf(0.975, freedom) * error
+    p = 2 * stats.t.sf(abs(gain) / error, freedom)
+    return Gain(float(gain), float(gain - margin), float(gain + margin), float(p))
+
+
+def benjamini_hochberg(p_values: Sequence[float]) -> list[float]:
+    """p-values adjusted for the false discovery rate, in the order given."""
+    for p in p_values:
+        if not 0 <= p <= 1:
+            raise ValueError(f"a p-value must lie between 0 and 1, not {p}")
+    return [float(p) for p in stats.false_discovery_control(np.asarray(p_values, dtype=float))]
+
+
+def _varies(scores: np.ndarray) -> bool:
+    # Means of equal ratings can differ in the last digit, which is no spread to test against.
+    return bool(np.ptp(scores) > 1e-12 * np.abs(scores).max())

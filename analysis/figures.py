@@ -1,0 +1,142 @@
+"""The kinds of figure that reports use, each returned as an inline <svg> element."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from analysis.svg import label, render
+
+# A panel with more rows keeps its height and drops their labels.
+MAX_LABELLED_ROWS = 30
+
+_BLUE = "#1d4ed8"
+_ORANGE = "#c2410c"
+_GREY = "#6b7280"
+_PANELS_ACROSS = 3
+_ROW_INCHES = 0.18
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One row of a dot plot. NaN leaves a mark out."""
+
+    label: str
+    value: float
+    chance: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+
+
+def dot_plot(
+    panels: Mapping[str, Sequence[Estimate]],
+    *,
+    measure: str,
+    rows: str,
+    limits: tuple[float, float] | None = None,
+) -> str:
+    """Estimates with their intervals and chance levels, one panel per key, on one scale."""
+    estimates = [estimate for panel in panels.values() for estimate in panel]
+    n_rows = min(max(map(len, panels.values()), default=1), MAX_LABELLED_ROWS)
+
+    def draw(figure: Figure) -> None:
+        all_axes = _panel_axes(figure, list(panels))
+        for axes, panel in zip(all_axes, panels.values(), strict=True):
+            _draw_estimates(axes, panel, n_rows, label_limit=30 if len(panels) == 1 else 14)
+            axes.set_xlabel(measure)
+        for axes in all_axes[1:]:
+            axes.sharex(all_axes[0])
+        for axes in all_axes[::_PANELS_ACROSS]:
+            axes.set_ylabel(rows)
+        if all_axes and limits:
+            margin = 0.03 * (limits[1] - limits[0])
+            all_axes[0].set_xlim(limits[0] - margin, limits[1] + margin)
+        elif all_axes:
+            all_axes[0].autoscale(axis="x")
+        key = [Line2D([], [], color=_BLUE, marker="o", ms=4.5, ls="", label="Observed")]
+        if any(not math.isnan(estimate.low) for estimate in estimates):
+            key.append(Line2D([], [], color=_BLUE, lw=1.2, label="95% interval"))
+        if any(not math.isnan(estimate.chance) for estimate in estimates):
+            key.append(Line2D([], [], color=_ORANGE, marker="|", ms=9, mew=1.6, ls=""))
+            key[-1].set_label("Chance")
+        figure.legend(handles=key, loc="outside lower center", ncols=len(key))
+
+    height = _panel_rows(len(panels)) * (0.75 + _ROW_INCHES * max(n_rows, 3)) + 0.25
+    return render(draw, height, f"{measure} by {rows.lower()}: {', '.join(panels)}")
+
+
+def score_curves(curves: Mapping[str, Sequence[Sequence[float]]]) -> str:
+    """Scores from 0 to 100 by iteration: a panel per KPI name and a line per generator."""
+
+    def draw(figure: Figure) -> None:
+        if not curves:
+            figure.text(0.5, 0.5, "No scores yet", ha="center", va="center", color=_GREY)
+        longest = max((len(line) for lines in curves.values() for line in lines), default=1)
+        all_axes = _panel_axes(figure, list(curves))
+        for axes, lines in zip(all_axes, curves.values(), strict=True):
+            for scores in lines:
+                # Markers keep a single score visible.
+                axes.plot(
+                    range(1, len(scores) + 1),
+                    scores,
+                    color=_BLUE,
+                    lw=0.8,
+                    marker="o",
+                    ms=3 if longest <= 10 or len(scores) == 1 else 1.2,
+                    alpha=0.9 if len(lines) <= 5 else 0.45,
+                    clip_on=False,
+                )
+            axes.set(xlim=(0.5, max(longest, 1) + 0.5), ylim=(0, 100), xlabel="Iteration")
+            ticks = MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]).tick_values(1, longest + 1)
+            axes.set_xticks([1, *(tick for tick in ticks if 1 < tick <= longest)])
+            axes.grid(axis="y")
+        for axes in all_axes[::_PANELS_ACROSS]:
+            axes.set_ylabel("Mean score")
+
+    height = 2.3 * _panel_rows(len(curves)) if curves else 0.6
+    return render(draw, height, f"Mean score by iteration: {', '.join(curves)}")
+
+
+def _panel_rows(n_panels: int) -> int:
+    return max(1, math.ceil(n_panels / _PANELS_ACROSS))
+
+
+def _panel_axes(figure: Figure, titles: Sequence[str]) -> list[Axes]:
+    across = min(len(titles), _PANELS_ACROSS)
+    return [
+        figure.add_subplot(_panel_rows(len(titles)), across, place, title=label(t, 72 // across))
+        for place, t in enumerate(titles, start=1)
+    ]
+
+
+def _draw_estimates(
+    axes: Axes, estimates: Sequence[Estimate], n_rows: int, label_limit: int
+) -> None:
+    crowded = len(estimates) > MAX_LABELLED_ROWS
+    if crowded:
+        estimates = sorted(estimates, key=lambda e: (math.isnan(e.value), -e.value))
+    marks = [(e.value, e.chance, e.low, e.high) for e in estimates]
+    values, chances, lows, highs = np.array(marks, dtype=float).reshape(-1, 4).T
+    places = np.arange(len(estimates))
+    size = 0.35 if crowded else 1
+
+    spans = ~np.isnan(lows)
+    axes.hlines(places[spans], lows[spans], highs[spans], color=_BLUE, lw=1.2 * size)
+    axes.plot(chances, places, "|", color=_ORANGE, ms=9 * size, mew=1.6)
+    axes.plot(values, places, "o", color=_BLUE, ms=4.5 * size)
+    axes.set_ylim(max(len(estimates), n_rows) - 0.4, -0.6)
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    axes.grid(axis="x")
+    axes.tick_params(axis="y", length=0)
+    if crowded:
+        axes.set_yticks([])
+        return
+    axes.set_yticks(places, [label(estimate.label, label_limit) for estimate in estimates])
+    for place in places[np.isnan(values)]:
+        position = axes.get_yaxis_transform()
+        axes.text(0.5, place, "n/a", transform=position, ha="center", va="center", color=_GREY)

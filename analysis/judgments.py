@@ -1,0 +1,141 @@
+"""The judgments frame: checked, typed and put in an order that does not depend on the input's."""
+
+import re
+from collections.abc import Iterator, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.phrases import count
+
+ID_COLUMNS = ("annotator", "claim", "kpi", "left", "right")
+REQUIRED_COLUMNS = (*ID_COLUMNS, "left_chosen")
+PAIR_TYPES = ("ordinary", "high", "low", "check", "repeat", "adaptive")
+VALIDATION_PAIR_TYPES = ("high", "low")
+_QUALITY_PAIR_TYPES = ("check", "repeat")
+
+
+class JudgmentsError(ValueError):
+    """The frame cannot be analysed as it is."""
+
+
+def natural_key(label: str) -> tuple[list[str | int], str]:
+    """Sorts "2" before "10"; the label itself separates "01" from "1"."""
+    parts = re.split(r"([0-9]+)", label)
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], label
+
+
+def prepare(judgments: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """The rows that count, in canonical order, and warnings about those left out.
+
+    Ids become categoricals in natural order. `left` and `right` share their categories.
+    """
+    frame = _checked(judgments)
+    warnings = []
+    if n_excluded := int(frame["excluded"].sum()):
+        warnings.append(f"Left out of every figure: {count(n_excluded, 'excluded judgment')}.")
+    frame = frame[~frame["excluded"]].drop(columns="excluded")
+    for_quality = frame["pair_type"].isin(_QUALITY_PAIR_TYPES)
+    if n_quality := int(for_quality.sum()):
+        warnings.append(
+            f"Left out of every figure: {count(n_quality, 'judgment')} "
+            "of attention checks and repeated pairs."
+        )
+    frame = frame[~for_quality].copy()
+
+    for columns in (["annotator"], ["claim"], ["kpi"], ["left", "right"]):
+        labels = sorted({label for c in columns for label in frame[c].unique()}, key=natural_key)
+        for column in columns:
+            frame[column] = pd.Categorical(frame[column], categories=labels, ordered=True)
+    frame = frame.sort_values(list(frame.columns), ignore_index=True)
+
+    first, second = unordered_pairs(frame)
+    asked = frame[["annotator", "claim", "kpi"]].assign(first=first, second=second)
+    if n_again := int(asked.duplicated().sum()):
+        warnings.append(
+            f"In {count(n_again, 'judgment')} an annotator answered the same question about the "
+            "same pair again. Each counts as new evidence, which can overstate consistency "
+            "and precision."
+        )
+    return frame, warnings
+
+
+def unordered_pairs(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The lower and the higher text code of each prepared row, whatever the sides."""
+    left, right = frame["left"].cat.codes.to_numpy(), frame["right"].cat.codes.to_numpy()
+    return np.minimum(left, right), np.maximum(left, right)
+
+
+def groups(frame: pd.DataFrame, by: Sequence[str]) -> Iterator[tuple[Any, pd.DataFrame]]:
+    """The labels, as a tuple, and the rows of each group present, in natural order."""
+    return iter(frame.groupby(list(by), observed=True, sort=True))
+
+
+def _checked(judgments: pd.DataFrame) -> pd.DataFrame:
+    if judgments.shape == (0, 0):
+        judgments = pd.DataFrame(columns=list(REQUIRED_COLUMNS))
+    if missing := [name for name in REQUIRED_COLUMNS if name not in judgments.columns]:
+        raise JudgmentsError(
+            f"The judgments have no column {', '.join(missing)}; "
+            f"they need {', '.join(REQUIRED_COLUMNS)}."
+        )
+    if len(doubled := judgments.columns[judgments.columns.duplicated()]):
+        raise JudgmentsError(f"The judgments have the column {doubled[0]} more than once.")
+
+    frame = pd.DataFrame({name: _labels(judgments, name) for name in ID_COLUMNS})
+    frame["left_chosen"] = _flags(judgments, "left_chosen")
+    frame["pair_type"] = _labels(judgments, "pair_type", default="ordinary")
+    frame["gold"] = _labels(judgments, "gold", default="")
+    frame["excluded"] = _flags(judgments, "excluded", default=False)
+
+    left, right, gold, pair_type = (frame[c] for c in ("left", "right", "gold", "pair_type"))
+    _refuse(left == right, left, "the text {!r} is on both sides")
+    _refuse(
+        ~pair_type.isin(PAIR_TYPES),
+        pair_type,
+        "pair_type is {!r}; use one of " + ", ".join(PAIR_TYPES),
+    )
+    _refuse(
+        (gold != "") & (gold != left) & (gold != right),
+        gold,
+        "gold is {!r}, which is neither the left nor the right text",
+    )
+    return frame
+
+
+def _labels(judgments: pd.DataFrame, name: str, default: str | None = None) -> pd.Series:
+    values = _filled(judgments, name, default)
+    if pd.api.types.infer_dtype(values) != "string":
+        _refuse(
+            values.map(lambda v: isinstance(v, bool) or not isinstance(v, str | Integral)),
+            values,
+            name + " is {!r}; use text or a whole number (read files with dtype=str)",
+        )
+    return values.astype(str)
+
+
+def _flags(judgments: pd.DataFrame, name: str, default: bool | None = None) -> pd.Series:
+    values = _filled(judgments, name, default)
+    # astype(bool) alone would read the text "False" as true.
+    _refuse(~values.isin([True, False, 1, 0]), values, name + " is {!r}; use True/False or 1/0")
+    return values.astype(bool)
+
+
+def _filled(judgments: pd.DataFrame, name: str, default: str | bool | None) -> pd.Series:
+    """The column with its blanks set to the default. With no default, a blank is an error."""
+    if name not in judgments.columns:
+        return pd.Series([default] * len(judgments), dtype=object)
+    values = judgments[name].astype(object).reset_index(drop=True)
+    blank = values.isna() | values.isin([""])
+    if default is None:
+        _refuse(blank, values, f"{name} is empty")
+    return values.mask(blank, default)
+
+
+def _refuse(wrong: pd.Series, values: pd.Series, cause: str) -> None:
+    rows = np.flatnonzero(wrong.to_numpy(dtype=bool))
+    if len(rows):
+        others = f" (and {count(len(rows) - 1, 'more row')})" if len(rows) > 1 else ""
+        raise JudgmentsError(f"Row {rows[0] + 1}{others}: {cause.format(values.iloc[rows[0]])}.")

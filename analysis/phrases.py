@@ -1,0 +1,28 @@
+"""Numbers and lists as they read in sentences and tables."""
+
+import math
+from collections.abc import Sequence
+
+MISSING = "n/a"
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'s' * (n != 1)}"
+
+
+def number(value: float, digits: int = 2) -> str:
+    return MISSING if math.isnan(value) else f"{value:z.{digits}f}"
+
+
+def percent(share: float) -> str:
+    return MISSING if math.isnan(share) else f"{share:.1%}"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else number(p, 3)
+
+
+def some_of(names: Sequence[str], limit: int = 3) -> str:
+    """The first few names, so that one warning can stand for many cases."""
+    rest = [f"and {len(names) - limit:,} more"] if len(names) > limit else []
+    return "; ".join([*names[:limit], *rest])

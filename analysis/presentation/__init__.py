@@ -1,0 +1,1 @@
+"""A report in words, figures and tables. One module per section."""

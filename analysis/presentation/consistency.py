@@ -1,0 +1,103 @@
+"""The consistency section."""
+
+import pandas as pd
+
+from analysis.consistency import UNINFORMATIVE_CHANCE
+from analysis.document import Figure, Section
+from analysis.figures import MAX_LABELLED_ROWS, Estimate, dot_plot
+from analysis.phrases import count, number, p_value
+from analysis.presentation.parts import (
+    Field,
+    Labels,
+    Written,
+    above_chance,
+    empty,
+    table,
+    three_places,
+    whole,
+)
+from analysis.results import SIGNIFICANCE
+
+_TITLE = "Consistency of each annotator"
+
+
+def write(rows: pd.DataFrame, labels: Labels, permutations: int) -> Written:
+    if rows.empty:
+        return empty("consistency", _TITLE)
+    paragraphs = (
+        "Rank-biserial r measures how often an annotator chose the text with the better record "
+        "(wins minus losses) in their own choices. The record comes from those same choices, so "
+        "random clicking scores well above 0. Read r against chance, never against a fixed "
+        "threshold.",
+        f"Chance is the mean r over {count(permutations, 'shuffle')} of the annotator's left and "
+        "right choices. A condition is one annotator, claim and KPI. The p-values are not "
+        "adjusted for their number.",
+    )
+    r, chance = Field("r", "r", three_places), Field("Chance", "chance_r", three_places)
+    tables = (
+        table(
+            "Mean consistency by annotator",
+            _by_annotator(rows),
+            Field("Annotator", "annotator"),
+            r,
+            chance,
+            Field("Conditions", "conditions", whole),
+            Field(f"With p < {SIGNIFICANCE}", "passed", whole),
+        ),
+        table(
+            "Consistency in each condition",
+            labels.arranged(rows, "annotator", "claim"),
+            Field("Annotator", "annotator"),
+            Field("Claim", "claim"),
+            Field("KPI", "kpi_name"),
+            Field("Pairs", "n_pairs", whole),
+            Field("Texts", "n_texts", whole),
+            r,
+            chance,
+            Field("p", "p", p_value),
+            collapsed=True,
+        ),
+    )
+    section = Section("consistency", _TITLE, paragraphs, (_figure(rows, labels),), tables)
+    return Written(section, (_finding(rows),))
+
+
+def _by_annotator(rows: pd.DataFrame) -> pd.DataFrame:
+    return (
+        rows.assign(passed=rows["p"] < SIGNIFICANCE)
+        .groupby("annotator", sort=False, as_index=False)
+        .agg(
+            r=("r", "mean"),
+            chance_r=("chance_r", "mean"),
+            conditions=("r", "size"),
+            passed=("passed", "sum"),
+        )
+    )
+
+
+def _figure(rows: pd.DataFrame, labels: Labels) -> Figure:
+    panels = {}
+    for title, panel in labels.panels(rows):
+        means = _by_annotator(panel)
+        panels[title] = list(map(Estimate, means["annotator"], means["r"], means["chance_r"]))
+    caption = "Each annotator's r beside chance, averaged over claims."
+    if max(map(len, panels.values())) > MAX_LABELLED_ROWS:
+        caption += " Annotators are sorted by r and named in the table."
+    return Figure(dot_plot(panels, measure="Mean r", rows="Annotator", limits=(0, 1)), caption)
+
+
+def _finding(rows: pd.DataFrame) -> str:
+    informative = rows[rows["chance_r"] <= UNINFORMATIVE_CHANCE]
+    if informative.empty:
+        return (
+            "Consistency is uninformative so far: each annotator saw each text so few times that "
+            f"random choices would give r = {number(rows['chance_r'].mean())}."
+        )
+    finding = (
+        f"Annotators' consistency averages r = {number(informative['r'].mean())}, against "
+        f"{number(informative['chance_r'].mean())} by chance. "
+        f"It is {above_chance(informative['p'], 'condition')}."
+    )
+    if len(informative) < len(rows):
+        finding += f" This leaves out {count(len(rows) - len(informative), 'uninformative one')}."
+    return finding

@@ -1,0 +1,117 @@
+"""The rankings section."""
+
+from itertools import repeat
+
+import pandas as pd
+
+from analysis.document import Figure, Section, Table
+from analysis.figures import Estimate, dot_plot
+from analysis.phrases import count, number
+from analysis.presentation.parts import Field, Labels, Written, empty, table, whole
+
+_TITLE = "Rankings of the texts"
+_TEXTS_DRAWN = 10
+_CLAIMS_DRAWN = 6
+_ESTIMATE = (
+    Field("Strength", "strength", number),
+    Field("95% low", "low", number),
+    Field("95% high", "high", number),
+)
+
+
+def write(rows: pd.DataFrame, labels: Labels) -> Written:
+    if rows.empty:
+        return empty("rankings", _TITLE)
+    rows = labels.arranged(rows, "claim")
+    rows["wording"] = [
+        labels.wording.get(key, "") for key in zip(rows["claim"], rows["text"], strict=True)
+    ]
+    claims = list(rows.groupby("claim", sort=False))
+    rankings = [ranking for _, ranking in rows.groupby(["claim", "kpi"], sort=False)]
+    connected = [ranking for ranking in rankings if ranking["component"].max() == 1]
+
+    paragraphs = [
+        "Strengths come from a Bradley-Terry model of all annotators' choices. An average text "
+        "has strength 0, which is also what random choices give, and a text 1 stronger than "
+        "another is chosen about 73% of the time. A text seen rarely is pulled towards 0. "
+        "Copeland is wins minus losses.",
+        "The intervals treat judgments as independent and describe these annotators only. "
+        "The first of many texts usually owes part of its lead to luck.",
+    ]
+    if len(claims) > _CLAIMS_DRAWN:
+        paragraphs.append(
+            f"Figures show the first {_CLAIMS_DRAWN} of {len(claims)} claims; tables hold all."
+        )
+    figures = tuple(_figure(str(claim), own, labels) for claim, own in claims[:_CLAIMS_DRAWN])
+    tables = [_leaders(connected)] if connected else []
+    tables += map(_ranking, rankings)
+    section = Section("rankings", _TITLE, tuple(paragraphs), figures, tuple(tables))
+    return Written(section, (_finding(connected, len(rankings)),))
+
+
+def _rivals(ranking: pd.DataFrame) -> int:
+    """How many other texts' intervals overlap the leader's."""
+    return int((ranking["high"].iloc[1:] >= ranking["low"].iloc[0]).sum())
+
+
+def _finding(connected: list[pd.DataFrame], n_rankings: int) -> str:
+    sentences = []
+    if connected:
+        n_clear = sum(_rivals(ranking) == 0 for ranking in connected)
+        sentences.append(
+            f"One text stands clear of the rest, with a 95% interval that overlaps no other, in "
+            f"{n_clear or 'none'} of {count(len(connected), 'ranking')}"
+            + ("." if n_clear == len(connected) else "; treat an unclear lead as provisional.")
+        )
+    if len(connected) < n_rankings:
+        sentences.append(
+            f"In {count(n_rankings - len(connected), 'ranking')} the texts fall into groups never "
+            "compared with each other, so there is no overall leader."
+        )
+    return " ".join(sentences)
+
+
+def _figure(claim: str, rows: pd.DataFrame, labels: Labels) -> Figure:
+    panels = {}
+    for title, ranking in labels.panels(rows):
+        top = ranking[ranking["component"] == 1].head(_TEXTS_DRAWN)
+        panels[title] = list(
+            map(Estimate, top["text"], top["strength"], repeat(0.0), top["low"], top["high"])
+        )
+    caption = f"Claim {claim}: the strongest texts, up to {_TEXTS_DRAWN}, with 95% intervals."
+    if rows["component"].max() > 1:
+        caption += " Only the largest connected group of texts is drawn."
+    return Figure(dot_plot(panels, measure="Strength", rows="Text"), caption)
+
+
+def _text_fields(rows: pd.DataFrame) -> list[Field]:
+    wording = [Field("Wording", "wording")] if (rows["wording"] != "").any() else []
+    return [Field("Text", "text"), *wording]
+
+
+def _leaders(rankings: list[pd.DataFrame]) -> Table:
+    leaders = pd.concat(r[r["rank"] == 1].assign(rivals=_rivals(r)) for r in rankings)
+    return table(
+        "Texts in first place",
+        leaders,
+        Field("Claim", "claim"),
+        Field("KPI", "kpi_name"),
+        *_text_fields(leaders),
+        *_ESTIMATE,
+        Field("Others whose interval overlaps", "rivals", whole),
+    )
+
+
+def _ranking(rows: pd.DataFrame) -> Table:
+    component = [Field("Component", "component", whole)] if rows["component"].max() > 1 else []
+    return table(
+        f"Claim {rows['claim'].iloc[0]}, {rows['kpi_name'].iloc[0]}",
+        rows,
+        *component,
+        Field("Rank", "rank", whole),
+        *_text_fields(rows),
+        *_ESTIMATE,
+        Field("Copeland", "copeland", whole),
+        Field("Judgments", "n_pairs", whole),
+        collapsed=True,
+    )

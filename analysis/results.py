@@ -1,0 +1,56 @@
+"""What the statistics share: their result type, grouped warnings and random streams."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from analysis.phrases import some_of
+
+SIGNIFICANCE = 0.05
+_CELLS_PER_BATCH = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A section's tables, by their JSON key. Missing figures are NaN, explained in `warnings`."""
+
+    tables: Mapping[str, pd.DataFrame]
+    warnings: tuple[str, ...]
+
+
+@dataclass
+class Warnings:
+    """Gathers the places where each message applies, to give one line per message."""
+
+    _places: dict[str, list[str]] = field(default_factory=dict)
+
+    def add(self, message: str, **place: str) -> None:
+        places = self._places.setdefault(message, [])
+        if place:
+            places.append(", ".join(v if k == "kpi" else f"{k} {v}" for k, v in place.items()))
+
+    def lines(self) -> tuple[str, ...]:
+        return tuple(
+            f"{message} Applies to: {some_of(places)}." if places else message
+            for message, places in self._places.items()
+        )
+
+
+def random_stream(seed: int, *labels: str) -> np.random.Generator:
+    """A stream of its own for each group, so that other groups never change its p."""
+    digest = hashlib.sha256(json.dumps([int(seed), *labels]).encode()).digest()
+    return np.random.default_rng(int.from_bytes(digest))
+
+
+def batch_sizes(permutations: int, cells_each: int) -> Iterator[int]:
+    """Split the permutations into batches that fit in little memory."""
+    size = max(1, _CELLS_PER_BATCH // cells_each)
+    return (min(size, permutations - done) for done in range(0, permutations, size))
+
+
+def permutation_p(observed: float, shuffled: np.ndarray) -> float:
+    return (1 + int((shuffled >= observed).sum())) / (1 + len(shuffled))

@@ -1,0 +1,129 @@
+"""Whether people prefer the gold text of high-difference pairs, and no side of the others."""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from analysis.judgments import VALIDATION_PAIR_TYPES, groups, unordered_pairs
+from analysis.phrases import count
+from analysis.results import Result, Warnings
+
+COLUMNS = ("kpi", "pair_type", "n", "accuracy", "kappa", "low", "high", "p")
+BY_ANNOTATOR_COLUMNS = ("annotator", *COLUMNS)
+LOW_PAIR_COLUMNS = (
+    *("kpi", "n", "left_share", "low", "high", "p"),
+    *("n_shared_pairs", "agreement", "chance_agreement", "kappa"),
+)
+
+# Explains nulls that appear in the JSON alone.
+LOW_PAIRS_HAVE_NO_ACCURACY = (
+    "Low-difference pairs have no right answer, so their accuracy, kappa, low and high are "
+    "null and p tests the share of left choices. See validation_low_pairs."
+)
+_INDEPENDENCE = (
+    "Validation intervals and p-values treat judgments as independent. Judgments share pairs, "
+    "texts and annotators, so the real uncertainty is likely to be larger, and a few "
+    "annotators stand for no population."
+)
+_NO_PAIRS = "There are no judgments of high- or low-difference pairs to validate."
+_NO_GOLD = "Accuracy is not given where no high-difference pair has a gold text."
+_GOLD_ON_ONE_SIDE = (
+    "Kappa is not given where the gold text was always on the same side. Accuracy there "
+    "cannot tell a preference for the gold text from a preference for that side."
+)
+_NOT_SHARED = "Agreement is not given where no low-difference pair was judged by two annotators."
+_AGREEMENT_FORCED = (
+    "Kappa between annotators is not given where they agree only by always choosing one side."
+)
+
+
+def validation(judgments: pd.DataFrame) -> Result:
+    """Accuracy on high pairs; side bias and agreement on low pairs. From prepared judgments."""
+    warnings = Warnings()
+    judgments = judgments[judgments["pair_type"].isin(VALIDATION_PAIR_TYPES)]
+    warnings.add(_NO_PAIRS if judgments.empty else _INDEPENDENCE)
+    if n_unchanged := int(((judgments["pair_type"] == "high") & (judgments["gold"] == "")).sum()):
+        warnings.add(
+            f"Left out of accuracy: {count(n_unchanged, 'judgment')} of high-difference pairs "
+            'with no gold text ("unchanged prompt": the best prompt was the first).'
+        )
+
+    rows, annotator_rows, low_rows = [], [], []
+    for (kpi, pair_type), choices in groups(judgments, COLUMNS[:2]):
+        if pair_type == "high":
+            scored = choices[choices["gold"] != ""]
+            rows.append((kpi, pair_type, *_accuracy(scored, warnings, kpi=kpi)))
+            for (annotator,), own in groups(scored, ["annotator"]):
+                figures = _accuracy(own, warnings, annotator=annotator, kpi=kpi)
+                annotator_rows.append((annotator, kpi, pair_type, *figures))
+        else:
+            n = len(choices)
+            left_share, low, high, p = _against_half(choices["left_chosen"].to_numpy())
+            rows.append((kpi, pair_type, n, np.nan, np.nan, np.nan, np.nan, p))
+            low_rows.append((kpi, n, left_share, low, high, p, *_agreement(choices, warnings, kpi)))
+            warnings.add(LOW_PAIRS_HAVE_NO_ACCURACY)
+
+    tables = {
+        "validation": pd.DataFrame(rows, columns=COLUMNS),
+        "validation_by_annotator": pd.DataFrame(annotator_rows, columns=BY_ANNOTATOR_COLUMNS),
+        "validation_low_pairs": pd.DataFrame(low_rows, columns=LOW_PAIR_COLUMNS),
+    }
+    return Result(tables, warnings.lines())
+
+
+def _against_half(hits: np.ndarray) -> tuple[float, float, float, float]:
+    """The share of hits, its 95% Wilson interval and the exact two-sided binomial p."""
+    test = stats.binomtest(int(hits.sum()), len(hits))
+    interval = test.proportion_ci(method="wilson")
+    return test.statistic, interval.low, interval.high, test.pvalue
+
+
+def _accuracy(choices: pd.DataFrame, warnings: Warnings, **place: str) -> tuple[float, ...]:
+    if choices.empty:
+        warnings.add(_NO_GOLD, **place)
+        return 0, np.nan, np.nan, np.nan, np.nan, np.nan
+    gold_left = choices["gold"].to_numpy() == choices["left"].to_numpy()
+    chose_left = choices["left_chosen"].to_numpy()
+    accuracy, low, high, p = _against_half(gold_left == chose_left)
+    if gold_left.all() or not gold_left.any():
+        # Kappa would be 0, or 0 / 0, whatever was chosen.
+        warnings.add(_GOLD_ON_ONE_SIDE, **place)
+        kappa = np.nan
+    else:
+        gold, chosen = gold_left.mean(), chose_left.mean()
+        chance = gold * chosen + (1 - gold) * (1 - chosen)
+        kappa = (accuracy - chance) / (1 - chance)
+    return len(choices), accuracy, kappa, low, high, p
+
+
+def _agreement(choices: pd.DataFrame, warnings: Warnings, kpi: str) -> tuple[float, ...]:
+    """How often two annotators of one pair chose the same text, against chance, and kappa.
+
+    Chance is what their own habits of choosing left would give on the sides they were shown.
+    For two annotators who saw the same pairs on the same sides, this is Cohen's kappa.
+    """
+    first, second = unordered_pairs(choices)
+    first_is_left = np.where(choices["left"].cat.codes == first, 1, -1)
+    for_left = choices["left_chosen"] * 2 - 1
+    habit = for_left.groupby(choices["annotator"], observed=True).transform("mean")
+    # +1 is a vote for the pair's first text and -1 for its second: agreeing votes multiply to 1.
+    votes = (
+        choices[["claim", "annotator"]]
+        .assign(first=first, second=second)
+        .assign(cast=for_left * first_is_left, expected=habit * first_is_left)
+        .groupby(["claim", "first", "second", "annotator"], observed=True)
+        .mean()
+    )
+    pair = ["claim", "first", "second"]
+    judges = votes.groupby(level=pair, observed=True).size()
+    if judges.max() < 2:
+        warnings.add(_NOT_SHARED, kpi=kpi)
+        return 0, np.nan, np.nan, np.nan
+    # Over ordered pairs of different annotators, the sum of x_i * x_j is (sum x)^2 - sum x^2.
+    products = (votes.groupby(level=pair, observed=True).sum() ** 2).sum() - (votes**2).sum()
+    shares = (1 + products / (judges * (judges - 1)).sum()) / 2
+    agreement, chance = shares["cast"], shares["expected"]
+    if chance == 1:
+        warnings.add(_AGREEMENT_FORCED, kpi=kpi)
+    kappa = np.nan if chance == 1 else (agreement - chance) / (1 - chance)
+    return int((judges > 1).sum()), agreement, chance, kappa
