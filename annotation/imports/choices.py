@@ -1,0 +1,186 @@
+"""Rows of judgments to checked choices."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from annotation.imports.catalog import Catalog, Origin, Status
+from annotation.imports.kpis import KpiReader
+from annotation.models import Claim, CounterNarrative, Pair
+from annotation.models.topics import KEY_LENGTH
+from annotation.tables import cells
+from annotation.tables.dates import DateColumn
+from annotation.tables.header import plain_name
+from annotation.tables.numbers import NumberColumn
+from annotation.tables.table import CellError, Row, Table, quoted
+
+NOTE_LENGTH = 200
+PAIR_TYPES = cells.Choices(Pair.Type.choices)
+SIDES = cells.Choices([("left", "A"), ("right", "B")])
+ANSWER_COLUMNS = ("left_chosen", "chosen", "choice")
+TEXT_FIELDS = ("text", "technique", "style", "condition", "origin")
+
+
+class Showing(NamedTuple):
+    """Two texts as one annotator saw them. Fields hold the ids of an export."""
+
+    annotator: str
+    claim: str
+    left: str
+    right: str
+    pair_type: str
+    gold: str
+    note: str
+
+
+class Choice(NamedTuple):
+    showing: Showing
+    kpi: str
+    chosen: str
+    seconds: float | None
+    submitted_at: datetime | None
+
+
+class ChoiceReader:
+    """Checks each row against itself and those before it."""
+
+    def __init__(self, table: Table, catalog: Catalog, kpis: KpiReader) -> None:
+        self.table = table
+        self.catalog = catalog
+        self.kpis = kpis
+        self.seconds = NumberColumn(table, "seconds")
+        # The paper's files have this column, and put the day first.
+        from_paper = plain_name(table.headers.get("submitted_at", "")) == "submissiondate"
+        self.times = DateColumn(table, "submitted_at", day_first=from_paper)
+        self.text_columns = {
+            side: [name for field in TEXT_FIELDS if (name := f"{side}_{field}") in table.headers]
+            for side in ("left", "right")
+        }
+        self.choices: list[Choice] = []
+        self.texts: dict[tuple[str, str], CounterNarrative] = {}
+        # For the annotators of whom the file says so, whether excluded and in which row.
+        self.excluded: dict[str, tuple[bool, int]] = {}
+        self.rehearsal = False
+        self._described: set[tuple[str | None, ...]] = set()
+        self._choice_rows: dict[tuple[str, ...], int] = {}
+        self._golds: dict[tuple[str, ...], tuple[str, int]] = {}
+
+    def read(self, row: Row) -> None:
+        annotator, left, right = _id(row, "annotator"), _id(row, "left"), _id(row, "right")
+        if left == right:
+            raise CellError("right", "the same text is on both sides")
+        claim = self.catalog.find_claim(row) or self.catalog.add_claim(
+            _id(row, "claim"), row.get("claim_text"), row
+        )
+        self._read_text(row, claim, "left")
+        self._read_text(row, claim, "right")
+        showing = Showing(
+            annotator,
+            claim.key,
+            left,
+            right,
+            PAIR_TYPES.read(row, "pair_type") or "ordinary",
+            _member(row, "gold", left, right),
+            cells.label(row, "note", NOTE_LENGTH),
+        )
+        choice = Choice(
+            showing,
+            self.kpis.read(row).slug,
+            self._chosen(row, left, right),
+            self.seconds.read(row),
+            self.times.read(row),
+        )
+        if choice.seconds is not None and choice.seconds < 0:
+            raise CellError("seconds", "a time cannot be negative")
+        self.rehearsal |= bool(cells.flag(row, "rehearsal"))
+        self._read_excluded(row, annotator)
+        self._check_against_earlier(row, choice)
+        self.choices.append(choice)
+
+    def label_rehearsal_texts(self) -> None:
+        """In a rehearsal, a new text of no stated origin may be a placeholder, so it is one."""
+        if self.rehearsal:
+            for text in self.catalog.new_texts:
+                text.origin = text.origin or Origin.REHEARSAL
+            for text in self.catalog.filled_texts.values():
+                if self.catalog.origin_is_open(text):
+                    text.origin = Origin.REHEARSAL
+
+    def _read_text(self, row: Row, claim: Claim, side: str) -> None:
+        key = row.cells[side]
+        # Most rows repeat what earlier ones said of a text.
+        said = (claim.key, side, key, *map(row.cells.get, self.text_columns[side]))
+        if said in self._described:
+            return
+        text = self.catalog.texts.get((claim.key, key)) or self.catalog.add_text(claim, key)
+        self.texts[claim.key, key] = text
+        was_blank = not text.text
+        self.catalog.describe(text, self.catalog.read_description(row, f"{side}_"), row, f"{side}_")
+        if was_blank and text.text and text.status == Status.PENDING:
+            self.catalog.review(text, Status.APPROVED)
+        self._described.add(said)
+
+    def _chosen(self, row: Row, left: str, right: str) -> str:
+        answers = {}
+        if (left_chosen := cells.flag(row, "left_chosen")) is not None:
+            answers["left_chosen"] = left if left_chosen else right
+        if chosen := _member(row, "chosen", left, right):
+            answers["chosen"] = chosen
+        if side := SIDES.read(row, "choice"):
+            answers["choice"] = left if side == "left" else right
+            if "chosen" not in answers and row.get("choice") in {left, right} - {answers["choice"]}:
+                raise CellError(
+                    "choice", "this names one side and the text on the other. Use left or right"
+                )
+        if not answers:
+            column = next(name for name in ANSWER_COLUMNS if name in self.table.headers)
+            raise CellError(column, "no choice is given. Remove the rows that nobody judged")
+        first, *others = answers
+        for column in others:
+            if answers[column] != answers[first]:
+                header = self.table.headers[first]
+                raise CellError(column, f"{header} says that {quoted(answers[first])} was chosen")
+        return answers[first]
+
+    def _read_excluded(self, row: Row, annotator: str) -> None:
+        if "excluded" not in self.table.headers:
+            return
+        excluded = bool(cells.flag(row, "excluded"))
+        earlier, number = self.excluded.setdefault(annotator, (excluded, row.number))
+        if earlier != excluded:
+            raise CellError(
+                "excluded",
+                f"annotator {quoted(annotator)} is {'' if earlier else 'not '}excluded in "
+                f"{self.table.place(number)}. All of an annotator's rows must agree",
+            )
+
+    def _check_against_earlier(self, row: Row, choice: Choice) -> None:
+        shown = choice.showing
+        question = (shown.claim, *sorted((shown.left, shown.right)), choice.kpi, shown.pair_type)
+        number = self._choice_rows.setdefault((shown.annotator, *question), row.number)
+        if number != row.number:
+            raise CellError(
+                "annotator",
+                f"they already judged {quoted(shown.left)} and {quoted(shown.right)} on "
+                f"{choice.kpi} in {self.table.place(number)}. Remove the duplicate, or give it "
+                "the pair_type repeat",
+            )
+        if shown.gold:
+            gold, number = self._golds.setdefault(question, (shown.gold, row.number))
+            if gold != shown.gold:
+                raise CellError(
+                    "gold", f"this pair's gold is {quoted(gold)} in {self.table.place(number)}"
+                )
+
+
+def _id(row: Row, column: str) -> str:
+    return cells.label(row, column, KEY_LENGTH) or cells.required(row, column)
+
+
+def _member(row: Row, column: str, left: str, right: str) -> str:
+    """The id of one of the pair's texts, or "" where the cell gives none."""
+    value = row.get(column)
+    if value in (left, right):
+        return value
+    if cells.is_missing(value):
+        return ""
+    raise CellError(column, f"this text is not in the pair {quoted(left)} and {quoted(right)}")

@@ -1,0 +1,195 @@
+"""Import a table of judgments as a closed study."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import count
+
+from django.db import IntegrityError, transaction
+
+from annotation.errors import InputError
+from annotation.exports import judgment_rows
+from annotation.imports.catalog import Catalog, any_rehearsal
+from annotation.imports.choices import ANSWER_COLUMNS, TEXT_FIELDS, Choice, ChoiceReader, Showing
+from annotation.imports.kpis import KpiReader
+from annotation.imports.slugs import SLUG_LENGTH, check_slug, name_from_slug
+from annotation.imports.storing import store_choices
+from annotation.models import Question, Study, Topic
+from annotation.tables import cells
+from annotation.tables.reading import read_table
+from annotation.tables.table import Layout, Table, some
+
+LAYOUT = Layout(
+    required=("annotator", "claim", "left", "right", "kpi"),
+    optional=(
+        *ANSWER_COLUMNS,
+        *(f"{side}_{field}" for side in ("left", "right") for field in TEXT_FIELDS),
+        "claim_text",
+        "kpi_name",
+        "question",
+        "pair_type",
+        "gold",
+        "note",
+        "excluded",
+        "seconds",
+        "submitted_at",
+        "rehearsal",
+    ),
+    # The names in the pilot data of Kronfeld et al. (2026).
+    aliases={
+        "evaluator_id": "annotator",
+        "baseclaim_id": "claim",
+        "left_narrative_id": "left",
+        "right_narrative_id": "right",
+        "left_rhetorical_id": "left_technique",
+        "right_rhetorical_id": "right_technique",
+        "left_style_id": "left_style",
+        "right_style_id": "right_style",
+        "kpi_id": "kpi",
+        "response_time": "seconds",
+        "submission_date": "submitted_at",
+    },
+    ignored=("response_id",),
+)
+ID_COLUMNS = [
+    ["annotator"],
+    ["claim"],
+    ["kpi"],
+    ["left", "right", "chosen", "gold"],
+    *([f"left_{field}", f"right_{field}"] for field in ("technique", "style", "condition")),
+]
+
+
+@dataclass(frozen=True)
+class JudgmentImport:
+    study: Study
+    added: int
+    unchanged: int
+    warnings: list[str]
+
+
+def import_judgments(
+    content: bytes, filename: str, study_slug: str, topic_slug: str | None = None
+) -> JudgmentImport:
+    """Create the study, in the existing topic `topic_slug` or else in a new topic of its own."""
+    check_slug(study_slug, "study")
+    if topic_slug is not None:
+        check_slug(topic_slug, "topic")
+    table = read_table(content, filename, LAYOUT)
+    if not table.headers.keys() & ANSWER_COLUMNS:
+        raise InputError("The header has no column 'left_chosen', nor 'chosen' or 'choice'.")
+    for columns in ID_COLUMNS:
+        cells.restore_whole_ids(table, columns)
+    with transaction.atomic():
+        study = Study.objects.filter(slug=study_slug).first()
+        if study:
+            _confirm_same(study, table, topic_slug)
+            return JudgmentImport(study, 0, len(table.rows), table.warnings)
+        return _create(table, study_slug, topic_slug)
+
+
+def _read_choices(table: Table, topic: Topic, topic_is_new: bool) -> ChoiceReader:
+    reader = ChoiceReader(table, Catalog(topic, table), KpiReader(topic, topic_is_new, table))
+    table.for_each(reader.read)
+    reader.label_rehearsal_texts()
+    return reader
+
+
+def _create(table: Table, slug: str, topic_slug: str | None) -> JudgmentImport:
+    try:
+        topic = _existing_topic(topic_slug) if topic_slug else _new_topic(slug)
+        study = Study.objects.create(
+            topic=topic,
+            slug=slug,
+            name=name_from_slug(slug),
+            kind=Study.Kind.IMPORTED,
+            status=Study.Status.CLOSED,
+        )
+    except IntegrityError as error:
+        raise InputError(f"Another import has just taken the short name {slug!r}.") from error
+    reader = _read_choices(table, topic, topic_is_new=not topic_slug)
+    reader.catalog.save()
+    kpis = reader.kpis.save()
+    Question.objects.bulk_create(
+        Question(study=study, kpi=kpi, wording=reader.kpis.questions[kpi.slug] or kpi.question)
+        for kpi in kpis
+    )
+    study.claims.set({text.claim_id for text in reader.texts.values()})
+    study.annotator_count = len({choice.showing.annotator for choice in reader.choices})
+    study.rehearsal = reader.rehearsal or any_rehearsal(reader.texts.values())
+    study.save()
+    excluded = {name for name, (is_excluded, _) in reader.excluded.items() if is_excluded}
+    warnings = [*table.warnings, *reader.catalog.warnings()]
+    warnings += store_choices(study, reader.choices, reader.texts, kpis, excluded)
+    if topic_slug:
+        warnings += _topic_changes(reader.catalog)
+    elif topic.slug != slug:
+        warnings.append(f"The topic {slug!r} was left alone. The study's topic is {topic.slug!r}.")
+    if study.rehearsal:
+        warnings.append("The study is labelled as a rehearsal: some of its texts are placeholders.")
+    return JudgmentImport(study, len(reader.choices), 0, warnings)
+
+
+def _existing_topic(slug: str) -> Topic:
+    topic = Topic.objects.select_for_update().filter(slug=slug).first()
+    if topic is None:
+        raise InputError(f"There is no topic {slug!r}. Name none, and the study gets a new one.")
+    return topic
+
+
+def _new_topic(study_slug: str) -> Topic:
+    slug, numbers = study_slug, count(2)
+    while Topic.objects.filter(slug=slug).exists():
+        ending = f"-{next(numbers)}"
+        slug = study_slug[: SLUG_LENGTH - len(ending)] + ending
+    return Topic.objects.create(slug=slug, name=name_from_slug(slug))
+
+
+def _topic_changes(catalog: Catalog) -> list[str]:
+    changes = {
+        "Added to the topic's claims": [claim.key for claim in catalog.new_claims],
+        "Added to the topic's texts": [text.key for text in catalog.new_texts],
+        "The file filled gaps in these texts": [text.key for text in catalog.filled_texts.values()],
+    }
+    return [f"{lead}: {some(keys)}." for lead, keys in changes.items() if keys]
+
+
+def _confirm_same(study: Study, table: Table, topic_slug: str | None) -> None:
+    """Raise unless the study already holds just what the file says."""
+    taken = f"The study {study.slug!r} already exists"
+    advice = "Import under another short name."
+    if study.kind != Study.Kind.IMPORTED:
+        raise InputError(f"{taken}, and was not imported. {advice}")
+    if topic_slug not in (None, study.topic.slug):
+        raise InputError(f"{taken}, in the topic {study.topic.slug!r}. {advice}")
+    try:
+        reader = _read_choices(table, study.topic, topic_is_new=False)
+    except InputError as error:
+        raise InputError(f"{taken}, and the file does not match it.\n{error}") from error
+    if difference := _difference(study, reader, table):
+        raise InputError(f"{taken}, with other content: {difference}. {advice}")
+
+
+def _difference(study: Study, reader: ChoiceReader, table: Table) -> str:
+    stored = {
+        Choice(
+            Showing(*(row[field] for field in Showing._fields)),
+            row["kpi"],
+            row["chosen"],
+            row["seconds"],
+            datetime.fromisoformat(row["submitted_at"]) if row["submitted_at"] else None,
+        )
+        for row in judgment_rows(study)
+    }
+    for row, choice in zip(table.rows, reader.choices, strict=True):
+        if choice not in stored:
+            return f"it lacks the judgment in {table.place(row.number)}"
+    if len(stored) != len(reader.choices):
+        return f"it has {len(stored):,} judgments and the file has {len(reader.choices):,}"
+    for name, is_excluded in study.participants.values_list("pseudonym", "excluded"):
+        if name in reader.excluded and reader.excluded[name][0] != is_excluded:
+            return f"annotator {name!r} is {'' if is_excluded else 'not '}excluded there"
+    if reader.catalog.changed:
+        return "the file says more about its claims or texts, which a texts import can add"
+    if reader.rehearsal and not study.rehearsal:
+        return "the file is labelled as a rehearsal"
+    return ""

@@ -1,0 +1,107 @@
+"""The KPI that a row of judgments means."""
+
+from django.utils.text import slugify
+
+from annotation.defaults import DEFAULT_KPIS
+from annotation.imports.categories import NAME_LENGTH, loose
+from annotation.imports.slugs import SLUG
+from annotation.models import Kpi, Topic
+from annotation.models.topics import KEY_LENGTH
+from annotation.tables import cells
+from annotation.tables.table import CellError, Row, Table, quoted
+
+QUESTION_LENGTH = 300
+
+
+class KpiReader:
+    """Finds KPIs by slug, name or position.
+
+    A new topic has the defaults. A file adds its own only by naming them in `kpi_name`, so that
+    a typo never becomes a KPI. An existing topic's KPIs stay as they are.
+    """
+
+    def __init__(self, topic: Topic, is_new: bool, table: Table) -> None:
+        self.topic = topic
+        self.is_new = is_new
+        if is_new:
+            self.listed = [Kpi(topic=topic, **fields) for fields in DEFAULT_KPIS]
+        else:
+            self.listed = list(topic.kpis.all())
+        self.custom: list[Kpi] = []
+        self.names = {
+            row.get("kpi"): row.get("kpi_name")
+            for row in reversed(table.rows)
+            if row.get("kpi_name")
+        }
+        self.found: dict[str, Kpi] = {}
+        # By slug, for each KPI that the file uses.
+        self.questions: dict[str, str] = {}
+
+    def read(self, row: Row) -> Kpi:
+        value = cells.required(row, "kpi")
+        name = cells.label(row, "kpi_name", NAME_LENGTH)
+        if name and loose(name) != loose(self.names[value]):
+            raise CellError("kpi_name", f"an earlier row calls it {quoted(self.names[value])}")
+        if value not in self.found:
+            cells.label(row, "kpi", NAME_LENGTH)
+            self.found[value] = self._resolve(value, self.names.get(value, ""))
+        kpi = self.found[value]
+        question = cells.label(row, "question", QUESTION_LENGTH)
+        self.questions[kpi.slug] = self.questions.get(kpi.slug) or question
+        if question and question != self.questions[kpi.slug]:
+            raise CellError("question", f"an earlier row asks {quoted(self.questions[kpi.slug])}")
+        return kpi
+
+    def save(self) -> list[Kpi]:
+        """Store a new topic's KPIs, and return those that the file uses."""
+        used = [kpi for kpi in self.listed + self.custom if kpi.slug in self.questions]
+        if self.is_new:
+            for kpi in used:
+                kpi.question = self.questions[kpi.slug] or kpi.question
+            Kpi.objects.bulk_create(used if self.custom else self.listed)
+        return used
+
+    def _resolve(self, value: str, name: str) -> Kpi:
+        known = self.listed + self.custom
+        matches = [kpi for kpi in known if kpi.slug == value]
+        if not matches and not (name and self.is_new and _is_slug(value)):
+            meant = loose(name if name and value.isdecimal() else value)
+            matches = [kpi for kpi in known if meant in (loose(kpi.slug), loose(kpi.name))]
+        if len(matches) > 1:
+            raise CellError("kpi", "several KPIs have this name. Use the short name")
+        if matches:
+            if name and self.is_new:
+                self._name(matches[0], name)
+            return matches[0]
+        if name and self.is_new:
+            return self._add(value, name)
+        # Beside KPIs that the file names, a bare position has no list to count in.
+        by_position = not name and not (self.is_new and self.names)
+        if by_position and value.isdecimal() and 1 <= int(value) <= len(self.listed):
+            return self.listed[int(value) - 1]
+        listed = ", ".join(f"{number} {kpi.slug}" for number, kpi in enumerate(self.listed, 1))
+        advice = (
+            "To use KPIs of your own, name each in a column kpi_name"
+            if self.is_new
+            else "Add others to the topic first"
+        )
+        raise CellError("kpi", f"there is no such KPI. The KPIs are {listed}. {advice}")
+
+    def _add(self, value: str, name: str) -> Kpi:
+        slug = value if SLUG.fullmatch(value) else slugify(value).replace("-", "_")[:KEY_LENGTH]
+        if not slug or any(kpi.slug == slug for kpi in self.listed + self.custom):
+            raise CellError("kpi", "give a short name of its own, in the letters a to z")
+        kpi = Kpi(topic=self.topic, slug=slug, question=f"Which reply is better on: {name}?")
+        self._name(kpi, name)
+        self.custom.append(kpi)
+        return kpi
+
+    def _name(self, kpi: Kpi, name: str) -> None:
+        for value, other in self.found.items():
+            if other is not kpi and loose(other.name) == loose(name):
+                raise CellError("kpi", f"{quoted(value)} has the same kpi_name, {quoted(name)}")
+        kpi.name = name
+
+
+def _is_slug(value: str) -> bool:
+    return bool(SLUG.fullmatch(value)) and value.islower()

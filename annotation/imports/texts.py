@@ -1,0 +1,178 @@
+"""Import a table of texts into a topic."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+
+from annotation.defaults import add_default_kpis
+from annotation.imports.catalog import Catalog, Description, Origin, Status, comparable
+from annotation.imports.slugs import check_slug, name_from_slug
+from annotation.keys import unused_keys
+from annotation.models import Claim, CounterNarrative, Topic
+from annotation.models.topics import KEY_LENGTH
+from annotation.tables import cells
+from annotation.tables.reading import read_table
+from annotation.tables.table import CellError, Layout, Row, Table, some
+
+LAYOUT = Layout(
+    required=("claim", "text"),
+    optional=(
+        "id",
+        "technique",
+        "style",
+        "condition",
+        "status",
+        "origin",
+        "rehearsal",
+        "claim_text",
+        "technique_name",
+        "style_name",
+    ),
+    aliases={
+        "claim_id": "claim",
+        "text_id": "id",
+        "technique_id": "technique",
+        "style_id": "style",
+    },
+)
+STATUSES = cells.Choices(Status.choices)
+
+
+@dataclass(frozen=True)
+class TextImport:
+    topic: Topic
+    # Texts that are new, or that were known and had a gap filled.
+    added: int
+    # Rows that brought nothing new.
+    unchanged: int
+    claims_added: int
+    warnings: list[str]
+
+
+def import_texts(content: bytes, filename: str, topic_slug: str, user: Any = None) -> TextImport:
+    """Add the file's texts to the topic, which is created if new. `user` is their reviewer."""
+    check_slug(topic_slug, "topic")
+    table = read_table(content, filename, LAYOUT)
+    for column in ("claim", "id", "technique", "style", "condition"):
+        cells.restore_whole_ids(table, [column])
+    with transaction.atomic():
+        # The lock keeps two imports into one topic from drawing the same ids.
+        topic, is_new = Topic.objects.select_for_update().get_or_create(
+            slug=topic_slug, defaults={"name": name_from_slug(topic_slug)}
+        )
+        if is_new:
+            add_default_kpis(topic)
+        catalog = Catalog(topic, table)
+        reader = _TextReader(catalog, table, user)
+        table.for_each(reader.read)
+        catalog.save()
+    added = len(catalog.new_texts) + len(catalog.filled_texts)
+    return TextImport(
+        topic=topic,
+        added=added,
+        unchanged=len(table.rows) - added,
+        claims_added=len(catalog.new_claims),
+        warnings=[*table.warnings, *catalog.warnings(), *reader.warnings()],
+    )
+
+
+class _TextReader:
+    def __init__(self, catalog: Catalog, table: Table, user: Any) -> None:
+        self.catalog = catalog
+        self.user = user
+        self.had_claims = bool(catalog.claims)
+        # An id that a later row gives is taken too.
+        self.claim_keys = unused_keys([*catalog.claims, *_short(table.values(["claim"]))])
+        self.text_keys = unused_keys(
+            [*(key for _, key in catalog.texts), *_short(table.values(["id"]))]
+        )
+        self.claim_wording = {
+            row.get("claim"): row.get("claim_text")
+            for row in reversed(table.rows)
+            if row.get("claim_text")
+        }
+        self.by_wording: dict[tuple[str, str], list[CounterNarrative]] = {}
+        for (claim_key, _), text in catalog.texts.items():
+            self.by_wording.setdefault((claim_key, comparable(text.text)), []).append(text)
+        self.twins: list[str] = []
+        self.status_kept: list[str] = []
+        self.unapproved: list[str] = []
+
+    def read(self, row: Row) -> None:
+        claim = self._claim(row)
+        description = self._description(row)
+        status = STATUSES.read(row, "status")
+        text = self._text(claim, description, row)
+        gets_wording = bool(description.text) and not text.text
+        self.catalog.describe(text, description, row)
+        if gets_wording:
+            same = self.by_wording.setdefault((claim.key, comparable(text.text)), [])
+            if same:
+                self.twins.append(text.key)
+            same.append(text)
+        if gets_wording and text.status != Status.REJECTED:
+            self.catalog.review(text, status or Status.APPROVED, self.user)
+            if text.status != Status.APPROVED:
+                self.unapproved.append(text.key)
+        elif text.text and text.status != (status or Status.APPROVED):
+            if status and not text.pk:
+                raise CellError("status", f"an earlier row has this text as {text.status}")
+            self.status_kept.append(text.key)
+
+    def warnings(self) -> list[str]:
+        new_claims = [claim.text for claim in self.catalog.new_claims if self.had_claims]
+        lists = {
+            "Added to the topic's claims": new_claims,
+            "These texts repeat the wording of another text of their claim": self.twins,
+            "These texts are not approved, as the file's status says": self.unapproved,
+            "These texts keep the status that they have in the topic": self.status_kept,
+        }
+        return [f"{lead}: {some(values)}." for lead, values in lists.items() if values]
+
+    def _claim(self, row: Row) -> Claim:
+        if claim := self.catalog.find_claim(row):
+            return claim
+        value = row.get("claim")
+        if wording := self.claim_wording.get(value):
+            return self.catalog.add_claim(cells.label(row, "claim", KEY_LENGTH), wording, row)
+        # Scripts such as Chinese write a whole claim without a space.
+        if value.isdecimal() or (value.isascii() and len(value.split()) == 1):
+            known = f" Its ids are {some(self.catalog.claims)}." if self.catalog.claims else ""
+            raise CellError(
+                "claim",
+                f"the topic has no claim with this id.{known} For a new claim give its wording, "
+                "here or in a column claim_text",
+            )
+        return self.catalog.add_claim(next(self.claim_keys), value, row)
+
+    def _description(self, row: Row) -> Description:
+        description = self.catalog.read_description(row)
+        if not cells.flag(row, "rehearsal"):
+            return description
+        if description.origin not in ("", Origin.REHEARSAL):
+            raise CellError("origin", "the row is marked as rehearsal output")
+        return description._replace(origin=Origin.REHEARSAL)
+
+    def _text(self, claim: Claim, description: Description, row: Row) -> CounterNarrative:
+        key = cells.label(row, "id", KEY_LENGTH)
+        text = self.catalog.texts.get((claim.key, key))
+        # An export lists the texts known only by id, with no wording.
+        if text is None or text.text:
+            cells.required(row, "text")
+        if text or key:
+            return text or self.catalog.add_text(claim, key)
+        same = self.by_wording.get((claim.key, comparable(description.text)))
+        if not same:
+            return self.catalog.add_text(claim, next(self.text_keys))
+        return next((text for text in same if _agrees(text, description)), same[0])
+
+
+def _agrees(text: CounterNarrative, description: Description) -> bool:
+    stated = {field: value for field, value in description._asdict().items() if value}
+    return all(getattr(text, field) == stated[field] for field in stated.keys() - {"text"})
+
+
+def _short(values: set[str]) -> list[str]:
+    """Longer values are refused at their row, and `int` would choke on them first."""
+    return [value for value in values if len(value) < KEY_LENGTH]

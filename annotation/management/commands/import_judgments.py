@@ -1,0 +1,26 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotation.imports.judgments import import_judgments
+from annotation.tables.commands import ImportCommand
+
+
+class Command(ImportCommand):
+    help = "Make a closed study of a file with annotator, claim, left, right, kpi, left_chosen."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--study", required=True, metavar="SLUG", help="The new study's name.")
+        parser.add_argument(
+            "--topic", metavar="SLUG", help="An existing topic. By default the study gets its own."
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        content = self.read(options["file"])
+        result = import_judgments(content, options["file"], options["study"], options["topic"])
+        self.warn(result.warnings)
+        self.stdout.write(
+            f"Study {result.study.slug} in topic {result.study.topic.slug}: "
+            f"judgments added {result.added}, unchanged {result.unchanged}."
+        )

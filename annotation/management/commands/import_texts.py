@@ -1,0 +1,22 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotation.imports.texts import import_texts
+from annotation.tables.commands import ImportCommand
+
+
+class Command(ImportCommand):
+    help = "Add a file's texts to a topic. Columns: claim, text; id, technique, style, condition."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--topic", required=True, metavar="SLUG", help="Created if it is new.")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        result = import_texts(self.read(options["file"]), options["file"], options["topic"])
+        self.warn(result.warnings)
+        self.stdout.write(
+            f"Topic {result.topic.slug}: texts added {result.added}, "
+            f"unchanged {result.unchanged}; claims added {result.claims_added}."
+        )

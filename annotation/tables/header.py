@@ -1,0 +1,66 @@
+"""Finding a table's header and matching it to a layout."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from annotation.errors import InputError
+from annotation.tables.limits import MAX_COLUMNS, MAX_HEADER_ROW
+from annotation.tables.table import Layout, Record, quoted, some
+
+
+def plain_name(name: str) -> str:
+    """`Left chosen`, `leftChosen`, `left.chosen` and `left_chosen` are one name."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def column_names(cells: list[str], layout: Layout) -> list[str | None]:
+    """The layout's name for each header cell, or None."""
+    known = {plain_name(name): name for name in (*layout.required, *layout.optional)}
+    known |= {plain_name(alias): name for alias, name in layout.aliases.items()}
+    return [known.get(plain_name(cell)) for cell in cells]
+
+
+def count_known(cells: list[str], layout: Layout) -> int:
+    return len(set(column_names(cells[:MAX_COLUMNS], layout)) - {None})
+
+
+class MissingHeaderError(InputError):
+    """No row near the top has all the required columns."""
+
+    def __init__(self, message: str, names_found: int) -> None:
+        super().__init__(message)
+        self.names_found = names_found
+
+
+def take_header(records: Iterator[Record], layout: Layout) -> Record:
+    """Read up to the first row that has all the required columns, past any title rows."""
+    nearest: list[str] = []
+    for number, cells in islice(records, MAX_HEADER_ROW):
+        if len(cells) > MAX_COLUMNS and any(cells[MAX_COLUMNS:]):
+            raise InputError(f"Row {number} has over {MAX_COLUMNS} columns.")
+        if set(layout.required) <= set(column_names(cells, layout)):
+            return number, cells
+        if not any(nearest) or count_known(cells, layout) > count_known(nearest, layout):
+            nearest = cells
+    found = [cell.strip() for cell in nearest if cell.strip()]
+    if not found:
+        raise MissingHeaderError("The file is empty.", -1)
+    missing = [name for name in layout.required if name not in column_names(nearest, layout)]
+    raise MissingHeaderError(
+        f"The header has no column {some(missing)}. It has {some(found)}.",
+        count_known(nearest, layout),
+    )
+
+
+def refuse_duplicates(header: Record, layout: Layout, unit: str) -> None:
+    number, cells = header
+    seen: dict[str, str] = {}
+    for cell, name in zip(cells, column_names(cells, layout), strict=True):
+        if name in seen:
+            raise InputError(
+                f"{unit} {number}: the columns {quoted(seen[name])} and {quoted(cell)} are "
+                f"duplicates, since both give {name}. Remove or rename one."
+            )
+        if name:
+            seen[name] = cell
