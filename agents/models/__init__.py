@@ -1,3 +1,17 @@
 from agents.models.panels import Panel, Persona
+from agents.models.profiles import ModelProfile
+from agents.models.refinement import Generation, Generator, Iteration, PromptVersion, Rating
+from agents.models.runs import Call, Run
 
-__all__ = ["Panel", "Persona"]
+__all__ = [
+    "Call",
+    "Generation",
+    "Generator",
+    "Iteration",
+    "ModelProfile",
+    "Panel",
+    "Persona",
+    "PromptVersion",
+    "Rating",
+    "Run",
+]

@@ -49,8 +49,8 @@ class Pair(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="pairs")
     claim = models.ForeignKey(Claim, models.PROTECT, related_name="pairs")
-    first = models.ForeignKey(CounterNarrative, models.PROTECT, related_name="pairs_as_first")
-    second = models.ForeignKey(CounterNarrative, models.PROTECT, related_name="pairs_as_second")
+    first = models.ForeignKey(CounterNarrative, models.RESTRICT, related_name="pairs_as_first")
+    second = models.ForeignKey(CounterNarrative, models.RESTRICT, related_name="pairs_as_second")
     kpi = models.ForeignKey(
         Kpi,
         models.PROTECT,
@@ -61,7 +61,7 @@ class Pair(models.Model):
     )
     pair_type = models.CharField(max_length=20, choices=Type, default=Type.ORDINARY)
     gold = models.ForeignKey(
-        CounterNarrative, models.PROTECT, null=True, blank=True, related_name="+"
+        CounterNarrative, models.RESTRICT, null=True, blank=True, related_name="+"
     )
     note = models.CharField(max_length=200, blank=True)
 
@@ -84,8 +84,8 @@ class Assignment(models.Model):
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="assignments")
     pair = models.ForeignKey(Pair, models.CASCADE, related_name="assignments")
     position = models.PositiveIntegerField()
-    left = models.ForeignKey(CounterNarrative, models.PROTECT, related_name="+")
-    right = models.ForeignKey(CounterNarrative, models.PROTECT, related_name="+")
+    left = models.ForeignKey(CounterNarrative, models.RESTRICT, related_name="+")
+    right = models.ForeignKey(CounterNarrative, models.RESTRICT, related_name="+")
     done = models.BooleanField(default=False)
 
     class Meta:
@@ -105,7 +105,7 @@ class Judgment(models.Model):
 
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="judgments")
     kpi = models.ForeignKey(Kpi, models.PROTECT, related_name="+")
-    chosen = models.ForeignKey(CounterNarrative, models.PROTECT, related_name="+")
+    chosen = models.ForeignKey(CounterNarrative, models.RESTRICT, related_name="+")
     # Imported files may give neither.
     seconds = models.FloatField(null=True, blank=True)
     submitted_at = models.DateTimeField(null=True, blank=True)

@@ -18,6 +18,7 @@ class Study(models.Model):
         IMPORTED = "imported"
 
     class Status(models.TextChoices):
+        BUILDING = "building", "Texts being written"
         DRAFT = "draft"
         OPEN = "open"
         CLOSED = "closed"

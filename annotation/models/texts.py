@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 
 from annotation.models.topics import KEY_LENGTH, Claim, Style, Technique
-from annotation.models.wording import FrozenWording
+from annotation.models.wording import UNOPENED, FrozenWording
 
 
 class CounterNarrative(FrozenWording):
@@ -26,6 +26,14 @@ class CounterNarrative(FrozenWording):
         max_length=KEY_LENGTH, blank=True, help_text="A group for analysis. Never shown."
     )
     origin = models.CharField(max_length=20, choices=Origin, default=Origin.SUPPLIED)
+    drafted_for = models.ForeignKey(
+        "Study",
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="drafted_texts",
+        help_text="The study that this text was written for. Other studies leave it out.",
+    )
     status = models.CharField(max_length=20, choices=Status, default=Status.PENDING)
     reviewed_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
@@ -42,6 +50,6 @@ class CounterNarrative(FrozenWording):
 
     def in_opened_study(self) -> bool:
         return any(
-            pairs.exclude(study__status="draft").exists()
+            pairs.exclude(study__status__in=UNOPENED).exists()
             for pairs in (self.pairs_as_first.all(), self.pairs_as_second.all())
         )

@@ -3,7 +3,7 @@
 from django.core.validators import MinValueValidator
 from django.db import models
 
-from annotation.models.wording import FrozenWording
+from annotation.models.wording import UNOPENED, FrozenWording
 
 KEY_LENGTH = 100
 
@@ -111,4 +111,4 @@ class Claim(FrozenWording):
         return f"{self.key}. {self.text}" if self.text else f"Claim {self.key}"
 
     def in_opened_study(self) -> bool:
-        return self.pairs.exclude(study__status="draft").exists()
+        return self.pairs.exclude(study__status__in=UNOPENED).exists()

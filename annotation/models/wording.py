@@ -5,6 +5,9 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import models
 
+# The values of Study.Status in which no annotator has seen anything.
+UNOPENED = ("building", "draft")
+
 
 class FrozenWording(models.Model):
     """A row whose `text` is fixed once a study that uses it has opened.

@@ -1,0 +1,117 @@
+"""What refinement produces. Agents' ratings live here, apart from people's judgments."""
+
+from typing import Any
+
+from django.db import models
+
+from agents.models.runs import Run
+from annotation.models import Claim, CounterNarrative, Kpi, Style, Technique
+
+
+class Generator(models.Model):
+    """The refinement of one prompt, for one claim and one target KPI."""
+
+    class Stage(models.TextChoices):
+        REFINING = "refining"
+        CONFIRMING = "confirming"
+        DONE = "done"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="generators")
+    number = models.PositiveIntegerField()
+    claim = models.ForeignKey(Claim, models.PROTECT, related_name="+")
+    kpi = models.ForeignKey(Kpi, models.PROTECT, related_name="+")
+    technique = models.ForeignKey(Technique, models.PROTECT, related_name="+")
+    style = models.ForeignKey(Style, models.PROTECT, related_name="+")
+    # The claim's wording and the fixed part of the prompt, as they were at launch.
+    brief = models.JSONField()
+    stage = models.CharField(max_length=20, choices=Stage, default=Stage.REFINING)
+    # Panel means of fresh texts: {"first": [...], "best": [...]}.
+    confirmation_scores = models.JSONField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["run_id", "number"]
+        constraints = [models.UniqueConstraint(fields=["run", "number"], name="generator_number")]
+
+    def __str__(self) -> str:
+        return f"Generator {self.number}"
+
+
+class PromptVersion(models.Model):
+    """The editable part of a generator's prompt. A rewrite is a new row."""
+
+    generator = models.ForeignKey(Generator, models.CASCADE, related_name="prompts")
+    parent = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="+")
+    number = models.PositiveIntegerField()
+    guidance = models.TextField()
+
+    class Meta:
+        ordering = ["generator_id", "number"]
+        constraints = [
+            models.UniqueConstraint(fields=["generator", "number"], name="prompt_number")
+        ]
+
+    def __str__(self) -> str:
+        return f"Prompt {self.number}"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            raise ValueError("A prompt version never changes. Create a new one.")
+        super().save(*args, **kwargs)
+
+
+class Iteration(models.Model):
+    generator = models.ForeignKey(Generator, models.CASCADE, related_name="iterations")
+    number = models.PositiveIntegerField()
+    prompt = models.ForeignKey(PromptVersion, models.CASCADE, related_name="+")
+    text = models.TextField()
+    # By KPI slug: {"mean", "sd", "n"}.
+    scores = models.JSONField()
+    # By KPI slug: {"good": [...], "bad": [...]}. Null where the mediator gave no valid reply.
+    feedback = models.JSONField(null=True, blank=True)
+    # By persona: the running summaries written in this iteration.
+    summaries = models.JSONField(default=dict, blank=True)
+    # The manager's new guidance. Null where it gave no valid reply.
+    rewrite = models.TextField(null=True, blank=True)  # noqa: DJ001
+
+    class Meta:
+        ordering = ["generator_id", "number"]
+        constraints = [
+            models.UniqueConstraint(fields=["generator", "number"], name="iteration_number")
+        ]
+
+    def __str__(self) -> str:
+        return f"Iteration {self.number}"
+
+
+class Rating(models.Model):
+    """One persona's verdict on one KPI. A missing verdict has no row; it is never a zero."""
+
+    iteration = models.ForeignKey(Iteration, models.CASCADE, related_name="ratings")
+    persona = models.CharField(max_length=100)
+    kpi_slug = models.CharField(max_length=100)
+    score = models.PositiveSmallIntegerField()
+    good = models.JSONField()
+    bad = models.JSONField()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["iteration", "persona", "kpi_slug"], name="rating_kpi"),
+            models.CheckConstraint(condition=models.Q(score__lte=100), name="rating_scale"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Rating {self.pk}"
+
+
+class Generation(models.Model):
+    """Where a generated text came from."""
+
+    text = models.OneToOneField(CounterNarrative, models.CASCADE, related_name="generation")
+    run = models.ForeignKey(Run, models.PROTECT, related_name="generations")
+    prompt = models.ForeignKey(PromptVersion, models.PROTECT, related_name="+")
+    # A researcher may edit the text before approving it.
+    as_generated = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Generation {self.pk}"

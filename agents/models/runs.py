@@ -1,0 +1,93 @@
+"""Long jobs and their journal of model calls."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from agents.models.profiles import ModelProfile
+from annotation.models import Study, Topic
+
+
+class Run(models.Model):
+    class Kind(models.TextChoices):
+        REFINEMENT = "refinement"
+        VALIDATION = "validation", "Validation texts"
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        PAUSED = "paused"
+        CANCELLED = "cancelled"
+        FAILED = "failed"
+        DONE = "done"
+
+    ACTIVE = (Status.QUEUED, Status.RUNNING)
+    RESUMABLE = (*ACTIVE, Status.PAUSED, Status.FAILED)
+
+    kind = models.CharField(max_length=20, choices=Kind)
+    topic = models.ForeignKey(Topic, models.PROTECT, related_name="runs")
+    parent = models.ForeignKey(
+        "self", models.PROTECT, null=True, blank=True, related_name="children"
+    )
+    study = models.ForeignKey(Study, models.SET_NULL, null=True, blank=True, related_name="runs")
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    # The snapshot: later edits to the topic, panel or profile do not change what a run does.
+    profile = models.ForeignKey(ModelProfile, models.PROTECT, verbose_name="model")
+    model_settings = models.JSONField()
+    inputs = models.JSONField()
+    seed = models.PositiveIntegerField(default=0)
+    version = models.CharField(max_length=40)
+
+    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED, db_index=True)
+    message = models.TextField(blank=True)
+    # How often each step has paused for invalid replies. Each time earns it fresh attempts.
+    retry_rounds = models.JSONField(default=dict, blank=True)
+    # A fencing token: it rises at every takeover, and writes under an older one are refused.
+    lease_token = models.PositiveBigIntegerField(default=0)
+    lease_expires_at = models.DateTimeField(null=True, blank=True)
+    waiting_since = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
+        permissions = [("view_sensitive", "Can see personas, refined prompts and raw calls")]
+
+    def __str__(self) -> str:
+        return f"Run {self.pk} (rehearsal)" if self.is_rehearsal else f"Run {self.pk}"
+
+    @property
+    def is_rehearsal(self) -> bool:
+        """Whether any of its output rests on the rehearsal model, its parent's prompts included."""
+        if self.model_settings["provider"] == "rehearsal":
+            return True
+        return self.parent is not None and self.parent.is_rehearsal
+
+
+class Call(models.Model):
+    """One request and its raw reply, saved before it is parsed, so that it is paid for once."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="calls")
+    key = models.CharField("step", max_length=300)
+    role = models.CharField(max_length=40)
+    system = models.TextField("system prompt")
+    user = models.TextField("user prompt")
+    reply = models.TextField(blank=True)
+    finish = models.CharField(max_length=20)
+    problem = models.TextField(blank=True, help_text="Why the reply was not used.")
+    reported_model = models.TextField(blank=True)
+    input_tokens = models.PositiveIntegerField(default=0)
+    output_tokens = models.PositiveIntegerField(default=0)
+    cache_read_tokens = models.PositiveIntegerField(default=0)
+    cache_write_tokens = models.PositiveIntegerField(default=0)
+    seconds = models.FloatField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "key"], name="call_key")]
+
+    def __str__(self) -> str:
+        return f"{self.run}: {self.key}"
