@@ -1,0 +1,122 @@
+"""Sorts an HTTP provider's faults into those worth a retry and those that need a person."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from urllib.parse import urlsplit
+
+from agents.providers.base import ModelSettings, ProviderError, TransientError
+from agents.providers.keys import redact
+
+_MAX_QUOTED_CHARACTERS = 300
+# Providers report these under 400, 402, 403 or 429, so the status alone does not tell.
+_SPENT_CREDIT = ("insufficient_quota", "spend_limit_reached", "billing_error", "credit balance")
+_MISSING_MODEL = ("model_not_found", "model_decommissioned")
+_BAD_KEY = ("invalid_api_key", "api_key_invalid", "valid api key")
+
+
+@dataclass(frozen=True)
+class Faults:
+    """Builds one profile's errors. Raise them `from None`: an SDK's own may quote the key."""
+
+    settings: ModelSettings
+    base_url: str
+    key: str = field(repr=False)
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.base_url).netloc
+
+    def from_status(self, status: int, body: str, headers: Mapping[str, str]) -> ProviderError:
+        said = f"{self.host} answered {status}: {self._quote(_error_message(body))}"
+        clues = body.lower()
+        if status == 402 or (status < 500 and any(clue in clues for clue in _SPENT_CREDIT)):
+            return ProviderError(
+                "The account's credit or spending limit is used up. "
+                f"Add credit or raise the limit with the provider. {said}"
+            )
+        if status in {408, 429} or status >= 500:
+            advice = (
+                "The rate limit was reached. If this goes on, lower the profile's concurrency."
+                if status == 429
+                else "The server is busy or failing. Try again later."
+            )
+            return TransientError(f"{advice} {said}", _retry_after(headers))
+        return ProviderError(f"{self._advice(status, clues)} {said}")
+
+    def timed_out(self) -> TransientError:
+        return TransientError(
+            f"{self.host} did not answer within {self.settings.timeout_seconds:g} seconds. "
+            "If the model is slow, raise the profile's timeout."
+        )
+
+    def unreachable(self, error: Exception) -> TransientError:
+        return TransientError(
+            f"The connection to {self.host} failed. Check the base URL, the network and that "
+            f"the server is running. Cause: {self._quote(str(error.__cause__ or error))}"
+        )
+
+    def not_a_reply(self, body: str) -> ProviderError:
+        return ProviderError(
+            f"{self.host} answered with something other than a model's reply. Check that the "
+            f"base URL is the address of the API, not of a web page. It sent: {self._quote(body)}"
+        )
+
+    def empty(self, body: str) -> TransientError:
+        return TransientError(
+            f"{self.host} answered without a reply. Try again later. "
+            f"It sent: {self._quote(_error_message(body))}"
+        )
+
+    def _advice(self, status: int, clues: str) -> str:
+        model, variable = self.settings.model_id, self.settings.key_env
+        if status == 404 or any(clue in clues for clue in _MISSING_MODEL):
+            return (
+                f"The model {model} was not found, and may have been retired. "
+                "Check the profile's model id and base URL."
+            )
+        if status in {401, 403} or any(clue in clues for clue in _BAD_KEY):
+            if not variable:
+                return (
+                    "The server wants a key. Put it in an environment variable, "
+                    "and name that variable in the profile."
+                )
+            return (
+                f"The key in {variable} was refused. Check that it is current and may use "
+                f"{model}. After changing it, restart cnstudy and its workers."
+            )
+        return (
+            f"The request was rejected. Check that {model} supports JSON schema output, "
+            "the profile's settings and a prompt of this length."
+        )
+
+    def _quote(self, text: str) -> str:
+        # Redact before cutting, which could leave a piece of the key too short to recognise.
+        words = " ".join(redact(text, self.key).split())
+        printable = "".join(filter(str.isprintable, words[:_MAX_QUOTED_CHARACTERS]))
+        return printable + ("..." if len(words) > _MAX_QUOTED_CHARACTERS else "") or "(nothing)"
+
+
+def _error_message(body: str) -> str:
+    try:
+        return str(json.loads(body)["error"]["message"])
+    except (ValueError, LookupError, TypeError):
+        return body
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        try:
+            seconds = float(headers.get(name, "")) / per_second
+        except ValueError:
+            continue
+        if 0 <= seconds < math.inf:
+            return seconds
+    try:
+        moment = parsedate_to_datetime(headers.get("retry-after", ""))
+    except ValueError:
+        return None
+    return max(0, (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds())

@@ -1,0 +1,37 @@
+"""Reading a profile's key, and keeping it out of messages."""
+
+import os
+import re
+
+from agents.providers.base import ProviderError
+
+_REVEALING_LENGTH = 8
+
+
+def read_key(variable: str) -> str:
+    key = os.environ.get(variable, "").strip()
+    if not key:
+        raise ProviderError(
+            f"The environment variable {variable} is not set. "
+            "Set it to your API key, then restart cnstudy and its workers."
+        )
+    # The HTTP library would reject such a header with an error that quotes it.
+    if not re.fullmatch(r"[!-~]+", key):
+        raise ProviderError(
+            f"The environment variable {variable} holds a space or another character that no "
+            "API key has. Set it to the key alone, then restart cnstudy and its workers."
+        )
+    return key
+
+
+def redact(text: str, key: str) -> str:
+    """Hide each word that shows part of the key: servers echo it shortened or escaped, too."""
+    if not key:
+        return text
+    length = min(len(key), _REVEALING_LENGTH)
+    pieces = {key[start : start + length] for start in range(len(key) - length + 1)}
+    return re.sub(
+        r"\S+",
+        lambda word: "[key]" if any(piece in word[0] for piece in pieces) else word[0],
+        text,
+    )
