@@ -75,7 +75,7 @@ class LocalModel:
         if matcher.is_error():
             raise ProviderError(
                 f"{self._model_id} cannot be held to the {request.role}'s reply format. "
-                f"Choose another model. Cause: {_first_line(matcher.get_error())}"
+                f"Choose another provider. Cause: {_first_line(matcher.get_error())}"
             )
         return Reply(
             text=self._vocabulary.decode_str(written),
