@@ -29,6 +29,10 @@ class DomainCommand(BaseCommand):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(1)
 
+    def note(self, message: str) -> None:
+        """Write progress or advice to standard error, without the colour of an error."""
+        self.stderr.write(message, style_func=str)
+
     def prepare_database(self) -> None:
         """Set up an empty database. One with data is upgraded only on request."""
         try:

@@ -1,0 +1,22 @@
+"""A researcher's decision on whether annotators may see a text."""
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from annotation.errors import InputError
+from annotation.models import CounterNarrative, Pair
+from annotation.models.wording import UNOPENED
+
+
+@transaction.atomic
+def review_texts(texts: QuerySet[CounterNarrative], status: str, reviewer_id: int | None) -> int:
+    """Give these texts a status, and return how many changed."""
+    changing = texts.exclude(status=status)
+    opened = Pair.objects.exclude(study__status__in=UNOPENED)
+    in_use = changing.filter(
+        Q(pk__in=opened.values("first_id")) | Q(pk__in=opened.values("second_id"))
+    ).first()
+    if in_use:
+        raise InputError(f"{in_use} is in a study that has opened, so its status is fixed.")
+    return changing.update(status=status, reviewed_by=reviewer_id, reviewed_at=timezone.now())
