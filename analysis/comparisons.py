@@ -46,6 +46,9 @@ class Comparisons:
         """Each text's wins minus its losses."""
         return self.net(self.signs).astype(int)
 
+    def is_one_sided(self) -> bool:
+        return len(self.signs) > 1 and bool(np.ptp(self.signs) == 0)
+
     def appearances(self) -> np.ndarray:
         return np.bincount(np.concatenate([self.left, self.right]))
 

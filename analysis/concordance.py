@@ -26,6 +26,10 @@ _MINORITY = (
     "Fewer than half of the texts were seen by every annotator, and W describes only those. "
     "See split-half reliability as well."
 )
+_ONE_SIDE = (
+    "Concordance includes an annotator who chose the same side every time. Their ranking "
+    "reflects only the sides shown, which can lower agreement or fake it."
+)
 _NO_SPLIT = (
     f"Split-half reliability is not given where the halves have under {MIN_TEXTS} texts in "
     "common, or one half ranks them all alike."
@@ -53,6 +57,8 @@ def concordance(judgments: pd.DataFrame, *, seed: int, permutations: int) -> Res
             figures = _kendall_w(ranks, permutations, random_stream(seed, "w", claim, kpi))
         rows.append((claim, kpi, len(common), *figures))
 
+        if len(shares) > 1 and any(share.is_one_sided() for share in shares):
+            warnings.add(_ONE_SIDE, claim=claim, kpi=kpi)
         if len(shares) == 1:
             warnings.add(_ONE_ANNOTATOR, claim=claim, kpi=kpi)
         elif too_few or minority:

@@ -33,7 +33,7 @@ def consistency(judgments: pd.DataFrame, *, seed: int, permutations: int) -> Res
         rows.append((annotator, claim, kpi, n_pairs, len(comparisons.texts), r, chance_r, p))
         if chance_r > UNINFORMATIVE_CHANCE:
             warnings.add(_UNINFORMATIVE, annotator=annotator, claim=claim, kpi=kpi)
-        if n_pairs > 1 and np.ptp(comparisons.signs) == 0:
+        if comparisons.is_one_sided():
             warnings.add(_ONE_SIDE, annotator=annotator, claim=claim, kpi=kpi)
     return Result({"consistency": pd.DataFrame(rows, columns=COLUMNS)}, warnings.lines())
 

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from analysis.svg import label, render
 
-# A panel with more rows keeps its height and drops their labels.
+# A panel with more rows has a fixed height and no row labels.
 MAX_LABELLED_ROWS = 30
 
 _BLUE = "#1d4ed8"
@@ -20,6 +20,7 @@ _ORANGE = "#c2410c"
 _GREY = "#6b7280"
 _PANELS_ACROSS = 3
 _ROW_INCHES = 0.18
+_CROWDED_ROWS = 14
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Estimate:
 
     label: str
     value: float
-    chance: float = math.nan
+    baseline: float = math.nan
     low: float = math.nan
     high: float = math.nan
 
@@ -39,10 +40,12 @@ def dot_plot(
     measure: str,
     rows: str,
     limits: tuple[float, float] | None = None,
+    baseline: str = "Chance",
 ) -> str:
-    """Estimates with their intervals and chance levels, one panel per key, on one scale."""
+    """Estimates with their intervals and baselines, one panel per key, on one scale."""
     estimates = [estimate for panel in panels.values() for estimate in panel]
-    n_rows = min(max(map(len, panels.values()), default=1), MAX_LABELLED_ROWS)
+    sizes = [len(p) if len(p) <= MAX_LABELLED_ROWS else _CROWDED_ROWS for p in panels.values()]
+    n_rows = max(sizes, default=1)
 
     def draw(figure: Figure) -> None:
         all_axes = _panel_axes(figure, list(panels))
@@ -61,9 +64,8 @@ def dot_plot(
         key = [Line2D([], [], color=_BLUE, marker="o", ms=4.5, ls="", label="Observed")]
         if any(not math.isnan(estimate.low) for estimate in estimates):
             key.append(Line2D([], [], color=_BLUE, lw=1.2, label="95% interval"))
-        if any(not math.isnan(estimate.chance) for estimate in estimates):
-            key.append(Line2D([], [], color=_ORANGE, marker="|", ms=9, mew=1.6, ls=""))
-            key[-1].set_label("Chance")
+        if any(not math.isnan(estimate.baseline) for estimate in estimates):
+            key.append(Line2D([], [], color=_ORANGE, marker="|", mew=1.6, ls="", label=baseline))
         figure.legend(handles=key, loc="outside lower center", ncols=len(key))
 
     height = _panel_rows(len(panels)) * (0.75 + _ROW_INCHES * max(n_rows, 3)) + 0.25
@@ -120,17 +122,17 @@ def _draw_estimates(
     crowded = len(estimates) > MAX_LABELLED_ROWS
     if crowded:
         estimates = sorted(estimates, key=lambda e: (math.isnan(e.value), -e.value))
-    marks = [(e.value, e.chance, e.low, e.high) for e in estimates]
-    values, chances, lows, highs = np.array(marks, dtype=float).reshape(-1, 4).T
+    marks = [(e.value, e.baseline, e.low, e.high) for e in estimates]
+    values, baselines, lows, highs = np.array(marks, dtype=float).reshape(-1, 4).T
     places = np.arange(len(estimates))
     size = 0.35 if crowded else 1
 
     spans = ~np.isnan(lows)
     axes.hlines(places[spans], lows[spans], highs[spans], color=_BLUE, lw=1.2 * size)
-    axes.plot(chances, places, "|", color=_ORANGE, ms=9 * size, mew=1.6)
+    axes.plot(baselines, places, "|", color=_ORANGE, ms=9 * size, mew=1.6)
     axes.plot(values, places, "o", color=_BLUE, ms=4.5 * size)
     axes.set_ylim(max(len(estimates), n_rows) - 0.4, -0.6)
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     axes.grid(axis="x")
     axes.tick_params(axis="y", length=0)
     if crowded:
@@ -139,4 +141,4 @@ def _draw_estimates(
     axes.set_yticks(places, [label(estimate.label, label_limit) for estimate in estimates])
     for place in places[np.isnan(values)]:
         position = axes.get_yaxis_transform()
-        axes.text(0.5, place, "n/a", transform=position, ha="center", va="center", color=_GREY)
+        axes.text(0.04, place, "n/a", transform=position, va="center", color=_GREY)

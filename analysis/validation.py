@@ -26,7 +26,7 @@ _INDEPENDENCE = (
     "annotators stand for no population."
 )
 _NO_PAIRS = "There are no judgments of high- or low-difference pairs to validate."
-_NO_GOLD = "Accuracy is not given where no high-difference pair has a gold text."
+_NO_GOLD = "Accuracy, kappa and p are not given where no high-difference pair has a gold text."
 _GOLD_ON_ONE_SIDE = (
     "Kappa is not given where the gold text was always on the same side. Accuracy there "
     "cannot tell a preference for the gold text from a preference for that side."

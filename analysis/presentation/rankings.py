@@ -32,11 +32,11 @@ def write(rows: pd.DataFrame, labels: Labels) -> Written:
 
     paragraphs = [
         "Strengths come from a Bradley-Terry model of all annotators' choices. An average text "
-        "has strength 0, which is also what random choices give, and a text 1 stronger than "
-        "another is chosen about 73% of the time. A text seen rarely is pulled towards 0. "
-        "Copeland is wins minus losses.",
+        "has strength 0, and a text 1 stronger than another is chosen about 73% of the time. "
+        "A text seen rarely is pulled towards 0. Copeland is wins minus losses.",
         "The intervals treat judgments as independent and describe these annotators only. "
-        "The first of many texts usually owes part of its lead to luck.",
+        "Random choices also produce a ranking, and the first of many texts usually owes part "
+        "of its lead to luck: check that annotators agree above chance before relying on it.",
     ]
     if len(claims) > _CLAIMS_DRAWN:
         paragraphs.append(
@@ -58,11 +58,16 @@ def _finding(connected: list[pd.DataFrame], n_rankings: int) -> str:
     sentences = []
     if connected:
         n_clear = sum(_rivals(ranking) == 0 for ranking in connected)
-        sentences.append(
-            f"One text stands clear of the rest, with a 95% interval that overlaps no other, in "
-            f"{n_clear or 'none'} of {count(len(connected), 'ranking')}"
-            + ("." if n_clear == len(connected) else "; treat an unclear lead as provisional.")
-        )
+        if n_clear:
+            sentences.append(
+                f"In {n_clear} of {count(len(connected), 'ranking')} one text stands clear: its "
+                "95% interval overlaps no other."
+            )
+        if n_clear < len(connected):
+            sentences.append(
+                f"In {len(connected) - n_clear} of {count(len(connected), 'ranking')} the leading "
+                "text's 95% interval overlaps another's, so treat first place as provisional."
+            )
     if len(connected) < n_rankings:
         sentences.append(
             f"In {count(n_rankings - len(connected), 'ranking')} the texts fall into groups never "
@@ -81,7 +86,9 @@ def _figure(claim: str, rows: pd.DataFrame, labels: Labels) -> Figure:
     caption = f"Claim {claim}: the strongest texts, up to {_TEXTS_DRAWN}, with 95% intervals."
     if rows["component"].max() > 1:
         caption += " Only the largest connected group of texts is drawn."
-    return Figure(dot_plot(panels, measure="Strength", rows="Text"), caption)
+    return Figure(
+        dot_plot(panels, measure="Strength", rows="Text", baseline="Average text"), caption
+    )
 
 
 def _text_fields(rows: pd.DataFrame) -> list[Field]:

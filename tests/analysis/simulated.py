@@ -1,0 +1,40 @@
+"""Simulated judgments for the statistics' tests."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from analysis.designs import disjoint_design
+
+COLUMNS = ["annotator", "claim", "kpi", "left", "right", "left_chosen"]
+
+
+def choices(*results, annotator="a", claim="1", kpi="k", **columns):
+    """From results such as "x>y" (the left text won) and "x<y" (the right text won)."""
+    rows = [(annotator, claim, kpi, *r.replace("<", ">").split(">"), ">" in r) for r in results]
+    return pd.DataFrame(rows, columns=COLUMNS).assign(**columns)
+
+
+def study(n_texts, annotators, pairs_each, *, sd=1.0, left_bias=0.0, seed=0, claim="1", kpi="k"):
+    """Choices on the real design, and the true strengths. sd=0 is random clicking."""
+    rng = np.random.default_rng(seed)
+    truth = rng.normal(0, sd, n_texts)
+    design = disjoint_design(n_texts, annotators, pairs_each, seed, "claim")
+    frame = pd.DataFrame([(s.annotator, s.left, s.right) for s in design])
+    annotator, left, right = frame.to_numpy().T
+    left_chosen = rng.random(len(frame)) < expit(truth[left] - truth[right] + left_bias)
+    columns = annotator.astype(str), claim, kpi, left.astype(str), right.astype(str), left_chosen
+    return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))), truth
+
+
+def high_pairs(table, **columns):
+    """From counts by gold side (rows: left, right) and chosen side (columns: left, right)."""
+    sides = [(g, c) for g in (0, 1) for c in (0, 1) for _ in range(table[g][c])]
+    results = [f"l{i}{'><'[chosen]}r{i}" for i, (_, chosen) in enumerate(sides)]
+    gold = [f"{'lr'[side]}{i}" for i, (side, _) in enumerate(sides)]
+    return choices(*results, pair_type="high", gold=gold, **columns)
+
+
+def low_pairs(left_chosen, **columns):
+    results = [f"x{i}{'>' if left else '<'}y{i}" for i, left in enumerate(left_chosen)]
+    return choices(*results, pair_type="low", **columns)

@@ -1,0 +1,47 @@
+import math
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.weightstats import CompareMeans
+
+from analysis.confirmation import benjamini_hochberg, welch_gain
+
+SCORES = st.lists(st.integers(0, 100), min_size=2, max_size=12)
+
+
+@given(SCORES, SCORES)
+def test_welch_gain_matches_statsmodels(before, after):
+    assume(len(set(before)) > 1 or len(set(after)) > 1)
+    expected = CompareMeans.from_data(after, before)
+    gain = welch_gain(before, after)
+    assert gain.gain == pytest.approx(sum(after) / len(after) - sum(before) / len(before))
+    assert (gain.low, gain.high) == pytest.approx(expected.tconfint_diff(usevar="unequal"))
+    assert gain.p == pytest.approx(expected.ttest_ind(usevar="unequal")[1])
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [([], [1, 2]), ([1, 2], [3]), ([0, 0], [7, 7]), ([0.3, 0.1 + 0.2], [70.1] * 3)],
+)
+def test_no_gain_without_two_values_a_side_and_some_spread(before, after):
+    assert welch_gain(before, after) is None
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=20))
+def test_benjamini_hochberg_matches_statsmodels(p_values):
+    assert benjamini_hochberg(p_values) == pytest.approx(
+        multipletests(p_values, method="fdr_bh")[1]
+    )
+
+
+def test_no_p_values_need_no_adjustment():
+    assert benjamini_hochberg([]) == []
+
+
+def test_values_that_are_not_numbers_are_refused():
+    with pytest.raises(ValueError, match="after holds a score that is not a finite number"):
+        welch_gain([1, 2], [1, math.nan])
+    with pytest.raises(ValueError, match="between 0 and 1, not nan"):
+        benjamini_hochberg([0.1, math.nan])

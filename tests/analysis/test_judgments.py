@@ -1,0 +1,65 @@
+import pandas as pd
+import pytest
+
+from analysis.judgments import JudgmentsError, natural_key, prepare
+from tests.analysis.simulated import choices
+
+GOOD = choices("x>y", "y<z", "x>z")
+
+
+def test_ids_sort_naturally():
+    labels = ["01", "1", "2", "10", "a2", "a10", "b", "²"]
+    assert sorted(["b", "10", "²", "a10", "1", "a2", "2", "01"], key=natural_key) == labels
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "message"),
+    [
+        ("annotator", ["a", None, ""], r"Row 2 \(and 1 more row\): annotator is empty"),
+        ("claim", [1.0, 1.5, 2.0], "Row 1 .*claim is 1.0; use text or a whole number"),
+        ("left_chosen", [True, "False", True], "Row 2: left_chosen is 'False'"),
+        ("left_chosen", [1, 0, 2], "Row 3: left_chosen is 2"),
+        ("left_chosen", [1, 0, None], "Row 3: left_chosen is empty"),
+        ("excluded", ["no", False, False], "Row 1: excluded is 'no'"),
+        ("right", ["y", "y", "z"], "Row 2: the text 'y' is on both sides"),
+        ("pair_type", ["high", "low", "odd"], "Row 3: pair_type is 'odd'; use one of ordinary"),
+        ("gold", ["x", "x", ""], "Row 2: gold is 'x', which is neither"),
+    ],
+)
+def test_a_bad_cell_is_named_with_its_cause(column, values, message):
+    with pytest.raises(JudgmentsError, match=message):
+        prepare(GOOD.assign(**{column: values}).set_axis([7, 7, 3]))
+
+
+def test_missing_and_doubled_columns_are_named():
+    with pytest.raises(JudgmentsError, match="no column kpi, left_chosen"):
+        prepare(GOOD.drop(columns=["kpi", "left_chosen"]))
+    with pytest.raises(JudgmentsError, match="column kpi more than once"):
+        prepare(pd.concat([GOOD, GOOD[["kpi"]]], axis=1))
+
+
+def test_whole_numbers_and_blank_optional_cells_are_read_without_changing_the_input():
+    loose = GOOD.assign(claim=1, left_chosen=[1, 0, 1], gold=None, pair_type="", excluded=None)
+    before = loose.copy()
+    pd.testing.assert_frame_equal(prepare(loose)[0], prepare(GOOD)[0])
+    pd.testing.assert_frame_equal(loose, before)
+
+
+def test_excluded_rows_checks_and_repeats_are_left_out_and_counted_once():
+    frame, warnings = prepare(
+        choices(
+            *["x>y", "x>z", "x>w", "x>y", "x>v"],
+            pair_type=["ordinary", "ordinary", "check", "repeat", "check"],
+            excluded=[False, True, False, False, True],
+        )
+    )
+    assert list(frame["right"]) == ["y"]
+    assert len(warnings) == 2
+    assert "2 excluded judgments" in warnings[0]
+    assert "2 judgments of attention checks" in warnings[1]
+
+
+def test_a_pair_answered_twice_is_kept_with_a_warning():
+    frame, (warning,) = prepare(choices("x>y", "y<x", "x>z"))
+    assert len(frame) == 3
+    assert warning.startswith("In 1 judgment an annotator answered the same question")

@@ -1,0 +1,70 @@
+import re
+
+import pandas as pd
+import pytest
+
+from analysis.report import SECTIONS, build_report
+from tests.analysis.simulated import choices, high_pairs, low_pairs, study
+
+AWKWARD_STUDIES = {
+    "empty": (pd.DataFrame(), "no findings"),
+    "all excluded": (choices("a>b", excluded=True), "no findings"),
+    "one choice": (choices("a>b"), "uninformative"),
+    "one annotator": (study(6, 1, 12)[0], "cannot be measured"),
+    "always left": (study(8, 2, 8)[0].assign(left_chosen=True), "in 0 of 2 conditions"),
+    "unconnected": (choices("a>b", "c<d"), "no overall leader"),
+    "unbeaten": (choices(*["a>b"] * 40), "one text stands clear"),
+    "only adaptive": (choices("a>b", pair_type="adaptive"), "provisional"),
+    "crowd": (study(30, 35, 5)[0], "random halves"),
+    "no gold": (choices("a>b", pair_type="high"), "no accuracy to report"),
+    "side bias": (low_pairs([True] * 12), "suggest a bias towards one side"),
+}
+
+
+@pytest.mark.parametrize(("frame", "finding"), AWKWARD_STUDIES.values(), ids=AWKWARD_STUDIES)
+def test_awkward_studies_give_figures_or_a_reason(frame, finding):
+    document = build_report(frame, SECTIONS).to_document({}, {})
+    assert finding in " ".join(document.summary)
+    assert tuple(section.key for section in document.sections) == SECTIONS
+    assert not re.search(r"\b(nan|inf|None)\b", repr(document))
+    for section in document.sections:
+        for table in section.tables:
+            assert {len(row) for row in table.rows} == {len(table.columns)}
+
+
+def test_the_summary_is_computed_from_the_data():
+    report = build_report(study(15, 3, 30, sd=3)[0], ["consistency", "concordance"])
+    scope, consistency, concordance = report.to_document({}, {}).summary
+    rows = report.consistency
+    assert "90 judgments by 3 annotators on 1 claim" in scope
+    assert f"r = {rows['r'].mean():.2f}, against {rows['chance_r'].mean():.2f}" in consistency
+    assert f"in {(rows['p'] < 0.05).sum()} of 3 conditions" in consistency
+    assert f"W = {report.concordance['w'].item():.2f}, against 0.33" in concordance
+
+
+@pytest.mark.parametrize(
+    ("table", "verdict"),
+    [
+        ([[9, 1], [1, 9]], "90.0% of 20 judgments .* is above"),
+        ([[1, 9], [9, 1]], "10.0% of 20 judgments .* is below"),
+        ([[2, 0], [0, 2]], "100.0% of 4 judgments .* cannot tell"),
+    ],
+)
+def test_validation_claims_no_more_than_the_exact_test_shows(table, verdict):
+    summary = build_report(high_pairs(table)).to_document({"k": "Reach"}, {}).summary
+    assert re.match(f"Reach: .*{verdict}", summary[1])
+    assert "independent" in summary[-1]
+
+
+def test_tables_use_the_kpis_names_and_order_and_each_claims_own_wording():
+    frame = pd.concat(choices("1>2", claim=c, kpi=k) for c in ("10", "2") for k in "abz")
+    wording = {("2", "1"): "First <b>", ("10", "1"): "Second"}
+    report = build_report(frame, ["rankings"])
+    leaders, *details = report.to_document({"z": "Zeal", "a": "Awe"}, wording).sections[0].tables
+    assert [row[:4] for row in leaders.rows] == [
+        (claim, kpi, "1", wording[claim, "1"])
+        for claim in ("2", "10")
+        for kpi in ("Zeal", "Awe", "b")
+    ]
+    assert not leaders.collapsed
+    assert [table.collapsed for table in details] == [True] * 6

@@ -1,0 +1,126 @@
+import json
+import re
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from analysis.judgments import PAIR_TYPES
+from analysis.report import SECTIONS, build_report
+from tests.analysis.simulated import COLUMNS, choices, high_pairs, low_pairs, study
+
+ORDINARY = pd.concat([study(12, 3, 15, claim=claim, seed=int(claim))[0] for claim in ("2", "10")])
+VALIDATION = pd.concat([high_pairs([[5, 1], [2, 4]]), low_pairs([True, False, True])])
+QUICK = {"consistency_permutations": 20, "concordance_permutations": 20}
+
+
+@st.composite
+def small_studies(draw):
+    rows = []
+    for _ in range(draw(st.integers(0, 25))):
+        left, right, *_ = draw(st.permutations("abcde"))
+        labels = (draw(st.sampled_from(ids)) for ids in ("123", "1112", "kkkm"))
+        rows.append(
+            (
+                *(*labels, left, right, draw(st.booleans())),
+                draw(st.sampled_from(PAIR_TYPES)),
+                draw(st.sampled_from([left, right, ""])),
+            )
+        )
+    return pd.DataFrame(rows, columns=[*COLUMNS, "pair_type", "gold"])
+
+
+@given(small_studies(), st.integers(0, 1000))
+def test_any_study_gives_strict_json_that_row_order_does_not_change(frame, order):
+    result = build_report(frame, SECTIONS, **QUICK).to_dict()
+    assert json.loads(json.dumps(result, allow_nan=False)) == result
+    shuffled = frame.sample(frac=1, random_state=order)
+    assert build_report(shuffled, SECTIONS, **QUICK).to_dict() == result
+
+    reasons = {
+        "concordance": "W is not given",
+        "split_half": "Split-half reliability is not given",
+        "validation": "not given|null",
+        "validation_by_annotator": "Kappa is not given",
+        "validation_low_pairs": "(Agreement|between annotators) is not given",
+    }
+    for key in result.keys() - {"warnings", "settings"}:
+        if any(None in row.values() for row in result[key]):
+            assert re.search(reasons[key], " ".join(result["warnings"]))
+
+
+def test_rows_have_the_documented_fields():
+    result = build_report(pd.concat([ORDINARY, VALIDATION]), seed=3).to_dict()
+    assert {key: " ".join(result[key][0]) for key in SECTIONS} == {
+        "consistency": "annotator claim kpi n_pairs n_texts r chance_r p",
+        "concordance": "claim kpi n_texts w chance_w p",
+        "rankings": "claim kpi text component copeland strength low high",
+        "validation": "kpi pair_type n accuracy kappa low high p",
+    }
+    types = [type(value) for value in result["rankings"][0].values()]
+    assert types == [str, str, str, int, int, float, float, float]
+    assert result["settings"] == {
+        "sections": list(SECTIONS),
+        "seed": 3,
+        "consistency_permutations": 1000,
+        "concordance_permutations": 500,
+    }
+
+
+@pytest.mark.parametrize(
+    ("frame", "asked", "expected"),
+    [
+        (ORDINARY, None, SECTIONS[:3]),
+        (pd.DataFrame(), None, SECTIONS[:3]),
+        (VALIDATION, None, ("validation",)),
+        (pd.concat([VALIDATION, choices("a>b", pair_type="check")]), None, ("validation",)),
+        (pd.concat([ORDINARY, VALIDATION]), None, SECTIONS),
+        (ORDINARY, ["validation"], ("validation",)),
+        (VALIDATION, ["rankings", "consistency", "rankings"], ("consistency", "rankings")),
+    ],
+)
+def test_sections_fit_the_data_unless_named(frame, asked, expected):
+    result = build_report(frame, asked, **QUICK).to_dict()
+    assert tuple(key for key in result if key in SECTIONS) == expected
+    assert "warnings" in result
+
+
+def test_bad_settings_are_refused():
+    with pytest.raises(ValueError, match="'nope'; use consistency, concordance, rankings, valid"):
+        build_report(ORDINARY, ["rankings", "nope"])
+    with pytest.raises(ValueError, match="a list of names"):
+        build_report(ORDINARY, "rankings")
+    with pytest.raises(ValueError, match="at least 1"):
+        build_report(ORDINARY, consistency_permutations=0)
+
+
+def test_a_groups_figures_depend_on_the_seed_and_not_on_other_groups():
+    both = build_report(ORDINARY).to_dict()
+    alone = build_report(ORDINARY[ORDINARY["claim"] == "10"]).to_dict()
+    reseeded = build_report(ORDINARY, seed=1).to_dict()
+    for key in ("consistency", "concordance"):
+        assert [row for row in both[key] if row["claim"] == "10"] == alone[key]
+        assert [row["p"] for row in both[key]] != [row["p"] for row in reseeded[key]]
+
+
+def test_adaptive_pairs_count_in_the_rankings_alone():
+    adaptive = choices("0>1", "0>2", annotator="0", claim="2", pair_type="adaptive")
+    without = build_report(ORDINARY).to_dict()
+    result = build_report(pd.concat([ORDINARY, adaptive])).to_dict()
+    assert result["consistency"] == without["consistency"]
+    assert result["concordance"] == without["concordance"]
+    assert result["rankings"] != without["rankings"]
+    assert any("2 judgments of adaptive pairs" in warning for warning in result["warnings"])
+
+
+def test_a_json_report_needs_neither_django_nor_matplotlib():
+    code = (
+        "import sys, pandas, analysis.report;"
+        "analysis.report.build_report(pandas.DataFrame()).to_dict();"
+        "print(*{'matplotlib', 'django', 'sklearn', 'statsmodels'} & set(sys.modules))"
+    )
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
+    assert result.stdout.strip() == b""

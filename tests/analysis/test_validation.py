@@ -1,0 +1,87 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import cohen_kappa_score
+from statsmodels.stats.proportion import proportion_confint
+
+from analysis.report import build_report
+from tests.analysis.simulated import choices, high_pairs, low_pairs
+
+
+def validation(*frames):
+    return build_report(pd.concat(frames), ["validation"]).to_dict()
+
+
+def test_accuracy_kappa_and_interval_of_high_pairs():
+    (row,) = validation(high_pairs([[54, 14], [17, 75]]))["validation"]
+    assert (row["kpi"], row["pair_type"], row["n"]) == ("k", "high", 160)
+    assert (row["accuracy"], row["kappa"]) == pytest.approx((0.8063, 0.6058), abs=1e-4)
+    assert (row["low"], row["high"]) == pytest.approx(proportion_confint(129, 160, method="wilson"))
+
+
+def test_each_annotator_has_a_row_and_the_pool_is_not_their_average():
+    first = high_pairs([[9, 1], [1, 4]], annotator="10")
+    second = high_pairs([[1, 2], [0, 2]], annotator="2")
+    result = validation(first, second)
+    rows = [*result["validation"], *result["validation_by_annotator"]]
+    assert [row.get("annotator") for row in rows] == [None, "2", "10"]
+    for row, frame in zip(rows, [pd.concat([first, second]), second, first], strict=True):
+        gold_left = frame["gold"] == frame["left"]
+        assert row["accuracy"] == pytest.approx((gold_left == frame["left_chosen"]).mean())
+        assert row["kappa"] == pytest.approx(cohen_kappa_score(gold_left, frame["left_chosen"]))
+
+
+def test_low_pairs_get_the_exact_binomial_test_and_no_accuracy():
+    result = validation(low_pairs([True] * 68 + [False] * 92))
+    (row,), (detail,) = result["validation"], result["validation_low_pairs"]
+    assert row["p"] == detail["p"] == pytest.approx(0.0687, abs=1e-4)
+    assert row["accuracy"] is row["kappa"] is detail["agreement"] is None
+    assert detail["left_share"] == 68 / 160
+    for reason in ("no right answer", "judged by two annotators", "as independent", "population"):
+        assert reason in " ".join(result["warnings"])
+
+
+def test_agreement_of_two_annotators_is_cohens_kappa():
+    rng = np.random.default_rng(0)
+    first = rng.random(60) < 0.7
+    second = first ^ (rng.random(60) < 0.25)
+    result = validation(low_pairs(first, annotator="1"), low_pairs(second, annotator="2"))
+    (row,) = result["validation_low_pairs"]
+    assert row["n_shared_pairs"] == 60
+    assert row["agreement"] == pytest.approx((first == second).mean())
+    assert row["kappa"] == pytest.approx(cohen_kappa_score(first, second))
+
+
+def test_agreement_is_on_the_text_whatever_its_side_and_within_a_claim():
+    result = validation(
+        choices("a>b", "c>d", annotator="1", pair_type="low"),
+        choices("b<a", "d>c", annotator="2", pair_type="low"),
+        choices("a>b", annotator="3", pair_type="low"),
+        choices("a<b", annotator="4", pair_type="low", claim="2"),
+    )
+    (row,) = result["validation_low_pairs"]
+    assert (row["n_shared_pairs"], row["agreement"]) == (2, 3 / 4)
+
+
+def test_two_annotators_who_always_pick_left_agree_only_by_chance():
+    result = validation(*(low_pairs([True] * 5, annotator=name) for name in "12"))
+    (row,) = result["validation_low_pairs"]
+    assert (row["agreement"], row["chance_agreement"], row["kappa"]) == (1, 1, None)
+    assert "always choosing one side" in result["warnings"][1]
+
+
+def test_unchanged_prompt_pairs_are_counted_but_not_scored():
+    result = validation(
+        high_pairs([[3, 1], [0, 4]]),
+        choices("a>b", "c<d", pair_type="high", gold=""),
+        choices("a>b", pair_type="high", gold="", kpi="other"),
+    )
+    assert [(r["n"], r["accuracy"]) for r in result["validation"]] == [(8, 7 / 8), (0, None)]
+    assert "3 judgments of high-difference pairs with no gold" in result["warnings"][1]
+    assert result["warnings"][2].endswith("has a gold text. Applies to: other.")
+
+
+def test_kappa_is_null_where_gold_never_changes_side():
+    result = validation(high_pairs([[5, 1], [0, 0]]))
+    assert result["validation"][0]["kappa"] is None
+    assert "always on the same side" in result["warnings"][1]
