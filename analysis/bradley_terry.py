@@ -43,11 +43,13 @@ def fit_strengths(comparisons: Comparisons) -> np.ndarray:
 
 
 def standard_errors(comparisons: Comparisons, strengths: np.ndarray) -> np.ndarray:
-    """Posterior standard deviations, from the curvature at the mode (Laplace's approximation)."""
+    """Posterior SDs of each strength minus the mean of a connected group (Laplace's method)."""
     # The transpose of a symmetric matrix is the same matrix, in the layout LAPACK can overwrite.
     factor = linalg.cholesky(_curvature(comparisons, strengths).T, lower=True, overwrite_a=True)
     inverse, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
-    return np.sqrt(np.einsum("ij,ij->j", inverse, inverse))
+    # Choices say nothing of the mean, so its prior variance is in every strength's. Left in,
+    # it would keep the intervals of a few texts wide however many judgments they had.
+    return np.sqrt(np.einsum("ij,ij->j", inverse, inverse) - 1 / len(strengths))
 
 
 def average_ranks(strengths: np.ndarray) -> np.ndarray:

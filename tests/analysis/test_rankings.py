@@ -28,7 +28,10 @@ def test_strengths_intervals_and_copeland_match_independent_routes(results):
     def loss(strengths):
         return strengths @ strengths / 2 - choix.log_likelihood_pairwise(won, strengths)
 
-    margins = 1.959964 * np.sqrt(np.diag(np.linalg.inv(approx_hess(expected, loss))))
+    together = np.equal.outer(*[table["component"].to_numpy()] * 2)
+    centring = np.eye(len(table)) - together / together.sum(axis=0)
+    covariance = centring @ np.linalg.inv(approx_hess(expected, loss)) @ centring
+    margins = 1.959964 * np.sqrt(np.diag(covariance))
     assert table["low"].to_numpy() == pytest.approx(expected - margins, abs=1e-3)
     assert table["high"].to_numpy() == pytest.approx(expected + margins, abs=1e-3)
     assert list(table["copeland"]) == [
@@ -36,14 +39,25 @@ def test_strengths_intervals_and_copeland_match_independent_routes(results):
     ]
 
 
-def test_intervals_cover_simulated_strengths_95_times_in_100():
+@pytest.mark.parametrize(("n_texts", "annotators", "studies"), [(60, 1, 20), (5, 30, 100)])
+def test_intervals_cover_simulated_strengths_95_times_in_100(n_texts, annotators, studies):
+    rng = np.random.default_rng(0)
     covered = []
-    for seed in range(20):
-        frame, truth = study(60, 1, 400, seed=seed)
-        table = rankings(frame)
-        truth = truth[table.index.astype(int)]
+    for seed in range(studies):
+        pairs, truth = study(n_texts, 1, 400 if annotators == 1 else 10, seed=seed)
+        frame = pd.concat(pairs.assign(annotator=str(a)) for a in range(annotators))
+        gaps = truth[frame["left"].astype(int)] - truth[frame["right"].astype(int)]
+        table = rankings(frame.assign(left_chosen=rng.random(len(frame)) < expit(gaps)))
+        truth = truth[table.index.astype(int)] - truth.mean()
         covered += list((table["low"] < truth) & (truth < table["high"]))
     assert 0.93 < np.mean(covered) < 0.97
+
+
+def test_many_judgments_of_two_texts_give_the_log_odds_interval():
+    row = rankings(choices(*["a>b"] * 7000, *["a<b"] * 3000)).loc["a"]
+    log_odds, margin = np.log(7 / 3), 1.96 * np.sqrt(1 / 7000 + 1 / 3000)
+    assert 2 * row["low"] == pytest.approx(log_odds - margin, abs=1e-3)
+    assert 2 * row["high"] == pytest.approx(log_odds + margin, abs=1e-3)
 
 
 def test_a_text_unbeaten_in_many_choices_has_a_finite_strength():
