@@ -30,6 +30,10 @@ _ONE_SIDE = (
     "Concordance includes an annotator who chose the same side every time. Their ranking "
     "reflects only the sides shown, which can lower agreement or fake it."
 )
+_THIN_SPLIT = (
+    f"Split-half reliability rests on under {MIN_TEXTS_IF_MINORITY} texts, so luck alone can "
+    "make it very high or very low."
+)
 _NO_SPLIT = (
     f"Split-half reliability is not given where the halves have under {MIN_TEXTS} texts in "
     "common, or one half ranks them all alike."
@@ -69,6 +73,8 @@ def concordance(judgments: pd.DataFrame, *, seed: int, permutations: int) -> Res
             split_rows.append((claim, kpi, len(shares), n_texts, rho, 0.0, reliability))
             if np.isnan(rho):
                 warnings.add(_NO_SPLIT, claim=claim, kpi=kpi)
+            elif n_texts < MIN_TEXTS_IF_MINORITY:
+                warnings.add(_THIN_SPLIT, claim=claim, kpi=kpi)
 
     tables = {"concordance": pd.DataFrame(rows, columns=COLUMNS)}
     if split_rows:

@@ -14,6 +14,8 @@ ID_COLUMNS = ("annotator", "claim", "kpi", "left", "right")
 REQUIRED_COLUMNS = (*ID_COLUMNS, "left_chosen")
 PAIR_TYPES = ("ordinary", "high", "low", "check", "repeat", "adaptive")
 VALIDATION_PAIR_TYPES = ("high", "low")
+# The note on a pair whose generator's best prompt was its first.
+UNCHANGED_PROMPT = "unchanged prompt"
 _QUALITY_PAIR_TYPES = ("check", "repeat")
 
 
@@ -88,6 +90,8 @@ def _checked(judgments: pd.DataFrame) -> pd.DataFrame:
     frame["left_chosen"] = _flags(judgments, "left_chosen")
     frame["pair_type"] = _labels(judgments, "pair_type", default="ordinary")
     frame["gold"] = _labels(judgments, "gold", default="")
+    notes = _filled(judgments, "note", default="").astype(str)
+    frame["unchanged_prompt"] = notes.str.strip().str.lower() == UNCHANGED_PROMPT
     frame["excluded"] = _flags(judgments, "excluded", default=False)
 
     left, right, gold, pair_type = (frame[c] for c in ("left", "right", "gold", "pair_type"))

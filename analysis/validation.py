@@ -2,31 +2,33 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from analysis.judgments import VALIDATION_PAIR_TYPES, groups, unordered_pairs
+from analysis.judgments import UNCHANGED_PROMPT, VALIDATION_PAIR_TYPES, groups, unordered_pairs
 from analysis.phrases import count
 from analysis.results import Result, Warnings
+from analysis.shares import against_half, clustered_interval
 
-COLUMNS = ("kpi", "pair_type", "n", "accuracy", "kappa", "low", "high", "p")
+_CLUSTERED = ("n_claims", "clustered_low", "clustered_high")
+COLUMNS = ("kpi", "pair_type", "n", "accuracy", "kappa", "low", "high", "p", *_CLUSTERED)
 BY_ANNOTATOR_COLUMNS = ("annotator", *COLUMNS)
 LOW_PAIR_COLUMNS = (
-    *("kpi", "n", "left_share", "low", "high", "p"),
+    *("kpi", "n", "left_share", "low", "high", "p", *_CLUSTERED),
     *("n_shared_pairs", "agreement", "chance_agreement", "kappa"),
 )
 
 # Explains nulls that appear in the JSON alone.
 LOW_PAIRS_HAVE_NO_ACCURACY = (
-    "Low-difference pairs have no right answer, so their accuracy, kappa, low and high are "
+    "Low-difference pairs have no right answer, so their accuracy, kappa and intervals are "
     "null and p tests the share of left choices. See validation_low_pairs."
 )
 _INDEPENDENCE = (
-    "Validation intervals and p-values treat judgments as independent. Judgments share pairs, "
-    "texts and annotators, so the real uncertainty is likely to be larger, and a few "
-    "annotators stand for no population."
+    "Validation p-values and Wilson intervals treat judgments as independent, although they "
+    "share pairs and texts. The intervals clustered by claim allow for that. Both describe "
+    "these annotators only: a few annotators stand for no population."
 )
+_ONE_CLAIM = "A clustered interval is not given where all judgments are of one claim."
 _NO_PAIRS = "There are no judgments of high- or low-difference pairs to validate."
-_NO_GOLD = "Accuracy, kappa and p are not given where no high-difference pair has a gold text."
+_NO_GOLD = "Accuracy, kappa and p are not given where no high-difference pair counts."
 _GOLD_ON_ONE_SIDE = (
     "Kappa is not given where the gold text was always on the same side. Accuracy there "
     "cannot tell a preference for the gold text from a preference for that side."
@@ -42,25 +44,34 @@ def validation(judgments: pd.DataFrame) -> Result:
     warnings = Warnings()
     judgments = judgments[judgments["pair_type"].isin(VALIDATION_PAIR_TYPES)]
     warnings.add(_NO_PAIRS if judgments.empty else _INDEPENDENCE)
-    if n_unchanged := int(((judgments["pair_type"] == "high") & (judgments["gold"] == "")).sum()):
-        warnings.add(
-            f"Left out of accuracy: {count(n_unchanged, 'judgment')} of high-difference pairs "
-            'with no gold text ("unchanged prompt": the best prompt was the first).'
-        )
+    is_high = judgments["pair_type"] == "high"
+    unchanged = is_high & judgments["unchanged_prompt"]
+    no_gold = is_high & ~unchanged & (judgments["gold"] == "")
+    for left_out, reason in (
+        (unchanged, f'marked "{UNCHANGED_PROMPT}", where the best prompt was the first'),
+        (no_gold, "with no gold text"),
+    ):
+        if n_left_out := int(left_out.sum()):
+            warnings.add(
+                f"Left out of accuracy: {count(n_left_out, 'judgment')} of high-difference "
+                f"pairs {reason}."
+            )
 
     rows, annotator_rows, low_rows = [], [], []
     for (kpi, pair_type), choices in groups(judgments, COLUMNS[:2]):
         if pair_type == "high":
-            scored = choices[choices["gold"] != ""]
+            scored = choices[(choices["gold"] != "") & ~choices["unchanged_prompt"]]
             rows.append((kpi, pair_type, *_accuracy(scored, warnings, kpi=kpi)))
             for (annotator,), own in groups(scored, ["annotator"]):
                 figures = _accuracy(own, warnings, annotator=annotator, kpi=kpi)
                 annotator_rows.append((annotator, kpi, pair_type, *figures))
         else:
-            n = len(choices)
-            left_share, low, high, p = _against_half(choices["left_chosen"].to_numpy())
-            rows.append((kpi, pair_type, n, np.nan, np.nan, np.nan, np.nan, p))
-            low_rows.append((kpi, n, left_share, low, high, p, *_agreement(choices, warnings, kpi)))
+            n, chose_left = len(choices), choices["left_chosen"].to_numpy()
+            left = against_half(chose_left)
+            n_claims, *interval = _by_claim(choices, chose_left, warnings, kpi=kpi)
+            rows.append((kpi, pair_type, n, *[np.nan] * 4, left.p, n_claims, np.nan, np.nan))
+            agreement = _agreement(choices, warnings, kpi)
+            low_rows.append((kpi, n, *left, n_claims, *interval, *agreement))
             warnings.add(LOW_PAIRS_HAVE_NO_ACCURACY)
 
     tables = {
@@ -71,20 +82,24 @@ def validation(judgments: pd.DataFrame) -> Result:
     return Result(tables, warnings.lines())
 
 
-def _against_half(hits: np.ndarray) -> tuple[float, float, float, float]:
-    """The share of hits, its 95% Wilson interval and the exact two-sided binomial p."""
-    test = stats.binomtest(int(hits.sum()), len(hits))
-    interval = test.proportion_ci(method="wilson")
-    return test.statistic, interval.low, interval.high, test.pvalue
+def _by_claim(
+    choices: pd.DataFrame, hits: np.ndarray, warnings: Warnings, **place: str
+) -> tuple[int, float, float]:
+    """Within one KPI each claim has its own generator, so claims are the clusters."""
+    n_claims = choices["claim"].nunique()
+    if n_claims == 1:
+        warnings.add(_ONE_CLAIM, **place)
+    return n_claims, *clustered_interval(hits, choices["claim"].cat.codes.to_numpy())
 
 
 def _accuracy(choices: pd.DataFrame, warnings: Warnings, **place: str) -> tuple[float, ...]:
     if choices.empty:
         warnings.add(_NO_GOLD, **place)
-        return 0, np.nan, np.nan, np.nan, np.nan, np.nan
+        return 0, *[np.nan] * 5, 0, np.nan, np.nan
     gold_left = choices["gold"].to_numpy() == choices["left"].to_numpy()
     chose_left = choices["left_chosen"].to_numpy()
-    accuracy, low, high, p = _against_half(gold_left == chose_left)
+    hits = gold_left == chose_left
+    accuracy, low, high, p = against_half(hits)
     if gold_left.all() or not gold_left.any():
         # Kappa would be 0, or 0 / 0, whatever was chosen.
         warnings.add(_GOLD_ON_ONE_SIDE, **place)
@@ -93,7 +108,8 @@ def _accuracy(choices: pd.DataFrame, warnings: Warnings, **place: str) -> tuple[
         gold, chosen = gold_left.mean(), chose_left.mean()
         chance = gold * chosen + (1 - gold) * (1 - chosen)
         kappa = (accuracy - chance) / (1 - chance)
-    return len(choices), accuracy, kappa, low, high, p
+    clustered = _by_claim(choices, hits, warnings, **place)
+    return len(choices), accuracy, kappa, low, high, p, *clustered
 
 
 def _agreement(choices: pd.DataFrame, warnings: Warnings, kpi: str) -> tuple[float, ...]:

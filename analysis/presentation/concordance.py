@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from analysis.concordance import SPLITS
+from analysis.concordance import MIN_TEXTS_IF_MINORITY, SPLITS
 from analysis.document import Figure, Section
 from analysis.figures import Estimate, dot_plot
 from analysis.phrases import count, number, p_value
@@ -73,17 +73,29 @@ def write(
         )
         if halves["rho"].notna().any():
             figures.append(_figure(halves, labels, "rho", "Split-half rho", lowest=-1))
-            findings.append(
-                "Where few texts were seen by everyone, the rankings of random halves of the "
-                f"annotators correlate at {number(halves['rho'].mean())} on average, against 0 "
-                "by chance."
-            )
+            findings.append(_split_half_finding(halves.dropna(subset="rho")))
     section = Section("concordance", _TITLE, tuple(paragraphs), tuple(figures), tuple(tables))
     unmeasured = (
         "Agreement between annotators cannot be measured: it needs at least two who saw "
         "several of the same texts."
     )
     return Written(section, tuple(findings or [unmeasured]))
+
+
+def _split_half_finding(halves: pd.DataFrame) -> str:
+    solid = halves[halves["n_texts"] >= MIN_TEXTS_IF_MINORITY]
+    if solid.empty:
+        return (
+            "Where few texts were seen by everyone, even halves of the annotators share too few "
+            "for their agreement to mean much."
+        )
+    finding = (
+        "Where few texts were seen by everyone, the rankings of random halves of the annotators "
+        f"correlate at {number(solid['rho'].mean())} on average, against 0 by chance."
+    )
+    if n_thin := len(halves) - len(solid):
+        finding += f" This leaves out {count(n_thin, 'claim-KPI combination')} with too few texts."
+    return finding
 
 
 def _figure(rows: pd.DataFrame, labels: Labels, column: str, measure: str, lowest: int) -> Figure:

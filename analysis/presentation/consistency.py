@@ -83,7 +83,8 @@ def _figure(rows: pd.DataFrame, labels: Labels) -> Figure:
     caption = "Each annotator's r beside chance, averaged over claims."
     if max(map(len, panels.values())) > MAX_LABELLED_ROWS:
         caption += " Annotators are sorted by r and named in the table."
-    return Figure(dot_plot(panels, measure="Mean r", rows="Annotator", limits=(0, 1)), caption)
+    limits = min(0, rows["r"].min()), 1
+    return Figure(dot_plot(panels, measure="Mean r", rows="Annotator", limits=limits), caption)
 
 
 def _finding(rows: pd.DataFrame) -> str:

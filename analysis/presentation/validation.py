@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.document import Figure, Section, Table
 from analysis.figures import Estimate, dot_plot
-from analysis.phrases import count, p_value, percent
+from analysis.phrases import MISSING, count, p_value, percent
 from analysis.presentation.parts import Field, Labels, Written, empty, table, three_places, whole
 from analysis.results import SIGNIFICANCE
 
@@ -16,17 +16,22 @@ _PARAGRAPHS = (
     "text from the refined prompt. Accuracy is the share of choices for it, with a Wilson "
     "interval and an exact two-sided test against 50%. Cohen's kappa also allows for a habit of "
     "choosing one side; its chance level is 0.",
+    "Judgments of one claim and KPI share a generator, and so its texts. The clustered interval "
+    "allows for that and is the one to quote. It needs at least two claims, and is wide with few.",
     "A low-difference pair has no right answer. The share of left choices tests only for a bias "
     "towards one side. Agreement is how often two annotators of a pair chose the same text, and "
     "its chance level is what their habits of choosing a side would give.",
 )
+# With fewer, not even a unanimous choice reaches p < 0.05 in the exact test.
+_FEWEST_TO_TEST = 6
 _KPI = Field("KPI", "kpi_name")
 _N = Field("Judgments", "n", whole)
 _AGAINST_HALF = (
     Field("Chance", "half", percent),
-    Field("95% low", "low", percent),
-    Field("95% high", "high", percent),
+    Field("95% interval", "interval", str),
     Field("p", "p", p_value),
+    Field("Claims", "n_claims", whole),
+    Field("Clustered 95% interval", "clustered_interval", str),
 )
 _KAPPA = Field("Kappa (chance 0)", "kappa", three_places)
 
@@ -36,8 +41,8 @@ def write(
 ) -> Written:
     if rows.empty:
         return empty("validation", _TITLE)
-    high = labels.arranged(rows[rows["pair_type"] == "high"]).assign(half=0.5)
-    low = labels.arranged(low_pairs).assign(half=0.5)
+    high = _printable(labels.arranged(rows[rows["pair_type"] == "high"]))
+    low = _printable(labels.arranged(low_pairs))
     scored = high[high["n"] > 0]
     figures, tables, findings = [], [], []
 
@@ -45,49 +50,77 @@ def write(
     if not high.empty:
         tables.append(table("High-difference pairs", high, *accuracy))
     if scored.empty:
-        findings.append("No judged pair has a gold text, so there is no accuracy to report.")
+        findings.append(
+            "No judged pair has a text expected to win, so there is no accuracy to report."
+        )
     else:
         figures.append(_figure(high, "accuracy", "High-difference pairs", "Share choosing gold"))
-        each = labels.arranged(by_annotator, "annotator").assign(half=0.5)
+        each = _printable(labels.arranged(by_annotator, "annotator"))
         annotator = Field("Annotator", "annotator")
         tables.append(table("High-difference pairs by annotator", each, annotator, *accuracy))
         findings += [_accuracy_finding(row) for _, row in scored.iterrows()]
     if not low.empty:
         figures.append(_figure(low, "left_share", "Low-difference pairs", "Share choosing left"))
         tables += _low_pair_tables(low)
-        biased = ", ".join(low.loc[low["p"] < SIGNIFICANCE, "kpi_name"])
-        findings.append(
-            f"Low-difference pairs suggest a bias towards one side (p < {SIGNIFICANCE}): {biased}."
-            if biased
-            else "No bias towards one side was detected on the low-difference pairs."
-        )
-    findings.append(
-        "These figures treat judgments as independent, and describe these annotators rather "
-        "than any population."
-    )
+        findings += _side_findings(low)
+    findings.append("These figures describe these annotators rather than any population.")
     section = Section("validation", _TITLE, _PARAGRAPHS, tuple(figures), tuple(tables))
     return Written(section, tuple(findings))
 
 
+def _printable(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(
+        half=0.5,
+        interval=list(map(_interval, rows["low"], rows["high"])),
+        clustered_interval=list(map(_interval, rows["clustered_low"], rows["clustered_high"])),
+    )
+
+
+def _interval(low: float, high: float) -> str:
+    return MISSING if pd.isna(low) else f"{percent(low)} to {percent(high)}"
+
+
 def _accuracy_finding(row: pd.Series) -> str:
-    # The exact test decides: with few judgments Wilson's interval can miss 50% too easily.
-    if row["p"] >= SIGNIFICANCE:
-        verdict = "which an exact test cannot tell from"
+    if row["n_claims"] > 1:
+        interval = f"{row['clustered_interval']}, clustered by claim"
     else:
-        verdict = "which is above" if row["accuracy"] > 0.5 else "which is below"
+        interval = f"{row['interval']}, on one claim, treating judgments as independent"
+    # The exact test comes first: with few judgments an interval can miss 50% too easily.
+    if row["p"] >= SIGNIFICANCE:
+        verdict = "An exact test cannot tell that from the 50% of chance."
+    elif row["clustered_low"] <= 0.5 <= row["clustered_high"]:
+        verdict = "That interval includes the 50% of chance, so it may not hold for other claims."
+    else:
+        verdict = f"That is {'above' if row['accuracy'] > 0.5 else 'below'} the 50% of chance."
     return (
         f"{row['kpi_name']}: the text expected to win was chosen in {percent(row['accuracy'])} of "
-        f"{count(row['n'], 'judgment')} (95% interval {percent(row['low'])} to "
-        f"{percent(row['high'])}), {verdict} the 50% of chance."
+        f"{count(row['n'], 'judgment')} (95% interval {interval}). {verdict}"
     )
+
+
+def _side_findings(low: pd.DataFrame) -> list[str]:
+    too_few, biased = low["n"] < _FEWEST_TO_TEST, low["p"] < SIGNIFICANCE
+    verdicts = {
+        f"suggest a bias towards one side (p < {SIGNIFICANCE})": biased,
+        "show no clear bias towards one side": ~biased & ~too_few,
+        "have too few judgments to test for a bias towards one side": too_few,
+    }
+    return [
+        f"Low-difference pairs {verdict}: {', '.join(low.loc[applies, 'kpi_name'])}."
+        for verdict, applies in verdicts.items()
+        if applies.any()
+    ]
 
 
 def _figure(rows: pd.DataFrame, column: str, title: str, measure: str) -> Figure:
-    estimates = map(
-        Estimate, rows["kpi_name"], rows[column], repeat(0.5), rows["low"], rows["high"]
-    )
+    # One kind of interval for the whole figure, so that its rows compare.
+    if (rows["n_claims"] == 1).any():
+        low, high, kind = rows["low"], rows["high"], "that treat judgments as independent"
+    else:
+        low, high, kind = rows["clustered_low"], rows["clustered_high"], "clustered by claim"
+    estimates = map(Estimate, rows["kpi_name"], rows[column], repeat(0.5), low, high)
     svg = dot_plot({title: list(estimates)}, measure=measure, rows="KPI", limits=(0, 1))
-    return Figure(svg, f"{title}: {measure.lower()}, with 95% intervals. Chance is one half.")
+    return Figure(svg, f"{title}: {measure.lower()}, with 95% intervals {kind}.")
 
 
 def _low_pair_tables(low: pd.DataFrame) -> list[Table]:

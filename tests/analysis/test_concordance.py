@@ -97,3 +97,10 @@ def test_annotators_with_no_text_in_common_get_nulls_and_reasons():
     assert result["concordance"][0]["w"] is None
     assert result["split_half"][0]["rho"] is result["split_half"][0]["reliability"] is None
     assert "Split-half reliability is not given" in result["warnings"][1]
+
+
+def test_split_halves_on_three_texts_are_flagged_and_kept_out_of_the_summary():
+    report = concordance(pd.concat([ranking("abcde", "1"), ranking("abcxy", "2")]))
+    assert report.split_half["rho"].item() == pytest.approx(1)
+    assert "luck alone" in report.warnings[1]
+    assert "share too few" in report.to_document({}, {}).summary[1]

@@ -17,6 +17,14 @@ AWKWARD_STUDIES = {
     "only adaptive": (choices("a>b", pair_type="adaptive"), "provisional"),
     "crowd": (study(30, 35, 5)[0], "random halves"),
     "no gold": (choices("a>b", pair_type="high"), "no accuracy to report"),
+    "only unchanged prompts": (
+        choices("a>b", pair_type="high", gold="a", note="unchanged prompt"),
+        "no accuracy to report",
+    ),
+    "one high pair": (high_pairs([[1, 0], [0, 0]]), "cannot tell"),
+    "one low pair": (low_pairs([True]), "too few judgments to test"),
+    "two annotators, three pairs": (study(6, 2, 3)[0], "uninformative"),
+    "no side bias": (low_pairs([True, False] * 3), "no clear bias"),
     "side bias": (low_pairs([True] * 12), "suggest a bias towards one side"),
 }
 
@@ -53,7 +61,18 @@ def test_the_summary_is_computed_from_the_data():
 def test_validation_claims_no_more_than_the_exact_test_shows(table, verdict):
     summary = build_report(high_pairs(table)).to_document({"k": "Reach"}, {}).summary
     assert re.match(f"Reach: .*{verdict}", summary[1])
-    assert "independent" in summary[-1]
+    assert "treating judgments as independent" in summary[1]
+
+
+@pytest.mark.parametrize(("n_good", "verdict"), [(2, "includes the 50%"), (12, "is above")])
+def test_validation_claims_no_more_than_the_clustered_interval_shows(n_good, verdict):
+    tables = [[[10, 0], [0, 10]]] * n_good + [[[4, 6], [6, 4]]]
+    report = build_report(pd.concat(high_pairs(t, claim=str(i)) for i, t in enumerate(tables)))
+    row, document = report.validation.iloc[0], report.to_document({}, {})
+    assert row["p"] < 0.001
+    assert verdict in document.summary[1]
+    assert f"{row['clustered_low']:.1%} to {row['clustered_high']:.1%}" in document.summary[1]
+    assert "clustered by claim" in document.sections[0].figures[0].caption
 
 
 def test_tables_use_the_kpis_names_and_order_and_each_claims_own_wording():

@@ -44,8 +44,8 @@ def test_any_study_gives_strict_json_that_row_order_does_not_change(frame, order
         "concordance": "W is not given",
         "split_half": "Split-half reliability is not given",
         "validation": "not given|null",
-        "validation_by_annotator": "Kappa is not given",
-        "validation_low_pairs": "(Agreement|between annotators) is not given",
+        "validation_by_annotator": "(Kappa|interval) is not given",
+        "validation_low_pairs": "(Agreement|between annotators|interval) is not given",
     }
     for key in result.keys() - {"warnings", "settings"}:
         if any(None in row.values() for row in result[key]):
@@ -58,7 +58,8 @@ def test_rows_have_the_documented_fields():
         "consistency": "annotator claim kpi n_pairs n_texts r chance_r p",
         "concordance": "claim kpi n_texts w chance_w p",
         "rankings": "claim kpi text component copeland strength low high",
-        "validation": "kpi pair_type n accuracy kappa low high p",
+        "validation": "kpi pair_type n accuracy kappa low high p "
+        "n_claims clustered_low clustered_high",
     }
     types = [type(value) for value in result["rankings"][0].values()]
     assert types == [str, str, str, int, int, float, float, float]

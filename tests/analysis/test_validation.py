@@ -5,6 +5,7 @@ from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats.proportion import proportion_confint
 
 from analysis.report import build_report
+from analysis.shares import clustered_interval
 from tests.analysis.simulated import choices, high_pairs, low_pairs
 
 
@@ -67,18 +68,43 @@ def test_two_annotators_who_always_pick_left_agree_only_by_chance():
     result = validation(*(low_pairs([True] * 5, annotator=name) for name in "12"))
     (row,) = result["validation_low_pairs"]
     assert (row["agreement"], row["chance_agreement"], row["kappa"]) == (1, 1, None)
-    assert "always choosing one side" in result["warnings"][1]
+    assert "always choosing one side" in " ".join(result["warnings"])
 
 
-def test_unchanged_prompt_pairs_are_counted_but_not_scored():
+def test_unchanged_prompt_pairs_and_pairs_without_gold_are_counted_but_not_scored():
     result = validation(
-        high_pairs([[3, 1], [0, 4]]),
-        choices("a>b", "c<d", pair_type="high", gold=""),
+        high_pairs([[3, 1], [0, 4]], note="another remark"),
+        choices("a>b", "c<d", pair_type="high", gold=["", "c"], note="Unchanged prompt"),
         choices("a>b", pair_type="high", gold="", kpi="other"),
     )
     assert [(r["n"], r["accuracy"]) for r in result["validation"]] == [(8, 7 / 8), (0, None)]
-    assert "3 judgments of high-difference pairs with no gold" in result["warnings"][1]
-    assert result["warnings"][2].endswith("has a gold text. Applies to: other.")
+    assert [r["n"] for r in result["validation_by_annotator"]] == [8]
+    assert '2 judgments of high-difference pairs marked "unchanged prompt"' in result["warnings"][1]
+    assert "1 judgment of high-difference pairs with no gold" in result["warnings"][2]
+    assert result["warnings"][-1].endswith("pair counts. Applies to: other.")
+
+
+def test_intervals_are_clustered_by_claim():
+    tables = [[[9, 0], [0, 9]], [[8, 1], [0, 9]], [[2, 7], [6, 3]]]
+    high = pd.concat(high_pairs(table, claim=str(i)) for i, table in enumerate(tables))
+    low = pd.concat(low_pairs([i > 0] * 5, claim=str(i)) for i in range(4))
+    result = validation(high, low)
+    chose_gold = (high["gold"] == high["left"]) == high["left_chosen"]
+    for key, frame, hits in [
+        ("validation", high, chose_gold),
+        ("validation_by_annotator", high, chose_gold),
+        ("validation_low_pairs", low, low["left_chosen"]),
+    ]:
+        row = result[key][0]
+        expected = clustered_interval(hits.to_numpy(), frame["claim"].to_numpy())
+        assert (row["clustered_low"], row["clustered_high"]) == pytest.approx(expected)
+        assert row["n_claims"] == frame["claim"].nunique()
+
+
+def test_one_claim_has_no_clustered_interval():
+    result = validation(high_pairs([[3, 1], [0, 4]]))
+    assert result["validation"][0]["clustered_low"] is None
+    assert "all judgments are of one claim" in result["warnings"][1]
 
 
 def test_kappa_is_null_where_gold_never_changes_side():

@@ -1,0 +1,43 @@
+"""A share of choices, with its test against one half and its 95% intervals."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+
+class Share(NamedTuple):
+    value: float
+    # Wilson's interval and the exact two-sided binomial p. Both take choices as independent.
+    low: float
+    high: float
+    p: float
+
+
+def against_half(hits: np.ndarray) -> Share:
+    test = stats.binomtest(int(hits.sum()), len(hits))
+    interval = test.proportion_ci(method="wilson")
+    return Share(test.statistic, interval.low, interval.high, test.pvalue)
+
+
+def clustered_interval(hits: np.ndarray, clusters: np.ndarray) -> tuple[float, float]:
+    """An interval that lets the choices of a cluster depend on each other; NaN for one cluster.
+
+    It is Wilson's interval on the effective sample size that the cluster-robust variance
+    implies, with Student's t on clusters - 1 degrees of freedom. A plain robust interval
+    would leave 0 to 1, and shrink to a point where all clusters agree.
+    """
+    labels, cluster = np.unique(clusters, return_inverse=True)
+    n, n_clusters, share = len(hits), len(labels), hits.mean()
+    if n_clusters < 2:
+        return np.nan, np.nan
+    residuals = np.bincount(cluster, hits - share)
+    variance = n_clusters / (n_clusters - 1) * (residuals**2).sum() / n**2
+    spread = share * (1 - share)
+    # Clustering never counts as more evidence than independent choices would be.
+    effective_n = spread / variance if variance * n > spread else n
+    weight = stats.t.ppf(0.975, n_clusters - 1) ** 2 / effective_n
+    centre = (share + weight / 2) / (1 + weight)
+    margin = np.sqrt(weight * spread + weight**2 / 4) / (1 + weight)
+    # Rounding must not push an end past the share itself, or past 0 or 1.
+    return float(np.clip(centre - margin, 0, share)), float(np.clip(centre + margin, share, 1))
