@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from datetime import UTC
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from annotation.models import Assignment, CounterNarrative, Judgment, Study, Topic
+from annotation.studies import is_rehearsal, paired_texts
 from annotation.tables.text import tidy
 
 Row = dict[str, Any]
@@ -71,8 +72,8 @@ TEXT_COLUMNS = [
 
 def judgment_rows(study: Study) -> Iterator[Row]:
     """One row a choice, by annotator and then in the order that they were made."""
-    texts = {text.pk: _text_row(text) for text in _with_labels(_paired_texts(study))}
-    rehearsal = _rehearsal_label(study)
+    texts = {text.pk: _text_row(text) for text in _with_labels(paired_texts(study))}
+    rehearsal = int(is_rehearsal(study))
     kpis = {kpi.pk: kpi for kpi in study.topic.kpis.all()}
     questions = {asked.kpi_id: tidy(asked.wording) for asked in study.questions.all()}
     judgments = (
@@ -131,7 +132,7 @@ def judgment_rows(study: Study) -> Iterator[Row]:
 
 def assignment_rows(study: Study) -> Iterator[Row]:
     """One row an annotator and pair, in the order of their queue."""
-    rehearsal = _rehearsal_label(study)
+    rehearsal = int(is_rehearsal(study))
     all_kpis = " ".join(study.questions.values_list("kpi__slug", flat=True))
     assignments = (
         Assignment.objects.filter(participant__study=study, participant__withdrawn_at=None)
@@ -188,16 +189,3 @@ def _text_row(text: CounterNarrative) -> Row:
         "technique_name": text.technique.name if text.technique else "",
         "style_name": text.style.name if text.style else "",
     }
-
-
-def _paired_texts(study: Study) -> QuerySet[CounterNarrative]:
-    pairs = study.pairs.all()
-    return CounterNarrative.objects.filter(
-        Q(pk__in=pairs.values("first_id")) | Q(pk__in=pairs.values("second_id"))
-    )
-
-
-def _rehearsal_label(study: Study) -> int:
-    """The texts count too, so that the label does not hang on whoever built the study."""
-    placeholders = _paired_texts(study).filter(origin=CounterNarrative.Origin.REHEARSAL)
-    return int(study.rehearsal or placeholders.exists())

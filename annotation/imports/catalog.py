@@ -100,7 +100,7 @@ class Catalog:
             text=row.get(f"{prefix}text"),
             technique=self.techniques.read(row, f"{prefix}technique"),
             style=self.styles.read(row, f"{prefix}style"),
-            condition=cells.label(row, f"{prefix}condition", KEY_LENGTH),
+            condition=cells.key(row, f"{prefix}condition", KEY_LENGTH),
             origin=ORIGINS.read(row, f"{prefix}origin"),
         )
 

@@ -5,16 +5,12 @@ from typing import Generic, TypeVar
 from annotation.models import Style, Technique, Topic
 from annotation.models.topics import KEY_LENGTH
 from annotation.tables import cells
-from annotation.tables.table import CellError, Row, some
+from annotation.tables.ids import loose
+from annotation.tables.table import CellError, Row, quoted, some
 
 NAME_LENGTH = 200
 
 Entry = TypeVar("Entry", Technique, Style)
-
-
-def loose(name: str) -> str:
-    """`Fear mongering`, `fear-mongering` and `fear_mongering` are one name."""
-    return " ".join(name.casefold().replace("_", " ").replace("-", " ").split())
 
 
 class Categories(Generic[Entry]):
@@ -24,29 +20,33 @@ class Categories(Generic[Entry]):
         self.model: type[Entry] = model
         self.topic = topic
         self.by_key: dict[str, Entry] = {}
-        self.by_name: dict[str, list[Entry]] = {}
+        self.by_name: dict[str, dict[str, Entry]] = {}
         self.added: list[Entry] = []
         for entry in model._default_manager.filter(topic=topic):
             self._remember(entry)
 
     def read(self, row: Row, column: str) -> Entry | None:
-        value = cells.label(row, column, KEY_LENGTH)
+        value = cells.key(row, column, KEY_LENGTH)
         if not value:
             return None
-        if value in self.by_key:
-            return self.by_key[value]
-        matches = self.by_name.get(loose(value), [])
-        if len(matches) > 1:
-            keys = some(entry.key for entry in matches)
-            raise CellError(column, f"several entries have this name. Use one of the ids {keys}")
-        if matches:
-            return matches[0]
         name = cells.label(row, f"{column}_name", NAME_LENGTH)
-        if not name:
-            name = f"{self.model.__name__} {value}" if value.isdecimal() else value
-        entry = self.model._default_manager.create(topic=self.topic, key=value, name=name)
-        self._remember(entry)
-        self.added.append(entry)
+        entry = self._find(value, column)
+        if entry is None:
+            entry = self.model._default_manager.create(
+                topic=self.topic, key=value, name=name or self._stand_in_name(value)
+            )
+            self._remember(entry)
+            self.added.append(entry)
+        elif name and loose(name) != loose(entry.name):
+            # Another topic's file may use the same ids for other entries.
+            if entry.name != self._stand_in_name(entry.key):
+                raise CellError(
+                    f"{column}_name",
+                    f"{column} {quoted(entry.key)} already has the name {quoted(entry.name)}",
+                )
+            entry.name = name
+            entry.save(update_fields=["name"])
+            self._remember(entry)
         return entry
 
     def warnings(self) -> list[str]:
@@ -61,7 +61,20 @@ class Categories(Generic[Entry]):
             if cells.is_missing(key)
         ]
 
+    def _find(self, value: str, column: str) -> Entry | None:
+        if value in self.by_key:
+            return self.by_key[value]
+        matches = self.by_name.get(loose(value), {})
+        if len(matches) > 1:
+            raise CellError(
+                column, f"several entries have this name. Use one of the ids {some(matches)}"
+            )
+        return next(iter(matches.values()), None)
+
+    def _stand_in_name(self, key: str) -> str:
+        return f"{self.model.__name__} {key}" if key.isdecimal() else key
+
     def _remember(self, entry: Entry) -> None:
         self.by_key[entry.key] = entry
-        for name in {loose(entry.key), loose(entry.name)}:
-            self.by_name.setdefault(name, []).append(entry)
+        for name in (entry.key, entry.name):
+            self.by_name.setdefault(loose(name), {})[entry.key] = entry

@@ -173,7 +173,7 @@ class ChoiceReader:
 
 
 def _id(row: Row, column: str) -> str:
-    return cells.label(row, column, KEY_LENGTH) or cells.required(row, column)
+    return cells.key(row, column, KEY_LENGTH) or cells.required(row, column)
 
 
 def _member(row: Row, column: str, left: str, right: str) -> str:

@@ -14,7 +14,7 @@ from annotation.imports.kpis import KpiReader
 from annotation.imports.slugs import SLUG_LENGTH, check_slug, name_from_slug
 from annotation.imports.storing import store_choices
 from annotation.models import Question, Study, Topic
-from annotation.tables import cells
+from annotation.tables.ids import doubtful_ids, unify_ids
 from annotation.tables.reading import read_table
 from annotation.tables.table import Layout, Table, some
 
@@ -57,6 +57,13 @@ ID_COLUMNS = [
     ["left", "right", "chosen", "gold"],
     *([f"left_{field}", f"right_{field}"] for field in ("technique", "style", "condition")),
 ]
+# No list of names checks these, so a slip makes a new annotator, claim, text or condition.
+FREE_ID_COLUMNS = [
+    ["annotator"],
+    ["claim"],
+    ["left", "right"],
+    ["left_condition", "right_condition"],
+]
 
 
 @dataclass(frozen=True)
@@ -78,7 +85,9 @@ def import_judgments(
     if not table.headers.keys() & ANSWER_COLUMNS:
         raise InputError("The header has no column 'left_chosen', nor 'chosen' or 'choice'.")
     for columns in ID_COLUMNS:
-        cells.restore_whole_ids(table, columns)
+        unify_ids(table, columns)
+    for columns in FREE_ID_COLUMNS:
+        table.warnings += doubtful_ids(table, columns)
     with transaction.atomic():
         study = Study.objects.filter(slug=study_slug).first()
         if study:

@@ -3,11 +3,12 @@
 from django.utils.text import slugify
 
 from annotation.defaults import DEFAULT_KPIS
-from annotation.imports.categories import NAME_LENGTH, loose
+from annotation.imports.categories import NAME_LENGTH
 from annotation.imports.slugs import SLUG
 from annotation.models import Kpi, Topic
 from annotation.models.topics import KEY_LENGTH
 from annotation.tables import cells
+from annotation.tables.ids import loose
 from annotation.tables.table import CellError, Row, Table, quoted
 
 QUESTION_LENGTH = 300
@@ -67,6 +68,8 @@ class KpiReader:
         if not matches and not (name and self.is_new and _is_slug(value)):
             meant = loose(name if name and value.isdecimal() else value)
             matches = [kpi for kpi in known if meant in (loose(kpi.slug), loose(kpi.name))]
+        if not matches and name and not self.is_new:
+            matches = [kpi for kpi in known if loose(kpi.name) == loose(name)]
         if len(matches) > 1:
             raise CellError("kpi", "several KPIs have this name. Use the short name")
         if matches:

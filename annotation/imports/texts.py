@@ -12,6 +12,7 @@ from annotation.keys import unused_keys
 from annotation.models import Claim, CounterNarrative, Topic
 from annotation.models.topics import KEY_LENGTH
 from annotation.tables import cells
+from annotation.tables.ids import doubtful_ids, unify_ids
 from annotation.tables.reading import read_table
 from annotation.tables.table import CellError, Layout, Row, Table, some
 
@@ -55,7 +56,9 @@ def import_texts(content: bytes, filename: str, topic_slug: str, user: Any = Non
     check_slug(topic_slug, "topic")
     table = read_table(content, filename, LAYOUT)
     for column in ("claim", "id", "technique", "style", "condition"):
-        cells.restore_whole_ids(table, [column])
+        unify_ids(table, [column])
+    for column in ("id", "condition"):
+        table.warnings += doubtful_ids(table, [column])
     with transaction.atomic():
         # The lock keeps two imports into one topic from drawing the same ids.
         topic, is_new = Topic.objects.select_for_update().get_or_create(
@@ -135,7 +138,7 @@ class _TextReader:
             return claim
         value = row.get("claim")
         if wording := self.claim_wording.get(value):
-            return self.catalog.add_claim(cells.label(row, "claim", KEY_LENGTH), wording, row)
+            return self.catalog.add_claim(cells.key(row, "claim", KEY_LENGTH), wording, row)
         # Scripts such as Chinese write a whole claim without a space.
         if value.isdecimal() or (value.isascii() and len(value.split()) == 1):
             known = f" Its ids are {some(self.catalog.claims)}." if self.catalog.claims else ""
@@ -155,7 +158,7 @@ class _TextReader:
         return description._replace(origin=Origin.REHEARSAL)
 
     def _text(self, claim: Claim, description: Description, row: Row) -> CounterNarrative:
-        key = cells.label(row, "id", KEY_LENGTH)
+        key = cells.key(row, "id", KEY_LENGTH)
         text = self.catalog.texts.get((claim.key, key))
         # An export lists the texts known only by id, with no wording.
         if text is None or text.text:

@@ -1,33 +1,20 @@
 """Ids, labels and flags, from the text of a cell."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from annotation.tables.header import plain_name
-from annotation.tables.table import CellError, Row, Table
+from annotation.tables.table import CellError, Row
 
 # How R, pandas and databases write a gap. In ids and wording these are ordinary values.
 MISSING = {"", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "none", "\\n"}
 FLAGS = dict.fromkeys(["1", "true", "yes", "y", "t", "wahr", "vrai", "verdadero"], True)
 FLAGS |= dict.fromkeys(["0", "false", "no", "n", "f", "falsch", "faux", "falso"], False)
 
-WHOLE_AS_DECIMAL = re.compile(r"([0-9]+)[.,]0+")
-DECIMAL = re.compile(r"[0-9]+[.,][0-9]+")
+# Not three zeros: 1,000 and 1.000 may be a thousand.
+WHOLE_AS_DECIMAL = re.compile(r"([0-9]+)[.,](?:00?|0{4,})")
 ROUNDED_BY_SPREADSHEET = re.compile(r"[0-9]([.,][0-9]+)?[eE]\+[0-9]+")
-
-
-def restore_whole_ids(table: Table, columns: Sequence[str]) -> None:
-    """Turn `12.0` back into `12` in columns that share their ids.
-
-    Among ids such as 1.1 and 1.2, the id 1.0 is meant, and stays.
-    """
-    decimals = [value for value in table.values(columns) if DECIMAL.fullmatch(value)]
-    whole = {value: found[1] for value in decimals if (found := WHOLE_AS_DECIMAL.fullmatch(value))}
-    if whole and len(whole) == len(decimals):
-        for row in table.rows:
-            for column in columns:
-                if row.get(column) in whole:
-                    row.cells[column] = whole[row.cells[column]]
+CONTROL = re.compile(r"[\x00-\x1f]")
 
 
 def required(row: Row, column: str) -> str:
@@ -37,12 +24,24 @@ def required(row: Row, column: str) -> str:
 
 
 def label(row: Row, column: str, max_length: int) -> str:
-    """An id or short name, which may be blank."""
+    """A short text, which may be blank."""
     value = row.get(column)
     if len(value) > max_length:
         raise CellError(column, f"it is {len(value):,} characters long; the most is {max_length}")
-    if "+" in value and ROUNDED_BY_SPREADSHEET.fullmatch(value):
+    return value
+
+
+def key(row: Row, column: str, max_length: int) -> str:
+    """An id, which may be blank."""
+    value = label(row, column, max_length)
+    if value.isalnum():
+        return value
+    if ROUNDED_BY_SPREADSHEET.fullmatch(value):
         raise CellError(column, "a spreadsheet has rounded this id. Format the column as text")
+    if value == "#N/A":
+        raise CellError(column, "a spreadsheet put this error in place of the id")
+    if CONTROL.search(value):
+        raise CellError(column, "an id cannot hold a line break, a tab or a control character")
     return value
 
 

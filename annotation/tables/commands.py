@@ -1,7 +1,7 @@
 """What the import and export commands share: files named on the command line."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from django.core.management.base import CommandParser
@@ -24,10 +24,6 @@ class ImportCommand(DomainCommand):
         except OSError as error:
             raise InputError(f"Cannot read {name}: {error.strerror or error}.") from error
 
-    def warn(self, warnings: Iterable[str]) -> None:
-        for warning in warnings:
-            self.stderr.write(f"Warning: {warning}", self.style.WARNING)
-
 
 class ExportCommand(DomainCommand):
     def add_arguments(self, parser: CommandParser) -> None:
@@ -40,7 +36,7 @@ class ExportCommand(DomainCommand):
     def export(self, columns: Sequence[str], rows: Rows, output: str | None) -> None:
         if output is not None:
             write_table(columns, rows, output)
-            self.stderr.write(f"Wrote {output}.", self.style.SUCCESS)
+            self.note(f"Wrote {output}.")
             return
         stream = self.stdout._out
         if isinstance(stream, io.TextIOWrapper):

@@ -1,11 +1,10 @@
 """Finding a table's header and matching it to a layout."""
 
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Sequence
 
 from annotation.errors import InputError
-from annotation.tables.limits import MAX_COLUMNS, MAX_HEADER_ROW
+from annotation.tables.limits import MAX_COLUMNS
 from annotation.tables.table import Layout, Record, quoted, some
 
 
@@ -25,6 +24,10 @@ def count_known(cells: list[str], layout: Layout) -> int:
     return len(set(column_names(cells[:MAX_COLUMNS], layout)) - {None})
 
 
+def is_header(cells: list[str], layout: Layout) -> bool:
+    return set(layout.required) <= set(column_names(cells, layout))
+
+
 class MissingHeaderError(InputError):
     """No row near the top has all the required columns."""
 
@@ -33,14 +36,14 @@ class MissingHeaderError(InputError):
         self.names_found = names_found
 
 
-def take_header(records: Iterator[Record], layout: Layout) -> Record:
-    """Read up to the first row that has all the required columns, past any title rows."""
+def find_header(top: Sequence[Record], layout: Layout) -> int:
+    """The index of the first row that has all the required columns, past any title rows."""
     nearest: list[str] = []
-    for number, cells in islice(records, MAX_HEADER_ROW):
+    for index, (number, cells) in enumerate(top):
         if len(cells) > MAX_COLUMNS and any(cells[MAX_COLUMNS:]):
             raise InputError(f"Row {number} has over {MAX_COLUMNS} columns.")
-        if set(layout.required) <= set(column_names(cells, layout)):
-            return number, cells
+        if is_header(cells, layout):
+            return index
         if not any(nearest) or count_known(cells, layout) > count_known(nearest, layout):
             nearest = cells
     found = [cell.strip() for cell in nearest if cell.strip()]
@@ -51,6 +54,22 @@ def take_header(records: Iterator[Record], layout: Layout) -> Record:
         f"The header has no column {some(missing)}. It has {some(found)}.",
         count_known(nearest, layout),
     )
+
+
+def warn_of_rows_above(above: Sequence[Record], header: list[str], layout: Layout) -> list[str]:
+    """Title rows are skipped quietly, but sorting a sheet can move data above its header."""
+    names = column_names(header, layout)
+    required = [names.index(name) for name in layout.required]
+    numbers = [
+        str(number)
+        for number, cells in above
+        if all(index < len(cells) and cells[index].strip() for index in required)
+    ]
+    if not numbers:
+        return []
+    return [
+        f"Rows above the header were left out, though they look like data: {', '.join(numbers)}."
+    ]
 
 
 def refuse_duplicates(header: Record, layout: Layout, unit: str) -> None:

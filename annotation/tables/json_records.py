@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotation.errors import InputError
-from annotation.tables.header import column_names, plain_name
+from annotation.tables.header import column_names, is_header, plain_name
 from annotation.tables.limits import MAX_COLUMNS
 from annotation.tables.table import Layout, Record, quoted
 
@@ -56,7 +56,7 @@ def _documents(text: str) -> Iterator[tuple[int, Any]]:
 def _listed_items(document: Any, layout: Layout) -> list[Any] | None:
     """The items of `[...]` or of a wrapper such as `{"rows": [...]}`."""
     if isinstance(document, Members):
-        if set(layout.required) <= set(column_names([key for key, _ in document], layout)):
+        if is_header([key for key, _ in document], layout):
             return None
         lists = [value for _, value in document if isinstance(value, list)]
         return lists[0] if len(lists) == 1 else None

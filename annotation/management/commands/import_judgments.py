@@ -19,7 +19,8 @@ class Command(ImportCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         content = self.read(options["file"])
         result = import_judgments(content, options["file"], options["study"], options["topic"])
-        self.warn(result.warnings)
+        for warning in result.warnings:
+            self.note(f"Warning: {warning}")
         self.stdout.write(
             f"Study {result.study.slug} in topic {result.study.topic.slug}: "
             f"judgments added {result.added}, unchanged {result.unchanged}."

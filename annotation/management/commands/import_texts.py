@@ -15,7 +15,8 @@ class Command(ImportCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         result = import_texts(self.read(options["file"]), options["file"], options["topic"])
-        self.warn(result.warnings)
+        for warning in result.warnings:
+            self.note(f"Warning: {warning}")
         self.stdout.write(
             f"Topic {result.topic.slug}: texts added {result.added}, "
             f"unchanged {result.unchanged}; claims added {result.claims_added}."
