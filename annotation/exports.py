@@ -1,6 +1,6 @@
 """Judgments, assignments and texts as rows. The importers read these back unchanged."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from datetime import UTC
 from typing import Any
 
@@ -70,7 +70,7 @@ TEXT_COLUMNS = [
 ]
 
 
-def judgment_rows(study: Study) -> Iterator[Row]:
+def judgment_rows(study: Study) -> Generator[Row]:
     """One row a choice, by annotator and then in the order that they were made."""
     texts = {text.pk: _text_row(text) for text in _with_labels(paired_texts(study))}
     rehearsal = int(is_rehearsal(study))
@@ -130,7 +130,7 @@ def judgment_rows(study: Study) -> Iterator[Row]:
         }
 
 
-def assignment_rows(study: Study) -> Iterator[Row]:
+def assignment_rows(study: Study) -> Generator[Row]:
     """One row an annotator and pair, in the order of their queue."""
     rehearsal = int(is_rehearsal(study))
     all_kpis = " ".join(study.questions.values_list("kpi__slug", flat=True))
@@ -164,10 +164,10 @@ def assignment_rows(study: Study) -> Iterator[Row]:
         }
 
 
-def text_rows(topic: Topic) -> Iterator[Row]:
+def text_rows(topic: Topic) -> Generator[Row]:
     """Every text, approved or not, by claim and then in the order that they were added."""
     texts = CounterNarrative.objects.filter(claim__topic=topic).order_by("claim_id", "pk")
-    return map(_text_row, _with_labels(texts))
+    yield from map(_text_row, _with_labels(texts))
 
 
 def _with_labels(texts: QuerySet[CounterNarrative]) -> Iterator[CounterNarrative]:

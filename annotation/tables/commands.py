@@ -1,12 +1,14 @@
 """What the import and export commands share: files named on the command line."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from django.core.management.base import CommandParser
 
 from annotation.errors import InputError
+from annotation.exports import Row
 from annotation.management.base import DomainCommand
 from annotation.tables.limits import MAX_FILE_BYTES
 from annotation.tables.writing import Rows, csv_lines, write_table
@@ -33,11 +35,16 @@ class ExportCommand(DomainCommand):
             help="A .csv, .xlsx or .jsonl file. Without it, CSV goes to standard output.",
         )
 
-    def export(self, columns: Sequence[str], rows: Rows, output: str | None) -> None:
-        if output is not None:
-            write_table(columns, rows, output)
-            self.note(f"Wrote {output}.")
-            return
+    def export(self, columns: Sequence[str], rows: Generator[Row], output: str | None) -> None:
+        # When `head` stops reading, the rows' cursor must close before the database does.
+        with closing(rows):
+            if output is None:
+                self._print_csv(columns, rows)
+            else:
+                write_table(columns, rows, output)
+                self.note(f"Wrote {output}.")
+
+    def _print_csv(self, columns: Sequence[str], rows: Rows) -> None:
         stream = self.stdout._out
         if isinstance(stream, io.TextIOWrapper):
             # The locale's encoding may lack a text's letters, and Windows would double line ends.

@@ -6,6 +6,7 @@ from statistics import mean
 import pytest
 from django.core.management import CommandError, call_command
 
+from annotation.tables.commands import ExportCommand
 from tests.annotation.imports.database import snapshot
 
 pytestmark = pytest.mark.django_db
@@ -76,6 +77,19 @@ def test_bad_input_is_a_command_error(judgments_file, monkeypatch, tmp_path, arg
     with pytest.raises(CommandError, match=message):
         run(*arguments.split())
     assert not any(snapshot().values())
+
+
+def test_an_export_that_nobody_reads_on_lets_go_of_its_rows():
+    class ShortPipe(io.StringIO):
+        def write(self, line):
+            if self.tell():
+                raise BrokenPipeError
+            return super().write(line)
+
+    source = ({"id": number} for number in range(5))
+    with pytest.raises(BrokenPipeError):
+        ExportCommand(stdout=ShortPipe()).export(["id"], source, None)
+    assert list(source) == []
 
 
 def test_the_pilot_file_gives_the_papers_figures(pilot_file):
