@@ -1,6 +1,5 @@
 """Loading a topic file whole: the topic, and its panels of personas."""
 
-import re
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
@@ -11,6 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from pydantic import AfterValidator, Field
 
+from agents.handles import mask_handles, refuse_handle
 from agents.models import Panel, Persona
 from annotation.errors import InputError
 from annotation.models import Topic
@@ -26,24 +26,11 @@ from annotation.topic_files.schema import (
     refuse_repeats,
 )
 
-HANDLE = re.compile(r"(?<!\w)@\w+(?:[.@-]\w+)*")
-
-
-def _refuse_handle(pseudonym: str) -> str:
-    if "@" in pseudonym or "://" in pseudonym:
-        raise ValueError("looks like a handle or an address; use a made-up label")
-    return pseudonym
-
-
-def _mask_handles(text: str) -> str:
-    return HANDLE.sub("@someone", text)
-
-
-PersonaText = Annotated[Wording, AfterValidator(_mask_handles)]
+PersonaText = Annotated[Wording, AfterValidator(mask_handles)]
 
 
 class PersonaEntry(Entry):
-    pseudonym: Annotated[Wording, Field(max_length=100), AfterValidator(_refuse_handle)]
+    pseudonym: Annotated[Wording, Field(max_length=100), AfterValidator(refuse_handle)]
     # No default: a persona built from a real person must not pass as invented by omission.
     invented: bool
     summary: PersonaText

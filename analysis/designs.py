@@ -8,6 +8,9 @@ from itertools import islice
 
 Pair = tuple[int, int]
 
+# The note on a pair whose generator's best prompt was its first.
+UNCHANGED_PROMPT = "unchanged prompt"
+
 # A share with fewer pairs per text than this, spread evenly, is mostly isolated pairs. No
 # answer to those can contradict another, so consistency would be near 1 whatever was chosen.
 _PAIRS_PER_TEXT_TO_SPREAD = 0.75

@@ -24,6 +24,9 @@ class Table:
     # Long detail starts folded away.
     collapsed: bool = False
 
+    def cells(self) -> list[list[tuple[Column, str]]]:
+        return [list(zip(self.columns, row, strict=True)) for row in self.rows]
+
 
 @dataclass(frozen=True)
 class Section:

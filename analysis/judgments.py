@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.designs import UNCHANGED_PROMPT
 from analysis.phrases import count
 
 ID_COLUMNS = ("annotator", "claim", "kpi", "left", "right")
 REQUIRED_COLUMNS = (*ID_COLUMNS, "left_chosen")
 PAIR_TYPES = ("ordinary", "high", "low", "check", "repeat", "adaptive")
 VALIDATION_PAIR_TYPES = ("high", "low")
-# The note on a pair whose generator's best prompt was its first.
-UNCHANGED_PROMPT = "unchanged prompt"
 _QUALITY_PAIR_TYPES = ("check", "repeat")
 
 

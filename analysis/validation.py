@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from analysis.judgments import UNCHANGED_PROMPT, VALIDATION_PAIR_TYPES, groups, unordered_pairs
+from analysis.designs import UNCHANGED_PROMPT
+from analysis.judgments import VALIDATION_PAIR_TYPES, groups, unordered_pairs
 from analysis.phrases import count
 from analysis.results import Result, Warnings
 from analysis.shares import against_half, clustered_interval

@@ -60,7 +60,8 @@ class ModelProfile(models.Model):
             return  # The field's own validation reports it.
         self.model_id = self.model_id or spec.default_model_id
         self.key_env = self.key_env or spec.default_key_env
-        self.concurrency = self.concurrency or spec.default_concurrency
+        if self.concurrency is None:
+            self.concurrency = spec.default_concurrency
         try:
             check_settings(self.settings())
         except ValueError as error:

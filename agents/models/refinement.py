@@ -25,8 +25,8 @@ class Generator(models.Model):
     # The claim's wording and the fixed part of the prompt, as they were at launch.
     brief = models.JSONField()
     stage = models.CharField(max_length=20, choices=Stage, default=Stage.REFINING)
-    # Panel means of fresh texts: {"first": [...], "best": [...]}.
-    confirmation_scores = models.JSONField(null=True, blank=True)
+    # The target scores of fresh texts, each {"mean", "sd", "n"}: {"first": [...], "best": [...]}.
+    confirmation_scores = models.JSONField(default=dict, blank=True)
 
     class Meta:
         ordering = ["run_id", "number"]
@@ -34,6 +34,11 @@ class Generator(models.Model):
 
     def __str__(self) -> str:
         return f"Generator {self.number}"
+
+    @property
+    def call_name(self) -> str:
+        """How the keys of its calls begin."""
+        return f"generator-{self.number}"
 
 
 class PromptVersion(models.Model):

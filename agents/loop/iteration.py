@@ -1,0 +1,61 @@
+"""One turn of Algorithm 1: write, rate, summarise, mediate, rewrite."""
+
+from collections.abc import Mapping, Sequence
+
+from agents.loop import panel
+from agents.loop.history import Round, memory_of, recent_rewrites, remember
+from agents.loop.plan import Plan
+from agents.roles import generator
+from agents.roles.crew import Crew
+from agents.roles.manager import rewrite_question
+from agents.roles.materials import Brief, Memory, Reader
+from agents.roles.mediator import mediation_question
+from agents.roles.summariser import summary_question
+
+
+def iterate(
+    crew: Crew, plan: Plan, name: str, brief: Brief, guidance: str, history: Sequence[Round]
+) -> Round:
+    """The next iteration of the generator `name`. The same journal gives the same result."""
+    number = len(history) + 1
+    step = f"{name}/iteration-{number}"
+    text = generator.write(crew, step, brief, guidance, [past.text for past in history])
+
+    memories = {reader.pseudonym: memory_of(reader.pseudonym, history) for reader in plan.readers}
+    ratings = panel.rate(crew, plan, step, brief.claim, text, memories)
+    scores = {quality.slug: panel.score(ratings, quality.slug) for quality in plan.qualities}
+
+    summaries = {}
+    if number % plan.rules.summary_every == 0:
+        for pseudonym, verdicts in ratings.items():
+            memories[pseudonym] = remember(memories[pseudonym], text, verdicts)
+        summaries = _summarise(crew, plan, step, brief.claim, memories)
+
+    mediation = mediation_question(plan.qualities, brief.claim, text, list(ratings.values()))
+    feedback = crew.ask(mediation, step)
+
+    means = [*(past.scores[brief.target].mean for past in history), scores[brief.target].mean]
+    question = rewrite_question(
+        target=plan.quality(brief.target),
+        fixed_part=crew.fill("generator.system", **generator.fixed_fields(brief)),
+        guidance=guidance,
+        text=text,
+        scores=scores,
+        feedback=feedback,
+        rewrites=recent_rewrites(history, means, plan.rules.manager_memory),
+    )
+    return Round(guidance, text, ratings, scores, feedback, summaries, crew.ask(question, step))
+
+
+def _summarise(
+    crew: Crew, plan: Plan, step: str, claim: str, memories: Mapping[str, Memory]
+) -> dict[str, str]:
+    """Where a summary fails, the evaluator keeps its ratings as they are until the next."""
+
+    def ask(reader: Reader) -> str | None:
+        question = summary_question(claim, memories[reader.pseudonym])
+        return crew.ask(question, step, panel.seat(plan, reader))
+
+    readers = [reader for reader in plan.readers if memories[reader.pseudonym].recent]
+    answers = zip(readers, crew.each(ask, readers), strict=True)
+    return {reader.pseudonym: summary for reader, summary in answers if summary is not None}

@@ -1,0 +1,44 @@
+"""A whole panel's ratings of one text."""
+
+import statistics
+from collections.abc import Mapping
+
+from agents.loop.plan import Plan
+from agents.roles.crew import Crew, Stalled, scope_of
+from agents.roles.evaluator import rating_question
+from agents.roles.materials import Memory, Reader, Score, Verdict
+
+Ratings = dict[str, dict[str, Verdict]]
+
+
+def seat(plan: Plan, reader: Reader) -> str:
+    """A persona's name in call keys, which lists and messages show."""
+    return f"persona-{plan.readers.index(reader) + 1}"
+
+
+def rate(
+    crew: Crew, plan: Plan, step: str, claim: str, text: str, memories: Mapping[str, Memory]
+) -> Ratings:
+    """By persona, leaving out those with no valid reply."""
+
+    def ask(reader: Reader) -> dict[str, Verdict] | None:
+        memory = memories.get(reader.pseudonym, Memory())
+        question = rating_question(reader, plan.qualities, claim, text, memory)
+        return crew.ask(question, step, seat(plan, reader))
+
+    answers = zip(plan.readers, crew.each(ask, plan.readers), strict=True)
+    ratings = {reader.pseudonym: verdicts for reader, verdicts in answers if verdicts is not None}
+    needed = plan.rules.ratings_needed(len(plan.readers))
+    if len(ratings) < needed:
+        raise Stalled(
+            scope_of(step, "evaluator"),
+            f"Only {len(ratings)} of {len(plan.readers)} evaluators gave a valid rating; "
+            f"a mean needs {needed}.",
+        )
+    return ratings
+
+
+def score(ratings: Ratings, slug: str) -> Score:
+    values = [verdicts[slug].score for verdicts in ratings.values()]
+    spread = statistics.stdev(values) if len(values) > 1 else None
+    return Score(statistics.fmean(values), spread, len(values))

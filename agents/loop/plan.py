@@ -1,0 +1,46 @@
+"""Everything that a refinement is told at launch, apart from each generator's brief."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from agents.roles.materials import Quality, Reader
+
+
+@dataclass(frozen=True)
+class Rules:
+    iterations: int = 25
+    patience: int = 8
+    summary_every: int = 5
+    manager_memory: int = 5
+    # Fresh texts from each of the first prompt and the best. Zero skips the confirmation.
+    confirmation_texts: int = 10
+    # With a smaller share of the panel, a mean would speak for another audience.
+    min_valid_share: float = 2 / 3
+
+    def ratings_needed(self, panel_size: int) -> int:
+        return max(1, math.ceil(round(self.min_valid_share * panel_size, 9)))
+
+    def most_calls(self, panel_size: int) -> int:
+        """For one generator that never stops early, where every reply is valid."""
+        summaries = self.iterations // self.summary_every * panel_size
+        confirming = 2 * self.confirmation_texts * (1 + panel_size)
+        return self.iterations * (panel_size + 3) + summaries + confirming
+
+
+@dataclass(frozen=True)
+class Plan:
+    qualities: list[Quality]
+    readers: list[Reader]
+    rules: Rules
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Plan":
+        return cls(
+            [Quality(**quality) for quality in stored["qualities"]],
+            [Reader(**reader) for reader in stored["readers"]],
+            Rules(**stored["rules"]),
+        )
+
+    def quality(self, slug: str) -> Quality:
+        return next(quality for quality in self.qualities if quality.slug == slug)

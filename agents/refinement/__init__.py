@@ -1,0 +1,1 @@
+"""Refinement and validation as runs: how they start, step and report."""

@@ -1,0 +1,97 @@
+"""Turn a researcher's choices into a refinement run, with a copy of all that it will use."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from string import Template
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from agents.loop.plan import Plan, Rules
+from agents.models import Generator, ModelProfile, Panel, PromptVersion, Run
+from agents.roles.materials import Brief, Quality, Reader
+from agents.roles.prompts import TEMPLATES, describe
+from agents.runs.control import create_run
+from annotation.errors import InputError
+from annotation.models import Claim, Kpi, Topic
+from annotation.models.topics import Category
+
+
+def default_claims(topic: Topic) -> QuerySet[Claim]:
+    return topic.claims.filter(claim_set=Claim.Set.MAIN)
+
+
+@transaction.atomic
+def create_refinement(
+    topic: Topic,
+    profile: ModelProfile,
+    panel: Panel | None,
+    claims: Sequence[Claim],
+    kpis: Sequence[Kpi],
+    rules: Rules,
+    seed: int = 0,
+    user_id: int | None = None,
+) -> Run:
+    """One generator for each claim and KPI. Evaluators rate all the topic's KPIs."""
+    if min(rules.iterations, rules.patience) < 1:
+        raise InputError("Iterations and patience must each be at least 1.")
+    if not claims or not kpis:
+        raise InputError(
+            f"The topic {topic.slug} has no {'KPIs' if claims else 'claims'} to refine."
+        )
+    qualities = [Quality(kpi.slug, kpi.name, kpi.definition) for kpi in topic.kpis.all()]
+    plan = Plan(qualities, _readers(topic, panel), rules)
+    run = create_run(
+        profile,
+        kind=Run.Kind.REFINEMENT,
+        topic=topic,
+        seed=seed,
+        created_by_id=user_id,
+        inputs={"templates": TEMPLATES, "panel": str(panel), **asdict(plan)},
+    )
+    targets = [(claim, kpi) for claim in dict.fromkeys(claims) for kpi in dict.fromkeys(kpis)]
+    for number, (claim, kpi) in enumerate(targets, start=1):
+        _add_generator(run, number, claim, kpi, plan.quality(kpi.slug))
+    return run
+
+
+def _readers(topic: Topic, panel: Panel | None) -> list[Reader]:
+    if panel is None:
+        raise InputError(f"The topic {topic.slug} has no panel of personas. Add one first.")
+    readers = [
+        Reader(persona.pseudonym, persona.summary, persona.own_posts, persona.contrasting_posts)
+        for persona in panel.personas.all()
+    ]
+    if not readers:
+        raise InputError(f"The panel {panel} has no personas. Add some first.")
+    return readers
+
+
+def _add_generator(run: Run, number: int, claim: Claim, kpi: Kpi, target: Quality) -> None:
+    if not claim.text.strip():
+        raise InputError(f"Claim {claim.key} has no wording for a generator to answer.")
+    technique, style = kpi.default_technique, kpi.default_style
+    if technique is None or style is None:
+        raise InputError(
+            f"The KPI {kpi.name} has no technique and style to start from. "
+            "Set its defaults under KPIs."
+        )
+    topic = run.topic
+    brief = Brief(
+        claim.text, topic.stance, _defined(technique), _defined(style), topic.max_words, kpi.slug
+    )
+    generator = Generator.objects.create(
+        run=run,
+        number=number,
+        claim=claim,
+        kpi=kpi,
+        technique=technique,
+        style=style,
+        brief=asdict(brief),
+    )
+    guidance = Template(TEMPLATES["generator.first_guidance"]).substitute(target=describe(target))
+    PromptVersion.objects.create(generator=generator, number=1, guidance=guidance)
+
+
+def _defined(category: Category) -> str:
+    return f"{category.name}. {category.definition}".strip()

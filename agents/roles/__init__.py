@@ -1,0 +1,1 @@
+"""The five roles of the refinement loop. Nothing here knows about Django."""

@@ -1,0 +1,89 @@
+"""How roles reach a model: through a journal, with a few attempts at a valid reply."""
+
+import zlib
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from string import Template
+from typing import Any, Generic, Protocol, TypeVar
+
+from agents.providers.base import Reply, Request
+from agents.roles.replies import InvalidReply, Schema, read_json
+
+ATTEMPTS = 3
+
+Answer = TypeVar("Answer")
+Item = TypeVar("Item")
+
+
+class Journal(Protocol):
+    def reply(self, key: str, request: Request) -> Reply:
+        """The saved reply for this key, or else a new one, saved before it is returned."""
+
+    def reject(self, key: str, problem: str) -> None:
+        """Record why a saved reply was not used."""
+
+
+class Stalled(Exception):
+    """A step has too few valid replies to go on. `scope` names the calls to try again."""
+
+    def __init__(self, scope: str, message: str) -> None:
+        super().__init__(message)
+        self.scope = scope
+
+
+@dataclass(frozen=True)
+class Question(Generic[Answer]):
+    role: str
+    # The values for the role's two templates.
+    fields: Mapping[str, object]
+    schema: Schema
+    max_words: int
+    # Turns JSON that fits the schema into the answer, or raises InvalidReply.
+    read: Callable[[dict[str, Any]], Answer]
+
+
+@dataclass(frozen=True)
+class Crew:
+    journal: Journal
+    templates: Mapping[str, str]
+    seed: int = 0
+    concurrency: int = 1
+    # How often each scope has stalled. Each time earns it a fresh set of attempts.
+    retry_rounds: Mapping[str, int] = field(default_factory=dict)
+
+    def fill(self, template: str, **fields: object) -> str:
+        return Template(self.templates[template]).substitute(fields).strip()
+
+    def ask(self, question: Question[Answer], step: str, who: str = "") -> Answer | None:
+        """The first valid answer, or None. It is never made up from anything else."""
+        # smolagents takes most of a second to import, and only a worker needs it.
+        from agents.roles.agent import RoleAgent
+
+        fields = {"max_words": question.max_words, **question.fields}
+        system = self.fill(f"{question.role}.system", **fields)
+        task = user = self.fill(f"{question.role}.user", **fields)
+        scope = scope_of(step, question.role)
+        for attempt in range(1, ATTEMPTS * (1 + self.retry_rounds.get(scope, 0)) + 1):
+            key = "/".join(filter(None, (scope, who, f"attempt-{attempt}")))
+            seed = zlib.crc32(f"{self.seed}/{key}".encode()) >> 1
+            request = Request(
+                question.role, system, user, question.schema, question.max_words, seed
+            )
+            reply = RoleAgent(request, partial(self.journal.reply, key)).run(user)
+            try:
+                return question.read(read_json(reply, question.schema))
+            except InvalidReply as problem:
+                self.journal.reject(key, str(problem))
+                user = f"{task}\n\n{self.fill('retry', problem=problem)}"
+        return None
+
+    def each(self, work: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
+        """Results in the items' order. After a failure, calls in flight still end and are saved."""
+        with ThreadPoolExecutor(self.concurrency, "cnstudy-call") as pool:
+            return list(pool.map(work, items))
+
+
+def scope_of(step: str, role: str) -> str:
+    return f"{step}/{role}"

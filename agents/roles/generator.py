@@ -1,0 +1,45 @@
+"""The generator writes one reply to a claim."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from agents.roles.crew import Crew, Question, Stalled, scope_of
+from agents.roles.materials import Brief
+from agents.roles.prompts import bullets
+from agents.roles.replies import TEXT, InvalidReply, object_of, wording
+
+
+def fixed_fields(brief: Brief) -> dict[str, object]:
+    return {
+        "claim": brief.claim,
+        "stance": brief.stance or "The claim is wrong.",
+        "technique": brief.technique,
+        "style": brief.style,
+        "max_words": brief.max_words,
+    }
+
+
+def write(
+    crew: Crew,
+    step: str,
+    brief: Brief,
+    guidance: str,
+    earlier: Sequence[str] = (),
+    taken: Collection[str] = (),
+) -> str:
+    """The model is shown `earlier`. A text that equals one in `taken` is invalid."""
+
+    def read(content: dict[str, Any]) -> str:
+        text = wording(content["reply"])
+        if (words := len(text.split())) > brief.max_words:
+            raise InvalidReply(f"It had {words} words, and the limit is {brief.max_words}.")
+        if text.casefold() in {other.casefold() for other in taken}:
+            raise InvalidReply("It repeated an earlier reply word for word.")
+        return text
+
+    fields = fixed_fields(brief) | {"guidance": guidance, "earlier": bullets(earlier)}
+    question = Question("generator", fields, object_of({"reply": TEXT}), brief.max_words, read)
+    text = crew.ask(question, step)
+    if text is None:
+        raise Stalled(scope_of(step, question.role), "The generator wrote no usable text.")
+    return text

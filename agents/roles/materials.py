@@ -1,0 +1,71 @@
+"""What the roles are given, and what they give back."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Quality:
+    """A KPI as agents are told it."""
+
+    slug: str
+    name: str
+    definition: str
+
+
+@dataclass(frozen=True)
+class Reader:
+    """A persona. It rates and comments, and never writes posts."""
+
+    pseudonym: str
+    summary: str
+    own_posts: list[str]
+    contrasting_posts: list[str]
+
+
+@dataclass(frozen=True)
+class Brief:
+    """The part of a generator's task that no manager can edit."""
+
+    claim: str
+    stance: str
+    technique: str
+    style: str
+    max_words: int
+    # The slug of the KPI that refinement tries to raise.
+    target: str
+
+
+@dataclass(frozen=True)
+class Points:
+    good: list[str]
+    bad: list[str]
+
+
+@dataclass(frozen=True)
+class Verdict(Points):
+    score: int
+
+
+@dataclass(frozen=True)
+class Score:
+    """A panel's verdicts on one KPI. One verdict has no SD."""
+
+    mean: float
+    sd: float | None
+    n: int
+
+
+@dataclass(frozen=True)
+class Memory:
+    """What an evaluator remembers: a running summary, and what it has rated since."""
+
+    summary: str = ""
+    recent: tuple[tuple[str, dict[str, Verdict]], ...] = ()
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """A manager's earlier guidance, and the target mean of the first text written under it."""
+
+    guidance: str
+    mean: float

@@ -1,0 +1,96 @@
+"""Starting, pausing, resuming and cancelling a run."""
+
+import logging
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
+
+from celery import current_app
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+from kombu.exceptions import KombuError
+
+from agents.models import ModelProfile, Run
+from agents.runs.lease import revoked, unattended_runs
+from annotation.errors import InputError, validate
+
+ADVANCE_TASK = "agents.advance_run"
+# A run that has waited this long has lost its message, or has no worker.
+OVERDUE = timedelta(seconds=20)
+CONNECTION_SETTINGS = ("base_url", "key_env", "max_tokens", "timeout_seconds")
+
+logger = logging.getLogger(__name__)
+
+
+def create_run(profile: ModelProfile, **fields: Any) -> Run:
+    run = Run(
+        profile=profile,
+        model_settings=asdict(profile.settings()),
+        version=settings.CNSTUDY_VERSION,
+        **fields,
+    )
+    validate(run)
+    run.save()
+    return run
+
+
+def nudge(run_id: int) -> None:
+    """Tell a worker once the transaction commits. A lost message only delays the run."""
+
+    def send() -> None:
+        try:
+            current_app.send_task(ADVANCE_TASK, args=[run_id])
+        except (KombuError, OSError) as error:
+            logger.warning("Could not queue run %s; the sweep will: %s", run_id, error)
+
+    transaction.on_commit(send)
+
+
+def sweep(overdue: timedelta = OVERDUE) -> None:
+    """Queue again the runs whose holder has died or whose message was lost."""
+    forgotten = Q(lease_expires_at__isnull=False) | Q(waiting_since__lte=timezone.now() - overdue)
+    for run_id in list(unattended_runs().filter(forgotten).values_list("pk", flat=True)):
+        nudge(run_id)
+
+
+def lacks_worker(run: Run) -> bool:
+    since = run.lease_expires_at or run.waiting_since
+    return run.status in Run.ACTIVE and since < timezone.now() - OVERDUE
+
+
+@transaction.atomic
+def resume(run: Run) -> None:
+    """Queue the run again. Whoever holds it is shut out at once."""
+    changes = {"message": "", "model_settings": _current_settings(run)}
+    _move(run, Run.RESUMABLE, Run.Status.QUEUED, "resumed", **changes)
+
+
+def pause(run: Run) -> None:
+    _move(run, Run.ACTIVE, Run.Status.PAUSED, "paused", message="Paused by a researcher.")
+
+
+def cancel(run: Run) -> None:
+    changes = {"message": "", "finished_at": timezone.now()}
+    _move(run, Run.RESUMABLE, Run.Status.CANCELLED, "cancelled", **changes)
+
+
+def _move(run: Run, allowed: tuple[str, ...], status: str, verb: str, **changes: Any) -> None:
+    movable = Run.objects.filter(pk=run.pk, status__in=allowed)
+    moved = movable.update(status=status, **revoked(), **changes)
+    run.refresh_from_db()
+    if not moved:
+        raise InputError(f"Run {run.pk} is {run.status}, so it cannot be {verb}.")
+
+
+def _current_settings(run: Run) -> dict[str, Any]:
+    """Take up repairs to the profile, but never a change of model under saved replies."""
+    stored, current = run.model_settings, asdict(run.profile.settings())
+    if current["provider"] != stored["provider"]:
+        return stored
+    if not run.calls.exists():
+        return current
+    if current["model_id"] != stored["model_id"]:
+        return stored
+    return stored | {name: current[name] for name in CONNECTION_SETTINGS}

@@ -1,0 +1,67 @@
+"""Working on a run, and deciding what a failure means for it."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+from django.db import InterfaceError, OperationalError
+from django.utils import timezone
+
+from agents.models import Run
+from agents.providers.base import ProviderError
+from agents.roles.crew import Crew, Stalled
+from agents.runs.jobs import JOBS
+from agents.runs.journal import CallJournal, Interrupted
+from agents.runs.lease import Lease, LeaseLost
+from annotation.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+# Set when this process is asked to stop. Calls in flight end and are saved; no new one starts.
+stopping = threading.Event()
+
+
+def work(lease: Lease, go_on: Callable[[Run], bool] = lambda run: False) -> bool:
+    """Do a step, and more while `go_on` says so. True if the run then waits for another."""
+    run = Run.objects.get(pk=lease.run_id)
+    try:
+        with lease.kept_alive():
+            while more := JOBS[run.kind].step(run, _crew(run, lease), lease):
+                if not go_on(run):
+                    break
+    except LeaseLost:
+        return False
+    except Interrupted:
+        return lease.release(status=Run.Status.QUEUED)
+    except Stalled as stall:
+        rounds = run.retry_rounds | {stall.scope: run.retry_rounds.get(stall.scope, 0) + 1}
+        lease.release(status=Run.Status.PAUSED, message=_explain(run, stall), retry_rounds=rounds)
+    except (ProviderError, InputError) as error:
+        lease.release(status=Run.Status.PAUSED, message=str(error))
+    except (OperationalError, InterfaceError):
+        # The database is away or busy. The lease will lapse, and the sweep try again.
+        raise
+    except Exception as error:
+        logger.exception("Run %s failed", run.pk)
+        message = f"An unexpected {type(error).__name__} stopped the run. The log has the details."
+        lease.release(status=Run.Status.FAILED, message=message)
+    else:
+        if more:
+            return lease.release()
+        lease.release(status=Run.Status.DONE, finished_at=timezone.now())
+    return False
+
+
+def _crew(run: Run, lease: Lease) -> Crew:
+    journal = CallJournal(run, lease, stopping)
+    templates = run.inputs["templates"]
+    return Crew(journal, templates, run.seed, run.profile.concurrency, run.retry_rounds)
+
+
+def _explain(run: Run, stall: Stalled) -> str:
+    rejected = run.calls.filter(key__startswith=f"{stall.scope}/").exclude(problem="").last()
+    # A format error quotes the reply, which needs the permission to see raw calls.
+    cause = (
+        f" The last reply: {rejected.problem.partition(':')[0].rstrip('.')}." if rejected else ""
+    )
+    return f"{stall}{cause} Resume to try again ({stall.scope})."

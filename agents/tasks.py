@@ -1,0 +1,49 @@
+"""The worker's side of a run. The database is the truth, and a message only a nudge."""
+
+import logging
+import threading
+from datetime import timedelta
+from typing import Any
+
+from celery import shared_task
+from celery.signals import worker_ready, worker_shutting_down
+from django.db import Error, connection
+
+from agents.runs import control, engine
+from agents.runs.lease import claim
+
+SWEEP_SECONDS = 10
+
+logger = logging.getLogger(__name__)
+
+
+@shared_task(name=control.ADVANCE_TASK)
+def advance_run(run_id: int) -> None:
+    if engine.stopping.is_set():
+        return
+    lease = claim(run_id)
+    if lease and engine.work(lease):
+        control.nudge(run_id)
+
+
+@worker_ready.connect
+def start_sweeping(**_: Any) -> None:
+    threading.Thread(target=_keep_sweeping, name="cnstudy-sweep", daemon=True).start()
+
+
+@worker_shutting_down.connect
+def stop_calling(**_: Any) -> None:
+    engine.stopping.set()
+
+
+def _keep_sweeping() -> None:
+    overdue = timedelta(0)
+    while not engine.stopping.is_set():
+        try:
+            control.sweep(overdue)
+        except Error as error:
+            logger.warning("Could not look for stuck runs: %s", error)
+        finally:
+            connection.close()
+        overdue = control.OVERDUE
+        engine.stopping.wait(SWEEP_SECONDS)
