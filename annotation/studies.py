@@ -1,10 +1,12 @@
 """A study's life: draft, open, closed."""
 
 from collections.abc import Sequence
+from itertools import chain, count
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.text import slugify
 
 from annotation.allocation import allocate, approved_pairs, pilot_texts
 from annotation.errors import InputError, validate
@@ -13,6 +15,13 @@ from annotation.models import Claim, CounterNarrative, Kpi, Question, Study, Top
 
 def claims_with_texts(topic: Topic) -> QuerySet[Claim]:
     return topic.claims.filter(pk__in=pilot_texts().values("claim"))
+
+
+def unused_slug(name: str) -> str:
+    stem = slugify(name)[:90] or "study"
+    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    slugs = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return next(slug for slug in slugs if slug not in taken)
 
 
 def paired_texts(study: Study) -> QuerySet[CounterNarrative]:
@@ -68,6 +77,18 @@ def close_study(study: Study) -> None:
     if not open_now.update(status=Study.Status.CLOSED):
         raise InputError("Only an open study can be closed.")
     study.refresh_from_db()
+
+
+def is_deletable(study: Study) -> bool:
+    """People's judgments exist nowhere else, so a study that has opened is kept."""
+    return study.opened_at is None
+
+
+@transaction.atomic
+def delete_study(study: Study) -> None:
+    if not is_deletable(_locked(study)):
+        raise InputError("This study has opened, so it is kept.")
+    study.delete()
 
 
 def _finalise(study: Study) -> None:

@@ -1,1 +1,60 @@
-UNFOLD = {"SITE_TITLE": "cnstudy"}
+"""The admin's look and menu."""
+
+from typing import Any
+
+from django.templatetags.static import static
+from django.urls import reverse_lazy
+
+TEAL = {
+    "50": "#f0fdfa",
+    "100": "#ccfbf1",
+    "200": "#99f6e4",
+    "300": "#5eead4",
+    "400": "#2dd4bf",
+    "500": "#14b8a6",
+    "600": "#0f766e",
+    "700": "#115e59",
+    "800": "#134e4a",
+    "900": "#0b3b37",
+    "950": "#042f2e",
+}
+
+
+def _item(title: str, icon: str, model: str, *permissions: str) -> dict[str, Any]:
+    app, name = model.split(".")
+    return {
+        "title": title,
+        "icon": icon,
+        "link": reverse_lazy(f"admin:{app}_{name}_changelist"),
+        "permission": lambda request: request.user.has_perms([f"{app}.view_{name}", *permissions]),
+    }
+
+
+MENU = {
+    "Material": [
+        _item("Topics", "topic", "annotation.topic"),
+        _item("Claims", "campaign", "annotation.claim"),
+        _item("Texts", "chat", "annotation.counternarrative"),
+    ],
+    "People": [_item("Studies", "compare", "annotation.study")],
+    "Agents": [
+        _item("Runs", "autorenew", "agents.run"),
+        _item("Models", "memory", "agents.modelprofile"),
+        _item("Panels", "groups", "agents.panel", "agents.view_sensitive"),
+        _item("Calls", "receipt_long", "agents.call", "agents.view_sensitive"),
+    ],
+    "Accounts": [_item("Users", "person", "cnstudy.user"), _item("Groups", "badge", "auth.group")],
+}
+
+UNFOLD = {
+    "SITE_TITLE": "cnstudy",
+    "SITE_HEADER": "cnstudy",
+    "SITE_URL": None,
+    "SITE_SYMBOL": "forum",
+    "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("cnstudy/icon.svg")}],
+    "STYLES": [lambda request: static("cnstudy/pages.css")],
+    "SCRIPTS": [lambda request: static("cnstudy/admin.js")],
+    "DASHBOARD_CALLBACK": "cnstudy.home.home_context",
+    "COLORS": {"primary": TEAL},
+    "SIDEBAR": {"navigation": [{"title": title, "items": items} for title, items in MENU.items()]},
+}

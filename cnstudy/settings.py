@@ -16,6 +16,9 @@ REDIS_URL = os.environ.get("REDIS_URL", "")
 SECRET_KEY = environment.secret_key(DATA_DIR)
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+# `serve` passes on the address that it listens at.
+if _listen_host := os.environ.get("CNSTUDY_LISTEN_HOST"):
+    ALLOWED_HOSTS.append(_listen_host)
 if BASE_URL:
     _host = urlsplit(BASE_URL).hostname or ""
     ALLOWED_HOSTS.append(f"[{_host}]" if ":" in _host else _host)
@@ -82,7 +85,7 @@ STATICFILES_DIRS = [ASSETS_DIR / "static"]
 # Files are served from where they are installed, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 
-# The review page posts a decision and a wording for each of a study's texts.
+# The review page posts a decision for each of a study's texts.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 
 LOGGING = {

@@ -63,7 +63,7 @@ class Study(models.Model):
         verbose_name_plural = "studies"
 
     def __str__(self) -> str:
-        return self.name
+        return f"{self.name} (rehearsal)" if self.rehearsal else self.name
 
 
 class Question(models.Model):

@@ -1,0 +1,64 @@
+"""What the admin's own forms share."""
+
+from typing import Any, cast
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
+from unfold import widgets
+
+from annotation.tables.limits import MAX_FILE_BYTES
+
+THEMED_WIDGETS = {
+    forms.TextInput: widgets.UnfoldAdminTextInputWidget,
+    forms.NumberInput: widgets.UnfoldAdminIntegerFieldWidget,
+    forms.PasswordInput: widgets.UnfoldAdminPasswordWidget,
+    forms.Textarea: widgets.UnfoldAdminTextareaWidget,
+    forms.Select: widgets.UnfoldAdminSelectWidget,
+    forms.CheckboxInput: widgets.UnfoldBooleanWidget,
+    forms.CheckboxSelectMultiple: widgets.UnfoldAdminCheckboxSelectMultipleWidget,
+}
+
+
+class StyledForm(forms.BaseForm):
+    """Gives a form outside a ModelAdmin the admin's look."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for field in self.fields.values():
+            plain = field.widget
+            if themed := THEMED_WIDGETS.get(type(plain)):
+                field.widget = themed(attrs=plain.attrs)
+                field.widget.is_required = plain.is_required
+                if hasattr(plain, "choices"):
+                    field.widget.choices = plain.choices
+
+    def limit_choices(self, **choices: QuerySet[Any]) -> None:
+        for name, rows in choices.items():
+            cast(forms.ModelChoiceField, self.fields[name]).queryset = rows
+
+
+class UploadForm(StyledForm, forms.Form):
+    file = forms.FileField(help_text="CSV, TSV, xlsx, JSON or JSON Lines.")
+
+    def upload(self) -> tuple[bytes, str]:
+        file: UploadedFile = self.cleaned_data["file"]
+        # One byte past the limit is enough for the reader to refuse it.
+        return file.read(MAX_FILE_BYTES + 1), file.name or ""
+
+
+class TopicScopedForm(forms.ModelForm):
+    """A row stays in the topic or claim that it was made in."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in ("topic", "claim"):
+            if self.instance.pk and name in self.fields:
+                # Disabled and not read-only, so that unique ids are still checked.
+                self.fields[name].disabled = True
+
+    def require_same_topic(self, topic_id: int, *names: str) -> None:
+        for name in names:
+            chosen = self.cleaned_data.get(name)
+            if chosen and chosen.topic_id != topic_id:
+                self.add_error(name, f"This {name} belongs to another topic, {chosen.topic}.")

@@ -1,0 +1,143 @@
+"""Admin pages that are steps in the work, and not edits of a row."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import Model
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import URLPattern, path
+from django.utils.http import content_disposition_header
+from unfold.admin import ModelAdmin
+
+from annotation.errors import InputError
+from annotation.models import Topic
+from annotation.tables.writing import Rows, csv_lines
+
+
+@dataclass(frozen=True)
+class Page:
+    # Where it holds `<int:pk>`, the view is given that row.
+    route: str
+    view: Callable[..., HttpResponseBase]
+    name: str
+    permission: str
+
+
+class AdminWithPages(ModelAdmin):
+    pages: Sequence[Page] = ()
+
+    def get_urls(self) -> list[URLPattern]:
+        own = [path(page.route, self._guarded(page), name=page.name) for page in self.pages]
+        return [*own, *super().get_urls()]
+
+    def _guarded(self, page: Page) -> Callable[..., HttpResponseBase]:
+        def view(request: HttpRequest, pk: int | None = None, **kwargs: Any) -> HttpResponseBase:
+            if not request.user.has_perm(page.permission):
+                raise PermissionDenied
+            rows = [] if pk is None else [get_object_or_404(self.get_queryset(request), pk=pk)]
+            return page.view(request, *rows, **kwargs)
+
+        return self.admin_site.admin_view(view)
+
+
+class WorkflowAdmin(AdminWithPages):
+    """A list whose rows are made and changed by pages alone. Django's own forms are shut."""
+
+    actions = None
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        row = self.get_object(request, object_id)
+        if row is None:
+            return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
+        return redirect(f"admin:{self.opts.model_name}", row.pk)
+
+
+def show(
+    request: HttpRequest, template: str, title: str, about: Model | type[Model], **context: Any
+) -> HttpResponse:
+    """`about` is the row or model that the breadcrumbs lead back to."""
+    context |= {"title": title, "opts": about._meta}
+    if isinstance(about, Model):
+        context["original"] = about
+    return render(request, template, admin.site.each_context(request) | context)
+
+
+def form_page(
+    request: HttpRequest,
+    form: BaseForm,
+    save: Callable[[], HttpResponse],
+    title: str,
+    about: Model | type[Model],
+    **context: Any,
+) -> HttpResponse:
+    """Save a valid form, or show it with what is wrong."""
+    if form.is_valid():
+        try:
+            return save()
+        except InputError as error:
+            for line in str(error).splitlines():
+                form.add_error(None, line)
+    return show(request, "admin/pages/form.html", title, about, form=form, **context)
+
+
+def posted(request: HttpRequest) -> tuple[Any, ...]:
+    """The arguments that bind a form on a POST, and leave it unbound otherwise."""
+    return (request.POST, request.FILES) if request.method == "POST" else ()
+
+
+def attempt(request: HttpRequest, action: Callable[[], object], success: str) -> None:
+    try:
+        action()
+    except InputError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, success)
+
+
+def warn(request: HttpRequest, warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        messages.warning(request, warning)
+
+
+def chosen_topic(request: HttpRequest) -> Topic | None:
+    """The topic in the address, or the only one that there is."""
+    if slug := request.GET.get("topic"):
+        return get_object_or_404(Topic, slug=slug)
+    topics = Topic.objects.all()[:2]
+    return topics[0] if len(topics) == 1 else None
+
+
+def ask_for_topic(request: HttpRequest, title: str, about: type[Model]) -> HttpResponse:
+    return show(request, "admin/pages/choose_topic.html", title, about, topics=Topic.objects.all())
+
+
+def csv_download(name: str, columns: Sequence[str], rows: Rows) -> StreamingHttpResponse:
+    lines = csv_lines(columns, rows, bom=True)
+    headers = _attachment(f"{name}.csv")
+    return StreamingHttpResponse(lines, content_type="text/csv; charset=utf-8", headers=headers)
+
+
+def json_download(name: str, content: dict[str, Any]) -> JsonResponse:
+    options = {"indent": 2, "allow_nan": False}
+    return JsonResponse(content, json_dumps_params=options, headers=_attachment(f"{name}.json"))
+
+
+def _attachment(filename: str) -> dict[str, str]:
+    return {"Content-Disposition": content_disposition_header(True, filename) or ""}

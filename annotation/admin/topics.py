@@ -1,0 +1,107 @@
+"""Topics, with their KPIs, techniques, styles and themes; and claims."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, QuerySet, TextField
+from django.http import HttpRequest, StreamingHttpResponse
+from unfold.admin import ModelAdmin, StackedInline, TabularInline
+from unfold.widgets import UnfoldAdminTextareaWidget
+
+from annotation.admin.forms import TopicScopedForm
+from annotation.admin.pages import AdminWithPages, Page, csv_download
+from annotation.defaults import add_default_kpis
+from annotation.exports import TEXT_COLUMNS, text_rows
+from annotation.models import Claim, Kpi, Style, Technique, Theme, Topic
+
+SHORT_TEXT: dict[Any, Any] = {TextField: {"widget": UnfoldAdminTextareaWidget(attrs={"rows": 3})}}
+
+
+def export_texts(request: HttpRequest, topic: Topic) -> StreamingHttpResponse:
+    return csv_download(f"{topic.slug}-texts", TEXT_COLUMNS, text_rows(topic))
+
+
+class KpiInline(StackedInline):
+    model = Kpi
+    extra = 0
+    tab = True
+    formfield_overrides = SHORT_TEXT
+
+    def get_formset(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
+        formset = super().get_formset(request, obj, **kwargs)
+        for name in ("default_technique", "default_style"):
+            field = formset.form.base_fields[name]
+            field.queryset = field.queryset.filter(topic=obj)
+        return formset
+
+
+class CategoryInline(TabularInline):
+    fields = ["key", "name", "definition"]
+    extra = 0
+    tab = True
+    formfield_overrides = SHORT_TEXT
+
+
+class TechniqueInline(CategoryInline):
+    model = Technique
+
+
+class StyleInline(CategoryInline):
+    model = Style
+
+
+class ThemeInline(CategoryInline):
+    model = Theme
+
+
+@admin.register(Topic)
+class TopicAdmin(AdminWithPages):
+    list_display = ["name", "slug", "claim_count", "text_count"]
+    prepopulated_fields = {"slug": ["name"]}
+    formfield_overrides = SHORT_TEXT
+    list_before_template = "admin/pages/topic_list_buttons.html"
+    change_form_outer_before_template = "admin/pages/topic_buttons.html"
+    pages = [
+        Page("<int:pk>/texts.csv", export_texts, "topic_texts", "annotation.view_counternarrative")
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Topic]:
+        counts = {
+            "claim_total": Count("claims", distinct=True),
+            "text_total": Count("claims__texts"),
+        }
+        return super().get_queryset(request).annotate(**counts).order_by("name")
+
+    def get_inlines(self, request: HttpRequest, obj: Topic | None) -> list[type]:
+        return [KpiInline, TechniqueInline, StyleInline, ThemeInline] if obj else []
+
+    def save_model(self, request: HttpRequest, obj: Topic, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if not change:
+            add_default_kpis(obj)
+
+    @admin.display(description="Claims", ordering="claim_total")
+    def claim_count(self, topic: Any) -> int:
+        return topic.claim_total
+
+    @admin.display(description="Texts", ordering="text_total")
+    def text_count(self, topic: Any) -> int:
+        return topic.text_total
+
+
+class ClaimForm(TopicScopedForm):
+    def clean(self) -> None:
+        super().clean()
+        if topic := self.cleaned_data.get("topic"):
+            self.require_same_topic(topic.pk, "theme")
+
+
+@admin.register(Claim)
+class ClaimAdmin(ModelAdmin):
+    form = ClaimForm
+    fields = ["topic", "key", "text", "theme", "claim_set", "correction"]
+    list_display = ["__str__", "topic", "theme", "claim_set"]
+    list_filter = ["topic", "claim_set"]
+    list_select_related = ["topic", "theme"]
+    search_fields = ["text", "=key"]
+    formfield_overrides = SHORT_TEXT

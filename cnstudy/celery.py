@@ -1,0 +1,33 @@
+"""The Celery app: Redis where REDIS_URL is set, or else a folder of messages."""
+
+from celery import Celery
+from django.conf import settings
+
+app = Celery("cnstudy", include=["agents.tasks"])
+app.conf.update(
+    # Runs wait on the network, and one copy of a local model can serve every thread.
+    worker_pool="threads",
+    worker_concurrency=4,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+    task_ignore_result=True,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+)
+if settings.REDIS_URL:
+    app.conf.broker_url = settings.REDIS_URL
+else:
+    queue_folder = settings.DATA_DIR / "queue"
+    queue_folder.mkdir(exist_ok=True)
+    app.conf.update(
+        broker_url="filesystem://",
+        broker_transport="cnstudy.broker:Transport",
+        broker_transport_options={
+            "data_folder_in": str(queue_folder),
+            "data_folder_out": str(queue_folder),
+            "polling_interval": 0.1,
+        },
+    )
+app.set_default()

@@ -1,0 +1,63 @@
+"""The sample content of `cnstudy demo`. Running it again keeps all that is there."""
+
+import secrets
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from agents.models import ModelProfile
+from agents.topic_loading import load_topic
+from annotation.errors import InputError, validate
+from annotation.models import Participant, Study, Topic
+from annotation.studies import claims_with_texts, open_study, save_design
+from cnstudy.models import User
+
+TOPIC = "everyday-myths"
+NAME = "demo"
+ACCOUNT_MARK = "Demo account"
+
+
+@dataclass(frozen=True)
+class Demo:
+    username: str
+    password: str
+    # None once the study has no open place left.
+    annotator: Participant | None
+
+
+@transaction.atomic
+def prepare_demo() -> Demo:
+    password = _reset_account()
+    topic = Topic.objects.filter(slug=TOPIC).first() or load_topic(TOPIC)
+    if not ModelProfile.objects.filter(name="rehearsal").exists():
+        profile = ModelProfile(name="rehearsal", provider="rehearsal")
+        validate(profile)
+        profile.save()
+    study = Study.objects.filter(slug=NAME).first() or _open_study(topic)
+    annotator = study.participants.filter(
+        study__status=Study.Status.OPEN, withdrawn_at=None, assignments__done=False
+    ).first()
+    return Demo(NAME, password, annotator)
+
+
+def _reset_account() -> str:
+    """Only a hash is stored, so each start needs a new password to print."""
+    user, _ = User.objects.get_or_create(
+        username=NAME, defaults={"first_name": ACCOUNT_MARK, "is_staff": True, "is_superuser": True}
+    )
+    if user.first_name != ACCOUNT_MARK:
+        raise InputError(
+            f"An account called {NAME} exists, and the demo did not make it. "
+            "Use `cnstudy serve`, or set CNSTUDY_DATA_DIR to another folder."
+        )
+    password = secrets.token_urlsafe(12)
+    user.set_password(password)
+    user.save()
+    return password
+
+
+def _open_study(topic: Topic) -> Study:
+    study = Study(topic=topic, slug=NAME, name="Demo study", annotator_count=2, pairs_per_claim=6)
+    save_design(study, list(claims_with_texts(topic)), list(topic.kpis.all()))
+    open_study(study)
+    return study

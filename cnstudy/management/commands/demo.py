@@ -1,0 +1,17 @@
+from annotation.invites import invite_url, site_address
+from cnstudy.demo import prepare_demo
+from cnstudy.management.commands import serve
+
+
+class Command(serve.Command):
+    help = "Serve with sample content, and print a researcher's login and an annotator's link."
+
+    def welcome(self) -> list[str]:
+        demo = prepare_demo()
+        link = invite_url(demo.annotator) if demo.annotator else "the demo study has no open place"
+        return [
+            f"Researcher: {site_address()}/admin/",
+            f"  Username: {demo.username}",
+            f"  Password: {demo.password}",
+            f"Annotator:  {link}",
+        ]

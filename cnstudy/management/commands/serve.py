@@ -1,0 +1,45 @@
+import ipaddress
+import os
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+
+from annotation.invites import remember_address, site_address
+from annotation.management.base import DomainCommand
+from cnstudy.first_account import first_account_path
+from cnstudy.models import User
+from cnstudy.supervisor import Supervisor, listen, local_host
+
+
+class Command(DomainCommand):
+    help = "Migrate, then run the web server and a worker until Ctrl-C."
+    upgrades_database = True
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000, help="0 takes any free port")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        listener = listen(options["host"], options["port"])
+        bound, port = listener.getsockname()[:2]
+        host = f"[{local_host(listener)}]" if ":" in bound else local_host(listener)
+        os.environ["CNSTUDY_LISTEN_HOST"] = host
+        remember_address(f"http://{host}:{port}")
+        if not (settings.BASE_URL or ipaddress.ip_address(bound).is_loopback):
+            self.note("Set CNSTUDY_BASE_URL to the address that people will use to reach this.")
+        lines = self.welcome()
+        connection.close()
+        with Supervisor(listener) as supervisor:
+            if supervisor.wait_until_ready():
+                self.stdout.write("\n".join([f"cnstudy is running at {site_address()}/", *lines]))
+                self.stdout.flush()
+                self.note(f"Its data is in {settings.DATA_DIR}. Press Ctrl-C to stop.")
+                supervisor.wait_until_asked_to_stop()
+            self.note("\nStopping once any model calls in flight are saved. Ctrl-C again to hurry.")
+
+    def welcome(self) -> list[str]:
+        if User.objects.exists():
+            return []
+        return [f"Create the first account: {site_address()}{first_account_path()}"]

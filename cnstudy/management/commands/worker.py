@@ -1,0 +1,26 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.db import connection
+
+from annotation.management.base import DomainCommand
+from cnstudy.celery import app
+from cnstudy.supervisor import follow_supervisor
+
+
+class Command(DomainCommand):
+    help = "Run a worker alone. `serve` starts one for you."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--runs", type=int, help="runs to work on at once; default: 4")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        connection.close()
+        follow_supervisor()
+        app.worker_main(
+            [
+                *("--quiet", "worker", "--loglevel", "WARNING"),
+                *("--without-gossip", "--without-mingle", "--without-heartbeat"),
+                *(["--concurrency", str(options["runs"])] if options["runs"] else []),
+            ]
+        )
