@@ -22,7 +22,7 @@ else:
     queue_folder = settings.DATA_DIR / "queue"
     queue_folder.mkdir(exist_ok=True)
     app.conf.update(
-        broker_url="filesystem://",
+        broker_url="filesystem://localhost/",
         broker_transport="cnstudy.broker:Transport",
         broker_transport_options={
             "data_folder_in": str(queue_folder),

@@ -2,7 +2,12 @@ import os
 from pathlib import Path
 
 import pytest
+from django.contrib.auth.models import Permission
+from django.test import Client
 from hypothesis import settings
+
+from cnstudy.models import User
+from tests.factories import make_topic
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
@@ -17,3 +22,24 @@ def pilot_file():
     if not path.exists():
         pytest.skip("the paper's pilot judgments are absent; set CNSTUDY_PILOT_FILE")
     return path
+
+
+@pytest.fixture
+def topic(db):
+    return make_topic()
+
+
+@pytest.fixture
+def staff_with(db):
+    """staff_with("view_study", ...): a client logged in with just those permissions."""
+
+    def log_in(*codenames):
+        user = User.objects.create(username=f"staff-{User.objects.count()}", is_staff=True)
+        permissions = Permission.objects.filter(codename__in=codenames)
+        assert len(permissions) == len(codenames)
+        user.user_permissions.set(permissions)
+        client = Client()
+        client.force_login(user)
+        return client
+
+    return log_in

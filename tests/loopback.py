@@ -213,3 +213,16 @@ def _openai_body(answer, call):
             },
         },
     }
+
+
+def valid_answer(call):
+    """A reply that fits whichever role is asking."""
+
+    def fill(schema):
+        if schema["type"] == "object":
+            return {name: fill(part) for name, part in schema["properties"].items()}
+        if schema["type"] == "array":
+            return [fill(schema["items"])]
+        return 1 if schema["type"] == "integer" else "Some words."
+
+    return json.dumps(fill(call.schema))

@@ -1,0 +1,50 @@
+import json
+
+import pytest
+from django.core.management import CommandError
+
+from tests.factories import Annotator, command, make_study, make_topic
+
+pytestmark = pytest.mark.django_db
+
+
+def report(*options):
+    return json.loads(command("report", "trial", "--format", "json", *options))
+
+
+def test_a_preference_planted_through_the_pages_is_ranked(client):
+    study = make_study(make_topic(claims=1), annotator_count=3, pairs_per_claim=5)
+    for participant in study.participants.all():
+        Annotator(client, participant).consent().judge_all(lambda a, b: "A" if a < b else "B")
+    rows = [row for row in report()["rankings"] if row["kpi"] == "persuasiveness"]
+    rows.sort(key=lambda row: -row["strength"])
+    assert [(row["text"], row["copeland"]) for row in rows] == list(
+        zip("123456", [5, 3, 1, -1, -3, -5], strict=True)
+    )
+
+
+def test_an_unjudged_study_says_why_it_has_no_figures(topic):
+    make_study(topic)
+    result = report("--sections", "consistency")
+    assert result["consistency"] == []
+    assert "rankings" not in result
+    assert "2 of 2 annotators have pairs still to judge." in result["warnings"]
+
+
+def test_the_html_report_is_one_escaped_file(client, topic, tmp_path):
+    topic.claims.first().texts.update(text="<script>1</script>")
+    study = make_study(topic)
+    for participant in study.participants.all():
+        Annotator(client, participant).consent().judge_all()
+    command("report", "trial", "--format", "html", "--output", tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert "<svg" in page
+    assert "&lt;script&gt;1" in page
+    assert "<script" not in page
+    assert "<link" not in page
+
+
+def test_an_unknown_section_lists_the_known_ones(topic):
+    make_study(topic)
+    with pytest.raises(CommandError, match="Unknown section 'magic'; use consistency"):
+        report("--sections", "magic")

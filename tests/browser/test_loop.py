@@ -1,0 +1,148 @@
+"""Round the whole loop in Chromium, on a real server and worker."""
+
+import csv
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.running import Site
+
+pytestmark = pytest.mark.browser
+expect.set_options(timeout=60_000)
+
+PASSWORD = "a long test passphrase"
+KPIS = ["persuasiveness", "emotional_engagement", "shareability"]
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.locator("#content").get_by_role("link", name=name, exact=True).first.click()
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        follow(page, name)
+    return started.value.path().read_text(encoding="utf-8-sig")
+
+
+def keep_only(page, field, label):
+    for box in page.locator(f"input[name={field}]").all():
+        box.uncheck()
+    page.get_by_label(label).check()
+
+
+def invite_links(page):
+    expect(page.get_by_label("Invite link")).to_have_count(2)
+    return [field.input_value() for field in page.get_by_label("Invite link").all()]
+
+
+def judge_pair(page, number, sides):
+    """Answer the pair on screen, and return its two texts as they were shown."""
+    expect(page.get_by_role("heading", level=1)).to_contain_text(f"Pair {number} of")
+    shown = page.locator(".reply p").all_text_contents()
+    for group, side in zip(page.get_by_role("radiogroup").all(), sides, strict=True):
+        group.get_by_label(side).check()
+    press(page, "Save and continue")
+    return shown
+
+
+def test_the_whole_loop(tmp_path, new_page):
+    site = Site(tmp_path)
+    site.run("load_topic", "everyday-myths")
+    site.run("add_model", "dry", "--provider", "rehearsal")
+    with site.started("serve", "--port", 0) as server:
+        researcher = new_page()
+        researcher.goto(server.find(r"first account: (\S+)"))
+        researcher.get_by_label("Username").fill("researcher")
+        for field in researcher.locator("input[type=password]").all():
+            field.fill(PASSWORD)
+        press(researcher, "Create account")
+
+        follow(researcher, "New study")
+        researcher.locator("input[name=name]").fill("First pilot")
+        keep_only(researcher, "claims", "ten per cent")
+        researcher.get_by_label("Pairs per claim").fill("4")
+        press(researcher, "Save draft")
+        press(researcher, "Open the study")
+        expect(researcher.get_by_text("The study is open.")).to_be_visible()
+
+        # The second annotator has no JavaScript, and a phone.
+        phone = {"java_script_enabled": False, "viewport": {"width": 375, "height": 700}}
+        clicked = set()
+        for name, link, options in zip("12", invite_links(researcher), ({}, phone), strict=True):
+            annotator = new_page(**options)
+            annotator.goto(link)
+            press(annotator, "I agree, start")
+            for number, sides in enumerate(["AAB", "BAB", "ABA", "BBB"], start=1):
+                left, right = judge_pair(annotator, number, sides)
+                clicked |= {
+                    (name, left, right, kpi, str(int(side == "A")))
+                    for kpi, side in zip(KPIS, sides, strict=True)
+                }
+                if number == 2:
+                    expect(annotator.get_by_text("Pair 3 of 4")).to_be_visible()
+                    annotator.goto(link)
+            expect(annotator.get_by_text("All done")).to_be_visible()
+
+        follow(researcher, "Report")
+        expect(researcher.locator("#consistency svg")).to_be_visible()
+        report = json.loads(download(researcher, "Download report (JSON)"))
+        assert [row["n_pairs"] for row in report["consistency"]] == [4] * 6
+        rows = list(csv.DictReader(download(researcher, "Download judgments (CSV)").splitlines()))
+        columns = ("annotator", "left_text", "right_text", "kpi", "left_chosen")
+        assert len(rows) == 24
+        assert {tuple(row[column] for column in columns) for row in rows} == clicked
+
+        follow(researcher, "New refinement")
+        researcher.locator("select[name=model]").select_option(index=1)
+        keep_only(researcher, "claims", "ten per cent")
+        keep_only(researcher, "kpis", "Persuasiveness")
+        researcher.locator("input[name=iterations]").fill("5")
+        press(researcher, "Launch")
+        expect(researcher.get_by_text("The run is done.")).to_be_visible()
+        expect(researcher.locator(".rehearsal")).to_be_visible()
+
+        press(researcher, "Draft a validation study")
+        expect(researcher.get_by_text("await your review: 8")).to_be_visible()
+        follow(researcher, "Review texts")
+        expect(researcher.get_by_role("radiogroup")).to_have_count(8)
+        rejected, *approved = researcher.locator(".review p").all_text_contents()
+        researcher.get_by_label("Reject").first.check()
+        press(researcher, "Save, and approve all undecided")
+        press(researcher, "Open the study")
+
+        annotator = new_page()
+        annotator.goto(invite_links(researcher)[0])
+        press(annotator, "I agree, start")
+        expect(annotator.locator(".rehearsal")).to_be_visible()
+        shown = judge_pair(annotator, 1, "B")
+        # The rejected text took two of the eight pairs with it.
+        expect(annotator.get_by_text("Pair 2 of 6")).to_be_visible()
+        assert set(shown) <= set(approved)
+
+        [row] = csv.DictReader(download(researcher, "Download judgments (CSV)").splitlines())
+        assert [row["left_text"], row["right_text"]] == shown
+        assert (row["left_chosen"], row["rehearsal"]) == ("0", "1")
+        assert rejected not in shown
+    assert "Traceback" not in server.output()
+
+
+def test_a_dropped_connection_keeps_the_answers_and_says_so(tmp_path, new_page):
+    with Site(tmp_path).started("demo", "--port", 0) as server:
+        page = new_page()
+        page.goto(server.find(r"Annotator: +(\S+)"))
+        press(page, "I agree, start")
+        expect(page.get_by_text("Pair 1 of")).to_be_visible()
+        page.wait_for_load_state()
+        page.context.set_offline(True)
+        judge_pair(page, 1, "ABA")
+        expect(page.get_by_text("We could not confirm")).to_be_visible()
+        expect(page.locator("input:checked")).to_have_count(3)
+
+        page.context.set_offline(False)
+        press(page, "Save and continue")
+        expect(page.get_by_text("Pair 2 of")).to_be_visible()

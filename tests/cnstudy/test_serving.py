@@ -1,0 +1,138 @@
+"""`demo`, `serve` and `worker` as real processes."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import threading
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+from tests.loopback import Loopback, valid_answer
+from tests.requirements import require
+from tests.running import Site, wait_for
+
+REFINE = (
+    *("refine", "--topic", "everyday-myths", "--claim", 1, "--kpi", "persuasiveness"),
+    *("--iterations", 2, "--no-confirm", "--model"),
+)
+CALLS = 18
+
+fetch = build_opener(ProxyHandler({})).open
+
+
+def children_of(pid):
+    listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid="], text=True)
+    rows = [tuple(map(int, line.split())) for line in listing.splitlines()]
+    direct = [child for child, parent in rows if parent == pid]
+    return direct + [child for child, parent in rows if parent in direct]
+
+
+def alive(pids):
+    listing = subprocess.check_output(["ps", "-A", "-o", "pid=,stat="], text=True)
+    rows = map(str.split, listing.splitlines())
+    return [pid for pid, state in rows if int(pid) in pids and not state.startswith("Z")]
+
+
+def finished(site, run_id):
+    report = json.loads(site.run("run_report", run_id).stdout)
+    return report if report["status"] not in ("queued", "running") else None
+
+
+@contextmanager
+def held_model(site):
+    """A model that keeps its first caller waiting until it is released."""
+    release = threading.Event()
+    with Loopback(lambda call: release.wait(90) and valid_answer(call)) as model:
+        options = ["--model-id", "m", "--base-url", model.url]
+        site.run("load_topic", "everyday-myths")
+        site.run("add_model", "held", "--provider", "openai-compatible", *options)
+        try:
+            yield model, release
+        finally:
+            release.set()
+
+
+def test_the_demo_serves_and_ctrl_c_stops_everything(tmp_path):
+    require(shutil.which("ps"), "ps is not installed")
+    site = Site(tmp_path)
+    with site.started("demo", "--port", 0) as demo:
+        link, password = demo.find(r"Annotator: +(\S+)"), demo.find(r"Password: (\S+)")
+        assert b"Before you start" in fetch(link).read()
+        assert site.run("open_study", "demo").stdout.split()[0] == link
+        run_id = site.run(*REFINE, "rehearsal").stdout.strip()
+        assert wait_for(lambda: finished(site, run_id))["status"] == "done"
+        processes = children_of(demo.process.pid)
+        assert len(processes) == 4
+        assert demo.press_ctrl_c() == 0
+    assert not alive(processes)
+    assert not any(word in demo.output() for word in ("WARNING", "ERROR", "Traceback"))
+
+    with site.started("demo", "--port", urlsplit(link).port) as again:
+        assert again.find(r"Annotator: +(\S+)") == link
+        assert again.find(r"Password: (\S+)") != password
+        processes = children_of(again.process.pid)
+        again.process.kill()
+        wait_for(lambda: not alive(processes))
+
+
+def test_a_port_in_use_is_a_plain_error(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = Site(tmp_path).run("serve", "--port", taken.getsockname()[1], check=False)
+    assert result.returncode == 1
+    assert "Choose another with --port" in result.stderr
+
+
+def test_ctrl_c_saves_the_call_in_flight_and_the_next_start_goes_on(tmp_path):
+    site = Site(tmp_path)
+    with held_model(site) as (model, release):
+        run_id = site.run(*REFINE, "held").stdout.strip()
+        with site.started("serve", "--port", 0) as server:
+            wait_for(lambda: model.calls)
+            os.killpg(server.process.pid, signal.SIGINT)
+            server.find("(Stopping)")
+            with pytest.raises(subprocess.TimeoutExpired):
+                server.process.wait(2)
+            release.set()
+            assert server.process.wait(60) == 0
+        assert len(model.calls) == 1
+        with site.started("worker"):
+            report = wait_for(lambda: finished(site, run_id))
+    assert (report["status"], report["usage"]["calls"], len(model.calls)) == ("done", CALLS, CALLS)
+
+
+def test_resume_takes_over_from_a_killed_process_at_once(tmp_path):
+    site = Site(tmp_path)
+    with held_model(site) as (model, release):
+        with site.started(*REFINE, "held", "--foreground") as first:
+            run_id = first.find(r"^(\d+)\n")
+            wait_for(lambda: model.calls)
+            first.process.kill()
+        release.set()
+        site.run("resume", run_id, "--foreground")
+    # Only the call that was in flight is made again.
+    assert (finished(site, run_id)["status"], len(model.calls)) == ("done", CALLS + 1)
+
+
+def test_a_worker_runs_on_redis(tmp_path):
+    require(shutil.which("redis-server"), "redis-server is not installed")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    options = ["--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", tmp_path]
+    redis = subprocess.Popen(["redis-server", *options], stdout=subprocess.DEVNULL)
+    try:
+        site = Site(tmp_path, REDIS_URL=f"redis://127.0.0.1:{port}/0")
+        site.run("load_topic", "everyday-myths")
+        site.run("add_model", "dry", "--provider", "rehearsal")
+        with site.started("worker"):
+            run_id = site.run(*REFINE, "dry").stdout.strip()
+            assert wait_for(lambda: finished(site, run_id))["status"] == "done"
+    finally:
+        redis.terminate()
+        redis.wait()
+    assert not (tmp_path / "data" / "queue").exists()

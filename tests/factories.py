@@ -1,0 +1,76 @@
+"""Small topics and studies, and an annotator who submits the real pages."""
+
+import io
+import re
+
+from django.core.management import call_command
+from django.urls import reverse
+
+from annotation.defaults import add_default_kpis
+from annotation.models import CounterNarrative, Study, Topic
+from annotation.studies import open_study, save_design
+
+
+def command(*arguments):
+    """What a command prints to standard output."""
+    output = io.StringIO()
+    call_command(*map(str, arguments), stdout=output, stderr=io.StringIO())
+    return output.getvalue()
+
+
+def make_topic(slug="moon", claims=2, texts=6):
+    topic = Topic.objects.create(slug=slug, name=slug.title(), stance="The Moon is rock.")
+    add_default_kpis(topic)
+    topic.kpis.update(
+        default_technique=topic.techniques.create(key="1", name="Analogy"),
+        default_style=topic.styles.create(key="1", name="Playful"),
+    )
+    for number in range(1, claims + 1):
+        claim = topic.claims.create(
+            key=str(number), text=f"The Moon is cheese {number}.", correction="It is rock."
+        )
+        CounterNarrative.objects.bulk_create(
+            CounterNarrative(
+                claim=claim, key=str(key), text=f"Answer {number}-{key}.", status="approved"
+            )
+            for key in range(1, texts + 1)
+        )
+    return topic
+
+
+def make_study(topic, slug="trial", opened=True, **fields):
+    fields = {"annotator_count": 2, "pairs_per_claim": 3} | fields
+    study = Study(topic=topic, slug=slug, name=slug.title(), **fields)
+    save_design(study, list(topic.claims.all()), list(topic.kpis.all()))
+    if opened:
+        open_study(study)
+    return study
+
+
+class Annotator:
+    def __init__(self, client, participant):
+        self.client = client
+        self.url = reverse("judge", args=[participant.token])
+
+    def page(self):
+        return self.client.get(self.url).text
+
+    def post(self, data, **options):
+        return self.client.post(self.url, data, follow=True, **options)
+
+    def consent(self):
+        self.post({"consent": "yes"})
+        return self
+
+    def shown(self):
+        return re.findall(r'Reply [AB]</h2><p dir="auto">(.*?)</p>', self.page())
+
+    def answers(self, side="A"):
+        """The form on screen, filled in."""
+        page = self.page()
+        hidden = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', page))
+        return hidden | dict.fromkeys(re.findall(r'type="radio" name="(\w+)"', page), side)
+
+    def judge_all(self, choose=lambda left, right: "A"):
+        while shown := self.shown():
+            assert self.post(self.answers(choose(*shown))).status_code == 200

@@ -1,0 +1,76 @@
+"""The real `cnstudy` command, run as a user would run it, on a data folder of its own."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.05)
+    return result
+
+
+class Site:
+    def __init__(self, folder, **environment):
+        self.folder = folder
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if name not in ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
+        }
+        self.environment = inherited | {"CNSTUDY_DATA_DIR": str(folder / "data"), **environment}
+
+    def run(self, *arguments, check=True):
+        result = subprocess.run(
+            self._command(arguments), env=self.environment, capture_output=True, text=True
+        )
+        assert "Traceback" not in result.stderr, result.stderr
+        assert not (check and result.returncode), result.stderr
+        return result
+
+    @contextmanager
+    def started(self, *arguments):
+        """A long-running command, in a process group of its own as in a terminal."""
+        log = self.folder / f"{arguments[0]}-{time.time_ns()}.log"
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                self._command(arguments),
+                env=self.environment,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        running = Running(process, log)
+        try:
+            yield running
+        finally:
+            running.press_ctrl_c()
+            print(running.output())
+
+    def _command(self, arguments):
+        return [sys.executable, "-m", "cnstudy", *map(str, arguments)]
+
+
+class Running:
+    def __init__(self, process, log):
+        self.process = process
+        self.output = log.read_text
+
+    def find(self, pattern):
+        def printed():
+            assert self.process.poll() is None, self.output()
+            return re.search(pattern, self.output())
+
+        return wait_for(printed)[1]
+
+    def press_ctrl_c(self):
+        if self.process.poll() is None:
+            os.killpg(self.process.pid, signal.SIGINT)
+        return self.process.wait(60)
