@@ -15,6 +15,15 @@ settings.load_profile("quick")
 PILOT_FILE = Path(__file__).resolve().parents[2] / "shared" / "data" / "pilot_judgments.csv"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker(
+            "django_db"
+        ):
+            item.add_marker("database")
+
+
 @pytest.fixture(scope="session")
 def pilot_file():
     """The paper's judgments, which are not ours to ship."""

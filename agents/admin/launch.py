@@ -91,7 +91,7 @@ def new_refinement(request: HttpRequest) -> HttpResponse:
 
     intro = (
         "Each claim and KPI gets a generator, whose prompt is rewritten from a panel's ratings. "
-        f"With the settings below and the panel {panel}, each generator makes up to "
+        f"With the default settings and the panel {panel}, each generator makes up to "
         f"{Rules().most_calls(panel.personas.count()):,} model calls, not counting retries."
     )
     return form_page(request, form, launch, f"Refine {topic}", Run, intro=intro, button="Launch")

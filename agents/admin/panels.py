@@ -1,52 +1,17 @@
-"""Panels of personas, and the topic files that can bring them."""
+"""Panels of personas."""
 
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from unfold.admin import StackedInline
+from django.contrib import admin
+from unfold.admin import ModelAdmin, StackedInline
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from agents.admin.sensitive import SENSITIVE, SensitiveMixin
+from agents.admin.sensitive import SensitiveMixin
 from agents.handles import mask_handles, refuse_handle
 from agents.models import Panel, Persona
-from agents.topic_loading import merge_topic_file, shipped_topics, topic_source
-from annotation.admin.forms import TopicScopedForm, UploadForm
-from annotation.admin.pages import AdminWithPages, Page, form_page, posted, warn
+from annotation.admin.forms import TopicScopedForm
 from annotation.admin.topics import SHORT_TEXT
-from annotation.errors import InputError
-from annotation.models import Topic
-
-
-class TopicFileForm(UploadForm):
-    shipped = forms.ChoiceField(
-        label="A shipped topic",
-        required=False,
-        choices=lambda: [("", "None"), *((name, name) for name in shipped_topics())],
-    )
-    file = forms.FileField(label="Or a topic file", required=False, help_text="YAML.")
-    field_order = ["shipped", "file"]
-
-
-def upload_topic(request: HttpRequest) -> HttpResponse:
-    if not request.user.has_perms([SENSITIVE, "agents.add_panel"]):
-        raise PermissionDenied
-    form = TopicFileForm(*posted(request))
-
-    def save() -> HttpResponse:
-        shipped = form.cleaned_data["shipped"]
-        if bool(shipped) == bool(form.cleaned_data["file"]):
-            raise InputError("Choose either a shipped topic or a file.")
-        loaded = merge_topic_file(*(topic_source(shipped) if shipped else form.upload()))
-        warn(request, loaded.differences)
-        messages.success(request, loaded.changes)
-        return redirect("admin:annotation_topic_change", loaded.topic.pk)
-
-    intro = "This adds a topic's claims, texts and personas. Whatever is already there is kept."
-    return form_page(request, form, save, "Load a topic", Topic, intro=intro, button="Load")
 
 
 class PostsField(forms.CharField):
@@ -89,8 +54,7 @@ class PersonaInline(SensitiveMixin, StackedInline):
 
 
 @admin.register(Panel)
-class PanelAdmin(SensitiveMixin, AdminWithPages):
+class PanelAdmin(SensitiveMixin, ModelAdmin):
     form = TopicScopedForm
     list_display = ["name", "topic", "audience"]
     inlines = [PersonaInline]
-    pages = [Page("load-topic/", upload_topic, "load_topic", "annotation.add_topic")]

@@ -30,7 +30,8 @@ def overview(request: HttpRequest, run: Run) -> HttpResponse:
         "admin/pages/run.html",
         str(run),
         run,
-        document=run_document(run, run_report(run)),
+        # The page shows the message itself, beside the buttons.
+        document=run_document(run, run_report(run) | {"message": ""}),
         generators=generators,
         validation_texts=2 * TEXTS_PER_PROMPT * len(generators),
         **_state(run),

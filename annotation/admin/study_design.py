@@ -103,7 +103,9 @@ def edit_study(request: HttpRequest, study: Study) -> HttpResponse:
         return redirect("admin:study", study.pk)
     form_class = PilotForm if study.kind == Study.Kind.PILOT else ValidationForm
     form = form_class(*posted(request), instance=study)
-    return _design_page(request, form, "Edit the design", study, "Invite links stay the same.")
+    return _design_page(
+        request, form, "Edit the design", study, "Annotators who remain keep their links."
+    )
 
 
 def upload_judgments(request: HttpRequest) -> HttpResponse:

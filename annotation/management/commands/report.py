@@ -29,4 +29,4 @@ class Command(ReportCommand):
         if options["format"] == "json":
             self.write_json(report_json(study, report), options["output"])
         else:
-            self.write_html(study.name, report_document(study, report), options["output"])
+            self.write_html(str(study), report_document(study, report), options["output"])

@@ -1,0 +1,51 @@
+"""Loading a topic file. It is here because such a file can bring personas."""
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from agents.admin.sensitive import SENSITIVE
+from agents.topic_loading import merge_topic_file, shipped_topics, topic_source
+from annotation.admin.forms import UploadForm
+from annotation.admin.pages import Page, form_page, posted, warn
+from annotation.admin.topics import TopicAdmin
+from annotation.errors import InputError
+from annotation.models import Topic
+
+
+class TopicFileForm(UploadForm):
+    shipped = forms.ChoiceField(
+        label="A shipped topic",
+        required=False,
+        choices=lambda: [("", "None"), *((name, name) for name in shipped_topics())],
+    )
+    file = forms.FileField(label="Or a topic file", required=False, help_text="YAML.")
+    field_order = ["shipped", "file"]
+
+
+def upload_topic(request: HttpRequest) -> HttpResponse:
+    if not request.user.has_perms([SENSITIVE, "agents.add_panel"]):
+        raise PermissionDenied
+    form = TopicFileForm(*posted(request))
+
+    def save() -> HttpResponse:
+        shipped = form.cleaned_data["shipped"]
+        if bool(shipped) == bool(form.cleaned_data["file"]):
+            raise InputError("Choose either a shipped topic or a file.")
+        loaded = merge_topic_file(*(topic_source(shipped) if shipped else form.upload()))
+        warn(request, loaded.differences)
+        messages.success(request, loaded.changes)
+        return redirect("admin:annotation_topic_change", loaded.topic.pk)
+
+    intro = "This adds a topic's claims, texts and personas. Whatever is already there is kept."
+    return form_page(request, form, save, "Load a topic", Topic, intro=intro, button="Load")
+
+
+admin.site.unregister(Topic)
+
+
+@admin.register(Topic)
+class TopicLoadingAdmin(TopicAdmin):
+    pages = [*TopicAdmin.pages, Page("load/", upload_topic, "load_topic", "annotation.add_topic")]
