@@ -95,6 +95,9 @@ def _deal_ready_pairs(study: Study, participants: Sequence[Participant]) -> list
             f"This allocation needs {needed} or more pairs whose two texts are approved; "
             f"the study has {len(pairs)}."
         )
+    # Dealt in the order they were made, some annotators could get one kind of pair alone.
+    rng.shuffle(pairs)
+    pairs.sort(key=lambda pair: (pair.pair_type, pair.kpi_id or 0))
     assignments = []
     for seat, participant in enumerate(participants):
         share = pairs

@@ -101,6 +101,12 @@ def test_disjoint_allocation_shares_out_the_pairs(model):
     assert set(shares.values()) == {2}
 
 
+def test_many_disjoint_annotators_each_get_both_kinds_of_pair(model):
+    build(improved(model, "--claim", "1"), "--approve", "--allocation=disjoint", "--annotators=8")
+    kinds = set(Assignment.objects.values_list("participant", "pair__pair_type"))
+    assert len(kinds) == 8 * 2
+
+
 @pytest.mark.parametrize(("refiner", "writer"), [("dry", "fake"), ("fake", "dry")])
 def test_a_rehearsal_at_either_stage_labels_everything(client, model, refiner, writer):
     study = build(refine(*SMALL, "--iterations", 1, model=refiner), "--approve", model=writer)
