@@ -51,6 +51,11 @@ def run_report(run: Run) -> dict[str, Any]:
     else:
         report["from_run"] = run.parent_id
         report["study"] = run.study.slug if run.study else None
+        if run.parent and run.parent.model_name != run.model_name:
+            warnings.append(
+                f"The prompts were refined with {run.parent.model_name}, but these texts are "
+                f"written by {run.model_name}."
+            )
     return report | {"warnings": warnings}
 
 

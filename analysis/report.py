@@ -89,11 +89,17 @@ def build_report(
     chosen = tuple(name for name in SECTIONS if name in wanted)
     if frame.empty:
         warnings.append("There are no judgments to analyse.")
-    fixed = frame[frame["pair_type"] != "adaptive"]
-    if len(fixed) < len(frame) and {"consistency", "concordance"} & set(chosen):
+    ranked = _for_ranking(frame)
+    if len(ranked) < len(frame) and set(chosen) - {"validation"}:
         warnings.append(
-            f"Left out of consistency and concordance: {count(len(frame) - len(fixed), 'judgment')}"
-            " of adaptive pairs. They depend on earlier answers, so shuffling gives no baseline."
+            f"Counted in validation only: {count(len(frame) - len(ranked), 'judgment')} of high- "
+            "and low-difference pairs, which were picked to be easy or hard."
+        )
+    fixed = ranked[ranked["pair_type"] != "adaptive"]
+    if (adaptive := len(ranked) - len(fixed)) and {"consistency", "concordance"} & set(chosen):
+        warnings.append(
+            f"Left out of consistency and concordance: {count(adaptive, 'judgment')} of adaptive "
+            "pairs. They depend on earlier answers, so shuffling gives no baseline."
         )
 
     results: list[Result] = []
@@ -102,7 +108,7 @@ def build_report(
     if "concordance" in chosen:
         results.append(concordance(fixed, seed=seed, permutations=concordance_permutations))
     if "rankings" in chosen:
-        results.append(rankings(frame))
+        results.append(rankings(ranked))
     if "validation" in chosen:
         results.append(validation(frame))
     return Report(
@@ -115,6 +121,12 @@ def build_report(
         n_claims=frame["claim"].nunique(),
         **{key: table for result in results for key, table in result.tables.items()},
     )
+
+
+def _for_ranking(frame: pd.DataFrame) -> pd.DataFrame:
+    """All but the validation pairs, unless the study has no others."""
+    others = frame[~frame["pair_type"].isin(VALIDATION_PAIR_TYPES)]
+    return frame if others.empty else others
 
 
 def _fitting_sections(frame: pd.DataFrame) -> list[str]:

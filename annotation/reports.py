@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from analysis.document import Document
+from analysis.document import Column, Document, Section, Table
 from annotation.errors import InputError
 from annotation.exports import judgment_rows
 from annotation.models import Study
@@ -47,7 +47,16 @@ def report_json(study: Study, report: "Report") -> dict[str, Any]:
 def report_document(study: Study, report: "Report") -> Document:
     kpi_names = dict(study.questions.values_list("kpi__slug", "kpi__name"))
     texts = paired_texts(study).exclude(text="").values_list("claim__key", "key", "text")
-    return report.to_document(kpi_names, {(claim, key): text for claim, key, text in texts})
+    document = report.to_document(kpi_names, {(claim, key): text for claim, key, text in texts})
+    return replace(document, sections=(*document.sections, _questions(study)))
+
+
+def _questions(study: Study) -> Section:
+    rows = tuple(study.questions.values_list("kpi__name", "wording"))
+    table = Table("The question behind each KPI", (Column("KPI"), Column("Question")), rows)
+    caveat = "Where the imported file gave no question, this is the topic's."
+    paragraphs = (caveat,) if study.kind == Study.Kind.IMPORTED else ()
+    return Section("questions", "Questions", paragraphs, tables=(table,))
 
 
 def _study_warnings(study: Study) -> list[str]:
@@ -58,6 +67,11 @@ def _study_warnings(study: Study) -> list[str]:
         warnings.append(
             f"{dropped} of {study.pairs.count()} pairs were never shown, because a researcher "
             "rejected one of their texts. The results hold for the approved texts only."
+        )
+    if withdrawn := study.participants.exclude(withdrawn_at=None).count():
+        warnings.append(
+            f"{withdrawn} of {study.annotator_count} annotators withdrew, and their judgments "
+            "were deleted. Pairs that only they had are missing from the design."
         )
     unfinished = study.participants.filter(withdrawn_at=None, assignments__done=False)
     if waiting := unfinished.distinct().count():

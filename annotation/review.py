@@ -6,14 +6,14 @@ from django.utils import timezone
 
 from annotation.errors import InputError
 from annotation.models import CounterNarrative, Pair
-from annotation.models.wording import UNOPENED
 
 
 @transaction.atomic
 def review_texts(texts: QuerySet[CounterNarrative], status: str, reviewer_id: int | None) -> int:
     """Give these texts a status, and return how many changed."""
     changing = texts.exclude(status=status)
-    opened = Pair.objects.exclude(study__status__in=UNOPENED)
+    # An imported study shows its texts to nobody, so their status is free.
+    opened = Pair.objects.exclude(study__opened_at=None)
     in_use = changing.filter(
         Q(pk__in=opened.values("first_id")) | Q(pk__in=opened.values("second_id"))
     ).first()

@@ -95,6 +95,8 @@ def _finalise(study: Study) -> None:
     texts = paired_texts(study)
     if pending := texts.filter(status=CounterNarrative.Status.PENDING).count():
         raise InputError(f"Texts that still await review: {pending}. Approve or reject them first.")
+    if blank := study.claims.filter(text="").first():
+        raise InputError(f"Claim {blank.key} has no wording to show to annotators.")
     # A pilot keeps the allocation that was previewed, unless a text has been rejected since.
     if study.kind != Study.Kind.PILOT or approved_pairs(study).count() < study.pairs.count():
         allocate(study)

@@ -106,6 +106,13 @@ def draft_validation(request: HttpRequest, run: Run) -> HttpResponse:
     Run.objects.select_for_update().get(pk=run.pk)
     if under_way := run.children.filter(status__in=Run.ACTIVE, study__isnull=False).first():
         return redirect("admin:study", under_way.study_id)
+    if run.profile_names_other_model():
+        messages.error(
+            request,
+            f"This run used {run.model_name}, but the model {run.profile.name} has been changed "
+            "since. Change it back, or choose a model with: cnstudy build_validation",
+        )
+        return redirect("admin:run", run.pk)
     name = f"Validation of run {run.pk}"
     study = Study(name=name, slug=unused_slug(name), allocation=Study.Allocation.OVERLAP)
     # Another seed for each draft, or a model that honours seeds would write the same texts again.

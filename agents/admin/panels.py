@@ -10,7 +10,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 from agents.admin.sensitive import SensitiveMixin
 from agents.handles import mask_handles, refuse_handle
 from agents.models import Panel, Persona
-from annotation.admin.forms import TopicScopedForm
+from annotation.admin.forms import TopicScopedForm, UniqueNamesFormSet
 from annotation.admin.topics import SHORT_TEXT
 
 
@@ -49,6 +49,7 @@ class PersonaForm(forms.ModelForm):
 class PersonaInline(SensitiveMixin, StackedInline):
     model = Persona
     form = PersonaForm
+    formset = UniqueNamesFormSet
     extra = 0
     formfield_overrides = SHORT_TEXT
 

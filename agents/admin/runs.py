@@ -18,7 +18,7 @@ from agents.report_document import run_document
 from agents.reports import run_report
 from agents.runs import control
 from agents.runs.jobs import JOBS
-from annotation.admin.pages import Page, WorkflowAdmin, attempt, json_download, show
+from annotation.admin.pages import Page, WorkflowAdmin, attempt, json_download, show, warn
 
 VIEW, ADD, CHANGE = (f"agents.{verb}_run" for verb in ("view", "add", "change"))
 
@@ -85,7 +85,7 @@ def pause(request: HttpRequest, run: Run) -> HttpResponse:
 
 @require_POST
 def resume(request: HttpRequest, run: Run) -> HttpResponse:
-    attempt(request, lambda: control.resume(run), "Resumed.")
+    attempt(request, lambda: warn(request, control.resume(run)), "Resumed.")
     control.nudge(run.pk)
     return redirect("admin:run", run.pk)
 

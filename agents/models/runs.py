@@ -60,6 +60,14 @@ class Run(models.Model):
         return f"Run {self.pk} (rehearsal)" if self.is_rehearsal else f"Run {self.pk}"
 
     @property
+    def model_name(self) -> str:
+        return f"{self.model_settings['model_id']} ({self.model_settings['provider']})"
+
+    def profile_names_other_model(self) -> bool:
+        current, stored = self.profile.settings(), self.model_settings
+        return (current.provider, current.model_id) != (stored["provider"], stored["model_id"])
+
+    @property
     def is_rehearsal(self) -> bool:
         """Whether any of its output rests on the rehearsal model, its parent's prompts included."""
         if self.model_settings["provider"] == "rehearsal":

@@ -17,8 +17,10 @@ from annotation.keys import unused_keys
 from annotation.models import Claim, CounterNarrative, Pair, Study
 from annotation.review import review_texts
 from annotation.studies import open_study, save_design
+from annotation.tables.text import tidy
 
 TEXTS_PER_PROMPT = 4
+PAIRS_PER_GENERATOR = 2 * TEXTS_PER_PROMPT
 
 
 @transaction.atomic
@@ -38,6 +40,12 @@ def create_validation(
     generators = list(parent.generators.select_related("claim", "kpi"))
     for generator in generators:
         _require_same_claim(generator, generator.claim)
+    pairs = PAIRS_PER_GENERATOR * len(generators)
+    if study.allocation == Study.Allocation.DISJOINT and study.annotator_count > pairs:
+        raise InputError(
+            f"Run {parent.pk} gives {pairs} pairs, too few to share among "
+            f"{study.annotator_count} annotators. Use fewer, or full overlap."
+        )
     study.topic = parent.topic
     study.kind = Study.Kind.VALIDATION
     study.status = Study.Status.BUILDING
@@ -66,8 +74,7 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
     written = run.generations.values("prompt__generator")
     generator = run.parent.generators.exclude(pk__in=written).first()
     if generator is None:
-        with lease.fenced():
-            _hand_over(run, study)
+        _hand_over(run, study, lease)
         return False
     first, best = first_and_best(generator)
     initial = _fresh_texts(crew, generator, "first", first, [])
@@ -87,7 +94,7 @@ def progress(run: Run) -> tuple[int, int]:
 
 
 def _require_same_claim(generator: Generator, claim: Claim) -> None:
-    if claim.text != generator.brief["claim"]:
+    if tidy(claim.text) != tidy(generator.brief["claim"]):
         raise InputError(
             f"Claim {claim.key} has been reworded since run {generator.run_id}, so the texts "
             f"would answer another claim. It was: {generator.brief['claim']}"
@@ -160,9 +167,13 @@ def _pair(
     Pair.objects.bulk_create(mixed + alike)
 
 
-def _hand_over(run: Run, study: Study) -> None:
-    building = Study.objects.filter(pk=study.pk, status=Study.Status.BUILDING)
-    if building.update(status=Study.Status.DRAFT) and run.inputs["approve"]:
-        pending = study.drafted_texts.filter(status=CounterNarrative.Status.PENDING)
-        review_texts(pending, CounterNarrative.Status.APPROVED, run.created_by_id)
-        open_study(study)
+def _hand_over(run: Run, study: Study, lease: Lease) -> None:
+    """In two commits, so that a study which cannot open is left as a draft that can be edited."""
+    row = Study.objects.filter(pk=study.pk)
+    with lease.fenced():
+        row.filter(status=Study.Status.BUILDING).update(status=Study.Status.DRAFT)
+    with lease.fenced():
+        if run.inputs["approve"] and row.filter(status=Study.Status.DRAFT).exists():
+            pending = study.drafted_texts.filter(status=CounterNarrative.Status.PENDING)
+            review_texts(pending, CounterNarrative.Status.APPROVED, run.created_by_id)
+            open_study(study)

@@ -61,10 +61,16 @@ def lacks_worker(run: Run) -> bool:
 
 
 @transaction.atomic
-def resume(run: Run) -> None:
-    """Queue the run again. Whoever holds it is shut out at once."""
+def resume(run: Run) -> list[str]:
+    """Queue the run again, and return warnings. Whoever holds it is shut out at once."""
     changes = {"message": "", "model_settings": _current_settings(run)}
     _move(run, Run.RESUMABLE, Run.Status.QUEUED, "resumed", **changes)
+    if run.profile_names_other_model():
+        return [
+            f"The model {run.profile.name} has been changed. Run {run.pk} keeps {run.model_name} "
+            "and its earlier settings. To use the new model, start a new run."
+        ]
+    return []
 
 
 def pause(run: Run) -> None:

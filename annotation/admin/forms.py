@@ -6,6 +6,7 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 from unfold import widgets
+from unfold.forms import PaginationInlineFormSet
 
 from annotation.tables.limits import MAX_FILE_BYTES
 
@@ -62,3 +63,21 @@ class TopicScopedForm(forms.ModelForm):
             chosen = self.cleaned_data.get(name)
             if chosen and chosen.topic_id != topic_id:
                 self.add_error(name, f"This {name} belongs to another topic, {chosen.topic}.")
+
+
+class UniqueNamesFormSet(PaginationInlineFormSet):
+    """Rows are saved one by one, so none can take a unique value that another gives up."""
+
+    naming_fields = ("key", "slug", "pseudonym")
+
+    def clean(self) -> None:
+        super().clean()
+        for name in self.naming_fields:
+            holders = {form.initial.get(name): form for form in self.initial_forms}
+            for form in self.forms:
+                value = form.cleaned_data.get(name)
+                if value and holders.get(value, form) is not form:
+                    raise forms.ValidationError(
+                        f"Another row holds {value!r} until this page is saved. "
+                        "Change or delete that row first, save, and then use the value."
+                    )

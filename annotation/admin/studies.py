@@ -71,6 +71,11 @@ def delete_study(request: HttpRequest, study: Study) -> HttpResponse:
         "This deletes its pairs, its invite links, any imported judgments and any texts that were "
         "written for it. It cannot be undone."
     )
+    if study.kind == Study.Kind.IMPORTED:
+        intro += (
+            f" Claims and texts that its file added stay in the topic {study.topic}. If the file "
+            "was wrong, delete them too, or new studies may show them."
+        )
     form = forms.Form(*posted(request))
     return form_page(request, form, delete, f"Delete {study}?", study, intro=intro, button="Delete")
 

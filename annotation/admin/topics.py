@@ -8,7 +8,7 @@ from django.http import HttpRequest, StreamingHttpResponse
 from unfold.admin import ModelAdmin, StackedInline, TabularInline
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from annotation.admin.forms import TopicScopedForm
+from annotation.admin.forms import TopicScopedForm, UniqueNamesFormSet
 from annotation.admin.pages import AdminWithPages, Page, csv_download
 from annotation.defaults import add_default_kpis
 from annotation.exports import TEXT_COLUMNS, text_rows
@@ -23,6 +23,7 @@ def export_texts(request: HttpRequest, topic: Topic) -> StreamingHttpResponse:
 
 class KpiInline(StackedInline):
     model = Kpi
+    formset = UniqueNamesFormSet
     extra = 0
     tab = True
     formfield_overrides = SHORT_TEXT
@@ -36,6 +37,7 @@ class KpiInline(StackedInline):
 
 
 class CategoryInline(TabularInline):
+    formset = UniqueNamesFormSet
     fields = ["key", "name", "definition"]
     extra = 0
     tab = True

@@ -158,11 +158,11 @@ class ChoiceReader:
         question = (shown.claim, *sorted((shown.left, shown.right)), choice.kpi, shown.pair_type)
         number = self._choice_rows.setdefault((shown.annotator, *question), row.number)
         if number != row.number:
+            advice = "" if shown.pair_type == "repeat" else ", or give it the pair_type repeat"
             raise CellError(
                 "annotator",
                 f"they already judged {quoted(shown.left)} and {quoted(shown.right)} on "
-                f"{choice.kpi} in {self.table.place(number)}. Remove the duplicate, or give it "
-                "the pair_type repeat",
+                f"{choice.kpi} in {self.table.place(number)}. Remove the duplicate{advice}",
             )
         if shown.gold:
             gold, number = self._golds.setdefault(question, (shown.gold, row.number))

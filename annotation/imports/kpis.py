@@ -75,6 +75,8 @@ class KpiReader:
         if matches:
             if name and self.is_new:
                 self._name(matches[0], name)
+            elif name and loose(name) != loose(matches[0].name):
+                self._refuse_name_of_other(matches[0], name)
             return matches[0]
         if name and self.is_new:
             return self._add(value, name)
@@ -89,6 +91,13 @@ class KpiReader:
             else "Add others to the topic first"
         )
         raise CellError("kpi", f"there is no such KPI. The KPIs are {listed}. {advice}")
+
+    def _refuse_name_of_other(self, kpi: Kpi, name: str) -> None:
+        for other in self.listed:
+            if loose(other.name) == loose(name):
+                raise CellError(
+                    "kpi_name", f"this is the name of {other.slug}, but the row's kpi is {kpi.slug}"
+                )
 
     def _add(self, value: str, name: str) -> Kpi:
         slug = value if SLUG.fullmatch(value) else slugify(value).replace("-", "_")[:KEY_LENGTH]

@@ -127,11 +127,22 @@ class _TextReader:
         new_claims = [claim.text for claim in self.catalog.new_claims if self.had_claims]
         lists = {
             "Added to the topic's claims": new_claims,
+            "These claims differ only in case or punctuation, and were kept apart": self._alike(),
             "These texts repeat the wording of another text of their claim": self.twins,
             "These texts are not approved, as the file's status says": self.unapproved,
             "These texts keep the status that they have in the topic": self.status_kept,
         }
         return [f"{lead}: {some(values)}." for lead, values in lists.items() if values]
+
+    def _alike(self) -> list[str]:
+        """The ids of new claims that may be slips, each with the claims that it resembles."""
+        groups: dict[str, list[Claim]] = {}
+        for claim in self.catalog.claims.values():
+            if letters := "".join(filter(str.isalnum, claim.text.casefold())):
+                groups.setdefault(letters, []).append(claim)
+        new = {claim.key for claim in self.catalog.new_claims}
+        keys = ([claim.key for claim in group] for group in groups.values() if len(group) > 1)
+        return [key for group in keys if new.intersection(group) for key in group]
 
     def _claim(self, row: Row) -> Claim:
         if claim := self.catalog.find_claim(row):

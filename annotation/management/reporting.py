@@ -15,8 +15,15 @@ from annotation.management.base import DomainCommand
 
 class ReportCommand(DomainCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--format", choices=["json", "html"], default="json")
+        parser.add_argument(
+            "--format", choices=["json", "html"], help="default: by --output, or json"
+        )
         parser.add_argument("--output", type=Path, help="a file, in place of standard output")
+
+    def wants_html(self, options: dict[str, Any]) -> bool:
+        if options["format"] or not options["output"]:
+            return options["format"] == "html"
+        return Path(options["output"]).suffix.lower() in (".html", ".htm")
 
     def write_json(self, report: dict[str, Any], output: Path | None) -> None:
         self._write(json.dumps(report, indent=2, ensure_ascii=False, allow_nan=False), output)

@@ -162,7 +162,7 @@ class Migration(migrations.Migration):
                 ('kind', models.CharField(choices=[('pilot', 'Pilot'), ('validation', 'Validation'), ('imported', 'Imported')], default='pilot', max_length=20)),
                 ('status', models.CharField(choices=[('building', 'Texts being written'), ('draft', 'Draft'), ('open', 'Open'), ('closed', 'Closed')], default='draft', max_length=20)),
                 ('allocation', models.CharField(choices=[('disjoint', 'Disjoint: each pair goes to one annotator'), ('overlap', 'Full overlap: every annotator judges every pair')], default='disjoint', max_length=20)),
-                ('annotator_count', models.PositiveIntegerField(default=2, validators=[django.core.validators.MinValueValidator(1)], verbose_name='annotators')),
+                ('annotator_count', models.PositiveIntegerField(default=2, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(10000)], verbose_name='annotators')),
                 ('pairs_per_claim', models.PositiveIntegerField(blank=True, help_text='How many pairs each annotator judges for each claim.', null=True, validators=[django.core.validators.MinValueValidator(1)])),
                 ('seed', models.PositiveIntegerField(default=0, help_text='The same seed and texts give the same pairs, order and sides.')),
                 ('consent_text', models.TextField(default='You are invited to take part in a research study of replies to false or hateful claims. You will read a claim and two replies, and choose between the replies.\n\nWe record your choices and how long each pair takes, under a pseudonym. The results, and the choices under that pseudonym, may be published. Taking part is voluntary.', help_text='Notices about AI-generated texts, offensive claims and withdrawal are added.')),
@@ -182,7 +182,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('wording', models.CharField(max_length=300)),
-                ('kpi', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='annotation.kpi')),
+                ('kpi', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='questions', to='annotation.kpi')),
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='questions', to='annotation.study')),
             ],
             options={

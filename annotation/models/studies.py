@@ -1,4 +1,4 @@
-from django.core.validators import MinValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from annotation.models.topics import Claim, Kpi, Topic
@@ -37,7 +37,7 @@ class Study(models.Model):
     claims = models.ManyToManyField(Claim, blank=True, related_name="studies")
     allocation = models.CharField(max_length=20, choices=Allocation, default=Allocation.DISJOINT)
     annotator_count = models.PositiveIntegerField(
-        "annotators", default=2, validators=[MinValueValidator(1)]
+        "annotators", default=2, validators=[MinValueValidator(1), MaxValueValidator(10_000)]
     )
     pairs_per_claim = models.PositiveIntegerField(
         null=True,
@@ -70,7 +70,7 @@ class Question(models.Model):
     """A KPI as one study asks it, so that editing the KPI leaves opened studies as they were."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="questions")
-    kpi = models.ForeignKey(Kpi, models.PROTECT, related_name="+")
+    kpi = models.ForeignKey(Kpi, models.PROTECT, related_name="questions")
     wording = models.CharField(max_length=300)
 
     class Meta:

@@ -1,5 +1,8 @@
 """A topic and all that describes its subject."""
 
+from typing import Any
+
+from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
 
@@ -81,6 +84,19 @@ class Kpi(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.clean()
+        super().save(*args, **kwargs)
+
+    def clean(self) -> None:
+        """Its names label judgments in reports and exports, so new ones would mislabel them."""
+        if self._state.adding or not self.questions.exclude(study__status__in=UNOPENED).exists():
+            return
+        stored = Kpi.objects.values("slug", "name").get(pk=self.pk)
+        if changed := [field for field, value in stored.items() if getattr(self, field) != value]:
+            message = "This is frozen, since an opened study asks the KPI. Add a new KPI instead."
+            raise ValidationError(dict.fromkeys(changed, message))
+
 
 class Claim(FrozenWording):
     """A false or hateful statement that replies answer."""
@@ -112,3 +128,8 @@ class Claim(FrozenWording):
 
     def in_opened_study(self) -> bool:
         return self.pairs.exclude(study__status__in=UNOPENED).exists()
+
+    def why_frozen(self) -> str:
+        if self.texts.exclude(drafted_for=None).exists():
+            return "has replies that a model wrote for a study"
+        return super().why_frozen()

@@ -5,6 +5,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import models
 
+from annotation.tables.text import tidy
+
 # The values of Study.Status in which no annotator has seen anything.
 UNOPENED = ("building", "draft")
 
@@ -30,12 +32,17 @@ class FrozenWording(models.Model):
     def in_opened_study(self) -> bool:
         raise NotImplementedError
 
+    def why_frozen(self) -> str:
+        return "is in a study that has opened" if self.in_opened_study() else ""
+
     def check_wording(self) -> None:
+        # A browser sends every line break as two characters, which is no rewording.
+        self.text = tidy(self.text)
         if self._state.adding:
             return
         stored = type(self)._default_manager.values_list("text", flat=True).get(pk=self.pk)
-        if stored and stored != self.text and self.in_opened_study():
+        if stored and tidy(stored) != self.text and (reason := self.why_frozen()):
             raise ValidationError(
-                f"This {self._meta.verbose_name} is in a study that has opened, so its wording "
-                "is frozen. Add a new one instead."
+                f"This {self._meta.verbose_name} {reason}, so its wording is frozen. "
+                "Add a new one instead."
             )

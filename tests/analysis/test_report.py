@@ -125,3 +125,12 @@ def test_a_json_report_needs_neither_django_nor_matplotlib():
     )
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
     assert result.stdout.strip() == b""
+
+
+def test_validation_pairs_change_no_other_section_of_a_mixed_study():
+    without = build_report(ORDINARY, **QUICK).to_dict()
+    result = build_report(pd.concat([ORDINARY, VALIDATION]), **QUICK).to_dict()
+    for section in ("consistency", "concordance", "rankings"):
+        assert result[section] == without[section]
+    assert f"validation only: {len(VALIDATION)} judgments" in " ".join(result["warnings"])
+    assert len(build_report(VALIDATION, ["rankings"]).rankings) > 0

@@ -3,6 +3,7 @@ import json
 import pytest
 from django.core.management import CommandError
 
+from annotation.judging import withdraw
 from tests.factories import Annotator, command, make_study, make_topic
 
 pytestmark = pytest.mark.django_db
@@ -48,3 +49,16 @@ def test_an_unknown_section_lists_the_known_ones(topic):
     make_study(topic)
     with pytest.raises(CommandError, match="Unknown section 'magic'; use consistency"):
         report("--sections", "magic")
+
+
+def test_a_withdrawal_is_reported(topic):
+    withdraw(make_study(topic).participants.first())
+    assert "1 of 2 annotators withdrew" in " ".join(report()["warnings"])
+
+
+def test_a_file_named_html_is_html_and_shows_the_questions_as_asked(topic, tmp_path):
+    topic.kpis.update(question="As asked?")
+    make_study(topic)
+    topic.kpis.update(question="Reworded?")
+    command("report", "trial", "--output", tmp_path / "report.html")
+    assert "<td>As asked?</td>" in (tmp_path / "report.html").read_text()

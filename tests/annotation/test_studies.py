@@ -42,7 +42,12 @@ def test_the_seed_decides_the_allocation(topic):
 
 @pytest.mark.parametrize(
     ("annotators", "pairs", "cause"),
-    [(5, 170, "850 pairs; claim 1 has 15"), (0, 1, "annotator_count"), (2, -1, "pairs_per_claim")],
+    [
+        (5, 170, "850 pairs; claim 1 has 15"),
+        (0, 1, "annotator_count"),
+        (2, -1, "pairs_per_claim"),
+        (200_000, 1, "less than or equal to 10000"),
+    ],
 )
 def test_an_impossible_design_names_its_cause_and_writes_nothing(topic, annotators, pairs, cause):
     with pytest.raises(CommandError, match=cause):
@@ -107,3 +112,10 @@ def test_reopening_keeps_the_allocation(topic):
 def test_slugs_do_not_collide(topic):
     make_study(topic, "my-trial")
     assert [unused_slug(name) for name in ("My trial", "研究")] == ["my-trial-2", "study"]
+
+
+def test_a_draft_whose_claim_was_emptied_does_not_open(topic):
+    study = make_study(topic, opened=False)
+    topic.claims.filter(key="2").update(text="")
+    with pytest.raises(InputError, match="Claim 2 has no wording"):
+        open_study(study)

@@ -22,7 +22,8 @@ class Command(RunCommand):
             return
 
         def queue_run() -> Run:
-            control.resume(run)
+            for warning in control.resume(run):
+                self.note(warning)
             return run
 
         self.start(queue_run, options["foreground"])

@@ -18,7 +18,7 @@ class Command(ReportCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         run = find(Run.objects.all(), "pk", options["id"])
         report = run_report(run)
-        if options["format"] == "json":
-            self.write_json(report, options["output"])
-        else:
+        if self.wants_html(options):
             self.write_html(str(run), run_document(run, report), options["output"])
+        else:
+            self.write_json(report, options["output"])

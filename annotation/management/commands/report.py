@@ -26,7 +26,7 @@ class Command(ReportCommand):
         sections = [name for name in names if name != "warnings"] if names else None
         chosen = {name: options[name] for name in STATISTICS_OPTIONS if options[name] is not None}
         report = study_report(study, sections, **chosen)
-        if options["format"] == "json":
-            self.write_json(report_json(study, report), options["output"])
-        else:
+        if self.wants_html(options):
             self.write_html(str(study), report_document(study, report), options["output"])
+        else:
+            self.write_json(report_json(study, report), options["output"])

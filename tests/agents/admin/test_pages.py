@@ -126,3 +126,11 @@ def test_a_shipped_topic_loads_from_the_admin(admin_client):
     assert "Choose either" in submit(admin_client, url("load_topic")).text
     submit(admin_client, url("load_topic"), shipped="everyday-myths")
     assert Topic.objects.get().panels.get().personas.count() == 6
+
+
+def test_the_validation_button_never_pays_for_a_changed_model(admin_client, model, nudges):
+    run = refine(*SMALL, "--iterations", 1)
+    ModelProfile.objects.filter(name="fake").update(model_id="fake-2")
+    page = admin_client.post(url("run_validate", run.pk), follow=True).text
+    assert "has been changed since" in page
+    assert not Study.objects.exists()

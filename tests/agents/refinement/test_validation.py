@@ -3,6 +3,7 @@ import json
 from collections import Counter
 
 import pytest
+from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 
 from agents.models import Generation, Run
@@ -146,3 +147,37 @@ def test_an_unfinished_run_or_a_reworded_claim_is_refused(moon, model, nudges):
     with pytest.raises(CommandError, match="reworded since run"):
         build(run)
     assert not Study.objects.exists()
+
+
+def test_a_claim_is_frozen_once_texts_answer_it(model):
+    claim = build(improved(model)).claims.get()
+    claim.text = "The Moon is made of chalk."
+    with pytest.raises(ValidationError, match="replies that a model wrote"):
+        claim.save()
+
+
+def test_too_many_disjoint_annotators_are_refused_before_any_call(model):
+    run = improved(model)
+    model.requests.clear()
+    with pytest.raises(CommandError, match="8 pairs, too few to share among 9"):
+        build(run, "--approve", "--allocation=disjoint", "--annotators=9")
+    assert (model.requests, Study.objects.count()) == ([], 0)
+
+
+def test_a_study_that_cannot_open_is_left_as_a_draft(model, monkeypatch):
+    def refuse(study):
+        raise InputError("Too few pairs.")
+
+    monkeypatch.setattr("agents.refinement.validation.open_study", refuse)
+    with pytest.raises(CommandError, match="Too few pairs"):
+        build(improved(model), "--approve")
+    assert Study.objects.get().status == "draft"
+    monkeypatch.setattr("agents.refinement.validation.open_study", open_study)
+    command("resume", Run.objects.first().pk, "--foreground")
+    assert Study.objects.get().status == "open"
+
+
+def test_texts_by_another_model_are_reported(model):
+    study = build(improved(model), model="dry")
+    warnings = json.loads(command("run_report", study.runs.get().pk))["warnings"]
+    assert "refined with fake-1 (openai-compatible), but" in " ".join(warnings)

@@ -191,5 +191,6 @@ def test_resuming_takes_up_repairs_but_never_mixes_models(model, answered, chang
         refine(*SHORT)
     ModelProfile.objects.filter(name="fake").update(**changes)
     run = Run.objects.get()
-    control.resume(run)
+    warnings = control.resume(run)
     assert (changes.items() <= run.model_settings.items()) is taken_up
+    assert ("keeps fake-1" in " ".join(warnings)) is not (taken_up or "temperature" in changes)

@@ -1,7 +1,10 @@
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from annotation.imports.judgments import import_judgments
 from annotation.models import Claim, CounterNarrative, Topic
+from annotation.studies import open_study
 from tests.factories import make_study, make_topic
 from tests.forms import submit
 
@@ -71,3 +74,37 @@ def test_texts_are_rejected_in_bulk(admin_client, topic):
     url = reverse("admin:annotation_counternarrative_changelist")
     admin_client.post(url, {"action": "reject", "_selected_action": chosen})
     assert [text.pk for text in CounterNarrative.objects.filter(status="rejected")] == chosen
+
+
+@pytest.mark.parametrize("field", ["name", "slug"])
+def test_a_kpi_cannot_be_renamed_once_it_has_been_asked(admin_client, topic, field):
+    study = make_study(topic, opened=False)
+    submit(admin_client, change_url(topic), **{f"kpis-0-{field}": "pull"})
+    open_study(study)
+    assert "frozen" in submit(admin_client, change_url(topic), **{f"kpis-0-{field}": "trust"}).text
+    assert getattr(topic.kpis.first(), field) == "pull"
+
+
+@pytest.mark.parametrize("first_row", [{"kpis-0-slug": "shareability"}, {"kpis-0-DELETE": "on"}])
+def test_passing_an_id_between_rows_is_a_form_error(admin_client, topic, first_row):
+    changes = first_row | {"kpis-2-slug": "persuasiveness"}
+    assert "Another row holds" in submit(admin_client, change_url(topic), **changes).text
+    assert topic.kpis.first().slug == "persuasiveness"
+
+
+def test_a_browsers_line_breaks_are_no_rewording(admin_client, topic):
+    topic.claims.update(text="Two\nlines.")
+    claim = make_study(topic).claims.first()
+    submit(admin_client, change_url(claim), text="Two\r\nlines.", correction="One.")
+    claim.refresh_from_db()
+    assert (claim.text, claim.correction) == ("Two\nlines.", "One.")
+
+
+def test_a_text_known_by_id_can_be_worded_and_approved(admin_client, db):
+    import_judgments(b"annotator,claim,left,right,kpi,left_chosen\nann,1,a,b,1,1", "a.csv", "old")
+    text = CounterNarrative.objects.get(key="a")
+    submit(admin_client, change_url(text), text="Look.")
+    url = reverse("admin:annotation_counternarrative_changelist")
+    admin_client.post(url, {"action": "approve", "_selected_action": [text.pk]})
+    text.refresh_from_db()
+    assert (text.text, text.status) == ("Look.", "approved")

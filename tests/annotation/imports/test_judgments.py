@@ -194,3 +194,9 @@ def test_in_a_rehearsal_a_text_of_no_stated_origin_is_a_placeholder():
     assert result.study.rehearsal
     origins = dict(CounterNarrative.objects.values_list("key", "origin"))
     assert origins == {"b": "supplied", "a": "rehearsal"}
+
+
+def test_a_kpi_name_that_belongs_to_another_kpi_is_refused():
+    load({})
+    with pytest.raises(InputError, match="name of shareability, but the row's kpi is persuas"):
+        load({"kpi": "persuasiveness", "kpi_name": "Shareability"}, study="next", topic="pilot")

@@ -131,3 +131,11 @@ def test_wording_can_follow_judgments_and_brings_its_rehearsal_label():
     ]
     study.refresh_from_db()
     assert study.rehearsal
+
+
+def test_claims_that_differ_only_in_punctuation_get_a_warning():
+    result = load(TEXTS + "bats are blind,They have eyes.,,,\n")
+    assert result.claims_added == 3
+    assert result.warnings == [
+        "These claims differ only in case or punctuation, and were kept apart: '1', '3'."
+    ]
