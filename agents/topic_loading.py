@@ -61,11 +61,7 @@ def shipped_topics() -> list[str]:
 
 def load_topic(name_or_path: str) -> Topic:
     """Load a shipped topic by its name, or a topic file by its path."""
-    return load_topic_file(*topic_source(name_or_path))
-
-
-def load_topic_file(content: bytes, filename: str) -> Topic:
-    return merge_topic_file(content, filename).topic
+    return merge_topic_file(*topic_source(name_or_path)).topic
 
 
 def merge_topic_file(content: bytes, filename: str) -> LoadedTopic:

@@ -9,8 +9,7 @@ from annotation.models import CounterNarrative, Pair
 
 
 @transaction.atomic
-def review_texts(texts: QuerySet[CounterNarrative], status: str, reviewer_id: int | None) -> int:
-    """Give these texts a status, and return how many changed."""
+def review_texts(texts: QuerySet[CounterNarrative], status: str, reviewer_id: int | None) -> None:
     changing = texts.exclude(status=status)
     # An imported study shows its texts to nobody, so their status is free.
     opened = Pair.objects.exclude(study__opened_at=None)
@@ -19,4 +18,4 @@ def review_texts(texts: QuerySet[CounterNarrative], status: str, reviewer_id: in
     ).first()
     if in_use:
         raise InputError(f"{in_use} is in a study that has opened, so its status is fixed.")
-    return changing.update(status=status, reviewed_by=reviewer_id, reviewed_at=timezone.now())
+    changing.update(status=status, reviewed_by=reviewer_id, reviewed_at=timezone.now())

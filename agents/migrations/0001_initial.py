@@ -163,7 +163,6 @@ class Migration(migrations.Migration):
             name='Generation',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('as_generated', models.TextField()),
                 ('text', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='generation', to='annotation.counternarrative')),
                 ('prompt', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='agents.promptversion')),
                 ('run', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='generations', to='agents.run')),

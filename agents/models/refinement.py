@@ -115,8 +115,6 @@ class Generation(models.Model):
     text = models.OneToOneField(CounterNarrative, models.CASCADE, related_name="generation")
     run = models.ForeignKey(Run, models.PROTECT, related_name="generations")
     prompt = models.ForeignKey(PromptVersion, models.PROTECT, related_name="+")
-    # A researcher may edit the text before approving it.
-    as_generated = models.TextField()
 
     def __str__(self) -> str:
         return f"Generation {self.pk}"

@@ -139,7 +139,7 @@ def _save_texts(
             origin=origins.REHEARSAL if run.is_rehearsal else origins.GENERATED,
             drafted_for=study,
         )
-        Generation.objects.create(text=saved[wording], run=run, prompt=prompt, as_generated=wording)
+        Generation.objects.create(text=saved[wording], run=run, prompt=prompt)
     return [saved[wording] for _, wording in sources]
 
 

@@ -1,7 +1,6 @@
 """Every model call is a row, saved before it is parsed, so that none is paid for twice."""
 
 import logging
-import re
 import threading
 import time
 from typing import cast
@@ -13,11 +12,10 @@ from agents.providers.base import Finish, ModelSettings, Reply, Request
 from agents.providers.registry import build_provider
 from agents.providers.retry import complete_with_retries
 from agents.runs.lease import Lease
+from annotation.tables.text import UNSTORABLE
 
 SAVE_TRIES = 6
 TOKEN_COUNTS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
-# PostgreSQL refuses a NUL, and UTF-8 cannot hold half a surrogate pair.
-UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 logger = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from annotation.keys import unused_keys
 from annotation.models import Claim, CounterNarrative, Topic
 from annotation.models.topics import KEY_LENGTH
 from annotation.tables import cells
-from annotation.tables.ids import doubtful_ids, unify_ids
+from annotation.tables.ids import alike_groups, doubtful_ids, unify_ids
 from annotation.tables.reading import read_table
 from annotation.tables.table import CellError, Layout, Row, Table, some
 
@@ -136,13 +136,13 @@ class _TextReader:
 
     def _alike(self) -> list[str]:
         """The ids of new claims that may be slips, each with the claims that it resembles."""
-        groups: dict[str, list[Claim]] = {}
-        for claim in self.catalog.claims.values():
-            if letters := "".join(filter(str.isalnum, claim.text.casefold())):
-                groups.setdefault(letters, []).append(claim)
+        letters = {
+            key: "".join(filter(str.isalnum, claim.text.casefold()))
+            for key, claim in self.catalog.claims.items()
+        }
+        groups = alike_groups(filter(letters.get, letters), lambda key: letters[key])
         new = {claim.key for claim in self.catalog.new_claims}
-        keys = ([claim.key for claim in group] for group in groups.values() if len(group) > 1)
-        return [key for group in keys if new.intersection(group) for key in group]
+        return [key for group in groups if new.intersection(group) for key in group]
 
     def _claim(self, row: Row) -> Claim:
         if claim := self.catalog.find_claim(row):

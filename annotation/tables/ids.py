@@ -21,7 +21,7 @@ def unify_ids(table: Table, columns: Sequence[str]) -> None:
     # Among ids such as 1.1 and 1.2, the id 1.0 is meant, and stays.
     meant = whole if len(whole) == len(decimals) else {}
     # An accent is part of its letter on most systems, and a character of its own on some.
-    for group in _groups(table.values(columns), _composed):
+    for group in alike_groups(sorted(table.values(columns)), _composed):
         meant |= dict.fromkeys(group, _composed(group[0]))
     if meant:
         for row in table.rows:
@@ -35,7 +35,7 @@ def doubtful_ids(table: Table, columns: Sequence[str]) -> list[str]:
     values = table.values(columns)
     where = some(table.headers[column] for column in columns if column in table.headers)
     warnings = []
-    if alike := _groups(values, _appearance):
+    if alike := alike_groups(sorted(values), _appearance):
         spellings = some(value for group in alike for value in group)
         warnings.append(f"In {where}, ids that look alike were kept apart: {spellings}.")
     warnings += [
@@ -61,9 +61,9 @@ def _composed(value: str) -> str:
     return unicodedata.normalize("NFC", value)
 
 
-def _groups(values: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
+def alike_groups(values: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
     """The sets of two or more values that share a key."""
     groups = defaultdict(list)
-    for value in sorted(values):
+    for value in values:
         groups[key(value)].append(value)
     return [group for group in groups.values() if len(group) > 1]

@@ -1,6 +1,5 @@
 """The records below a header, to checked rows."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -8,11 +7,9 @@ from annotation.errors import InputError
 from annotation.tables import limits
 from annotation.tables.header import column_names, is_header, plain_name
 from annotation.tables.table import CellError, Layout, Problems, Record, Row, Table, some
-from annotation.tables.text import tidy, unguard_formula
+from annotation.tables.text import UNSTORABLE, tidy, unguard_formula
 from annotation.tables.workbook import UNCALCULATED
 
-# No database stores these: NUL, and half of a UTF-16 pair, which JSON can spell.
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"}
 
 

@@ -4,6 +4,8 @@ import re
 
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+# No database stores these: NUL, and half of a UTF-16 pair, which JSON can spell.
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def tidy(text: str) -> str:

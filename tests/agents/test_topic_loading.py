@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.models import Panel, Persona
-from agents.topic_loading import load_topic, load_topic_file, merge_topic_file
+from agents.topic_loading import load_topic, merge_topic_file
 from annotation.defaults import DEFAULT_KPIS
 from annotation.errors import InputError
 from annotation.models import Claim, CounterNarrative, Kpi, Style, Technique, Theme, Topic
@@ -49,7 +49,7 @@ panels:
 
 
 def load(text=BATS):
-    return load_topic_file(text.encode(), "bats.yaml")
+    return merge_topic_file(text.encode(), "bats.yaml").topic
 
 
 def edited(old, new):
@@ -86,11 +86,11 @@ class TestReading:
     @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
     def test_files_saved_on_windows(self, encoding):
         content = edited("name: Bats", "name: Bâts").replace("\n", "\r\n").encode(encoding)
-        assert load_topic_file(content, "bats.yaml").name == "Bâts"
+        assert merge_topic_file(content, "bats.yaml").topic.name == "Bâts"
 
     def test_json_with_tabs_nulls_and_escaped_emoji(self):
         data = yaml.safe_load(BATS) | {"name": "Bats 🦇", "description": None}
-        topic = load_topic_file(json.dumps(data, indent="\t").encode(), "bats.json")
+        topic = merge_topic_file(json.dumps(data, indent="\t").encode(), "bats.json").topic
         assert (topic.name, topic.description, topic.claims.count()) == ("Bats 🦇", "", 2)
 
     @given(st.text(st.characters(codec="utf-8", exclude_characters="\0")))
@@ -280,7 +280,7 @@ def test_a_bad_file_names_the_place_and_cause_and_writes_nothing(text, message):
 
 def test_another_encoding_is_refused():
     with pytest.raises(InputError, match="line 2: this is not UTF-8"):
-        load_topic_file(edited("name: Bats", "name: Bâts").encode("cp1252"), "bats.yaml")
+        merge_topic_file(edited("name: Bats", "name: Bâts").encode("cp1252"), "bats.yaml")
 
 
 def test_a_folder_is_refused(tmp_path):
