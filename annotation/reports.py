@@ -8,6 +8,7 @@ from analysis.document import Column, Document, Section, Table
 from annotation.errors import InputError
 from annotation.exports import judgment_rows
 from annotation.models import Study
+from annotation.report_warnings import study_warnings
 from annotation.studies import is_rehearsal, paired_texts
 
 if TYPE_CHECKING:
@@ -17,10 +18,6 @@ ANALYSED_COLUMNS = [
     *("annotator", "claim", "kpi", "left", "right", "left_chosen"),
     *("pair_type", "gold", "note", "excluded"),
 ]
-REHEARSAL_WARNING = (
-    "Rehearsal: this study has placeholder texts from a dry run. Its results say nothing about "
-    "refinement or about any real model."
-)
 
 
 def study_report(study: Study, sections: Sequence[str] | None = None, **options: int) -> "Report":
@@ -37,7 +34,7 @@ def study_report(study: Study, sections: Sequence[str] | None = None, **options:
         )
     except ValueError as error:
         raise InputError(str(error)) from error
-    return replace(report, warnings=(*_study_warnings(study), *report.warnings))
+    return replace(report, warnings=(*study_warnings(study), *report.warnings))
 
 
 def report_json(study: Study, report: "Report") -> dict[str, Any]:
@@ -57,25 +54,3 @@ def _questions(study: Study) -> Section:
     caveat = "Where the imported file gave no question, this is the topic's."
     paragraphs = (caveat,) if study.kind == Study.Kind.IMPORTED else ()
     return Section("questions", "Questions", paragraphs, tables=(table,))
-
-
-def _study_warnings(study: Study) -> list[str]:
-    warnings = [REHEARSAL_WARNING] if is_rehearsal(study) else []
-    if study.opened_at is None:
-        return warnings
-    if dropped := study.pairs.filter(assignments=None).count():
-        warnings.append(
-            f"{dropped} of {study.pairs.count()} pairs were never shown, because a researcher "
-            "rejected one of their texts. The results hold for the approved texts only."
-        )
-    if withdrawn := study.participants.exclude(withdrawn_at=None).count():
-        warnings.append(
-            f"{withdrawn} of {study.annotator_count} annotators withdrew, and their judgments "
-            "were deleted. Pairs that only they had are missing from the design."
-        )
-    unfinished = study.participants.filter(withdrawn_at=None, assignments__done=False)
-    if waiting := unfinished.distinct().count():
-        warnings.append(
-            f"{waiting} of {study.annotator_count} annotators have pairs still to judge."
-        )
-    return warnings

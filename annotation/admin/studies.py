@@ -7,18 +7,18 @@ from urllib.parse import urlsplit
 from django import forms
 from django.contrib import admin, messages
 from django.db.models import Count, Q
-from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from annotation import exports, studies
+from annotation.admin import study_report
 from annotation.admin.pages import (
     Page,
     WorkflowAdmin,
     attempt,
     csv_download,
     form_page,
-    json_download,
     posted,
     show,
 )
@@ -26,7 +26,6 @@ from annotation.admin.study_design import edit_study, new_study, upload_judgment
 from annotation.admin.study_review import review
 from annotation.invites import invite_url, site_address
 from annotation.models import Judgment, Study
-from annotation.reports import report_document, report_json, study_report
 
 VIEW, ADD, CHANGE = (f"annotation.{verb}_study" for verb in ("view", "add", "change"))
 
@@ -80,16 +79,6 @@ def delete_study(request: HttpRequest, study: Study) -> HttpResponse:
     return form_page(request, form, delete, f"Delete {study}?", study, intro=intro, button="Delete")
 
 
-def report(request: HttpRequest, study: Study) -> HttpResponse:
-    document = report_document(study, study_report(study))
-    title = f"Report: {study}"
-    return show(request, "admin/pages/report.html", title, study, study=study, document=document)
-
-
-def report_file(request: HttpRequest, study: Study) -> JsonResponse:
-    return json_download(f"{study.slug}-report", report_json(study, study_report(study)))
-
-
 def judgments_file(request: HttpRequest, study: Study) -> StreamingHttpResponse:
     rows = exports.judgment_rows(study)
     return csv_download(f"{study.slug}-judgments", exports.JUDGMENT_COLUMNS, rows)
@@ -116,8 +105,7 @@ class StudyAdmin(WorkflowAdmin):
         Page("<int:pk>/open/", open_study, "study_open", CHANGE),
         Page("<int:pk>/close/", close_study, "study_close", CHANGE),
         Page("<int:pk>/delete/", delete_study, "study_delete", "annotation.delete_study"),
-        Page("<int:pk>/report/", report, "study_report", VIEW),
-        Page("<int:pk>/report.json", report_file, "study_report_json", VIEW),
+        *study_report.PAGES,
         Page("<int:pk>/judgments.csv", judgments_file, "study_judgments", VIEW),
         Page("<int:pk>/assignments.csv", assignments_file, "study_assignments", VIEW),
     ]
