@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, shortest_path
 
-from analysis.designs import DesignError, disjoint_design
+from analysis.designs import DesignError, disjoint_design, shared_design
 
 
 def graph(showings, n_texts):
@@ -111,6 +111,107 @@ def test_no_pair_or_side_is_favoured():
 def test_an_impossible_design_gets_the_arithmetic(sizes, message):
     with pytest.raises(DesignError, match=message):
         disjoint_design(*sizes, 0, "claim 2")
+
+
+def judges_by_pair(showings):
+    judges = {}
+    for s in showings:
+        judges.setdefault(frozenset((s.left, s.right)), []).append(s.annotator)
+    return judges
+
+
+def assert_shared_rules(showings, n_texts, annotators, pairs_each):
+    judges = judges_by_pair(showings)
+    assert Counter(s.annotator for s in showings) == dict.fromkeys(range(annotators), pairs_each)
+    assert all(len(pair) == 2 and len(set(who)) == len(who) for pair, who in judges.items())
+    for share in [showings, *shares(showings, annotators)]:
+        left, right = counts(share, n_texts)
+        assert np.abs(left - right).max() <= 1
+    return judges
+
+
+def components(showings, n_texts):
+    return connected_components(graph(showings, n_texts), directed=False)[0]
+
+
+@given(st.integers(6, 30), st.integers(1, 8), st.data())
+def test_each_pair_gets_k_annotators_up_to_full_overlap(n_texts, annotators, data):
+    k = data.draw(st.integers(1, annotators))
+    most = n_texts * (n_texts - 1) // 2 * k // annotators
+    fitting = [each for each in range(1, most + 1) if annotators * each % k == 0]
+    each = data.draw(st.sampled_from(fitting))
+    showings = shared_design(n_texts, annotators, each, data.draw(st.integers()), "c", judges=k)
+    judges = assert_shared_rules(showings, n_texts, annotators, each)
+    assert {len(who) for who in judges.values()} == {k}
+    assert np.ptp(sum(counts(showings, n_texts))) <= k
+    assert components(showings, n_texts) == max(1, n_texts - len(judges))
+
+
+@given(st.integers(8, 30), st.integers(2, 6), st.integers(1, 15), st.data())
+def test_anchors_go_to_everyone_and_other_pairs_to_one(n_texts, annotators, anchors, data):
+    own = data.draw(st.integers(1, (n_texts * (n_texts - 1) // 2 - anchors) // annotators))
+    showings = shared_design(n_texts, annotators, own + anchors, 0, "c", anchors=anchors)
+    judges = assert_shared_rules(showings, n_texts, annotators, own + anchors)
+    assert Counter(map(len, judges.values())) == {annotators: anchors, 1: annotators * own}
+    in_anchors = Counter(text for pair, who in judges.items() if len(who) > 1 for text in pair)
+    assert np.ptp([in_anchors[text] for text in range(n_texts)]) <= 1
+    assert components(showings, n_texts) == max(1, n_texts - len(judges))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_anchors_leave_the_papers_design_balanced(seed):
+    showings = shared_design(130, 5, 170, seed, "c", anchors=20)
+    assert np.ptp(sum(counts(showings, 130))) <= 1
+    assert all(sum(counts(share, 130)).max() <= 4 for share in shares(showings, 5))
+
+
+@pytest.mark.parametrize(("annotators", "each", "k"), [(6, 170, 2), (60, 30, 3), (12, 10, 2)])
+def test_overlaps_link_all_annotators(annotators, each, k):
+    judges = judges_by_pair(shared_design(130, annotators, each, 0, "c", judges=k))
+    links = np.array([(who[0], other) for who in judges.values() for other in who[1:]]).T
+    met = coo_array((np.ones(links.shape[1]), tuple(links)), shape=(annotators, annotators))
+    assert connected_components(met, directed=False)[0] == 1
+
+
+@pytest.mark.parametrize("k", [1, 3])
+def test_no_text_piles_up_in_a_crowd_workers_share(k):
+    showings = shared_design(130, 240, 30, 0, "c", judges=k)
+    assert max(sum(counts(share, 130)).max() for share in shares(showings, 240)) <= 3
+
+
+@given(st.integers(4, 25), st.integers(0, 10), st.data())
+def test_further_pairs_are_new_and_link_new_texts_to_old(n_old, n_new, data):
+    n_texts = n_old + n_new
+    first = disjoint_design(n_old, 1, n_old, 0, "c")
+    existing = {tuple(sorted((s.left, s.right))) for s in first}
+    each = data.draw(st.integers(1, (n_texts * (n_texts - 1) // 2 - n_old) // 2))
+    more = shared_design(n_texts, 2, each, 1, "c", existing=existing)
+    assert_shared_rules(more, n_texts, 2, each)
+    assert len(judges_by_pair(first + more)) == n_old + 2 * each
+    assert components(first + more, n_texts) == max(1, 1 + n_new - 2 * each)
+
+
+def test_further_pairs_let_new_texts_catch_up():
+    first = disjoint_design(100, 5, 100, 0, "c")
+    existing = {tuple(sorted((s.left, s.right))) for s in first}
+    more = shared_design(130, 5, 70, 0, "c", existing=existing)
+    assert np.ptp(sum(counts(first + more, 130))) <= 3
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"judges": 6}, "6 annotators a pair cannot be done with 5"),
+        ({"judges": 3}, "5 x 100 is 500 showings, .* 3 a pair; 99 or 102 pairs each would"),
+        ({"judges": 5}, "5 x 100 at 5 annotators a pair needs 100 pairs; claim 2 has 45"),
+        ({"anchors": 90}, "5 x 10 plus 90 anchors needs 140 pairs; claim 2 has 45"),
+        ({"anchors": 100}, "none of their own"),
+        ({"existing": {(0, 1)}}, "needs 500 pairs; claim 2 has 44 left"),
+    ],
+)
+def test_an_impossible_shared_design_gets_the_arithmetic(options, message):
+    with pytest.raises(DesignError, match=message):
+        shared_design(10, 5, 100, 0, "claim 2", **options)
 
 
 def test_designs_and_documents_load_no_heavy_library():
