@@ -1,6 +1,8 @@
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db.models import Model
 
+REASON_LENGTH = 300
+
 
 class InputError(Exception):
     """A file, form or request that cannot be used. The message tells its user why.
@@ -21,3 +23,11 @@ def validate(row: Model) -> None:
             for message in messages
         ]
         raise InputError("\n".join(lines)) from error
+
+
+def required_reason(reason: str) -> str:
+    """A researcher's reason for a decision that reports will quote."""
+    reason = " ".join(reason.split())
+    if not 0 < len(reason) <= REASON_LENGTH:
+        raise InputError(f"Give a reason, in at most {REASON_LENGTH} characters. Reports show it.")
+    return reason

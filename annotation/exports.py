@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from annotation.allocation.material import replies
 from annotation.models import Assignment, CounterNarrative, Judgment, Study, Topic
 from annotation.studies import is_rehearsal, paired_texts
 from annotation.tables.text import tidy
@@ -53,6 +54,7 @@ ASSIGNMENT_COLUMNS = [
     "pair_type",
     "done",
     "rehearsal",
+    "skipped",
 ]
 TEXT_COLUMNS = [
     "claim",
@@ -145,10 +147,12 @@ def assignment_rows(study: Study) -> Generator[Row]:
             "pair__kpi__slug",
             "pair__pair_type",
             "done",
+            "skipped",
         )
     )
     previous, position = None, 0
-    for annotator, claim, left, right, kpi, pair_type, done in assignments.iterator(CHUNK_SIZE):
+    for values in assignments.iterator(CHUNK_SIZE):
+        annotator, claim, left, right, kpi, pair_type, done, skipped = values
         position = position + 1 if annotator == previous else 1
         previous = annotator
         yield {
@@ -161,12 +165,13 @@ def assignment_rows(study: Study) -> Generator[Row]:
             "pair_type": pair_type,
             "done": int(done),
             "rehearsal": rehearsal,
+            "skipped": int(skipped),
         }
 
 
 def text_rows(topic: Topic) -> Generator[Row]:
     """Every text, approved or not, by claim and then in the order that they were added."""
-    texts = CounterNarrative.objects.filter(claim__topic=topic).order_by("claim_id", "pk")
+    texts = replies().filter(claim__topic=topic).order_by("claim_id", "pk")
     yield from map(_text_row, _with_labels(texts))
 
 

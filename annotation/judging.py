@@ -3,18 +3,58 @@
 from collections.abc import Mapping
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from annotation.models import Assignment, Claim, Judgment, Participant, Question, Study
+from annotation.allocation.material import APPROVED, showing
+from annotation.answers import SIDES as SIDES
+from annotation.answers import Answer, save_answer
+from annotation.models import (
+    TAKING_PART,
+    Assignment,
+    Claim,
+    ConsentVersion,
+    Judgment,
+    Pair,
+    Participant,
+    Question,
+    Revision,
+    Study,
+)
 
-SIDES = ("A", "B")
+
+def give_consent(participant: Participant, version: ConsentVersion | None = None) -> None:
+    """The version that they first agreed to stands."""
+    now = timezone.now()
+    version = version or participant.study.consent_versions.last()
+    first_time = Participant.objects.filter(TAKING_PART, pk=participant.pk, consented_at=None)
+    first_time.update(consented_at=now, active_at=now, consent=version)
+    participant.refresh_from_db(fields=["consented_at", "active_at", "consent"])
 
 
-def give_consent(participant: Participant) -> None:
-    if participant.consented_at is None:
-        participant.consented_at = timezone.now()
-        participant.save(update_fields=["consented_at"])
+def needs_briefing(participant: Participant) -> bool:
+    study = participant.study
+    return not participant.briefed and bool(study.instructions or study.background_questions)
+
+
+def finish_briefing(participant: Participant, background: Mapping[str, str]) -> None:
+    unbriefed = Participant.objects.filter(TAKING_PART, pk=participant.pk, briefed=False)
+    unbriefed.update(briefed=True, background=dict(background), active_at=timezone.now())
+    participant.briefed = True
+
+
+def practice_for(study: Study) -> list[Assignment]:
+    """Unsaved, since nothing is kept of a practice pair but that it was done."""
+    pairs = study.pairs.filter(
+        pair_type=Pair.Type.PRACTICE, first__status=APPROVED, second__status=APPROVED
+    )
+    return [showing(pair, pair.first_id) for pair in pairs.order_by("pk")]
+
+
+def finish_practice(participant: Participant, done: int) -> None:
+    behind = Participant.objects.filter(TAKING_PART, pk=participant.pk, practised__lt=done)
+    if behind.update(practised=done, active_at=timezone.now()):
+        participant.practised = done
 
 
 def assignments_to_show(participant: Participant) -> QuerySet[Assignment]:
@@ -32,41 +72,32 @@ def questions_for(study: Study, assignment: Assignment) -> list[Question]:
     return list(questions)
 
 
-@transaction.atomic
 def record_choices(assignment: Assignment, sides: Mapping[int, str], seconds: float | None) -> None:
     """Save a pair's answers, given as "A" or "B" by KPI id. The first submission stands."""
-    # The lock orders this against a withdrawal in another tab.
-    taking_part = Participant.objects.select_for_update().filter(
-        pk=assignment.participant_id, withdrawn_at=None
-    )
-    if not taking_part.exists():
-        return
-    if not Assignment.objects.filter(pk=assignment.pk, done=False).update(done=True):
-        return
-    texts = dict(zip(SIDES, (assignment.left_id, assignment.right_id), strict=True))
-    now = timezone.now()
-    Judgment.objects.bulk_create(
-        Judgment(
-            assignment=assignment,
-            kpi_id=kpi_id,
-            chosen_id=texts[side],
-            seconds=seconds,
-            submitted_at=now,
-        )
-        for kpi_id, side in sides.items()
-    )
+    save_answer(assignment.participant, assignment, Answer(sides, seconds=seconds))
 
 
 @transaction.atomic
 def withdraw(participant: Participant) -> None:
-    """Delete all that they answered. Their link then leads to no more pairs."""
-    participant.withdrawn_at = timezone.now()
-    participant.save(update_fields=["withdrawn_at"])
+    """Delete all that they gave. Their link then leads to no more pairs."""
+    participant.withdrawn_at = participant.withdrawn_at or timezone.now()
+    participant.background, participant.prolific_id = {}, ""
+    participant.save(update_fields=["withdrawn_at", "background", "prolific_id"])
     Judgment.objects.filter(assignment__participant=participant).delete()
-    participant.assignments.update(done=False)
+    Revision.objects.filter(assignment__participant=participant).delete()
+    participant.assignments.update(
+        done=False, revision=0, answered_at=None, **Answer({}).columns() | {"skipped": False}
+    )
 
 
 def corrected_claims(participant: Participant) -> QuerySet[Claim]:
-    """The claims in this annotator's queue that have a correction to read at the end."""
-    shown = participant.assignments.values("pair__claim")
-    return Claim.objects.filter(pk__in=shown).exclude(correction="")
+    """The claims that this annotator has seen and that have a correction to read."""
+    queue, study = participant.assignments, participant.study
+    seen = Q(pk__in=queue.filter(done=True).values("pair__claim"))
+    seen |= Q(pk__in=study.pairs.filter(pair_type=Pair.Type.PRACTICE).values("claim"))
+    if on_screen := next_assignment(participant):
+        seen |= Q(pk=on_screen.pair.claim_id)
+    # After a withdrawal or a handover there is no telling all that they had on screen.
+    untraceable = participant.cut_short or participant.withdrawn_at
+    claims = study.claims.all() if untraceable else study.claims.filter(seen)
+    return claims.exclude(correction="")

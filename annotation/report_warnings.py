@@ -1,7 +1,14 @@
 """What a report's reader must know about how the study went."""
 
-from annotation.models import Study
-from annotation.studies import is_rehearsal
+from collections import defaultdict
+from collections.abc import Iterator
+
+from django.db.models import Exists, OuterRef
+
+from analysis.phrases import count, some_of
+from annotation.allocation import APPROVED, design_pairs
+from annotation.models import Assignment, Pair, Study
+from annotation.studies import is_rehearsal, paired_texts
 
 REHEARSAL_WARNING = (
     "Rehearsal: this study has placeholder texts from a dry run. Its results say nothing about "
@@ -11,21 +18,52 @@ REHEARSAL_WARNING = (
 
 def study_warnings(study: Study) -> list[str]:
     warnings = [REHEARSAL_WARNING] if is_rehearsal(study) else []
-    if study.opened_at is None:
-        return warnings
-    if dropped := study.pairs.filter(assignments=None).count():
-        warnings.append(
-            f"{dropped} of {study.pairs.count()} pairs were never shown, because a researcher "
+    warnings += _exclusions(study)
+    if study.opened_at:
+        warnings += [*_missing_pairs(study), *_missing_annotators(study)]
+    return warnings
+
+
+def _exclusions(study: Study) -> Iterator[str]:
+    by_reason = defaultdict(list)
+    excluded = study.participants.filter(excluded=True, withdrawn_at=None)
+    for name, reason in excluded.values_list("pseudonym", "exclusion_reason"):
+        by_reason[reason or "No reason was recorded"].append(name)
+    for reason, names in by_reason.items():
+        yield f"Excluded: {count(len(names), 'annotator')} ({some_of(names, 10)}). Reason: {reason}"
+
+
+def _missing_pairs(study: Study) -> Iterator[str]:
+    pairs = design_pairs(study)
+    withdrawn = paired_texts(study).exclude(withdrawal_reason="").exclude(status=APPROVED)
+    for text in withdrawn.select_related("claim").order_by("pk"):
+        yield (
+            f"Text {text.key} of claim {text.claim.key} was withdrawn. Judgments made before "
+            f"that still count. Reason: {text.withdrawal_reason}"
+        )
+    if dropped := pairs.filter(assignments=None).count():
+        yield (
+            f"{dropped} of {pairs.count()} pairs were never shown, because a researcher "
             "rejected one of their texts. The results hold for the approved texts only."
         )
-    if withdrawn := study.participants.exclude(withdrawn_at=None).count():
-        warnings.append(
-            f"{withdrawn} of {study.annotator_count} annotators withdrew, and their judgments "
-            "were deleted. Pairs that only they had are missing from the design."
+    skips = Assignment.objects.filter(participant__study=study, skipped=True)
+    if skipped := skips.exclude(pair__pair_type__in=Pair.AUXILIARY).count():
+        yield (
+            f"Pairs skipped as distressing: {skipped:,}. They have no judgment, so the most "
+            "upsetting texts may be judged less often than others."
         )
-    unfinished = study.participants.filter(withdrawn_at=None, assignments__done=False)
-    if waiting := unfinished.distinct().count():
-        warnings.append(
-            f"{waiting} of {study.annotator_count} annotators have pairs still to judge."
+
+
+def _missing_annotators(study: Study) -> Iterator[str]:
+    people = study.participants.all()
+    of_all = f"of {people.count()} annotators"
+    if withdrawn := people.exclude(withdrawn_at=None).count():
+        yield (
+            f"{withdrawn} {of_all} withdrew, and their judgments were deleted. Pairs that only "
+            "they had are missing from the design, unless passed on."
         )
-    return warnings
+    if left := people.filter(cut_short=True, withdrawn_at=None).count():
+        yield f"{left} {of_all} did not finish, and their other pairs were passed on."
+    queued = Exists(Assignment.objects.filter(participant=OuterRef("pk"), done=False))
+    if waiting := people.filter(queued, withdrawn_at=None, screened_out_at=None).count():
+        yield f"{waiting} {of_all} have pairs still to judge."

@@ -1,4 +1,4 @@
-"""A study's life: draft, open, closed."""
+"""A study's life: draft, open, paused, closed."""
 
 from collections.abc import Sequence
 from itertools import chain, count
@@ -8,9 +8,19 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
 
-from annotation.allocation import allocate, approved_pairs, pilot_texts
+from annotation.allocation import APPROVED, allocate, pilot_texts
+from annotation.allocation.auxiliary import drop_unused_notices
+from annotation.allocation.drawing import draw
+from annotation.allocation.seating import seat_participants
 from annotation.errors import InputError, validate
 from annotation.models import Claim, CounterNarrative, Kpi, Question, Study, Topic
+from annotation.tables.text import tidy
+
+# What a researcher may still change once a study has opened.
+SETTINGS = [
+    *("name", "consent_text", "instructions", "background_questions", "debrief", "language"),
+    *("lease_minutes", "completion_code", "screen_out_code", "screen_out_after", "min_seconds"),
+]
 
 
 def claims_with_texts(topic: Topic) -> QuerySet[Claim]:
@@ -37,45 +47,70 @@ def is_rehearsal(study: Study) -> bool:
     return study.rehearsal or placeholders.exists()
 
 
-@transaction.atomic
 def save_design(study: Study, claims: Sequence[Claim], kpis: Sequence[Kpi]) -> None:
     """Save a new study or a draft. A pilot is allocated at once, so that it can be checked."""
     if study.pk:
-        _require_draft(_locked(study))
+        require_draft(Study.objects.get(pk=study.pk))
     validate(study)
     if not claims:
         raise InputError(f"The topic {study.topic.slug} has no approved texts. Import some first.")
     if not kpis:
         raise InputError(f"The topic {study.topic.slug} has no KPIs. Add one first.")
-    study.save()
-    study.claims.set(claims)
-    _copy_questions(study, kpis)
-    if study.kind == Study.Kind.PILOT:
-        allocate(study)
-        study.rehearsal = False
-        study.rehearsal = is_rehearsal(study)
-        study.save(update_fields=["rehearsal"])
+    drawn = draw(study, set(claims)) if study.kind == Study.Kind.PILOT else None
+    with transaction.atomic():
+        if study.pk:
+            require_draft(locked(study))
+        study.save()
+        study.claims.set(claims)
+        _copy_questions(study, kpis)
+        if drawn:
+            allocate(study, drawn)
+            study.rehearsal = False
+            study.rehearsal = is_rehearsal(study)
+            study.save(update_fields=["rehearsal"])
+        elif study.participants.exists():
+            seat_participants(study)
+
+
+@transaction.atomic
+def save_settings(study: Study) -> None:
+    """Save the fields in SETTINGS. Changed consent is a new version, for those yet to agree."""
+    opened = locked(study).opened_at
+    validate(study)
+    study.save(update_fields=SETTINGS)
+    if opened:
+        _publish_consent(study)
 
 
 @transaction.atomic
 def open_study(study: Study) -> None:
-    """Let annotators in, to a draft or to a study that was closed. This freezes the wording."""
-    _locked(study)
+    """Let annotators in, for the first time or again. This freezes the wording."""
+    locked(study)
     study.refresh_from_db()
     if study.kind == Study.Kind.IMPORTED:
         raise InputError("An imported study has no annotators to open to.")
     if study.opened_at is None:
-        _require_draft(study)
+        require_draft(study)
         _finalise(study)
         study.opened_at = timezone.now()
-    study.status = Study.Status.OPEN
+    if study.status != Study.Status.OPEN:
+        study.status, study.resumed_at = Study.Status.OPEN, timezone.now()
     study.save()
 
 
+def pause_study(study: Study) -> None:
+    """Annotators are asked to come back later, and keep their places."""
+    _change_status(study, Study.Status.PAUSED, "Only an open study can be paused.")
+
+
 def close_study(study: Study) -> None:
-    open_now = Study.objects.filter(pk=study.pk, status=Study.Status.OPEN)
-    if not open_now.update(status=Study.Status.CLOSED):
-        raise InputError("Only an open study can be closed.")
+    _change_status(study, Study.Status.CLOSED, "Only an open or paused study can be closed.")
+
+
+def _change_status(study: Study, status: Study.Status, refusal: str) -> None:
+    running = {Study.Status.OPEN, Study.Status.PAUSED} - {status}
+    if not Study.objects.filter(pk=study.pk, status__in=running).update(status=status):
+        raise InputError(refusal)
     study.refresh_from_db()
 
 
@@ -86,9 +121,10 @@ def is_deletable(study: Study) -> bool:
 
 @transaction.atomic
 def delete_study(study: Study) -> None:
-    if not is_deletable(_locked(study)):
+    if not is_deletable(locked(study)):
         raise InputError("This study has opened, so it is kept.")
     study.delete()
+    drop_unused_notices(study)
 
 
 def _finalise(study: Study) -> None:
@@ -98,10 +134,17 @@ def _finalise(study: Study) -> None:
     if blank := study.claims.filter(text="").first():
         raise InputError(f"Claim {blank.key} has no wording to show to annotators.")
     # A pilot keeps the allocation that was previewed, unless a text has been rejected since.
-    if study.kind != Study.Kind.PILOT or approved_pairs(study).count() < study.pairs.count():
+    if study.kind != Study.Kind.PILOT or texts.exclude(status=APPROVED).exists():
         allocate(study)
     _copy_questions(study, [question.kpi for question in study.questions.select_related("kpi")])
     study.rehearsal = is_rehearsal(study)
+    _publish_consent(study)
+
+
+def _publish_consent(study: Study) -> None:
+    latest, text = study.consent_versions.last(), tidy(study.consent_text)
+    if latest is None or tidy(latest.text) != text:
+        study.consent_versions.create(number=latest.number + 1 if latest else 1, text=text)
 
 
 def _copy_questions(study: Study, kpis: Sequence[Kpi]) -> None:
@@ -111,11 +154,19 @@ def _copy_questions(study: Study, kpis: Sequence[Kpi]) -> None:
     )
 
 
-def _locked(study: Study) -> Study:
-    return Study.objects.select_for_update().get(pk=study.pk)
+def locked(study: Study) -> Study:
+    """The study as it is now. Changes to its queues take this lock first, and so take turns."""
+    return Study.objects.select_for_update(no_key=True).get(pk=study.pk)
 
 
-def _require_draft(study: Study) -> None:
+def lock_opened(study: Study) -> Study:
+    study = locked(study)
+    if study.opened_at is None:
+        raise InputError(f"The study {study.slug} has never opened, so nobody has a queue in it.")
+    return study
+
+
+def require_draft(study: Study) -> None:
     if study.status == Study.Status.BUILDING:
         raise InputError("This study's texts are still being written.")
     if study.status != Study.Status.DRAFT:

@@ -69,7 +69,10 @@ def database(folder: Path) -> dict[str, Any]:
             # A deferred transaction that reads and then writes fails at once under contention.
             "transaction_mode": "IMMEDIATE",
             "timeout": 30,
-            # FULL, so that an acknowledged judgment survives a power cut.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            # FULL, so that an acknowledged judgment survives a power cut. Secure deletion, so
+            # that a withdrawn annotator's words do not linger in the file's free pages.
+            "init_command": (
+                "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
+            ),
         }
     return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}

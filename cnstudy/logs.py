@@ -3,7 +3,7 @@
 import logging
 import re
 
-SECRET_PATH = re.compile(r"(/(?:judge|first-account)/)[\w-]+")
+SECRET_PATH = re.compile(r"(/(?:judge|join|preview|first-account)/)[\w.-]+")
 
 
 class RedactingFormatter(logging.Formatter):

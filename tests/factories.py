@@ -47,6 +47,16 @@ def make_study(topic, slug="trial", opened=True, **fields):
     return study
 
 
+def filled_in(page, side="A"):
+    hidden = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', page))
+    return hidden | dict.fromkeys(re.findall(r'type="radio" name="(\w+)"', page), side)
+
+
+def attentively(left, right):
+    """Pass attention checks, and otherwise prefer the text that sorts first."""
+    return "A" if left < right else "B"
+
+
 class Annotator:
     def __init__(self, client, participant):
         self.client = client
@@ -67,9 +77,15 @@ class Annotator:
 
     def answers(self, side="A"):
         """The form on screen, filled in."""
-        page = self.page()
-        hidden = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', page))
-        return hidden | dict.fromkeys(re.findall(r'type="radio" name="(\w+)"', page), side)
+        return filled_in(self.page(), side)
+
+    def undo(self, side):
+        return filled_in(self.client.get(f"{self.url}?undo").text, side)
+
+    def judge(self, pairs, side="A"):
+        for _ in range(pairs):
+            assert self.post(self.answers(side)).status_code == 200
+        return self
 
     def judge_all(self, choose=lambda left, right: "A"):
         while shown := self.shown():

@@ -1,63 +1,75 @@
-"""A study's page: where it stands, its invite links, its report and its files."""
+"""A study's page: where it stands, its links, and its opening and closing."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
-from urllib.parse import urlsplit
 
 from django import forms
 from django.contrib import admin, messages
+from django.core.paginator import Paginator
 from django.db.models import Count, Q
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from annotation import exports, studies
-from annotation.admin import study_report
-from annotation.admin.pages import (
-    Page,
-    WorkflowAdmin,
-    attempt,
-    csv_download,
-    form_page,
-    posted,
-    show,
+from annotation import invites, studies
+from annotation.admin import study_annotators, study_changes, study_files, study_report
+from annotation.admin.pages import Page, WorkflowAdmin, attempt, form_page, posted, show
+from annotation.admin.study_design import (
+    check_design,
+    edit_settings,
+    edit_study,
+    new_study,
+    upload_judgments,
 )
-from annotation.admin.study_design import edit_study, new_study, upload_judgments
 from annotation.admin.study_review import review
-from annotation.invites import invite_url, site_address
+from annotation.allocation import design_pairs
 from annotation.models import Judgment, Study
+from annotation.participants import set_join_link
 
 VIEW, ADD, CHANGE = (f"annotation.{verb}_study" for verb in ("view", "add", "change"))
+SEATS_A_PAGE = 50
 
 
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
-    participants = study.participants.annotate(
-        total=Count("assignments"), done=Count("assignments", filter=Q(assignments__done=True))
-    ).order_by("pk")
     # A link is an annotator's only credential, so those who may only look do not get it.
     with_links = study.kind != Study.Kind.IMPORTED and request.user.has_perm(CHANGE)
     context: dict[str, Any] = {
         "study": study,
-        "seats": [(person, with_links and invite_url(person)) for person in participants],
         "with_links": with_links,
-        "links_are_local": urlsplit(site_address()).hostname in ("127.0.0.1", "localhost", "::1"),
+        "loopback_warning": invites.links_are_local() and invites.LOOPBACK_WARNING,
+        "join_url": with_links and invites.join_url(study),
+        "preview_path": invites.preview_path(study),
+        "pairs": design_pairs(study).count(),
         "judgments": Judgment.objects.filter(assignment__participant__study=study).count(),
         "drafted": dict(Counter(study.drafted_texts.values_list("status", flat=True))),
         "deletable": studies.is_deletable(study),
     }
+    if not study.is_pool:
+        page = Paginator(study.participants.all(), SEATS_A_PAGE).get_page(request.GET.get("page"))
+        people = study.participants.filter(pk__in=[person.pk for person in page]).annotate(
+            total=Count("assignments"), done=Count("assignments", filter=Q(assignments__done=True))
+        )
+        seats = list(people.order_by("pk"))
+        links = invites.invite_urls(seats)
+        context |= {"page": page, "seats": list(zip(seats, links, strict=True))}
     return show(request, "admin/pages/study.html", study.name, study, **context)
 
 
-@require_POST
-def open_study(request: HttpRequest, study: Study) -> HttpResponse:
-    attempt(request, lambda: studies.open_study(study), "The study is open.")
-    return redirect("admin:study", study.pk)
+def _button(action: Callable[[Study], None], success: str) -> Callable[..., HttpResponse]:
+    @require_POST
+    def view(request: HttpRequest, study: Study) -> HttpResponse:
+        attempt(request, lambda: action(study), success)
+        return redirect("admin:study", study.pk)
+
+    return view
 
 
-@require_POST
-def close_study(request: HttpRequest, study: Study) -> HttpResponse:
-    attempt(request, lambda: studies.close_study(study), "The study is closed.")
-    return redirect("admin:study", study.pk)
+open_study = _button(studies.open_study, "The study is open.")
+pause_study = _button(studies.pause_study, "The study is paused. Everyone keeps their place.")
+close_study = _button(studies.close_study, "The study is closed.")
+renew_link = _button(lambda study: set_join_link(study, True), "The study has a new link.")
+revoke_link = _button(lambda study: set_join_link(study, False), "Nobody new can enrol now.")
 
 
 def delete_study(request: HttpRequest, study: Study) -> HttpResponse:
@@ -79,16 +91,6 @@ def delete_study(request: HttpRequest, study: Study) -> HttpResponse:
     return form_page(request, form, delete, f"Delete {study}?", study, intro=intro, button="Delete")
 
 
-def judgments_file(request: HttpRequest, study: Study) -> StreamingHttpResponse:
-    rows = exports.judgment_rows(study)
-    return csv_download(f"{study.slug}-judgments", exports.JUDGMENT_COLUMNS, rows)
-
-
-def assignments_file(request: HttpRequest, study: Study) -> StreamingHttpResponse:
-    rows = exports.assignment_rows(study)
-    return csv_download(f"{study.slug}-assignments", exports.ASSIGNMENT_COLUMNS, rows)
-
-
 @admin.register(Study)
 class StudyAdmin(WorkflowAdmin):
     list_display = ["title", "topic", "kind", "status", "annotator_count", "created_at"]
@@ -101,13 +103,19 @@ class StudyAdmin(WorkflowAdmin):
         Page("import/", upload_judgments, "import_judgments", ADD),
         Page("<int:pk>/", overview, "study", VIEW),
         Page("<int:pk>/design/", edit_study, "study_design", CHANGE),
+        Page("<int:pk>/settings/", edit_settings, "study_settings", CHANGE),
+        Page("<int:pk>/allocation/", check_design, "study_allocation", VIEW),
         Page("<int:pk>/review/", review, "study_review", "annotation.change_counternarrative"),
         Page("<int:pk>/open/", open_study, "study_open", CHANGE),
+        Page("<int:pk>/pause/", pause_study, "study_pause", CHANGE),
+        Page("<int:pk>/link/renew/", renew_link, "study_renew_link", CHANGE),
+        Page("<int:pk>/link/revoke/", revoke_link, "study_revoke_link", CHANGE),
         Page("<int:pk>/close/", close_study, "study_close", CHANGE),
         Page("<int:pk>/delete/", delete_study, "study_delete", "annotation.delete_study"),
         *study_report.PAGES,
-        Page("<int:pk>/judgments.csv", judgments_file, "study_judgments", VIEW),
-        Page("<int:pk>/assignments.csv", assignments_file, "study_assignments", VIEW),
+        *study_annotators.PAGES,
+        *study_changes.PAGES,
+        *study_files.PAGES,
     ]
 
     @admin.display(description="Study", ordering="name")

@@ -1,75 +1,18 @@
 """The pages that make a study: its design, or a file of judgments."""
 
-from typing import Any
-
 from django import forms
 from django.contrib import messages
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from annotation.admin.forms import StyledForm, UploadForm
-from annotation.admin.pages import ask_for_topic, chosen_topic, form_page, posted, warn
-from annotation.allocation import pilot_texts
+from annotation.admin.forms import UploadForm
+from annotation.admin.pages import ask_for_topic, chosen_topic, form_page, posted, show, warn
+from annotation.admin.study_forms import PilotForm, SettingsForm, ValidationForm
+from annotation.allocation.summary import balance, design_warnings
+from annotation.errors import InputError
 from annotation.imports.judgments import import_judgments
-from annotation.models import Claim, Kpi, Study, Topic
-from annotation.studies import claims_with_texts, save_design, unused_slug
-
-Checkboxes = forms.CheckboxSelectMultiple
-
-
-class ClaimsField(forms.ModelMultipleChoiceField):
-    def label_from_instance(self, obj: Any) -> str:
-        return f"{obj} (texts: {obj.usable})"
-
-
-class DesignForm(StyledForm, forms.ModelForm):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["slug"].required = False
-        self.fields["slug"].help_text = "For commands and file names. Leave empty to use the name."
-        self.fields["consent_text"].widget.attrs["rows"] = 6
-
-    def clean_slug(self) -> str:
-        name = self.cleaned_data.get("name", "")
-        return self.cleaned_data["slug"] or self.instance.slug or unused_slug(name)
-
-
-class PilotForm(DesignForm):
-    claims = ClaimsField(Claim.objects.none(), widget=Checkboxes)
-    kpis = forms.ModelMultipleChoiceField(Kpi.objects.none(), widget=Checkboxes, label="KPIs")
-
-    class Meta:
-        model = Study
-        fields = [
-            *("name", "slug", "claims", "kpis"),
-            *("annotator_count", "pairs_per_claim", "seed", "consent_text"),
-        ]
-
-    def __init__(self, *args: Any, instance: Study) -> None:
-        claims = claims_with_texts(instance.topic).annotate(
-            usable=Count("texts", filter=Q(texts__in=pilot_texts()))
-        )
-        kpis = instance.topic.kpis.all()
-        initial: dict[str, Any] = {"claims": claims, "kpis": kpis, "pairs_per_claim": 10}
-        if instance.pk:
-            initial = {"kpis": _asked(instance)}
-        super().__init__(*args, instance=instance, initial=initial)
-        self.limit_choices(claims=claims.order_by("pk"), kpis=kpis)
-        self.fields["pairs_per_claim"].required = True
-
-    def save_design(self) -> None:
-        claims, kpis = self.cleaned_data["claims"], self.cleaned_data["kpis"]
-        save_design(self.instance, list(claims), list(kpis))
-
-
-class ValidationForm(DesignForm):
-    class Meta:
-        model = Study
-        fields = ["name", "slug", "annotator_count", "allocation", "seed", "consent_text"]
-
-    def save_design(self) -> None:
-        save_design(self.instance, list(self.instance.claims.all()), _asked(self.instance))
+from annotation.models import Study, Topic
+from annotation.studies import claims_with_texts, save_settings
 
 
 class JudgmentUploadForm(UploadForm):
@@ -87,7 +30,7 @@ def new_study(request: HttpRequest) -> HttpResponse:
     if topic is None:
         return ask_for_topic(request, "New study", Study)
     intro = (
-        "Each pair goes to one annotator, with its sides and order drawn at random. "
+        "Pairs, sides and order are drawn at random, and balanced. "
         "You can check the draft before anyone sees it."
     )
     if not claims_with_texts(topic).exists():
@@ -106,6 +49,34 @@ def edit_study(request: HttpRequest, study: Study) -> HttpResponse:
     return _design_page(
         request, form, "Edit the design", study, "Annotators who remain keep their links."
     )
+
+
+def edit_settings(request: HttpRequest, study: Study) -> HttpResponse:
+    if study.opened_at is None:
+        return redirect("admin:study_design", study.pk)
+    form = SettingsForm(*posted(request), instance=study)
+
+    def save() -> HttpResponse:
+        save_settings(form.instance)
+        messages.success(request, "The settings are saved.")
+        return redirect("admin:study", study.pk)
+
+    intro = (
+        "Changes show at once. Changed consent becomes a new version for those who have yet to "
+        "agree; everyone else's record keeps the version that they read."
+    )
+    return form_page(request, form, save, "Settings", study, intro=intro, button="Save")
+
+
+def check_design(request: HttpRequest, study: Study) -> HttpResponse:
+    try:
+        claims = balance(study)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("admin:study", study.pk)
+    warnings = design_warnings(study, claims)
+    context = {"study": study, "claims": claims, "warnings": warnings}
+    return show(request, "admin/pages/allocation.html", "Allocation", study, **context)
 
 
 def upload_judgments(request: HttpRequest) -> HttpResponse:
@@ -136,10 +107,8 @@ def _design_page(
 ) -> HttpResponse:
     def save() -> HttpResponse:
         form.save_design()
+        if form.instance.kind == Study.Kind.PILOT:
+            warn(request, design_warnings(form.instance, balance(form.instance)))
         return redirect("admin:study", form.instance.pk)
 
     return form_page(request, form, save, title, about, intro=intro, button="Save draft")
-
-
-def _asked(study: Study) -> list[Kpi]:
-    return [question.kpi for question in study.questions.select_related("kpi")]

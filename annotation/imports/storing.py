@@ -61,6 +61,8 @@ def store_choices(
             done=True,
         )
         queue_lengths[shown.annotator] += 1
+    for choice, question in zip(choices, asked, strict=True):
+        _summarise(assignments[question], choice)
     Assignment.objects.bulk_create(assignments.values(), BATCH_SIZE)
 
     for start in range(0, len(choices), BATCH_SIZE):
@@ -76,6 +78,14 @@ def store_choices(
             for choice, question in zip(choices[batch], asked[batch], strict=True)
         )
     return _gap_warnings(answered, len(kpis))
+
+
+def _summarise(assignment: Assignment, choice: Choice) -> None:
+    assignment.lean += 1 if choice.chosen == choice.showing.left else -1
+    if choice.seconds is not None:
+        assignment.seconds = max(assignment.seconds or 0, choice.seconds)
+    if moment := choice.submitted_at:
+        assignment.answered_at = max(assignment.answered_at or moment, moment)
 
 
 def _gap_warnings(answered: Counter[Showing], kpi_count: int) -> list[str]:

@@ -9,6 +9,7 @@ from django.db import OperationalError, connection, models
 from django.db.migrations.executor import MigrationExecutor
 
 from annotation.errors import InputError
+from annotation.invites import LOOPBACK_WARNING, links_are_local
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -32,6 +33,12 @@ class DomainCommand(BaseCommand):
     def note(self, message: str) -> None:
         """Write progress or advice to standard error, without the colour of an error."""
         self.stderr.write(message, style_func=str)
+
+    def print_links(self, links: list[str]) -> None:
+        for link in links:
+            self.stdout.write(link)
+        if links_are_local():
+            self.note(LOOPBACK_WARNING)
 
     def prepare_database(self) -> None:
         """Set up an empty database. One with data is upgraded only on request."""

@@ -1,17 +1,21 @@
-from annotation.models.judgments import Assignment, Judgment, Pair, Participant
-from annotation.models.studies import Question, Study
+from annotation.models.judgments import Assignment, Judgment, Pair, Revision
+from annotation.models.participants import TAKING_PART, Participant
+from annotation.models.studies import ConsentVersion, Question, Study
 from annotation.models.texts import CounterNarrative
 from annotation.models.topics import Claim, Kpi, Style, Technique, Theme, Topic
 
 __all__ = [
+    "TAKING_PART",
     "Assignment",
     "Claim",
+    "ConsentVersion",
     "CounterNarrative",
     "Judgment",
     "Kpi",
     "Pair",
     "Participant",
     "Question",
+    "Revision",
     "Study",
     "Style",
     "Technique",

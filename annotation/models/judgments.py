@@ -1,39 +1,12 @@
 """Who was shown what, and what they chose."""
 
-import secrets
-
 from django.db import models
 from django.db.models import F, Q
 
-from annotation.models.studies import Study
+from annotation.models.participants import Participant
+from annotation.models.studies import Study, new_token  # noqa: F401  (migrations name it here)
 from annotation.models.texts import CounterNarrative
-from annotation.models.topics import KEY_LENGTH, Claim, Kpi
-
-
-def new_token() -> str:
-    return secrets.token_urlsafe(24)
-
-
-class Participant(models.Model):
-    """An annotator's place in one study. The token in their link is their only credential."""
-
-    study = models.ForeignKey(Study, models.CASCADE, related_name="participants")
-    pseudonym = models.CharField(max_length=KEY_LENGTH)
-    token = models.CharField(max_length=64, unique=True, default=new_token, editable=False)
-    consented_at = models.DateTimeField(null=True, blank=True)
-    withdrawn_at = models.DateTimeField(null=True, blank=True)
-    excluded = models.BooleanField(
-        default=False, help_text="Their judgments are exported, and left out of reports."
-    )
-
-    class Meta:
-        ordering = ["pk"]
-        constraints = [
-            models.UniqueConstraint(fields=["study", "pseudonym"], name="participant_pseudonym")
-        ]
-
-    def __str__(self) -> str:
-        return self.pseudonym
+from annotation.models.topics import Claim, Kpi
 
 
 class Pair(models.Model):
@@ -46,6 +19,10 @@ class Pair(models.Model):
         CHECK = "check", "Attention check"
         REPEAT = "repeat"
         ADAPTIVE = "adaptive"
+        PRACTICE = "practice"
+
+    # These teach or test the annotator, and say nothing about the texts.
+    AUXILIARY = (Type.CHECK, Type.REPEAT, Type.PRACTICE)
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="pairs")
     claim = models.ForeignKey(Claim, models.PROTECT, related_name="pairs")
@@ -73,6 +50,7 @@ class Pair(models.Model):
                 name="pair_holds_gold",
             ),
         ]
+        indexes = [models.Index(fields=["study", "pair_type"], name="pairs_by_type")]
 
     def __str__(self) -> str:
         return f"Pair {self.pk}"
@@ -86,7 +64,18 @@ class Assignment(models.Model):
     position = models.PositiveIntegerField()
     left = models.ForeignKey(CounterNarrative, models.RESTRICT, related_name="+")
     right = models.ForeignKey(CounterNarrative, models.RESTRICT, related_name="+")
+    # Judged or skipped.
     done = models.BooleanField(default=False)
+    skipped = models.BooleanField(default=False)
+    comment = models.TextField(blank=True)
+    left_flagged = models.BooleanField(default=False)
+    right_flagged = models.BooleanField(default=False)
+    # How often the answer has been changed. A form names the revision that it replaces.
+    revision = models.PositiveIntegerField(default=0)
+    # Its judgments in brief, so that the dashboard need not read them.
+    lean = models.IntegerField(default=0, help_text="Left choices minus right choices.")
+    seconds = models.FloatField(null=True, blank=True)
+    answered_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         constraints = [
@@ -115,3 +104,26 @@ class Judgment(models.Model):
 
     def __str__(self) -> str:
         return f"Judgment {self.pk}"
+
+
+class Revision(models.Model):
+    """The audit trail: an answer as it stood before the annotator went back and changed it."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="revisions")
+    number = models.PositiveIntegerField(help_text="0 is the first answer.")
+    choices = models.JSONField(help_text="The id of the chosen text, by KPI. Empty for a skip.")
+    comment = models.TextField(blank=True)
+    left_flagged = models.BooleanField()
+    right_flagged = models.BooleanField()
+    seconds = models.FloatField(null=True)
+    answered_at = models.DateTimeField(null=True)
+    replaced_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["assignment", "number"], name="revision_number")
+        ]
+
+    def __str__(self) -> str:
+        return f"Revision {self.number} of assignment {self.assignment_id}"

@@ -1,6 +1,10 @@
-from django.core.validators import MaxValueValidator, MinValueValidator
+import secrets
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
+from annotation.background import validate_questions
 from annotation.models.topics import Claim, Kpi, Topic
 
 DEFAULT_CONSENT = (
@@ -9,6 +13,19 @@ DEFAULT_CONSENT = (
     "We record your choices and how long each pair takes, under a pseudonym. The results, and "
     "the choices under that pseudonym, may be published. Taking part is voluntary."
 )
+DEFAULT_CHECK = (
+    "This is not a real reply. It checks that you are reading. "
+    "Please choose the other reply for every question on this page."
+)
+MAX_ANNOTATORS = 10_000
+CODE = RegexValidator(r"^[A-Za-z0-9_-]*\Z", "Use letters, digits, hyphens and underscores only.")
+LANGUAGE = RegexValidator(
+    r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*\Z", "Use a language tag such as de, he or zh-Hans."
+)
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
 
 
 class Study(models.Model):
@@ -21,11 +38,19 @@ class Study(models.Model):
         BUILDING = "building", "Texts being written"
         DRAFT = "draft"
         OPEN = "open"
+        PAUSED = "paused"
         CLOSED = "closed"
 
     class Allocation(models.TextChoices):
         DISJOINT = "disjoint", "Disjoint: each pair goes to one annotator"
         OVERLAP = "overlap", "Full overlap: every annotator judges every pair"
+        SHARED = "shared", "Shared: each pair goes to several annotators"
+        ANCHORED = "anchored", "Anchored: disjoint, plus a few pairs that everyone judges"
+
+    class Enrolment(models.TextChoices):
+        INVITED = "invited", "Invited: each annotator gets a link of their own"
+        OPEN = "open", "Open: anyone with the study's link takes a free place"
+        PROLIFIC = "prolific", "Prolific: open, with participant ids and completion codes"
 
     topic = models.ForeignKey(Topic, models.PROTECT, related_name="studies")
     name = models.CharField(max_length=200, help_text="Annotators do not see it.")
@@ -37,7 +62,10 @@ class Study(models.Model):
     claims = models.ManyToManyField(Claim, blank=True, related_name="studies")
     allocation = models.CharField(max_length=20, choices=Allocation, default=Allocation.DISJOINT)
     annotator_count = models.PositiveIntegerField(
-        "annotators", default=2, validators=[MinValueValidator(1), MaxValueValidator(10_000)]
+        "annotators",
+        default=2,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_ANNOTATORS)],
+        help_text="With open enrolment, this is the cap on places.",
     )
     pairs_per_claim = models.PositiveIntegerField(
         null=True,
@@ -45,18 +73,97 @@ class Study(models.Model):
         validators=[MinValueValidator(1)],
         help_text="How many pairs each annotator judges for each claim.",
     )
+    judges_per_pair = models.PositiveIntegerField(
+        "annotators a pair", default=2, validators=[MinValueValidator(2)]
+    )
+    anchor_pairs = models.PositiveIntegerField(
+        "anchor pairs per claim",
+        default=5,
+        validators=[MinValueValidator(1)],
+        help_text="Everyone judges these, which lets the report measure agreement.",
+    )
     seed = models.PositiveIntegerField(
         default=0, help_text="The same seed and texts give the same pairs, order and sides."
     )
+
+    enrolment = models.CharField(max_length=20, choices=Enrolment, default=Enrolment.INVITED)
+    # Empty while the study's link is revoked.
+    join_token = models.CharField(
+        max_length=64, default=new_token, blank=True, db_index=True, editable=False
+    )
+    lease_minutes = models.PositiveIntegerField(
+        "minutes that a place is held",
+        default=30,
+        validators=[MinValueValidator(1), MaxValueValidator(525_600)],
+        help_text="After this long with nothing saved, a newcomer may take over the pairs left.",
+    )
+    completion_code = models.CharField(max_length=40, blank=True, validators=[CODE])
+    screen_out_code = models.CharField(
+        "screen-out code", max_length=40, blank=True, validators=[CODE]
+    )
+
+    practice_pairs = models.PositiveSmallIntegerField(
+        default=0, validators=[MaxValueValidator(20)], help_text="Their answers are not stored."
+    )
+    check_pairs = models.PositiveSmallIntegerField(
+        "attention checks",
+        default=0,
+        validators=[MaxValueValidator(100)],
+        help_text="For each annotator, on top of their pairs. Reports leave them out.",
+    )
+    check_text = models.TextField(
+        "wording of an attention check",
+        default=DEFAULT_CHECK,
+        help_text="It stands in place of one reply. Choosing it fails the check.",
+    )
+    screen_out_after = models.PositiveSmallIntegerField(
+        "failed checks that screen an annotator out",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text="Leave empty to let everyone finish.",
+    )
+    repeat_pairs = models.PositiveSmallIntegerField(
+        "repeated pairs",
+        default=0,
+        validators=[MaxValueValidator(100)],
+        help_text="For each annotator: shown again with the sides swapped. Reports leave them out.",
+    )
+    min_seconds = models.PositiveSmallIntegerField(
+        "seconds under which a pair counts as speeding",
+        default=4,
+        help_text="For the dashboard only. Nobody is held back.",
+    )
+
     consent_text = models.TextField(
         default=DEFAULT_CONSENT,
         help_text="Notices about AI-generated texts, offensive claims and withdrawal are added.",
     )
+    instructions = models.TextField(
+        blank=True, help_text="Shown after consent, and at hand beside every pair."
+    )
+    background_questions = models.TextField(
+        blank=True,
+        validators=[validate_questions],
+        help_text="One a line, always optional. Give choices after bars: Age | 18-39 | 40 or over",
+    )
+    debrief = models.TextField(
+        blank=True, help_text="Shown at the end, above the corrections of the claims."
+    )
+    language = models.CharField(
+        max_length=35,
+        blank=True,
+        validators=[LANGUAGE],
+        help_text="Of the texts, as a tag such as de, he or zh-Hans. Leave empty for English.",
+    )
+
     rehearsal = models.BooleanField(
         default=False, editable=False, help_text="Some texts came from the rehearsal model."
     )
     created_at = models.DateTimeField(auto_now_add=True)
     opened_at = models.DateTimeField(null=True, blank=True)
+    # No lease runs out while a study is paused: each starts again from here.
+    resumed_at = models.DateTimeField(null=True, blank=True, editable=False)
 
     class Meta:
         ordering = ["-pk"]
@@ -64,6 +171,46 @@ class Study(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name} (rehearsal)" if self.rehearsal else self.name
+
+    def clean(self) -> None:
+        faults = {}
+        shared = self.allocation == self.Allocation.SHARED
+        if shared and (self.judges_per_pair or 0) > (self.annotator_count or 0) > 0:
+            faults["allocation"] = (
+                f"{self.judges_per_pair} annotators a pair cannot be done with "
+                f"{self.annotator_count} in all."
+            )
+        if (self.screen_out_after or 0) > (self.check_pairs or 0):
+            faults["screen_out_after"] = (
+                f"Nobody can fail {self.screen_out_after} of {self.check_pairs} attention checks."
+            )
+        if self.enrolment == self.Enrolment.PROLIFIC:
+            if not self.completion_code:
+                faults["completion_code"] = "A Prolific study needs its completion code."
+            elif self.screen_out_after and self.screen_out_code in ("", self.completion_code):
+                faults["screen_out_code"] = "Those who are screened out need a code of their own."
+        if faults:
+            raise ValidationError(faults)
+
+    @property
+    def is_pool(self) -> bool:
+        return self.enrolment != self.Enrolment.INVITED
+
+
+class ConsentVersion(models.Model):
+    """The consent text as it once stood. Editing a study that has opened adds a version."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="consent_versions")
+    number = models.PositiveIntegerField()
+    text = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="consent_number")]
+
+    def __str__(self) -> str:
+        return f"Version {self.number}"
 
 
 class Question(models.Model):

@@ -20,3 +20,13 @@ document.addEventListener("submit", (event) => {
 window.addEventListener("pageshow", () => {
   document.querySelectorAll("form[data-sent]").forEach((form) => delete form.dataset.sent);
 });
+
+// data-shown-if="allocation shared": the field matters only while that one has one of those values.
+function showRelevantFields() {
+  for (const row of document.querySelectorAll("[data-shown-if]")) {
+    const [name, ...values] = row.dataset.shownIf.split(" ");
+    row.hidden = !values.includes(row.closest("form").elements[name].value);
+  }
+}
+document.addEventListener("change", showRelevantFields);
+window.addEventListener("pageshow", showRelevantFields);

@@ -1,9 +1,104 @@
-// The pages work without this file. It reports a failed save, and moves focus to each new pair.
-document.addEventListener("htmx:afterRequest", (event) => {
-  const notice = document.getElementById("not-saved");
-  if (notice && !event.detail.successful) notice.hidden = false;
+// The pages work without this file. It adds the keys, and keeps answers on screen when a save fails.
+const byId = (id) => document.getElementById(id);
+const questions = () => [...document.querySelectorAll(".question")];
+const SIDES = { a: 0, b: 1, Digit1: 0, Digit2: 1, Numpad1: 0, Numpad2: 1 };
+let cursor = 0;
+let keysOn = remembered("keys") !== "off";
+
+// A browser that blocks storage throws on any use of it.
+function remembered(name, value) {
+  try {
+    return value ? localStorage.setItem(name, value) : localStorage.getItem(name);
+  } catch {
+    return null;
+  }
+}
+
+function moveTo(index) {
+  const all = questions();
+  cursor = Math.max(0, Math.min(index, all.length - 1));
+  all.forEach((question, n) => question.classList.toggle("current", keysOn && n === cursor));
+}
+
+function prepare() {
+  if (!byId("pair")) return;
+  document.querySelector(".keys").hidden = false;
+  byId("use-keys").checked = keysOn;
+  moveTo(0);
+}
+
+function tell(message) {
+  byId("notice").textContent = byId(message).content.textContent;
+  byId("notice").scrollIntoView({ block: "nearest" });
+}
+
+function choose(side) {
+  const radio = questions()[cursor].querySelectorAll("input")[side];
+  radio.focus();
+  radio.checked = true;
+  moveTo(cursor + 1);
+}
+
+function comment() {
+  byId("remark").open = true;
+  byId("pair").elements.comment.focus();
+}
+
+function actionFor({ key, code, target }) {
+  const side = SIDES[key.toLowerCase()] ?? SIDES[code];
+  if (side !== undefined) return () => choose(side);
+  if (key === "Enter" && !target.matches("a, button, summary")) return () => byId("pair").requestSubmit();
+  return { backspace: () => moveTo(cursor - 1), u: () => byId("undo")?.click(), c: comment }[key.toLowerCase()];
+}
+
+document.addEventListener("keydown", (event) => {
+  if (!byId("pair") || !keysOn || event.altKey || event.isComposing) return;
+  const modified = event.ctrlKey || event.metaKey;
+  const typing = event.target.matches("textarea");
+  if (typing ? !(modified && event.key === "Enter") : modified) return;
+  const action = actionFor(event);
+  if (!action) return;
+  event.preventDefault();
+  // A held key would run on into the next pair, and a change made while saving would be lost.
+  if (!event.repeat && !document.querySelector(".htmx-request")) action();
 });
 
-document.addEventListener("htmx:afterSwap", () => {
-  document.querySelector("#stage h1")?.focus({ preventScroll: true });
+document.addEventListener("focusin", ({ target }) => {
+  const question = target.closest(".question");
+  if (question) moveTo(questions().indexOf(question));
 });
+
+document.addEventListener("click", (event) => {
+  const question = event.target.closest(".question");
+  // The second click of a double click may land on the next pair.
+  if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
+  else if (question && event.target.matches("input") && event.detail) moveTo(questions().indexOf(question) + 1);
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.id !== "use-keys") return;
+  keysOn = target.checked;
+  remembered("keys", keysOn ? "on" : "off");
+  moveTo(cursor);
+});
+
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const ours = Boolean(detail.xhr.getResponseHeader("X-Cnstudy"));
+  detail.shouldSwap = ours;
+  detail.isError = !ours;
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  const { xhr, requestConfig } = detail;
+  if (xhr.getResponseHeader("X-Cnstudy")) return;
+  if (requestConfig.verb === "get") tell("unreachable");
+  else tell(xhr.status > 0 && xhr.status < 500 ? "intercepted" : "unconfirmed");
+});
+
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (target.id === "notice") return target.scrollIntoView({ block: "nearest" });
+  prepare();
+  document.querySelector("#stage h1").focus({ preventScroll: true });
+});
+
+prepare();

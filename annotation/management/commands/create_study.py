@@ -1,16 +1,33 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.db import transaction
-
-from annotation.invites import invite_url
+from annotation.allocation.summary import balance, design_warnings
+from annotation.errors import InputError
+from annotation.invites import links_to_send
 from annotation.management.base import DomainCommand, find
 from annotation.models import Study, Topic
 from annotation.studies import claims_with_texts, open_study, save_design
 
+# Options that set the study's field of the same name.
+SETTINGS: dict[str, dict[str, Any]] = {
+    "allocation": {"choices": Study.Allocation.values, "help": "default: disjoint"},
+    "judges_per_pair": {"type": int, "help": "with --allocation shared; default: 2"},
+    "anchor_pairs": {"type": int, "help": "per claim, with --allocation anchored; default: 5"},
+    "enrolment": {"choices": Study.Enrolment.values, "help": "default: invited"},
+    "lease_minutes": {"type": int, "help": "how long an idle place is held; default: 30"},
+    "completion_code": {},
+    "screen_out_code": {},
+    "practice_pairs": {"type": int},
+    "check_pairs": {"type": int, "help": "attention checks for each annotator"},
+    "screen_out_after": {"type": int, "help": "failed checks that end an annotator's part"},
+    "repeat_pairs": {"type": int},
+    "language": {"help": "of the texts, as a tag such as de or zh-Hans"},
+}
+NEEDS_ALLOCATION = {"judges_per_pair": "shared", "anchor_pairs": "anchored"}
+
 
 class Command(DomainCommand):
-    help = "Create a pilot study with disjoint allocation, and print one invite link a line."
+    help = "Create a pilot study, and print one invite link a line, or the one link of a pool."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug")
@@ -20,10 +37,15 @@ class Command(DomainCommand):
         parser.add_argument("--claim", action="append", help="default: all with approved texts")
         parser.add_argument("--seed", type=int, default=0)
         parser.add_argument("--open", action="store_true", help="let annotators in at once")
+        for name, details in SETTINGS.items():
+            parser.add_argument(_flag(name), **details)
 
     def handle(self, *args: Any, **options: Any) -> None:
         topic = find(Topic.objects.all(), "slug", options["topic"])
         claims = [find(topic.claims.all(), "key", key) for key in options["claim"] or []]
+        for name, allocation in NEEDS_ALLOCATION.items():
+            if options[name] is not None and options["allocation"] != allocation:
+                raise InputError(f"{_flag(name)} needs --allocation {allocation}.")
         study = Study(
             topic=topic,
             slug=options["slug"],
@@ -31,12 +53,17 @@ class Command(DomainCommand):
             annotator_count=options["annotators"],
             pairs_per_claim=options["pairs_per_claim"],
             seed=options["seed"],
+            **{name: options[name] for name in SETTINGS if options[name] is not None},
         )
-        with transaction.atomic():
-            save_design(study, claims or list(claims_with_texts(topic)), list(topic.kpis.all()))
-            if options["open"]:
-                open_study(study)
-        for participant in study.participants.all():
-            self.stdout.write(invite_url(participant))
+        save_design(study, claims or list(claims_with_texts(topic)), list(topic.kpis.all()))
+        if options["open"]:
+            open_study(study)
+        self.print_links(links_to_send(study))
+        for warning in design_warnings(study, balance(study)):
+            self.note(warning)
         if not options["open"]:
             self.note(f"The links work once the study is open: cnstudy open_study {study.slug}")
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

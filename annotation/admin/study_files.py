@@ -1,0 +1,47 @@
+"""A study's CSV downloads."""
+
+from collections.abc import Callable, Sequence
+
+from django.http import HttpRequest, StreamingHttpResponse
+
+from annotation import annotator_exports as about
+from annotation import exports
+from annotation.admin.pages import Page, csv_download
+from annotation.invites import invite_urls
+from annotation.models import TAKING_PART, Study
+from annotation.tables.writing import Rows
+
+VIEW, CHANGE = "annotation.view_study", "annotation.change_study"
+
+
+def _file(
+    name: str, columns: Sequence[str], rows: Callable[[Study], Rows], permission: str = VIEW
+) -> Page:
+    def view(request: HttpRequest, study: Study) -> StreamingHttpResponse:
+        return csv_download(f"{study.slug}-{name}", columns, rows(study))
+
+    return Page(f"<int:pk>/{name}.csv", view, f"study_{name}", permission)
+
+
+def _link_rows(study: Study) -> Rows:
+    people = [] if study.is_pool else list(study.participants.filter(TAKING_PART))
+    for person, link in zip(people, invite_urls(people), strict=True):
+        yield {"annotator": person.pseudonym, "link": link}
+
+
+def annotators_file(request: HttpRequest, study: Study) -> StreamingHttpResponse:
+    # A Prolific id leads to a person, and with the study's link to their place.
+    with_ids = study.enrolment == Study.Enrolment.PROLIFIC and request.user.has_perm(CHANGE)
+    columns = about.annotator_columns(study, with_ids)
+    return csv_download(f"{study.slug}-annotators", columns, about.annotator_rows(study, columns))
+
+
+PAGES = [
+    _file("judgments", exports.JUDGMENT_COLUMNS, exports.judgment_rows),
+    _file("assignments", exports.ASSIGNMENT_COLUMNS, exports.assignment_rows),
+    _file("feedback", about.FEEDBACK_COLUMNS, about.feedback_rows),
+    _file("revisions", about.REVISION_COLUMNS, about.revision_rows),
+    _file("consent", about.CONSENT_COLUMNS, about.consent_rows),
+    _file("links", ["annotator", "link"], _link_rows, CHANGE),
+    Page("<int:pk>/annotators.csv", annotators_file, "study_annotators", VIEW),
+]

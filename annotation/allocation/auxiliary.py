@@ -1,0 +1,120 @@
+"""Practice pairs, attention checks and repeated pairs."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain, count
+
+from annotation.allocation.material import APPROVED, Shares, showing
+from annotation.models import Assignment, CounterNarrative, Pair, Study
+from annotation.tables.text import tidy
+
+CHECK = CounterNarrative.Origin.CHECK
+_TRIES_FOR_AN_UNUSED_PAIR = 20
+
+
+class QualityPairs:
+    """Slips a study's checks and repeats into queues, each among the pairs of its own claim."""
+
+    def __init__(self, study: Study, rng: random.Random) -> None:
+        self._study = study
+        self._rng = rng
+        self._notices: dict[int, int] = {}
+
+    def add_to(self, queue: Sequence[Assignment]) -> list[Assignment]:
+        placed: list[tuple[float, Assignment]] = list(enumerate(queue))
+        placed += self._repeats(queue) + self._checks(queue)
+        return [assignment for _, assignment in sorted(placed, key=lambda entry: entry[0])]
+
+    def _repeats(self, queue: Sequence[Assignment]) -> list[tuple[float, Assignment]]:
+        """From the first half of a claim's pairs to its last quarter, so as not to be recalled."""
+        blocks = defaultdict(list)
+        for place, assignment in enumerate(queue):
+            blocks[assignment.pair.claim_id].append(place)
+        early = [place for block in blocks.values() for place in block[: (len(block) + 1) // 2]]
+        repeats = []
+        for place in self._rng.sample(early, min(self._study.repeat_pairs, len(early))):
+            original = queue[place]
+            block = blocks[original.pair.claim_id]
+            pair = self._like(original, original.left_id, original.right_id, Pair.Type.REPEAT)
+            later = self._rng.choice(block[len(block) * 3 // 4 :])
+            repeats.append((later + 0.5, showing(pair, original.right_id)))
+        return repeats
+
+    def _checks(self, queue: Sequence[Assignment]) -> list[tuple[float, Assignment]]:
+        """One in each stretch of the queue. Sides alternate, so one-sided clicking fails half."""
+        wanted = min(self._study.check_pairs, len(queue))
+        checks, used = [], set()
+        for turn, stretch in enumerate(range(wanted), start=self._rng.randrange(2)):
+            places = range(stretch * len(queue) // wanted, (stretch + 1) * len(queue) // wanted)
+            options = [
+                (place, text)
+                for place in places
+                for text in (queue[place].left_id, queue[place].right_id)
+                if text not in used
+            ]
+            if not options:
+                continue
+            place, reply = self._rng.choice(options)
+            used.add(reply)
+            notice = self._notice(queue[place].pair.claim_id)
+            pair = self._like(queue[place], reply, notice, Pair.Type.CHECK)
+            pair.gold_id = reply
+            checks.append((place + 0.25, showing(pair, reply if turn % 2 else notice)))
+        return checks
+
+    def _like(self, model: Assignment, first_id: int, second_id: int, pair_type: str) -> Pair:
+        return Pair(
+            study=self._study,
+            claim_id=model.pair.claim_id,
+            kpi_id=model.pair.kpi_id,
+            first_id=first_id,
+            second_id=second_id,
+            pair_type=pair_type,
+        )
+
+    def _notice(self, claim_id: int) -> int:
+        if claim_id not in self._notices:
+            texts = CounterNarrative.objects.filter(claim_id=claim_id)
+            wanted = {"origin": CHECK, "text": tidy(self._study.check_text), "status": APPROVED}
+            notice = texts.filter(**wanted).first()
+            if notice is None:
+                taken = set(texts.filter(key__startswith="check").values_list("key", flat=True))
+                keys = chain(["check"], (f"check-{number}" for number in count(2)))
+                key = next(key for key in keys if key not in taken)
+                notice = texts.create(claim_id=claim_id, key=key, **wanted)
+            self._notices[claim_id] = notice.pk
+        return self._notices[claim_id]
+
+
+def practice_pairs(study: Study, shares: Shares) -> list[Pair]:
+    """Real texts, and where there is room in pairings that nobody will judge."""
+    rng = random.Random(f"{study.seed}/practice")
+    if not study.practice_pairs:
+        return []
+    pairs = [assignment.pair for share in shares for assignment in share]
+    taken = {frozenset((pair.first_id, pair.second_id)) for pair in pairs}
+    by_claim: defaultdict[int, list[int]] = defaultdict(list)
+    for pair in pairs:
+        by_claim[pair.claim_id] += [pair.first_id, pair.second_id]
+    practice = []
+    for model in rng.choices(pairs, k=study.practice_pairs):
+        others = rng.choices(by_claim[model.claim_id], k=_TRIES_FOR_AN_UNUSED_PAIR)
+        unused = (t for t in others if t != model.first_id and {model.first_id, t} not in taken)
+        pair = Pair(
+            study=study,
+            claim_id=model.claim_id,
+            kpi_id=model.kpi_id,
+            first_id=model.first_id,
+            second_id=next(unused, model.second_id),
+            pair_type=Pair.Type.PRACTICE,
+        )
+        taken.add(frozenset((pair.first_id, pair.second_id)))
+        practice.append(pair)
+    return practice
+
+
+def drop_unused_notices(study: Study) -> None:
+    CounterNarrative.objects.filter(
+        claim__topic=study.topic_id, origin=CHECK, pairs_as_first=None, pairs_as_second=None
+    ).delete()

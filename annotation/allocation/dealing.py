@@ -1,0 +1,89 @@
+"""Sharing out pairs that are already made, such as a validation study's. Nothing here writes."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from annotation.allocation.material import (
+    APPROVED,
+    Shares,
+    anchors_per_claim,
+    judges_per_pair,
+    showing,
+)
+from annotation.errors import InputError
+from annotation.models import Assignment, Pair, Study
+
+
+def deal(study: Study) -> Shares:
+    """The whole design."""
+    rng = random.Random(f"{study.seed}/deal")
+    approved = study.pairs.filter(first__status=APPROVED, second__status=APPROVED)
+    pairs = list(approved.exclude(pair_type=Pair.Type.PRACTICE).order_by("pk"))
+    rng.shuffle(pairs)
+    anchors = _anchors(pairs, anchors_per_claim(study))
+    judges = judges_per_pair(study, study.annotator_count)
+    needed = 1 if anchors else -(-study.annotator_count // judges)
+    if len(pairs) < needed:
+        raise InputError(
+            f"This allocation needs {needed} or more pairs whose two texts are approved; "
+            f"the study has {len(pairs)}."
+        )
+    own = [pair for pair in pairs if pair not in anchors]
+    hands = _hands(own, study.annotator_count, judges, rng)
+    return [_with_balanced_sides([*anchors, *hand], rng) for hand in hands]
+
+
+def deal_further(study: Study, pairs: Sequence[Pair], annotators: int) -> Shares:
+    judges = judges_per_pair(study, annotators)
+    if judges > annotators:
+        raise InputError(f"{judges} annotators a pair cannot be done with {annotators} in all.")
+    rng = random.Random(f"{study.seed}/deal/{study.pairs.count()}")
+    hands = _hands(rng.sample(pairs, len(pairs)), annotators, judges, rng)
+    return [_with_balanced_sides(hand, rng) for hand in hands]
+
+
+def _kind(pair: Pair) -> tuple[str, int]:
+    return pair.pair_type, pair.kpi_id or 0
+
+
+def _anchors(pairs: Sequence[Pair], per_claim: int) -> dict[Pair, None]:
+    """The first few of each claim, taking each kind of pair in turn."""
+    by_claim = defaultdict(list)
+    seen: Counter[object] = Counter()
+    for place, pair in enumerate(pairs):
+        seen[pair.claim_id, _kind(pair)] += 1
+        by_claim[pair.claim_id].append((seen[pair.claim_id, _kind(pair)], place))
+    chosen = (place for turns in by_claim.values() for _, place in sorted(turns)[:per_claim])
+    return dict.fromkeys(pairs[place] for place in chosen)
+
+
+def _hands(
+    pairs: Sequence[Pair], annotators: int, judges: int, rng: random.Random
+) -> list[list[Pair]]:
+    hands: list[list[Pair]] = [[] for _ in range(annotators)]
+    waiting: list[int] = []
+    # Dealt in any other order, some annotators could get one kind of pair alone.
+    for pair in sorted(pairs, key=_kind):
+        takers, waiting = waiting[:judges], waiting[judges:]
+        if missing := judges - len(takers):
+            # Shuffling each round keeps the same few annotators from sharing all their pairs.
+            order = rng.sample(range(annotators), annotators) if judges > 1 else range(annotators)
+            served = set(takers)
+            early = dict.fromkeys([seat for seat in order if seat not in served][:missing])
+            takers, waiting = [*takers, *early], [seat for seat in order if seat not in early]
+        for seat in takers:
+            hands[seat].append(pair)
+    return hands
+
+
+def _with_balanced_sides(pairs: Sequence[Pair], rng: random.Random) -> list[Assignment]:
+    """Swap a random half, so that a liking for one side cannot pass for accuracy."""
+    groups = defaultdict(list)
+    for pair in pairs:
+        groups[_kind(pair), pair.gold_id == pair.first_id].append(pair)
+    return [
+        showing(pair, pair.first_id if turn % 2 else pair.second_id)
+        for group in groups.values()
+        for turn, pair in enumerate(rng.sample(group, len(group)), start=rng.randrange(2))
+    ]

@@ -1,0 +1,69 @@
+"""Passing on the pairs of an annotator who will not finish. What they judged stays."""
+
+from collections import defaultdict
+
+from django.db import transaction
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from annotation.allocation.material import Shares, approved_pairs, showing
+from annotation.allocation.queues import enqueue
+from annotation.allocation.seating import add_places
+from annotation.errors import InputError
+from annotation.models import TAKING_PART, Assignment, Participant
+from annotation.studies import lock_opened
+
+
+@transaction.atomic
+def replace(participant: Participant) -> Participant:
+    """Move their pairs to a new place, which has a link of its own."""
+    study = lock_opened(participant.study)
+    share = _release(participant)
+    [successor] = add_places(study, 1)
+    enqueue(study, [successor], [share])
+    return successor
+
+
+@transaction.atomic
+def share_out(participant: Participant) -> int:
+    """Spread their pairs over the other annotators, and return how many there were."""
+    study = lock_opened(participant.study)
+    if study.is_pool:
+        raise InputError("A crowd does not come back. Open a new place for these pairs instead.")
+    share = _release(participant)
+    others = study.participants.filter(TAKING_PART, excluded=False).order_by("pk")
+    waiting = Count("assignments", filter=Q(assignments__done=False))
+    takers = list(others.annotate(waiting=waiting))
+    holders = defaultdict(set)
+    held = Assignment.objects.filter(pair__in=[assignment.pair for assignment in share])
+    for pair_id, holder in held.values_list("pair", "participant"):
+        holders[pair_id].add(holder)
+    shares: Shares = [[] for _ in takers]
+    for assignment in share:
+        free = [n for n, taker in enumerate(takers) if taker.pk not in holders[assignment.pair_id]]
+        # An anchor is everyone's already, and loses only this one judgment.
+        if free:
+            shares[min(free, key=lambda n: (len(shares[n]), takers[n].waiting))].append(assignment)
+    if not any(shares):
+        raise InputError("Nobody else is left who lacks these pairs. Give them to a new annotator.")
+    enqueue(study, takers, shares)
+    return sum(map(len, shares))
+
+
+def _release(participant: Participant) -> list[Assignment]:
+    """End their part. Returns the pairs still to judge: all, if their judgments are excluded."""
+    # The lock orders this against an answer that is being saved.
+    participant = Participant.objects.select_for_update(no_key=True).get(pk=participant.pk)
+    if participant.replaced_at:
+        raise InputError(f"Annotator {participant}'s pairs have been passed on already.")
+    theirs = participant.assignments.filter(pair__in=approved_pairs(participant.study))
+    if not participant.excluded:
+        theirs = theirs.filter(done=False)
+    ordered = theirs.select_related("pair").order_by("position")
+    share = [showing(assignment.pair, assignment.left_id) for assignment in ordered]
+    if not share:
+        raise InputError(f"Annotator {participant} has no pairs left to pass on.")
+    participant.cut_short = bool(participant.assignments.filter(done=False).delete()[0])
+    participant.replaced_at = timezone.now()
+    participant.save(update_fields=["cut_short", "replaced_at"])
+    return share

@@ -1,0 +1,45 @@
+"""The texts and pairs that there are to allocate."""
+
+from django.db.models import QuerySet
+
+from annotation.models import Assignment, CounterNarrative, Pair, Study
+
+APPROVED = CounterNarrative.Status.APPROVED
+
+# For each annotator in turn, unsaved assignments that have their pair and sides but no position.
+Shares = list[list[Assignment]]
+
+
+def replies() -> QuerySet[CounterNarrative]:
+    """All texts but the notices that attention checks show."""
+    return CounterNarrative.objects.exclude(origin=CounterNarrative.Origin.CHECK)
+
+
+def pilot_texts() -> QuerySet[CounterNarrative]:
+    """The texts that a pilot study may pair."""
+    return replies().filter(status=APPROVED, drafted_for=None).exclude(text="")
+
+
+def design_pairs(study: Study) -> QuerySet[Pair]:
+    """The pairs that the study is about: no practice, checks or repeats."""
+    return study.pairs.exclude(pair_type__in=Pair.AUXILIARY)
+
+
+def approved_pairs(study: Study) -> QuerySet[Pair]:
+    return design_pairs(study).filter(first__status=APPROVED, second__status=APPROVED)
+
+
+def showing(pair: Pair, left_id: int) -> Assignment:
+    right_id = pair.second_id if left_id == pair.first_id else pair.first_id
+    return Assignment(pair=pair, left_id=left_id, right_id=right_id)
+
+
+def judges_per_pair(study: Study, annotators: int) -> int:
+    """How many of `annotators` judge a pair that is no anchor."""
+    if study.allocation == Study.Allocation.SHARED:
+        return study.judges_per_pair
+    return annotators if study.allocation == Study.Allocation.OVERLAP else 1
+
+
+def anchors_per_claim(study: Study) -> int:
+    return study.anchor_pairs if study.allocation == Study.Allocation.ANCHORED else 0

@@ -1,0 +1,42 @@
+"""Putting annotators' shares in order, and storing them."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.db.models import Max
+
+from annotation.allocation.auxiliary import QualityPairs
+from annotation.allocation.material import Shares
+from annotation.models import Assignment, Pair, Participant, Study
+
+BATCH_SIZE = 2000
+
+
+def enqueue(study: Study, participants: Sequence[Participant], shares: Shares) -> None:
+    """Add each share to the end of a queue. One that was empty also gets checks and repeats."""
+    queued = Assignment.objects.filter(participant__in=participants)
+    ends = dict(queued.values_list("participant").annotate(Max("position")))
+    rng = random.Random(f"{study.seed}/order/{study.participants.count()}/{sum(ends.values())}")
+    quality = QualityPairs(study, rng)
+    # Row ids reach the browser. Stored in any order but the queue's, they would mark the checks.
+    assignments = []
+    for participant, share in zip(participants, shares, strict=True):
+        queue = _shuffled(share, rng)
+        if participant.pk not in ends:
+            queue = quality.add_to(queue)
+        for position, assignment in enumerate(queue, start=ends.get(participant.pk, 0) + 1):
+            assignment.participant, assignment.position = participant, position
+        assignments += queue
+    new_pairs = {id(one.pair): one.pair for one in assignments if one.pair.pk is None}
+    Pair.objects.bulk_create(new_pairs.values(), BATCH_SIZE)
+    Assignment.objects.bulk_create(assignments, BATCH_SIZE)
+
+
+def _shuffled(share: Sequence[Assignment], rng: random.Random) -> list[Assignment]:
+    """A claim's pairs stay together, so that the claim is read once."""
+    by_claim = defaultdict(list)
+    for assignment in share:
+        by_claim[assignment.pair.claim_id].append(assignment)
+    blocks = rng.sample(list(by_claim.values()), len(by_claim))
+    return [assignment for block in blocks for assignment in rng.sample(block, len(block))]

@@ -1,0 +1,44 @@
+"""A study's places, and the first allocation to them."""
+
+from itertools import islice
+
+from annotation.allocation.auxiliary import drop_unused_notices, practice_pairs
+from annotation.allocation.dealing import deal
+from annotation.allocation.drawing import draw
+from annotation.allocation.material import Shares
+from annotation.allocation.queues import enqueue
+from annotation.keys import unused_keys
+from annotation.models import Assignment, Pair, Participant, Study
+
+
+def allocate(study: Study, drawn: Shares | None = None) -> None:
+    """Replace a draft's assignments. Call it in a transaction.
+
+    A large pilot takes seconds to draw, so its shares can be `drawn` before anything is locked.
+    """
+    participants = seat_participants(study)
+    Assignment.objects.filter(participant__study=study).delete()
+    if study.kind == Study.Kind.PILOT:
+        study.pairs.all().delete()
+        shares = drawn or draw(study, study.claims.all())
+    else:
+        study.pairs.filter(pair_type=Pair.Type.PRACTICE).delete()
+        shares = deal(study)
+    drop_unused_notices(study)
+    enqueue(study, participants, shares)
+    Pair.objects.bulk_create(practice_pairs(study, shares))
+
+
+def seat_participants(study: Study) -> list[Participant]:
+    """Give a draft its places. Those already there stay, since their links may be handed out."""
+    seated = list(study.participants.all())
+    for surplus in seated[study.annotator_count :]:
+        surplus.delete()
+    return seated[: study.annotator_count] + add_places(study, study.annotator_count - len(seated))
+
+
+def add_places(study: Study, count: int) -> list[Participant]:
+    numbers = unused_keys(study.participants.values_list("pseudonym", flat=True))
+    return Participant.objects.bulk_create(
+        Participant(study=study, pseudonym=number) for number in islice(numbers, max(count, 0))
+    )

@@ -1,0 +1,42 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotation import judging, participants
+from annotation.allocation import handover
+from annotation.invites import invite_url
+from annotation.management.base import find
+from annotation.management.studies import StudyCommand
+from annotation.models import Participant, Study
+
+ACTIONS: dict[str, Callable[[Participant], object]] = {
+    "include": participants.include,
+    "revoke": participants.revoke_link,
+    "new-link": participants.renew_link,
+    "share-out": handover.share_out,
+    "delete-data": judging.withdraw,
+}
+
+
+class Command(StudyCommand):
+    help = "Decide about one annotator of a study. A new link is printed."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("annotator")
+        parser.add_argument("action", choices=["exclude", "replace", *ACTIONS])
+        parser.add_argument("--reason", default="", help="needed to exclude")
+
+    def handle_study(self, study: Study, options: dict[str, Any]) -> None:
+        person = find(study.participants.all(), "pseudonym", options["annotator"])
+        action = options["action"]
+        if action == "exclude":
+            participants.exclude(person, options["reason"])
+        elif action == "replace":
+            successor = handover.replace(person)
+            self.print_links([] if study.is_pool else [invite_url(successor)])
+        else:
+            ACTIONS[action](person)
+        if action == "new-link":
+            self.print_links([invite_url(person)])

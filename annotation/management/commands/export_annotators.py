@@ -1,0 +1,20 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotation.annotator_exports import annotator_columns, annotator_rows
+from annotation.management.studies import StudyCommand
+from annotation.models import Study
+from annotation.tables.commands import ExportCommand
+
+
+class Command(StudyCommand, ExportCommand):
+    help = "Export each annotator's progress, quality figures, consent and background."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--prolific-ids", action="store_true", help="add them, for payment")
+
+    def handle_study(self, study: Study, options: dict[str, Any]) -> None:
+        columns = annotator_columns(study, options["prolific_ids"])
+        self.export(columns, annotator_rows(study, columns), options["output"])

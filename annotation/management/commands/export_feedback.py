@@ -1,0 +1,13 @@
+from typing import Any
+
+from annotation.annotator_exports import FEEDBACK_COLUMNS, feedback_rows
+from annotation.management.studies import StudyCommand
+from annotation.models import Study
+from annotation.tables.commands import ExportCommand
+
+
+class Command(StudyCommand, ExportCommand):
+    help = "Export comments, flags and skips, one row an annotator and pair."
+
+    def handle_study(self, study: Study, options: dict[str, Any]) -> None:
+        self.export(FEEDBACK_COLUMNS, feedback_rows(study), options["output"])

@@ -1,0 +1,60 @@
+from django.db import models
+from django.db.models import Q
+
+from annotation.models.studies import ConsentVersion, Study, new_token
+from annotation.models.topics import KEY_LENGTH
+
+# Neither the annotator nor a researcher has ended their part in the study.
+TAKING_PART = Q(withdrawn_at=None, screened_out_at=None, revoked_at=None, replaced_at=None)
+
+
+class Participant(models.Model):
+    """An annotator's place in one study. The token in their link is their only credential."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="participants")
+    pseudonym = models.CharField(max_length=KEY_LENGTH)
+    token = models.CharField(max_length=64, unique=True, default=new_token, editable=False)
+    prolific_id = models.CharField(max_length=64, blank=True)
+    # A keyed hash of who enrolled. It outlasts withdrawal, so that nobody enrols twice.
+    entry_key = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
+
+    consented_at = models.DateTimeField(null=True, blank=True)
+    consent = models.ForeignKey(
+        ConsentVersion, models.RESTRICT, null=True, blank=True, related_name="participants"
+    )
+    briefed = models.BooleanField(default=False)
+    background = models.JSONField(default=dict, blank=True)
+    practised = models.PositiveSmallIntegerField(default=0)
+    # The lease on a place in a pool runs from here.
+    active_at = models.DateTimeField(null=True, blank=True)
+
+    withdrawn_at = models.DateTimeField(null=True, blank=True)
+    screened_out_at = models.DateTimeField(null=True, blank=True)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+    replaced_at = models.DateTimeField(null=True, blank=True)
+    cut_short = models.BooleanField(default=False, help_text="Replaced before they had finished.")
+    excluded = models.BooleanField(
+        default=False, help_text="Their judgments are exported, and left out of reports."
+    )
+    exclusion_reason = models.CharField(max_length=300, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "pseudonym"], name="participant_pseudonym"),
+            models.UniqueConstraint(
+                fields=["study", "entry_key"], condition=~Q(entry_key=""), name="one_entry"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.pseudonym
+
+    @property
+    def full_pseudonym(self) -> str:
+        """Their name in every study: annotator 3 of `pilot` is `pilot/3` from then on."""
+        return self.pseudonym if "/" in self.pseudonym else f"{self.study.slug}/{self.pseudonym}"
+
+    @property
+    def ended(self) -> bool:
+        return any((self.withdrawn_at, self.screened_out_at, self.revoked_at, self.replaced_at))

@@ -1,0 +1,142 @@
+"""How each annotator is getting on: progress, pace, side bias, speeding and checks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from statistics import median
+from typing import Any
+
+from django.db.models import Count, Exists, Max, OuterRef, Q
+
+from annotation.answers import failed_checks
+from annotation.enrolment import lapsed_places
+from annotation.models import Assignment, Judgment, Pair, Participant, Study
+
+
+@dataclass
+class Standing:
+    participant: Participant
+    lapsed: bool = False
+    total: int = 0
+    done: int = 0
+    skips: int = 0
+    left_pairs: int = 0
+    right_pairs: int = 0
+    timed: int = 0
+    fast: int = 0
+    last_answer: datetime | None = None
+    checks: int = 0
+    failed_checks: int = 0
+    # Choices on repeated pairs, and those that went to the same text as before.
+    repeated: int = 0
+    repeated_alike: int = 0
+    # Filled by `add_pace`.
+    median_seconds: float | None = None
+
+    @property
+    def state(self) -> str:
+        person = self.participant
+        states = {
+            "withdrew": person.withdrawn_at,
+            "screened out": person.screened_out_at,
+            "replaced": person.cut_short,
+            "finished": self.total and self.done == self.total,
+            "link revoked": person.revoked_at,
+            "lease expired": self.lapsed,
+            "judging": person.consented_at,
+            "free place": person.study.is_pool,
+        }
+        return next((state for state, holds in states.items() if holds), "not started")
+
+    @property
+    def redone(self) -> bool:
+        """Whether all their pairs have gone to others, so that their own work is no progress."""
+        return bool(self.participant.replaced_at and self.participant.excluded)
+
+    @property
+    def left_share(self) -> float | None:
+        sided = self.left_pairs + self.right_pairs
+        return self.left_pairs / sided if sided else None
+
+    @property
+    def side_bias_p(self) -> float:
+        from analysis.quality import side_bias_p
+
+        return side_bias_p(self.left_pairs, self.right_pairs)
+
+    @property
+    def flags(self) -> list[str]:
+        from analysis.quality import SIDE_BIAS_LEVEL, is_speeding
+
+        signs = {
+            "side bias": self.side_bias_p < SIDE_BIAS_LEVEL,
+            "speeding": is_speeding(self.fast, self.timed),
+            "failed checks": self.failed_checks,
+        }
+        return [sign for sign, seen in signs.items() if seen]
+
+
+def standings(study: Study, only: Participant | None = None) -> list[Standing]:
+    people = study.participants.filter(pk=only.pk) if only else study.participants.all()
+    lapsed = set(lapsed_places(study).values_list("pk", flat=True)) if study.is_pool else set()
+    by_id = {person.pk: Standing(person, person.pk in lapsed) for person in people}
+    theirs = Assignment.objects.filter(participant__in=people)
+    counted = {
+        "total": Q(pk__isnull=False),
+        "done": Q(done=True),
+        "skips": Q(skipped=True),
+        "left_pairs": Q(lean__gt=0),
+        "right_pairs": Q(lean__lt=0),
+        "timed": Q(seconds__isnull=False, skipped=False),
+        "fast": Q(seconds__lt=study.min_seconds, skipped=False),
+    }
+    counts = theirs.values("participant").annotate(
+        Max("answered_at"), **{f"n_{name}": Count("pk", filter=q) for name, q in counted.items()}
+    )
+    row: Mapping[str, Any]
+    for row in counts:
+        standing = by_id[row["participant"]]
+        standing.last_answer = row["answered_at__max"]
+        for name in counted:
+            setattr(standing, name, row[f"n_{name}"])
+
+    checks = Assignment.objects.filter(pair__study=study, pair__pair_type=Pair.Type.CHECK)
+    taken = checks.filter(done=True, skipped=False)
+    answered = Counter(taken.values_list("participant", flat=True))
+    failed = Counter(failed_checks(study).values_list("participant", flat=True))
+    repeats = Counter(_repeated_choices(study))
+    for pk, standing in by_id.items():
+        standing.checks, standing.failed_checks = answered[pk], failed[pk]
+        standing.repeated_alike = repeats[pk, True]
+        standing.repeated = repeats[pk, True] + repeats[pk, False]
+    return list(by_id.values())
+
+
+def add_pace(rows: Iterable[Standing]) -> None:
+    """A median needs every time, so it is taken only for the rows on show."""
+    by_id = {standing.participant.pk: standing for standing in rows}
+    timed = Assignment.objects.filter(participant__in=by_id, skipped=False).exclude(seconds=None)
+    times = defaultdict(list)
+    for pk, seconds in timed.values_list("participant", "seconds"):
+        times[pk].append(seconds or 0)
+    for pk, seconds_each in times.items():
+        by_id[pk].median_seconds = median(seconds_each)
+
+
+def _repeated_choices(study: Study) -> Iterable[tuple[int, bool]]:
+    """For each repeated choice whose original was judged: whose it is, and whether they agree."""
+    left, right = OuterRef("assignment__left"), OuterRef("assignment__right")
+    originals = Judgment.objects.filter(
+        Q(assignment__left=right, assignment__right=left)
+        | Q(assignment__left=left, assignment__right=right),
+        assignment__participant=OuterRef("assignment__participant"),
+        kpi=OuterRef("kpi"),
+    ).exclude(assignment__pair__pair_type=Pair.Type.REPEAT)
+    repeats = Judgment.objects.filter(
+        Exists(originals),
+        assignment__pair__study=study,
+        assignment__pair__pair_type=Pair.Type.REPEAT,
+    )
+    alike = Exists(originals.filter(chosen=OuterRef("chosen")))
+    return repeats.annotate(alike=alike).values_list("assignment__participant", "alike")

@@ -1,0 +1,86 @@
+"""Drawing an annotator's pages, for a participant, a newcomer or a preview alike."""
+
+import gettext
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.loader import render_to_string
+from django.utils import translation
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+from django_htmx.middleware import HtmxDetails
+
+from annotation.models import Study
+
+TokenView = Callable[[HttpRequest, str], HttpResponse]
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
+    ),
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store, private",
+    # judging.js shows only replies that carry this, and never a proxy's login or error page.
+    "X-Cnstudy": "page",
+}
+
+
+def annotator_page(view: TokenView) -> TokenView:
+    @csrf_exempt
+    @require_http_methods(["GET", "HEAD", "POST"])
+    @wraps(view)
+    def guarded(request: HttpRequest, token: str) -> HttpResponse:
+        response = view(request, token)
+        for name, value in HEADERS.items():
+            response[name] = value
+        return response
+
+    return guarded
+
+
+@dataclass(frozen=True)
+class Screen:
+    request: HttpRequest
+    study: Study | None = None
+    # Where forms are sent.
+    here: str = ""
+    withdraw_url: str = ""
+    preview: bool = False
+
+    @property
+    def partial(self) -> bool:
+        """Whether htmx asked, and so only the changing part of the page is wanted."""
+        return bool(HtmxDetails(self.request))
+
+    def show(self, name: str, status: int = 200, **context: Any) -> HttpResponse:
+        frame = "judging/fragment.html" if self.partial else "judging/page.html"
+        language = self._language()
+        context |= {"frame": frame, "screen": self, "study": self.study, "language": language}
+        with translation.override(language):
+            return HttpResponse(render_to_string(f"judging/{name}.html", context), status=status)
+
+    def notify(self, note: str, status: int) -> HttpResponse:
+        """Under htmx: say why nothing was saved, and leave the form on screen as it is."""
+        response = self.show("note", status, note=note)
+        response["HX-Retarget"], response["HX-Reswap"] = "#notice", "innerHTML"
+        return response
+
+    def _language(self) -> str:
+        """The study's, if the lab has translated these pages into it."""
+        wanted = self.study.language if self.study else ""
+        for folder in settings.LOCALE_PATHS if wanted else ():
+            if gettext.find("django", folder, [translation.to_locale(wanted)]):
+                return wanted.lower()
+        return settings.LANGUAGE_CODE
+
+
+def see_other(url: str) -> HttpResponse:
+    return HttpResponseRedirect(url, status=303)
+
+
+def whole_number(text: str | None) -> int | None:
+    return int(text) if text and text.isdecimal() and len(text) < 19 else None

@@ -1,0 +1,91 @@
+"""Which page an annotator is at: consent, briefing, practice, a pair, or an ending."""
+
+from typing import Any
+
+from django.db.models import Count, Q
+from django.http import HttpResponse
+
+from annotation import judging
+from annotation.answers import last_answered, stored_answer
+from annotation.forms import BackgroundForm, PairForm
+from annotation.models import Assignment, Participant, Study
+from annotation.views.screens import Screen
+
+
+def current_page(screen: Screen, participant: Participant, note: str = "") -> HttpResponse:
+    study = participant.study
+    if participant.screened_out_at:
+        return _ending(screen, participant, "screened_out", note, code=study.screen_out_code)
+    if participant.cut_short:
+        return _ending(screen, participant, "replaced", note)
+    assignment = judging.next_assignment(participant)
+    if assignment is None and participant.consented_at:
+        can_undo = _is_open(participant) and not participant.ended and last_answered(participant)
+        code = study.completion_code
+        return _ending(screen, participant, "finished", note, code=code, can_undo=can_undo)
+    if not _is_open(participant):
+        return _ending(screen, participant, "closed", note)
+    if assignment is None or participant.consented_at is None:
+        return consent_page(screen, study, participant.assignments.count(), note)
+    if judging.needs_briefing(participant):
+        return screen.show("briefing", form=BackgroundForm(study))
+    if participant.practised < study.practice_pairs:
+        practice = judging.practice_for(study)
+        if participant.practised < len(practice):
+            return practice_page(screen, study, practice, participant.practised)
+    form = PairForm(judging.questions_for(study, assignment))
+    return pair_page(screen, participant, assignment, form, note=note)
+
+
+def undo_page(screen: Screen, participant: Participant) -> HttpResponse:
+    """The last pair with its answers filled in. They stand until others are saved."""
+    last = last_answered(participant) if _is_open(participant) and not participant.ended else None
+    if last is None:
+        return current_page(screen, participant, "no_undo")
+    form = PairForm(judging.questions_for(participant.study, last), earlier=stored_answer(last))
+    return pair_page(screen, participant, last, form, revises=last.revision)
+
+
+def consent_page(
+    screen: Screen, study: Study, total: int, note: str = "", **context: Any
+) -> HttpResponse:
+    version = study.consent_versions.last()
+    return screen.show("consent", version=version, total=total, note=note, **context)
+
+
+def practice_page(
+    screen: Screen, study: Study, practice: list[Assignment], done: int
+) -> HttpResponse:
+    form = PairForm(judging.questions_for(study, practice[done]))
+    progress = {"number": done + 1, "done": done, "total": len(practice)}
+    return screen.show("pair", 200, assignment=practice[done], form=form, practice=True, **progress)
+
+
+def pair_page(
+    screen: Screen,
+    participant: Participant,
+    assignment: Assignment,
+    form: PairForm,
+    status: int = 200,
+    note: str = "",
+    revises: int | None = None,
+) -> HttpResponse:
+    progress = participant.assignments.aggregate(
+        total=Count("pk"), done=Count("pk", filter=Q(done=True))
+    )
+    progress["number"] = progress["done"] + (revises is None)
+    return screen.show(
+        "pair", status, assignment=assignment, form=form, note=note, revises=revises, **progress
+    )
+
+
+def _ending(
+    screen: Screen, participant: Participant, name: str, note: str, **context: Any
+) -> HttpResponse:
+    if participant.consented_at:
+        context |= {"consented": True, "claims": judging.corrected_claims(participant)}
+    return screen.show(name, note=note, **context)
+
+
+def _is_open(participant: Participant) -> bool:
+    return participant.study.status == Study.Status.OPEN

@@ -1,0 +1,133 @@
+"""What an annotator's own link does."""
+
+from django.db import OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from annotation import judging
+from annotation.answers import Outcome, compare_with_stored, revise_answer, save_answer
+from annotation.forms import BackgroundForm, PairForm
+from annotation.models import ConsentVersion, Participant, Study
+from annotation.views import stages
+from annotation.views.screens import Screen, annotator_page, see_other, whole_number
+
+# What to say on the next page. templates/judging/note.html has the words.
+NOTES = {
+    Outcome.SAVED: "saved",
+    Outcome.REPEATED: "saved",
+    Outcome.OVERTAKEN: "overtaken",
+    Outcome.GONE: "gone",
+}
+
+
+@annotator_page
+def judge(request: HttpRequest, token: str) -> HttpResponse:
+    participant = _holder(token)
+    if participant is None:
+        return _unknown_link(request)
+    screen = _screen(request, participant)
+    if participant.withdrawn_at:
+        return screen.show("withdrawn", claims=judging.corrected_claims(participant))
+    if request.method != "POST":
+        if "undo" in request.GET:
+            return stages.undo_page(screen, participant)
+        note = request.GET.get("note", "")
+        return stages.current_page(screen, participant, "" if note == "saved" else note)
+    result = _accept(screen, participant)
+    if isinstance(result, HttpResponse):
+        return result
+    if screen.partial:
+        return stages.current_page(screen, participant, result)
+    return see_other(screen.here if result in ("", "saved") else f"{screen.here}?note={result}")
+
+
+@annotator_page
+def withdraw(request: HttpRequest, token: str) -> HttpResponse:
+    participant = _holder(token)
+    if participant is None:
+        return _unknown_link(request)
+    screen = _screen(request, participant)
+    if participant.consented_at is None or participant.withdrawn_at:
+        return see_other(screen.here)
+    if request.method == "POST":
+        judging.withdraw(participant)
+        return see_other(screen.here)
+    return screen.show("withdraw")
+
+
+def agreed_version(request: HttpRequest, study: Study) -> ConsentVersion | None:
+    """The current consent, unless it has been edited since their page was sent."""
+    current = study.consent_versions.last()
+    read = whole_number(request.POST.get("version"))
+    return current if current and read in (None, current.number) else None
+
+
+def _accept(screen: Screen, participant: Participant) -> HttpResponse | str:
+    """Act on a POST. Returns a note for the next page, or a page to show in its place."""
+    data, study = screen.request.POST, participant.study
+    is_open = study.status == Study.Status.OPEN
+    if participant.consented_at is None:
+        if is_open and data.get("consent") == "yes":
+            if (version := agreed_version(screen.request, study)) is None:
+                return "consent_changed"
+            judging.give_consent(participant, version)
+    elif "assignment" in data:
+        return _accept_answer(screen, participant)
+    elif "briefed" in data:
+        form = BackgroundForm(study, data)
+        if not (form.is_valid() and is_open):
+            return screen.show("briefing", 422, form=form, note="" if is_open else study.status)
+        judging.finish_briefing(participant, form.answers())
+    elif is_open and (number := whole_number(data.get("practice"))):
+        judging.finish_practice(participant, min(number, study.practice_pairs))
+    return ""
+
+
+def _accept_answer(screen: Screen, participant: Participant) -> HttpResponse | str:
+    data, study = screen.request.POST, participant.study
+    shown = judging.assignments_to_show(participant)
+    assignment = shown.filter(pk=whole_number(data["assignment"]) or 0).first()
+    if assignment is None:
+        return "gone"
+    form = PairForm(judging.questions_for(study, assignment), data)
+    revises = whole_number(data.get("revises")) if assignment.done else None
+    settled = assignment.done and revises != assignment.revision
+
+    def keep_on_screen(status: int, note: str = "") -> HttpResponse:
+        if note and screen.partial:
+            return screen.notify(note, status)
+        return stages.pair_page(screen, participant, assignment, form, status, note, revises)
+
+    if not form.is_valid():
+        return "" if settled else keep_on_screen(422)
+    if settled:
+        return NOTES[compare_with_stored(assignment, form.answer())]
+    if study.status != Study.Status.OPEN:
+        return keep_on_screen(409, study.status)
+    try:
+        if revises is None:
+            outcome = save_answer(participant, assignment, form.answer())
+        else:
+            outcome = revise_answer(participant, assignment, revises, form.answer())
+    except OperationalError as error:
+        if "locked" not in str(error):
+            raise
+        return keep_on_screen(503, "busy")
+    return NOTES[outcome]
+
+
+def _holder(token: str) -> Participant | None:
+    found = Participant.objects.select_related("study").filter(token=token, revoked_at=None)
+    return found.first()
+
+
+def _screen(request: HttpRequest, participant: Participant) -> Screen:
+    here = reverse("judge", args=[participant.token])
+    return Screen(request, participant.study, here, withdraw_url=f"{here}withdraw/")
+
+
+def _unknown_link(request: HttpRequest) -> HttpResponse:
+    screen = Screen(request)
+    if screen.partial:
+        return screen.notify("revoked", 404)
+    return screen.show("unknown", 404, not_saved="assignment" in request.POST)

@@ -1,0 +1,49 @@
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+from annotation.exports import judgment_rows
+from annotation.models import Study
+from annotation.monitoring import standings
+from tests.factories import Annotator
+
+FIRST_FORMAT = [("annotation", "0001_initial")]
+
+
+def store_in_first_format(models):
+    def create(model, **fields):
+        return models.get_model("annotation", model).objects.create(**fields)
+
+    topic = create("Topic", slug="moon", name="Moon")
+    claim = create("Claim", topic=topic, key="1", text="It is cheese.")
+    kpi = create("Kpi", topic=topic, slug="clarity", name="Clarity", question="Clearer?")
+    a, b, c = (create("CounterNarrative", claim=claim, key=key, text=key) for key in "abc")
+    now = timezone.now()
+    create("Study", topic=topic, slug="draft", name="Draft")
+    opened = {"status": "open", "opened_at": now, "consent_text": "Old terms."}
+    study = create("Study", topic=topic, slug="old", name="Old", **opened)
+    create("Question", study=study, kpi=kpi, wording="Clearer?")
+    person = create("Participant", study=study, pseudonym="1", consented_at=now)
+    for position, right in enumerate((c, b)):
+        pair = create("Pair", study=study, claim=claim, first=a, second=right)
+        shown = {"participant": person, "pair": pair, "left": a, "right": right}
+        assignment = create("Assignment", position=2 - position, done=right == b, **shown)
+    create("Judgment", assignment=assignment, kpi=kpi, chosen=b, seconds=2.5, submitted_at=now)
+
+
+def test_a_study_stored_in_the_first_format_goes_on(transactional_db, client):
+    executor = MigrationExecutor(connection)
+    latest = executor.loader.graph.leaf_nodes()
+    try:
+        executor.migrate(FIRST_FORMAT)
+        store_in_first_format(executor.loader.project_state(FIRST_FORMAT).apps)
+    finally:
+        MigrationExecutor(connection).migrate(latest)
+
+    study = Study.objects.get(slug="old")
+    [standing] = standings(study)
+    assert (standing.done, standing.right_pairs, standing.fast) == (1, 1, 1)
+    assert standing.participant.consent.text == "Old terms."
+    assert len(set(Study.objects.values_list("join_token"))) == 2
+    Annotator(client, standing.participant).judge_all()
+    assert [row["chosen"] for row in judgment_rows(study)] == ["b", "a"]
