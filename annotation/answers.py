@@ -11,7 +11,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotation.allocation.material import APPROVED
-from annotation.models import TAKING_PART, Assignment, Judgment, Pair, Participant, Revision, Study
+from annotation.models import Assignment, Judgment, Pair, Participant, Revision, Study
+from annotation.queue_sql import Card, add_judgments, hold_place, mark_done
 
 SIDES = ("A", "B")
 
@@ -47,16 +48,14 @@ class Outcome(Enum):
     GONE = auto()
 
 
-def save_answer(participant: Participant, assignment: Assignment, answer: Answer) -> Outcome:
+def save_answer(participant: Participant, card: Card, answer: Answer) -> Outcome:
     """The first answer stands. When this returns SAVED, it is committed."""
     now = timezone.now()
     with transaction.atomic():
-        if _hold(participant, now):
-            waiting = Assignment.objects.filter(pk=assignment.pk, done=False)
-            if waiting.update(done=True, answered_at=now, **answer.columns()):
-                _store_choices(participant, assignment, answer, now)
-                return Outcome.SAVED
-    return compare_with_stored(assignment, answer)
+        if hold_place(participant, now) and mark_done(card.pk, answer.columns(), now):
+            _store_choices(participant, card, answer, now)
+            return Outcome.SAVED
+    return compare_with_stored(card, answer)
 
 
 def last_answered(participant: Participant) -> Assignment | None:
@@ -67,14 +66,12 @@ def last_answered(participant: Participant) -> Assignment | None:
 
 
 @transaction.atomic
-def revise_answer(
-    participant: Participant, assignment: Assignment, revision: int, answer: Answer
-) -> Outcome:
+def revise_answer(participant: Participant, card: Card, revision: int, answer: Answer) -> Outcome:
     """Replace that revision of their last answer, and keep it in the audit trail."""
     now = timezone.now()
-    last = last_answered(participant) if _hold(participant, now) else None
-    if last is None or (last.pk, last.revision) != (assignment.pk, revision):
-        return compare_with_stored(assignment, answer)
+    last = last_answered(participant) if hold_place(participant, now) else None
+    if last is None or (last.pk, last.revision) != (card.pk, revision):
+        return compare_with_stored(card, answer)
     if stored_answer(last) == answer:
         return Outcome.REPEATED
     Revision.objects.create(
@@ -93,7 +90,7 @@ def revise_answer(
         answer = replace(answer, seconds=round(last.seconds + (answer.seconds or 0), 2))
     changes = answer.columns() | {"revision": revision + 1, "answered_at": now}
     Assignment.objects.filter(pk=last.pk).update(**changes)
-    _store_choices(participant, last, answer, now)
+    _store_choices(participant, card, answer, now)
     return Outcome.SAVED
 
 
@@ -103,9 +100,9 @@ def stored_answer(assignment: Assignment) -> Answer:
     return Answer(sides, assignment.comment, assignment.left_flagged, assignment.right_flagged)
 
 
-def compare_with_stored(assignment: Assignment, answer: Answer) -> Outcome:
+def compare_with_stored(card: Card, answer: Answer) -> Outcome:
     """What to tell someone whose answer was not written."""
-    current = Assignment.objects.filter(pk=assignment.pk, done=True).first()
+    current = Assignment.objects.filter(pk=card.pk, done=True).first()
     if current is None:
         return Outcome.GONE
     return Outcome.REPEATED if stored_answer(current) == answer else Outcome.OVERTAKEN
@@ -122,26 +119,11 @@ def _failed(checks: QuerySet[Assignment]) -> QuerySet[Assignment]:
     return checks.filter(Exists(choices.exclude(chosen=OuterRef("pair__gold"))))
 
 
-def _hold(participant: Participant, now: datetime) -> bool:
-    """Renew their lease. The row lock orders an answer against a withdrawal or a handover."""
-    return bool(Participant.objects.filter(TAKING_PART, pk=participant.pk).update(active_at=now))
-
-
-def _store_choices(
-    participant: Participant, assignment: Assignment, answer: Answer, now: datetime
-) -> None:
-    texts = dict(zip(SIDES, (assignment.left_id, assignment.right_id), strict=True))
-    Judgment.objects.bulk_create(
-        Judgment(
-            assignment_id=assignment.pk,
-            kpi_id=kpi_id,
-            chosen_id=texts[side],
-            seconds=answer.seconds,
-            submitted_at=now,
-        )
-        for kpi_id, side in answer.sides.items()
-    )
-    if assignment.pair.pair_type == Pair.Type.CHECK:
+def _store_choices(participant: Participant, card: Card, answer: Answer, now: datetime) -> None:
+    texts = dict(zip(SIDES, (card.left_id, card.right_id), strict=True))
+    chosen = {kpi_id: texts[side] for kpi_id, side in answer.sides.items()}
+    add_judgments(card.pk, chosen, answer.seconds, now)
+    if card.pair_type == Pair.Type.CHECK:
         _screen(participant, now)
 
 

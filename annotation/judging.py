@@ -1,6 +1,8 @@
 """An annotator's way through a study. The server alone knows where they are."""
 
 from collections.abc import Mapping
+from datetime import datetime
+from functools import lru_cache
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -21,6 +23,7 @@ from annotation.models import (
     Revision,
     Study,
 )
+from annotation.queue_sql import Card
 
 
 def give_consent(participant: Participant, version: ConsentVersion | None = None) -> None:
@@ -43,12 +46,12 @@ def finish_briefing(participant: Participant, background: Mapping[str, str]) -> 
     participant.briefed = True
 
 
-def practice_for(study: Study) -> list[Assignment]:
-    """Unsaved, since nothing is kept of a practice pair but that it was done."""
+def practice_for(study: Study) -> list[Card]:
+    """They have no assignment, since nothing is kept of one but that it was done."""
     pairs = study.pairs.filter(
         pair_type=Pair.Type.PRACTICE, first__status=APPROVED, second__status=APPROVED
     )
-    return [showing(pair, pair.first_id) for pair in pairs.order_by("pk")]
+    return [Card.of(showing(pair, pair.first_id)) for pair in pairs.order_by("pk")]
 
 
 def finish_practice(participant: Participant, done: int) -> None:
@@ -66,15 +69,23 @@ def next_assignment(participant: Participant) -> Assignment | None:
 
 
 def questions_for(study: Study, assignment: Assignment) -> list[Question]:
-    questions = study.questions.select_related("kpi")
-    if assignment.pair.kpi_id:
-        questions = questions.filter(kpi_id=assignment.pair.kpi_id)
-    return list(questions)
+    return questions_asked(study, assignment.pair.kpi_id)
+
+
+def questions_asked(study: Study, kpi_id: int | None) -> list[Question]:
+    read = _frozen_questions if study.opened_at else _frozen_questions.__wrapped__
+    return [one for one in read(study.pk, study.opened_at) if kpi_id in (None, one.kpi_id)]
+
+
+@lru_cache(maxsize=256)
+def _frozen_questions(study_id: int, opened_at: datetime | None) -> tuple[Question, ...]:
+    """Opening fixes a study's questions, so they are read once."""
+    return tuple(Question.objects.filter(study=study_id).select_related("kpi"))
 
 
 def record_choices(assignment: Assignment, sides: Mapping[int, str], seconds: float | None) -> None:
     """Save a pair's answers, given as "A" or "B" by KPI id. The first submission stands."""
-    save_answer(assignment.participant, assignment, Answer(sides, seconds=seconds))
+    save_answer(assignment.participant, Card.of(assignment), Answer(sides, seconds=seconds))
 
 
 @transaction.atomic

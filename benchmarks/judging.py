@@ -95,27 +95,16 @@ def main() -> int:
         )
     print(f"{CROWD} annotators, cnstudy: {our_rate:.0f} cycles a second, {our_faults} faults")
     print(f"{CROWD} annotators, Potato: {their_rate:.1f} cycles a second, {their_faults} faults")
-    print(
-        f"Cold page: cnstudy {cold['cnstudy'] / 1000:.0f} kB, Potato {cold['Potato'] / 1000:.0f} kB"
-    )
-    usual = median(times["cnstudy"])
+    print("Cold page:", ", ".join(f"{name} {size / 1000:.0f} kB" for name, size in cold.items()))
+    usual, at_a_million = median(times["cnstudy"]), median(times["cnstudy, a million stored"])
+    our_faults += sum(person.faults for name, person in people.items() if name != "Potato")
     results = [
         ("Requests a pair", requests["cnstudy"], "at most", 1),
         ("Median cycle, times faster", median(times["Potato"]) / usual, "at least", 8),
         ("Throughput, times higher", our_rate / their_rate, "at least", 10),
         ("Cold page, kB", cold["cnstudy"] / 1000, "at most", 100),
-        (
-            "Slowdown at a million",
-            median(times["cnstudy, a million stored"]) / usual,
-            "at most",
-            1.5,
-        ),
-        (
-            "Faults",
-            our_faults + sum(people[n].faults for n in people if n != "Potato"),
-            "at most",
-            0,
-        ),
+        ("Slowdown at a million", at_a_million / usual, "at most", 1.5),
+        ("Faults", our_faults, "at most", 0),
     ]
     missed = False
     for name, value, bound, target in results:

@@ -7,6 +7,7 @@ import random
 import re
 import signal
 import socket
+import string
 import subprocess
 import sys
 import time
@@ -19,18 +20,6 @@ from urllib.parse import urlencode, urljoin, urlsplit
 import yaml
 
 CLAIMS, TEXTS_A_CLAIM, PAIRS, WORDS = 3, 130, 2550, 60
-VOCABULARY = [
-    "river",
-    "stone",
-    "cloud",
-    "because",
-    "evidence",
-    "people",
-    "often",
-    "measure",
-    "light",
-    "simple",
-]
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 ASSET = re.compile(r'<(?:script[^>]+src|link[^>]+href)="(/[^/][^"]*)"')
 
@@ -57,7 +46,7 @@ print(Judgment.objects.exclude(submitted_at=None).count(), Judgment.objects.coun
 
 
 def text(rng: random.Random) -> str:
-    return " ".join(rng.choices(VOCABULARY, k=WORDS))
+    return " ".join("".join(rng.choices(string.ascii_lowercase, k=5)) for _ in range(WORDS))
 
 
 class Annotator:

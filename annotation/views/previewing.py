@@ -10,7 +10,8 @@ from annotation.allocation.material import approved_pairs, showing
 from annotation.enrolment import longest_share
 from annotation.forms import BackgroundForm, PairForm
 from annotation.invites import previewed_study
-from annotation.models import Assignment, Study
+from annotation.models import Study
+from annotation.queue_sql import Card
 from annotation.views import stages
 from annotation.views.screens import Screen, annotator_page, whole_number
 
@@ -31,14 +32,14 @@ def preview(request: HttpRequest, token: str) -> HttpResponse:
 def _pages(screen: Screen, study: Study) -> list[Callable[[], HttpResponse]]:
     practice = judging.practice_for(study)
     pairs = approved_pairs(study).order_by("pk")[:PAIRS_SHOWN]
-    samples = [showing(pair, pair.first_id) for pair in pairs]
+    samples = [Card.of(showing(pair, pair.first_id)) for pair in pairs]
     total = longest_share(study) or approved_pairs(study).count()
     claims = study.claims.exclude(correction="")
 
-    def pair_page(done: int, sample: Assignment) -> HttpResponse:
-        form = PairForm(judging.questions_for(study, sample))
+    def pair_page(done: int, sample: Card) -> HttpResponse:
+        form = PairForm(judging.questions_asked(study, sample.kpi_id))
         return screen.show(
-            "pair", assignment=sample, form=form, number=done + 1, done=done, total=len(samples)
+            "pair", card=sample, form=form, number=done + 1, done=done, total=len(samples)
         )
 
     pages: list[Callable[[], HttpResponse]] = [partial(stages.consent_page, screen, study, total)]

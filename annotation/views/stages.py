@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from django.db.models import Count, Q
 from django.http import HttpResponse
 
 from annotation import judging
 from annotation.answers import last_answered, stored_answer
 from annotation.forms import BackgroundForm, PairForm
-from annotation.models import Assignment, Participant, Study
+from annotation.models import Participant, Study
+from annotation.queue_sql import Card, next_card, progress
 from annotation.views.screens import Screen
 
 
@@ -18,14 +18,14 @@ def current_page(screen: Screen, participant: Participant, note: str = "") -> Ht
         return _ending(screen, participant, "screened_out", note, code=study.screen_out_code)
     if participant.cut_short:
         return _ending(screen, participant, "replaced", note)
-    assignment = judging.next_assignment(participant)
-    if assignment is None and participant.consented_at:
+    card = next_card(participant)
+    if card is None and participant.consented_at:
         can_undo = _is_open(participant) and not participant.ended and last_answered(participant)
         code = study.completion_code
         return _ending(screen, participant, "finished", note, code=code, can_undo=can_undo)
     if not _is_open(participant):
         return _ending(screen, participant, "closed", note)
-    if assignment is None or participant.consented_at is None:
+    if card is None or participant.consented_at is None:
         return consent_page(screen, study, participant.assignments.count(), note)
     if judging.needs_briefing(participant):
         return screen.show("briefing", form=BackgroundForm(study))
@@ -33,8 +33,8 @@ def current_page(screen: Screen, participant: Participant, note: str = "") -> Ht
         practice = judging.practice_for(study)
         if participant.practised < len(practice):
             return practice_page(screen, study, practice, participant.practised)
-    form = PairForm(judging.questions_for(study, assignment))
-    return pair_page(screen, participant, assignment, form, note=note)
+    form = PairForm(judging.questions_asked(study, card.kpi_id))
+    return pair_page(screen, participant, card, form, note=note)
 
 
 def undo_page(screen: Screen, participant: Participant) -> HttpResponse:
@@ -43,7 +43,7 @@ def undo_page(screen: Screen, participant: Participant) -> HttpResponse:
     if last is None:
         return current_page(screen, participant, "no_undo")
     form = PairForm(judging.questions_for(participant.study, last), earlier=stored_answer(last))
-    return pair_page(screen, participant, last, form, revises=last.revision)
+    return pair_page(screen, participant, Card.of(last), form, revises=last.revision)
 
 
 def consent_page(
@@ -53,30 +53,24 @@ def consent_page(
     return screen.show("consent", version=version, total=total, note=note, **context)
 
 
-def practice_page(
-    screen: Screen, study: Study, practice: list[Assignment], done: int
-) -> HttpResponse:
-    form = PairForm(judging.questions_for(study, practice[done]))
-    progress = {"number": done + 1, "done": done, "total": len(practice)}
-    return screen.show("pair", 200, assignment=practice[done], form=form, practice=True, **progress)
+def practice_page(screen: Screen, study: Study, practice: list[Card], done: int) -> HttpResponse:
+    form = PairForm(judging.questions_asked(study, practice[done].kpi_id))
+    place = {"number": done + 1, "done": done, "total": len(practice)}
+    return screen.show("pair", 200, card=practice[done], form=form, practice=True, **place)
 
 
 def pair_page(
     screen: Screen,
     participant: Participant,
-    assignment: Assignment,
+    card: Card,
     form: PairForm,
     status: int = 200,
     note: str = "",
     revises: int | None = None,
 ) -> HttpResponse:
-    progress = participant.assignments.aggregate(
-        total=Count("pk"), done=Count("pk", filter=Q(done=True))
-    )
-    progress["number"] = progress["done"] + (revises is None)
-    return screen.show(
-        "pair", status, assignment=assignment, form=form, note=note, revises=revises, **progress
-    )
+    done, total = progress(participant)
+    place = {"number": done + (revises is None), "done": done, "total": total}
+    return screen.show("pair", status, card=card, form=form, note=note, revises=revises, **place)
 
 
 def _ending(

@@ -4,7 +4,7 @@ from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from annotation import judging
+from annotation import judging, queue_sql
 from annotation.answers import Outcome, compare_with_stored, revise_answer, save_answer
 from annotation.forms import BackgroundForm, PairForm
 from annotation.models import ConsentVersion, Participant, Study
@@ -22,7 +22,7 @@ NOTES = {
 
 @annotator_page
 def judge(request: HttpRequest, token: str) -> HttpResponse:
-    participant = _holder(token)
+    participant = queue_sql.holder(token)
     if participant is None:
         return _unknown_link(request)
     screen = _screen(request, participant)
@@ -43,7 +43,7 @@ def judge(request: HttpRequest, token: str) -> HttpResponse:
 
 @annotator_page
 def withdraw(request: HttpRequest, token: str) -> HttpResponse:
-    participant = _holder(token)
+    participant = queue_sql.holder(token)
     if participant is None:
         return _unknown_link(request)
     screen = _screen(request, participant)
@@ -85,40 +85,34 @@ def _accept(screen: Screen, participant: Participant) -> HttpResponse | str:
 
 def _accept_answer(screen: Screen, participant: Participant) -> HttpResponse | str:
     data, study = screen.request.POST, participant.study
-    shown = judging.assignments_to_show(participant)
-    assignment = shown.filter(pk=whole_number(data["assignment"]) or 0).first()
-    if assignment is None:
+    card = queue_sql.card(participant, whole_number(data["assignment"]) or 0)
+    if card is None:
         return "gone"
-    form = PairForm(judging.questions_for(study, assignment), data)
-    revises = whole_number(data.get("revises")) if assignment.done else None
-    settled = assignment.done and revises != assignment.revision
+    form = PairForm(judging.questions_asked(study, card.kpi_id), data)
+    revises = whole_number(data.get("revises")) if card.done else None
+    settled = card.done and revises != card.revision
 
     def keep_on_screen(status: int, note: str = "") -> HttpResponse:
         if note and screen.partial:
             return screen.notify(note, status)
-        return stages.pair_page(screen, participant, assignment, form, status, note, revises)
+        return stages.pair_page(screen, participant, card, form, status, note, revises)
 
     if not form.is_valid():
         return "" if settled else keep_on_screen(422)
     if settled:
-        return NOTES[compare_with_stored(assignment, form.answer())]
+        return NOTES[compare_with_stored(card, form.answer())]
     if study.status != Study.Status.OPEN:
         return keep_on_screen(409, study.status)
     try:
         if revises is None:
-            outcome = save_answer(participant, assignment, form.answer())
+            outcome = save_answer(participant, card, form.answer())
         else:
-            outcome = revise_answer(participant, assignment, revises, form.answer())
+            outcome = revise_answer(participant, card, revises, form.answer())
     except OperationalError as error:
         if "locked" not in str(error):
             raise
         return keep_on_screen(503, "busy")
     return NOTES[outcome]
-
-
-def _holder(token: str) -> Participant | None:
-    found = Participant.objects.select_related("study").filter(token=token, revoked_at=None)
-    return found.first()
 
 
 def _screen(request: HttpRequest, participant: Participant) -> Screen:

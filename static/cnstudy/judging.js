@@ -28,7 +28,7 @@ function prepare() {
 }
 
 function tell(message) {
-  byId("notice").textContent = byId(message).content.textContent;
+  byId("notice").textContent = document.body.dataset[message];
   byId("notice").scrollIntoView({ block: "nearest" });
 }
 

@@ -36,10 +36,7 @@ def test_undo_replaces_the_last_pair_and_keeps_the_earlier_answer(annotator, stu
         assert "Pair 3 of 6" in annotator.post(change).text
     assert choices(study) == [1, 1, 1, 0, 0, 0]
     assert [(row["kpi"], row["chosen"]) for row in revision_rows(study)] == sorted(earlier)
-    assert list(Assignment.objects.filter(done=True).order_by("pk").values_list("lean")) == [
-        (3,),
-        (-3,),
-    ]
+    assert list(Assignment.objects.order_by("pk").values_list("lean", flat=True)[:3]) == [3, -3, 0]
 
 
 def test_looking_back_changes_nothing(annotator, study):

@@ -1,0 +1,129 @@
+"""The statements behind every saved pair.
+
+They are plain SQL because building them in the ORM took three quarters of a request. They run
+unchanged on SQLite and PostgreSQL.
+"""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db import connection
+
+from annotation.models import Assignment, Participant, Study
+
+
+class Card(NamedTuple):
+    """An assignment with all that showing and saving it needs."""
+
+    pk: int
+    done: bool
+    revision: int
+    pair_type: str
+    kpi_id: int | None
+    left_id: int
+    right_id: int
+    claim_text: str
+    left_text: str
+    right_text: str
+
+    @classmethod
+    def of(cls, assignment: Assignment) -> "Card":
+        pair, left, right = assignment.pair, assignment.left, assignment.right
+        state = (assignment.pk or 0, assignment.done, assignment.revision)
+        texts = (pair.claim.text, left.text, right.text)
+        return cls(*state, pair.pair_type, pair.kpi_id, left.pk, right.pk, *texts)
+
+
+_CARDS = """
+    SELECT a.id, a.done, a.revision, p.pair_type, p.kpi_id, a.left_id, a.right_id,
+        c.text, l.text, r.text
+    FROM annotation_assignment a
+    JOIN annotation_pair p ON p.id = a.pair_id
+    JOIN annotation_claim c ON c.id = p.claim_id
+    JOIN annotation_counternarrative l ON l.id = a.left_id
+    JOIN annotation_counternarrative r ON r.id = a.right_id
+    WHERE a.participant_id = %s
+"""
+
+
+def holder(token: str) -> Participant | None:
+    """Whose link this is, with their study."""
+    sql = "SELECT * FROM annotation_participant WHERE token = %s AND revoked_at IS NULL"
+    for participant in Participant.objects.raw(sql, [token]):
+        sql = "SELECT * FROM annotation_study WHERE id = %s"
+        for study in Study.objects.raw(sql, [participant.study_id]):
+            participant.study = study
+            return participant
+    return None
+
+
+def card(participant: Participant, pk: int) -> Card | None:
+    row = _first_row(_CARDS + "AND a.id = %s", participant.pk, pk)
+    return Card(*row) if row else None
+
+
+def next_card(participant: Participant) -> Card | None:
+    sql = _CARDS + "AND a.done = %s ORDER BY a.position LIMIT 1"
+    row = _first_row(sql, participant.pk, False)
+    return Card(*row) if row else None
+
+
+def progress(participant: Participant) -> tuple[int, int]:
+    """Their pairs done, and in all."""
+    sql = """
+        SELECT COUNT(CASE WHEN done THEN 1 END), COUNT(*)
+        FROM annotation_assignment WHERE participant_id = %s
+    """
+    done, total = _first_row(sql, participant.pk)
+    return done, total
+
+
+def hold_place(participant: Participant, now: datetime) -> bool:
+    """Renew their lease if they are TAKING_PART.
+
+    The row's lock orders an answer against a withdrawal or a handover.
+    """
+    sql = """
+        UPDATE annotation_participant SET active_at = %s
+        WHERE id = %s AND withdrawn_at IS NULL AND screened_out_at IS NULL
+            AND revoked_at IS NULL AND replaced_at IS NULL
+    """
+    return _changes(sql, _stamp(now), participant.pk)
+
+
+def mark_done(pk: int, columns: Mapping[str, Any], now: datetime) -> bool:
+    """False if it was done already, or is gone."""
+    changes = "".join(f", {name} = %s" for name in columns)
+    sql = f"""
+        UPDATE annotation_assignment SET done = TRUE, answered_at = %s{changes}
+        WHERE id = %s AND NOT done
+    """
+    return _changes(sql, _stamp(now), *columns.values(), pk)
+
+
+def add_judgments(pk: int, chosen: Mapping[int, int], seconds: float | None, now: datetime) -> None:
+    """`chosen` gives a text's id for each KPI's."""
+    sql = """
+        INSERT INTO annotation_judgment (assignment_id, kpi_id, chosen_id, seconds, submitted_at)
+        VALUES (%s, %s, %s, %s, %s)
+    """
+    stamp = _stamp(now)
+    with connection.cursor() as cursor:
+        cursor.executemany(sql, [(pk, *choice, seconds, stamp) for choice in chosen.items()])
+
+
+def _first_row(sql: str, *parameters: Any) -> Any:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return cursor.fetchone()
+
+
+def _changes(sql: str, *parameters: Any) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return bool(cursor.rowcount)
+
+
+def _stamp(moment: datetime) -> Any:
+    return connection.ops.adapt_datetimefield_value(moment)
