@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
@@ -17,7 +18,6 @@ from annotation.allocation import handover
 from annotation.errors import InputError
 from annotation.invites import invite_url
 from annotation.models import Assignment, Participant, Study
-from annotation.models.wording import UNOPENED
 from annotation.monitoring import add_pace, standings
 from annotation.returning import by_consistency
 
@@ -92,7 +92,8 @@ def decide(request: HttpRequest, study: Study, number: int, action: str) -> Http
 
 
 def invite(request: HttpRequest, study: Study) -> HttpResponse:
-    earlier = study.topic.studies.exclude(pk=study.pk).exclude(status__in=UNOPENED)
+    judged = Assignment.objects.filter(participant__study=OuterRef("pk"), done=True)
+    earlier = study.topic.studies.filter(Exists(judged))
     source = earlier.filter(slug=request.GET.get("from")).first() or earlier.first()
     if request.method == "POST" and source:
         chosen = source.participants.filter(pseudonym__in=request.POST.getlist("annotator"))

@@ -36,18 +36,18 @@ class Description(NamedTuple):
 
 
 class Catalog:
-    """Holds new and completed claims and texts until `save`. Use it inside a transaction."""
+    """Holds new and completed claims and texts until `save`. The topic may be unsaved."""
 
     def __init__(self, topic: Topic, table: Table) -> None:
         self.topic = topic
         self.table = table
         self.techniques = Categories(Technique, topic)
         self.styles = Categories(Style, topic)
-        self.claims = {claim.key: claim for claim in topic.claims.all()}
+        self.claims = {claim.key: claim for claim in Claim.objects.filter(topic=topic.pk)}
         self.claims_by_wording: dict[str, list[Claim]] = {}
         for claim in self.claims.values():
             self.claims_by_wording.setdefault(comparable(claim.text), []).append(claim)
-        stored = CounterNarrative.objects.filter(claim__topic=topic)
+        stored = CounterNarrative.objects.filter(claim__in=Claim.objects.filter(topic=topic.pk))
         self.texts = {
             (text.claim.key, text.key): text
             for text in stored.select_related("claim", "technique", "style")
@@ -141,6 +141,8 @@ class Catalog:
             text.reviewed_by, text.reviewed_at = user, timezone.now()
 
     def save(self) -> None:
+        self.techniques.save()
+        self.styles.save()
         Claim.objects.bulk_create(self.new_claims, BATCH_SIZE)
         Claim.objects.bulk_update(self.filled_claims, ["text"], BATCH_SIZE)
         for text in self.new_texts:
@@ -175,6 +177,13 @@ class Catalog:
         shown = quoted(getattr(held, "key", None) or str(held))
         name = f"{owner._meta.verbose_name} {quoted(owner.key)}"
         raise CellError(column, f"{name} already has the {what} {shown} in {source}")
+
+
+def contents(topic: Topic) -> list[list[tuple[Any, ...]]]:
+    """All that a file is read against, to tell whether any of it has changed since."""
+    tables: list[Any] = [topic.claims, topic.kpis, topic.techniques, topic.styles]
+    tables.append(CounterNarrative.objects.filter(claim__topic=topic))
+    return [list(rows.order_by("pk").values_list()) for rows in tables]
 
 
 def any_rehearsal(texts: Iterable[CounterNarrative]) -> bool:

@@ -22,7 +22,8 @@ class Categories(Generic[Entry]):
         self.by_key: dict[str, Entry] = {}
         self.by_name: dict[str, dict[str, Entry]] = {}
         self.added: list[Entry] = []
-        for entry in model._default_manager.filter(topic=topic):
+        self.renamed: list[Entry] = []
+        for entry in model._default_manager.filter(topic=topic.pk):
             self._remember(entry)
 
     def read(self, row: Row, column: str) -> Entry | None:
@@ -32,9 +33,7 @@ class Categories(Generic[Entry]):
         name = cells.label(row, f"{column}_name", NAME_LENGTH)
         entry = self._find(value, column)
         if entry is None:
-            entry = self.model._default_manager.create(
-                topic=self.topic, key=value, name=name or self._stand_in_name(value)
-            )
+            entry = self.model(topic=self.topic, key=value, name=name or self._stand_in_name(value))
             self._remember(entry)
             self.added.append(entry)
         elif name and loose(name) != loose(entry.name):
@@ -45,9 +44,14 @@ class Categories(Generic[Entry]):
                     f"{column} {quoted(entry.key)} already has the name {quoted(entry.name)}",
                 )
             entry.name = name
-            entry.save(update_fields=["name"])
+            if entry.pk:
+                self.renamed.append(entry)
             self._remember(entry)
         return entry
+
+    def save(self) -> None:
+        self.model._default_manager.bulk_create(self.added)
+        self.model._default_manager.bulk_update(self.renamed, ["name"])
 
     def warnings(self) -> list[str]:
         """New entries that may be slips: additions to a list in use, and R's `NA`."""

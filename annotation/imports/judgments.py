@@ -5,14 +5,15 @@ from datetime import datetime
 from itertools import count
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 
 from annotation.errors import InputError
 from annotation.exports import judgment_rows
-from annotation.imports.catalog import Catalog, any_rehearsal
+from annotation.imports.catalog import Catalog, any_rehearsal, contents
 from annotation.imports.choices import ANSWER_COLUMNS, TEXT_FIELDS, Choice, ChoiceReader, Showing
 from annotation.imports.kpis import KpiReader
 from annotation.imports.slugs import SLUG_LENGTH, check_slug, name_from_slug
-from annotation.imports.storing import store_choices
+from annotation.imports.storing import StudyRows
 from annotation.models import Question, Study, Topic
 from annotation.tables.ids import doubtful_ids, unify_ids
 from annotation.tables.reading import read_table
@@ -88,12 +89,21 @@ def import_judgments(
         unify_ids(table, columns)
     for columns in FREE_ID_COLUMNS:
         table.warnings += doubtful_ids(table, columns)
+    if study := Study.objects.filter(slug=study_slug).first():
+        _confirm_same(study, table, topic_slug)
+        return JudgmentImport(study, 0, len(table.rows), table.warnings)
+    # The slow reading holds no lock, so that annotators are not kept waiting.
+    topic = _existing_topic(Topic.objects.all(), topic_slug) if topic_slug else Topic()
+    read_against = topic_slug and contents(topic)
+    reader = _read_choices(table, topic, topic_is_new=not topic_slug)
+    rows = StudyRows(reader.choices)
     with transaction.atomic():
-        study = Study.objects.filter(slug=study_slug).first()
-        if study:
-            _confirm_same(study, table, topic_slug)
-            return JudgmentImport(study, 0, len(table.rows), table.warnings)
-        return _create(table, study_slug, topic_slug)
+        if topic_slug:
+            topic = _existing_topic(Topic.objects.select_for_update(no_key=True), topic_slug)
+            if contents(topic) != read_against:
+                reader = _read_choices(table, topic, topic_is_new=False)
+                rows = StudyRows(reader.choices)
+        return _create(reader, rows, study_slug)
 
 
 def _read_choices(table: Table, topic: Topic, topic_is_new: bool) -> ChoiceReader:
@@ -103,9 +113,12 @@ def _read_choices(table: Table, topic: Topic, topic_is_new: bool) -> ChoiceReade
     return reader
 
 
-def _create(table: Table, slug: str, topic_slug: str | None) -> JudgmentImport:
+def _create(reader: ChoiceReader, rows: StudyRows, slug: str) -> JudgmentImport:
+    topic = reader.catalog.topic
+    topic_is_new = topic.pk is None
     try:
-        topic = _existing_topic(topic_slug) if topic_slug else _new_topic(slug)
+        if topic_is_new:
+            _save_new_topic(topic, slug)
         study = Study.objects.create(
             topic=topic,
             slug=slug,
@@ -115,7 +128,6 @@ def _create(table: Table, slug: str, topic_slug: str | None) -> JudgmentImport:
         )
     except IntegrityError as error:
         raise InputError(f"Another import has just taken the short name {slug!r}.") from error
-    reader = _read_choices(table, topic, topic_is_new=not topic_slug)
     reader.catalog.save()
     kpis = reader.kpis.save()
     Question.objects.bulk_create(
@@ -127,9 +139,9 @@ def _create(table: Table, slug: str, topic_slug: str | None) -> JudgmentImport:
     study.rehearsal = reader.rehearsal or any_rehearsal(reader.texts.values())
     study.save()
     excluded = {name for name, (is_excluded, _) in reader.excluded.items() if is_excluded}
-    warnings = [*table.warnings, *reader.catalog.warnings()]
-    warnings += store_choices(study, reader.choices, reader.texts, kpis, excluded)
-    if topic_slug:
+    rows.store(study, reader.texts, kpis, excluded)
+    warnings = [*reader.table.warnings, *reader.catalog.warnings(), *rows.warnings]
+    if not topic_is_new:
         warnings += _topic_changes(reader.catalog)
     elif topic.slug != slug:
         warnings.append(f"The topic {slug!r} was left alone. The study's topic is {topic.slug!r}.")
@@ -138,19 +150,20 @@ def _create(table: Table, slug: str, topic_slug: str | None) -> JudgmentImport:
     return JudgmentImport(study, len(reader.choices), 0, warnings)
 
 
-def _existing_topic(slug: str) -> Topic:
-    topic = Topic.objects.select_for_update().filter(slug=slug).first()
+def _existing_topic(topics: QuerySet[Topic], slug: str) -> Topic:
+    topic = topics.filter(slug=slug).first()
     if topic is None:
         raise InputError(f"There is no topic {slug!r}. Name none, and the study gets a new one.")
     return topic
 
 
-def _new_topic(study_slug: str) -> Topic:
+def _save_new_topic(topic: Topic, study_slug: str) -> None:
     slug, numbers = study_slug, count(2)
     while Topic.objects.filter(slug=slug).exists():
         ending = f"-{next(numbers)}"
         slug = study_slug[: SLUG_LENGTH - len(ending)] + ending
-    return Topic.objects.create(slug=slug, name=name_from_slug(slug))
+    topic.slug, topic.name = slug, name_from_slug(slug)
+    topic.save()
 
 
 def _topic_changes(catalog: Catalog) -> list[str]:

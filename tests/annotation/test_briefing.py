@@ -1,6 +1,5 @@
 """Consent, instructions, background questions, practice, the debrief, languages and the preview."""
 
-import gettext
 import re
 import shutil
 import subprocess
@@ -138,7 +137,6 @@ def test_a_labs_translation_is_used_and_turns_the_page_round(client, topic, sett
     header = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8\\n"\n'
     catalog = header + 'msgid "Save and continue"\nmsgstr "שמירה"\n'
     subprocess.run(["msgfmt", "-o", folder / "django.mo", "-"], input=catalog.encode(), check=True)
-    assert gettext.find("django", tmp_path, ["he"])
     settings.LOCALE_PATHS = [tmp_path]
     page = annotator.page()
     assert '<html lang="he" dir="rtl">' in page

@@ -3,11 +3,14 @@ from datetime import UTC, datetime
 import pytest
 
 from annotation.errors import InputError
+from annotation.exports import judgment_rows
 from annotation.imports.judgments import import_judgments
+from annotation.imports.storing import StudyRows
 from annotation.imports.texts import import_texts
 from annotation.models import CounterNarrative, Judgment, Study, Topic
 from tests.annotation.imports.database import snapshot
 from tests.annotation.tables.files import csv_file
+from tests.factories import make_topic
 
 pytestmark = pytest.mark.django_db
 
@@ -200,3 +203,16 @@ def test_a_kpi_name_that_belongs_to_another_kpi_is_refused():
     load({})
     with pytest.raises(InputError, match="name of shareability, but the row's kpi is persuas"):
         load({"kpi": "persuasiveness", "kpi_name": "Shareability"}, study="next", topic="pilot")
+
+
+def test_a_topic_edited_while_the_file_was_read_is_read_against_again(db, monkeypatch):
+    topic = make_topic(claims=1)
+
+    def lay_out_during_an_edit(choices):
+        topic.claims.get().texts.get_or_create(key="new", text="Added meanwhile.")
+        return StudyRows(choices)
+
+    monkeypatch.setattr("annotation.imports.judgments.StudyRows", lay_out_during_an_edit)
+    content = b"annotator,claim,left,right,kpi,left_chosen\na,1,new,1,1,1\n"
+    study = import_judgments(content, "j.csv", "late", "moon").study
+    assert [row["left_text"] for row in judgment_rows(study)] == ["Added meanwhile."]
