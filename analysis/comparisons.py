@@ -37,6 +37,10 @@ class Comparisons:
         left, right = np.split(indices, 2)
         return type(self)(self.texts[present], left, right, self.signs[keep])
 
+    def among(self, keep: np.ndarray) -> Self:
+        """Only some of the choices, with every text kept in its place."""
+        return type(self)(self.texts, self.left[keep], self.right[keep], self.signs[keep])
+
     def net(self, values: np.ndarray) -> np.ndarray:
         """Per text, the sum of the pairs' values on the left minus that on the right."""
         n = len(self.texts)
@@ -50,7 +54,7 @@ class Comparisons:
         return len(self.signs) > 1 and bool(np.ptp(self.signs) == 0)
 
     def appearances(self) -> np.ndarray:
-        return np.bincount(np.concatenate([self.left, self.right]))
+        return np.bincount(np.concatenate([self.left, self.right]), minlength=len(self.texts))
 
     def incidence(self) -> sparse.csr_array:
         """Pairs x texts: +1 for the left text and -1 for the right."""
@@ -59,6 +63,16 @@ class Comparisons:
         columns = np.column_stack([self.left, self.right]).ravel()
         starts = np.arange(0, 2 * n_pairs + 1, 2)
         return sparse.csr_array((values, columns, starts), shape=(n_pairs, len(self.texts)))
+
+    def laplacian(self, weights: np.ndarray) -> sparse.csr_array:
+        """Texts x texts: the precision of the strengths, if `weights` is that of each pair's gap."""
+        n = len(self.texts)
+        every = np.arange(n)
+        degrees = np.bincount(self.left, weights, n) + np.bincount(self.right, weights, n)
+        rows = np.concatenate([self.left, self.right, every])
+        columns = np.concatenate([self.right, self.left, every])
+        values = np.concatenate([-weights, -weights, degrees])
+        return sparse.csr_array((values, (rows, columns)), shape=(n, n))
 
     def components(self) -> np.ndarray:
         """Each text's connected group, numbered from 1, the largest first."""

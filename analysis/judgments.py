@@ -13,6 +13,8 @@ from analysis.phrases import count
 
 ID_COLUMNS = ("annotator", "claim", "kpi", "left", "right")
 REQUIRED_COLUMNS = (*ID_COLUMNS, "left_chosen")
+FACTORS = ("technique", "style")
+LABEL_COLUMNS = tuple(f"{side}_{factor}" for factor in FACTORS for side in ("left", "right"))
 PAIR_TYPES = ("ordinary", "high", "low", "check", "repeat", "adaptive")
 VALIDATION_PAIR_TYPES = ("high", "low")
 _QUALITY_PAIR_TYPES = ("check", "repeat")
@@ -31,7 +33,8 @@ def natural_key(label: str) -> tuple[list[str | int], str]:
 def prepare(judgments: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """The rows that count, in canonical order, and warnings about those left out.
 
-    Ids become categoricals in natural order. `left` and `right` share their categories.
+    Ids become categoricals in natural order. `left` and `right` share their categories, as do
+    their techniques and their styles, which are "" where a text has none.
     """
     frame = _checked(judgments)
     warnings = []
@@ -45,8 +48,10 @@ def prepare(judgments: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
             "of attention checks and repeated pairs."
         )
     frame = frame[~for_quality].copy()
+    _share_labels(frame)
 
-    for columns in (["annotator"], ["claim"], ["kpi"], ["left", "right"]):
+    sided = [[f"left_{factor}", f"right_{factor}"] for factor in FACTORS]
+    for columns in (["annotator"], ["claim"], ["kpi"], ["left", "right"], *sided):
         labels = sorted({label for c in columns for label in frame[c].unique()}, key=natural_key)
         for column in columns:
             frame[column] = pd.Categorical(frame[column], categories=labels, ordered=True)
@@ -67,6 +72,23 @@ def unordered_pairs(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The lower and the higher text code of each prepared row, whatever the sides."""
     left, right = frame["left"].cat.codes.to_numpy(), frame["right"].cat.codes.to_numpy()
     return np.minimum(left, right), np.maximum(left, right)
+
+
+def texts_of(frame: pd.DataFrame) -> pd.DataFrame:
+    """The claim, text, technique and style of each text in prepared rows, in natural order."""
+    names = ["claim", "text", *FACTORS]
+    sides = (
+        frame[["claim", side, *(f"{side}_{factor}" for factor in FACTORS)]].set_axis(names, axis=1)
+        for side in ("left", "right")
+    )
+    texts = pd.concat(sides).drop_duplicates(["claim", "text"])
+    return texts.sort_values(["claim", "text"], ignore_index=True).astype(str)
+
+
+def for_ranking(frame: pd.DataFrame) -> pd.DataFrame:
+    """All but the validation pairs, unless the study has no others."""
+    others = frame[~frame["pair_type"].isin(VALIDATION_PAIR_TYPES)]
+    return frame if others.empty else others
 
 
 def groups(frame: pd.DataFrame, by: Sequence[str]) -> Iterator[tuple[Any, pd.DataFrame]]:
@@ -92,6 +114,8 @@ def _checked(judgments: pd.DataFrame) -> pd.DataFrame:
     notes = _filled(judgments, "note", default="").astype(str)
     frame["unchanged_prompt"] = notes.str.strip().str.lower() == UNCHANGED_PROMPT
     frame["excluded"] = _flags(judgments, "excluded", default=False)
+    for name in LABEL_COLUMNS:
+        frame[name] = _labels(judgments, name, default="")
 
     left, right, gold, pair_type = (frame[c] for c in ("left", "right", "gold", "pair_type"))
     _refuse(left == right, left, "the text {!r} is on both sides")
@@ -108,8 +132,34 @@ def _checked(judgments: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
+def _share_labels(frame: pd.DataFrame) -> None:
+    """Give each text its one technique and style in every row, in place."""
+    texts = pd.DataFrame(
+        {"claim": pd.concat([frame["claim"]] * 2), "text": pd.concat([frame["left"], frame["right"]])}
+    ).reset_index(drop=True)
+    number = texts.groupby(["claim", "text"], sort=False).ngroup().to_numpy()
+    for factor in FACTORS:
+        given = pd.concat([frame[f"left_{factor}"], frame[f"right_{factor}"]]).to_numpy()
+        known = given != ""
+        of_text = np.full(len(given), "", dtype=object)
+        of_text[number[known]] = given[known]
+        shared = of_text[number]
+        for row in np.flatnonzero(known & (shared != given))[:1]:
+            claim, text = texts.iloc[row]
+            one, other = sorted([given[row], shared[row]])
+            raise JudgmentsError(
+                f"Text {text!r} of claim {claim!r} has the {factor} {one!r} in one row and "
+                f"{other!r} in another."
+            )
+        frame[f"left_{factor}"], frame[f"right_{factor}"] = np.split(shared, 2)
+
+
 def _labels(judgments: pd.DataFrame, name: str, default: str | None = None) -> pd.Series:
     values = _filled(judgments, name, default)
+    if name in LABEL_COLUMNS and name in judgments and judgments[name].dtype.kind == "f":
+        # One blank cell makes pandas read a column of whole numbers as floats.
+        whole = [int(v) if isinstance(v, float) and v.is_integer() else v for v in values]
+        values = pd.Series(whole, dtype=object)
     if pd.api.types.infer_dtype(values) != "string":
         _refuse(
             values.map(lambda v: isinstance(v, bool) or not isinstance(v, str | Integral)),
@@ -122,8 +172,9 @@ def _labels(judgments: pd.DataFrame, name: str, default: str | None = None) -> p
 def _flags(judgments: pd.DataFrame, name: str, default: bool | None = None) -> pd.Series:
     values = _filled(judgments, name, default)
     # astype(bool) alone would read the text "False" as true.
-    _refuse(~values.isin([True, False, 1, 0]), values, name + " is {!r}; use True/False or 1/0")
-    return values.astype(bool)
+    true, false = values.isin([True, 1, "1"]), values.isin([False, 0, "0"])
+    _refuse(~true & ~false, values, name + " is {!r}; use True/False or 1/0")
+    return true
 
 
 def _filled(judgments: pd.DataFrame, name: str, default: str | bool | None) -> pd.Series:

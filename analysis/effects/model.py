@@ -1,0 +1,177 @@
+"""Fitting the effects model to the choices of one KPI.
+
+P(left chosen) = logistic(left strength - right strength + side term). Each term of a strength has
+a zero-mean normal prior, whose scale is estimated.
+
+The posterior is approximated by a normal distribution. Each choice's likelihood is averaged over
+the uncertainty of its margin, which centres the fit on the posterior mean: the mode would
+understate the effects and scales of a sparse study. The scales maximise the marginal likelihood
+times their prior, by average-information steps on their logarithms. Their own uncertainty is then
+carried into every interval by the delta method.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from analysis.bradley_terry import ConvergenceError
+from analysis.comparisons import Comparisons
+from analysis.effects.gaussian import Gaussian
+from analysis.effects.layout import Layout
+from analysis.effects.own_terms import inverse_root
+from analysis.results import batch_sizes
+from analysis.threads import one_thread
+
+# The means of the scales' exponential priors. Interactions tend to be smaller than main effects.
+PRIOR_SCALES = {"technique": 0.5, "style": 0.5, "interaction": 0.15, "text": 0.5}
+
+_TOLERANCE = 1e-3
+_MAX_STEPS = 300
+_UNDAMPED_STEPS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    layout: Layout
+    choices: Comparisons
+    scales: Mapping[str, float]
+    # The posterior means of the design's coefficients, and of each text's strength.
+    shared: np.ndarray
+    strengths: np.ndarray
+    # Each is its mean + its root @ the same standard normal vector. Strengths add `gaussian.own`.
+    shared_root: np.ndarray
+    strength_root: np.ndarray
+    gaussian: Gaussian
+
+    @property
+    def side(self) -> tuple[float, float]:
+        """The log odds of choosing the left of two equal texts, and its SD."""
+        return float(self.shared[-1]), float(np.linalg.norm(self.shared_root[-1]))
+
+    @cached_property
+    def variances(self) -> np.ndarray:
+        """Of each strength, about the mean of its claim."""
+        sizes = [span.stop - span.start for span in self.layout.claims.values()]
+        return self.centred(np.repeat(np.arange(len(sizes)), sizes))[1]
+
+    def centred(self, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Strengths less their group's mean, and their variances. No choice may cross groups."""
+        root = centre(self.strength_root, group)
+        # Choices say nothing of a group's mean own term, so that keeps its prior variance.
+        own = self.gaussian.own_variances() - self.scales["text"] ** 2 / np.bincount(group)[group]
+        return centre(self.strengths, group), np.einsum("ij,ij->i", root, root) + own.clip(0)
+
+    def margins(self, choices: Comparisons) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and, nearly, the variance of the log odds of choosing left."""
+        left, right = choices.left, choices.right
+        means = self.strengths[left] - self.strengths[right] + self.shared[-1]
+        return means, self.variances[left] + self.variances[right]
+
+    def p_left(self, choices: Comparisons) -> np.ndarray:
+        means, variances = self.margins(choices)
+        return special.expit(flattening(variances) * means)
+
+    def covariance(self, claim: str, among: np.ndarray) -> np.ndarray:
+        """Of some of a claim's strengths. `among` counts from the claim's first text."""
+        root = self.strength_root[self.layout.claims[claim]][among]
+        return root @ root.T + self.gaussian.own[claim].covariance(among)
+
+    def draws(self, claim: str, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+        """Posterior draws of a claim's strengths, as texts x draws, in batches."""
+        span = self.layout.claims[claim]
+        root = self.strength_root[span]
+        for batch in batch_sizes(size, len(root)):
+            shared = root @ rng.standard_normal((root.shape[1], batch))
+            yield self.strengths[span, None] + shared + self.gaussian.own[claim].draws(batch, rng)
+
+
+def centre(values: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """Rows less the mean of their group. Groups are numbered from 0, with no gaps."""
+    sizes = np.bincount(group)
+    sums = np.add.reduceat(values[np.argsort(group, kind="stable")], np.cumsum(sizes) - sizes)
+    return values - (sums.T / sizes).T[group]
+
+
+def flattening(variances: np.ndarray) -> np.ndarray:
+    """The k for which logistic(k * mean) is close to the mean of logistic(a normal margin)."""
+    return 1 / np.sqrt(1 + np.pi / 8 * variances)
+
+
+@one_thread()
+def fit_effects(layout: Layout, choices: Comparisons, start: Fit | None = None) -> Fit:
+    """`start`, a fit of the same layout, only saves steps."""
+    names = [*layout.terms, "text"]
+    log_scales = np.log([(start.scales if start else PRIOR_SCALES)[name] for name in names])
+    means, variances = start.margins(choices) if start else np.zeros((2, len(choices.signs)))
+    for step in range(_MAX_STEPS):
+        scales = dict(zip(names, map(float, np.exp(log_scales)), strict=True))
+        fit, scale_step = _improved(layout, choices, scales, means, variances)
+        new_means, new_variances = fit.margins(choices)
+        if max(np.abs(new_means - means).max(initial=0), *np.abs(scale_step)) < _TOLERANCE:
+            return fit
+        # Lopsided choices can make full steps swing for ever.
+        pace = 1 if step < _UNDAMPED_STEPS else 0.5
+        means = means + pace * (new_means - means)
+        variances = variances + pace * (new_variances - variances)
+        log_scales = log_scales + pace * scale_step / max(1, *np.abs(scale_step))
+    raise ConvergenceError(
+        f"The effects model of {len(layout.texts)} texts did not converge in {_MAX_STEPS} steps."
+    )
+
+
+def _improved(
+    layout: Layout,
+    choices: Comparisons,
+    scales: Mapping[str, float],
+    means: np.ndarray,
+    variances: np.ndarray,
+) -> tuple[Fit, np.ndarray]:
+    """One Newton step from the given margins, and the step that the log scales should take."""
+    slope = flattening(variances)
+    p_left = special.expit(slope * means)
+    weights = slope * p_left * (1 - p_left)
+    observed = weights * means + (choices.signs > 0) - p_left
+    gaussian = Gaussian(layout, choices, weights, scales)
+    shared, own = gaussian.solve(choices.net(observed), observed.sum())
+    strength_root = gaussian.loadings @ gaussian.root
+
+    # A column for each scale: the coefficients under it, and their part of the strengths.
+    shared_parts = np.zeros((len(shared), len(scales)))
+    for column, span in enumerate(layout.terms.values()):
+        shared_parts[span, column] = shared[span]
+    parts = layout.design @ shared_parts
+    parts[:, -1] = own
+    side_coupling = gaussian.coupling[:, -1]
+    echo_shared, echo_own = gaussian.solve(gaussian.laplacian @ parts, side_coupling @ parts)
+    # Half the derivatives of the fit by the log scales.
+    shared_slopes = shared_parts - echo_shared
+    strength_slopes = parts - layout.design @ echo_shared - echo_own
+    information = (
+        2
+        * parts.T
+        @ (gaussian.laplacian @ strength_slopes + np.outer(side_coupling, shared_slopes[-1]))
+    )
+
+    own_root = layout.design @ gaussian.root - strength_root
+    squares = shared**2 + (gaussian.root**2).sum(axis=1)
+    second_moments = [squares[span] for span in layout.terms.values()]
+    second_moments.append(own**2 + (own_root**2).sum(axis=1) + gaussian.own_variances())
+    sds = np.array(list(scales.values()))
+    relative = sds / [PRIOR_SCALES[name] for name in scales]
+    score = [(m / sd**2 - 1).sum() for m, sd in zip(second_moments, sds, strict=True)]
+    # The prior's share of the curvature, which is all there is while choices are few.
+    scale_root = inverse_root(information + np.diag(np.maximum(relative, 2 - relative)))
+    fit = Fit(
+        layout,
+        choices,
+        scales,
+        shared,
+        layout.design @ shared + own,
+        np.hstack([gaussian.root, 2 * shared_slopes @ scale_root]),
+        np.hstack([strength_root, 2 * strength_slopes @ scale_root]),
+        gaussian,
+    )
+    return fit, scale_root @ (scale_root.T @ (np.array(score) + 1 - relative))

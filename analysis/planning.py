@@ -1,0 +1,167 @@
+"""What a design will cost, and how precise its results should be. Needs only the standard library.
+
+Precision is that of the effects model on balanced, non-adaptive pairs, in closed form: the
+comparisons act as one noisy measurement of each text, and the model's terms as strata of an
+analysis of variance.
+"""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+
+from analysis.phrases import count
+
+_Z_95 = NormalDist().inv_cdf(0.975)
+
+
+@dataclass(frozen=True)
+class Spreads:
+    """The true SDs of a strength's terms, in log odds."""
+
+    technique: float = 0.45
+    style: float = 0.45
+    interaction: float = 0.15
+    text: float = 0.6
+
+
+@dataclass(frozen=True)
+class Plan:
+    # Pairs judged in the whole study, and how many of them hold any one text.
+    pairs: int
+    comparisons_per_text: float
+    # Half the width of a typical 95% interval, in log odds. None without techniques or styles.
+    text_margin: float
+    effect_margin: float | None
+    # Spearman's correlation between a claim's estimated and true strengths. Chance is 0.
+    rank_correlation: float
+    hours_each: float
+    hours: float
+    pay_each: float
+    pay: float
+    sentences: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def plan_study(
+    *,
+    texts: int,
+    annotators: int,
+    pairs: float,
+    claims: int = 1,
+    techniques: int = 0,
+    styles: int = 0,
+    seconds_per_pair: float = 30,
+    hourly_pay: float = 0,
+    judges_per_pair: float = 1,
+    extra_pairs: int = 0,
+    spreads: Spreads = Spreads(),
+) -> Plan:
+    """`texts` is per claim, and `pairs` per annotator and claim.
+
+    `judges_per_pair` is how many annotators see the same pair. `extra_pairs` are each annotator's
+    checks, repeats and practice, which take time and add no precision.
+    """
+    _require(texts=(texts, 2), annotators=(annotators, 1), claims=(claims, 1))
+    _require(techniques=(techniques, 0), styles=(styles, 0), extra_pairs=(extra_pairs, 0))
+    _require(pairs=(pairs, 0), seconds_per_pair=(seconds_per_pair, 0), hourly_pay=(hourly_pay, 0))
+    _require(judges_per_pair=(judges_per_pair, 1))
+    if not pairs or spreads.text <= 0:
+        raise ValueError("A plan needs some pairs, and texts that differ.")
+
+    comparisons = 2 * annotators * pairs / texts
+    strata = _strata(texts, claims, max(techniques, 1), max(styles, 1), spreads)
+    dimensions = sum(size for size, _ in strata)
+    own = spreads.text**2
+    prior = own + sum(size * shared for size, shared in strata) / dimensions
+    # About the claim's mean, a text keeps this share of its variance.
+    centred = 1 - 1 / texts
+    noise = centred / _precision(comparisons, min(judges_per_pair, annotators), prior, own)
+    left_over = sum(size / (1 / (shared + own) + 1 / noise) for size, shared in strata) / dimensions
+    text_margin = _Z_95 * math.sqrt(left_over * centred)
+    # Spearman's correlation of normal pairs, as expected in a sample of this size.
+    r = math.sqrt(1 - left_over / prior)
+    rank_correlation = 6 / math.pi * (math.asin(r) + (texts - 2) * math.asin(r / 2)) / (texts + 1)
+    effect_variance = sum(size / (1 / shared + 1 / (own + noise)) for size, shared in strata if shared)
+    has_effects = max(techniques, styles) > 1
+    effect_margin = _Z_95 * math.sqrt(effect_variance / (texts * claims)) if has_effects else None
+
+    hours_each = (pairs * claims + extra_pairs) * seconds_per_pair / 3600
+    hours = hours_each * annotators
+    sentences = [
+        f"Each text is compared about {count(round(comparisons), 'time')}. Expect a claim's "
+        f"ranking to correlate at about {rank_correlation:.2f} with the true one (chance is 0), "
+        f"and each text's strength to be known to within {text_margin:.2f}."
+    ]
+    if effect_margin is not None:
+        sentences.append(
+            f"Each combination's effect should be known to within {effect_margin:.2f}, which is "
+            f"about {25 * effect_margin:.0f} points of its chance of beating an average one."
+        )
+    cost = f", for {hours_each * hourly_pay:,.2f} each and {hours * hourly_pay:,.2f} in all"
+    sentences += [
+        f"Each annotator works for about {_duration(hours_each)}, and all together for "
+        f"{_duration(hours)}{cost if hourly_pay else ''}.",
+        "This assumes that the texts differ by a typical amount and that annotators share one "
+        "taste. Pay leaves out instructions, breaks and platform fees.",
+    ]
+    warnings = []
+    if annotators * pairs / judges_per_pair < texts - 1:
+        warnings.append(
+            f"Linking {texts:,} texts takes at least {texts - 1:,} different pairs a claim. With "
+            "fewer, they fall into groups that cannot be ranked against each other."
+        )
+    if hours_each > 1:
+        warnings.append("Each annotator needs over an hour. Allow breaks, or add annotators.")
+    return Plan(
+        round(annotators * pairs * claims),
+        comparisons,
+        text_margin,
+        effect_margin,
+        rank_correlation,
+        hours_each,
+        hours,
+        hours_each * hourly_pay,
+        hours * hourly_pay,
+        tuple(sentences),
+        tuple(warnings),
+    )
+
+
+def _require(**least: tuple[float, int]) -> None:
+    for name, (value, lowest) in least.items():
+        if not lowest <= value < math.inf:
+            raise ValueError(f"{name.replace('_', ' ').capitalize()} must be at least {lowest}.")
+
+
+def _strata(
+    texts: int, claims: int, techniques: int, styles: int, spreads: Spreads
+) -> list[tuple[int, float]]:
+    """The dimensions in which strengths can differ, and the variance that shared terms give each."""
+    total = texts * claims
+    both = min(techniques, styles) > 1
+    interaction = both * spreads.interaction**2 * max(1, total / (techniques * styles))
+    wanted = [
+        (techniques - 1, spreads.technique**2 * max(1, total / techniques) + interaction),
+        (styles - 1, spreads.style**2 * max(1, total / styles) + interaction),
+        ((techniques - 1) * (styles - 1), interaction),
+        (total, 0.0),
+    ]
+    strata, free = [], total - claims
+    for size, variance in wanted:
+        strata.append((min(size, free), variance))
+        free -= strata[-1][0]
+    return strata
+
+
+def _precision(comparisons: float, judges: float, prior: float, own: float) -> float:
+    """What a text's comparisons tell of its strength, given that its opponents are uncertain."""
+    # The mean of p(1 - p) over random pairs, whose gap has twice the variance of a strength.
+    weight = judges * 0.25 / math.sqrt(1 + prior)
+    opponents, doubt = comparisons / judges, own
+    for _ in range(30):
+        doubt = 1 / (1 / own + max(opponents - 1, 0) * weight / (1 + weight * doubt))
+    return opponents * weight / (1 + weight * doubt)
+
+
+def _duration(hours: float) -> str:
+    return count(max(1, round(hours * 60)), "minute") if hours < 1.5 else f"{hours:,.1f} hours"
