@@ -56,6 +56,11 @@ class Comparisons:
     def appearances(self) -> np.ndarray:
         return np.bincount(np.concatenate([self.left, self.right]), minlength=len(self.texts))
 
+    def pair_numbers(self) -> np.ndarray:
+        """Each choice's pair of texts, numbered from 0 whatever the sides."""
+        lower, higher = np.minimum(self.left, self.right), np.maximum(self.left, self.right)
+        return np.unique(lower * len(self.texts) + higher, return_inverse=True)[1]
+
     def incidence(self) -> sparse.csr_array:
         """Pairs x texts: +1 for the left text and -1 for the right."""
         n_pairs = len(self.signs)
@@ -65,7 +70,7 @@ class Comparisons:
         return sparse.csr_array((values, columns, starts), shape=(n_pairs, len(self.texts)))
 
     def laplacian(self, weights: np.ndarray) -> sparse.csr_array:
-        """Texts x texts: the precision of the strengths, if `weights` is that of each pair's gap."""
+        """Texts x texts: the strengths' precision, if `weights` is that of each pair's gap."""
         n = len(self.texts)
         every = np.arange(n)
         degrees = np.bincount(self.left, weights, n) + np.bincount(self.right, weights, n)

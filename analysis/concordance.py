@@ -7,12 +7,11 @@ import pandas as pd
 
 from analysis.bradley_terry import average_ranks, fit_strengths
 from analysis.comparisons import Comparisons
-from analysis.judgments import groups
+from analysis.judgments import annotator_numbers, groups
 from analysis.results import Result, Warnings, batch_sizes, permutation_p, random_stream
+from analysis.split_half import split_half
 
 COLUMNS = ("claim", "kpi", "n_texts", "w", "chance_w", "p")
-SPLIT_HALF_COLUMNS = ("claim", "kpi", "n_annotators", "n_texts", "rho", "chance_rho", "reliability")
-SPLITS = 20
 MIN_TEXTS = 3
 # Where the common texts are a minority, W needs this many of them to be worth giving.
 MIN_TEXTS_IF_MINORITY = 10
@@ -30,25 +29,16 @@ _ONE_SIDE = (
     "Concordance includes an annotator who chose the same side every time. Their ranking "
     "reflects only the sides shown, which can lower agreement or fake it."
 )
-_THIN_SPLIT = (
-    f"Split-half reliability rests on under {MIN_TEXTS_IF_MINORITY} texts, so luck alone can "
-    "make it very high or very low."
-)
-_NO_SPLIT = (
-    f"Split-half reliability is not given where the halves have under {MIN_TEXTS} texts in "
-    "common, or one half ranks them all alike."
-)
 
 
 def concordance(judgments: pd.DataFrame, *, seed: int, permutations: int) -> Result:
     """Kendall's W per claim x KPI, from prepared judgments."""
-    rows, split_rows = [], []
+    rows, to_split = [], []
     warnings = Warnings()
     for (claim, kpi), choices in groups(judgments, COLUMNS[:2]):
         pooled = Comparisons.of(choices)
-        # Numbered within the group, so that other groups' annotators change no random split.
-        present, annotators = np.unique(choices["annotator"].cat.codes, return_inverse=True)
-        shares = [pooled.where(annotators == annotator) for annotator in range(len(present))]
+        annotators = annotator_numbers(choices)
+        shares = [pooled.where(annotators == own) for own in range(annotators.max() + 1)]
         seen_by = Counter(text for share in shares for text in share.texts)
         common = [text for text, n in seen_by.items() if n == len(shares)]
         minority = 2 * len(common) < len(pooled.texts)
@@ -67,19 +57,13 @@ def concordance(judgments: pd.DataFrame, *, seed: int, permutations: int) -> Res
             warnings.add(_ONE_ANNOTATOR, claim=claim, kpi=kpi)
         elif too_few or minority:
             warnings.add(_TOO_FEW if too_few else _MINORITY, claim=claim, kpi=kpi)
-            n_texts, rho = _split_half(pooled, annotators, random_stream(seed, "half", claim, kpi))
-            # Spearman-Brown has no meaning for halves that disagree.
-            reliability = 0.0 if rho <= 0 else 2 * rho / (1 + rho)
-            split_rows.append((claim, kpi, len(shares), n_texts, rho, 0.0, reliability))
-            if np.isnan(rho):
-                warnings.add(_NO_SPLIT, claim=claim, kpi=kpi)
-            elif n_texts < MIN_TEXTS_IF_MINORITY:
-                warnings.add(_THIN_SPLIT, claim=claim, kpi=kpi)
+            to_split.append(choices)
 
-    tables = {"concordance": pd.DataFrame(rows, columns=COLUMNS)}
-    if split_rows:
-        tables["split_half"] = pd.DataFrame(split_rows, columns=SPLIT_HALF_COLUMNS)
-    return Result(tables, warnings.lines())
+    result = Result({"concordance": pd.DataFrame(rows, columns=COLUMNS)}, warnings.lines())
+    if not to_split:
+        return result
+    halves = split_half(pd.concat(to_split), seed=seed)
+    return Result({**result.tables, **halves.tables}, result.warnings + halves.warnings)
 
 
 def _ranks_of(texts: list[str], comparisons: Comparisons) -> np.ndarray:
@@ -106,25 +90,3 @@ def _kendall_w(
     # The mean over all permutations: 1 / annotators, less where ranks tie.
     chance = (centred**2).sum()
     return observed / perfect, chance / perfect, permutation_p(observed, shuffled)
-
-
-def _split_half(
-    pooled: Comparisons, annotators: np.ndarray, rng: np.random.Generator
-) -> tuple[int, float]:
-    """Texts in common and Spearman's rho between random halves of the annotators, on average."""
-    n_annotators = annotators.max() + 1
-    sizes, correlations = [], []
-    for _ in range(SPLITS):
-        in_first = rng.permutation(n_annotators)[annotators] < n_annotators // 2
-        first, second = pooled.where(in_first), pooled.where(~in_first)
-        in_second = set(second.texts)
-        common = [text for text in first.texts if text in in_second]
-        if len(common) < MIN_TEXTS:
-            continue
-        ranks = np.array([_ranks_of(common, first), _ranks_of(common, second)])
-        if np.ptp(ranks, axis=1).all():
-            sizes.append(len(common))
-            correlations.append(np.corrcoef(ranks)[0, 1])
-    if not correlations:
-        return 0, np.nan
-    return round(float(np.mean(sizes))), float(np.mean(correlations))

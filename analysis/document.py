@@ -1,6 +1,7 @@
 """A report as plain data, ready for a template. All strings but `svg` are unescaped text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Table:
     rows: tuple[tuple[str, ...], ...]
     # Long detail starts folded away.
     collapsed: bool = False
+    # The same cells before rounding, for CSV, with None for a missing one. May be left empty.
+    values: tuple[tuple[Any, ...], ...] = field(default=(), repr=False)
 
     def cells(self) -> list[list[tuple[Column, str]]]:
         return [list(zip(self.columns, row, strict=True)) for row in self.rows]
@@ -35,6 +38,8 @@ class Section:
     paragraphs: tuple[str, ...] = ()
     figures: tuple[Figure, ...] = ()
     tables: tuple[Table, ...] = ()
+    # What this section found, shown ahead of the paragraphs that explain its method.
+    findings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,3 +48,17 @@ class Document:
     summary: tuple[str, ...]
     warnings: tuple[str, ...]
     sections: tuple[Section, ...]
+    # Those of the summary's sentences that say how sure it is.
+    certainty: tuple[str, ...] = ()
+    # What to do next.
+    advice: tuple[str, ...] = ()
+
+    def opening(self) -> list[tuple[str, tuple[str, ...]]]:
+        """The first sentences, under headings if they are of several kinds."""
+        found = tuple(sentence for sentence in self.summary if sentence not in self.certainty)
+        parts = [
+            ("What was found" if self.certainty or self.advice else "", found),
+            ("How sure it is", self.certainty),
+            ("What to do next", self.advice),
+        ]
+        return [(heading, sentences) for heading, sentences in parts if sentences]

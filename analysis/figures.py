@@ -41,20 +41,27 @@ def dot_plot(
     rows: str,
     limits: tuple[float, float] | None = None,
     baseline: str = "Chance",
+    stacked: bool = False,
 ) -> str:
-    """Estimates with their intervals and baselines, one panel per key, on one scale."""
+    """Estimates with their intervals and baselines, one panel per key, on one scale.
+
+    `stacked` puts the panels one above another, which leaves room for long labels.
+    """
+    across = 1 if stacked else _PANELS_ACROSS
+    label_limit = 48 if stacked else 30 if len(panels) == 1 else 14
     estimates = [estimate for panel in panels.values() for estimate in panel]
     sizes = [len(p) if len(p) <= MAX_LABELLED_ROWS else _CROWDED_ROWS for p in panels.values()]
     n_rows = max(sizes, default=1)
 
     def draw(figure: Figure) -> None:
-        all_axes = _panel_axes(figure, list(panels))
+        all_axes = _panel_axes(figure, list(panels), across)
         for axes, panel in zip(all_axes, panels.values(), strict=True):
-            _draw_estimates(axes, panel, n_rows, label_limit=30 if len(panels) == 1 else 14)
-            axes.set_xlabel(measure)
+            _draw_estimates(axes, panel, n_rows, label_limit)
+            if not stacked or axes is all_axes[-1]:
+                axes.set_xlabel(measure)
         for axes in all_axes[1:]:
             axes.sharex(all_axes[0])
-        for axes in all_axes[::_PANELS_ACROSS]:
+        for axes in [] if stacked else all_axes[::across]:
             axes.set_ylabel(rows)
         if all_axes and limits:
             margin = 0.03 * (limits[1] - limits[0])
@@ -68,7 +75,8 @@ def dot_plot(
             key.append(Line2D([], [], color=_ORANGE, marker="|", mew=1.6, ls="", label=baseline))
         figure.legend(handles=key, loc="outside lower center", ncols=len(key))
 
-    height = _panel_rows(len(panels)) * (0.75 + _ROW_INCHES * max(n_rows, 3)) + 0.25
+    panel_inches = (0.5 if stacked else 0.75) + _ROW_INCHES * max(n_rows, 3)
+    height = _panel_rows(len(panels), across) * panel_inches + (0.45 if stacked else 0.25)
     return render(draw, height, f"{measure} by {rows.lower()}: {', '.join(panels)}")
 
 
@@ -104,15 +112,15 @@ def score_curves(curves: Mapping[str, Sequence[Sequence[float]]]) -> str:
     return render(draw, height, f"Mean score by iteration: {', '.join(curves)}")
 
 
-def _panel_rows(n_panels: int) -> int:
-    return max(1, math.ceil(n_panels / _PANELS_ACROSS))
+def _panel_rows(n_panels: int, across: int = _PANELS_ACROSS) -> int:
+    return max(1, math.ceil(n_panels / across))
 
 
-def _panel_axes(figure: Figure, titles: Sequence[str]) -> list[Axes]:
-    across = min(len(titles), _PANELS_ACROSS)
+def _panel_axes(figure: Figure, titles: Sequence[str], across: int = _PANELS_ACROSS) -> list[Axes]:
+    down, across = _panel_rows(len(titles), across), min(len(titles), across)
     return [
-        figure.add_subplot(_panel_rows(len(titles)), across, place, title=label(t, 72 // across))
-        for place, t in enumerate(titles, start=1)
+        figure.add_subplot(down, across, place, title=label(title, 72 // across))
+        for place, title in enumerate(titles, start=1)
     ]
 
 

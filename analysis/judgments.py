@@ -24,10 +24,10 @@ class JudgmentsError(ValueError):
     """The frame cannot be analysed as it is."""
 
 
-def natural_key(label: str) -> tuple[list[str | int], str]:
+def natural_key(label: str) -> tuple[tuple[str | int, ...], str]:
     """Sorts "2" before "10"; the label itself separates "01" from "1"."""
     parts = re.split(r"([0-9]+)", label)
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], label
+    return tuple(int(part) if index % 2 else part for index, part in enumerate(parts)), label
 
 
 def prepare(judgments: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -72,6 +72,18 @@ def unordered_pairs(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The lower and the higher text code of each prepared row, whatever the sides."""
     left, right = frame["left"].cat.codes.to_numpy(), frame["right"].cat.codes.to_numpy()
     return np.minimum(left, right), np.maximum(left, right)
+
+
+def pair_numbers(frame: pd.DataFrame) -> np.ndarray:
+    """Each prepared row's claim and pair of texts, numbered from 0 whatever the sides."""
+    n, (first, second) = len(frame["left"].cat.categories), unordered_pairs(frame)
+    codes = (frame["claim"].cat.codes.to_numpy(dtype=np.int64) * n + first) * n + second
+    return np.unique(codes, return_inverse=True)[1]
+
+
+def annotator_numbers(frame: pd.DataFrame) -> np.ndarray:
+    """From 0 within these prepared rows, so that other rows' annotators change no random draw."""
+    return np.unique(frame["annotator"].cat.codes, return_inverse=True)[1]
 
 
 def texts_of(frame: pd.DataFrame) -> pd.DataFrame:
@@ -135,7 +147,10 @@ def _checked(judgments: pd.DataFrame) -> pd.DataFrame:
 def _share_labels(frame: pd.DataFrame) -> None:
     """Give each text its one technique and style in every row, in place."""
     texts = pd.DataFrame(
-        {"claim": pd.concat([frame["claim"]] * 2), "text": pd.concat([frame["left"], frame["right"]])}
+        {
+            "claim": pd.concat([frame["claim"]] * 2),
+            "text": pd.concat([frame["left"], frame["right"]]),
+        }
     ).reset_index(drop=True)
     number = texts.groupby(["claim", "text"], sort=False).ngroup().to_numpy()
     for factor in FACTORS:

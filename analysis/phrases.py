@@ -18,8 +18,19 @@ def percent(share: float) -> str:
     return MISSING if math.isnan(share) else f"{share:.1%}"
 
 
+def chance(probability: float) -> str:
+    """A whole percentage that never rounds to certainty, since simulation cannot show that."""
+    if probability < 0.01:
+        return "under 1%"
+    return "over 99%" if probability > 0.99 else f"{probability:.0%}"
+
+
 def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else number(p, 3)
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def some_of(names: Sequence[str], limit: int = 3) -> str:

@@ -24,6 +24,9 @@ class Spreads:
     text: float = 0.6
 
 
+TYPICAL = Spreads()
+
+
 @dataclass(frozen=True)
 class Plan:
     # Pairs judged in the whole study, and how many of them hold any one text.
@@ -54,7 +57,7 @@ def plan_study(
     hourly_pay: float = 0,
     judges_per_pair: float = 1,
     extra_pairs: int = 0,
-    spreads: Spreads = Spreads(),
+    spreads: Spreads = TYPICAL,
 ) -> Plan:
     """`texts` is per claim, and `pairs` per annotator and claim.
 
@@ -81,7 +84,9 @@ def plan_study(
     # Spearman's correlation of normal pairs, as expected in a sample of this size.
     r = math.sqrt(1 - left_over / prior)
     rank_correlation = 6 / math.pi * (math.asin(r) + (texts - 2) * math.asin(r / 2)) / (texts + 1)
-    effect_variance = sum(size / (1 / shared + 1 / (own + noise)) for size, shared in strata if shared)
+    effect_variance = sum(
+        size / (1 / shared + 1 / (own + noise)) for size, shared in strata if shared
+    )
     has_effects = max(techniques, styles) > 1
     effect_margin = _Z_95 * math.sqrt(effect_variance / (texts * claims)) if has_effects else None
 
@@ -136,7 +141,7 @@ def _require(**least: tuple[float, int]) -> None:
 def _strata(
     texts: int, claims: int, techniques: int, styles: int, spreads: Spreads
 ) -> list[tuple[int, float]]:
-    """The dimensions in which strengths can differ, and the variance that shared terms give each."""
+    """The dimensions in which strengths differ, and the variance that shared terms give each."""
     total = texts * claims
     both = min(techniques, styles) > 1
     interaction = both * spreads.interaction**2 * max(1, total / (techniques * styles))

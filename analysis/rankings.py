@@ -4,18 +4,16 @@ from itertools import repeat
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from analysis.bradley_terry import average_ranks, fit_strengths, standard_errors
 from analysis.comparisons import Comparisons
 from analysis.judgments import groups
-from analysis.results import Result, Warnings
+from analysis.results import Z_95, Result, Warnings
 
 JSON_COLUMNS = ("claim", "kpi", "text", "component", "copeland", "strength", "low", "high")
 COLUMNS = (*JSON_COLUMNS, "rank", "n_pairs")
 
-_Z_95 = special.ndtri(0.975)
-_UNCONNECTED = (
+UNCONNECTED = (
     "The texts fall into unconnected groups, with no comparison between them. Each component "
     "is ranked alone, and strengths from different components cannot be compared."
 )
@@ -29,11 +27,11 @@ def rankings(judgments: pd.DataFrame) -> Result:
         pooled = Comparisons.of(choices)
         component_of_pair = pooled.components()[pooled.left]
         if component_of_pair.max() > 1:
-            warnings.add(_UNCONNECTED, claim=claim, kpi=kpi)
+            warnings.add(UNCONNECTED, claim=claim, kpi=kpi)
         for component in range(1, component_of_pair.max() + 1):
             part = pooled.where(component_of_pair == component)
             strengths = fit_strengths(part)
-            margins = _Z_95 * standard_errors(part, strengths)
+            margins = Z_95 * standard_errors(part, strengths)
             # Tied texts share the best of their places: 1, 1, 3.
             places = average_ranks(-strengths)
             ranks = np.searchsorted(np.sort(places), places) + 1

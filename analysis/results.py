@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,8 @@ import pandas as pd
 from analysis.phrases import some_of
 
 SIGNIFICANCE = 0.05
+Z_95 = NormalDist().inv_cdf(0.975)
+FOLDS = 10
 _CELLS_PER_BATCH = 2_000_000
 
 
@@ -38,6 +41,13 @@ class Warnings:
             f"{message} Applies to: {some_of(places)}." if places else message
             for message, places in self._places.items()
         )
+
+
+def stacked(parts: Sequence[pd.DataFrame], columns: Sequence[str]) -> pd.DataFrame:
+    """The parts as one table with these columns, which it has even with no parts."""
+    if not parts:
+        return pd.DataFrame(columns=list(columns))
+    return pd.concat([part[list(columns)] for part in parts], ignore_index=True)
 
 
 def random_stream(seed: int, *labels: str) -> np.random.Generator:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.planning import Spreads
+from analysis.planning import TYPICAL, Spreads
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class World:
         techniques: int = 13,
         styles: int = 10,
         texts: int | None = None,
-        spreads: Spreads = Spreads(),
+        spreads: Spreads = TYPICAL,
         side: float = 0.0,
     ) -> Self:
         """Each claim has `texts` texts, spread over the combinations; by default one of each."""

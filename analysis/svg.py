@@ -11,12 +11,16 @@ from matplotlib import style
 from matplotlib.figure import Figure
 
 WIDTH_INCHES = 6.5
+FORMATS = ("svg", "pdf", "png")
 
+_DOTS_PER_INCH = 300
 _SVG = "http://www.w3.org/2000/svg"
 _XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
 _STYLE = {
     # Text stays text, so that the browser supplies fonts for any script.
     "svg.fonttype": "none",
+    # Publishers refuse matplotlib's default, Type 3.
+    "pdf.fonttype": 42,
     "text.parse_math": False,
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "font.size": 8,
@@ -32,15 +36,42 @@ _STYLE = {
 _DRAWING = threading.Lock()
 
 
+class Drawing(str):
+    """An <svg> element that can also draw itself again, as a file. A stored copy is plain text."""
+
+    draw: Callable[[Figure], None]
+    height_inches: float
+
+    def export(self, file_format: str, stamp: str = "") -> bytes:
+        """As svg, pdf or png. `stamp` is a line printed above the figure."""
+        if file_format not in FORMATS:
+            raise ValueError(f"Unknown format {file_format!r}; use {', '.join(FORMATS)}.")
+        return _saved(self.draw, self.height_inches, file_format, stamp)
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return str, (str(self),)
+
+
 def render(draw: Callable[[Figure], None], height_inches: float, description: str) -> str:
     """Let `draw` fill a new figure. `description` is what a screen reader says of it."""
-    buffer = io.StringIO()
+    drawing = Drawing(_inline(_saved(draw, height_inches, "svg").decode(), description))
+    drawing.draw, drawing.height_inches = draw, height_inches
+    return drawing
+
+
+def _saved(
+    draw: Callable[[Figure], None], height_inches: float, file_format: str, stamp: str = ""
+) -> bytes:
+    buffer = io.BytesIO()
     with _DRAWING, style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", message="Glyph .* missing|Matplotlib currently does not")
-        figure = Figure(figsize=(WIDTH_INCHES, height_inches), layout="constrained")
+        size = WIDTH_INCHES, height_inches + 0.25 * bool(stamp)
+        figure = Figure(figsize=size, layout="constrained")
         draw(figure)
-        figure.savefig(buffer, format="svg", facecolor="white")
-    return _inline(buffer.getvalue(), description)
+        if stamp:
+            figure.suptitle(stamp, color="#b91c1c")
+        figure.savefig(buffer, format=file_format, facecolor="white", dpi=_DOTS_PER_INCH)
+    return buffer.getvalue()
 
 
 def label(text: str, limit: int) -> str:

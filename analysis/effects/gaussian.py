@@ -13,6 +13,7 @@ from analysis.effects.layout import Layout
 from analysis.effects.own_terms import inverse_root, own_terms
 
 SIDE_SCALE = 1.0
+_PAIRS_AT_ONCE = 500
 
 
 class Gaussian:
@@ -40,7 +41,9 @@ class Gaussian:
         for name, span in layout.terms.items():
             diagonal = np.arange(span.start, span.stop)
             precision[diagonal, diagonal] += scales[name] ** -2
+        # Covariances are root @ root.T: of the shared coefficients, and of their part in strengths.
         self.root = inverse_root(precision)
+        self.strength_root = self.loadings @ self.root
 
     def solve(self, by_text: np.ndarray, by_side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The shared coefficients and own terms that weighted observations imply, a column each.
@@ -55,6 +58,21 @@ class Gaussian:
     def own_variances(self) -> np.ndarray:
         """Of each own term, given the shared coefficients."""
         return np.concatenate([own.variances for own in self.own.values()])
+
+    def margin_variances(self, choices: Comparisons) -> np.ndarray:
+        """Of each choice's margin, leaving out the side term's, which is small."""
+        n = len(self.layout.texts)
+        pairs, pair_of_choice = np.unique(choices.left * n + choices.right, return_inverse=True)
+        variances = np.zeros(len(pairs))
+        for claim, span in self.layout.claims.items():
+            first, last = np.searchsorted(pairs, [span.start * n, span.stop * n])
+            for start in range(first, last, _PAIRS_AT_ONCE):
+                batch = slice(start, min(last, start + _PAIRS_AT_ONCE))
+                left, right = np.divmod(pairs[batch], n)
+                gaps = self.strength_root[left] - self.strength_root[right]
+                own = self.own[claim].gap_variances(left - span.start, right - span.start)
+                variances[batch] = np.einsum("ij,ij->i", gaps, gaps) + own
+        return variances[pair_of_choice]
 
     def _solve_own(self, columns: np.ndarray) -> np.ndarray:
         spans = self.layout.claims

@@ -10,7 +10,8 @@ times their prior, by average-information steps on their logarithms. Their own u
 carried into every interval by the delta method.
 """
 
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,11 +27,13 @@ from analysis.results import batch_sizes
 from analysis.threads import one_thread
 
 # The means of the scales' exponential priors. Interactions tend to be smaller than main effects.
-PRIOR_SCALES = {"technique": 0.5, "style": 0.5, "interaction": 0.15, "text": 0.5}
+PRIOR_SCALES = {"technique": 0.5, "style": 0.5, "interaction": 0.2, "text": 0.5}
 
 _TOLERANCE = 1e-3
 _MAX_STEPS = 300
-_UNDAMPED_STEPS = 12
+_ACCELERATED_STEPS = 40
+_REMEMBERED_STEPS = 4
+_LONGEST_LEAP = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,14 +68,10 @@ class Fit:
         return centre(self.strengths, group), np.einsum("ij,ij->i", root, root) + own.clip(0)
 
     def margins(self, choices: Comparisons) -> tuple[np.ndarray, np.ndarray]:
-        """The mean and, nearly, the variance of the log odds of choosing left."""
+        """The mean and variance of the log odds of choosing left."""
         left, right = choices.left, choices.right
         means = self.strengths[left] - self.strengths[right] + self.shared[-1]
-        return means, self.variances[left] + self.variances[right]
-
-    def p_left(self, choices: Comparisons) -> np.ndarray:
-        means, variances = self.margins(choices)
-        return special.expit(flattening(variances) * means)
+        return means, self.gaussian.margin_variances(choices)
 
     def covariance(self, claim: str, among: np.ndarray) -> np.ndarray:
         """Of some of a claim's strengths. `among` counts from the claim's first text."""
@@ -106,20 +105,31 @@ def fit_effects(layout: Layout, choices: Comparisons, start: Fit | None = None) 
     names = [*layout.terms, "text"]
     log_scales = np.log([(start.scales if start else PRIOR_SCALES)[name] for name in names])
     means, variances = start.margins(choices) if start else np.zeros((2, len(choices.signs)))
+    state = np.concatenate([log_scales, means, variances])
+    history: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=_REMEMBERED_STEPS)
     for step in range(_MAX_STEPS):
+        log_scales, (means, variances) = state[: len(names)], state[len(names) :].reshape(2, -1)
         scales = dict(zip(names, map(float, np.exp(log_scales)), strict=True))
-        fit, scale_step = _improved(layout, choices, scales, means, variances)
-        new_means, new_variances = fit.margins(choices)
-        if max(np.abs(new_means - means).max(initial=0), *np.abs(scale_step)) < _TOLERANCE:
+        fit, scale_step = _improved(layout, choices, scales, means, variances.clip(0))
+        scale_step /= max(1, *np.abs(scale_step))
+        change = np.concatenate([log_scales + scale_step, *fit.margins(choices)]) - state
+        if np.abs(change).max() < _TOLERANCE:
             return fit
-        # Lopsided choices can make full steps swing for ever.
-        pace = 1 if step < _UNDAMPED_STEPS else 0.5
-        means = means + pace * (new_means - means)
-        variances = variances + pace * (new_variances - variances)
-        log_scales = log_scales + pace * scale_step / max(1, *np.abs(scale_step))
+        history.append((state, change))
+        # Half steps are slow, and settle the rare fit that acceleration sends swinging.
+        state = state + (_accelerated(history) if step < _ACCELERATED_STEPS else change / 2)
     raise ConvergenceError(
         f"The effects model of {len(layout.texts)} texts did not converge in {_MAX_STEPS} steps."
     )
+
+
+def _accelerated(history: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    """Anderson's step from recent states and their changes. Sparse studies creep without it."""
+    states, changes = (np.column_stack(columns) for columns in zip(*history, strict=True))
+    change = changes[:, -1]
+    mix, *_ = np.linalg.lstsq(np.diff(changes), change, rcond=1e-6)
+    leap = -(np.diff(states) + np.diff(changes)) @ mix
+    return change + leap / max(1, np.abs(leap).max() / _LONGEST_LEAP)
 
 
 def _improved(
@@ -136,7 +146,6 @@ def _improved(
     observed = weights * means + (choices.signs > 0) - p_left
     gaussian = Gaussian(layout, choices, weights, scales)
     shared, own = gaussian.solve(choices.net(observed), observed.sum())
-    strength_root = gaussian.loadings @ gaussian.root
 
     # A column for each scale: the coefficients under it, and their part of the strengths.
     shared_parts = np.zeros((len(shared), len(scales)))
@@ -155,7 +164,7 @@ def _improved(
         @ (gaussian.laplacian @ strength_slopes + np.outer(side_coupling, shared_slopes[-1]))
     )
 
-    own_root = layout.design @ gaussian.root - strength_root
+    own_root = layout.design @ gaussian.root - gaussian.strength_root
     squares = shared**2 + (gaussian.root**2).sum(axis=1)
     second_moments = [squares[span] for span in layout.terms.values()]
     second_moments.append(own**2 + (own_root**2).sum(axis=1) + gaussian.own_variances())
@@ -171,7 +180,7 @@ def _improved(
         shared,
         layout.design @ shared + own,
         np.hstack([gaussian.root, 2 * shared_slopes @ scale_root]),
-        np.hstack([strength_root, 2 * strength_slopes @ scale_root]),
+        np.hstack([gaussian.strength_root, 2 * strength_slopes @ scale_root]),
         gaussian,
     )
     return fit, scale_root @ (scale_root.T @ (np.array(score) + 1 - relative))

@@ -6,6 +6,7 @@ crosses claims, so each claim is solved alone.
 
 import numpy as np
 from scipy import linalg, sparse
+from scipy.sparse.csgraph import connected_components
 
 from analysis.bradley_terry import solve_sparse
 
@@ -27,27 +28,37 @@ class DenseOwnTerms:
     def covariance(self, among: np.ndarray) -> np.ndarray:
         return self._covariance[np.ix_(among, among)]
 
+    def gap_variances(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return self.variances[left] + self.variances[right] - 2 * self._covariance[left, right]
+
     def draws(self, size: int, rng: np.random.Generator) -> np.ndarray:
         return self._root @ rng.standard_normal((len(self._root), size))
 
 
 class SparseOwnTerms:
-    """Solves exactly. Variances allow for each text's opponents only, and covariances are 0."""
+    """Solves exactly. Variances allow for direct opponents only, and draws are independent."""
 
     def __init__(self, laplacian: sparse.csr_array, scale: float) -> None:
         n = laplacian.shape[0]
         self._precision = (laplacian + sparse.eye_array(n) * scale**-2).tocsr()
-        diagonal = self._precision.diagonal()
+        self._diagonal = diagonal = self._precision.diagonal()
         through_opponents = self._precision.power(2) @ (1 / diagonal) - diagonal
-        # The claim's mean keeps its prior variance, which the opponents alone do not show.
-        local = 1 / (diagonal - through_opponents)
-        self.variances = local + (scale**2 - local) / n
+        self._local = 1 / (diagonal - through_opponents)
+        # A linked group's mean keeps its prior variance, part of which lies beyond the opponents.
+        _, group = connected_components(self._precision, directed=False)
+        beyond = (laplacian.diagonal() / diagonal) ** 3
+        self.variances = self._local + beyond * scale**2 / np.bincount(group)[group]
 
     def solve(self, columns: np.ndarray) -> np.ndarray:
         return solve_sparse(self._precision, columns)
 
     def covariance(self, among: np.ndarray) -> np.ndarray:
         return np.diag(self.variances[among])
+
+    def gap_variances(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        links = -self._precision[left, right] if len(left) else 0
+        from_left = self._local[left] * (1 - links / self._diagonal[right])
+        return from_left + self._local[right] * (1 - links / self._diagonal[left])
 
     def draws(self, size: int, rng: np.random.Generator) -> np.ndarray:
         return np.sqrt(self.variances)[:, None] * rng.standard_normal((len(self.variances), size))

@@ -2,11 +2,12 @@
 
 import pandas as pd
 
-from analysis.concordance import MIN_TEXTS_IF_MINORITY, SPLITS
 from analysis.document import Figure, Section
 from analysis.figures import Estimate, dot_plot
 from analysis.phrases import count, number, p_value
 from analysis.presentation.parts import (
+    CLAIM,
+    KPI,
     Field,
     Labels,
     Written,
@@ -31,13 +32,12 @@ def write(
         "annotators, or less where ranks tie. The p-value comes from "
         f"{count(permutations, 'shuffle')} of each annotator's ranks."
     ]
-    claim, kpi = Field("Claim", "claim"), Field("KPI", "kpi_name")
     tables = [
         table(
             "Kendall's W",
             labels.arranged(rows, "claim"),
-            claim,
-            kpi,
+            CLAIM,
+            KPI,
             Field("Common texts", "n_texts", whole),
             Field("W", "w", three_places),
             Field("Chance", "chance_w", three_places),
@@ -46,59 +46,26 @@ def write(
     ]
     figures, findings = [], []
     if not (known := rows.dropna(subset="w")).empty:
-        figures.append(_figure(rows, labels, "w", "Kendall's W", lowest=0))
+        figures.append(by_claim(rows, labels, "w", "Kendall's W", lowest=0))
         findings.append(
             f"Agreement between annotators averages W = {number(known['w'].mean())}, against "
             f"{number(known['chance_w'].mean())} by chance and 1 for identical rankings. "
             f"It is {above_chance(known['p'], 'claim-KPI combination')}."
         )
-    if halves is not None:
-        paragraphs.append(
-            "Where few texts are common to all, split-half reliability splits the annotators "
-            f"into random halves {SPLITS} times and correlates the halves' rankings (Spearman's "
-            "rho). Reliability is that correlation scaled up to the whole panel (Spearman-Brown)."
-        )
-        tables.append(
-            table(
-                "Split-half reliability",
-                labels.arranged(halves, "claim"),
-                claim,
-                kpi,
-                Field("Annotators", "n_annotators", whole),
-                Field("Texts in both halves", "n_texts", whole),
-                Field("Rho", "rho", three_places),
-                Field("Chance", "chance_rho", three_places),
-                Field("Reliability", "reliability", three_places),
-            )
-        )
-        if halves["rho"].notna().any():
-            figures.append(_figure(halves, labels, "rho", "Split-half rho", lowest=-1))
-            findings.append(_split_half_finding(halves.dropna(subset="rho")))
+    else:
+        paragraphs.append("W is not given here: it needs two annotators, and texts seen by all.")
+        tables = []
     section = Section("concordance", _TITLE, tuple(paragraphs), tuple(figures), tuple(tables))
+    if findings or (halves is not None and halves["rho"].notna().any()):
+        return Written(section, certainty=tuple(findings))
     unmeasured = (
         "Agreement between annotators cannot be measured: it needs at least two who saw "
         "several of the same texts."
     )
-    return Written(section, tuple(findings or [unmeasured]))
+    return Written(section, certainty=(unmeasured,))
 
 
-def _split_half_finding(halves: pd.DataFrame) -> str:
-    solid = halves[halves["n_texts"] >= MIN_TEXTS_IF_MINORITY]
-    if solid.empty:
-        return (
-            "Where few texts were seen by everyone, even halves of the annotators share too few "
-            "for their agreement to mean much."
-        )
-    finding = (
-        "Where few texts were seen by everyone, the rankings of random halves of the annotators "
-        f"correlate at {number(solid['rho'].mean())} on average, against 0 by chance."
-    )
-    if n_thin := len(halves) - len(solid):
-        finding += f" This leaves out {count(n_thin, 'claim-KPI combination')} with too few texts."
-    return finding
-
-
-def _figure(rows: pd.DataFrame, labels: Labels, column: str, measure: str, lowest: int) -> Figure:
+def by_claim(rows: pd.DataFrame, labels: Labels, column: str, measure: str, lowest: int) -> Figure:
     panels = {
         title: list(map(Estimate, panel["claim"], panel[column], panel[f"chance_{column}"]))
         for title, panel in labels.panels(rows)

@@ -59,7 +59,7 @@ def write(rows: pd.DataFrame, labels: Labels, permutations: int) -> Written:
         ),
     )
     section = Section("consistency", _TITLE, paragraphs, (_figure(rows, labels),), tables)
-    return Written(section, (_finding(rows),))
+    return Written(section, certainty=(_finding(rows),))
 
 
 def _by_annotator(rows: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """What the section writers share."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -20,6 +20,9 @@ class Written:
 
     section: Section
     findings: tuple[str, ...] = ()
+    # How sure the report's results are, and what to do next.
+    certainty: tuple[str, ...] = ()
+    advice: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -31,10 +34,36 @@ class Field:
     as_text: Callable[[Any], str] | None = None
 
 
+KPI = Field("KPI", "kpi_name")
+CLAIM = Field("Claim", "claim")
+ANNOTATOR = Field("Annotator", "annotator")
+COMBINATION = Field("Combination", "combination")
+
+
 @dataclass(frozen=True)
 class Labels:
     kpi_names: Mapping[str, str]
     wording: Mapping[tuple[str, str], str]
+    technique_names: Mapping[str, str] = field(default_factory=dict)
+    style_names: Mapping[str, str] = field(default_factory=dict)
+
+    def level(self, factor: str, key: str) -> str:
+        names = self.technique_names if factor == "technique" else self.style_names
+        return names.get(key, f"{factor.capitalize()} {key}" if key.isdecimal() else key)
+
+    def combination(self, technique: str, style: str) -> str:
+        names = self.level("technique", technique), self.level("style", style)
+        return " + ".join(name for name in names if name)
+
+    def with_combinations(self, frame: pd.DataFrame, *outer: str) -> pd.DataFrame:
+        """`arranged`, with each row's technique and style named in a `combination` column."""
+        frame = self.arranged(frame, *outer)
+        names = list(map(self.combination, frame["technique"], frame["style"]))
+        return frame.assign(combination=names)
+
+    def with_wording(self, frame: pd.DataFrame) -> pd.DataFrame:
+        texts = zip(frame["claim"], frame["text"], strict=True)
+        return frame.assign(wording=[self.wording.get(text, "") for text in texts])
 
     def arranged(self, frame: pd.DataFrame, *outer: str) -> pd.DataFrame:
         """With a `kpi_name` column, sorted by the `outer` columns and then in the KPIs' order."""
@@ -57,13 +86,34 @@ class Labels:
 
 
 def table(title: str, frame: pd.DataFrame, *fields: Field, collapsed: bool = False) -> Table:
-    cells = (map(field.as_text or str, frame[field.source]) for field in fields)
+    values = [frame[field.source].tolist() for field in fields]
+    cells = (map(f.as_text or str, column) for f, column in zip(fields, values, strict=True))
+    # NaN alone differs from itself.
+    known = ([value if value == value else None for value in column] for column in values)
     return Table(
         title,
         tuple(Column(field.title, numeric=field.as_text is not None) for field in fields),
         tuple(zip(*cells, strict=True)),
         collapsed=collapsed or len(frame) > MAX_OPEN_ROWS,
+        values=tuple(zip(*known, strict=True)),
     )
+
+
+def interval(as_text: Callable[[Any], str] = number, prefix: str = "") -> tuple[Field, Field]:
+    return Field("95% low", f"{prefix}low", as_text), Field("95% high", f"{prefix}high", as_text)
+
+
+def text_fields(rows: pd.DataFrame) -> list[Field]:
+    wording = [Field("Wording", "wording")] if (rows["wording"] != "").any() else []
+    return [Field("Text", "text"), *wording]
+
+
+def component_field(rows: pd.DataFrame) -> list[Field]:
+    return [Field("Component", "component", whole)] if rows["component"].max() > 1 else []
+
+
+def yes_no(flag: bool) -> str:
+    return "yes" if flag else "no"
 
 
 def whole(value: int) -> str:
@@ -82,5 +132,5 @@ def above_chance(p_values: pd.Series, noun: str) -> str:
     )
 
 
-def empty(key: str, title: str) -> Written:
-    return Written(Section(key, title, ("No judgments apply to this section.",)))
+def empty(key: str, title: str, reason: str = "No judgments apply to this section.") -> Written:
+    return Written(Section(key, title, (reason,)))

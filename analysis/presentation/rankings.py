@@ -7,25 +7,28 @@ import pandas as pd
 from analysis.document import Figure, Section, Table
 from analysis.figures import Estimate, dot_plot
 from analysis.phrases import count, number
-from analysis.presentation.parts import Field, Labels, Written, empty, table, whole
+from analysis.presentation.parts import (
+    Field,
+    Labels,
+    Written,
+    component_field,
+    empty,
+    interval,
+    table,
+    text_fields,
+    whole,
+)
 
-_TITLE = "Rankings of the texts"
+_TITLE = "Rankings of the texts, by Bradley-Terry"
 _TEXTS_DRAWN = 10
 _CLAIMS_DRAWN = 6
-_ESTIMATE = (
-    Field("Strength", "strength", number),
-    Field("95% low", "low", number),
-    Field("95% high", "high", number),
-)
+_ESTIMATE = (Field("Strength", "strength", number), *interval())
 
 
 def write(rows: pd.DataFrame, labels: Labels) -> Written:
     if rows.empty:
         return empty("rankings", _TITLE)
-    rows = labels.arranged(rows, "claim")
-    rows["wording"] = [
-        labels.wording.get(key, "") for key in zip(rows["claim"], rows["text"], strict=True)
-    ]
+    rows = labels.with_wording(labels.arranged(rows, "claim"))
     claims = list(rows.groupby("claim", sort=False))
     rankings = [ranking for _, ranking in rows.groupby(["claim", "kpi"], sort=False)]
     connected = [ranking for ranking in rankings if ranking["component"].max() == 1]
@@ -91,11 +94,6 @@ def _figure(claim: str, rows: pd.DataFrame, labels: Labels) -> Figure:
     )
 
 
-def _text_fields(rows: pd.DataFrame) -> list[Field]:
-    wording = [Field("Wording", "wording")] if (rows["wording"] != "").any() else []
-    return [Field("Text", "text"), *wording]
-
-
 def _leaders(rankings: list[pd.DataFrame]) -> Table:
     leaders = pd.concat(r[r["rank"] == 1].assign(rivals=_rivals(r)) for r in rankings)
     return table(
@@ -103,20 +101,19 @@ def _leaders(rankings: list[pd.DataFrame]) -> Table:
         leaders,
         Field("Claim", "claim"),
         Field("KPI", "kpi_name"),
-        *_text_fields(leaders),
+        *text_fields(leaders),
         *_ESTIMATE,
         Field("Others whose interval overlaps", "rivals", whole),
     )
 
 
 def _ranking(rows: pd.DataFrame) -> Table:
-    component = [Field("Component", "component", whole)] if rows["component"].max() > 1 else []
     return table(
         f"Claim {rows['claim'].iloc[0]}, {rows['kpi_name'].iloc[0]}",
         rows,
-        *component,
+        *component_field(rows),
         Field("Rank", "rank", whole),
-        *_text_fields(rows),
+        *text_fields(rows),
         *_ESTIMATE,
         Field("Copeland", "copeland", whole),
         Field("Judgments", "n_pairs", whole),

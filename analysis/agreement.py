@@ -1,0 +1,167 @@
+"""Whether annotators who judged the same pair chose the same text.
+
+Kappa and alpha need two categories. Here they are a pair's text that stood on the left most often
+(the lower id on a tie), and its other text. Where all annotators saw the same sides, that is left
+and right.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from analysis.judgments import annotator_numbers, groups, pair_numbers, unordered_pairs
+from analysis.results import Result, Warnings, permutation_p, random_stream
+
+COLUMNS = ("kpi", "statistic", "n_pairs", "n_annotators", "value", "low", "high", "chance", "p")
+TWO_COLUMNS = (
+    *("kpi", "annotator", "other", "n_pairs", "agreement", "chance_agreement"),
+    *("kappa", "low", "high"),
+)
+SHUFFLES = 500
+# Two annotators get a kappa of their own from this many shared pairs, among this many annotators.
+MIN_SHARED = 5
+MAX_ANNOTATORS = 20
+
+_NOT_SHARED = (
+    "Kappa and alpha are not given where no pair was judged by two annotators. A design with "
+    "overlap or shared anchors makes them possible."
+)
+_FORCED = "Kappa and alpha are not given where annotators always chose one and the same side."
+_ONE_PAIR = "An interval for agreement is not given where only one pair was shared."
+
+
+def agreement(judgments: pd.DataFrame, *, seed: int) -> Result:
+    """Per KPI, over all claims, from prepared judgments."""
+    rows, by_two = [], []
+    warnings = Warnings()
+    for (kpi,), choices in groups(judgments, ["kpi"]):
+        shared = shared_rows(choices)
+        if shared.empty:
+            warnings.add(_NOT_SHARED, kpi=kpi)
+            continue
+        votes = _Votes.of(shared)
+        shuffled = votes.shuffled_agreement(random_stream(seed, "agreement", kpi))
+        observed = votes.agreement(votes.signs)
+        p = permutation_p(observed.mean() - 1e-12, shuffled)
+        sizes = len(observed), votes.annotator.max() + 1
+        share, low, high = _share(observed, np.ones(len(observed)), votes.judges - 1)
+        rows.append((kpi, "agreement", *sizes, share, low, high, shuffled.mean(), p))
+        for name, (weights, expected) in votes.expectations().items():
+            figures = _beyond(expected, *_share(observed, weights, votes.judges - 1))
+            rows.append((kpi, name, *sizes, *figures, 0.0, p))
+        names = np.unique(shared["annotator"].cat.codes)
+        by_two += [(kpi, *row) for row in _by_two(votes, shared["annotator"].cat.categories[names])]
+        if len(observed) == 1:
+            warnings.add(_ONE_PAIR, kpi=kpi)
+    tables = {
+        "agreement": pd.DataFrame(rows, columns=COLUMNS),
+        "agreement_by_annotators": pd.DataFrame(by_two, columns=TWO_COLUMNS),
+    }
+    for table, column in zip(tables.values(), ("value", "kappa"), strict=True):
+        for kpi in table.loc[table[column].isna(), "kpi"].unique():
+            warnings.add(_FORCED, kpi=kpi)
+    return Result(tables, warnings.lines())
+
+
+def shared_rows(judgments: pd.DataFrame) -> pd.DataFrame:
+    """The choices on pairs that several annotators judged on the same KPI.
+
+    Someone who judged a pair twice has no single answer, and is left out of that pair.
+    """
+    keys = judgments[["kpi", "annotator"]].assign(pair=pair_numbers(judgments))
+    keys = keys[~keys.duplicated(keep=False)]
+    return judgments.loc[keys.index[keys.duplicated(["kpi", "pair"], keep=False)]]
+
+
+@dataclass(frozen=True, eq=False)
+class _Votes:
+    # One entry a choice, each annotator's together.
+    pair: np.ndarray
+    annotator: np.ndarray
+    # +1 where left was chosen; and +1 where the left text was the pair's first category.
+    signs: np.ndarray
+    facing: np.ndarray
+    # For each pair.
+    judges: np.ndarray
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame) -> Self:
+        pair = pair_numbers(rows)
+        lower_on_left = np.where(rows["left"].cat.codes == unordered_pairs(rows)[0], 1, -1)
+        usual = np.where(np.bincount(pair, lower_on_left) >= 0, 1, -1)
+        signs = np.where(rows["left_chosen"], 1, -1)
+        facing = lower_on_left * usual[pair]
+        return cls(pair, annotator_numbers(rows), signs, facing, np.bincount(pair))
+
+    def agreement(self, signs: np.ndarray) -> np.ndarray:
+        """For each pair, the share of twos of its annotators who chose alike."""
+        return self._alike(signs * self.facing)
+
+    def shuffled_agreement(self, rng: np.random.Generator) -> np.ndarray:
+        """Mean agreement when each annotator's lefts and rights are dealt out anew."""
+        orders = ((self.annotator + rng.random(len(self.pair))).argsort() for _ in range(SHUFFLES))
+        return np.array([self.agreement(self.signs[order]).mean() for order in orders])
+
+    def expectations(self) -> dict[str, tuple[np.ndarray, float]]:
+        """For each coefficient, the weight of each pair and the agreement expected by chance."""
+        cast, equal = self.signs * self.facing, np.ones(len(self.judges))
+        leaning = (np.bincount(self.annotator, cast) / np.bincount(self.annotator))[self.annotator]
+        pooled, n = (np.bincount(self.pair, cast) / self.judges).mean(), len(cast)
+        return {
+            # With more than two annotators this is Conger's extension.
+            "cohen_kappa": (equal, self._alike(leaning).mean()),
+            "fleiss_kappa": (equal, (1 + pooled**2) / 2),
+            "krippendorff_alpha": (self.judges, (1 + (cast.sum() ** 2 - n) / (n * (n - 1))) / 2),
+        }
+
+    def _alike(self, cast: np.ndarray) -> np.ndarray:
+        # Votes of +1 and -1 that agree multiply to 1. Over twos, sum x_i x_j = (sum x)^2 - sum x^2.
+        products = np.bincount(self.pair, cast) ** 2 - np.bincount(self.pair, cast**2)
+        return (1 + products / (self.judges * (self.judges - 1))) / 2
+
+
+def _share(alike: np.ndarray, weights: np.ndarray, most: np.ndarray) -> tuple[float, float, float]:
+    """Mean agreement, with Wilson's interval on the sample size that its variance over pairs implies.
+
+    `most` is how many independent agreements each pair can be worth.
+    """
+    n, share = len(alike), float(np.average(alike, weights=weights))
+    if n < 2:
+        return share, np.nan, np.nan
+    variance = n / (n - 1) * ((weights * (alike - share)) ** 2).sum() / weights.sum() ** 2
+    spread = share * (1 - share)
+    # Twos of m annotators are worth more than m - 1 trials near one half, but never more than all.
+    size = min(spread / variance, (most * (most + 1) / 2).sum()) if variance > 1e-15 else n
+    weight = stats.t.ppf(0.975, n - 1) ** 2 / size
+    centre = (share + weight / 2) / (1 + weight)
+    margin = np.sqrt(weight * spread + weight**2 / 4) / (1 + weight)
+    return share, min(share, max(0, centre - margin)), max(share, min(1, centre + margin))
+
+
+def _beyond(expected: float, *shares: float) -> list[float]:
+    """Agreement as the share of the way from chance to 1. No coefficient can be under -1."""
+    if expected > 1 - 1e-12:
+        return [np.nan] * len(shares)
+    return [float(np.maximum(-1, (share - expected) / (1 - expected))) for share in shares]
+
+
+def _by_two(votes: _Votes, names: pd.Index) -> Iterator[tuple[object, ...]]:
+    busiest = np.sort(np.argsort(-np.bincount(votes.annotator), kind="stable")[:MAX_ANNOTATORS])
+    cast = np.zeros((len(busiest), len(votes.judges)))
+    for row, annotator in enumerate(busiest):
+        own = votes.annotator == annotator
+        cast[row, votes.pair[own]] = (votes.signs * votes.facing)[own]
+    for a, b in combinations(range(len(busiest)), 2):
+        one, other = cast[[a, b]][:, cast[a] * cast[b] != 0]
+        if len(one) < MIN_SHARED:
+            continue
+        ones = np.ones(len(one))
+        shares = _share((one == other) * 1.0, ones, ones)
+        expected = (1 + one.mean() * other.mean()) / 2
+        who = names[busiest[a]], names[busiest[b]]
+        yield *who, len(one), shares[0], expected, *_beyond(expected, *shares)

@@ -1,0 +1,99 @@
+"""The section on agreement where pairs overlap."""
+
+import pandas as pd
+
+from analysis.agreement import MAX_ANNOTATORS, MIN_SHARED, SHUFFLES
+from analysis.document import Figure, Section
+from analysis.figures import Estimate, dot_plot
+from analysis.phrases import chance, listed, p_value
+from analysis.presentation.parts import (
+    ANNOTATOR,
+    KPI,
+    Field,
+    Labels,
+    Written,
+    above_chance,
+    empty,
+    interval,
+    table,
+    three_places,
+    whole,
+)
+
+_TITLE = "Agreement on shared pairs"
+_NAMES = {
+    "agreement": "Share agreeing",
+    "cohen_kappa": "Cohen's kappa",
+    "fleiss_kappa": "Fleiss' kappa",
+    "krippendorff_alpha": "Krippendorff's alpha",
+}
+_PARAGRAPHS = (
+    "Where several annotators judged one pair, agreement is how often two of them chose the same "
+    "text. Kappa and alpha rescale that, so that chance is 0 and full agreement is 1. With more "
+    "than two annotators, Cohen's kappa is Conger's extension. Choices between similar texts are "
+    "partly luck, so a low kappa can go with a sound ranking.",
+    f"Chance agreement and p come from {SHUFFLES} shuffles of each annotator's left and right "
+    "choices. The intervals take the pairs as a sample, and these annotators as given. Two "
+    f"annotators get a row of their own from {MIN_SHARED} shared pairs, among the "
+    f"{MAX_ANNOTATORS} who shared the most.",
+)
+
+
+def write(rows: pd.DataFrame, by_two: pd.DataFrame, labels: Labels) -> Written:
+    if rows.empty:
+        return empty("agreement", _TITLE, "No pair was judged by two annotators.")
+    rows = labels.arranged(rows.assign(name=rows["statistic"].map(_NAMES)))
+    pairs = Field("Shared pairs", "n_pairs", whole)
+    tables = [
+        table(
+            "Agreement of all annotators",
+            rows,
+            KPI,
+            Field("Statistic", "name"),
+            pairs,
+            Field("Annotators", "n_annotators", whole),
+            Field("Value", "value", three_places),
+            *interval(three_places),
+            Field("Chance", "chance", three_places),
+            Field("p", "p", p_value),
+        )
+    ]
+    if not by_two.empty:
+        tables.append(
+            table(
+                "Agreement of each two annotators",
+                labels.arranged(by_two, "annotator", "other"),
+                ANNOTATOR,
+                Field("With", "other"),
+                KPI,
+                pairs,
+                Field("Share agreeing", "agreement", three_places),
+                Field("Chance", "chance_agreement", three_places),
+                Field("Cohen's kappa (chance 0)", "kappa", three_places),
+                *interval(three_places),
+                collapsed=True,
+            )
+        )
+    raw = rows[rows["statistic"] == "agreement"]
+    shares = [
+        f"{chance(row['value'])} of the time for {row['kpi_name']} (chance {chance(row['chance'])})"
+        for _, row in raw.iterrows()
+    ]
+    finding = (
+        f"Two annotators of one pair chose the same text {listed(shares)}. "
+        f"That is {above_chance(raw['p'], 'KPI')}."
+    )
+    figure = _figure(rows[rows["statistic"] != "agreement"], labels)
+    section = Section("agreement", _TITLE, _PARAGRAPHS, (figure,), tuple(tables))
+    return Written(section, certainty=(finding,))
+
+
+def _figure(rows: pd.DataFrame, labels: Labels) -> Figure:
+    panels = {
+        title: list(map(Estimate, *(own[c] for c in ("name", "value", "chance", "low", "high"))))
+        for title, own in labels.panels(rows)
+    }
+    limits = min(0, rows[["value", "low"]].fillna(0).to_numpy().min()), 1
+    measure = "Agreement beyond chance"
+    svg = dot_plot(panels, measure=measure, rows="Statistic", limits=limits, stacked=True)
+    return Figure(svg, "Kappa and alpha, with 95% intervals.")

@@ -1,0 +1,87 @@
+"""The position bias section."""
+
+import pandas as pd
+
+from analysis.document import Figure, Section
+from analysis.figures import MAX_LABELLED_ROWS, Estimate, dot_plot
+from analysis.phrases import chance, count, listed, p_value, percent, some_of
+from analysis.presentation.parts import (
+    ANNOTATOR,
+    KPI,
+    Field,
+    Labels,
+    Written,
+    empty,
+    interval,
+    table,
+    whole,
+)
+from analysis.results import SIGNIFICANCE
+
+_TITLE = "Position bias"
+_PARAGRAPHS = (
+    "With sides drawn at random, an annotator with no habit chooses the left text half of the "
+    "time. The test is exact and two-sided, and Holm's p allows for the number of tests. The "
+    "adjusted share is the effects model's chance of choosing the left of two equal texts, which "
+    "holds even where sides were not randomised.",
+)
+_SHARE = (
+    Field("Judgments", "n", whole),
+    Field("Left chosen", "left_share", percent),
+    *interval(percent),
+    Field("Chance", "chance", percent),
+    Field("p", "p", p_value),
+)
+
+
+def write(rows: pd.DataFrame, by_annotator: pd.DataFrame, labels: Labels) -> Written:
+    if rows.empty:
+        return empty("position", _TITLE)
+    rows, by_annotator = labels.arranged(rows), labels.arranged(by_annotator, "annotator")
+    adjusted = (
+        Field("Adjusted share", "adjusted_share", percent),
+        Field("Adjusted low", "adjusted_low", percent),
+        Field("Adjusted high", "adjusted_high", percent),
+    )
+    holm = Field("Holm's p", "holm_p", p_value)
+    tables = (
+        table("Choices of the left text", rows, KPI, *_SHARE, *adjusted),
+        table("Choices of the left text by annotator", by_annotator, ANNOTATOR, KPI, *_SHARE, holm),
+    )
+    alarms, advice = [], []
+    biased = rows[(rows["adjusted_low"] > 0.5) | (rows["adjusted_high"] < 0.5)]
+    if shares := [
+        f"{chance(r['adjusted_share'])} for {r['kpi_name']}" for _, r in biased.iterrows()
+    ]:
+        alarms.append(
+            "Annotators favour one side. Of two equal texts, the chance of choosing the left is "
+            f"{listed(shares)}, against 50% with no habit. The effects model allows for this."
+        )
+    # Where sides were not randomised, a lopsided share may be the texts' doing.
+    testable = by_annotator["kpi"].isin(rows.loc[rows["sides_balanced"], "kpi"])
+    lopsided = by_annotator[testable & (by_annotator["holm_p"] < SIGNIFICANCE)]
+    if names := list(lopsided["annotator"].unique()):
+        alarms.append(
+            f"{count(len(names), 'annotator')} chose one side more often than luck explains "
+            f"(Holm's p < {SIGNIFICANCE}): {some_of(names, 5)}."
+        )
+        advice.append("Look at the work of those who favour one side before relying on it.")
+    findings = alarms or [
+        "Once the texts are allowed for, there is no clear bias towards one side."
+    ]
+    figures = (_figure(by_annotator, labels),)
+    section = Section("position", _TITLE, _PARAGRAPHS, figures, tables, tuple(findings))
+    return Written(section, certainty=tuple(alarms), advice=tuple(advice))
+
+
+def _figure(rows: pd.DataFrame, labels: Labels) -> Figure:
+    columns = "annotator", "left_share", "chance", "low", "high"
+    panels = {
+        title: list(map(Estimate, *(own[column] for column in columns)))
+        for title, own in labels.panels(rows)
+    }
+    caption = "Each annotator's share of left choices, with its 95% interval."
+    if max(map(len, panels.values())) > MAX_LABELLED_ROWS:
+        caption += " Annotators are sorted by that share and named in the table."
+    svg = dot_plot(panels, measure="Share choosing left", rows="Annotator", limits=(0, 1))
+    return Figure(svg, caption)

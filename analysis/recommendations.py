@@ -1,0 +1,73 @@
+"""The technique and style that a report recommends for each KPI, with texts that show them."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    from analysis.report import Report
+
+MODELS = ("effects", "lasso")
+MAX_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    kpi: str
+    # "" where the study's texts do not vary in it.
+    technique: str
+    style: str
+    # The probability of being best, or for the LASSO the bootstrap stability.
+    confidence: float
+    # (claim, text id) of texts with this technique and style, the strongest first.
+    examples: tuple[tuple[str, str], ...]
+
+
+def recommend(
+    report: "Report", model: str = "effects", usable: Container[tuple[str, str]] | None = None
+) -> dict[str, Recommendation]:
+    """By KPI. A KPI for which the model names no winner is absent.
+
+    Examples come from the report's `strengths`, and only from `usable` if that is given.
+    """
+    if model not in MODELS:
+        raise ValueError(f"Unknown model {model!r}; use {' or '.join(MODELS)}.")
+    table = report.effects if model == "effects" else report.lasso
+    if table is None:
+        return {}
+    winners = effects_winners(table) if model == "effects" else lasso_winners(table)
+    confidence = "p_best" if model == "effects" else "stability"
+    return {
+        row["kpi"]: Recommendation(
+            row["kpi"],
+            row["technique"],
+            row["style"],
+            float(row[confidence]),
+            _examples(report.strengths, row, usable),
+        )
+        for _, row in winners.iterrows()
+    }
+
+
+def effects_winners(effects: pd.DataFrame) -> pd.DataFrame:
+    """Each KPI's largest effect, unless its combinations cannot all be compared."""
+    linked = effects.groupby("kpi")["component"].transform("max") == 1
+    return effects[linked].drop_duplicates("kpi")
+
+
+def lasso_winners(lasso: pd.DataFrame) -> pd.DataFrame:
+    return lasso[lasso["coefficient"] > 0].drop_duplicates("kpi")
+
+
+def _examples(
+    strengths: pd.DataFrame | None, winner: pd.Series, usable: Container[tuple[str, str]] | None
+) -> tuple[tuple[str, str], ...]:
+    if strengths is None:
+        return ()
+    keys = ["kpi", "technique", "style"]
+    rows = strengths[(strengths[keys] == winner[keys]).all(axis=1)]
+    rows = rows.sort_values("strength", ascending=False, kind="stable")
+    texts = zip(rows["claim"], rows["text"], strict=True)
+    return tuple(text for text in texts if usable is None or text in usable)[:MAX_EXAMPLES]
