@@ -37,7 +37,8 @@ _ONE_PAIR = "An interval for agreement is not given where only one pair was shar
 
 def agreement(judgments: pd.DataFrame, *, seed: int) -> Result:
     """Per KPI, over all claims, from prepared judgments."""
-    rows, by_two = [], []
+    rows: list[tuple[object, ...]] = []
+    by_two = []
     warnings = Warnings()
     for (kpi,), choices in groups(judgments, ["kpi"]):
         shared = shared_rows(choices)
@@ -49,10 +50,10 @@ def agreement(judgments: pd.DataFrame, *, seed: int) -> Result:
         observed = votes.agreement(votes.signs)
         p = permutation_p(observed.mean() - 1e-12, shuffled)
         sizes = len(observed), votes.annotator.max() + 1
-        share, low, high = _share(observed, np.ones(len(observed)), votes.judges - 1)
+        share, low, high = _share(observed, np.ones(len(observed)), votes.judges)
         rows.append((kpi, "agreement", *sizes, share, low, high, shuffled.mean(), p))
         for name, (weights, expected) in votes.expectations().items():
-            figures = _beyond(expected, *_share(observed, weights, votes.judges - 1))
+            figures = _beyond(expected, *_share(observed, weights, votes.judges))
             rows.append((kpi, name, *sizes, *figures, 0.0, p))
         names = np.unique(shared["annotator"].cat.codes)
         by_two += [(kpi, *row) for row in _by_two(votes, shared["annotator"].cat.categories[names])]
@@ -125,18 +126,19 @@ class _Votes:
         return (1 + products / (self.judges * (self.judges - 1))) / 2
 
 
-def _share(alike: np.ndarray, weights: np.ndarray, most: np.ndarray) -> tuple[float, float, float]:
-    """Mean agreement, with Wilson's interval on the sample size that its variance over pairs implies.
+def _share(
+    alike: np.ndarray, weights: np.ndarray, judges: np.ndarray
+) -> tuple[float, float, float]:
+    """Mean agreement, with Wilson's interval on the sample size that its variance implies.
 
-    `most` is how many independent agreements each pair can be worth.
+    That size is at most the number of twos of annotators. `judges` counts each pair's annotators.
     """
     n, share = len(alike), float(np.average(alike, weights=weights))
     if n < 2:
         return share, np.nan, np.nan
     variance = n / (n - 1) * ((weights * (alike - share)) ** 2).sum() / weights.sum() ** 2
     spread = share * (1 - share)
-    # Twos of m annotators are worth more than m - 1 trials near one half, but never more than all.
-    size = min(spread / variance, (most * (most + 1) / 2).sum()) if variance > 1e-15 else n
+    size = min(spread / variance, (judges * (judges - 1) / 2).sum()) if variance > 1e-15 else n
     weight = stats.t.ppf(0.975, n - 1) ** 2 / size
     centre = (share + weight / 2) / (1 + weight)
     margin = np.sqrt(weight * spread + weight**2 / 4) / (1 + weight)
@@ -161,7 +163,7 @@ def _by_two(votes: _Votes, names: pd.Index) -> Iterator[tuple[object, ...]]:
         if len(one) < MIN_SHARED:
             continue
         ones = np.ones(len(one))
-        shares = _share((one == other) * 1.0, ones, ones)
+        shares = _share((one == other) * 1.0, ones, 2 * ones)
         expected = (1 + one.mean() * other.mean()) / 2
         who = names[busiest[a]], names[busiest[b]]
         yield *who, len(one), shares[0], expected, *_beyond(expected, *shares)

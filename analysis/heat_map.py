@@ -38,8 +38,8 @@ def heat_map(grid: pd.DataFrame, *, title: str, measure: str, limit: float, mark
             for row, column in np.argwhere(~np.isnan(values)):
                 value = values[row, column]
                 ink = "white" if abs(value) > 0.65 * limit else "black"
-                place = {"ha": "center", "va": "center_baseline", "in_layout": False}
-                axes.text(column + 0.5, row + 0.5, number(value), size=6.5, color=ink, **place)
+                cell = axes.text(column + 0.5, row + 0.5, number(value), size=6.5, color=ink)
+                cell.set(ha="center", va="center_baseline", in_layout=False)
         if mark:
             row, column = divmod(int(np.nanargmax(values.round(9))), across)
             outline = Rectangle((column, row), 1, 1, fill=False, ec="black", lw=2, clip_on=False)

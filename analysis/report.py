@@ -1,7 +1,7 @@
 """A study's report: judgments in, labelled tables out, as JSON or as a document."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -14,8 +14,9 @@ from analysis.consistency import consistency
 from analysis.document import Document
 from analysis.effects.model import Fit
 from analysis.effects.tables import effects, fit_each_kpi, strengths
+from analysis.extent import Extent
 from analysis.influence import influence
-from analysis.judgments import VALIDATION_PAIR_TYPES, for_ranking, prepare, texts_of
+from analysis.judgments import VALIDATION_PAIR_TYPES, for_ranking, prepare
 from analysis.lasso import BOOTSTRAPS, lasso
 from analysis.phrases import count
 from analysis.position import position
@@ -74,8 +75,7 @@ class Report:
     influence_on_effects: pd.DataFrame | None = None
     lasso: pd.DataFrame | None = None
     lasso_model: pd.DataFrame | None = None
-    # How many of the judgments were of adaptive pairs.
-    n_adaptive: int = 0
+    extent: Extent = field(default_factory=Extent)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values that are valid in strict JSON: None, never NaN."""
@@ -152,6 +152,7 @@ class ReportBuilder:
         self._frame, self._warnings = prepare(judgments)
         self._ranked = for_ranking(self._frame)
         self._fixed = self._ranked[self._ranked["pair_type"] != "adaptive"]
+        self._extent = Extent.of(self._frame)
         wanted = self._fitting_sections() if sections is None else sections
         chosen = tuple(name for name in SECTIONS if name in wanted)
         self.settings = Settings(chosen, int(seed), *map(int, repeats))
@@ -197,7 +198,7 @@ class ReportBuilder:
             n_judgments=len(self._frame),
             n_annotators=self._frame["annotator"].nunique(),
             n_claims=self._frame["claim"].nunique(),
-            n_adaptive=len(self._ranked) - len(self._fixed),
+            extent=self._extent,
             **tables,
         )
 
@@ -211,8 +212,7 @@ class ReportBuilder:
         validating = self._frame["pair_type"].isin(VALIDATION_PAIR_TYPES)
         if validating.all():
             return ["validation"]
-        texts = texts_of(self._ranked)
-        levels = [len(set(texts[factor]) - {""}) for factor in ("technique", "style")]
+        levels = self._extent.techniques, self._extent.styles
         fits = {
             "validation": validating.any(),
             "split_half": self._fixed["annotator"].nunique() > 1,

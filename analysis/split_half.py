@@ -63,7 +63,7 @@ def _correlation(
             np.tile(pooled.signs, splits),
         )
         strengths = fit_strengths(copies).reshape(splits, 2, n)
-        in_both = copies.appearances().reshape(splits, 2, n).all(axis=1)
+        in_both = copies.appearances().reshape(splits, 2, n).min(axis=1) > 0
         for halves, common in zip(strengths, in_both, strict=True):
             if common.sum() < MIN_TEXTS:
                 continue

@@ -1,40 +1,107 @@
 """A study's report. It is built from the exported rows, so the two cannot disagree."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
 
 from analysis.document import Column, Document, Section, Table
+from analysis.methods import StudyDescription, methods_paragraph
 from annotation.errors import InputError
 from annotation.exports import judgment_rows
 from annotation.models import Study
+from annotation.report_methods import describe
 from annotation.report_warnings import study_warnings
 from annotation.studies import is_rehearsal, paired_texts
 
 if TYPE_CHECKING:
-    from analysis.report import Report
+    import pandas as pd
+
+    from analysis.presentation.parts import Labels, Written
+    from analysis.report import Report, ReportBuilder
 
 ANALYSED_COLUMNS = [
     *("annotator", "claim", "kpi", "left", "right", "left_chosen"),
     *("pair_type", "gold", "note", "excluded"),
+    *("left_technique", "left_style", "right_technique", "right_style"),
 ]
 
 
-def study_report(study: Study, sections: Sequence[str] | None = None, **options: int) -> "Report":
-    """`options` are the seed and permutation counts of `analysis.report.build_report`."""
-    import pandas as pd
+@dataclass(frozen=True)
+class Setting:
+    """All that a report shows besides the judgments. The data version covers every field."""
 
-    from analysis.report import build_report
+    kpi_names: dict[str, str]
+    wording: dict[tuple[str, str], str]
+    technique_names: dict[str, str]
+    style_names: dict[str, str]
+    warnings: tuple[str, ...]
+    description: StudyDescription
+
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        texts = paired_texts(study).exclude(text="").values_list("claim__key", "key", "text")
+        return cls(
+            kpi_names=dict(study.questions.values_list("kpi__slug", "kpi__name")),
+            wording={(claim, key): text for claim, key, text in texts},
+            technique_names=dict(study.topic.techniques.values_list("key", "name")),
+            style_names=dict(study.topic.styles.values_list("key", "name")),
+            warnings=tuple(study_warnings(study)),
+            description=describe(study),
+        )
+
+    def labels(self) -> "Labels":
+        from analysis.presentation.parts import Labels
+
+        return Labels(self.kpi_names, self.wording, self.technique_names, self.style_names)
+
+    def warned(self, report: "Report") -> "Report":
+        return replace(report, warnings=(*self.warnings, *report.warnings))
+
+    def document(self, report: "Report", written: "dict[str, Written] | None" = None) -> Document:
+        """`written` holds sections that are drawn already, and gains the rest."""
+        from analysis.presentation.assemble import assemble, write_sections
+
+        written = {} if written is None else written
+        written |= write_sections(report, self.labels(), skip=written)
+        document = assemble(report, written)
+        methods = Section("methods", "Methods", (methods_paragraph(self.description, report),))
+        return replace(document, sections=(*document.sections, self._questions(), methods))
+
+    def _questions(self) -> Section:
+        columns = Column("KPI"), Column("Question")
+        table = Table("The question behind each KPI", columns, self.description.questions)
+        caveat = "Where the imported file gave no question, this is the topic's."
+        paragraphs = (caveat,) if self.description.imported else ()
+        return Section("questions", "Questions", paragraphs, tables=(table,))
+
+
+def judgment_frame(study: Study) -> "pd.DataFrame":
+    """The exported rows, in the columns that `analysis` reads."""
+    import pandas as pd
 
     rows = ([row[column] for column in ANALYSED_COLUMNS] for row in judgment_rows(study))
     frame = pd.DataFrame(rows, columns=ANALYSED_COLUMNS)
+    return frame.astype({"left_chosen": bool, "excluded": bool})
+
+
+def report_builder(
+    study: Study, sections: Sequence[str] | None = None, **options: int
+) -> "ReportBuilder":
+    """`options` are the seed and repeat counts of `analysis.report.build_report`."""
+    from analysis.report import ReportBuilder
+
     try:
-        report = build_report(
-            frame.astype({"left_chosen": bool, "excluded": bool}), sections, **options
-        )
+        return ReportBuilder(judgment_frame(study), sections, **options)
     except ValueError as error:
         raise InputError(str(error)) from error
-    return replace(report, warnings=(*study_warnings(study), *report.warnings))
+
+
+def study_report(study: Study, sections: Sequence[str] | None = None, **options: int) -> "Report":
+    """Computed afresh. `report_building.current_report` keeps its results."""
+    builder = report_builder(study, sections, **options)
+    for section in builder.settings.sections:
+        builder.compute(section)
+    return Setting.of(study).warned(builder.report())
 
 
 def report_json(study: Study, report: "Report") -> dict[str, Any]:
@@ -42,15 +109,4 @@ def report_json(study: Study, report: "Report") -> dict[str, Any]:
 
 
 def report_document(study: Study, report: "Report") -> Document:
-    kpi_names = dict(study.questions.values_list("kpi__slug", "kpi__name"))
-    texts = paired_texts(study).exclude(text="").values_list("claim__key", "key", "text")
-    document = report.to_document(kpi_names, {(claim, key): text for claim, key, text in texts})
-    return replace(document, sections=(*document.sections, _questions(study)))
-
-
-def _questions(study: Study) -> Section:
-    rows = tuple(study.questions.values_list("kpi__name", "wording"))
-    table = Table("The question behind each KPI", (Column("KPI"), Column("Question")), rows)
-    caveat = "Where the imported file gave no question, this is the topic's."
-    paragraphs = (caveat,) if study.kind == Study.Kind.IMPORTED else ()
-    return Section("questions", "Questions", paragraphs, tables=(table,))
+    return Setting.of(study).document(report)

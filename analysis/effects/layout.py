@@ -26,7 +26,8 @@ class Layout:
     def comparisons(self, rows: pd.DataFrame) -> Comparisons:
         """Prepared judgments of one KPI, over all claims, as indices into `texts`."""
         claims, ids = rows["claim"].cat.categories, rows["left"].cat.categories
-        claim, text = claims.get_indexer(self.texts["claim"]), ids.get_indexer(self.texts["text"])
+        claim = claims.get_indexer(pd.Index(self.texts["claim"]))
+        text = ids.get_indexer(pd.Index(self.texts["text"]))
         judged = np.flatnonzero((claim >= 0) & (text >= 0))
         places = pd.Index(claim[judged] * len(ids) + text[judged])
         offsets = rows["claim"].cat.codes.to_numpy(dtype=np.int64) * len(ids)

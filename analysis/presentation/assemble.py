@@ -1,6 +1,6 @@
 """The sections of a report, put together behind a summary."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -53,7 +53,27 @@ def report_document(
     style_names: Mapping[str, str] | None = None,
 ) -> Document:
     labels = Labels(kpi_names, wording, technique_names or {}, style_names or {})
-    written = {key: part for key in _WRITERS if (part := write_section(report, key, labels))}
+    return assemble(report, write_sections(report, labels))
+
+
+def write_sections(
+    report: "Report", labels: Labels, skip: Container[str] = ()
+) -> dict[str, Written]:
+    """The sections that the report has, by key."""
+    repeats = {
+        "consistency": [report.settings.consistency_permutations],
+        "concordance": [report.settings.concordance_permutations],
+        "lasso": [report.settings.bootstraps],
+    }
+    return {
+        key: write(*(getattr(report, name) for name in tables), labels, *repeats.get(key, []))
+        for key, (write, tables) in _WRITERS.items()
+        if key not in skip and getattr(report, key) is not None
+    }
+
+
+def assemble(report: "Report", sections: Mapping[str, Written]) -> Document:
+    written = {key: sections[key] for key in _WRITERS if key in sections}
     opening = _for_opening(report, written)
     certainty = tuple(sentence for part in opening for sentence in part.certainty)
     advice = tuple(sentence for part in opening for sentence in part.advice)
@@ -64,19 +84,6 @@ def report_document(
         certainty=certainty,
         advice=advice or (_general_advice(report),),
     )
-
-
-def write_section(report: "Report", key: str, labels: Labels) -> Written | None:
-    """None if the report has no such section."""
-    if key not in _WRITERS or getattr(report, key) is None:
-        return None
-    write, tables = _WRITERS[key]
-    repeats = {
-        "consistency": [report.settings.consistency_permutations],
-        "concordance": [report.settings.concordance_permutations],
-        "lasso": [report.settings.bootstraps],
-    }
-    return write(*(getattr(report, name) for name in tables), labels, *repeats.get(key, []))
 
 
 def _with_findings(part: Written) -> Section:

@@ -113,7 +113,7 @@ def _certainty(rows: pd.DataFrame, winners: pd.DataFrame) -> tuple[str, ...]:
     openings = (
         ("The leading combination is clear: its probability of being best is", clear),
         (
-            "The data cannot tell the leading combinations apart. The first is best with probability",
+            "The data cannot tell the leaders apart. The first is best with probability",
             open_,
         ),
     )
@@ -164,11 +164,10 @@ def _grid(
     own = mains[mains["kpi"] == rows["kpi"].iloc[0]]
     linked = rows["component"].max() == 1
     grid = rows[rows["component"] == 1].pivot(index="technique", columns="style", values="effect")
-    for axis, factor in enumerate(("technique", "style")):
+    for factor in ("technique", "style"):
         place = {key: i for i, key in enumerate(own.loc[own["factor"] == factor, "level"])}
-        keys = sorted(grid.axes[axis], key=lambda key: place.get(key, 0))
-        names = [labels.level(factor, key) for key in keys]
-        grid = grid.reindex(keys, axis=axis).set_axis(names, axis=axis)
+        keys = sorted(grid.index, key=lambda key: place.get(key, 0))
+        grid = grid.loc[keys].set_axis([labels.level(factor, key) for key in keys]).T
     caption = f"{title}: the effect of each technique (rows) and style (columns), the best first. "
     caption += "The leader is outlined." if linked else "Only the largest linked group is drawn."
     if grid.isna().any(axis=None):

@@ -51,11 +51,11 @@ def write(rows: pd.DataFrame, on_effects: pd.DataFrame, labels: Labels) -> Writt
     ]
     findings, figures = [], []
     if not (known := labels.arranged(rows.dropna(subset=["rho", "chance_rho"]))).empty:
-        most = known.loc[known["rho"].idxmin()]
+        most = known.iloc[int(known["rho"].argmin())]
         findings.append(
             f"The rankings of texts move most without annotator {most['annotator']}, on "
-            f"{most['kpi_name']}: they correlate at {three_places(most['rho'])} with the full ones, "
-            f"against {three_places(most['chance_rho'])} for losing as many judgments at random."
+            f"{most['kpi_name']}: they correlate at {three_places(most['rho'])} with the full "
+            f"ones, against {three_places(most['chance_rho'])} for losing as many random judgments."
         )
         figures.append(_figure(known, labels))
     if not on_effects.empty:
