@@ -20,7 +20,7 @@ def study_warnings(study: Study) -> list[str]:
     warnings = [REHEARSAL_WARNING] if is_rehearsal(study) else []
     warnings += _exclusions(study)
     if study.opened_at:
-        warnings += [*_missing_pairs(study), *_missing_annotators(study)]
+        warnings += [*_missing_pairs(study), *_missing_annotators(study), *_adaptation(study)]
     return warnings
 
 
@@ -67,3 +67,15 @@ def _missing_annotators(study: Study) -> Iterator[str]:
     queued = Exists(Assignment.objects.filter(participant=OuterRef("pk"), done=False))
     if waiting := people.filter(queued, withdrawn_at=None, screened_out_at=None).count():
         yield f"{waiting} {of_all} have pairs still to judge."
+
+
+def _adaptation(study: Study) -> Iterator[str]:
+    if study.allocation != Study.Allocation.ADAPTIVE:
+        return
+    judged = Assignment.objects.filter(pair__in=design_pairs(study), done=True, skipped=False)
+    if stand_ins := judged.filter(provisional=True).count():
+        chosen = judged.filter(pair__pair_type=Pair.Type.ADAPTIVE).count()
+        yield (
+            f"{chosen:,} of {judged.count():,} judged pairs were chosen adaptively. For "
+            f"{stand_ins:,} more no refit had a pair ready, so balanced ones stood in."
+        )

@@ -85,6 +85,7 @@ def form_page(
     save: Callable[[], HttpResponse],
     title: str,
     about: Model | type[Model],
+    template: str = "admin/pages/form.html",
     **context: Any,
 ) -> HttpResponse:
     """Save a valid form, or show it with what is wrong."""
@@ -94,7 +95,7 @@ def form_page(
         except InputError as error:
             for line in str(error).splitlines():
                 form.add_error(None, line)
-    return show(request, "admin/pages/form.html", title, about, form=form, **context)
+    return show(request, template, title, about, form=form, **context)
 
 
 def posted(request: HttpRequest) -> tuple[Any, ...]:

@@ -22,6 +22,7 @@ from annotation.admin.study_design import (
     new_study,
     upload_judgments,
 )
+from annotation.admin.study_plan import plan
 from annotation.admin.study_review import review
 from annotation.allocation import design_pairs
 from annotation.models import Judgment, Study
@@ -100,6 +101,7 @@ class StudyAdmin(WorkflowAdmin):
     search_fields = ["name", "slug"]
     pages = [
         Page("add/", new_study, "study_new", ADD),
+        Page("plan/", plan, "study_plan", VIEW),
         Page("import/", upload_judgments, "import_judgments", ADD),
         Page("<int:pk>/", overview, "study", VIEW),
         Page("<int:pk>/design/", edit_study, "study_design", CHANGE),

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from annotation import judging, participants
+from annotation.adaptive.refitting import leaders
 from annotation.admin.pages import Page, attempt, show
 from annotation.allocation import handover
 from annotation.errors import InputError
@@ -56,6 +57,7 @@ def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
         "total": sum(row.total for row in counted),
         "recent": recent.count(),
         "recent_minutes": RECENT_MINUTES,
+        "leaders": study.allocation == Study.Allocation.ADAPTIVE and leaders(study),
     }
     return show(request, "admin/pages/dashboard.html", f"Dashboard: {study.name}", study, **context)
 

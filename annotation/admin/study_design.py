@@ -111,4 +111,5 @@ def _design_page(
             warn(request, design_warnings(form.instance, balance(form.instance)))
         return redirect("admin:study", form.instance.pk)
 
-    return form_page(request, form, save, title, about, intro=intro, button="Save draft")
+    template = "admin/pages/study_design.html"
+    return form_page(request, form, save, title, about, template, intro=intro, button="Save draft")

@@ -1,7 +1,7 @@
 """The forms that design a study and change its settings."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.db.models import Count, Q
@@ -30,11 +30,15 @@ FOLDED = [name for names in GROUPS.values() for name in names]
 SHOWN_IF = {
     "judges_per_pair": ("allocation", "shared"),
     "anchor_pairs": ("allocation", "anchored"),
+    "adaptive_aim": ("allocation", "adaptive"),
+    "best_few": ("allocation", "adaptive"),
+    "fixed_percent": ("allocation", "adaptive"),
     "lease_minutes": ("enrolment", "open prolific"),
     "completion_code": ("enrolment", "open prolific"),
     "screen_out_code": ("enrolment", "open prolific"),
 }
 ALLOCATION = ["allocation", "judges_per_pair", "anchor_pairs"]
+ADAPTIVE = ["adaptive_aim", "best_few", "fixed_percent"]
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,11 @@ class StudyForm(StyledForm, forms.ModelForm):
             if isinstance(field.widget, forms.Textarea):
                 field.widget.attrs["rows"] = 6 if name == "consent_text" else 3
             # A request that leaves one of these out keeps the value that it has.
-            if name in (*FOLDED, *ALLOCATION) and self.is_bound and name not in self.data:
+            if (
+                name in (*FOLDED, *ALLOCATION, *ADAPTIVE)
+                and self.is_bound
+                and name not in self.data
+            ):
                 field.disabled = True
 
     def groups(self) -> list[Group]:
@@ -101,7 +109,7 @@ class PilotForm(DesignForm):
         model = Study
         fields = [
             *("name", "claims", "kpis", "annotator_count", "pairs_per_claim"),
-            *(*ALLOCATION, *FOLDED),
+            *(*ALLOCATION, *ADAPTIVE, *FOLDED),
         ]
 
     def __init__(self, *args: Any, instance: Study) -> None:
@@ -122,6 +130,10 @@ class ValidationForm(DesignForm):
     class Meta:
         model = Study
         fields = ["name", "annotator_count", *ALLOCATION, *FOLDED]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        cast(forms.ChoiceField, self.fields["allocation"]).choices = Study.READY_PAIR_ALLOCATIONS
 
     def save_design(self) -> None:
         save_design(self.instance, list(self.instance.claims.all()), _asked(self.instance))

@@ -35,6 +35,7 @@ class QualityPairs:
         repeats = []
         for place in self._rng.sample(early, min(self._study.repeat_pairs, len(early))):
             original = queue[place]
+            original.provisional = False
             block = blocks[original.pair.claim_id]
             pair = self._like(original, original.left_id, original.right_id, Pair.Type.REPEAT)
             later = self._rng.choice(block[len(block) * 3 // 4 :])

@@ -1,9 +1,10 @@
 """Drawing a pilot's pairs from its claims' texts. Nothing here writes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from analysis.adaptive.share import fixed_pairs
 from analysis.balanced_graphs import unordered
-from analysis.designs import DesignError, shared_design
+from analysis.designs import DesignError, Showing, shared_design
 from annotation.allocation.material import (
     Shares,
     anchors_per_claim,
@@ -13,7 +14,7 @@ from annotation.allocation.material import (
     showing,
 )
 from annotation.errors import InputError
-from annotation.models import Claim, Pair, Study
+from annotation.models import Assignment, Claim, Pair, Study
 
 MAX_ASSIGNMENTS = 1_000_000
 
@@ -41,16 +42,26 @@ def _draw(
         )
     shares: Shares = [[] for _ in range(annotators)]
     for claim in claims:
-        if not claim.text:
-            raise InputError(f"Claim {claim.key} has no wording to show to annotators.")
-        texts = list(pilot_texts().filter(claim=claim).values_list("pk", flat=True))
-        existing = _existing(study, claim, texts) if further else set()
+        for seat, assignment in _draw_claim(study, claim, annotators, pairs_each, further):
+            shares[seat].append(assignment)
+    return shares
+
+
+def _draw_claim(
+    study: Study, claim: Claim, annotators: int, pairs_each: int, further: bool
+) -> Iterator[tuple[int, Assignment]]:
+    if not claim.text:
+        raise InputError(f"Claim {claim.key} has no wording to show to annotators.")
+    texts = list(pilot_texts().filter(claim=claim).values_list("pk", flat=True))
+    existing = _existing(study, claim, texts) if further else set()
+
+    def design(each: int) -> list[Showing]:
         try:
-            showings = shared_design(
+            return shared_design(
                 len(texts),
                 annotators,
-                pairs_each,
-                seed=f"{study.seed}/{claim.key}" + (f"/{len(existing)}" if further else ""),
+                each,
+                seed=f"{study.seed}/{claim.key}" + (f"/{len(existing)}" if existing else ""),
                 label=f"claim {claim.key}",
                 judges=judges_per_pair(study, annotators),
                 anchors=0 if further else anchors_per_claim(study),
@@ -58,13 +69,21 @@ def _draw(
             )
         except DesignError as error:
             raise InputError(str(error)) from error
-        pairs: dict[tuple[int, int], Pair] = {}
+
+    fixed, provisional = design(pairs_each), []
+    first = fixed_pairs(pairs_each, study.fixed_percent / 100)
+    if study.allocation == Study.Allocation.ADAPTIVE and first < pairs_each:
+        # The whole was possible. The fixed part is drawn again, to be balanced on its own.
+        fixed = design(first)
+        existing |= {unordered(shown.left, shown.right) for shown in fixed}
+        provisional = design(pairs_each - first)
+    pairs: dict[tuple[int, int], Pair] = {}
+    for showings in (fixed, provisional):
         for shown in showings:
             left, right = texts[shown.left], texts[shown.right]
             if (both := unordered(left, right)) not in pairs:
                 pairs[both] = Pair(study=study, claim=claim, first_id=left, second_id=right)
-            shares[shown.annotator].append(showing(pairs[both], left))
-    return shares
+            yield shown.annotator, showing(pairs[both], left, showings is provisional)
 
 
 def _existing(study: Study, claim: Claim, texts: list[int]) -> set[tuple[int, int]]:

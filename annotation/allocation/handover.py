@@ -60,7 +60,7 @@ def _release(participant: Participant) -> list[Assignment]:
     if not participant.excluded:
         theirs = theirs.filter(done=False)
     ordered = theirs.select_related("pair").order_by("position")
-    share = [showing(assignment.pair, assignment.left_id) for assignment in ordered]
+    share = [showing(one.pair, one.left_id, one.provisional) for one in ordered]
     if not share:
         raise InputError(f"Annotator {participant} has no pairs left to pass on.")
     participant.cut_short = bool(participant.assignments.filter(done=False).delete()[0])

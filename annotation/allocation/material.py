@@ -29,9 +29,9 @@ def approved_pairs(study: Study) -> QuerySet[Pair]:
     return design_pairs(study).filter(first__status=APPROVED, second__status=APPROVED)
 
 
-def showing(pair: Pair, left_id: int) -> Assignment:
+def showing(pair: Pair, left_id: int, provisional: bool = False) -> Assignment:
     right_id = pair.second_id if left_id == pair.first_id else pair.first_id
-    return Assignment(pair=pair, left_id=left_id, right_id=right_id)
+    return Assignment(pair=pair, left_id=left_id, right_id=right_id, provisional=provisional)
 
 
 def judges_per_pair(study: Study, annotators: int) -> int:

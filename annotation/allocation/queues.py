@@ -39,4 +39,5 @@ def _shuffled(share: Sequence[Assignment], rng: random.Random) -> list[Assignmen
     for assignment in share:
         by_claim[assignment.pair.claim_id].append(assignment)
     blocks = rng.sample(list(by_claim.values()), len(by_claim))
-    return [assignment for block in blocks for assignment in rng.sample(block, len(block))]
+    shuffled = (rng.sample(block, len(block)) for block in blocks)
+    return [one for block in shuffled for one in sorted(block, key=lambda one: one.provisional)]

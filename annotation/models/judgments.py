@@ -64,6 +64,8 @@ class Assignment(models.Model):
     position = models.PositiveIntegerField()
     left = models.ForeignKey(CounterNarrative, models.RESTRICT, related_name="+")
     right = models.ForeignKey(CounterNarrative, models.RESTRICT, related_name="+")
+    # In an adaptive study: a balanced pair that is served only if no refit has chosen a better.
+    provisional = models.BooleanField(default=False)
     # Judged or skipped.
     done = models.BooleanField(default=False)
     skipped = models.BooleanField(default=False)

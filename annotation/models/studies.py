@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
+from analysis.adaptive.share import FIXED_SHARE, TOP
 from annotation.background import validate_questions
 from annotation.models.topics import Claim, Kpi, Topic
 
@@ -46,6 +47,13 @@ class Study(models.Model):
         OVERLAP = "overlap", "Full overlap: every annotator judges every pair"
         SHARED = "shared", "Shared: each pair goes to several annotators"
         ANCHORED = "anchored", "Anchored: disjoint, plus a few pairs that everyone judges"
+        ADAPTIVE = "adaptive", "Adaptive: later pairs are chosen from the answers so far"
+
+    READY_PAIR_ALLOCATIONS = [choice for choice in Allocation.choices if choice[0] != "adaptive"]
+
+    class Aim(models.TextChoices):
+        RANKING = "ranking", "The whole ranking"
+        BEST = "best", "The best few texts"
 
     class Enrolment(models.TextChoices):
         INVITED = "invited", "Invited: each annotator gets a link of their own"
@@ -81,6 +89,16 @@ class Study(models.Model):
         default=5,
         validators=[MinValueValidator(1)],
         help_text="Everyone judges these, which lets the report measure agreement.",
+    )
+    adaptive_aim = models.CharField("aim", max_length=20, choices=Aim, default=Aim.RANKING)
+    best_few = models.PositiveSmallIntegerField(
+        "how many count as the best few", default=TOP, validators=[MinValueValidator(1)]
+    )
+    fixed_percent = models.PositiveSmallIntegerField(
+        "per cent of pairs fixed in advance",
+        default=round(100 * FIXED_SHARE),
+        validators=[MinValueValidator(1), MaxValueValidator(99)],
+        help_text="Consistency and concordance are computed on these alone.",
     )
     seed = models.PositiveIntegerField(
         default=0, help_text="The same seed and texts give the same pairs, order and sides."
@@ -164,6 +182,9 @@ class Study(models.Model):
     opened_at = models.DateTimeField(null=True, blank=True)
     # No lease runs out while a study is paused: each starts again from here.
     resumed_at = models.DateTimeField(null=True, blank=True, editable=False)
+    # An adaptive study's last refit: a digest of the data that it saw, and what it found.
+    refit_basis = models.CharField(max_length=64, blank=True, editable=False)
+    refit = models.JSONField(default=dict, blank=True, editable=False)
 
     class Meta:
         ordering = ["-pk"]
@@ -180,6 +201,8 @@ class Study(models.Model):
                 f"{self.judges_per_pair} annotators a pair cannot be done with "
                 f"{self.annotator_count} in all."
             )
+        if self.allocation == self.Allocation.ADAPTIVE and self.kind != self.Kind.PILOT:
+            faults["allocation"] = "Only a pilot can be adaptive. This study's pairs are made."
         if (self.screen_out_after or 0) > (self.check_pairs or 0):
             faults["screen_out_after"] = (
                 f"Nobody can fail {self.screen_out_after} of {self.check_pairs} attention checks."

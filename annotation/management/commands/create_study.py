@@ -13,6 +13,9 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "allocation": {"choices": Study.Allocation.values, "help": "default: disjoint"},
     "judges_per_pair": {"type": int, "help": "with --allocation shared; default: 2"},
     "anchor_pairs": {"type": int, "help": "per claim, with --allocation anchored; default: 5"},
+    "adaptive_aim": {"choices": Study.Aim.values, "help": "default: ranking"},
+    "best_few": {"type": int, "help": "with --adaptive-aim best; default: 5"},
+    "fixed_percent": {"type": int, "help": "of an adaptive study's pairs; default: 25"},
     "enrolment": {"choices": Study.Enrolment.values, "help": "default: invited"},
     "lease_minutes": {"type": int, "help": "how long an idle place is held; default: 30"},
     "completion_code": {},
@@ -23,7 +26,9 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "repeat_pairs": {"type": int},
     "language": {"help": "of the texts, as a tag such as de or zh-Hans"},
 }
-NEEDS_ALLOCATION = {"judges_per_pair": "shared", "anchor_pairs": "anchored"}
+NEEDS_ALLOCATION = {"judges_per_pair": "shared", "anchor_pairs": "anchored"} | dict.fromkeys(
+    ["adaptive_aim", "best_few", "fixed_percent"], "adaptive"
+)
 
 
 class Command(DomainCommand):
