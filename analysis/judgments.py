@@ -119,12 +119,13 @@ def _checked(judgments: pd.DataFrame) -> pd.DataFrame:
     if len(doubled := judgments.columns[judgments.columns.duplicated()]):
         raise JudgmentsError(f"The judgments have the column {doubled[0]} more than once.")
 
-    frame = pd.DataFrame({name: _labels(judgments, name) for name in ID_COLUMNS})
+    frame = {name: _labels(judgments, name) for name in ID_COLUMNS}
     frame["left_chosen"] = _flags(judgments, "left_chosen")
     frame["pair_type"] = _labels(judgments, "pair_type", default="ordinary")
     frame["gold"] = _labels(judgments, "gold", default="")
-    notes = _filled(judgments, "note", default="").astype(str)
-    frame["unchanged_prompt"] = notes.str.strip().str.lower() == UNCHANGED_PROMPT
+    notes = _filled(judgments, "note", default="")
+    unchanged = [note for note in notes.unique() if str(note).strip().lower() == UNCHANGED_PROMPT]
+    frame["unchanged_prompt"] = notes.isin(unchanged)
     frame["excluded"] = _flags(judgments, "excluded", default=False)
     for name in LABEL_COLUMNS:
         frame[name] = _labels(judgments, name, default="")
@@ -141,7 +142,7 @@ def _checked(judgments: pd.DataFrame) -> pd.DataFrame:
         gold,
         "gold is {!r}, which is neither the left nor the right text",
     )
-    return frame
+    return pd.DataFrame(frame)
 
 
 def _share_labels(frame: pd.DataFrame) -> None:
@@ -175,13 +176,16 @@ def _labels(judgments: pd.DataFrame, name: str, default: str | None = None) -> p
         # One blank cell makes pandas read a column of whole numbers as floats.
         whole = [int(v) if isinstance(v, float) and v.is_integer() else v for v in values]
         values = pd.Series(whole, dtype=object)
-    if pd.api.types.infer_dtype(values) != "string":
+    if pd.api.types.infer_dtype(values) not in ("string", "integer"):
         _refuse(
             values.map(lambda v: isinstance(v, bool) or not isinstance(v, str | Integral)),
             values,
             name + " is {!r}; use text or a whole number (read files with dtype=str)",
         )
-    return values.astype(str)
+    codes, distinct = pd.factorize(values.to_numpy())
+    return pd.Series(
+        np.array([str(value) for value in distinct], dtype=object)[codes], dtype=object
+    )
 
 
 def _flags(judgments: pd.DataFrame, name: str, default: bool | None = None) -> pd.Series:
@@ -196,11 +200,13 @@ def _filled(judgments: pd.DataFrame, name: str, default: str | bool | None) -> p
     """The column with its blanks set to the default. With no default, a blank is an error."""
     if name not in judgments.columns:
         return pd.Series([default] * len(judgments), dtype=object)
-    values = judgments[name].astype(object).reset_index(drop=True)
-    blank = values.isna() | values.isin([""])
+    values = judgments[name].to_numpy(dtype=object, copy=True)
+    blank = pd.isna(values)
+    blank[~blank] = values[~blank] == ""
+    values[blank] = default
     if default is None:
-        _refuse(blank, values, f"{name} is empty")
-    return values.mask(blank, default)
+        _refuse(pd.Series(blank), pd.Series(values), f"{name} is empty")
+    return pd.Series(values, dtype=object)
 
 
 def _refuse(wrong: pd.Series, values: pd.Series, cause: str) -> None:

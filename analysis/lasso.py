@@ -165,6 +165,7 @@ def _solve(
     Returns coefficients on the dummies' own scale, and the intercept. With a free intercept,
     centring would change nothing else, so the dummies stay sparse.
     """
+    from sklearn import config_context
     from sklearn.linear_model import LogisticRegression
 
     used = np.flatnonzero(weights)
@@ -183,7 +184,7 @@ def _solve(
         max_iter=1000,
         random_state=0,
     )
-    with _SOLVING:
+    with _SOLVING, config_context(assume_finite=True, skip_parameter_validation=True):
         model.fit(scaled, outcome, sample_weight=weights[used])
     return model.coef_[0] * scaling, model.intercept_[0]
 

@@ -5,9 +5,14 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import special, stats
 
+from analysis.effects.combinations import Contrasts
+from analysis.effects.model import centre
+from analysis.effects.tables import fit_each_kpi
+from analysis.judgments import prepare
 from analysis.planning import TYPICAL, Spreads
+from analysis.results import Z_95
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,3 +78,30 @@ class World:
             owners = (np.arange(n_pairs) // pairs_each + 1).astype(str)
             frames.append(self.judge(pairs[:, 0], pairs[:, 1], rng, kpi).assign(annotator=owners))
         return pd.concat(frames, ignore_index=True)
+
+
+def recovery(world: World, judgments: pd.DataFrame) -> dict[str, float]:
+    """How near the effects model comes to the truth, from a linked study of one KPI."""
+    (fit,) = fit_each_kpi(prepare(judgments)[0]).values()
+    found = fit.layout.texts.merge(world.texts[["claim", "text", "strength"]])
+    truth = found["strength"] - found.groupby("claim")["strength"].transform("mean")
+    means = centre(fit.strengths, pd.factorize(found["claim"])[0])
+    text_margins = Z_95 * np.sqrt(fit.variances)
+    correlations = [
+        stats.spearmanr(means[s], truth[s]).statistic for s in fit.layout.claims.values()
+    ]
+
+    contrasts = Contrasts.of_combinations(fit)
+    cells = world.texts.drop_duplicates(["technique", "style"])
+    effects = contrasts.labels.merge(cells, on=["technique", "style"])["effect"]
+    errors = contrasts.matrix @ fit.shared - (effects - effects.mean())
+    margins = Z_95 * np.linalg.norm(contrasts.matrix @ fit.shared_root, axis=1)
+    side, side_sd = fit.side
+    return {
+        "effect_coverage": float((errors.abs() <= margins).mean()),
+        "text_coverage": float(((means - truth).abs() <= text_margins).mean()),
+        "side_coverage": float(abs(side - world.side) <= Z_95 * side_sd),
+        "effect_margin": float(margins.mean()),
+        "text_margin": float(text_margins.mean()),
+        "rank_correlation": float(np.mean(correlations)),
+    }

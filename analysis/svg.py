@@ -4,7 +4,7 @@ import io
 import threading
 import uuid
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from xml.etree import ElementTree
 
 from matplotlib import style
@@ -44,9 +44,13 @@ class Drawing(str):
 
     def export(self, file_format: str, stamp: str = "") -> bytes:
         """As svg, pdf or png. `stamp` is a line printed above the figure."""
-        if file_format not in FORMATS:
-            raise ValueError(f"Unknown format {file_format!r}; use {', '.join(FORMATS)}.")
-        return _saved(self.draw, self.height_inches, file_format, stamp)
+        return self.exports([file_format], stamp)[file_format]
+
+    def exports(self, formats: Sequence[str] = FORMATS, stamp: str = "") -> dict[str, bytes]:
+        """Several formats from one drawing, which is quicker."""
+        if unknown := set(formats) - set(FORMATS):
+            raise ValueError(f"Unknown format {min(unknown)!r}; use {', '.join(FORMATS)}.")
+        return _saved(self.draw, self.height_inches, formats, stamp)
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return str, (str(self),)
@@ -54,15 +58,15 @@ class Drawing(str):
 
 def render(draw: Callable[[Figure], None], height_inches: float, description: str) -> str:
     """Let `draw` fill a new figure. `description` is what a screen reader says of it."""
-    drawing = Drawing(_inline(_saved(draw, height_inches, "svg").decode(), description))
+    drawing = Drawing(_inline(_saved(draw, height_inches, ["svg"])["svg"].decode(), description))
     drawing.draw, drawing.height_inches = draw, height_inches
     return drawing
 
 
 def _saved(
-    draw: Callable[[Figure], None], height_inches: float, file_format: str, stamp: str = ""
-) -> bytes:
-    buffer = io.BytesIO()
+    draw: Callable[[Figure], None], height_inches: float, formats: Sequence[str], stamp: str = ""
+) -> dict[str, bytes]:
+    files = {}
     with _DRAWING, style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", message="Glyph .* missing|Matplotlib currently does not")
         size = WIDTH_INCHES, height_inches + 0.25 * bool(stamp)
@@ -70,8 +74,13 @@ def _saved(
         draw(figure)
         if stamp:
             figure.suptitle(stamp, color="#b91c1c")
-        figure.savefig(buffer, format=file_format, facecolor="white", dpi=_DOTS_PER_INCH)
-    return buffer.getvalue()
+        for file_format in formats:
+            buffer = io.BytesIO()
+            figure.savefig(buffer, format=file_format, facecolor="white", dpi=_DOTS_PER_INCH)
+            files[file_format] = buffer.getvalue()
+            # Laying out takes most of the time, and once is enough.
+            figure.set_layout_engine(None)
+    return files
 
 
 def label(text: str, limit: int) -> str:

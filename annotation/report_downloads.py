@@ -4,10 +4,18 @@ import json
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from analysis.document import Document, Figure
+from analysis.document import Document, Figure, Table
 from analysis.methods import methods_paragraph
 from annotation.models import Study
-from annotation.report_files import archive, item_file, section_files, standalone_html
+from annotation.report_files import (
+    FIGURE_FORMATS,
+    TABLE_FORMATS,
+    archive,
+    figure_files,
+    section_items,
+    standalone_html,
+    table_file,
+)
 from annotation.report_store import Stored
 from annotation.reports import report_json
 
@@ -26,16 +34,18 @@ def download(study: Study, stored: Stored, name: str) -> bytes | None:
     document = stored.document or stored.setting.document(stored.report)
     if name == "report.html":
         return standalone_html(str(study), _dated(document, stored)).encode()
+    stem, _, ending = name.rpartition(".")
     for section in document.sections:
-        if (item := section_files(section).get(name)) is None:
-            continue
-        if isinstance(item, Figure):
+        item = section_items(section).get(stem)
+        if isinstance(item, Table) and ending in TABLE_FORMATS:
+            return table_file(item, ending, rehearsal)
+        if isinstance(item, Figure) and ending in FIGURE_FORMATS:
             from analysis.presentation.assemble import write_sections
 
             others = {other.key for other in document.sections} - {section.key}
             redrawn = write_sections(stored.report, stored.setting.labels(), skip=others)
-            item = section_files(redrawn[section.key].section)[name]
-        return item_file(name, item, rehearsal)
+            figure = redrawn[section.key].section.figures[section.figures.index(item)]
+            return figure_files(figure, [ending], rehearsal)[ending]
     return None
 
 

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from django.conf import settings
 from django.template.loader import render_to_string
@@ -28,13 +28,15 @@ def standalone_html(title: str, document: Document) -> str:
     return render_to_string("reports/standalone.html", context)
 
 
-def figure_file(figure: Figure, file_format: str, rehearsal: bool = False) -> bytes:
-    """The figure must be freshly drawn: a stored copy holds only its SVG."""
+def figure_files(
+    figure: Figure, formats: Sequence[str], rehearsal: bool = False
+) -> dict[str, bytes]:
+    """By format. The figure must be freshly drawn: a stored copy holds only its SVG."""
     from analysis.svg import Drawing
 
     if not isinstance(figure.svg, Drawing):
         raise TypeError("Only a figure from analysis.svg.render can be exported.")
-    return figure.svg.export(file_format, REHEARSAL_STAMP * rehearsal)
+    return figure.svg.exports(formats, REHEARSAL_STAMP * rehearsal)
 
 
 def table_file(table: Table, file_format: str, rehearsal: bool = False) -> bytes:
@@ -51,21 +53,12 @@ def table_file(table: Table, file_format: str, rehearsal: bool = False) -> bytes
     return "".join(csv_lines(columns, rows, bom=True)).encode()
 
 
-def section_files(section: Section) -> dict[str, Figure | Table]:
-    """By the name under which each is downloaded. The template numbers them the same way."""
-    files: dict[str, Figure | Table] = {}
-    for number, figure in enumerate(section.figures, start=1):
-        files |= {f"{section.key}-figure-{number}.{ending}": figure for ending in FIGURE_FORMATS}
-    for number, table in enumerate(section.tables, start=1):
-        files |= {f"{section.key}-table-{number}.{ending}": table for ending in TABLE_FORMATS}
-    return files
-
-
-def item_file(name: str, item: Figure | Table, rehearsal: bool = False) -> bytes:
-    ending = name.rpartition(".")[2]
-    if isinstance(item, Figure):
-        return figure_file(item, ending, rehearsal)
-    return table_file(item, ending, rehearsal)
+def section_items(section: Section) -> dict[str, Figure | Table]:
+    """By the name of their files, without the ending. The template numbers them the same way."""
+    return {
+        **{f"{section.key}-figure-{n}": figure for n, figure in enumerate(section.figures, 1)},
+        **{f"{section.key}-table-{n}": table for n, table in enumerate(section.tables, 1)},
+    }
 
 
 def archive(
@@ -79,15 +72,18 @@ def archive(
         for name, content in (extras or {}).items():
             files.writestr(name, content)
         for section in document.sections:
-            for name, item in section_files(section).items():
-                folder = "figures" if isinstance(item, Figure) else "tables"
-                files.writestr(f"{folder}/{name}", item_file(name, item, rehearsal))
+            for stem, item in section_items(section).items():
+                if isinstance(item, Figure):
+                    for ending, drawn in figure_files(item, FIGURE_FORMATS, rehearsal).items():
+                        files.writestr(f"figures/{stem}.{ending}", drawn)
+                    continue
+                for ending in TABLE_FORMATS:
+                    files.writestr(f"tables/{stem}.{ending}", table_file(item, ending, rehearsal))
     return buffer.getvalue()
 
 
 def _contents(title: str, document: Document) -> Iterator[str]:
     yield from (title, *document.warnings, "")
     for section in document.sections:
-        by_stem = {name.rpartition(".")[0]: item for name, item in section_files(section).items()}
-        for stem, item in by_stem.items():
+        for stem, item in section_items(section).items():
             yield f"{stem}: {item.caption if isinstance(item, Figure) else item.title}"

@@ -1,6 +1,6 @@
-"""Time the consistency and concordance sections, with all their permutations.
+"""Time a report: its reliability sections, the whole of it, and how it grows.
 
-    python benchmarks/reliability.py FILE
+    python benchmarks/reliability.py FILE [--only reliability|plain|full|growth]
 
 FILE is a CSV of judgments: a cnstudy export, or the paper's pilot data.
 """
@@ -10,9 +10,13 @@ import os
 import platform
 import statistics
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from sklearn.linear_model import LogisticRegression
 
 from analysis.report import build_report
 
@@ -22,8 +26,14 @@ PILOT_COLUMNS = {
     "kpi_id": "kpi",
     "left_narrative_id": "left",
     "right_narrative_id": "right",
+    "left_rhetorical_id": "left_technique",
+    "right_rhetorical_id": "right_technique",
+    "left_style_id": "left_style",
+    "right_style_id": "right_style",
 }
 FLAGS = ("left_chosen", "excluded")
+PAPERS = ["consistency", "concordance"]
+RELIABILITY = [*PAPERS, "split_half", "agreement", "position"]
 
 
 def read_judgments(path: Path) -> pd.DataFrame:
@@ -34,27 +44,112 @@ def read_judgments(path: Path) -> pd.DataFrame:
     return frame
 
 
-def median_seconds(judgments: pd.DataFrame, sections: list[str], repeats: int = 5) -> float:
+def median_seconds(work: Callable[[], object], repeats: int = 5) -> float:
     times = []
     for _ in range(repeats):
         start = time.perf_counter()
-        build_report(judgments, sections)
+        work()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
 
 
+def plain_r(rows: pd.DataFrame, left_chosen: np.ndarray) -> float:
+    winners = rows["left"].where(left_chosen, rows["right"])
+    losers = rows["right"].where(left_chosen, rows["left"])
+    scores = winners.value_counts().sub(losers.value_counts(), fill_value=0)
+    return float(np.sign(winners.map(scores) - losers.map(scores)).mean())
+
+
+def plain_ranks(rows: pd.DataFrame) -> pd.DataFrame:
+    strengths = {}
+    for annotator, own in rows.groupby("annotator"):
+        left, right = (pd.get_dummies(own[side], dtype=float) for side in ("left", "right"))
+        coding = left.sub(right, fill_value=0)
+        model = LogisticRegression(fit_intercept=False, tol=1e-8).fit(coding, own["left_chosen"])
+        strengths[annotator] = pd.Series(model.coef_[0], coding.columns)
+    return pd.DataFrame(strengths).dropna().rank()
+
+
+def plain_w(ranks: pd.DataFrame) -> float:
+    n, m = ranks.shape
+    return float(12 * ranks.sum(axis=1).var(ddof=0) * n / (m**2 * (n**3 - n)))
+
+
+def plain_loop(judgments: pd.DataFrame) -> pd.DataFrame:
+    """The paper's two statistics and their tests, as a notebook would write them."""
+    rng, results = np.random.default_rng(0), []
+    for _, rows in judgments.groupby(["annotator", "claim", "kpi"]):
+        chosen = rows["left_chosen"].to_numpy(dtype=bool)
+        r = plain_r(rows, chosen)
+        results.append(
+            ("r", r, sum(plain_r(rows, rng.permutation(chosen)) >= r for _ in range(1000)))
+        )
+    for _, rows in judgments.groupby(["claim", "kpi"]):
+        ranks = plain_ranks(rows)
+        w = plain_w(ranks)
+        results.append(
+            ("w", w, sum(plain_w(ranks.apply(rng.permutation)) >= w for _ in range(500)))
+        )
+    return pd.DataFrame(results, columns=["statistic", "value", "shuffles_as_high"])
+
+
+def reliability(judgments: pd.DataFrame) -> None:
+    for sections in (PAPERS, RELIABILITY):
+        seconds = median_seconds(partial(build_report, judgments, sections))
+        print(f"{', '.join(sections)}: {seconds:.2f} s, the median of 5 (target: under 1 s)")
+
+
+def plain(judgments: pd.DataFrame) -> None:
+    ours = median_seconds(lambda: build_report(judgments, PAPERS))
+    start = time.perf_counter()
+    means = plain_loop(judgments).groupby("statistic")["value"].mean()
+    seconds, report = time.perf_counter() - start, build_report(judgments, PAPERS)
+    assert report.consistency is not None
+    assert report.concordance is not None
+    np.testing.assert_allclose(
+        means, [report.consistency["r"].mean(), report.concordance["w"].mean()], atol=1e-3
+    )
+    print(
+        f"A plain pandas loop: {seconds:.1f} s, or {seconds / ours:.0f} times as long (target: 20)"
+    )
+
+
+def whole_report(judgments: pd.DataFrame) -> float:
+    return median_seconds(lambda: build_report(judgments).to_document(), repeats=1)
+
+
+def full(judgments: pd.DataFrame) -> None:
+    print(f"The full report with its figures: {whole_report(judgments):.1f} s (target: under 30 s)")
+
+
+def growth(judgments: pd.DataFrame) -> None:
+    """Ten copies of the judgments, as if by further annotators or on further claims."""
+    base = median_seconds(lambda: build_report(judgments, RELIABILITY)), whole_report(judgments)
+    for column in ("annotator", "claim"):
+        larger = pd.concat(
+            judgments.assign(**{column: judgments[column] + f"-{n}"}) for n in range(10)
+        )
+        parts = median_seconds(partial(build_report, larger, RELIABILITY), 1)
+        print(
+            f"Ten times the {column}s: reliability {parts / base[0]:.1f} times as long, the full "
+            f"report {whole_report(larger) / base[1]:.1f} times (target: at most 12)"
+        )
+
+
 def main() -> None:
+    benchmarks = {run.__name__: run for run in (reliability, plain, full, growth)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
+    parser.add_argument("--only", choices=benchmarks)
+    options = parser.parse_args()
     try:
-        judgments = read_judgments(parser.parse_args().file)
+        judgments = read_judgments(options.file)
         build_report(judgments, [])
     except (OSError, ValueError) as error:
         parser.error(str(error))
     print(f"{len(judgments):,} judgments; {os.cpu_count()} cores, {platform.machine()}")
-    for sections in (["consistency"], ["concordance"], ["consistency", "concordance"]):
-        print(f"{' + '.join(sections):<26}{median_seconds(judgments, sections):.2f} s")
-    print("Each is the median of 5 runs. The target for both on the pilot data is under 1 s.")
+    for name in [options.only] if options.only else benchmarks:
+        benchmarks[name](judgments)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.special import expit
 
 from analysis.designs import disjoint_design
+from analysis.simulation import World
 
 COLUMNS = ["annotator", "claim", "kpi", "left", "right", "left_chosen"]
 
@@ -38,3 +39,32 @@ def high_pairs(table, **columns):
 def low_pairs(left_chosen, **columns):
     results = [f"x{i}{'>' if left else '<'}y{i}" for i, left in enumerate(left_chosen)]
     return choices(*results, pair_type="low", **columns)
+
+
+def grid_study(annotators=3, pairs_each=30, seed=0, **world):
+    """Judgments of texts with techniques and styles, and the world that they came from."""
+    rng = np.random.default_rng(seed)
+    drawn = World.drawn(rng, **{"claims": 2, "techniques": 4, "styles": 3} | world)
+    return drawn.study(annotators, pairs_each, rng), drawn
+
+
+def swapped(frame):
+    """The same choices with every pair's sides exchanged."""
+    other = {"left": "right", "right": "left"}
+    names = {
+        f"{side}{end}": f"{other[side]}{end}"
+        for side in other
+        for end in ("", "_technique", "_style")
+    }
+    return frame.rename(columns=names).assign(left_chosen=~frame["left_chosen"].astype(bool))
+
+
+def labelled(frame):
+    """For `choices`: a text's id is its technique and then its style, as in "Ax"."""
+    return frame.assign(
+        **{
+            f"{side}_{factor}": frame[side].str[place]
+            for side in ("left", "right")
+            for place, factor in enumerate(("technique", "style"))
+        }
+    )

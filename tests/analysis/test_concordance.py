@@ -104,3 +104,10 @@ def test_split_halves_on_three_texts_are_flagged_and_kept_out_of_the_summary():
     assert report.split_half["rho"].item() == pytest.approx(1)
     assert "luck alone" in report.warnings[1]
     assert "share too few" in report.to_document({}, {}).summary[1]
+
+
+def test_split_halves_match_separate_logistic_regressions():
+    frame = study(20, 2, 60, seed=2)[0]
+    halves = pd.DataFrame({a: logistic_strengths(rows) for a, rows in frame.groupby("annotator")})
+    report = build_report(frame, ["split_half"])
+    assert report.split_half["rho"].item() == pytest.approx(halves.corr("spearman").iloc[0, 1])

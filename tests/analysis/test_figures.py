@@ -1,9 +1,11 @@
+import io
 import re
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import matplotlib
 import pytest
+from PIL import Image
 
 from analysis.figures import Estimate, dot_plot, score_curves
 
@@ -77,3 +79,14 @@ def test_threads_draw_alike_and_leave_the_callers_settings_alone():
             assert list(map(without_ids, pool.map(one_dot, "abcd"))) == expected
         assert matplotlib.rcParams["font.size"] == 30
         assert matplotlib.rcParams["svg.fonttype"] == "path"
+
+
+def test_a_figure_exports_in_three_formats_with_its_stamp():
+    drawing = one_dot("Reach")
+    files = drawing.exports(stamp="Rehearsal")
+    assert {"Reach", "Rehearsal"} <= set(texts(files["svg"]))
+    assert files["pdf"].startswith(b"%PDF")
+    assert b"/Type3" not in files["pdf"]
+    assert Image.open(io.BytesIO(files["png"])).width == 1950
+    with pytest.raises(ValueError, match="'gif'; use svg, pdf, png"):
+        drawing.export("gif")

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from analysis.judgments import JudgmentsError, natural_key, prepare
+from analysis.judgments import JudgmentsError, natural_key, prepare, texts_of
 from tests.analysis.simulated import choices
 
 GOOD = choices("x>y", "y<z", "x>z")
@@ -63,3 +63,13 @@ def test_a_pair_answered_twice_is_kept_with_a_warning():
     frame, (warning,) = prepare(choices("x>y", "y<x", "x>z"))
     assert len(frame) == 3
     assert warning.startswith("In 1 judgment an annotator answered the same question")
+
+
+def test_a_texts_labels_fill_its_blank_cells_and_may_not_conflict():
+    frame = GOOD.assign(left_technique=[1, 2, None], right_technique=[None, 3, None])
+    assert list(texts_of(prepare(frame)[0])["technique"]) == ["1", "2", "3"]
+    assert list(prepare(frame)[0]["left_technique"]) == ["1", "1", "2"]
+    with pytest.raises(
+        JudgmentsError, match="'x' of claim '1' has the style 'a' in one row and 'b'"
+    ):
+        prepare(GOOD.assign(left_style=["a", "c", "b"]))

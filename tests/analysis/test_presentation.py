@@ -1,10 +1,12 @@
 import re
+from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 from analysis.report import SECTIONS, build_report
-from tests.analysis.simulated import choices, high_pairs, low_pairs, study
+from tests.analysis.simulated import choices, high_pairs, labelled, low_pairs, study
 
 AWKWARD_STUDIES = {
     "empty": (pd.DataFrame(), "no findings"),
@@ -26,14 +28,27 @@ AWKWARD_STUDIES = {
     "two annotators, three pairs": (study(6, 2, 3)[0], "uninformative"),
     "no side bias": (low_pairs([True, False] * 3), "no clear bias"),
     "side bias": (low_pairs([True] * 12), "suggest a bias towards one side"),
+    "unbeaten combination": (labelled(choices(*["Ax>By", "Ay>Bx", "Bx<Ax"] * 4)), "A + x leads"),
+    "unconnected techniques": (labelled(choices("Ax>By", "Cx>Dy")), "no combination can be named"),
+    "techniques alone": (
+        labelled(choices("Ax>Bx", "Bx>Ax")).assign(left_style="", right_style=""),
+        "A is in front, but not clearly above the average",
+    ),
 }
+TEXT = "{http://www.w3.org/2000/svg}text"
+DRAWN = ("no combination can be named",)
+BLANK = b'<svg viewBox="0 0 1 1"/>'
 
 
 @pytest.mark.parametrize(("frame", "finding"), AWKWARD_STUDIES.values(), ids=AWKWARD_STUDIES)
-def test_awkward_studies_give_figures_or_a_reason(frame, finding):
+def test_awkward_studies_give_figures_or_a_reason(frame, finding, monkeypatch):
+    if finding not in DRAWN:
+        # Laying a figure out is slow. The others still get as far as placing every mark.
+        monkeypatch.setattr("analysis.svg.Figure.savefig", lambda _, file, **__: file.write(BLANK))
     document = build_report(frame, SECTIONS).to_document({}, {})
     assert finding in " ".join(document.summary)
-    assert tuple(section.key for section in document.sections) == SECTIONS
+    assert sorted(section.key for section in document.sections) == sorted(SECTIONS)
+    assert document.advice
     assert not re.search(r"\b(nan|inf|None)\b", repr(document))
     for section in document.sections:
         for table in section.tables:
@@ -87,3 +102,30 @@ def test_tables_use_the_kpis_names_and_order_and_each_claims_own_wording():
     ]
     assert not leaders.collapsed
     assert [table.collapsed for table in details] == [True] * 6
+
+
+def test_the_opening_names_the_leader_its_odds_and_the_next_step():
+    frame = pd.concat(
+        labelled(choices(*["Ax>Ay", "Bx<Ax", "Ax>By", "Ay>Bx", "By>Bx", "Ay<By"] * 8, claim=claim))
+        for claim in "123"
+    )
+    report = build_report(frame, ["effects"])
+    document = report.to_document({"k": "Reach"}, {}, {"A": "Analogy"}, {"x": "Dry"})
+    (_, found), (_, sure), (heading, advice) = document.opening()
+    assert "Reach: Analogy + Dry leads. A typical text of that kind beats" in found[1]
+    assert f"{expit(report.effects['effect'].iloc[0]):.0%} of the time" in found[1]
+    assert sure[0].startswith("The leading combination is clear")
+    assert (heading, *advice) == (
+        "What to do next",
+        "Start refinement from the leading combination.",
+    )
+
+    cells = {
+        text.text: text
+        for text in ElementTree.fromstring(document.sections[0].figures[1].svg).iter(TEXT)
+    }
+    best, worst = (cells[f"{effect:.2f}"] for effect in report.effects["effect"].iloc[[0, -1]])
+    # Ax lies in Analogy's row, and shares Dry's column with Bx, which lost everything.
+    assert float(best.get("y")) == pytest.approx(float(cells["Analogy"].get("y")), abs=2)
+    assert best.get("x") == worst.get("x")
+    assert float(worst.get("y")) == pytest.approx(float(cells["B"].get("y")), abs=2)

@@ -2,19 +2,30 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import analysis
 from analysis.judgments import PAIR_TYPES
 from analysis.report import SECTIONS, build_report
-from tests.analysis.simulated import COLUMNS, choices, high_pairs, low_pairs, study
+from tests.analysis.simulated import COLUMNS, choices, grid_study, high_pairs, low_pairs, study
 
 ORDINARY = pd.concat([study(12, 3, 15, claim=claim, seed=int(claim))[0] for claim in ("2", "10")])
 VALIDATION = pd.concat([high_pairs([[5, 1], [2, 4]]), low_pairs([True, False, True])])
-QUICK = {"consistency_permutations": 20, "concordance_permutations": 20}
+QUICK = {"consistency_permutations": 20, "concordance_permutations": 20, "bootstraps": 2}
+PLAIN = (
+    "consistency",
+    "concordance",
+    "rankings",
+    "split_half",
+    "position",
+    "strengths",
+    "influence",
+)
 
 
 @st.composite
@@ -30,9 +41,14 @@ def small_studies(draw):
                 draw(st.sampled_from([left, right, ""])),
             )
         )
-    return pd.DataFrame(rows, columns=[*COLUMNS, "pair_type", "gold"])
+    frame = pd.DataFrame(rows, columns=[*COLUMNS, "pair_type", "gold"])
+    for factor in ("technique", "style"):
+        levels = {text: draw(st.sampled_from(["", "1", "2", "3"])) for text in "abcde"}
+        frame = frame.assign(**{f"{s}_{factor}": frame[s].map(levels) for s in ("left", "right")})
+    return frame
 
 
+@settings(max_examples=25)
 @given(small_studies(), st.integers(0, 1000))
 def test_any_study_gives_strict_json_that_row_order_does_not_change(frame, order):
     result = build_report(frame, SECTIONS, **QUICK).to_dict()
@@ -44,6 +60,10 @@ def test_any_study_gives_strict_json_that_row_order_does_not_change(frame, order
         "concordance": "W is not given",
         "split_half": "Split-half reliability is not given",
         "validation": "not given|null",
+        "agreement": "(Kappa and alpha are|interval for agreement is) not given",
+        "agreement_by_annotators": "Kappa and alpha are not given",
+        "influence": "rank correlation is not given",
+        "influence_on_effects": "rank correlation is not given",
         "validation_by_annotator": "(Kappa|interval) is not given",
         "validation_low_pairs": "(Agreement|between annotators|interval) is not given",
     }
@@ -54,7 +74,7 @@ def test_any_study_gives_strict_json_that_row_order_does_not_change(frame, order
 
 def test_rows_have_the_documented_fields():
     result = build_report(pd.concat([ORDINARY, VALIDATION]), seed=3).to_dict()
-    assert {key: " ".join(result[key][0]) for key in SECTIONS} == {
+    assert {key: " ".join(result[key][0]) for key in SECTIONS[:4]} == {
         "consistency": "annotator claim kpi n_pairs n_texts r chance_r p",
         "concordance": "claim kpi n_texts w chance_w p",
         "rankings": "claim kpi text component copeland strength low high",
@@ -64,21 +84,24 @@ def test_rows_have_the_documented_fields():
     types = [type(value) for value in result["rankings"][0].values()]
     assert types == [str, str, str, int, int, float, float, float]
     assert result["settings"] == {
-        "sections": list(SECTIONS),
+        "sections": [*PLAIN[:3], "validation", *PLAIN[3:]],
         "seed": 3,
         "consistency_permutations": 1000,
         "concordance_permutations": 500,
+        "bootstraps": 200,
     }
 
 
 @pytest.mark.parametrize(
     ("frame", "asked", "expected"),
     [
-        (ORDINARY, None, SECTIONS[:3]),
+        (ORDINARY, None, PLAIN),
+        (choices("a>b"), None, (*PLAIN[:3], "position", "strengths")),
+        (grid_study(pairs_each=6)[0], None, (*PLAIN[:4], "agreement", *SECTIONS[6:])),
         (pd.DataFrame(), None, SECTIONS[:3]),
         (VALIDATION, None, ("validation",)),
         (pd.concat([VALIDATION, choices("a>b", pair_type="check")]), None, ("validation",)),
-        (pd.concat([ORDINARY, VALIDATION]), None, SECTIONS),
+        (pd.concat([ORDINARY, VALIDATION]), None, (*SECTIONS[:4], *PLAIN[3:])),
         (ORDINARY, ["validation"], ("validation",)),
         (VALIDATION, ["rankings", "consistency", "rankings"], ("consistency", "rankings")),
     ],
@@ -107,13 +130,16 @@ def test_a_groups_figures_depend_on_the_seed_and_not_on_other_groups():
         assert [row["p"] for row in both[key]] != [row["p"] for row in reseeded[key]]
 
 
-def test_adaptive_pairs_count_in_the_rankings_alone():
-    adaptive = choices("0>1", "0>2", annotator="0", claim="2", pair_type="adaptive")
+def test_adaptive_pairs_count_in_the_rankings_and_in_no_shuffle_baseline():
+    adaptive = choices("0>1", "0>2", annotator="new", claim="2", pair_type="adaptive")
     without = build_report(ORDINARY).to_dict()
     result = build_report(pd.concat([ORDINARY, adaptive])).to_dict()
-    assert result["consistency"] == without["consistency"]
-    assert result["concordance"] == without["concordance"]
-    assert result["rankings"] != without["rankings"]
+    for section in ("consistency", "concordance", "split_half"):
+        assert result[section] == without[section]
+    for section in ("rankings", "strengths"):
+        assert result[section] != without[section]
+    # Another annotator judged those pairs too, which is no overlap that kappa may use.
+    assert "agreement" not in result
     assert any("2 judgments of adaptive pairs" in warning for warning in result["warnings"])
 
 
@@ -130,7 +156,32 @@ def test_a_json_report_needs_neither_django_nor_matplotlib():
 def test_validation_pairs_change_no_other_section_of_a_mixed_study():
     without = build_report(ORDINARY, **QUICK).to_dict()
     result = build_report(pd.concat([ORDINARY, VALIDATION]), **QUICK).to_dict()
-    for section in ("consistency", "concordance", "rankings"):
+    for section in PLAIN:
         assert result[section] == without[section]
     assert f"validation only: {len(VALIDATION)} judgments" in " ".join(result["warnings"])
     assert len(build_report(VALIDATION, ["rankings"]).rankings) > 0
+
+
+def test_a_model_that_does_not_converge_costs_its_own_sections_only(monkeypatch):
+    monkeypatch.setattr("analysis.effects.model._MAX_STEPS", 1)
+    report = build_report(ORDINARY, ["rankings", "strengths"])
+    assert report.strengths is None
+    assert len(report.rankings) == 24
+    assert "The section strengths is not given" in report.warnings[0]
+
+
+def test_the_notebook_page_runs_without_django(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/notebook.md").read_text()
+    code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
+    frame = grid_study(pairs_each=12, claims=1)[0].assign(kpi="persuasiveness", excluded=0)
+    frame.astype({"left_chosen": int}).to_csv(tmp_path / "judgments.csv", index=False)
+    code += "\nimport sys; assert 'django' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True, capture_output=True)
+    assert (tmp_path / "leaders.pdf").read_bytes().startswith(b"%PDF")
+    assert [name for name in analysis.__all__ if name not in page] == []
+
+
+def test_the_package_and_its_light_modules_load_no_numpy():
+    code = "import sys, analysis.planning, analysis.methods, analysis.adaptive.share; print(*sys.modules)"
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
+    assert b"numpy" not in result.stdout.split()

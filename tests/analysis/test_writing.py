@@ -1,0 +1,71 @@
+"""The methods paragraph, and tables as LaTeX."""
+
+import pandas as pd
+
+from analysis.document import Column, Table
+from analysis.latex import latex_table
+from analysis.methods import StudyDescription, methods_paragraph
+from analysis.report import build_report
+from tests.analysis.simulated import choices
+
+JUDGED = pd.concat(
+    [
+        choices("a>b", "b>c", "a>c"),
+        choices("b<a", annotator="b"),
+        choices("c>d", annotator="c", excluded=True),
+    ]
+)
+
+
+def test_the_methods_give_the_settings_and_only_what_was_computed():
+    study = StudyDescription(
+        questions=(("Reach", "Which would you share?"),),
+        allocation="shared",
+        judges_per_pair=3,
+        seed=7,
+        enrolment="prolific",
+        check_pairs=2,
+        exclusions=(("failed checks", 1),),
+    )
+    report = build_report(
+        JUDGED, ["consistency", "concordance", "lasso"], consistency_permutations=99
+    )
+    text = methods_paragraph(study, report)
+    for fact in (
+        "3 counter-narratives to 1 claim",
+        "reach (“Which would you share?”)",
+        "recruited on Prolific",
+        "allocated to 3 annotators",
+        "(seed 7)",
+        "2 attention checks",
+        "excluded 1 annotator (failed checks: 1)",
+        "4 judgments of 3 pairs by 2 annotators, with 1 to 3 pairs per annotator and 1 to 2",
+        "99 permutations",
+    ):
+        assert fact in text
+    assert "Kendall" not in text
+    assert "L1" not in text
+
+
+def test_the_methods_invent_nothing_about_an_import_and_label_a_rehearsal():
+    study = StudyDescription(
+        imported=True, rehearsal=True, allocation="disjoint", enrolment="invited"
+    )
+    text = methods_paragraph(study, build_report(JUDGED, ["rankings"]))
+    assert text.startswith("REHEARSAL")
+    assert "[The judgments were imported" in text
+    assert not any(word in text for word in ("consent", "randomised", "invited"))
+
+
+def test_latex_keeps_users_text_as_text():
+    columns = Column("Text"), Column("95% low", numeric=True)
+    rows = (("[1] \\input{x} 5% & $_#\n\n~^<", "-0.50"),)
+    short, long = (latex_table(Table("A & B", columns, rows * n), "Rehearsal.") for n in (1, 50))
+    row = (
+        r"{[}1] \textbackslash{}input\{x\} 5\% \& \$\_\# "
+        r"\textasciitilde{}\textasciicircum{}\textless{} & $-$0.50 \\"
+    )
+    assert (short.count(row), long.count(row)) == (1, 50)
+    assert r"\caption{Rehearsal. A \& B}" in short
+    assert r"\begin{tabular}{lr}" in short
+    assert r"\begin{longtable}{lr}" in long
