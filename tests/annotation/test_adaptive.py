@@ -117,15 +117,15 @@ def test_swaps_respect_repeats_withdrawn_texts_and_handovers(client, db):
 
 def test_the_dashboard_says_when_the_leader_is_settled(client, admin_client, db):
     study = adaptive(
-        texts=12, annotator_count=6, pairs_per_claim=11, adaptive_aim="best", best_few=1
+        texts=16, annotator_count=12, pairs_per_claim=10, adaptive_aim="best", best_few=1
     )
     dashboard = reverse("admin:study_dashboard", args=[study.pk])
     refit_changed_studies()
     assert "No leader yet" in admin_client.get(dashboard).text
     judge_with_refits(seated(client, study), every=2)
     page = admin_client.get(dashboard).text
-    assert "Every leader is settled" in page
-    assert "text 12 is best" in page
+    assert "Every leader is settled" in page, leaders(Study.objects.get())
+    assert "text 16 is best" in page
 
     exclude(study.participants.first(), "Careless")
     page = admin_client.get(dashboard).text
