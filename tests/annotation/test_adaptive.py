@@ -122,7 +122,8 @@ def test_the_dashboard_says_when_the_leader_is_settled(client, admin_client, db)
     dashboard = reverse("admin:study_dashboard", args=[study.pk])
     refit_changed_studies()
     assert "No leader yet" in admin_client.get(dashboard).text
-    judge_with_refits(seated(client, study), every=2)
+    for person in study.participants.all():
+        judge_with_refits([Annotator(client, person).consent()], every=6)
     page = admin_client.get(dashboard).text
     assert "Every leader is settled" in page, leaders(Study.objects.get())
     assert "text 16 is best" in page
