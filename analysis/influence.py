@@ -20,7 +20,7 @@ EFFECT_COLUMNS = (
     *(*_WHO, "rho", "chance_rho", "largest_shift", "chance_largest_shift"),
     *("technique", "style", "new_winner", "chance_new_winner"),
 )
-# With a smaller share of the judgments, one Newton step stands in for the refit.
+# With a smaller share of the judgments, one linear step from the full fit stands in for the refit.
 REFIT_SHARE = 0.08
 RANDOM_DROPS = 3
 _ANNOTATORS_AT_ONCE = 200
@@ -107,9 +107,8 @@ def _without_each(
     for start in range(0, len(refitted), _ANNOTATORS_AT_ONCE):
         batch = slice(start, start + _ANNOTATORS_AT_ONCE)
         pulls = by_owner[:, batch]
-        shift, own = fit.gaussian.solve((to_texts @ pulls).toarray(), pulls.sum(axis=0))
-        shared = fit.shared[:, None] - shift
-        strengths = fit.strengths[:, None] - fit.layout.design @ shift - own
+        shift, strength_shift = fit.response((to_texts @ pulls).toarray(), pulls.sum(axis=0))
+        shared, strengths = fit.shared[:, None] - shift, fit.strengths[:, None] - strength_shift
         for column in np.flatnonzero(refitted[batch]):
             refit = fit_effects(fit.layout, choices.among(owner != start + column), start=fit)
             shared[:, column], strengths[:, column] = refit.shared, refit.strengths

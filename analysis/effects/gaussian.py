@@ -31,7 +31,7 @@ class Gaussian:
         # The precision between the own terms and the shared coefficients.
         self.coupling = laplacian @ design
         self.coupling[:, -1] = choices.net(weights)
-        self._response = self._solve_own(self.coupling)
+        self._response = self.solve_own(self.coupling)
         # How strengths move with the shared coefficients, once the own terms have adjusted.
         self.loadings = design - self._response
 
@@ -53,7 +53,7 @@ class Gaussian:
         totals = self.loadings.T @ by_text
         totals[-1] += by_side
         shared = self.root @ (self.root.T @ totals)
-        return shared, self._solve_own(by_text) - self._response @ shared
+        return shared, self.solve_own(by_text) - self._response @ shared
 
     def own_variances(self) -> np.ndarray:
         """Of each own term, given the shared coefficients."""
@@ -74,6 +74,6 @@ class Gaussian:
                 variances[batch] = np.einsum("ij,ij->i", gaps, gaps) + own
         return variances[pair_of_choice]
 
-    def _solve_own(self, columns: np.ndarray) -> np.ndarray:
+    def solve_own(self, columns: np.ndarray) -> np.ndarray:
         spans = self.layout.claims
         return np.concatenate([own.solve(columns[spans[claim]]) for claim, own in self.own.items()])

@@ -73,6 +73,12 @@ class Fit:
         means = self.strengths[left] - self.strengths[right] + self.shared[-1]
         return means, self.gaussian.margin_variances(choices)
 
+    def response(self, by_text: np.ndarray, by_side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How `shared` and `strengths` move under small extra scores, a column for each."""
+        push = self.strength_root.T @ by_text + np.outer(self.shared_root[-1], by_side)
+        own = self.gaussian.solve_own(by_text)
+        return self.shared_root @ push, self.strength_root @ push + own
+
     def covariance(self, claim: str, among: np.ndarray) -> np.ndarray:
         """Of some of a claim's strengths. `among` counts from the claim's first text."""
         root = self.strength_root[self.layout.claims[claim]][among]

@@ -125,6 +125,8 @@ def strengths(fits: Mapping[str, Fit], *, seed: int) -> Result:
 def _estimates(fit: Fit, contrasts: Contrasts, rng: np.random.Generator) -> pd.DataFrame:
     means, root = contrasts.matrix @ fit.shared, contrasts.matrix @ fit.shared_root
     margins = Z_95 * np.linalg.norm(root, axis=1)
+    # Swapping all sides flips this column. With its sign fixed, even the draws stay the same.
+    root[:, len(fit.shared) - 1] *= np.copysign(1, fit.shared[-1])
     draws = (
         means[:, None] + root @ rng.standard_normal((root.shape[1], size))
         for size in batch_sizes(COMBINATION_DRAWS, max(root.shape))

@@ -87,7 +87,8 @@ def test_intervals_cover_the_true_kappa(monkeypatch, annotators):
     truth = p.var() / 0.25
     studies = (judged(votes(30, annotators, mean=0, seed=s)).assign(kpi=str(s)) for s in range(150))
     rows = statistics(pd.concat(studies)).loc["krippendorff_alpha"]
-    assert 0.92 <= ((rows["low"] < truth) & (truth < rows["high"])).mean() <= 0.99
+    # 150 studies measure a coverage to within about 0.04.
+    assert 0.89 <= ((rows["low"] < truth) & (truth < rows["high"])).mean() <= 0.99
 
 
 @pytest.mark.parametrize(

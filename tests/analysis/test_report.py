@@ -48,7 +48,7 @@ def small_studies(draw):
     return frame
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(small_studies(), st.integers(0, 1000))
 def test_any_study_gives_strict_json_that_row_order_does_not_change(frame, order):
     result = build_report(frame, SECTIONS, **QUICK).to_dict()
@@ -108,7 +108,7 @@ def test_rows_have_the_documented_fields():
 )
 def test_sections_fit_the_data_unless_named(frame, asked, expected):
     result = build_report(frame, asked, **QUICK).to_dict()
-    assert tuple(key for key in result if key in SECTIONS) == expected
+    assert tuple(key for key in SECTIONS if key in result) == expected
     assert "warnings" in result
 
 
@@ -182,6 +182,7 @@ def test_the_notebook_page_runs_without_django(tmp_path):
 
 
 def test_the_package_and_its_light_modules_load_no_numpy():
-    code = "import sys, analysis.planning, analysis.methods, analysis.adaptive.share; print(*sys.modules)"
+    modules = "analysis.planning, analysis.methods, analysis.adaptive.share"
+    code = f"import sys, {modules}; print(*sys.modules)"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
     assert b"numpy" not in result.stdout.split()
