@@ -5,7 +5,6 @@ from typing import Any
 from django.db.models import Count, Q, Sum
 
 from agents.models import Run
-from agents.refinement.results import generator_results
 from agents.runs.jobs import JOBS
 from agents.runs.journal import TOKEN_COUNTS
 from analysis.phrases import count
@@ -27,8 +26,8 @@ def run_report(run: Run) -> dict[str, Any]:
         "message": run.message,
         "rehearsal": run.is_rehearsal,
         "topic": run.topic.slug,
-        "provider": run.model_settings["provider"],
-        "model": run.model_settings["model_id"],
+        "provider": run.model_settings.get("provider"),
+        "model": run.model_settings.get("model_id"),
         "reported_models": answered_by,
         "seed": run.seed,
         "version": run.version,
@@ -43,20 +42,8 @@ def run_report(run: Run) -> dict[str, Any]:
             f"{usage['invalid']:,} of {count(usage['calls'], 'call')} gave an invalid reply, "
             "which was not used."
         )
-    if run.kind == Run.Kind.REFINEMENT:
-        report["rules"] = run.inputs["rules"]
-        report["personas"] = len(run.inputs["readers"])
-        report["generators"], generator_warnings = generator_results(run)
-        warnings += generator_warnings
-    else:
-        report["from_run"] = run.parent_id
-        report["study"] = run.study.slug if run.study else None
-        if run.parent and run.parent.model_name != run.model_name:
-            warnings.append(
-                f"The prompts were refined with {run.parent.model_name}, but these texts are "
-                f"written by {run.model_name}."
-            )
-    return report | {"warnings": warnings}
+    own = JOBS[run.kind].report(run)
+    return report | own | {"warnings": [*warnings, *own.get("warnings", [])]}
 
 
 def _usage(run: Run) -> dict[str, int]:

@@ -3,28 +3,40 @@
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import URLPattern
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from agents.admin.launch import draft_validation, new_refinement
+from agents.admin.launch import launch_page, new_refinement
 from agents.admin.sensitive import SENSITIVE
 from agents.loop.history import best_index
 from agents.models import Run
 from agents.refinement.records import target_means
-from agents.refinement.validation import TEXTS_PER_PROMPT
 from agents.report_document import run_document
 from agents.reports import run_report
 from agents.runs import control
+from agents.runs.exports import export_table
 from agents.runs.jobs import JOBS
-from annotation.admin.pages import Page, WorkflowAdmin, attempt, json_download, show, warn
+from annotation.admin.pages import (
+    Page,
+    WorkflowAdmin,
+    attempt,
+    csv_download,
+    json_download,
+    show,
+    warn,
+)
 
 VIEW, ADD, CHANGE = (f"agents.{verb}_run" for verb in ("view", "add", "change"))
 
 
 def overview(request: HttpRequest, run: Run) -> HttpResponse:
     generators = run.generators.select_related("claim", "kpi")
+    job = JOBS[run.kind]
+    steps = [*job.next_steps(run), *(step for each in JOBS.values() for step in each.offers(run))]
     return show(
         request,
         "admin/pages/run.html",
@@ -33,7 +45,9 @@ def overview(request: HttpRequest, run: Run) -> HttpResponse:
         # The page shows the message itself, beside the buttons.
         document=run_document(run, run_report(run) | {"message": ""}),
         generators=generators,
-        validation_texts=2 * TEXTS_PER_PROMPT * len(generators),
+        job=job,
+        next_steps=[step for step in steps if request.user.has_perms(step.permissions)],
+        **job.context(run),
         **_state(run),
     )
 
@@ -75,6 +89,15 @@ def generator_page(request: HttpRequest, run: Run, number: int) -> HttpResponse:
 
 def report_file(request: HttpRequest, run: Run) -> JsonResponse:
     return json_download(f"run-{run.pk}", run_report(run))
+
+
+def table_file(request: HttpRequest, run: Run, name: str) -> StreamingHttpResponse:
+    export = JOBS[run.kind].exports.get(name)
+    if export is None:
+        raise Http404
+    if export.sensitive and not request.user.has_perm(SENSITIVE):
+        raise PermissionDenied
+    return csv_download(f"run-{run.pk}-{name}", *export_table(run, name))
 
 
 @require_POST
@@ -123,5 +146,10 @@ class RunAdmin(WorkflowAdmin):
         Page("<int:pk>/pause/", pause, "run_pause", CHANGE),
         Page("<int:pk>/resume/", resume, "run_resume", CHANGE),
         Page("<int:pk>/cancel/", cancel, "run_cancel", CHANGE),
-        Page("<int:pk>/validate/", draft_validation, "run_validate", ADD),
+        Page("add/<slug:kind>/", launch_page, "run_launch", ADD),
+        Page("<int:pk>/tables/<slug:name>.csv", table_file, "run_table", VIEW),
     ]
+
+    def get_urls(self) -> list[URLPattern]:
+        self.pages = [*RunAdmin.pages, *(page for job in JOBS.values() for page in job.pages)]
+        return super().get_urls()

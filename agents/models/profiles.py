@@ -1,13 +1,29 @@
+import math
+from dataclasses import astuple
+
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from agents.providers.base import ModelSettings
-from agents.providers.registry import PROVIDERS, check_settings
+from agents.providers.prices import FREE, Prices
+from agents.providers.registry import PROVIDERS, check_settings, with_defaults
 
 
 def provider_choices() -> list[tuple[str, str]]:
     return [(name, spec.label) for name, spec in PROVIDERS.items()]
+
+
+def _limit(help_text: str) -> "models.PositiveIntegerField[int | None, int | None]":
+    return models.PositiveIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1)], help_text=help_text
+    )
+
+
+def _price(help_text: str) -> "models.FloatField[float | None, float | None]":
+    return models.FloatField(
+        null=True, blank=True, validators=[MinValueValidator(0)], help_text=help_text
+    )
 
 
 class ModelProfile(models.Model):
@@ -30,7 +46,17 @@ class ModelProfile(models.Model):
     concurrency = models.PositiveSmallIntegerField(
         blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(256)],
-        help_text="Calls that a run makes at once. Leave empty for the provider's default.",
+        help_text="Calls at once, over all runs and workers. Leave empty for the default.",
+    )
+    requests_per_minute = _limit("Over all runs and workers. Leave empty for no limit.")
+    tokens_per_minute = _limit("Of prompts, judged by their length. Leave empty for no limit.")
+    # When those two limits next allow a request.
+    next_call_at = models.DateTimeField(null=True, blank=True, editable=False)
+    input_price = _price("")
+    output_price = _price("Thinking counts as output.")
+    cache_read_price = _price("Leave empty for 0.1 times the input price at Anthropic, or else 1.")
+    cache_write_price = _price(
+        "Leave empty for 1.25 times the input price at Anthropic, or else 1."
     )
     temperature = models.FloatField(
         null=True,
@@ -58,10 +84,14 @@ class ModelProfile(models.Model):
         spec = PROVIDERS.get(self.provider)
         if spec is None:
             return  # The field's own validation reports it.
-        self.model_id = self.model_id or spec.default_model_id
-        self.key_env = self.key_env or spec.default_key_env
+        filled = with_defaults(self.settings())
+        self.model_id, self.key_env = filled.model_id, filled.key_env
         if self.concurrency is None:
             self.concurrency = spec.default_concurrency
+        if (self.input_price is None) != (self.output_price is None):
+            raise ValidationError("Give both the input price and the output price, or neither.")
+        if (prices := self.prices()) and not all(map(math.isfinite, astuple(prices))):
+            raise ValidationError("A price must be a number.")
         try:
             check_settings(self.settings())
         except ValueError as error:
@@ -80,4 +110,17 @@ class ModelProfile(models.Model):
             temperature=self.temperature,
             max_tokens=self.max_tokens,
             timeout_seconds=self.timeout_seconds,
+        )
+
+    def prices(self) -> Prices | None:
+        """None where they are unknown. A model that runs in this process costs nothing."""
+        spec = PROVIDERS[self.provider]
+        if self.input_price is None or self.output_price is None:
+            return FREE if spec.base_url == "unused" else None
+        read, write = self.cache_read_price, self.cache_write_price
+        return Prices(
+            self.input_price,
+            self.output_price,
+            self.input_price * spec.cache_read_factor if read is None else read,
+            self.input_price * spec.cache_write_factor if write is None else write,
         )

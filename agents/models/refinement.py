@@ -114,7 +114,13 @@ class Generation(models.Model):
 
     text = models.OneToOneField(CounterNarrative, models.CASCADE, related_name="generation")
     run = models.ForeignKey(Run, models.PROTECT, related_name="generations")
-    prompt = models.ForeignKey(PromptVersion, models.PROTECT, related_name="+")
+    # Null for a text that no refinement's prompt wrote.
+    prompt = models.ForeignKey(
+        PromptVersion, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    # How the keys of its calls begin, and its wording before any researcher's edit.
+    step = models.CharField(max_length=300, blank=True)
+    written = models.TextField(blank=True)
 
     def __str__(self) -> str:
         return f"Generation {self.pk}"

@@ -1,15 +1,24 @@
 """Long jobs and their journal of model calls."""
 
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from agents.kinds import kind_choices
 from agents.models.profiles import ModelProfile
 from annotation.models import Study, Topic
 
 
+def model_name(stored: dict[str, Any]) -> str:
+    return f"{stored['model_id']} ({stored['provider']})" if stored else "no model"
+
+
 class Run(models.Model):
     class Kind(models.TextChoices):
+        """Names for two of the kinds. `agents.kinds` lists them all."""
+
         REFINEMENT = "refinement"
         VALIDATION = "validation", "Validation texts"
 
@@ -24,7 +33,7 @@ class Run(models.Model):
     ACTIVE = (Status.QUEUED, Status.RUNNING)
     RESUMABLE = (*ACTIVE, Status.PAUSED, Status.FAILED)
 
-    kind = models.CharField(max_length=20, choices=Kind)
+    kind = models.CharField(max_length=40, choices=kind_choices)
     topic = models.ForeignKey(Topic, models.PROTECT, related_name="runs")
     parent = models.ForeignKey(
         "self", models.PROTECT, null=True, blank=True, related_name="children"
@@ -37,11 +46,22 @@ class Run(models.Model):
     finished_at = models.DateTimeField(null=True, blank=True)
 
     # The snapshot: later edits to the topic, panel or profile do not change what a run does.
-    profile = models.ForeignKey(ModelProfile, models.PROTECT, verbose_name="model")
-    model_settings = models.JSONField()
-    inputs = models.JSONField()
+    # A kind that calls no model has no profile, and empty settings.
+    profile = models.ForeignKey(
+        ModelProfile, models.PROTECT, null=True, blank=True, verbose_name="model"
+    )
+    model_settings = models.JSONField(default=dict, blank=True)
+    prices = models.JSONField(null=True, blank=True)
+    inputs = models.JSONField(blank=True)
     seed = models.PositiveIntegerField(default=0)
     version = models.CharField(max_length=40)
+
+    budget_dollars = models.FloatField(null=True, blank=True)
+    budget_calls = models.PositiveIntegerField(null=True, blank=True)
+    # Each change of model that a researcher made midway: {"role", "from", "to", "after_calls"}.
+    model_changes = models.JSONField(default=list, blank=True)
+    # For a kind whose findings are too small to need a table.
+    results = models.JSONField(default=dict, blank=True)
 
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED, db_index=True)
     message = models.TextField(blank=True)
@@ -61,18 +81,37 @@ class Run(models.Model):
 
     @property
     def model_name(self) -> str:
-        return f"{self.model_settings['model_id']} ({self.model_settings['provider']})"
+        return model_name(self.model_settings)
 
     def profile_names_other_model(self) -> bool:
+        if self.profile is None:
+            return False
         current, stored = self.profile.settings(), self.model_settings
         return (current.provider, current.model_id) != (stored["provider"], stored["model_id"])
 
     @property
     def is_rehearsal(self) -> bool:
         """Whether any of its output rests on the rehearsal model, its parent's prompts included."""
-        if self.model_settings["provider"] == "rehearsal":
+        if self.model_settings.get("provider") == "rehearsal":
             return True
         return self.parent is not None and self.parent.is_rehearsal
+
+
+class RoleModel(models.Model):
+    """The model of one role in a run, where it is not the run's own."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="role_models")
+    role = models.CharField(max_length=40)
+    profile = models.ForeignKey(ModelProfile, models.PROTECT, related_name="+")
+    model_settings = models.JSONField()
+    prices = models.JSONField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["run", "role"], name="role_model")]
+
+    def __str__(self) -> str:
+        return f"{self.role}: {model_name(self.model_settings)}"
 
 
 class Call(models.Model):
@@ -91,6 +130,8 @@ class Call(models.Model):
     output_tokens = models.PositiveIntegerField(default=0)
     cache_read_tokens = models.PositiveIntegerField(default=0)
     cache_write_tokens = models.PositiveIntegerField(default=0)
+    # In US dollars. Null where the prices were unknown.
+    cost = models.FloatField(null=True, blank=True)
     seconds = models.FloatField()
     created_at = models.DateTimeField(auto_now_add=True)
 

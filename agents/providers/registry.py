@@ -22,6 +22,9 @@ class ProviderSpec:
     # "unused" marks a provider that runs in this process, and so takes no key either.
     base_url: Literal["required", "optional", "unused"]
     takes_temperature: bool
+    # The price of cached tokens as a multiple of the input price, where a profile gives none.
+    cache_read_factor: float = 1
+    cache_write_factor: float = 1
 
 
 PROVIDERS: dict[str, ProviderSpec] = {
@@ -33,6 +36,8 @@ PROVIDERS: dict[str, ProviderSpec] = {
         implementation="agents.providers.anthropic_api:AnthropicProvider",
         base_url="optional",
         takes_temperature=False,
+        cache_read_factor=0.1,
+        cache_write_factor=1.25,
     ),
     "openai-compatible": ProviderSpec(
         label="OpenAI-compatible server",

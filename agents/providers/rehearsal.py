@@ -27,7 +27,11 @@ class RehearsalProvider:
 
 
 def _fill(schema: dict[str, Any], request: Request, rng: random.Random) -> Any:
+    if "enum" in schema:
+        return rng.choice(schema["enum"])
     match schema["type"]:
+        case "boolean":
+            return rng.random() < 0.5
         case "object":
             return {name: _fill(part, request, rng) for name, part in schema["properties"].items()}
         case "array":

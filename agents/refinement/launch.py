@@ -1,7 +1,7 @@
 """Turn a researcher's choices into a refinement run, with a copy of all that it will use."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from string import Template
 
 from django.db import transaction
@@ -10,10 +10,10 @@ from django.db.models import QuerySet
 from agents.loop.plan import Plan, Rules
 from agents.models import Generator, ModelProfile, Panel, PromptVersion, Run
 from agents.roles.materials import Brief, Quality, Reader
-from agents.roles.prompts import TEMPLATES, describe
-from agents.runs.control import create_run
+from agents.roles.prompts import describe
+from agents.runs.launch import Setup, launch
 from annotation.errors import InputError
-from annotation.models import Claim, Kpi, Topic
+from annotation.models import Claim, Kpi, Style, Technique, Topic
 from annotation.models.topics import Category
 
 
@@ -21,7 +21,15 @@ def default_claims(topic: Topic) -> QuerySet[Claim]:
     return topic.claims.filter(claim_set=Claim.Set.MAIN)
 
 
-@transaction.atomic
+@dataclass(frozen=True)
+class Start:
+    """Where one KPI's generators begin. What is left out comes from the KPI's defaults."""
+
+    technique: Technique | None = None
+    style: Style | None = None
+    examples: Sequence[str] = ()
+
+
 def create_refinement(
     topic: Topic,
     profile: ModelProfile,
@@ -32,7 +40,25 @@ def create_refinement(
     seed: int = 0,
     user_id: int | None = None,
 ) -> Run:
-    """One generator for each claim and KPI. Evaluators rate all the topic's KPIs."""
+    """`launch_refinement` with one model and no budget."""
+    setup = Setup(profile, seed=seed, user_id=user_id)
+    return launch_refinement(topic, setup, panel, claims, kpis, rules)
+
+
+@transaction.atomic
+def launch_refinement(
+    topic: Topic,
+    setup: Setup,
+    panel: Panel | None,
+    claims: Sequence[Claim],
+    kpis: Sequence[Kpi],
+    rules: Rules,
+    starts: Mapping[str, Start] | None = None,
+) -> Run:
+    """One generator for each claim and KPI. `starts` goes by the KPI's slug.
+
+    Evaluators rate all the topic's KPIs.
+    """
     if min(rules.iterations, rules.patience) < 1:
         raise InputError("Iterations and patience must each be at least 1.")
     if not claims or not kpis:
@@ -41,17 +67,11 @@ def create_refinement(
         )
     qualities = [Quality(kpi.slug, kpi.name, kpi.definition) for kpi in topic.kpis.all()]
     plan = Plan(qualities, _readers(topic, panel), rules)
-    run = create_run(
-        profile,
-        kind=Run.Kind.REFINEMENT,
-        topic=topic,
-        seed=seed,
-        created_by_id=user_id,
-        inputs={"templates": TEMPLATES, "panel": str(panel), **asdict(plan)},
-    )
+    run = launch(Run.Kind.REFINEMENT, topic, setup, {"panel": str(panel), **asdict(plan)})
     targets = [(claim, kpi) for claim in dict.fromkeys(claims) for kpi in dict.fromkeys(kpis)]
     for number, (claim, kpi) in enumerate(targets, start=1):
-        _add_generator(run, number, claim, kpi, plan.quality(kpi.slug))
+        start = (starts or {}).get(kpi.slug, Start())
+        _add_generator(run, number, claim, kpi, plan.quality(kpi.slug), start)
     return run
 
 
@@ -67,10 +87,12 @@ def _readers(topic: Topic, panel: Panel | None) -> list[Reader]:
     return readers
 
 
-def _add_generator(run: Run, number: int, claim: Claim, kpi: Kpi, target: Quality) -> None:
+def _add_generator(
+    run: Run, number: int, claim: Claim, kpi: Kpi, target: Quality, start: Start
+) -> None:
     if not claim.text.strip():
         raise InputError(f"Claim {claim.key} has no wording for a generator to answer.")
-    technique, style = kpi.default_technique, kpi.default_style
+    technique, style = start.technique or kpi.default_technique, start.style or kpi.default_style
     if technique is None or style is None:
         raise InputError(
             f"The KPI {kpi.name} has no technique and style to start from. "
@@ -89,7 +111,9 @@ def _add_generator(run: Run, number: int, claim: Claim, kpi: Kpi, target: Qualit
         style=style,
         brief=asdict(brief),
     )
-    guidance = Template(TEMPLATES["generator.first_guidance"]).substitute(target=describe(target))
+    guidance = Template(run.inputs["templates"]["generator.first_guidance"]).substitute(
+        target=describe(target)
+    )
     PromptVersion.objects.create(generator=generator, number=1, guidance=guidance)
 
 

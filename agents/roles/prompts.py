@@ -6,6 +6,7 @@ Each `system` holds what stays the same from call to call, so that providers can
 from collections.abc import Iterable
 
 from agents.roles.materials import Quality
+from agents.roles.role import Role
 
 TEMPLATES = {
     "generator.system": """\
@@ -110,3 +111,21 @@ def bullets(lines: Iterable[str]) -> str:
 
 def describe(quality: Quality) -> str:
     return f"{quality.name}: {quality.definition}" if quality.definition else quality.name
+
+
+def _role(name: str, *safeguards: str) -> Role:
+    own = {key: text for key, text in TEMPLATES.items() if key.startswith(f"{name}.")}
+    return Role(name, name.capitalize(), own, safeguards)
+
+
+GENERATOR = _role(
+    "generator",
+    "Be truthful. Invent no fact, figure, source, quotation or personal experience.",
+    "Do not insult, threaten or demean any person or group.",
+)
+EVALUATOR = _role(
+    "evaluator", "You only rate and comment. Never write a post in this reader's voice."
+)
+SUMMARISER = _role("summariser")
+MEDIATOR = _role("mediator")
+MANAGER = _role("manager")

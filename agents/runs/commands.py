@@ -4,16 +4,22 @@ import signal
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any, ClassVar
 
 from django.core.management import CommandError
 from django.db import transaction
 from tqdm import tqdm
 
-from agents.models import Run
+from agents.models import ModelProfile, Run
 from agents.runs import control, engine
+from agents.runs.budget import Budget
+from agents.runs.estimate import preview
 from agents.runs.jobs import JOBS
+from agents.runs.launch import Setup
 from agents.runs.lease import Lease, claim
-from annotation.management.base import DomainCommand
+from agents.runs.phrases import estimate_in_words
+from annotation.errors import InputError
+from annotation.management.base import DomainCommand, find
 
 
 class RunCommand(DomainCommand):
@@ -81,3 +87,62 @@ class RunCommand(DomainCommand):
             engine.stopping.clear()
             for number, handler in previous.items():
                 signal.signal(number, handler)
+
+
+class LaunchCommand(RunCommand):
+    """A kind adds its own arguments, and `create`."""
+
+    kind: ClassVar[str]
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        if roles := [role.name for role in JOBS[self.kind].roles]:
+            parser.add_argument("--model", required=True, metavar="NAME")
+            parser.add_argument(
+                "--role-model",
+                action="append",
+                metavar="ROLE=NAME",
+                help=f"another model for one of: {', '.join(roles)}",
+            )
+            add_budget_arguments(parser)
+            parser.add_argument(
+                "--estimate", action="store_true", help="print calls, cost and time; start nothing"
+            )
+        parser.add_argument("--seed", type=int, default=0)
+        super().add_arguments(parser)
+
+    def create(self, setup: Setup, options: dict[str, Any]) -> Run:
+        """Call `launch`. An estimate rolls this back, so it must change only the database."""
+        raise NotImplementedError
+
+    def started(self, run: Run, options: dict[str, Any]) -> None:
+        """Called once the run is queued or, with --foreground, done."""
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        name = options.get("model")
+        setup = Setup(
+            None if name is None else find(ModelProfile.objects.all(), "name", name),
+            role_profiles(options.get("role_model")),
+            Budget(options.get("budget"), options.get("budget_calls")),
+            options["seed"],
+        )
+        if options.get("estimate"):
+            run, found = preview(lambda: self.create(setup, options))
+            self.stdout.write("\n".join(estimate_in_words(run, found)))
+        else:
+            run = self.start(lambda: self.create(setup, options), options["foreground"])
+            self.started(run, options)
+
+
+def add_budget_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--budget", type=float, metavar="USD", help="for the whole run")
+    parser.add_argument("--budget-calls", type=int, metavar="N", help="for the whole run")
+
+
+def role_profiles(choices: list[str] | None) -> dict[str, ModelProfile]:
+    profiles = {}
+    for choice in choices or []:
+        role, _, name = choice.partition("=")
+        if not name:
+            raise InputError(f"--role-model takes ROLE=NAME, and {choice!r} is not that.")
+        profiles[role] = find(ModelProfile.objects.all(), "name", name)
+    return profiles

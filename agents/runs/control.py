@@ -24,16 +24,21 @@ CONNECTION_SETTINGS = ("base_url", "key_env", "max_tokens", "timeout_seconds")
 logger = logging.getLogger(__name__)
 
 
-def create_run(profile: ModelProfile, **fields: Any) -> Run:
-    run = Run(
-        profile=profile,
-        model_settings=asdict(profile.settings()),
-        version=settings.CNSTUDY_VERSION,
-        **fields,
-    )
+def create_run(profile: ModelProfile | None, **fields: Any) -> Run:
+    """The bare row. `launch.launch` also gives it prompts, a budget and its roles' models."""
+    run = Run(**snapshot(profile), version=settings.CNSTUDY_VERSION, **fields)
     validate(run)
     run.save()
     return run
+
+
+def snapshot(profile: ModelProfile | None) -> dict[str, Any]:
+    prices = profile.prices() if profile else None
+    return {
+        "profile": profile,
+        "model_settings": asdict(profile.settings()) if profile else {},
+        "prices": asdict(prices) if prices else None,
+    }
 
 
 def nudge(run_id: int) -> None:
@@ -65,7 +70,7 @@ def resume(run: Run) -> list[str]:
     """Queue the run again, and return warnings. Whoever holds it is shut out at once."""
     changes = {"message": "", "model_settings": _current_settings(run)}
     _move(run, Run.RESUMABLE, Run.Status.QUEUED, "resumed", **changes)
-    if run.profile_names_other_model():
+    if run.profile and run.profile_names_other_model():
         return [
             f"The model {run.profile.name} has been changed. Run {run.pk} keeps {run.model_name} "
             "and its earlier settings. To use the new model, start a new run."
@@ -92,6 +97,8 @@ def _move(run: Run, allowed: tuple[str, ...], status: str, verb: str, **changes:
 
 def _current_settings(run: Run) -> dict[str, Any]:
     """Take up repairs to the profile, but never a change of model under saved replies."""
+    if run.profile is None:
+        return {}
     stored, current = run.model_settings, asdict(run.profile.settings())
     if current["provider"] != stored["provider"]:
         return stored

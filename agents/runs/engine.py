@@ -54,8 +54,9 @@ def work(lease: Lease, go_on: Callable[[Run], bool] = lambda run: False) -> bool
 
 def _crew(run: Run, lease: Lease) -> Crew:
     journal = CallJournal(run, lease, stopping)
-    templates = run.inputs["templates"]
-    return Crew(journal, templates, run.seed, run.profile.concurrency, run.retry_rounds)
+    templates = run.inputs.get("templates", {})
+    concurrency = run.profile.concurrency if run.profile else 1
+    return Crew(journal, templates, run.seed, concurrency, run.retry_rounds)
 
 
 def _explain(run: Run, stall: Stalled) -> str:

@@ -27,7 +27,7 @@ class Interrupted(Exception):
 class CallJournal:
     def __init__(self, run: Run, lease: Lease, stopping: threading.Event) -> None:
         self._run_id = run.pk
-        self._settings = ModelSettings(**run.model_settings)
+        self._settings = run.model_settings
         self._lease = lease
         self._stopping = stopping
         self._owner = threading.current_thread()
@@ -48,7 +48,7 @@ class CallJournal:
             self._free_connection()
 
     def _call(self, key: str, request: Request) -> Call:
-        provider = build_provider(self._settings)
+        provider = build_provider(ModelSettings(**self._settings))
         self._wait(0)
         started = time.monotonic()
         reply = complete_with_retries(provider, request, self._wait)

@@ -2,31 +2,30 @@ from argparse import ArgumentParser
 from typing import Any
 
 from agents.loop.plan import Rules
-from agents.models import ModelProfile
-from agents.refinement.launch import create_refinement, default_claims
-from agents.runs.commands import RunCommand
+from agents.models import Run
+from agents.refinement.launch import default_claims, launch_refinement
+from agents.runs.commands import LaunchCommand
+from agents.runs.launch import Setup
 from annotation.management.base import find
 from annotation.models import Topic
 
 
-class Command(RunCommand):
+class Command(LaunchCommand):
     help = "Refine one generator's prompt for each claim and KPI, and print the run's id."
+    kind = Run.Kind.REFINEMENT
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--topic", required=True, metavar="SLUG")
-        parser.add_argument("--model", required=True, metavar="NAME")
         parser.add_argument("--claim", action="append", help="default: all but the pilot set")
         parser.add_argument("--kpi", action="append", help="default: all")
         parser.add_argument("--panel", metavar="NAME", help="default: the topic's first")
         parser.add_argument("--iterations", type=int, default=Rules.iterations)
         parser.add_argument("--patience", type=int, default=Rules.patience)
         parser.add_argument("--no-confirm", action="store_true", help="skip the confirmation")
-        parser.add_argument("--seed", type=int, default=0)
         super().add_arguments(parser)
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def create(self, setup: Setup, options: dict[str, Any]) -> Run:
         topic = find(Topic.objects.all(), "slug", options["topic"])
-        profile = find(ModelProfile.objects.all(), "name", options["model"])
         panels = topic.panels.all()
         panel = find(panels, "name", options["panel"]) if options["panel"] else panels.first()
         claims = [find(topic.claims.all(), "key", key) for key in options["claim"] or []]
@@ -37,7 +36,4 @@ class Command(RunCommand):
             confirmation_texts=0 if options["no_confirm"] else Rules.confirmation_texts,
         )
         claims, kpis = claims or list(default_claims(topic)), kpis or list(topic.kpis.all())
-        self.start(
-            lambda: create_refinement(topic, profile, panel, claims, kpis, rules, options["seed"]),
-            options["foreground"],
-        )
+        return launch_refinement(topic, setup, panel, claims, kpis, rules)

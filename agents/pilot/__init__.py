@@ -1,0 +1,1 @@
+"""The texts of a pilot study: one for each claim, technique and style."""

@@ -1,0 +1,99 @@
+"""What every launch form shares: the models, the budget and the seed."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from django import forms
+from django.forms import BoundField
+from unfold.widgets import UnfoldAdminSelectWidget
+
+from agents.models import ModelProfile, Run
+from agents.runs.budget import MOST_CALLS, Budget
+from agents.runs.jobs import JOBS
+from agents.runs.launch import Setup
+from annotation.admin.forms import StyledForm
+from annotation.models import Topic
+
+Group = tuple[str, list[BoundField]]
+
+
+class BudgetFields(StyledForm, forms.Form):
+    budget_dollars = forms.FloatField(
+        required=False,
+        min_value=0,
+        label="Budget in US dollars",
+        help_text="The run pauses before it would spend more. This needs the model's prices.",
+    )
+    budget_calls = forms.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=MOST_CALLS,
+        label="Budget in calls",
+        help_text="Leave both empty for no limit.",
+    )
+
+    def budget(self) -> Budget:
+        return Budget(*(self.cleaned_data.get(f"budget_{unit}") for unit in ("dollars", "calls")))
+
+
+class LaunchForm(BudgetFields):
+    """A kind adds its own fields, and `create`. The shared page shows the estimate."""
+
+    kind: ClassVar[str]
+    intro: ClassVar[str] = ""
+    # Needed beside the permission to add a run.
+    permissions: ClassVar[Sequence[str]] = ()
+    # Where set, the page needs `?parent=ID`, and takes its topic from that run.
+    needs_parent: ClassVar[bool] = False
+
+    model = forms.ModelChoiceField(ModelProfile.objects.all(), empty_label="Choose a model")
+    seed = forms.IntegerField(initial=0, min_value=0, max_value=2**31 - 1)
+
+    def __init__(self, *args: Any, topic: Topic, parent: Run | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.topic, self.parent = topic, parent
+        roles = JOBS[self.kind].roles
+        if not roles:
+            for name in ("model", *BudgetFields.base_fields):
+                del self.fields[name]
+        self._roles = {f"model_{role.name}": role for role in roles if len(roles) > 1}
+        for name, role in self._roles.items():
+            self.fields[name] = forms.ModelChoiceField(
+                ModelProfile.objects.all(),
+                required=False,
+                label=role.label,
+                empty_label="The run's model",
+                widget=UnfoldAdminSelectWidget,
+            )
+        self.initial = {**self.prepare(), **self.initial}
+
+    def prepare(self) -> dict[str, Any]:
+        """Fit the fields to `self.topic` and `self.parent`, and return their initial values.
+
+        Raise InputError where the run cannot be launched yet.
+        """
+        return {}
+
+    def create(self, setup: Setup) -> Run:
+        """Call `launch` with `cleaned_data`, or raise InputError.
+
+        The estimate calls this too and rolls it back, so it must change only the database.
+        """
+        raise NotImplementedError
+
+    def folded(self) -> dict[str, list[str]]:
+        """Names of fields to fold away, by heading."""
+        return {"A model for each role": list(self._roles)}
+
+    def setup(self, user_id: int | None) -> Setup:
+        data = self.cleaned_data
+        chosen = {role.name: data[name] for name, role in self._roles.items() if data[name]}
+        return Setup(data.get("model"), chosen, self.budget(), data["seed"], user_id)
+
+    def groups(self) -> list[Group]:
+        """The fields in the page's order. Those under an empty heading are always shown."""
+        folded = {heading: names for heading, names in self.folded().items() if names}
+        last = [name for name in ("seed", *BudgetFields.base_fields) if name in self.fields]
+        placed = {*last, *(name for names in folded.values() for name in names)}
+        groups = [("", [name for name in self.fields if name not in placed]), *folded.items()]
+        return [(title, [self[name] for name in names]) for title, names in [*groups, ("", last)]]

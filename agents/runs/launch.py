@@ -1,0 +1,82 @@
+"""The one way to start a run, whatever its kind."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import transaction
+
+from agents.models import ModelProfile, Run
+from agents.runs.budget import Budget, check_budget
+from agents.runs.control import create_run, snapshot
+from agents.runs.jobs import JOBS, Job
+from agents.runs.templates import current_templates
+from annotation.errors import InputError
+from annotation.models import Study, Topic
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The choices that every launch form and command shares."""
+
+    profile: ModelProfile | None = None
+    # By role. The other roles use `profile`.
+    role_profiles: Mapping[str, ModelProfile] = field(default_factory=dict)
+    budget: Budget = field(default_factory=Budget)
+    seed: int = 0
+    user_id: int | None = None
+
+
+@transaction.atomic
+def launch(
+    kind: str,
+    topic: Topic,
+    setup: Setup,
+    inputs: Mapping[str, Any],
+    *,
+    parent: Run | None = None,
+    study: Study | None = None,
+) -> Run:
+    """Save a queued run, with a copy of its roles' prompts. `control.nudge` then starts it.
+
+    Any `inputs["templates"]` stand in place of the current ones, as where a run must write with
+    the prompts of its parent.
+    """
+    job = JOBS[kind]
+    _check_models(job, setup)
+    templates, versions = current_templates(job.roles)
+    for name, text in inputs.get("templates", {}).items():
+        if text != templates.get(name):
+            templates[name] = text
+            versions.pop(name, None)
+    run = create_run(
+        setup.profile,
+        kind=kind,
+        topic=topic,
+        parent=parent,
+        study=study,
+        seed=setup.seed,
+        created_by_id=setup.user_id,
+        inputs={**inputs, "templates": templates, "template_versions": versions},
+    )
+    for role, profile in setup.role_profiles.items():
+        if profile != setup.profile:
+            run.role_models.create(role=role, **snapshot(profile))
+    check_budget(run, setup.budget)
+    run.budget_dollars, run.budget_calls = setup.budget.dollars, setup.budget.calls
+    run.save(update_fields=["budget_dollars", "budget_calls"])
+    return run
+
+
+def _check_models(job: Job, setup: Setup) -> None:
+    roles = [role.name for role in job.roles]
+    if bool(roles) != bool(setup.profile):
+        raise InputError(f"This kind of run {'needs a' if roles else 'calls no'} model.")
+    for role, profile in setup.role_profiles.items():
+        if setup.profile is None or role not in roles:
+            raise InputError(f"This run has no role {role!r}. Choose from: {', '.join(roles)}.")
+        if profile.is_rehearsal != setup.profile.is_rehearsal:
+            raise InputError(
+                "The rehearsal model cannot share a run with a real one: its placeholders would "
+                "spoil the replies that are paid for."
+            )
