@@ -14,7 +14,8 @@ from agents.runs.control import nudge
 from agents.runs.estimate import preview
 from agents.runs.forms import LaunchForm
 from agents.runs.jobs import JOBS
-from agents.runs.phrases import dollars, estimate_in_words
+from agents.runs.money import dollars
+from agents.runs.phrases import estimate_in_words
 from annotation.admin.pages import ask_for_topic, chosen_topic, posted, show
 from annotation.errors import InputError
 

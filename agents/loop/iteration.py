@@ -1,6 +1,8 @@
 """One turn of Algorithm 1: write, rate, summarise, mediate, rewrite."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 from agents.loop import panel
 from agents.loop.history import Round, memory_of, recent_rewrites, remember
@@ -25,26 +27,37 @@ def iterate(
     ratings = panel.rate(crew, plan, step, brief.claim, text, memories)
     scores = {quality.slug: panel.score(ratings, quality.slug) for quality in plan.qualities}
 
-    summaries = {}
-    if number % plan.rules.summary_every == 0:
-        for pseudonym, verdicts in ratings.items():
-            memories[pseudonym] = remember(memories[pseudonym], text, verdicts)
-        summaries = _summarise(crew, plan, step, brief.claim, memories)
+    with ThreadPoolExecutor(1, "cnstudy-summaries") as aside:
+        summarising = None
+        if number % plan.rules.summary_every == 0:
+            for pseudonym, verdicts in ratings.items():
+                memories[pseudonym] = remember(memories[pseudonym], text, verdicts)
+            # Only the next iteration reads them, so they overlap the mediator and the manager.
+            summarising = aside.submit(_summarise, crew, plan, step, brief.claim, memories)
+        rated = Round(guidance, text, ratings, scores, None, {}, None)
+        coached = _coach(crew, plan, step, brief, history, rated)
+        return replace(coached, summaries=summarising.result() if summarising else {})
 
-    mediation = mediation_question(plan.qualities, brief.claim, text, list(ratings.values()))
+
+def _coach(
+    crew: Crew, plan: Plan, step: str, brief: Brief, history: Sequence[Round], rated: Round
+) -> Round:
+    """Adds the mediator's feedback and the manager's rewrite."""
+    text, scores = rated.text, rated.scores
+    mediation = mediation_question(plan.qualities, brief.claim, text, list(rated.ratings.values()))
     feedback = crew.ask(mediation, step)
 
     means = [*(past.scores[brief.target].mean for past in history), scores[brief.target].mean]
     question = rewrite_question(
         target=plan.quality(brief.target),
         fixed_part=crew.fill("generator.system", **generator.fixed_fields(brief)),
-        guidance=guidance,
+        guidance=rated.guidance,
         text=text,
         scores=scores,
         feedback=feedback,
         rewrites=recent_rewrites(history, means, plan.rules.manager_memory),
     )
-    return Round(guidance, text, ratings, scores, feedback, summaries, crew.ask(question, step))
+    return replace(rated, feedback=feedback, rewrite=crew.ask(question, step))
 
 
 def _summarise(

@@ -1,5 +1,6 @@
 import math
 from dataclasses import astuple
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -52,12 +53,13 @@ class ModelProfile(models.Model):
     tokens_per_minute = _limit("Of prompts, judged by their length. Leave empty for no limit.")
     # When those two limits next allow a request.
     next_call_at = models.DateTimeField(null=True, blank=True, editable=False)
+    # The run that the next free slot is kept for, so that a large run cannot starve a small one.
+    turn_run_id = models.BigIntegerField(null=True, blank=True, editable=False)
+    turn_ends_at = models.DateTimeField(null=True, blank=True, editable=False)
     input_price = _price("")
     output_price = _price("Thinking counts as output.")
-    cache_read_price = _price("Leave empty for 0.1 times the input price at Anthropic, or else 1.")
-    cache_write_price = _price(
-        "Leave empty for 1.25 times the input price at Anthropic, or else 1."
-    )
+    cache_read_price = _price("Leave empty for the input price, or a tenth of it at Anthropic.")
+    cache_write_price = _price("Leave empty for the input price, or 1.25 times it at Anthropic.")
     temperature = models.FloatField(
         null=True,
         blank=True,
@@ -79,6 +81,11 @@ class ModelProfile(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name} (dry run, no real model)" if self.is_rehearsal else self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        # A wait that the old limits imposed must not outlast them.
+        self.next_call_at = None
+        super().save(*args, **kwargs)
 
     def clean(self) -> None:
         spec = PROVIDERS.get(self.provider)

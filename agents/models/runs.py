@@ -10,6 +10,8 @@ from agents.kinds import kind_choices
 from agents.models.profiles import ModelProfile
 from annotation.models import Study, Topic
 
+TOKEN_COUNTS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
+
 
 def model_name(stored: dict[str, Any]) -> str:
     return f"{stored['model_id']} ({stored['provider']})" if stored else "no model"
@@ -137,6 +139,21 @@ class Call(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "key"], name="call_key")]
+        # All that the ledger reads, so that the live page never scans the prompts.
+        indexes = [
+            models.Index(
+                fields=[
+                    "run",
+                    "role",
+                    "reported_model",
+                    "finish",
+                    "problem",
+                    "cost",
+                    *TOKEN_COUNTS,
+                ],
+                name="call_ledger",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.run}: {self.key}"

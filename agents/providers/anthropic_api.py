@@ -58,7 +58,7 @@ class AnthropicProvider:
         except ValidationError:
             raise self._faults.not_a_reply(body) from None
         usage = message.usage or _Usage()
-        return Reply(
+        reply = Reply(
             text="".join(block.text for block in message.content if block.type == "text"),
             finish=_FINISHES.get(message.stop_reason, "truncated"),
             model=message.model,
@@ -67,6 +67,7 @@ class AnthropicProvider:
             cache_read_tokens=usage.cache_read_input_tokens or 0,
             cache_write_tokens=usage.cache_creation_input_tokens or 0,
         )
+        return self._faults.without_key(reply)
 
     def _post(self, request: Request) -> str:
         system = TextBlockParam(

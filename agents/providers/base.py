@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 Finish = Literal["complete", "truncated", "refused"]
+Fault = Literal[
+    "rate limit", "server", "time-out", "connection", "key", "model", "credit", "request", "other"
+]
 
 
 @dataclass(frozen=True)
@@ -48,12 +51,27 @@ class Reply:
 class ProviderError(Exception):
     """No reply came, and asking again will not help. The message says what to do."""
 
+    def __init__(
+        self, message: str = "", *, fault: Fault = "other", maybe_charged: bool = False
+    ) -> None:
+        super().__init__(message)
+        self.fault = fault
+        # The request may have reached the model, though its reply did not reach us.
+        self.maybe_charged = maybe_charged
+
 
 class TransientError(ProviderError):
     """No reply came, but one may if we wait."""
 
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
-        super().__init__(message)
+    def __init__(
+        self,
+        message: str,
+        retry_after: float | None = None,
+        *,
+        fault: Fault = "other",
+        maybe_charged: bool = False,
+    ) -> None:
+        super().__init__(message, fault=fault, maybe_charged=maybe_charged)
         self.retry_after = retry_after
 
 

@@ -1,51 +1,14 @@
 """Any server that speaks OpenAI's chat completions: Ollama, vLLM, llama.cpp or a hosted one."""
 
-import os
 import re
 from typing import Any
 
 import openai
-from openai.types.chat import ChatCompletionMessageParam
-from pydantic import BaseModel, ValidationError
 
-from agents.providers.base import Finish, ModelSettings, Reply, Request, TransientError
+from agents.providers.base import ModelSettings, Reply, Request, TransientError
+from agents.providers.chat_completions import ambient_headers, read_completion, request_body
 from agents.providers.faults import Faults
 from agents.providers.keys import read_key
-
-
-# The SDK does not validate responses, and servers leave out almost any part of one.
-class _Part(BaseModel):
-    type: str
-    text: str = ""
-
-
-class _Message(BaseModel):
-    content: str | list[_Part] | None = None
-    refusal: str | None = None
-
-
-class _Choice(BaseModel):
-    message: _Message | None = None
-    finish_reason: str | None = None
-
-
-class _CacheUsage(BaseModel):
-    cached_tokens: int | None = None
-    cache_write_tokens: int | None = None
-
-
-class _Usage(BaseModel):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    total_tokens: int | None = None
-    prompt_tokens_details: _CacheUsage | None = None
-
-
-class _Completion(BaseModel):
-    model: str | None = None
-    choices: list[_Choice] | None = None
-    usage: _Usage | None = None
-    error: Any = None
 
 
 class OpenAICompatibleProvider:
@@ -64,33 +27,15 @@ class OpenAICompatibleProvider:
         self._rejected_options: set[str] = set()
 
     def complete(self, request: Request) -> Reply:
-        body = self._post(request)
-        try:
-            completion = _Completion.model_validate_json(body)
-        except ValidationError:
-            raise self._faults.not_a_reply(body) from None
-        # Gateways that have already sent 200 put the real status in the body.
-        status = completion.error.get("code") if isinstance(completion.error, dict) else None
-        if isinstance(status, int) and 400 <= status < 600:
-            raise self._faults.from_status(status, body, {})
-        if not completion.choices or completion.choices[0].finish_reason == "error":
-            raise self._faults.empty(body)
-        return _reply(completion.choices[0], completion.model or "", completion.usage or _Usage())
+        return read_completion(self._post(request), self._faults)
 
     def _post(self, request: Request) -> str:
-        messages: list[ChatCompletionMessageParam] = [{"role": "user", "content": request.user}]
-        if request.system.strip():
-            messages.insert(0, {"role": "system", "content": request.system})
         options = self._options(request)
         try:
             response = self._client.chat.completions.with_raw_response.create(
                 model=self._settings.model_id,
-                messages=messages,
-                response_format={
-                    "type": "json_schema",
-                    "json_schema": {"name": "reply", "strict": True, "schema": request.schema},
-                },
                 extra_headers=self._headers,
+                **request_body(request),
                 **options,
             )
         except openai.APIStatusError as error:
@@ -99,7 +44,8 @@ class OpenAICompatibleProvider:
                 self._rejected_options.update(rejected)
                 raise TransientError(
                     f"{self._faults.host} does not take {' or '.join(rejected)}. "
-                    "The next try allows for that."
+                    "The next try allows for that.",
+                    fault="request",
                 ) from None
             raise self._faults.from_status(
                 error.status_code, body, error.response.headers
@@ -124,8 +70,7 @@ class OpenAICompatibleProvider:
 
 def _profile_headers(key: str) -> dict[str, str | openai.Omit]:
     """Send the profile's key, and nothing that the SDK finds in the environment for OpenAI."""
-    custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
-    ambient = [line.partition(":")[0].strip().lower() for line in custom if ":" in line]
+    ambient = map(str.lower, ambient_headers("OPENAI_CUSTOM_HEADERS"))
     headers: dict[str, str | openai.Omit] = dict.fromkeys(
         [*ambient, "openai-organization", "openai-project"], openai.omit
     )
@@ -137,29 +82,3 @@ def _rejected(options: dict[str, Any], error_body: str) -> list[str]:
     """The options that the server objects to and that we can do without."""
     signs = {"max_tokens": r"max_completion_tokens", "seed": r"\bseed\b"}
     return [name for name, sign in signs.items() if name in options and re.search(sign, error_body)]
-
-
-def _reply(choice: _Choice, model: str, usage: _Usage) -> Reply:
-    message = choice.message or _Message()
-    content = message.content or ""
-    if isinstance(content, list):
-        content = "".join(part.text for part in content if part.type == "text")
-    finish: Finish = "complete"
-    if message.refusal or (choice.finish_reason or "").startswith("content_filter"):
-        finish = "refused"
-    elif choice.finish_reason in {"length", "model_length", "abort"}:
-        finish = "truncated"
-    cache = usage.prompt_tokens_details or _CacheUsage()
-    read, written = cache.cached_tokens or 0, cache.cache_write_tokens or 0
-    prompt = usage.prompt_tokens or 0
-    # Some servers count thinking, which is paid for as output, in the total alone.
-    beyond_prompt = (usage.total_tokens or 0) - prompt if prompt else 0
-    return Reply(
-        text=message.refusal or content,
-        finish=finish,
-        model=model,
-        input_tokens=max(0, prompt - read - written),
-        output_tokens=max(usage.completion_tokens or 0, beyond_prompt),
-        cache_read_tokens=read,
-        cache_write_tokens=written,
-    )

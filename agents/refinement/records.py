@@ -4,13 +4,21 @@ from collections import defaultdict
 from dataclasses import asdict
 
 from agents.loop.history import Round, best_index
+from agents.loop.panel import Ratings
 from agents.models import Generator, Iteration, PromptVersion, Rating
 from agents.roles.materials import Points, Score, Verdict
 
 
 def load_history(generator: Generator) -> list[Round]:
-    iterations = generator.iterations.select_related("prompt").prefetch_related("ratings")
-    return [_round(iteration) for iteration in iterations]
+    ratings: dict[int, Ratings] = defaultdict(dict)
+    # Plain values, since over a thousand of them are read before a late iteration.
+    rows = Rating.objects.filter(iteration__generator=generator).values_list(
+        "iteration_id", "persona", "kpi_slug", "good", "bad", "score"
+    )
+    for iteration_id, persona, slug, good, bad, score in rows:
+        ratings[iteration_id].setdefault(persona, {})[slug] = Verdict(good, bad, score)
+    iterations = generator.iterations.select_related("prompt")
+    return [_round(iteration, ratings[iteration.pk]) for iteration in iterations]
 
 
 def save_round(prompt: PromptVersion, number: int, finished: Round) -> None:
@@ -51,15 +59,12 @@ def first_and_best(generator: Generator) -> tuple[PromptVersion, PromptVersion]:
     return first, first if best.guidance == first.guidance else best
 
 
-def _round(iteration: Iteration) -> Round:
-    ratings: dict[str, dict[str, Verdict]] = defaultdict(dict)
-    for rating in iteration.ratings.all():
-        ratings[rating.persona][rating.kpi_slug] = Verdict(rating.good, rating.bad, rating.score)
+def _round(iteration: Iteration, ratings: Ratings) -> Round:
     feedback = iteration.feedback
     return Round(
         guidance=iteration.prompt.guidance,
         text=iteration.text,
-        ratings=dict(ratings),
+        ratings=ratings,
         scores={slug: Score(**score) for slug, score in iteration.scores.items()},
         feedback=feedback and {slug: Points(**points) for slug, points in feedback.items()},
         summaries=iteration.summaries,

@@ -1,72 +1,112 @@
-"""A refinement run's steps: one iteration, or one draw of a confirmation."""
+"""A refinement run's steps: its generators iterate, and then confirm, side by side."""
 
+import math
 from dataclasses import asdict
+from typing import Any
 
 from django.db.models import Count
 
 from agents.loop.confirmation import fresh_score
-from agents.loop.history import should_stop
+from agents.loop.history import Round, should_stop
 from agents.loop.iteration import iterate
-from agents.loop.plan import Plan
+from agents.loop.plan import Plan, Rules
 from agents.models import Generator, Run
 from agents.refinement.records import first_and_best, load_history, save_round, target_means
 from agents.roles.crew import Crew
-from agents.roles.materials import Brief
+from agents.roles.materials import Brief, Score
+from agents.runs.lanes import Turn, side_by_side
 from agents.runs.lease import Lease
 
 Stage = Generator.Stage
+SOURCES = ("first", "best")
 
 
 def step(run: Run, crew: Crew, lease: Lease) -> bool:
+    plan = Plan.from_dict(run.inputs)
     unfinished = run.generators.exclude(stage=Stage.DONE)
-    if generator := unfinished.first():
+    # The least advanced first, so that all end together and no slot idles for a straggler.
+    generators = sorted(
+        unfinished.annotate(iterated=Count("iterations")),
+        key=lambda generator: (
+            _steps_done(generator, generator.iterated, plan.rules),
+            generator.pk,
+        ),
+    )
+
+    def turn(generator: Generator) -> Turn[Any]:
         advance = _iterate if generator.stage == Stage.REFINING else _confirm
-        advance(generator, Plan.from_dict(run.inputs), crew, lease)
+        return advance(generator, plan, crew, lease)
+
+    side_by_side(generators, turn, _lanes(crew.concurrency, len(plan.readers)))
     return unfinished.exists()
 
 
 def progress(run: Run) -> tuple[int, int]:
     """Steps that an early stop has saved count as done."""
-    rules = Plan.from_dict(run.inputs).rules
-    most = rules.iterations + rules.confirmation_texts
+    rules = Rules(**run.inputs["rules"])
     generators = run.generators.annotate(iterated=Count("iterations"))
-    done = 0
-    for generator in generators:
-        if generator.stage == Stage.REFINING:
-            done += generator.iterated
-        elif generator.stage == Stage.CONFIRMING:
-            done += rules.iterations + len(generator.confirmation_scores["first"])
-        else:
-            done += most
-    return done, most * len(generators)
+    done = sum(_steps_done(generator, generator.iterated, rules) for generator in generators)
+    return done, (rules.iterations + rules.confirmation_texts) * len(generators)
 
 
-def _iterate(generator: Generator, plan: Plan, crew: Crew, lease: Lease) -> None:
+def _steps_done(generator: Generator, iterated: int, rules: Rules) -> int:
+    if generator.stage == Stage.REFINING:
+        return iterated
+    if generator.stage == Stage.CONFIRMING:
+        return rules.iterations + len(generator.confirmation_scores["first"])
+    return rules.iterations + rules.confirmation_texts
+
+
+def _lanes(concurrency: int, panel_size: int) -> int:
+    """Enough generators at once to keep every slot busy. More would only add threads."""
+    mean_calls_at_once = (panel_size + 3) / 4
+    return min(concurrency, math.ceil(3 * concurrency / mean_calls_at_once))
+
+
+def _iterate(generator: Generator, plan: Plan, crew: Crew, lease: Lease) -> Turn[Round]:
     history = load_history(generator)
     prompt = generator.prompts.latest("number")
     brief = Brief(**generator.brief)
-    finished = iterate(crew, plan, generator.call_name, brief, prompt.guidance, history)
-    with lease.fenced():
-        save_round(prompt, len(history) + 1, finished)
-        if not should_stop(target_means(generator), plan.rules):
-            return
-        first, best = first_and_best(generator)
-        generator.stage = Stage.DONE
-        if plan.rules.confirmation_texts and best != first:
-            generator.stage = Stage.CONFIRMING
-            generator.confirmation_scores = {"first": [], "best": []}
-        generator.save()
+
+    def ask() -> Round:
+        return iterate(crew, plan, generator.call_name, brief, prompt.guidance, history)
+
+    def save(finished: Round) -> bool:
+        with lease.fenced():
+            save_round(prompt, len(history) + 1, finished)
+            if should_stop(target_means(generator), plan.rules):
+                _stop_refining(generator, plan.rules)
+        return generator.stage != Stage.DONE
+
+    return Turn(ask, save)
 
 
-def _confirm(generator: Generator, plan: Plan, crew: Crew, lease: Lease) -> None:
-    """The two prompts take turns, so that a model which drifts favours neither."""
+def _stop_refining(generator: Generator, rules: Rules) -> None:
+    first, best = first_and_best(generator)
+    generator.stage = Stage.DONE
+    if rules.confirmation_texts and best != first:
+        generator.stage = Stage.CONFIRMING
+        generator.confirmation_scores = {source: [] for source in SOURCES}
+    generator.save()
+
+
+def _confirm(generator: Generator, plan: Plan, crew: Crew, lease: Lease) -> Turn[list[Score]]:
+    """A draw has a text from each prompt, so that a model which drifts favours neither."""
     scores = generator.confirmation_scores
     draw = len(scores["first"]) + 1
-    for source, prompt in zip(("first", "best"), first_and_best(generator), strict=True):
+    prompts = dict(zip(SOURCES, first_and_best(generator), strict=True))
+
+    def score(source: str) -> Score:
         name = f"{generator.call_name}/confirm-{source}-{draw}"
-        score = fresh_score(crew, plan, name, Brief(**generator.brief), prompt.guidance)
-        scores[source].append(asdict(score))
-    if draw == plan.rules.confirmation_texts:
-        generator.stage = Stage.DONE
-    with lease.fenced():
-        generator.save()
+        return fresh_score(crew, plan, name, Brief(**generator.brief), prompts[source].guidance)
+
+    def save(drawn: list[Score]) -> bool:
+        for source, found in zip(SOURCES, drawn, strict=True):
+            scores[source].append(asdict(found))
+        if draw == plan.rules.confirmation_texts:
+            generator.stage = Stage.DONE
+        with lease.fenced():
+            generator.save()
+        return generator.stage != Stage.DONE
+
+    return Turn(lambda: crew.each(score, SOURCES), save)

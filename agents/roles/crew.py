@@ -1,8 +1,8 @@
 """How roles reach a model: through a journal, with a few attempts at a valid reply."""
 
 import zlib
-from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from functools import partial
 from string import Template
@@ -31,6 +31,17 @@ class Stalled(Exception):
     def __init__(self, scope: str, message: str) -> None:
         super().__init__(message)
         self.scope = scope
+        # With those of the work beside it that stalled too.
+        self.scopes = [scope]
+
+
+def worst(errors: Sequence[BaseException]) -> BaseException:
+    """The one to raise. A stall keeps the scopes of the others, so one resume retries them all."""
+    stalls = [error for error in errors if isinstance(error, Stalled)]
+    if len(stalls) < len(errors):
+        return next(error for error in errors if not isinstance(error, Stalled))
+    stalls[0].scopes = list(dict.fromkeys(scope for stall in stalls for scope in stall.scopes))
+    return stalls[0]
 
 
 @dataclass(frozen=True)
@@ -82,7 +93,13 @@ class Crew:
     def each(self, work: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
         """Results in the items' order. After a failure, calls in flight still end and are saved."""
         with ThreadPoolExecutor(self.concurrency, "cnstudy-call") as pool:
-            return list(pool.map(work, items))
+            futures = [pool.submit(work, item) for item in items]
+            wait(futures, return_when=FIRST_EXCEPTION)
+            pool.shutdown(cancel_futures=True)
+        ended = (future.exception() for future in futures if not future.cancelled())
+        if errors := [error for error in ended if error]:
+            raise worst(errors)
+        return [future.result() for future in futures]
 
 
 def scope_of(step: str, role: str) -> str:

@@ -1,6 +1,7 @@
 """Which model plays each role in a run."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from agents.models import ModelProfile, RoleModel, Run
 from agents.providers.base import ModelSettings
@@ -15,6 +16,16 @@ class Part:
     profile: ModelProfile
     settings: ModelSettings
     prices: Prices | None
+
+
+def snapshot(profile: ModelProfile | None) -> dict[str, Any]:
+    """The fields in which a run keeps its copy of a profile."""
+    prices = profile.prices() if profile else None
+    return {
+        "profile": profile,
+        "model_settings": asdict(profile.settings()) if profile else {},
+        "prices": asdict(prices) if prices else None,
+    }
 
 
 def parts_of(run: Run) -> dict[str, Part]:

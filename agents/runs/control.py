@@ -1,7 +1,7 @@
 """Starting, pausing, resuming and cancelling a run."""
 
 import logging
-from dataclasses import asdict
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -13,13 +13,15 @@ from django.utils import timezone
 from kombu.exceptions import KombuError
 
 from agents.models import ModelProfile, Run
+from agents.runs.budget import Budget, set_budget
+from agents.runs.casting import snapshot
 from agents.runs.lease import revoked, unattended_runs
+from agents.runs.recasting import change_models, take_up_repairs
 from annotation.errors import InputError, validate
 
 ADVANCE_TASK = "agents.advance_run"
 # A run that has waited this long has lost its message, or has no worker.
 OVERDUE = timedelta(seconds=20)
-CONNECTION_SETTINGS = ("base_url", "key_env", "max_tokens", "timeout_seconds")
 
 logger = logging.getLogger(__name__)
 
@@ -30,15 +32,6 @@ def create_run(profile: ModelProfile | None, **fields: Any) -> Run:
     validate(run)
     run.save()
     return run
-
-
-def snapshot(profile: ModelProfile | None) -> dict[str, Any]:
-    prices = profile.prices() if profile else None
-    return {
-        "profile": profile,
-        "model_settings": asdict(profile.settings()) if profile else {},
-        "prices": asdict(prices) if prices else None,
-    }
 
 
 def nudge(run_id: int) -> None:
@@ -66,16 +59,24 @@ def lacks_worker(run: Run) -> bool:
 
 
 @transaction.atomic
-def resume(run: Run) -> list[str]:
-    """Queue the run again, and return warnings. Whoever holds it is shut out at once."""
-    changes = {"message": "", "model_settings": _current_settings(run)}
-    _move(run, Run.RESUMABLE, Run.Status.QUEUED, "resumed", **changes)
-    if run.profile and run.profile_names_other_model():
-        return [
-            f"The model {run.profile.name} has been changed. Run {run.pk} keeps {run.model_name} "
-            "and its earlier settings. To use the new model, start a new run."
-        ]
-    return []
+def resume(
+    run: Run,
+    *,
+    budget: Budget | None = None,
+    profile: ModelProfile | None = None,
+    role_profiles: Mapping[str, ModelProfile] | None = None,
+) -> list[str]:
+    """Queue the run again, and return warnings. Whoever holds it is shut out at once.
+
+    What is given replaces the run's budget, its model, or the models of some roles.
+    """
+    _move(run, Run.RESUMABLE, Run.Status.QUEUED, "resumed", message="")
+    warnings = take_up_repairs(run)
+    if profile or role_profiles:
+        change_models(run, profile, role_profiles or {})
+        warnings = take_up_repairs(run)
+    set_budget(run, budget or Budget(run.budget_dollars, run.budget_calls))
+    return warnings
 
 
 def pause(run: Run) -> None:
@@ -93,17 +94,3 @@ def _move(run: Run, allowed: tuple[str, ...], status: str, verb: str, **changes:
     run.refresh_from_db()
     if not moved:
         raise InputError(f"Run {run.pk} is {run.status}, so it cannot be {verb}.")
-
-
-def _current_settings(run: Run) -> dict[str, Any]:
-    """Take up repairs to the profile, but never a change of model under saved replies."""
-    if run.profile is None:
-        return {}
-    stored, current = run.model_settings, asdict(run.profile.settings())
-    if current["provider"] != stored["provider"]:
-        return stored
-    if not run.calls.exists():
-        return current
-    if current["model_id"] != stored["model_id"]:
-        return stored
-    return stored | {name: current[name] for name in CONNECTION_SETTINGS}

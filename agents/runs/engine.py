@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import closing
 
 from django.db import InterfaceError, OperationalError
 from django.utils import timezone
@@ -13,6 +14,7 @@ from agents.roles.crew import Crew, Stalled
 from agents.runs.jobs import JOBS
 from agents.runs.journal import CallJournal, Interrupted
 from agents.runs.lease import Lease, LeaseLost
+from analysis.phrases import some_of
 from annotation.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -25,18 +27,24 @@ def work(lease: Lease, go_on: Callable[[Run], bool] = lambda run: False) -> bool
     """Do a step, and more while `go_on` says so. True if the run then waits for another."""
     run = Run.objects.get(pk=lease.run_id)
     try:
-        with lease.kept_alive():
-            while more := JOBS[run.kind].step(run, _crew(run, lease), lease):
-                if not go_on(run):
+        with lease.kept_alive(), closing(CallJournal(run, lease, stopping)) as journal:
+            templates = run.inputs.get("templates", {})
+            crew = Crew(journal, templates, run.seed, journal.concurrency, run.retry_rounds)
+            while more := JOBS[run.kind].step(run, crew, lease):
+                if not go_on(run) or stopping.is_set():
                     break
     except LeaseLost:
         return False
     except Interrupted:
         return lease.release(status=Run.Status.QUEUED)
     except Stalled as stall:
-        rounds = run.retry_rounds | {stall.scope: run.retry_rounds.get(stall.scope, 0) + 1}
+        rounds = run.retry_rounds | {
+            each: run.retry_rounds.get(each, 0) + 1 for each in stall.scopes
+        }
         lease.release(status=Run.Status.PAUSED, message=_explain(run, stall), retry_rounds=rounds)
-    except (ProviderError, InputError) as error:
+    except ProviderError as error:
+        lease.release(status=Run.Status.PAUSED, message=f"{error}\n{_way_on(run, error)}")
+    except InputError as error:
         lease.release(status=Run.Status.PAUSED, message=str(error))
     except (OperationalError, InterfaceError):
         # The database is away or busy. The lease will lapse, and the sweep try again.
@@ -52,17 +60,19 @@ def work(lease: Lease, go_on: Callable[[Run], bool] = lambda run: False) -> bool
     return False
 
 
-def _crew(run: Run, lease: Lease) -> Crew:
-    journal = CallJournal(run, lease, stopping)
-    templates = run.inputs.get("templates", {})
-    concurrency = run.profile.concurrency if run.profile else 1
-    return Crew(journal, templates, run.seed, concurrency, run.retry_rounds)
-
-
 def _explain(run: Run, stall: Stalled) -> str:
     rejected = run.calls.filter(key__startswith=f"{stall.scope}/").exclude(problem="").last()
     # A format error quotes the reply, which needs the permission to see raw calls.
     cause = (
         f" The last reply: {rejected.problem.partition(':')[0].rstrip('.')}." if rejected else ""
     )
-    return f"{stall}{cause} Resume to try again ({stall.scope})."
+    return f"{stall}{cause} Resume to try again ({some_of(stall.scopes)})."
+
+
+def _way_on(run: Run, error: ProviderError) -> str:
+    if error.fault != "model":
+        return "Then resume the run. Every reply so far is kept."
+    return (
+        "If it is gone, the run can go on with another: use Change model on the run's page, "
+        f"or `cnstudy resume {run.pk} --model NAME`."
+    )

@@ -1,89 +1,127 @@
 """Every model call is a row, saved before it is parsed, so that none is paid for twice."""
 
-import logging
+import json
 import threading
 import time
-from typing import cast
+from dataclasses import dataclass, replace
+from typing import Any
 
-from django.db import OperationalError, connection
-
-from agents.models import Call, Run
-from agents.providers.base import Finish, ModelSettings, Reply, Request
+from agents.models import Run
+from agents.models.runs import TOKEN_COUNTS
+from agents.providers.base import Provider, ProviderError, Reply, Request, TransientError
 from agents.providers.registry import build_provider
-from agents.providers.retry import complete_with_retries
+from agents.providers.retry import MAX_RETRY_AFTER_SECONDS, complete_with_retries
+from agents.runs.casting import Part, part_in, parts_of
+from agents.runs.clerk import Clerk, Interrupted
 from agents.runs.lease import Lease
+from agents.runs.tickets import Boarding, Landing, Mishap, Rejection
+from agents.runs.workload import tokens_in
 from annotation.tables.text import UNSTORABLE
 
-SAVE_TRIES = 6
-TOKEN_COUNTS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
+__all__ = ["TOKEN_COUNTS", "CallJournal", "Interrupted"]
 
-logger = logging.getLogger(__name__)
-
-
-class Interrupted(Exception):
-    """This process is stopping. The run can go on elsewhere, or later."""
+# What a provider may add to a prompt: the chat's markup, and its own words on the JSON format.
+ADDED_TOKENS = 1000
+MOST_TOKENS = 2**31 - 1
+# PostgreSQL limits the size of an entry in the ledger's index.
+MODEL_LENGTH, PROBLEM_LENGTH = 150, 400
 
 
 class CallJournal:
+    """Safe to use from many threads. Close it once they have ended."""
+
     def __init__(self, run: Run, lease: Lease, stopping: threading.Event) -> None:
-        self._run_id = run.pk
-        self._settings = run.model_settings
-        self._lease = lease
-        self._stopping = stopping
-        self._owner = threading.current_thread()
+        self._parts = parts_of(run)
+        self._own = part_in(run) if run.profile else None
+        self._clerk = Clerk(lease, stopping)
+        profiles = {part.profile for part in self._parts.values()}
+        self.concurrency = sum(profile.concurrency for profile in profiles) or 1
 
     def reply(self, key: str, request: Request) -> Reply:
+        part = self._parts.get(request.role, self._own)
+        if part is None:
+            raise ValueError(f"The run has no model for the role {request.role}.")
         try:
-            saved = Call.objects.filter(run_id=self._run_id, key=key).first()
-            call = saved or self._call(key, request)
-        finally:
-            self._free_connection()
-        counts = {name: getattr(call, name) for name in TOKEN_COUNTS}
-        return Reply(call.reply, cast(Finish, call.finish), call.reported_model, **counts)
+            sender = _Sender(key, part, build_provider(part.settings), self._clerk)
+            return complete_with_retries(sender, request, self._clerk.sleep)
+        except Exception as error:
+            # A bad key or spent credit would meet every other call too.
+            self._clerk.halt(error)
+            raise
 
     def reject(self, key: str, problem: str) -> None:
-        try:
-            Call.objects.filter(run_id=self._run_id, key=key, problem="").update(problem=problem)
-        finally:
-            self._free_connection()
+        ticket = Rejection(key, _storable(problem)[:PROBLEM_LENGTH])
+        self._clerk.hand_in(ticket)
+        ticket.result.result()
 
-    def _call(self, key: str, request: Request) -> Call:
-        provider = build_provider(ModelSettings(**self._settings))
-        self._wait(0)
+    def close(self) -> None:
+        self._clerk.close()
+
+
+@dataclass(frozen=True)
+class _Sender:
+    """One try at one call. Between tries it holds no slot."""
+
+    key: str
+    part: Part
+    provider: Provider
+    clerk: Clerk
+
+    def complete(self, request: Request) -> Reply:
+        prompt_tokens = tokens_in(request.system, request.user)
+        boarding = Boarding(self.key, self.part.profile.pk, self._reserve(request), prompt_tokens)
+        self.clerk.hand_in(boarding)
+        flight_id = boarding.result.result()
+        if isinstance(flight_id, Reply):
+            return flight_id
         started = time.monotonic()
-        reply = complete_with_retries(provider, request, self._wait)
-        return self._save(
-            key,
-            role=request.role,
-            system=request.system,
-            user=request.user,
-            reply=UNSTORABLE.sub("\ufffd", reply.text),
-            finish=reply.finish,
-            reported_model=UNSTORABLE.sub("\ufffd", reply.model),
-            seconds=time.monotonic() - started,
-            **{name: getattr(reply, name) for name in TOKEN_COUNTS},
-        )
-
-    def _save(self, key: str, tries_left: int = SAVE_TRIES, **fields: object) -> Call:
-        """Saved even without the lease, since it is paid for. Of two, the first saved stands."""
         try:
-            return Call.objects.get_or_create(run_id=self._run_id, key=key, defaults=fields)[0]
-        except OperationalError as error:
-            if tries_left == 1:
-                raise
-            logger.warning("Could not save a reply of run %s yet: %s", self._run_id, error)
-            connection.close()
-            time.sleep(SAVE_TRIES - tries_left)
-            return self._save(key, tries_left - 1, **fields)
+            reply = self.provider.complete(request)
+        except Exception as error:
+            self._record_fault(flight_id, error)
+            raise
+        fields = self._fields(request, reply, boarding.reserve)
+        landing = Landing(flight_id, self.key, fields | {"seconds": time.monotonic() - started})
+        self.clerk.hand_in(landing)
+        return landing.result.result()
 
-    def _wait(self, seconds: float) -> None:
-        """Comes before every request, so that a run which has been stopped spends no more."""
-        if self._stopping.wait(seconds):
-            raise Interrupted
-        self._lease.check()
-        self._free_connection()
+    def _reserve(self, request: Request) -> float | None:
+        """No token is shorter than a byte, and no reply longer than the profile allows."""
+        if self.part.prices is None:
+            return None
+        prompt = (request.system + request.user + json.dumps(request.schema)).encode()
+        return self.part.prices.at_worst(len(prompt) + ADDED_TOKENS, self.part.settings.max_tokens)
 
-    def _free_connection(self) -> None:
-        # Django gives each thread a connection, and closes only those of requests and tasks.
-        if threading.current_thread() is not self._owner:
-            connection.close()
+    def _record_fault(self, flight_id: int, error: Exception) -> None:
+        hold = 0.0
+        if not isinstance(error, TransientError):
+            # Before its slot is free for the next request.
+            self.clerk.halt(error)
+        elif error.retry_after and error.retry_after <= MAX_RETRY_AFTER_SECONDS:
+            hold = error.retry_after
+        known = error if isinstance(error, ProviderError) else ProviderError(maybe_charged=True)
+        mishap = Mishap(flight_id, self.part.profile.pk, known.fault, known.maybe_charged, hold)
+        self.clerk.hand_in(mishap)
+        mishap.result.result()
+
+    def _fields(self, request: Request, reply: Reply, reserve: float | None) -> dict[str, Any]:
+        counts: dict[str, Any] = {
+            name: min(max(getattr(reply, name), 0), MOST_TOKENS) for name in TOKEN_COUNTS
+        }
+        # A server that reports no usage must not slip under a budget.
+        cost = reserve
+        if self.part.prices and any(counts.values()):
+            cost = self.part.prices.of(replace(reply, **counts))
+        return counts | {
+            "role": request.role,
+            "system": _storable(request.system),
+            "user": _storable(request.user),
+            "reply": _storable(reply.text),
+            "finish": reply.finish,
+            "reported_model": _storable(reply.model)[:MODEL_LENGTH],
+            "cost": cost,
+        }
+
+
+def _storable(text: str) -> str:
+    return UNSTORABLE.sub("\ufffd", text)

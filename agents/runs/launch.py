@@ -7,8 +7,9 @@ from typing import Any
 from django.db import transaction
 
 from agents.models import ModelProfile, Run
-from agents.runs.budget import Budget, check_budget
-from agents.runs.control import create_run, snapshot
+from agents.runs.budget import Budget, set_budget
+from agents.runs.casting import snapshot
+from agents.runs.control import create_run
 from agents.runs.jobs import JOBS, Job
 from agents.runs.templates import current_templates
 from annotation.errors import InputError
@@ -62,9 +63,7 @@ def launch(
     for role, profile in setup.role_profiles.items():
         if profile != setup.profile:
             run.role_models.create(role=role, **snapshot(profile))
-    check_budget(run, setup.budget)
-    run.budget_dollars, run.budget_calls = setup.budget.dollars, setup.budget.calls
-    run.save(update_fields=["budget_dollars", "budget_calls"])
+    set_budget(run, setup.budget)
     return run
 
 

@@ -14,8 +14,8 @@ from django.utils import timezone
 
 from agents.models import Run
 
-LEASE_SECONDS = 30
-HEARTBEAT_SECONDS = 5
+LEASE_SECONDS = 20
+HEARTBEAT_SECONDS = 4
 
 logger = logging.getLogger(__name__)
 

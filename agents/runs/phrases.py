@@ -1,14 +1,9 @@
-"""Money, time and estimates in words."""
+"""Estimates in words."""
 
 from agents.models import Run
 from agents.runs.estimate import ASSUMED_SECONDS, Estimate
+from agents.runs.money import dollars
 from analysis.phrases import count
-
-
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return "unknown"
-    return f"${amount:,.2f}" if amount >= 0.1 or amount == 0 else f"${amount:.4f}"
 
 
 def duration(seconds: float) -> str:

@@ -1,0 +1,105 @@
+"""Bringing a run's copy of its models up to date, when it is resumed."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import F
+from django.utils import timezone
+
+from agents.models import ModelProfile, RoleModel, Run
+from agents.models.runs import model_name
+from agents.providers.prices import MILLION
+from agents.runs.casting import Part, parts_of, snapshot
+from annotation.errors import InputError
+
+CONNECTION_SETTINGS = ("base_url", "key_env", "max_tokens", "timeout_seconds")
+SNAPSHOT = ["profile", "model_settings", "prices"]
+
+
+def take_up_repairs(run: Run) -> list[str]:
+    """Take new connection settings and prices, but never a new model under saved replies."""
+    started = run.calls.exists() or run.flights.filter(expires_at__gt=timezone.now()).exists()
+    warnings = []
+    rows: list[Run | RoleModel] = [run, *run.role_models.all()]
+    for row in rows:
+        if row.profile is None:
+            continue
+        stored, fresh = row.model_settings, snapshot(row.profile)
+        current = fresh["model_settings"]
+        if current["provider"] == stored["provider"] and not started:
+            _store(row, fresh)
+        elif model_name(current) == model_name(stored):
+            repaired = stored | {name: current[name] for name in CONNECTION_SETTINGS}
+            _store(row, fresh | {"model_settings": repaired})
+        else:
+            warnings.append(
+                f"The model {row.profile.name} has been changed. Run {run.pk} keeps "
+                f"{model_name(stored)} and its earlier settings. To go on with the new one, use "
+                "Change model on the run's page, or resume with --model or --role-model."
+            )
+    _price_earlier_calls(run)
+    return list(dict.fromkeys(warnings))
+
+
+def change_models(
+    run: Run, profile: ModelProfile | None, role_profiles: Mapping[str, ModelProfile]
+) -> None:
+    """Go on with other models. The run records each change, and its report warns of it."""
+    before = parts_of(run)
+    _check(before, profile, role_profiles)
+    if profile and not _is_cast(run, profile):
+        _store(run, snapshot(profile))
+    own = {row.role: row for row in run.role_models.all()}
+    for role, chosen in role_profiles.items():
+        if _is_cast(own.get(role, run), chosen):
+            continue
+        run.role_models.filter(role=role).delete()
+        if not _is_cast(run, chosen):
+            run.role_models.create(role=role, **snapshot(chosen))
+    for role, part in parts_of(run).items():
+        old, new = (model_name(asdict(each.settings)) for each in (before[role], part))
+        under_way = run.flights.filter(expires_at__gt=timezone.now()).exists()
+        if old != new and ((calls := run.calls.filter(role=role).count()) or under_way):
+            run.model_changes.append({"role": role, "from": old, "to": new, "after_calls": calls})
+    run.save(update_fields=["model_changes"])
+
+
+def _check(
+    parts: dict[str, Part], profile: ModelProfile | None, role_profiles: Mapping[str, ModelProfile]
+) -> None:
+    if not parts:
+        raise InputError("This kind of run calls no model.")
+    if unknown := [role for role in role_profiles if role not in parts]:
+        raise InputError(f"This run has no role {unknown[0]!r}. Choose from: {', '.join(parts)}.")
+    is_dry = any(part.settings.provider == "rehearsal" for part in parts.values())
+    if any(
+        each.is_rehearsal != is_dry for each in filter(None, [profile, *role_profiles.values()])
+    ):
+        raise InputError(
+            "A run cannot change between the rehearsal model and a real one. Clone it instead."
+        )
+
+
+def _is_cast(row: Run | RoleModel, profile: ModelProfile) -> bool:
+    same_model = model_name(row.model_settings) == model_name(asdict(profile.settings()))
+    return same_model and row.profile_id == profile.pk
+
+
+def _store(row: Run | RoleModel, fields: dict[str, Any]) -> None:
+    for name in SNAPSHOT:
+        setattr(row, name, fields[name])
+    row.save(update_fields=SNAPSHOT)
+
+
+def _price_earlier_calls(run: Run) -> None:
+    """Those made before their model had prices. A cost that is known is never changed."""
+    changed = {change["role"] for change in run.model_changes}
+    for role, part in parts_of(run).items():
+        if part.prices is None or role in changed:
+            continue
+        calls = run.calls.filter(role=role, cost=None)
+        if part.prices.output or part.prices.input:
+            calls = calls.exclude(input_tokens=0, output_tokens=0)
+        terms = (F(f"{name}_tokens") * float(price) for name, price in asdict(part.prices).items())
+        calls.update(cost=sum(terms) / MILLION)

@@ -1,0 +1,140 @@
+"""One transaction of a run's clerk: save what has come back, then let waiting requests go."""
+
+from collections.abc import Collection, Sequence
+from datetime import timedelta
+from typing import Any, cast
+
+from django.utils import timezone
+
+from agents.models import Call, Flight, ModelProfile, Run
+from agents.models.runs import TOKEN_COUNTS
+from agents.providers.base import Finish, Reply
+from agents.runs.budget import Budget, Spending, Tally, refusal
+from agents.runs.gate import IDLE_SECONDS, POLL_SECONDS, Gate
+from agents.runs.lease import Lease, LeaseLost
+from agents.runs.tickets import Boarding, Landing, Mishap, Record, Rejection, Ticket
+
+# A flight that is not renewed for this long has lost its worker.
+FLIGHT_SECONDS = 10
+REPEATED = "repeated"
+
+
+class Sitting:
+    """Nothing in it may be acted on before the commit. It locks the run, and then profiles."""
+
+    def __init__(self, lease: Lease) -> None:
+        self._run_id = lease.run_id
+        token, dollars, calls = (
+            Run.objects.select_for_update(no_key=True)
+            .values_list("lease_token", "budget_dollars", "budget_calls")
+            .get(pk=lease.run_id)
+        )
+        self._budget = Budget(dollars, calls)
+        self._flights = Flight.objects.filter(run_id=lease.run_id)
+        self.results: dict[Ticket, Any] = {}
+        # Why no request may go any more.
+        self.halt: Exception | None = None if token == lease.token else LeaseLost()
+        # When the requests that are left waiting should be looked at again.
+        self.next_in = IDLE_SECONDS
+
+    def renew(self, flight_ids: Collection[int]) -> None:
+        expiry = timezone.now() + timedelta(seconds=FLIGHT_SECONDS)
+        self._flights.filter(pk__in=flight_ids).update(expires_at=expiry)
+
+    def record(self, records: Sequence[Record]) -> None:
+        """Even without the lease, since a reply is paid for."""
+        self._land([each for each in records if isinstance(each, Landing)])
+        for each in records:
+            if isinstance(each, Mishap):
+                self._end(each.flight_id, fault=each.fault, maybe_charged=each.maybe_charged)
+                self.results[each] = None
+            elif isinstance(each, Rejection):
+                call = Call.objects.filter(run_id=self._run_id, key=each.key, problem="")
+                call.update(problem=each.problem)
+                self.results[each] = None
+
+    def replay(self, waiting: Sequence[Boarding]) -> list[Boarding]:
+        """Answer those that have a saved reply. Returns those that need a request."""
+        unchecked = {ticket.key for ticket in waiting if not ticket.is_new}
+        saved, awaited = {}, set()
+        if unchecked:
+            calls = Call.objects.filter(run_id=self._run_id, key__in=unchecked)
+            saved = {call.key: _reply(call) for call in calls.defer("system", "user")}
+            # After a quick pause and resume, the last holder is still waiting for these.
+            live = self._flights.filter(key__in=unchecked, expires_at__gt=timezone.now())
+            awaited = set(live.values_list("key", flat=True))
+        for ticket in waiting:
+            if ticket.key in saved:
+                self.results[ticket] = saved[ticket.key]
+            elif ticket.key in awaited:
+                self.next_in = POLL_SECONDS
+            else:
+                ticket.is_new = True
+        return [ticket for ticket in waiting if ticket.is_new and ticket not in self.results]
+
+    def gates(self, profile_ids: Collection[int]) -> dict[int, Gate]:
+        rows = ModelProfile.objects.select_for_update(no_key=True).filter(pk__in=profile_ids)
+        profiles = list(rows.order_by("pk"))
+        now = timezone.now()
+        return {profile.pk: Gate(profile, self._run_id, now) for profile in profiles}
+
+    def admit(self, waiting: Sequence[Boarding], gates: dict[int, Gate], spent: Spending) -> None:
+        """In order of arrival, as far as each profile's limits and the budget allow."""
+        committed = Tally() if self._budget == Budget() else spent.committed()
+        admitted: list[Boarding] = []
+        closed: set[int] = set()
+        for ticket in waiting:
+            if ticket.profile_id in closed:
+                continue
+            if reason := refusal(self._budget, committed, ticket.reserve):
+                # A call in flight may cost less than was reserved for it.
+                if not (admitted or self._flights.filter(expires_at__gt=timezone.now()).exists()):
+                    self.halt = reason
+                break
+            gate = gates[ticket.profile_id]
+            if gate.is_open():
+                gate.let_through(ticket.prompt_tokens)
+                committed = committed.plus(1, ticket.reserve)
+                admitted.append(ticket)
+            else:
+                closed.add(ticket.profile_id)
+                self.next_in = min(self.next_in, gate.queue_up())
+        self._take_off(admitted)
+
+    def _take_off(self, tickets: list[Boarding]) -> None:
+        now = timezone.now()
+        flights = Flight.objects.bulk_create(
+            Flight(
+                run_id=self._run_id,
+                profile_id=ticket.profile_id,
+                key=ticket.key,
+                reserved=ticket.reserve,
+                started_at=now,
+                expires_at=now + timedelta(seconds=FLIGHT_SECONDS),
+            )
+            for ticket in tickets
+        )
+        self.results.update(zip(tickets, (flight.pk for flight in flights), strict=True))
+
+    def _land(self, landings: list[Landing]) -> None:
+        landed = []
+        for each in landings:
+            call, is_first = Call.objects.get_or_create(
+                run_id=self._run_id, key=each.key, defaults=each.fields
+            )
+            self.results[each] = _reply(call)
+            if is_first:
+                landed.append(each.flight_id)
+            else:
+                # Its worker was given up for dead. The ledger still shows what it cost.
+                self._end(each.flight_id, fault=REPEATED, reserved=each.fields["cost"])
+        if landed:
+            self._flights.filter(pk__in=landed).delete()
+
+    def _end(self, flight_id: int, **changes: Any) -> None:
+        self._flights.filter(pk=flight_id).update(expires_at=None, **changes)
+
+
+def _reply(call: Call) -> Reply:
+    counts = {name: getattr(call, name) for name in TOKEN_COUNTS}
+    return Reply(call.reply, cast(Finish, call.finish), call.reported_model, **counts)
