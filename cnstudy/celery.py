@@ -12,6 +12,7 @@ app.conf.update(
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
+    accept_content=["json"],
     task_ignore_result=True,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
@@ -27,7 +28,8 @@ else:
         broker_transport_options={
             "data_folder_in": str(queue_folder),
             "data_folder_out": str(queue_folder),
-            "polling_interval": 0.1,
+            # Each step waits for its message, so this adds to every iteration.
+            "polling_interval": 0.02,
         },
     )
 app.set_default()

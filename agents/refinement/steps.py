@@ -60,7 +60,7 @@ def _steps_done(generator: Generator, iterated: int, rules: Rules) -> int:
 def _lanes(concurrency: int, panel_size: int) -> int:
     """Enough generators at once to keep every slot busy. More would only add threads."""
     mean_calls_at_once = (panel_size + 3) / 4
-    return min(concurrency, math.ceil(3 * concurrency / mean_calls_at_once))
+    return min(concurrency, math.ceil(2 * concurrency / mean_calls_at_once))
 
 
 def _iterate(generator: Generator, plan: Plan, crew: Crew, lease: Lease) -> Turn[Round]:

@@ -44,6 +44,10 @@ class RoleAgent(MultiStepAgent):
             verbosity_level=LogLevel.OFF,
         )
 
+    def run(self, task: str) -> Reply:
+        super().run(task)
+        return self.memory.steps[-1].model_output_message.raw
+
     def initialize_system_prompt(self) -> str:
         return self.instructions
 
@@ -52,4 +56,6 @@ class RoleAgent(MultiStepAgent):
             ChatMessage(MessageRole.SYSTEM, self.system_prompt),
             ChatMessage(MessageRole.USER, self.task),
         ]
-        yield ActionOutput(self.model.generate(messages).raw, is_final_answer=True)
+        memory_step.model_output_message = message = self.model.generate(messages)
+        # Given any answer but a string, smolagents imports torch to see if it is a tensor.
+        yield ActionOutput(message.content, is_final_answer=True)

@@ -43,8 +43,20 @@ class Spending:
         self._run_id = run_id
         self._answered = Tally()
         self._last_call = 0
+        # Never below the truth, as only the holder of the lease can add a request.
+        self._at_most: Tally | None = None
 
-    def committed(self) -> Tally:
+    def refusal(self, budget: Budget, reserve: float | None) -> BudgetReached | None:
+        """Counts exactly only when the quick bound says no."""
+        if budget == Budget() or (self._at_most and not _refusal(budget, self._at_most, reserve)):
+            return None
+        self._at_most = self._committed()
+        return _refusal(budget, self._at_most, reserve)
+
+    def add(self, calls: int, cost: float | None) -> None:
+        self._at_most = self._at_most and self._at_most.plus(calls, cost)
+
+    def _committed(self) -> Tally:
         """Saved replies at their cost, and requests with none at the most that they can cost."""
         # Calls are saved under that lock, so their ids rise in the order of their commits.
         new = Call.objects.filter(run_id=self._run_id, pk__gt=self._last_call).aggregate(
@@ -58,7 +70,7 @@ class Spending:
         return self._answered.plus(unanswered["calls"], unanswered["dollars"])
 
 
-def refusal(budget: Budget, committed: Tally, reserve: float | None) -> BudgetReached | None:
+def _refusal(budget: Budget, committed: Tally, reserve: float | None) -> BudgetReached | None:
     """Why one more call, which can cost up to `reserve`, does not fit."""
     if budget.calls is not None and committed.calls >= budget.calls:
         cause = f"The budget of {count(budget.calls, 'call')} is used up."

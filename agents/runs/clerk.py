@@ -70,8 +70,12 @@ class Clerk:
                 if self._stopping.is_set():
                     self.halt(Interrupted())
                 records = [each for each in tickets if not isinstance(each, Boarding)]
-                self._waiting += [each for each in tickets if isinstance(each, Boarding)]
-                if tickets or time.monotonic() >= self._next_sitting:
+                arrivals = [each for each in tickets if isinstance(each, Boarding)]
+                # Joining the end of a queue changes nothing, so it needs no transaction.
+                queues = {each.profile_id for each in self._waiting if each.is_new}
+                news = records or any(each.profile_id not in queues for each in arrivals)
+                self._waiting += arrivals
+                if news or time.monotonic() >= self._next_sitting:
                     self._work(records)
                 if self._cause:
                     for ticket in self._waiting:
@@ -131,7 +135,7 @@ class Clerk:
                 pause = min(2 * pause, 5)
 
     def _sit(self, records: list[Record]) -> Sitting:
-        sitting = Sitting(self._lease)
+        sitting = Sitting(self._lease, self._spending)
         if time.monotonic() >= self._renew_at:
             sitting.renew(self._in_flight)
             self._renew_at = time.monotonic() + RENEW_SECONDS
@@ -145,7 +149,7 @@ class Clerk:
             for hold in holds:
                 moment = timezone.now() + timedelta(seconds=hold.hold_seconds)
                 gates[hold.profile_id].hold_until(moment)
-            sitting.admit(requests, gates, self._spending)
+            sitting.admit(requests, gates)
             for gate in gates.values():
                 gate.save()
         return sitting

@@ -69,7 +69,10 @@ class _Sender:
 
     def complete(self, request: Request) -> Reply:
         prompt_tokens = tokens_in(request.system, request.user)
-        boarding = Boarding(self.key, self.part.profile.pk, self._reserve(request), prompt_tokens)
+        batch = "".join(self.key.rpartition(f"/{request.role}/")[:2])
+        boarding = Boarding(
+            self.key, batch, self.part.profile.pk, self._reserve(request), prompt_tokens
+        )
         self.clerk.hand_in(boarding)
         flight_id = boarding.result.result()
         if isinstance(flight_id, Reply):

@@ -1,5 +1,6 @@
 """One transaction of a run's clerk: save what has come back, then let waiting requests go."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 from typing import Any, cast
@@ -9,7 +10,7 @@ from django.utils import timezone
 from agents.models import Call, Flight, ModelProfile, Run
 from agents.models.runs import TOKEN_COUNTS
 from agents.providers.base import Finish, Reply
-from agents.runs.budget import Budget, Spending, Tally, refusal
+from agents.runs.budget import Budget, Spending
 from agents.runs.gate import IDLE_SECONDS, POLL_SECONDS, Gate
 from agents.runs.lease import Lease, LeaseLost
 from agents.runs.tickets import Boarding, Landing, Mishap, Record, Rejection, Ticket
@@ -22,8 +23,8 @@ REPEATED = "repeated"
 class Sitting:
     """Nothing in it may be acted on before the commit. It locks the run, and then profiles."""
 
-    def __init__(self, lease: Lease) -> None:
-        self._run_id = lease.run_id
+    def __init__(self, lease: Lease, spending: Spending) -> None:
+        self._run_id, self._spending = lease.run_id, spending
         token, dollars, calls = (
             Run.objects.select_for_update(no_key=True)
             .values_list("lease_token", "budget_dollars", "budget_calls")
@@ -78,43 +79,41 @@ class Sitting:
         now = timezone.now()
         return {profile.pk: Gate(profile, self._run_id, now) for profile in profiles}
 
-    def admit(self, waiting: Sequence[Boarding], gates: dict[int, Gate], spent: Spending) -> None:
-        """In order of arrival, as far as each profile's limits and the budget allow."""
-        committed = Tally() if self._budget == Budget() else spent.committed()
-        admitted: list[Boarding] = []
+    def admit(self, waiting: Sequence[Boarding], gates: dict[int, Gate]) -> None:
+        """As far as each profile's limits and the budget allow.
+
+        The batch nearest to its end goes first. In order of arrival, all generators would reach
+        their single calls together, and leave most slots idle.
+        """
+        left = Counter(ticket.batch for ticket in waiting)
         closed: set[int] = set()
-        for ticket in waiting:
+        for ticket in sorted(waiting, key=lambda ticket: left[ticket.batch]):
             if ticket.profile_id in closed:
                 continue
-            if reason := refusal(self._budget, committed, ticket.reserve):
-                # A call in flight may cost less than was reserved for it.
-                if not (admitted or self._flights.filter(expires_at__gt=timezone.now()).exists()):
-                    self.halt = reason
-                break
             gate = gates[ticket.profile_id]
-            if gate.is_open():
-                gate.let_through(ticket.prompt_tokens)
-                committed = committed.plus(1, ticket.reserve)
-                admitted.append(ticket)
-            else:
+            if not gate.is_open():
                 closed.add(ticket.profile_id)
                 self.next_in = min(self.next_in, gate.queue_up())
-        self._take_off(admitted)
+            elif reason := self._spending.refusal(self._budget, ticket.reserve):
+                # A call in flight may cost less than was reserved for it.
+                if not self._flights.filter(expires_at__gt=timezone.now()).exists():
+                    self.halt = reason
+                return
+            else:
+                gate.let_through(ticket.prompt_tokens)
+                self._take_off(ticket)
 
-    def _take_off(self, tickets: list[Boarding]) -> None:
+    def _take_off(self, ticket: Boarding) -> None:
         now = timezone.now()
-        flights = Flight.objects.bulk_create(
-            Flight(
-                run_id=self._run_id,
-                profile_id=ticket.profile_id,
-                key=ticket.key,
-                reserved=ticket.reserve,
-                started_at=now,
-                expires_at=now + timedelta(seconds=FLIGHT_SECONDS),
-            )
-            for ticket in tickets
-        )
-        self.results.update(zip(tickets, (flight.pk for flight in flights), strict=True))
+        self._spending.add(1, ticket.reserve)
+        self.results[ticket] = Flight.objects.create(
+            run_id=self._run_id,
+            profile_id=ticket.profile_id,
+            key=ticket.key,
+            reserved=ticket.reserve,
+            started_at=now,
+            expires_at=now + timedelta(seconds=FLIGHT_SECONDS),
+        ).pk
 
     def _land(self, landings: list[Landing]) -> None:
         landed = []
@@ -123,6 +122,8 @@ class Sitting:
                 run_id=self._run_id, key=each.key, defaults=each.fields
             )
             self.results[each] = _reply(call)
+            # On top of its reserve, in case the server reports more than should be possible.
+            self._spending.add(0, each.fields["cost"])
             if is_first:
                 landed.append(each.flight_id)
             else:

@@ -12,6 +12,8 @@ class Boarding:
     """Asks leave to send a request. It gets a flight's id, or the reply that is saved already."""
 
     key: str
+    # Shared by the calls that one step makes together, such as a panel's ratings of a text.
+    batch: str
     profile_id: int
     # The most that it can cost. None where the prices are unknown.
     reserve: float | None

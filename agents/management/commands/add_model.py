@@ -9,6 +9,8 @@ from annotation.management.base import DomainCommand
 FIELDS = (
     *("name", "provider", "model_id", "base_url", "key_env"),
     *("concurrency", "temperature", "max_tokens", "timeout_seconds"),
+    *("requests_per_minute", "tokens_per_minute"),
+    *("input_price", "output_price", "cache_read_price", "cache_write_price"),
 )
 
 
@@ -25,6 +27,12 @@ class Command(DomainCommand):
         parser.add_argument("--temperature", type=float, metavar="T")
         parser.add_argument("--max-tokens", type=int, metavar="N")
         parser.add_argument("--timeout", type=float, metavar="S", dest="timeout_seconds")
+        parser.add_argument("--requests-per-minute", type=int, metavar="N")
+        parser.add_argument("--tokens-per-minute", type=int, metavar="N")
+        for tokens in ("input", "output", "cache-read", "cache-write"):
+            parser.add_argument(
+                f"--{tokens}-price", type=float, metavar="USD", help="for a million tokens"
+            )
 
     def handle(self, *args: Any, **options: Any) -> None:
         profile = ModelProfile(**{key: options[key] for key in FIELDS if options[key] is not None})

@@ -1,6 +1,8 @@
+import warnings
 from argparse import ArgumentParser
 from typing import Any
 
+from celery.exceptions import SecurityWarning
 from django.db import connection
 
 from annotation.management.base import DomainCommand
@@ -17,6 +19,8 @@ class Command(DomainCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         connection.close()
         follow_supervisor()
+        # Root is usual in a container. The danger is pickled messages, and ours are JSON alone.
+        warnings.filterwarnings("ignore", category=SecurityWarning)
         app.worker_main(
             [
                 *("--quiet", "worker", "--loglevel", "WARNING"),
