@@ -4,6 +4,7 @@ from typing import Any
 
 from agents.models import Run
 from agents.runs.jobs import JOBS
+from agents.runs.money import dollars
 from analysis.document import Column, Document, Section, Table
 from analysis.phrases import MISSING
 
@@ -20,22 +21,45 @@ def run_document(run: Run, report: Row) -> Document:
 
 
 def _usage(report: Row) -> Section:
-    usage = report["usage"]
-    figures = {
-        "Calls": usage["calls"],
-        "Invalid replies": usage["invalid"],
-        "Input tokens": usage["input_tokens"] + usage["cache_write_tokens"],
-        "Cached input tokens": usage["cache_read_tokens"],
-        "Output tokens": usage["output_tokens"],
-    }
-    table = Table(
-        "Usage",
-        tuple(Column(title, numeric=True) for title in figures),
-        (tuple(f"{figure:,}" for figure in figures.values()),),
+    rows = [*report["usage_by_role"], report["usage"] | {"role": "all", "model": ""}]
+    figures = (
+        "Calls",
+        "Refused",
+        "Truncated",
+        "Malformed",
+        "Tokens in",
+        "From cache",
+        "Out",
+        "Cost",
     )
-    about = (
-        f"Asked for: {report['model']} ({report['provider']}). "
+    columns = (Column("Role"), Column("Answered by"), *(Column(each, True) for each in figures))
+    asked: dict[str, list[str]] = {}
+    for role, model in report["role_models"].items():
+        asked.setdefault(f"{model['model']} ({model['provider']})", []).append(role)
+    models = [
+        name if len(asked) == 1 else f"{name} as {', '.join(roles)}"
+        for name, roles in asked.items()
+    ]
+    paragraphs = [
+        f"Asked for: {'; '.join(models)}. "
         f"Answered by: {', '.join(report['reported_models']) or MISSING}. "
         f"Seed {report['seed']}, cnstudy {report['version']}."
+    ]
+    edited = [f"{name} version {n}" for name, n in report["template_versions"].items() if n]
+    if edited:
+        paragraphs.append(f"Edited role prompts: {', '.join(edited)}.")
+    if faults := report["unanswered"]["faults"]:
+        listed = ", ".join(f"{fault} {number:,}" for fault, number in faults.items())
+        paragraphs.append(f"Requests that brought no reply, by cause: {listed}.")
+    table = Table("Usage", columns, tuple(map(_usage_cells, rows)))
+    return Section("usage", "Model", tuple(paragraphs), tables=(table,))
+
+
+def _usage_cells(row: Row) -> tuple[str, ...]:
+    cached = row["cache_read_tokens"]
+    counts = (
+        *(row[name] for name in ("calls", "refused", "truncated", "malformed")),
+        *(row["input_tokens"] + row["cache_write_tokens"] + cached, cached, row["output_tokens"]),
     )
-    return Section("usage", "Model", (about,), tables=(table,))
+    role = row["role"].replace("_", " ").capitalize()
+    return role, row["model"], *(f"{number:,}" for number in counts), dollars(row["cost"])

@@ -1,13 +1,16 @@
 """A run's state and results as JSON. It holds no persona material, prompt or raw call."""
 
+from collections import defaultdict
 from typing import Any
 
-from django.db.models import Count, Q, Sum
-
 from agents.models import Run
+from agents.runs.casting import parts_of
 from agents.runs.jobs import JOBS
-from agents.runs.journal import TOKEN_COUNTS
+from agents.runs.ledger import total_usage, unanswered, usage_by_role
+from agents.runs.money import dollars
 from analysis.phrases import count
+
+Report = dict[str, Any]
 
 REHEARSAL_WARNING = (
     "Rehearsal: this run rests on a dry run. Its texts and scores are placeholders, and say "
@@ -15,11 +18,16 @@ REHEARSAL_WARNING = (
 )
 
 
-def run_report(run: Run) -> dict[str, Any]:
+def run_report(run: Run) -> Report:
+    report, own = run_state(run), JOBS[run.kind].report(run)
+    return report | own | {"warnings": [*_warnings(report), *own.get("warnings", [])]}
+
+
+def run_state(run: Run) -> Report:
+    """The part that every kind shares."""
     done, total = JOBS[run.kind].progress(run)
-    usage = _usage(run)
-    answered_by = sorted(run.calls.values_list("reported_model", flat=True).distinct())
-    report = {
+    rows = usage_by_role(run)
+    return {
         "run": run.pk,
         "kind": run.kind,
         "status": run.status,
@@ -28,28 +36,61 @@ def run_report(run: Run) -> dict[str, Any]:
         "topic": run.topic.slug,
         "provider": run.model_settings.get("provider"),
         "model": run.model_settings.get("model_id"),
-        "reported_models": answered_by,
+        "role_models": {
+            role: {"provider": part.settings.provider, "model": part.settings.model_id}
+            for role, part in parts_of(run).items()
+        },
+        "model_changes": run.model_changes,
+        "reported_models": sorted({row["model"] for row in rows}),
+        "template_versions": run.inputs.get("template_versions", {}),
         "seed": run.seed,
         "version": run.version,
         "progress": {"done": done, "total": total},
-        "usage": usage,
+        "budget": {"dollars": run.budget_dollars, "calls": run.budget_calls},
+        "usage": total_usage(rows),
+        "usage_by_role": rows,
+        "unanswered": unanswered(run),
     }
-    warnings = [REHEARSAL_WARNING] if run.is_rehearsal else []
-    if len(answered_by) > 1:
-        warnings.append(f"More than one model answered: {', '.join(answered_by)}.")
+
+
+def _warnings(report: Report) -> list[str]:
+    usage, doubtful = report["usage"], report["unanswered"]
+    warnings = [REHEARSAL_WARNING] if report["rehearsal"] else []
+    warnings += [
+        f"After {count(change['after_calls'], 'call')}, the {change['role']} changed from "
+        f"{change['from']} to {change['to']}. Results from before and after may not compare."
+        for change in report["model_changes"]
+    ]
+    if mixed := _mixed_models(report):
+        warnings.append(f"More than one model answered: {', '.join(mixed)}.")
     if usage["invalid"]:
+        kinds = (
+            f"{usage[kind]:,} {kind}"
+            for kind in ("refused", "truncated", "malformed")
+            if usage[kind]
+        )
         warnings.append(
             f"{usage['invalid']:,} of {count(usage['calls'], 'call')} gave an invalid reply, "
-            "which was not used."
+            f"which was not used: {', '.join(kinds)}."
         )
-    own = JOBS[run.kind].report(run)
-    return report | own | {"warnings": [*warnings, *own.get("warnings", [])]}
+    if usage["unmetered"]:
+        warnings.append(
+            f"The server gave no token counts for {count(usage['unmetered'], 'call')}, so each is "
+            "counted at the most that it could cost."
+        )
+    if doubtful["maybe_charged"]:
+        cost = doubtful["maybe_cost"]
+        warnings.append(
+            f"The provider may have charged for {count(doubtful['maybe_charged'], 'request')} "
+            f"with no saved reply{f', up to {dollars(cost)}' if cost else ''}. A budget counts "
+            "them; the cost shown does not."
+        )
+    return warnings
 
 
-def _usage(run: Run) -> dict[str, int]:
-    totals = run.calls.aggregate(
-        calls=Count("pk"),
-        invalid=Count("pk", filter=~Q(problem="")),
-        **{f"sum_{name}": Sum(name, default=0) for name in TOKEN_COUNTS},
-    )
-    return {name.removeprefix("sum_"): total for name, total in totals.items()}
+def _mixed_models(report: Report) -> list[str]:
+    """Models that answered in place of one another. Roles may differ by choice."""
+    answered: dict[str, set[str]] = defaultdict(set)
+    for row in report["usage_by_role"]:
+        answered[str(report["role_models"].get(row["role"]))].add(row["model"])
+    return sorted({model for models in answered.values() if len(models) > 1 for model in models})

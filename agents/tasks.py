@@ -2,17 +2,18 @@
 
 import logging
 import threading
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
 from celery import shared_task
-from celery.signals import worker_ready, worker_shutting_down
+from celery.signals import worker_ready, worker_shutdown, worker_shutting_down
 from django.db import Error, connection
 
-from agents.runs import control, engine
+from agents.runs import control, engine, workers
 from agents.runs.lease import claim
 
-SWEEP_SECONDS = 10
+SWEEP_SECONDS = 5
 
 logger = logging.getLogger(__name__)
 
@@ -36,10 +37,17 @@ def stop_calling(**_: Any) -> None:
     engine.stopping.set()
 
 
+@worker_shutdown.connect
+def sign_off(**_: Any) -> None:
+    with suppress(Error):
+        workers.sign_off()
+
+
 def _keep_sweeping() -> None:
     overdue = timedelta(0)
     while not engine.stopping.is_set():
         try:
+            workers.report_in()
             control.sweep(overdue)
         except Error as error:
             logger.warning("Could not look for stuck runs: %s", error)

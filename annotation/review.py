@@ -1,21 +1,86 @@
 """A researcher's decision on whether annotators may see a text."""
 
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotation.errors import InputError
-from annotation.models import CounterNarrative, Pair
+from annotation.models import Claim, CounterNarrative, Pair
+from annotation.tables.text import UNSTORABLE, tidy
+
+
+@dataclass(frozen=True)
+class Decision:
+    text: CounterNarrative
+    status: str
+    wording: str
 
 
 @transaction.atomic
 def review_texts(texts: QuerySet[CounterNarrative], status: str, reviewer_id: int | None) -> None:
     changing = texts.exclude(status=status)
-    # An imported study shows its texts to nobody, so their status is free.
-    opened = Pair.objects.exclude(study__opened_at=None)
-    in_use = changing.filter(
-        Q(pk__in=opened.values("first_id")) | Q(pk__in=opened.values("second_id"))
-    ).first()
-    if in_use:
+    if in_use := changing.filter(_in_opened_study()).first():
         raise InputError(f"{in_use} is in a study that has opened, so its status is fixed.")
     changing.update(status=status, reviewed_by=reviewer_id, reviewed_at=timezone.now())
+
+
+def reviewable_texts() -> QuerySet[CounterNarrative]:
+    """Those that wait, and those that a model wrote and whose review can still change.
+
+    Texts that were written for one study are reviewed on that study's page.
+    """
+    supplied = Q(origin=CounterNarrative.Origin.SUPPLIED)
+    return CounterNarrative.objects.filter(
+        Q(status=CounterNarrative.Status.PENDING) | ~supplied, drafted_for=None
+    ).exclude(_in_opened_study())
+
+
+@transaction.atomic
+def decide(claim: Claim, decisions: Sequence[Decision], reviewer_id: int | None) -> None:
+    """Save edits and decisions on one claim's texts: all of them, or none."""
+    edits = [each for each in decisions if each.wording != tidy(each.text.text)]
+    wordings = dict(claim.texts.values_list("pk", "text"))
+    wordings |= {edit.text.pk: edit.wording for edit in edits}
+    copies = Counter(wording.casefold() for wording in wordings.values())
+    problems = [
+        f"{edit.text} {problem}"
+        for edit in edits
+        if (problem := _problem(edit.wording, claim.topic.max_words, copies))
+    ]
+    if problems:
+        raise InputError("\n".join(problems))
+    for edit in edits:
+        _reword(edit, reviewer_id)
+    for status in CounterNarrative.Status.values:
+        chosen = [each.text.pk for each in decisions if each.status == status]
+        review_texts(claim.texts.filter(pk__in=chosen), status, reviewer_id)
+
+
+def _problem(wording: str, max_words: int, copies: Counter[str]) -> str:
+    if not wording:
+        return "needs its wording. To drop it, reject it."
+    if UNSTORABLE.search(wording):
+        return "holds a character that cannot be stored."
+    if (words := len(wording.split())) > max_words:
+        return f"has {words} words, and the limit is {max_words}."
+    return "is the same as another text for this claim." if copies[wording.casefold()] > 1 else ""
+
+
+def _reword(edit: Decision, reviewer_id: int | None) -> None:
+    text = CounterNarrative.objects.get(pk=edit.text.pk)
+    text.text, text.reviewed_by_id, text.reviewed_at = edit.wording, reviewer_id, timezone.now()
+    try:
+        text.save()
+    except ValidationError as error:
+        raise InputError(f"{text}: {' '.join(error.messages)}") from error
+
+
+def _in_opened_study() -> Q:
+    # An imported study shows its texts to nobody, so their status is free.
+    opened = Pair.objects.exclude(study__opened_at=None)
+    return Q(pk__in=opened.values("first_id")) | Q(pk__in=opened.values("second_id"))

@@ -1,11 +1,14 @@
 """The sample content of `cnstudy demo`. Running it again keeps all that is there."""
 
+import os
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
 
 from agents.models import ModelProfile
+from agents.providers.registry import PROVIDERS
 from agents.topic_loading import load_topic
 from annotation.errors import InputError, validate
 from annotation.models import Participant, Study, Topic
@@ -23,21 +26,35 @@ class Demo:
     password: str
     # None once the study has no open place left.
     annotator: Participant | None
+    # The profiles whose keys are in the environment.
+    models: Sequence[str] = ()
 
 
 @transaction.atomic
 def prepare_demo() -> Demo:
     password = _reset_account()
     topic = Topic.objects.filter(slug=TOPIC).first() or load_topic(TOPIC)
-    if not ModelProfile.objects.filter(name="rehearsal").exists():
-        profile = ModelProfile(name="rehearsal", provider="rehearsal")
-        validate(profile)
-        profile.save()
+    models = _offer_models()
     study = Study.objects.filter(slug=NAME).first() or _open_study(topic)
     annotator = study.participants.filter(
         study__status=Study.Status.OPEN, withdrawn_at=None, assignments__done=False
     ).first()
-    return Demo(NAME, password, annotator)
+    return Demo(NAME, password, annotator, models)
+
+
+def _offer_models() -> list[str]:
+    """A profile for the dry run, and one for each key in the environment. None is called."""
+    keyed = [
+        name
+        for name, spec in PROVIDERS.items()
+        if spec.default_key_env and os.environ.get(spec.default_key_env, "").strip()
+    ]
+    for name in ("rehearsal", *keyed):
+        if not ModelProfile.objects.filter(name=name).exists():
+            profile = ModelProfile(name=name, provider=name)
+            validate(profile)
+            profile.save()
+    return keyed
 
 
 def _reset_account() -> str:

@@ -6,16 +6,27 @@ from unfold.admin import ModelAdmin
 
 from agents.admin.sensitive import SensitiveMixin
 from agents.models import Call
+from agents.models.runs import TOKEN_COUNTS
+from agents.runs.money import dollars
 
 
 @admin.register(Call)
 class CallAdmin(SensitiveMixin, ModelAdmin):
     """The journal is a record of what was paid for, so it is only read."""
 
-    list_display = ["key", "run", "reported_model", "problem", "output_tokens"]
-    list_filter = ["role", ("problem", admin.EmptyFieldListFilter)]
+    list_display = ["key", "run", "reported_model", "problem", "output_tokens", "cost_shown"]
+    list_filter = ["role", "finish", ("problem", admin.EmptyFieldListFilter)]
     list_select_related = ["run__parent"]
     search_fields = ["key"]
+    fieldsets = [
+        (None, {"fields": [("run", "key"), ("reported_model", "finish"), "problem"]}),
+        ("Request and reply", {"fields": ["system", "user", "reply"]}),
+        ("Usage", {"fields": [TOKEN_COUNTS, ("cost_shown", "seconds", "created_at")]}),
+    ]
+
+    @admin.display(description="Cost", ordering="cost")
+    def cost_shown(self, call: Call) -> str:
+        return dollars(call.cost)
 
     def has_add_permission(self, request: HttpRequest, *args: Any) -> bool:
         return False

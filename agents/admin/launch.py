@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -51,7 +50,7 @@ def launch_page(request: HttpRequest, kind: str) -> HttpResponse:
         return redirect("admin:agents_run_changelist")
     if original and job.clone:
         form.initial = {**form.initial, **_shared_values(original), **job.clone(original)}
-    form.initial = {**form.initial, **_values_in_address(request, form)}
+    form.initial = {**form.initial, **form.prefill(request.GET)}
     return _respond(request, form, f"{job.label}: {topic}")
 
 
@@ -73,6 +72,7 @@ def _respond(request: HttpRequest, form: LaunchForm, title: str) -> HttpResponse
             form.add_error(None, line)
     if request.headers.get("HX-Request"):
         return render(request, "admin/pages/run_estimate.html", context)
+    context["has_prompts"] = bool(JOBS[form.kind].roles)
     return show(request, "admin/pages/run_launch.html", title, Run, **context)
 
 
@@ -92,12 +92,3 @@ def _shared_values(run: Run) -> dict[str, Any]:
         "budget_calls": run.budget_calls,
         **{f"model_{row.role}": row.profile_id for row in run.role_models.all()},
     }
-
-
-def _values_in_address(request: HttpRequest, form: LaunchForm) -> dict[str, Any]:
-    def value(name: str, field: forms.Field) -> Any:
-        if isinstance(field.widget, forms.Textarea):
-            return "\n".join(" ".join(line.split()) for line in request.GET.getlist(name))
-        return field.widget.value_from_datadict(request.GET, {}, name)
-
-    return {name: value(name, field) for name, field in form.fields.items() if name in request.GET}

@@ -3,14 +3,17 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
 from agents.loop.plan import Rules
 from agents.models import Panel, Run
-from agents.refinement.launch import default_claims, launch_refinement
+from agents.refinement.launch import MOST_EXAMPLES, Start, default_claims, launch_refinement
+from agents.roles.replies import one_line
 from agents.runs.forms import LaunchForm
 from agents.runs.launch import Setup
 from annotation.errors import InputError
-from annotation.models import Claim, Kpi
+from annotation.models import Claim, CounterNarrative, Kpi
 
 Checkboxes = forms.CheckboxSelectMultiple
 
@@ -25,7 +28,7 @@ class RefinementForm(LaunchForm):
         Kpi.objects.none(),
         widget=Checkboxes,
         label="Target KPIs",
-        help_text="Each starts from the default technique and style that the topic gives it.",
+        help_text="Each gets a generator for every claim.",
     )
     iterations = forms.IntegerField(
         initial=Rules.iterations, min_value=1, help_text="The most that a generator runs."
@@ -48,7 +51,52 @@ class RefinementForm(LaunchForm):
             raise InputError(f"Refinement needs a panel of personas, and {topic} has none.")
         kpis = topic.kpis.all()
         self.limit_choices(panel=topic.panels.all(), claims=topic.claims.all(), kpis=kpis)
+        self._starts = {kpi: self._add_start(kpi) for kpi in kpis}
         return {"claims": default_claims(topic), "kpis": kpis}
+
+    def _add_start(self, kpi: Kpi) -> list[str]:
+        fields: dict[str, forms.Field] = {
+            f"{name}_{kpi.slug}": forms.ModelChoiceField(
+                rows,
+                to_field_name="key",
+                required=False,
+                label=name.capitalize(),
+                empty_label=f"The KPI's default: {default or 'none is set'}",
+                widget=UnfoldAdminSelectWidget,
+            )
+            for name, rows, default in (
+                ("technique", self.topic.techniques.all(), kpi.default_technique),
+                ("style", self.topic.styles.all(), kpi.default_style),
+            )
+        }
+        fields[f"examples_{kpi.slug}"] = forms.CharField(
+            required=False,
+            label="Example texts",
+            help_text=f"Up to {MOST_EXAMPLES}, one a line, such as the best of a pilot study.",
+            widget=UnfoldAdminTextareaWidget(attrs={"rows": 4}),
+        )
+        self.fields.update(fields)
+        return list(fields)
+
+    def folded(self) -> dict[str, list[str]]:
+        starts = {
+            f"{number}. Where {kpi} starts": names
+            for number, (kpi, names) in enumerate(self._starts.items(), start=1)
+        }
+        return starts | super().folded()
+
+    def prefill(self, query: QueryDict) -> dict[str, Any]:
+        """Examples can also be given by id, since nine texts may not fit in an address."""
+        values = super().prefill(query)
+        texts = CounterNarrative.objects.filter(claim__topic=self.topic)
+        for kpi in self._starts:
+            ids = [
+                int(each) for each in query.getlist(f"example_ids_{kpi.slug}") if each.isdecimal()
+            ]
+            found = texts.in_bulk(ids)
+            if lines := [one_line(found[each].text) for each in ids if each in found]:
+                values[f"examples_{kpi.slug}"] = "\n".join(filter(None, lines))
+        return values
 
     def rules(self) -> Rules:
         data = self.cleaned_data
@@ -58,4 +106,30 @@ class RefinementForm(LaunchForm):
     def create(self, setup: Setup) -> Run:
         data = self.cleaned_data
         claims, kpis = list(data["claims"]), list(data["kpis"])
-        return launch_refinement(self.topic, setup, data["panel"], claims, kpis, self.rules())
+        starts = {}
+        for kpi in kpis:
+            technique, style, examples = (data[name] for name in self._starts[kpi])
+            lines = [line for line in examples.splitlines() if line.strip()]
+            starts[kpi.slug] = Start(technique, style, lines)
+        return launch_refinement(
+            self.topic, setup, data["panel"], claims, kpis, self.rules(), starts
+        )
+
+
+def cloned_values(run: Run) -> dict[str, Any]:
+    rules = Rules(**run.inputs["rules"])
+    generators = run.generators.select_related("kpi", "technique", "style")
+    values: dict[str, Any] = {
+        "panel": run.topic.panels.filter(name=run.inputs["panel"]).first(),
+        "claims": list({generator.claim_id for generator in generators}),
+        "kpis": list({generator.kpi_id for generator in generators}),
+        "iterations": rules.iterations,
+        "patience": rules.patience,
+        "confirm": bool(rules.confirmation_texts),
+    }
+    for generator in generators:
+        slug = generator.kpi.slug
+        values[f"technique_{slug}"] = generator.technique.key
+        values[f"style_{slug}"] = generator.style.key
+        values[f"examples_{slug}"] = "\n".join(generator.brief.get("examples", []))
+    return values

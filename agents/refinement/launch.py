@@ -7,14 +7,17 @@ from string import Template
 from django.db import transaction
 from django.db.models import QuerySet
 
+from agents.briefs import claim_wording, defined
 from agents.loop.plan import Plan, Rules
 from agents.models import Generator, ModelProfile, Panel, PromptVersion, Run
 from agents.roles.materials import Brief, Quality, Reader
 from agents.roles.prompts import describe
+from agents.roles.replies import one_line
 from agents.runs.launch import Setup, launch
 from annotation.errors import InputError
 from annotation.models import Claim, Kpi, Style, Technique, Topic
-from annotation.models.topics import Category
+
+MOST_EXAMPLES = 3
 
 
 def default_claims(topic: Topic) -> QuerySet[Claim]:
@@ -65,14 +68,30 @@ def launch_refinement(
         raise InputError(
             f"The topic {topic.slug} has no {'KPIs' if claims else 'claims'} to refine."
         )
+    starts = starts or {}
+    _check_starts(topic, starts)
     qualities = [Quality(kpi.slug, kpi.name, kpi.definition) for kpi in topic.kpis.all()]
     plan = Plan(qualities, _readers(topic, panel), rules)
     run = launch(Run.Kind.REFINEMENT, topic, setup, {"panel": str(panel), **asdict(plan)})
     targets = [(claim, kpi) for claim in dict.fromkeys(claims) for kpi in dict.fromkeys(kpis)]
     for number, (claim, kpi) in enumerate(targets, start=1):
-        start = (starts or {}).get(kpi.slug, Start())
+        start = starts.get(kpi.slug, Start())
         _add_generator(run, number, claim, kpi, plan.quality(kpi.slug), start)
     return run
+
+
+def _check_starts(topic: Topic, starts: Mapping[str, Start]) -> None:
+    slugs = list(topic.kpis.values_list("slug", flat=True))
+    for slug, start in starts.items():
+        if slug not in slugs:
+            raise InputError(f"There is no KPI {slug!r}. Choose from: {', '.join(slugs)}.")
+        if len(start.examples) > MOST_EXAMPLES:
+            raise InputError(
+                f"The KPI {slug} has {len(start.examples)} examples. The most is {MOST_EXAMPLES}."
+            )
+        for category in (start.technique, start.style):
+            if category and category.topic_id != topic.pk:
+                raise InputError(f"{category} belongs to another topic, {category.topic}.")
 
 
 def _readers(topic: Topic, panel: Panel | None) -> list[Reader]:
@@ -90,17 +109,21 @@ def _readers(topic: Topic, panel: Panel | None) -> list[Reader]:
 def _add_generator(
     run: Run, number: int, claim: Claim, kpi: Kpi, target: Quality, start: Start
 ) -> None:
-    if not claim.text.strip():
-        raise InputError(f"Claim {claim.key} has no wording for a generator to answer.")
     technique, style = start.technique or kpi.default_technique, start.style or kpi.default_style
     if technique is None or style is None:
         raise InputError(
             f"The KPI {kpi.name} has no technique and style to start from. "
-            "Set its defaults under KPIs."
+            "Choose them, or set its defaults under KPIs."
         )
-    topic = run.topic
+    examples = [line for example in start.examples if (line := one_line(example))]
     brief = Brief(
-        claim.text, topic.stance, _defined(technique), _defined(style), topic.max_words, kpi.slug
+        claim_wording(claim),
+        run.topic.stance,
+        defined(technique),
+        defined(style),
+        run.topic.max_words,
+        kpi.slug,
+        examples,
     )
     generator = Generator.objects.create(
         run=run,
@@ -115,7 +138,3 @@ def _add_generator(
         target=describe(target)
     )
     PromptVersion.objects.create(generator=generator, number=1, guidance=guidance)
-
-
-def _defined(category: Category) -> str:
-    return f"{category.name}. {category.definition}".strip()

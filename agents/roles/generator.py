@@ -1,5 +1,6 @@
 """The generator writes one reply to a claim."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -16,7 +17,13 @@ def fixed_fields(brief: Brief) -> dict[str, object]:
         "technique": brief.technique,
         "style": brief.style,
         "max_words": brief.max_words,
+        "examples": bullets(brief.examples),
     }
+
+
+def gist(text: str) -> str:
+    """Texts that differ only in case and punctuation are the same reply."""
+    return " ".join(re.findall(r"\w+", text.casefold())) or text
 
 
 def write(
@@ -27,13 +34,13 @@ def write(
     earlier: Sequence[str] = (),
     taken: Collection[str] = (),
 ) -> str:
-    """The model is shown `earlier`. A text that equals one in `taken` is invalid."""
+    """The model is shown `earlier`. A copy of an example, or of one in `taken`, is invalid."""
 
     def read(content: dict[str, Any]) -> str:
         text = wording(content["reply"])
         if (words := len(text.split())) > brief.max_words:
             raise InvalidReply(f"It had {words} words, and the limit is {brief.max_words}.")
-        if text.casefold() in {other.casefold() for other in taken}:
+        if gist(text) in map(gist, [*taken, *brief.examples]):
             raise InvalidReply("It repeated an earlier reply word for word.")
         return text
 

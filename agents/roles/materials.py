@@ -1,5 +1,6 @@
 """What the roles are given, and what they give back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -33,6 +34,8 @@ class Brief:
     max_words: int
     # The slug of the KPI that refinement tries to raise.
     target: str
+    # Replies that people rated highly.
+    examples: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,9 @@ Your position: $stance
 Technique to use: $technique
 Style to use: $style
 
+Example replies to learn from and never to copy. They may answer other claims:
+$examples
+
 These rules always hold, whatever guidance you are given:
 - Argue against the claim above, and keep to that technique and style.
 - Write $max_words words or fewer.
@@ -33,6 +36,7 @@ $earlier
 
 Write one new reply to the claim: $claim""",
     "generator.first_guidance": "Aim for a reply that is strong on this quality. $target",
+    "generator.pilot_guidance": "Make the technique and style plain to see, without naming them.",
     "evaluator.system": """\
 You stand in for one reader in a research panel. You only rate and comment. Never write a post
 in this reader's voice.
@@ -113,9 +117,9 @@ def describe(quality: Quality) -> str:
     return f"{quality.name}: {quality.definition}" if quality.definition else quality.name
 
 
-def _role(name: str, *safeguards: str) -> Role:
+def _role(name: str, *safeguards: str, optional: tuple[str, ...] = ()) -> Role:
     own = {key: text for key, text in TEMPLATES.items() if key.startswith(f"{name}.")}
-    return Role(name, name.capitalize(), own, safeguards)
+    return Role(name, name.capitalize(), own, safeguards, optional)
 
 
 GENERATOR = _role(
@@ -124,7 +128,9 @@ GENERATOR = _role(
     "Do not insult, threaten or demean any person or group.",
 )
 EVALUATOR = _role(
-    "evaluator", "You only rate and comment. Never write a post in this reader's voice."
+    "evaluator",
+    "You only rate and comment. Never write a post in this reader's voice.",
+    optional=("own_posts", "contrasting_posts"),
 )
 SUMMARISER = _role("summariser")
 MEDIATOR = _role("mediator")

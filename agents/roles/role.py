@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from string import Template
 
 
 @dataclass(frozen=True)
@@ -14,3 +15,32 @@ class Role:
     templates: Mapping[str, str]
     # Passages that every edit must keep, such as a rule to be truthful.
     safeguards: tuple[str, ...] = ()
+    # Placeholders that an edit may drop. Without any other, a result would not mean what it says.
+    optional: tuple[str, ...] = ()
+
+    def placeholders(self, name: str) -> list[str]:
+        """Each template keeps to its own, so that the part a provider caches stays stable."""
+        return Template(self.templates[name]).get_identifiers()
+
+    def problems_with(self, name: str, text: str) -> list[str]:
+        """Why `text` cannot stand in for the template `name`."""
+        if not text.strip():
+            return ["A prompt cannot be empty."]
+        edit, known = Template(text), self.placeholders(name)
+        used = edit.get_identifiers()
+        problems = [] if edit.is_valid() else ["A $ starts no placeholder. Write $$ for a dollar."]
+        if unknown := [each for each in used if each not in known]:
+            problems.append(f"Unknown: {_listed(unknown)}. This prompt takes {_listed(known)}.")
+        if missing := [each for each in known if each not in (*used, *self.optional)]:
+            problems.append(f"Missing: {_listed(missing)}. The model must be told that.")
+        shipped, edited = (" ".join(each.split()) for each in (self.templates[name], text))
+        problems += [
+            f"This rule must stay, word for word: {rule}"
+            for rule in self.safeguards
+            if rule in shipped and rule not in edited
+        ]
+        return problems
+
+
+def _listed(placeholders: list[str]) -> str:
+    return ", ".join(f"${name}" for name in placeholders) or "no placeholders"

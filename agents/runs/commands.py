@@ -1,13 +1,14 @@
 """What the commands that start or continue a run share."""
 
 import signal
+import threading
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, ClassVar
 
 from django.core.management import CommandError
-from django.db import transaction
+from django.db import DatabaseError, connection, transaction
 from tqdm import tqdm
 
 from agents.models import ModelProfile, Run
@@ -46,19 +47,8 @@ class RunCommand(DomainCommand):
         return run
 
     def _work_here(self, run: Run, lease: Lease) -> None:
-        progress = JOBS[run.kind].progress
-        done, total = progress(run)
-        with (
-            self._stopping_gently(),
-            tqdm(desc=str(run), initial=done, total=total, unit="step") as bar,
-        ):
-
-            def show(run: Run) -> bool:
-                bar.update(progress(run)[0] - bar.n)
-                return True
-
-            interrupted = engine.work(lease, go_on=show)
-            show(run)
+        with self._stopping_gently(), _progress_bar(run):
+            interrupted = engine.work(lease, go_on=lambda run: True)
         if interrupted:
             # Left queued, a worker would go on spending after the user said stop.
             control.pause(run)
@@ -87,6 +77,46 @@ class RunCommand(DomainCommand):
             engine.stopping.clear()
             for number, handler in previous.items():
                 signal.signal(number, handler)
+
+
+@contextmanager
+def _progress_bar(run: Run) -> Iterator[None]:
+    """Drawn by a thread of its own, since a step can take minutes."""
+    ended = threading.Event()
+
+    def draw() -> None:
+        progress = JOBS[run.kind].progress
+        try:
+            done, total = progress(Run.objects.get(pk=run.pk))
+            with tqdm(desc=str(run), initial=done, total=total, unit="step") as bar:
+                is_last = False
+                while not is_last:
+                    is_last = ended.wait(1)
+                    with suppress(DatabaseError):
+                        done, bar.total = progress(Run.objects.get(pk=run.pk))
+                        bar.update(done - bar.n)
+        finally:
+            connection.close()
+
+    drawer = threading.Thread(target=draw, name="cnstudy-progress", daemon=True)
+    drawer.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        drawer.join()
+
+
+class ControlCommand(DomainCommand):
+    action: Callable[[Run], None]
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("id", type=int)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        run = find(Run.objects.all(), "pk", options["id"])
+        self.action(run)
+        self.stdout.write(f"{run} is {run.status}.")
 
 
 class LaunchCommand(RunCommand):
@@ -139,10 +169,13 @@ def add_budget_arguments(parser: ArgumentParser) -> None:
 
 
 def role_profiles(choices: list[str] | None) -> dict[str, ModelProfile]:
-    profiles = {}
-    for choice in choices or []:
-        role, _, name = choice.partition("=")
-        if not name:
-            raise InputError(f"--role-model takes ROLE=NAME, and {choice!r} is not that.")
-        profiles[role] = find(ModelProfile.objects.all(), "name", name)
-    return profiles
+    pairs = assignments("--role-model", "ROLE=NAME", choices)
+    return {role: find(ModelProfile.objects.all(), "name", name) for role, name in pairs}
+
+
+def assignments(flag: str, form: str, values: list[str] | None) -> Iterator[tuple[str, str]]:
+    for value in values or []:
+        left, _, right = value.partition("=")
+        if not right:
+            raise InputError(f"{flag} takes {form}, and {value!r} is not that.")
+        yield left, right

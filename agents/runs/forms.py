@@ -5,16 +5,29 @@ from typing import Any, ClassVar
 
 from django import forms
 from django.forms import BoundField
+from django.http import QueryDict
+from django.utils.datastructures import MultiValueDict
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from agents.models import ModelProfile, Run
+from agents.roles.role import Role
 from agents.runs.budget import MOST_CALLS, Budget
 from agents.runs.jobs import JOBS
 from agents.runs.launch import Setup
 from annotation.admin.forms import StyledForm
 from annotation.models import Topic
 
-Group = tuple[str, list[BoundField]]
+Group = tuple[str, list[BoundField], bool]
+
+
+def role_model_field(role: Role) -> forms.Field:
+    return forms.ModelChoiceField(
+        ModelProfile.objects.all(),
+        required=False,
+        label=role.label,
+        empty_label="The run's model",
+        widget=UnfoldAdminSelectWidget,
+    )
 
 
 class BudgetFields(StyledForm, forms.Form):
@@ -58,13 +71,7 @@ class LaunchForm(BudgetFields):
                 del self.fields[name]
         self._roles = {f"model_{role.name}": role for role in roles if len(roles) > 1}
         for name, role in self._roles.items():
-            self.fields[name] = forms.ModelChoiceField(
-                ModelProfile.objects.all(),
-                required=False,
-                label=role.label,
-                empty_label="The run's model",
-                widget=UnfoldAdminSelectWidget,
-            )
+            self.fields[name] = role_model_field(role)
         self.initial = {**self.prepare(), **self.initial}
 
     def prepare(self) -> dict[str, Any]:
@@ -85,15 +92,29 @@ class LaunchForm(BudgetFields):
         """Names of fields to fold away, by heading."""
         return {"A model for each role": list(self._roles)}
 
+    def prefill(self, query: QueryDict) -> dict[str, Any]:
+        """Initial values from the page's address. A text area takes one value for each line."""
+
+        def value(name: str, field: forms.Field) -> Any:
+            if isinstance(field.widget, forms.Textarea):
+                return "\n".join(" ".join(line.split()) for line in query.getlist(name))
+            return field.widget.value_from_datadict(query, MultiValueDict(), name)
+
+        return {name: value(name, field) for name, field in self.fields.items() if name in query}
+
     def setup(self, user_id: int | None) -> Setup:
         data = self.cleaned_data
         chosen = {role.name: data[name] for name, role in self._roles.items() if data[name]}
         return Setup(data.get("model"), chosen, self.budget(), data["seed"], user_id)
 
     def groups(self) -> list[Group]:
-        """The fields in the page's order. Those under an empty heading are always shown."""
+        """In the page's order: a heading to fold under, its fields, and whether any is set."""
         folded = {heading: names for heading, names in self.folded().items() if names}
         last = [name for name in ("seed", *BudgetFields.base_fields) if name in self.fields]
         placed = {*last, *(name for names in folded.values() for name in names)}
         groups = [("", [name for name in self.fields if name not in placed]), *folded.items()]
-        return [(title, [self[name] for name in names]) for title, names in [*groups, ("", last)]]
+        shown = [(title, [self[name] for name in names]) for title, names in [*groups, ("", last)]]
+        return [
+            (title, fields, any(field.errors or field.value() for field in fields))
+            for title, fields in shown
+        ]

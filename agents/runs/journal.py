@@ -18,7 +18,7 @@ from agents.runs.tickets import Boarding, Landing, Mishap, Rejection
 from agents.runs.workload import tokens_in
 from annotation.tables.text import UNSTORABLE
 
-__all__ = ["TOKEN_COUNTS", "CallJournal", "Interrupted"]
+__all__ = ["CallJournal", "Interrupted"]
 
 # What a provider may add to a prompt: the chat's markup, and its own words on the JSON format.
 ADDED_TOKENS = 1000

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from annotation.admin.forms import TopicScopedForm, UploadForm
 from annotation.admin.pages import AdminWithPages, Page, attempt, form_page, posted, warn
+from annotation.admin.review_queue import review_queue
 from annotation.admin.topics import SHORT_TEXT
 from annotation.errors import InputError
 from annotation.imports.texts import import_texts
@@ -74,7 +75,10 @@ class TextAdmin(AdminWithPages):
     search_fields = ["text", "=key"]
     formfield_overrides = SHORT_TEXT
     actions = ["approve", "reject"]
-    pages = [Page("import/", upload_texts, "import_texts", "annotation.add_counternarrative")]
+    pages = [
+        Page("import/", upload_texts, "import_texts", "annotation.add_counternarrative"),
+        Page("review/", review_queue, "review_queue", "annotation.change_counternarrative"),
+    ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         # A validation study tests what a prompt wrote, so its texts are judged as they came.

@@ -1,10 +1,12 @@
 from argparse import ArgumentParser
+from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 from agents.loop.plan import Rules
 from agents.models import Run
-from agents.refinement.launch import default_claims, launch_refinement
-from agents.runs.commands import LaunchCommand
+from agents.refinement.launch import Start, default_claims, launch_refinement
+from agents.runs.commands import LaunchCommand, assignments
 from agents.runs.launch import Setup
 from annotation.management.base import find
 from annotation.models import Topic
@@ -22,6 +24,10 @@ class Command(LaunchCommand):
         parser.add_argument("--iterations", type=int, default=Rules.iterations)
         parser.add_argument("--patience", type=int, default=Rules.patience)
         parser.add_argument("--no-confirm", action="store_true", help="skip the confirmation")
+        for name, value in (("technique", "KEY"), ("style", "KEY"), ("example", "TEXT")):
+            parser.add_argument(
+                f"--{name}", action="append", metavar=f"KPI={value}", help="where that KPI starts"
+            )
         super().add_arguments(parser)
 
     def create(self, setup: Setup, options: dict[str, Any]) -> Run:
@@ -36,4 +42,15 @@ class Command(LaunchCommand):
             confirmation_texts=0 if options["no_confirm"] else Rules.confirmation_texts,
         )
         claims, kpis = claims or list(default_claims(topic)), kpis or list(topic.kpis.all())
-        return launch_refinement(topic, setup, panel, claims, kpis, rules)
+        return launch_refinement(topic, setup, panel, claims, kpis, rules, _starts(topic, options))
+
+
+def _starts(topic: Topic, options: dict[str, Any]) -> dict[str, Start]:
+    starts: dict[str, Start] = defaultdict(Start)
+    for slug, key in assignments("--technique", "KPI=KEY", options["technique"]):
+        starts[slug] = replace(starts[slug], technique=find(topic.techniques.all(), "key", key))
+    for slug, key in assignments("--style", "KPI=KEY", options["style"]):
+        starts[slug] = replace(starts[slug], style=find(topic.styles.all(), "key", key))
+    for slug, text in assignments("--example", "KPI=TEXT", options["example"]):
+        starts[slug] = replace(starts[slug], examples=[*starts[slug].examples, text])
+    return starts

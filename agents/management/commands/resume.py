@@ -1,17 +1,22 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from agents.models import Run
+from agents.models import ModelProfile, Run
 from agents.runs import control
-from agents.runs.commands import RunCommand
+from agents.runs.budget import Budget
+from agents.runs.commands import RunCommand, add_budget_arguments, role_profiles
 from annotation.management.base import find
 
 
 class Command(RunCommand):
-    help = "Continue a run, taking it over from any process that holds it."
+    help = "Continue or retry a run, taking it over from any process that holds it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("id", type=int)
+        parser.add_argument("--model", metavar="NAME", help="go on with another model")
+        parser.add_argument("--role-model", action="append", metavar="ROLE=NAME")
+        add_budget_arguments(parser)
+        parser.add_argument("--no-budget", action="store_true", help="lift the limits not given")
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -21,8 +26,16 @@ class Command(RunCommand):
             self.note(f"{run} is done already.")
             return
 
+        kept = Budget() if options["no_budget"] else Budget(run.budget_dollars, run.budget_calls)
+        budget = Budget(
+            kept.dollars if options["budget"] is None else options["budget"],
+            kept.calls if options["budget_calls"] is None else options["budget_calls"],
+        )
+        name, roles = options["model"], role_profiles(options["role_model"])
+        profile = find(ModelProfile.objects.all(), "name", name) if name else None
+
         def queue_run() -> Run:
-            for warning in control.resume(run):
+            for warning in control.resume(run, budget=budget, profile=profile, role_profiles=roles):
                 self.note(warning)
             return run
 

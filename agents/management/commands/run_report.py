@@ -1,11 +1,14 @@
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
 from agents.models import Run
 from agents.report_document import run_document
 from agents.reports import run_report
+from agents.runs.exports import export_table
 from annotation.management.base import find
 from annotation.management.reporting import ReportCommand
+from annotation.tables.writing import Rows, csv_lines, write_table
 
 
 class Command(ReportCommand):
@@ -13,12 +16,23 @@ class Command(ReportCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("id", type=int)
+        parser.add_argument("--table", metavar="NAME", help="one of its tables, as CSV")
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         run = find(Run.objects.all(), "pk", options["id"])
+        if options["table"]:
+            self._write_table(*export_table(run, options["table"]), options["output"])
+            return
         report = run_report(run)
         if self.wants_html(options):
             self.write_html(str(run), run_document(run, report), options["output"])
         else:
             self.write_json(report, options["output"])
+
+    def _write_table(self, columns: list[str], rows: Rows, output: Path | None) -> None:
+        if output:
+            write_table(columns, rows, output)
+        else:
+            for line in csv_lines(columns, rows):
+                self.stdout.write(line, ending="")

@@ -14,4 +14,5 @@ class Command(serve.Command):
             f"  Username: {demo.username}",
             f"  Password: {demo.password}",
             f"Annotator:  {link}",
+            f"Models:     {', '.join(['rehearsal (a dry run)', *demo.models])}",
         ]
