@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from annotation.allocation.material import replies
 from annotation.errors import InputError
 from annotation.models import Claim, CounterNarrative, Pair
 from annotation.tables.text import UNSTORABLE, tidy
@@ -35,9 +36,8 @@ def reviewable_texts() -> QuerySet[CounterNarrative]:
     Texts that were written for one study are reviewed on that study's page.
     """
     supplied = Q(origin=CounterNarrative.Origin.SUPPLIED)
-    return CounterNarrative.objects.filter(
-        Q(status=CounterNarrative.Status.PENDING) | ~supplied, drafted_for=None
-    ).exclude(_in_opened_study())
+    texts = replies().filter(Q(status=CounterNarrative.Status.PENDING) | ~supplied)
+    return texts.filter(drafted_for=None).exclude(_in_opened_study())
 
 
 @transaction.atomic

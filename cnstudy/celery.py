@@ -18,7 +18,8 @@ app.conf.update(
     broker_connection_max_retries=None,
 )
 if settings.REDIS_URL:
-    app.conf.broker_url = settings.REDIS_URL
+    # A busy worker must not hold a message that an idle one could take.
+    app.conf.update(broker_url=settings.REDIS_URL, worker_disable_prefetch=True)
 else:
     queue_folder = settings.DATA_DIR / "queue"
     queue_folder.mkdir(exist_ok=True)

@@ -4,13 +4,13 @@
         settings = ModelSettings("openai-compatible", "any-model", base_url=server.url)
 
 `answer(call)` runs on the connection's own thread, and returns the reply text or an
-Answer, Fault, Raw or Hangup. The same `url` serves both formats.
+Answer, Fault, Raw or Hangup. The same `url` serves both formats, and so every SDK.
 """
 
 import json
 import threading
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -22,6 +22,7 @@ class Call:
     schema: dict
     body: dict
     headers: dict  # names in lower case
+    path: str = ""
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(Raw("No such path.", 404))
             return
         try:
-            call = parse(body, headers)
+            call = replace(parse(body, headers), path=self.path)
             loopback.calls.append(call)
             outcome = loopback.answer(call)
             if isinstance(outcome, Hangup):

@@ -24,7 +24,7 @@ def workload(run: Run) -> Workload:
     briefs = [Brief(**stored) for stored in run.generators.values_list("brief", flat=True)]
     iterations = len(briefs) * rules.iterations
     fresh = len(briefs) * 2 * rules.confirmation_texts
-    summaries = len(briefs) * (rules.iterations // rules.summary_every) * panel
+    folds = rules.iterations // rules.summary_every
 
     def frame(role: str) -> int:
         return tokens_in(templates[f"{role}.system"], templates[f"{role}.user"])
@@ -49,6 +49,8 @@ def workload(run: Run) -> Workload:
         (n % rules.summary_every) * (text + verdicts) + (n >= rules.summary_every) * summary
         for n in past
     )
+    # The first summary has none before it.
+    folding = rules.summary_every * (text + verdicts) + summary * (1 - 1 / max(folds, 1))
     writing = fixed + claim + guidance
     coaching = frame("generator") + fixed + text + kpis * 2 * PICKS * point
     rewrites = fmean(1 + min(n, rules.manager_memory) for n in past) * guidance
@@ -57,7 +59,7 @@ def workload(run: Run) -> Workload:
         demand("generator", fresh, writing, text),
         demand("evaluator", iterations * panel, rating + memory, verdicts),
         demand("evaluator", fresh * panel, rating, verdicts),
-        demand("summariser", summaries, summary + rules.summary_every * (text + verdicts), summary),
+        demand("summariser", len(briefs) * folds * panel, folding, summary),
         demand("mediator", iterations, panel * verdicts + kpis * SCHEMA, kpis * 6 * PICKS),
         demand("manager", iterations, coaching + rewrites, guidance),
     ]

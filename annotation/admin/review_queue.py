@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 
 from annotation.admin.pages import ask_for_topic, chosen_topic, show
+from annotation.allocation.material import replies
 from annotation.errors import InputError
 from annotation.models import Claim, CounterNarrative
 from annotation.review import Decision, decide, reviewable_texts
@@ -40,7 +41,7 @@ def review_queue(request: HttpRequest) -> HttpResponse:
         else:
             messages.success(request, f"Your decisions on claim {claim.key} are saved.")
             return redirect(f"{request.path}?topic={topic.slug}")
-    pool = CounterNarrative.objects.filter(claim__topic=topic, drafted_for=None)
+    pool = replies().filter(claim__topic=topic, drafted_for=None)
     totals = Counter(pool.values_list("status", flat=True))
     return show(
         request,

@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 
 import pytest
 
@@ -86,6 +87,27 @@ def test_every_fifth_iteration_folds_memory_into_a_summary():
     assert (numbers("summary", folded), numbers("reply", folded)) == ([5], [6, 7, 8, 9, 10])
     recalled = prompt(script, 7, "evaluator/persona-1").user
     assert (numbers("summary", recalled), numbers("reply", recalled)) == ([5], [6, 7])
+
+
+def test_the_panel_rates_at_once_and_summaries_overlap_the_mediator_and_the_manager():
+    panel, mediating, managing = (threading.Barrier(n, timeout=30) for n in (3, 4, 4))
+
+    class Meeting(Script):
+        """Each barrier breaks unless all its calls are in flight together."""
+
+        def reply(self, key, request):
+            waits = {
+                "evaluator": [panel],
+                "summariser": [mediating, managing],
+                "mediator": [mediating],
+                "manager": [managing],
+            }
+            for barrier in waits.get(request.role, []) if "iteration-5" in key else []:
+                barrier.wait()
+            return super().reply(key, request)
+
+    last = run(Meeting(), 5)[-1]
+    assert (len(last.summaries), last.rewrite) == (3, "<guidance 5>")
 
 
 def test_a_failed_summary_loses_no_memory():

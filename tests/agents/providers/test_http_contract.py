@@ -1,4 +1,4 @@
-"""What both real SDKs must do against a loopback server."""
+"""What each real SDK must do against a loopback server."""
 
 import traceback
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +15,7 @@ from tests.agents.providers.samples import KEY, make_request
 from tests.loopback import Answer, Fault, Hangup, Loopback, Raw
 
 
-@pytest.fixture(params=["anthropic", "openai-compatible"])
+@pytest.fixture(params=["anthropic", "groq", "gemini", "openai-compatible"])
 def name(request):
     return request.param
 
@@ -33,7 +33,8 @@ def test_a_reply_carries_text_model_and_token_counts(connect, name):
     assert provider.complete(request) == Reply(text, "complete", "small-2", 11, 13, 170, 19)
     [call] = server.calls
     assert (call.system, call.user, call.schema) == (request.system, request.user, request.schema)
-    assert (call.body["model"], call.body["max_tokens"]) == ("small-1", 4096)
+    limit = "max_completion_tokens" if name == "groq" else "max_tokens"
+    assert (call.body["model"], call.body[limit]) == ("small-1", 4096)
     assert call.headers["authorization"] == f"Bearer {KEY}"
 
 
@@ -88,6 +89,8 @@ def test_retry_after_as_a_future_date(connect, name):
         (Fault(400, "The credit balance is too low"), "Add credit"),
         (Fault(429, code="insufficient_quota"), "Add credit"),
         (Fault(429, code="enforced_spend_limit_reached"), "Add credit"),
+        (Fault(400, code="blocked_api_access"), "Add credit"),
+        (Fault(429, "Your prepayment credits are depleted."), "Add credit"),
         (Fault(400, "No schemas here"), "answered 400: No schemas here"),
         (Fault(413), "prompt of this length"),
         (Raw("<html>Sign in</html>"), "not of a web page"),
@@ -118,8 +121,9 @@ def test_a_stopped_server_is_transient(name, monkeypatch):
     monkeypatch.setenv("LOOPBACK_KEY", KEY)
     with Loopback(str) as server:
         provider = build_provider(ModelSettings(name, "m", server.url, "LOOPBACK_KEY"))
-    with pytest.raises(TransientError, match="server is running"):
+    with pytest.raises(TransientError, match="server is running") as caught:
         provider.complete(make_request())
+    assert not caught.value.maybe_charged
 
 
 @pytest.mark.parametrize(
@@ -138,6 +142,29 @@ def test_an_echoed_key_is_in_no_message_or_traceback(connect, name, outcome):
     printed = "".join(traceback.format_exception(failure(provider)))
     assert "[key]" in printed
     assert not any(KEY[start : start + 8] in printed for start in range(len(KEY) - 7))
+
+
+def test_a_key_echoed_in_a_reply_is_removed(connect, name):
+    provider, _ = connect(name, Answer(f"You sent {KEY}.", model=KEY))
+    reply = provider.complete(make_request())
+    assert (reply.text, reply.model) == ("You sent [key].", "[key]")
+
+
+@pytest.mark.parametrize(
+    ("outcome", "fault", "maybe_charged"),
+    [
+        (Fault(429), "rate limit", False),
+        (Fault(529), "server", False),
+        (Fault(504), "server", True),
+        (Hangup(), "connection", True),
+        (Fault(401), "key", False),
+        (Fault(404), "model", False),
+        (Fault(402), "credit", False),
+    ],
+)
+def test_a_fault_says_whether_it_may_have_cost_money(connect, name, outcome, fault, maybe_charged):
+    error = failure(connect(name, outcome)[0])
+    assert (error.fault, error.maybe_charged) == (fault, maybe_charged)
 
 
 def test_a_long_error_page_is_cut(connect, name):

@@ -1,5 +1,7 @@
 """The contract with smolagents, whose private `_step_stream` we override."""
 
+import builtins
+
 import pytest
 from smolagents import MultiStepAgent
 
@@ -29,3 +31,13 @@ def test_a_fault_passes_through_with_no_second_call():
     with pytest.raises(ProviderError, match="No credit"):
         RoleAgent(REQUEST, fail).run(REQUEST.user)
     assert len(sent) == 1
+
+
+def test_a_call_does_not_make_smolagents_import_torch(monkeypatch):
+    imported = []
+    real = builtins.__import__
+    monkeypatch.setattr(
+        builtins, "__import__", lambda name, *rest: imported.append(name) or real(name, *rest)
+    )
+    RoleAgent(REQUEST, lambda request: Reply("{}", "complete", "any")).run(REQUEST.user)
+    assert "torch" not in imported

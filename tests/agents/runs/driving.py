@@ -1,9 +1,11 @@
 import json
 
-from agents.models import Run
+from agents.models import ModelProfile, Run
 from tests.factories import command
 
 SMALL = ("--claim", "1", "--kpi", "persuasiveness")
+# Twelve calls.
+SHORT = (*SMALL, "--iterations", 2, "--no-confirm")
 
 
 def refine(*options, model="fake", foreground=True):
@@ -14,6 +16,38 @@ def refine(*options, model="fake", foreground=True):
 
 def report(run):
     return json.loads(command("run_report", run.pk, "--format", "json"))
+
+
+def at_call(model, number, action):
+    """Run `action` once, during the call that follows `number` answered ones."""
+    model.requests.clear()
+    waiting = [action]
+
+    def edit(request, content):
+        if len(model.requests) == number and waiting:
+            waiting.pop()()
+        return content
+
+    model.edit = edit
+
+
+def raising(error):
+    def action():
+        raise error
+
+    return action
+
+
+def set_profile(name="fake", **fields):
+    ModelProfile.objects.filter(name=name).update(**fields)
+
+
+def second_model(name="other", **fields):
+    profile = ModelProfile.objects.get(name="fake")
+    profile.pk, profile.name, profile.model_id = None, name, f"{name}-1"
+    profile.save()
+    set_profile(name, **fields)
+    return profile
 
 
 def scored_by(score):

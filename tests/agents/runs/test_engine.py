@@ -10,31 +10,10 @@ from agents.models import Call, Iteration, ModelProfile, Run
 from agents.providers.base import ProviderError
 from agents.runs import control, engine, lease
 from agents.tasks import advance_run
-from tests.agents.runs.driving import SMALL, refine, report
+from tests.agents.runs.driving import SHORT, at_call, raising, refine, report
 from tests.factories import command
 
-SHORT = (*SMALL, "--iterations", 2, "--no-confirm")
 CALLS = 12
-
-
-def at_call(model, number, action):
-    """Run `action` once, during the call that follows `number` answered ones."""
-    model.requests.clear()
-    waiting = [action]
-
-    def edit(request, content):
-        if len(model.requests) == number and waiting:
-            waiting.pop()()
-        return content
-
-    model.edit = edit
-
-
-def raising(error):
-    def action():
-        raise error
-
-    return action
 
 
 def expire(run):

@@ -15,7 +15,7 @@ from tests.requirements import require
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
-@pytest.mark.parametrize("provider", ["anthropic", "openai-compatible"])
+@pytest.mark.parametrize("provider", ["anthropic", "groq", "gemini", "openai-compatible"])
 def test_all_five_roles_run_through_the_sdk(moon, monkeypatch, provider):
     monkeypatch.setenv("LOOPBACK_KEY", "not-to-be-stored")
     with Loopback(valid_answer) as server:

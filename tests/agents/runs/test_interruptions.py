@@ -1,0 +1,78 @@
+"""One run, with every role and a confirmation, stopped at each of its calls."""
+
+from collections import Counter
+
+import pytest
+from django.db import connection
+
+from agents.loop.plan import Rules
+from agents.models import Iteration, ModelProfile, PromptVersion, Rating
+from agents.refinement.launch import create_refinement
+from agents.reports import run_report
+from agents.runs import control, engine, lease
+from tests.agents.runs.driving import scored_by, set_profile
+
+# Two generators, each with two iterations, a round of summaries and two draws to confirm.
+CALLS = 2 * (2 * 5 + 2 + 2 * 2 * 3)
+
+
+def start(topic):
+    rules = Rules(iterations=2, summary_every=2, confirmation_texts=2)
+    profile, kpis = ModelProfile.objects.get(name="fake"), [topic.kpis.first()]
+    return create_refinement(topic, profile, topic.panels.get(), topic.claims.all(), kpis, rules)
+
+
+def work(run):
+    engine.work(lease.claim(run.pk), go_on=lambda run: True)
+    engine.stopping.clear()
+    run.refresh_from_db()
+
+
+def outcome(run):
+    def rows(model, path, *fields):
+        found = model.objects.filter(**{f"{path}__run": run})
+        return sorted(map(repr, found.values_list(f"{path}__number", *fields)))
+
+    return {
+        "generators": run_report(run)["generators"],
+        "calls": sorted(run.calls.values_list("key", "system", "user", "reply", "problem")),
+        "iterations": rows(Iteration, "generator", "text", "feedback", "summaries", "rewrite"),
+        "prompts": rows(PromptVersion, "generator", "number", "guidance"),
+        "ratings": rows(Rating, "iteration__generator", "persona", "kpi_slug", "score", "good"),
+    }
+
+
+@pytest.mark.parametrize("how", ["pause", "shutdown", "crash"])
+def test_a_run_stopped_at_every_call_equals_one_that_never_stopped(moon, model, how):
+    moon.panels.get().personas.last().delete()
+    answer = model.edit = scored_by(lambda version: 20 * version)
+    whole = start(moon)
+    work(whole)
+    expected = outcome(whole)
+    assert all(row["confirmation"] for row in expected["generators"])
+
+    set_profile(concurrency=1)
+    run, lost = start(moon), set()
+
+    def interrupt(request, content):
+        if how == "pause":
+            control.pause(run)
+            connection.close()
+        elif how == "shutdown":
+            engine.stopping.set()
+        elif request.seed not in lost:
+            lost.add(request.seed)
+            raise MemoryError
+        return answer(request, content)
+
+    model.edit, model.requests, stops = interrupt, [], 0
+    work(run)
+    while run.status != "done":
+        stops += 1
+        assert stops <= CALLS
+        control.resume(run)
+        work(run)
+
+    assert stops >= CALLS - 1
+    assert outcome(run) == expected
+    assert sorted(Counter(request.seed for request in model.requests).values()) == [1] * CALLS
