@@ -1,7 +1,8 @@
 """Time refinements on a loopback model with a fixed latency: python -m benchmarks.runs
 
 A real worker does the work, through the real SDK, on a throwaway SQLite file and the embedded
-broker. The server takes the times, so they include all that cnstudy adds between two calls.
+broker, or with --cluster on PostgreSQL and Redis. The server takes the times,
+so they include all that cnstudy adds between two calls.
 """
 
 import argparse
@@ -13,18 +14,29 @@ import statistics
 import sys
 import tempfile
 import time
-from contextlib import closing, redirect_stdout
+from collections.abc import Callable
+from contextlib import ExitStack, closing, redirect_stdout
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import psycopg
+
+from tests.agents.runs.servers import Redis, postgres
 from tests.loopback import Call, Loopback
 from tests.running import Site
 
 TOPIC = "war-narratives"
 ONE_GENERATOR = ("--claim", "1", "--kpi", "persuasiveness")
 WORDS = re.findall(r"\w+", "a reply of about the length that a real model would give in this place")
+
+
+@dataclass(frozen=True)
+class Bench:
+    provider: str
+    cluster: bool
 
 
 @dataclass(frozen=True)
@@ -49,7 +61,7 @@ def _content(schema: dict[str, Any], rng: random.Random) -> Any:
     return rng.randint(1, 9) if schema["type"] == "integer" else " ".join(rng.choices(WORDS, k=20))
 
 
-def time_run(provider: str, latency: float, concurrency: int, *refine: object) -> Timing:
+def time_run(bench: Bench, latency: float, concurrency: int, *refine: object) -> Timing:
     spans: list[Span] = []
     rng = random.Random(0)
 
@@ -60,11 +72,20 @@ def time_run(provider: str, latency: float, concurrency: int, *refine: object) -
         spans.append(Span("reply" in call.schema["properties"], start, time.monotonic()))
         return text
 
-    with tempfile.TemporaryDirectory() as folder, Loopback(answer) as server:
-        site = Site(Path(folder), LOOPBACK_KEY="not-a-real-key")
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        server = stack.enter_context(Loopback(answer))
+        environment = {"LOOPBACK_KEY": "not-a-real-key"}
+        if bench.cluster:
+            environment["DATABASE_URL"] = url = stack.enter_context(postgres())
+            environment["REDIS_URL"] = stack.enter_context(Redis(folder)).url
+            connect: Callable[[], Any] = partial(psycopg.connect, url, autocommit=True)
+        else:
+            connect = partial(sqlite3.connect, folder / "data" / "cnstudy.sqlite3")
+        site = Site(folder, **environment)
         site.run("load_topic", TOPIC)
         site.run(
-            *("add_model", "timed", "--provider", provider, "--model-id", "timed"),
+            *("add_model", "timed", "--provider", bench.provider, "--model-id", "timed"),
             *("--base-url", server.url, "--key-env", "LOOPBACK_KEY", "--concurrency", concurrency),
             *("--input-price", 1, "--output-price", 5),
         )
@@ -73,12 +94,12 @@ def time_run(provider: str, latency: float, concurrency: int, *refine: object) -
         site.run("refine", "--topic", TOPIC, *options, *refine)
         # The harness prints the worker's log, which is no result.
         with redirect_stdout(sys.stderr), site.started("worker") as worker:
-            _wait_until_done(Path(folder, "data", "cnstudy.sqlite3"))
+            _wait_until_done(connect)
             return Timing(sorted(spans, key=lambda span: span.start), *_used(worker.process.pid))
 
 
-def _wait_until_done(path: Path) -> None:
-    with closing(sqlite3.connect(path)) as database:
+def _wait_until_done(connect: Callable[[], Any]) -> None:
+    with closing(connect()) as database:
         while True:
             [(status, message)] = database.execute("SELECT status, message FROM agents_run")
             if status == "done":
@@ -95,12 +116,10 @@ def _used(pid: int) -> tuple[float, float]:
     return int(peak) / 1024, sum(map(int, ticks)) / 100
 
 
-def iteration(provider: str, concurrency: int, iterations: int) -> None:
+def iteration(bench: Bench, concurrency: int, iterations: int) -> None:
     """From one generator call to the next, so a further iteration closes the last that counts."""
     latency = 0.5
-    timing = time_run(
-        provider, latency, concurrency, *ONE_GENERATOR, "--iterations", iterations + 1
-    )
+    timing = time_run(bench, latency, concurrency, *ONE_GENERATOR, "--iterations", iterations + 1)
     starts = [span.start for span in timing.spans if span.is_generator]
     ratios = [(end - start) / (4 * latency) for start, end in pairwise(starts)]
     print(
@@ -110,9 +129,9 @@ def iteration(provider: str, concurrency: int, iterations: int) -> None:
     )
 
 
-def throughput(provider: str, iterations: int) -> None:
+def throughput(bench: Bench, iterations: int) -> None:
     latency, concurrency = 1.0, 64
-    timing = time_run(provider, latency, concurrency, "--iterations", iterations)
+    timing = time_run(bench, latency, concurrency, "--iterations", iterations)
     seconds = max(span.end for span in timing.spans) - timing.spans[0].start
     # At the nominal latency, so that a slow server cannot flatter the result.
     busy = len(timing.spans) * latency / (concurrency * seconds)
@@ -129,13 +148,15 @@ def main() -> None:
     parser.add_argument("--only", choices=["iteration", "serial", "throughput"])
     parser.add_argument("--provider", default="anthropic")
     parser.add_argument("--iterations", type=int, help="default: 24, and 5 for the slow parts")
+    parser.add_argument("--cluster", action="store_true", help="on PostgreSQL and Redis")
     options = parser.parse_args()
+    bench = Bench(options.provider, options.cluster)
     if options.only in (None, "iteration"):
-        iteration(options.provider, 18, options.iterations or 24)
+        iteration(bench, 18, options.iterations or 24)
     if options.only in (None, "serial"):
-        iteration(options.provider, 1, options.iterations or 5)
+        iteration(bench, 1, options.iterations or 5)
     if options.only in (None, "throughput"):
-        throughput(options.provider, options.iterations or 5)
+        throughput(bench, options.iterations or 5)
 
 
 if __name__ == "__main__":

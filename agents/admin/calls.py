@@ -21,12 +21,19 @@ class CallAdmin(SensitiveMixin, ModelAdmin):
     fieldsets = [
         (None, {"fields": [("run", "key"), ("reported_model", "finish"), "problem"]}),
         ("Request and reply", {"fields": ["system", "user", "reply"]}),
-        ("Usage", {"fields": [TOKEN_COUNTS, ("cost_shown", "seconds", "created_at")]}),
+        (
+            "Usage",
+            {"fields": [TOKEN_COUNTS[:2], TOKEN_COUNTS[2:], ("cost_shown", "took"), "created_at"]},
+        ),
     ]
 
     @admin.display(description="Cost", ordering="cost")
     def cost_shown(self, call: Call) -> str:
         return dollars(call.cost)
+
+    @admin.display(description="Took")
+    def took(self, call: Call) -> str:
+        return f"{call.seconds:.1f} seconds"
 
     def has_add_permission(self, request: HttpRequest, *args: Any) -> bool:
         return False

@@ -48,7 +48,7 @@ def progress(request: HttpRequest, run: Run) -> HttpResponse:
 
 def results(request: HttpRequest, run: Run) -> HttpResponse:
     """Drawn again only once the run has moved on from what the page has seen."""
-    if request.GET.get("seen") == str(JOBS[run.kind].progress(run)[0]):
+    if request.GET.get("seen") == f"{run.status}-{JOBS[run.kind].progress(run)[0]}":
         return HttpResponse(status=204)
     return render(request, "admin/pages/run_results.html", _results(run, run_report(run)))
 
@@ -71,7 +71,7 @@ def _progress(run: Run, state: Report) -> dict[str, Any]:
         "run": run,
         "active": run.status in Run.ACTIVE,
         "state": state,
-        "spent": dollars(state["usage"]["cost"] if run.prices or state["usage"]["calls"] else None),
+        "spent": dollars(state["usage"]["cost"]),
         "allowed": dollars(run.budget_dollars),
         "faults": sum(state["unanswered"]["faults"].values()),
         "why_waiting": why_waiting(run),
@@ -84,7 +84,7 @@ def _results(run: Run, report: Report) -> dict[str, Any]:
         "run": run,
         "job": job,
         "active": run.status in Run.ACTIVE,
-        "seen": report["progress"]["done"],
+        "seen": f"{run.status}-{report['progress']['done']}",
         # The page shows the message itself, beside the buttons.
         "document": run_document(run, report | {"message": ""}),
     }

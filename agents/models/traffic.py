@@ -13,7 +13,7 @@ class Flight(models.Model):
     """
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="flights")
-    profile = models.ForeignKey(ModelProfile, models.CASCADE, related_name="+")
+    profile = models.ForeignKey(ModelProfile, models.PROTECT, related_name="+")
     key = models.CharField("step", max_length=300)
     # The most that it can cost. Null where prices are unknown.
     reserved = models.FloatField(null=True, blank=True)

@@ -90,11 +90,9 @@ class RefinementForm(LaunchForm):
         values = super().prefill(query)
         texts = CounterNarrative.objects.filter(claim__topic=self.topic)
         for kpi in self._starts:
-            ids = [
-                int(each) for each in query.getlist(f"example_ids_{kpi.slug}") if each.isdecimal()
-            ]
-            found = texts.in_bulk(ids)
-            if lines := [one_line(found[each].text) for each in ids if each in found]:
+            ids = [each for each in query.getlist(f"example_ids_{kpi.slug}") if each.isdecimal()]
+            found = (texts.filter(pk=each).first() for each in ids)
+            if lines := [one_line(text.text) for text in found if text]:
                 values[f"examples_{kpi.slug}"] = "\n".join(filter(None, lines))
         return values
 

@@ -22,6 +22,7 @@ RENEW_SECONDS = 2
 WATCH_SECONDS = 0.25
 # Replies that are paid for wait in memory this long for a database that is away.
 PATIENCE_SECONDS = 600
+DATABASE_AWAY = (OperationalError, InterfaceError)
 
 logger = logging.getLogger(__name__)
 
@@ -97,13 +98,17 @@ class Clerk:
             return tickets
         return None
 
-    def _work(self, records: list[Record]) -> None:
+    def _work(self, records: list[Record], last_try: bool = False) -> None:
         try:
             sitting = self._sit_patiently(records)
         except Exception as error:
             self.halt(error)
             for record in records:
-                record.result.set_exception(error)
+                if last_try or isinstance(error, DATABASE_AWAY):
+                    record.result.set_exception(error)
+                else:
+                    # One bad row must not take the paid replies beside it down too.
+                    self._work([record], last_try=True)
             self._next_sitting = time.monotonic() + RENEW_SECONDS
         else:
             if sitting.halt:
@@ -124,7 +129,7 @@ class Clerk:
             try:
                 with transaction.atomic():
                     return self._sit(records)
-            except (OperationalError, InterfaceError) as error:
+            except DATABASE_AWAY as error:
                 if time.monotonic() > deadline or (self._stopping.is_set() and not records):
                     raise
                 logger.warning("Run %s waits for the database: %s", self._lease.run_id, error)

@@ -46,10 +46,15 @@ def test_results_are_sent_again_only_when_there_is_news(admin_client, model, nud
     model.edit = scored_by(lambda version: 20 * version)
     set_profile(input_price=10_000, output_price=0)
     run = refine(*SHORT, foreground=False)
-    results, news = url("run_results", run.pk) + "?seen=0", url("run_generator_news", run.pk, 1, 0)
+    results, news = (
+        url("run_results", run.pk) + "?seen=queued-0",
+        url("run_generator_news", run.pk, 1, 0),
+    )
     assert [admin_client.get(page).status_code for page in (results, news)] == [204, 204]
     advance_run(nudges.pop())
-    assert all(part in admin_client.get(results).text for part in ("<svg", "?seen=1", "Version 1"))
+    assert all(
+        part in admin_client.get(results).text for part in ("<svg", "?seen=running-1", "Version 1")
+    )
     assert "$0.60" in admin_client.get(url("run_progress", run.pk)).text
     drain(nudges)
     latest = admin_client.get(url("run_generator_news", run.pk, 1, 1)).text

@@ -123,6 +123,7 @@ def test_a_run_survives_a_killed_worker_a_redis_restart_and_a_repeated_message(t
         send_again(run_id)
         wait_for(lambda: redis.waiting() == 0)
         time.sleep(1)
+        wait_for(lambda: number("flight") == len(model.inside))
         [holder] = set(map(sender, model.seen))
         workers[holder].process.kill()
         workers[holder].process.wait()

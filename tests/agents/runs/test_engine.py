@@ -3,14 +3,22 @@ from datetime import timedelta
 
 import pytest
 from django.core.management import CommandError
-from django.db import OperationalError
+from django.db import DataError, OperationalError
 from django.utils import timezone
 
-from agents.models import Call, Iteration, ModelProfile, Run
+from agents.models import Call, Flight, Iteration, ModelProfile, Run
 from agents.providers.base import ProviderError
 from agents.runs import control, engine, lease
 from agents.tasks import advance_run
-from tests.agents.runs.driving import SHORT, at_call, raising, refine, report
+from tests.agents.runs.driving import (
+    SHORT,
+    at_call,
+    raising,
+    refine,
+    report,
+    second_model,
+    set_profile,
+)
 from tests.factories import command
 
 CALLS = 12
@@ -115,6 +123,23 @@ def test_a_reply_is_kept_through_a_busy_database(model, monkeypatch):
     monkeypatch.setattr(Call.objects, "get_or_create", flaky)
     assert refine(*SHORT).calls.count() == len(model.requests) == CALLS
     assert not faults
+
+
+def test_a_failure_to_admit_a_call_loses_no_reply_saved_beside_it(model, monkeypatch):
+    real = Flight.objects.create
+
+    def refuse_the_second_rating(**fields):
+        if Flight.objects.count() == 0 and Call.objects.count() == 2:
+            raise DataError("value too long")
+        return real(**fields)
+
+    set_profile(concurrency=1)
+    # With another role's slots beside it, the evaluators queue while the first is in flight.
+    second_model(concurrency=2)
+    monkeypatch.setattr(Flight.objects, "create", refuse_the_second_rating)
+    with pytest.raises(CommandError, match="unexpected DataError"):
+        refine(*SHORT, "--role-model", "manager=other")
+    assert Call.objects.count() == len(model.requests) == 2
 
 
 def test_characters_that_a_database_refuses_do_not_lose_a_reply(model):

@@ -163,6 +163,14 @@ def test_the_estimate_is_near_what_a_wordy_model_then_uses(model):
                 else part
             )
 
+        if request.role == "mediator":
+            return {
+                kpi: {
+                    side: [*range(1, 1 + picks["items"]["maximum"])][:5]
+                    for side, picks in part["properties"].items()
+                }
+                for kpi, part in request.schema["properties"].items()
+            }
         return fill(content)
 
     model.edit = wordy
