@@ -22,6 +22,9 @@ class ProviderSpec:
     # "unused" marks a provider that runs in this process, and so takes no key either.
     base_url: Literal["required", "optional", "unused"]
     takes_temperature: bool
+    # The price of cached tokens as a multiple of the input price, where a profile gives none.
+    cache_read_factor: float = 1
+    cache_write_factor: float = 1
 
 
 PROVIDERS: dict[str, ProviderSpec] = {
@@ -33,6 +36,8 @@ PROVIDERS: dict[str, ProviderSpec] = {
         implementation="agents.providers.anthropic_api:AnthropicProvider",
         base_url="optional",
         takes_temperature=False,
+        cache_read_factor=0.1,
+        cache_write_factor=1.25,
     ),
     "openai-compatible": ProviderSpec(
         label="OpenAI-compatible server",
@@ -41,6 +46,24 @@ PROVIDERS: dict[str, ProviderSpec] = {
         default_concurrency=4,
         implementation="agents.providers.openai_compatible:OpenAICompatibleProvider",
         base_url="required",
+        takes_temperature=True,
+    ),
+    "groq": ProviderSpec(
+        label="Groq",
+        default_model_id="openai/gpt-oss-120b",
+        default_key_env="GROQ_API_KEY",
+        default_concurrency=4,
+        implementation="agents.providers.groq_api:GroqProvider",
+        base_url="optional",
+        takes_temperature=True,
+    ),
+    "gemini": ProviderSpec(
+        label="Google Gemini",
+        default_model_id="gemini-3.5-flash-lite",
+        default_key_env="GEMINI_API_KEY",
+        default_concurrency=4,
+        implementation="agents.providers.gemini:GeminiProvider",
+        base_url="optional",
         takes_temperature=True,
     ),
     "local": ProviderSpec(

@@ -6,6 +6,7 @@ Each `system` holds what stays the same from call to call, so that providers can
 from collections.abc import Iterable
 
 from agents.roles.materials import Quality
+from agents.roles.role import Role
 
 TEMPLATES = {
     "generator.system": """\
@@ -15,6 +16,9 @@ The claim to answer: $claim
 Your position: $stance
 Technique to use: $technique
 Style to use: $style
+
+Example replies to learn from and never to copy. They may answer other claims:
+$examples
 
 These rules always hold, whatever guidance you are given:
 - Argue against the claim above, and keep to that technique and style.
@@ -32,6 +36,7 @@ $earlier
 
 Write one new reply to the claim: $claim""",
     "generator.first_guidance": "Aim for a reply that is strong on this quality. $target",
+    "generator.pilot_guidance": "Make the technique and style plain to see, without naming them.",
     "evaluator.system": """\
 You stand in for one reader in a research panel. You only rate and comment. Never write a post
 in this reader's voice.
@@ -110,3 +115,23 @@ def bullets(lines: Iterable[str]) -> str:
 
 def describe(quality: Quality) -> str:
     return f"{quality.name}: {quality.definition}" if quality.definition else quality.name
+
+
+def _role(name: str, *safeguards: str, optional: tuple[str, ...] = ()) -> Role:
+    own = {key: text for key, text in TEMPLATES.items() if key.startswith(f"{name}.")}
+    return Role(name, name.capitalize(), own, safeguards, optional)
+
+
+GENERATOR = _role(
+    "generator",
+    "Be truthful. Invent no fact, figure, source, quotation or personal experience.",
+    "Do not insult, threaten or demean any person or group.",
+)
+EVALUATOR = _role(
+    "evaluator",
+    "You only rate and comment. Never write a post in this reader's voice.",
+    optional=("own_posts", "contrasting_posts"),
+)
+SUMMARISER = _role("summariser")
+MEDIATOR = _role("mediator")
+MANAGER = _role("manager")

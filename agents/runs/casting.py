@@ -1,0 +1,41 @@
+"""Which model plays each role in a run."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from agents.models import ModelProfile, RoleModel, Run
+from agents.providers.base import ModelSettings
+from agents.providers.prices import Prices
+from agents.runs.jobs import JOBS
+
+
+@dataclass(frozen=True)
+class Part:
+    """The settings and prices are the run's own copy. The profile gives the limits."""
+
+    profile: ModelProfile
+    settings: ModelSettings
+    prices: Prices | None
+
+
+def snapshot(profile: ModelProfile | None) -> dict[str, Any]:
+    """The fields in which a run keeps its copy of a profile."""
+    prices = profile.prices() if profile else None
+    return {
+        "profile": profile,
+        "model_settings": asdict(profile.settings()) if profile else {},
+        "prices": asdict(prices) if prices else None,
+    }
+
+
+def parts_of(run: Run) -> dict[str, Part]:
+    """By role."""
+    own = {row.role: row for row in run.role_models.select_related("profile")}
+    return {role.name: part_in(own.get(role.name, run)) for role in JOBS[run.kind].roles}
+
+
+def part_in(row: Run | RoleModel) -> Part:
+    if row.profile is None:
+        raise ValueError(f"{row} has no model.")
+    prices = Prices(**row.prices) if row.prices else None
+    return Part(row.profile, ModelSettings(**row.model_settings), prices)
