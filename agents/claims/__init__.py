@@ -1,0 +1,1 @@
+"""Claim extraction: cluster posts, draft a claim for each cluster, and let a researcher decide."""

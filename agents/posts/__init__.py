@@ -1,0 +1,1 @@
+"""Files of posts, which claim extraction and persona building both read."""

@@ -1,0 +1,1 @@
+"""The safety analysis: classifiers score replies from before and after refinement."""

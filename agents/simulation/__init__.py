@@ -1,0 +1,1 @@
+"""The simulated experiment: personas rate claims alone, and beside replies."""

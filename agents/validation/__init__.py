@@ -1,0 +1,1 @@
+"""Studies for annotators that are drafted from the texts which a run already has."""

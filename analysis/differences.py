@@ -1,0 +1,73 @@
+"""A mean difference, with an interval that allows for what its observations share."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+_NO_SPREAD = "the differences do not vary"
+
+
+class Difference(NamedTuple):
+    """With a 95% interval and two-sided p, or else NaN and a `reason`."""
+
+    value: float
+    low: float = np.nan
+    high: float = np.nan
+    p: float = np.nan
+    reason: str = ""
+
+
+def over_claims(differences: pd.Series) -> Difference:
+    """Student's t, on one difference for each claim."""
+    values = differences.dropna().to_numpy(dtype=float)
+    mean = float(values.mean()) if len(values) else np.nan
+    if len(values) < 2:
+        return Difference(mean, reason="it needs at least two claims")
+    if not _varies(values):
+        return Difference(mean, reason=_NO_SPREAD)
+    return _student(mean, values.var(ddof=1) / len(values), len(values) - 1)
+
+
+def over_personas_and_claims(cells: pd.DataFrame) -> Difference:
+    """From a table of differences with a row for each persona and a column for each claim.
+
+    Personas and claims are crossed random effects, estimated by moments, with Satterthwaite's
+    degrees of freedom. A variance that comes out negative counts as zero. Cells may be missing.
+    """
+    table = cells.dropna(how="all").dropna(how="all", axis=1).to_numpy(dtype=float)
+    present = ~np.isnan(table)
+    values, n = table[present], int(present.sum())
+    mean = float(values.mean()) if n else np.nan
+    residual_freedom = n - sum(table.shape) + 1
+    if min(table.shape) < 2 or residual_freedom < 1:
+        return Difference(mean, reason="it needs two personas who both rated two claims")
+    if not _varies(values):
+        return Difference(mean, reason=_NO_SPREAD)
+
+    groupings = np.nonzero(present)
+    effects = np.hstack([np.eye(group.max() + 1)[group] for group in groupings])
+    residuals = values - effects @ np.linalg.lstsq(effects, values)[0]
+    residual = residuals @ residuals / residual_freedom / n
+    # Each grouping's cluster-robust variance of the mean holds the residual's share once.
+    parts = []
+    for group, size in zip(groupings, table.shape, strict=True):
+        variance = size / (size - 1) * (np.bincount(group, values - mean) ** 2).sum() / n**2
+        if variance > residual:
+            parts.append((variance, size - 1))
+    parts.append(((1 - len(parts)) * residual, residual_freedom))
+    variance = sum(part for part, _ in parts)
+    freedom = variance**2 / sum(part**2 / own_freedom for part, own_freedom in parts)
+    return _student(mean, variance, max(freedom, min(table.shape) - 1))
+
+
+def _student(mean: float, variance: float, freedom: float) -> Difference:
+    error = np.sqrt(variance)
+    margin = float(stats.t.ppf(0.975, freedom) * error)
+    p = float(2 * stats.t.sf(abs(mean) / error, freedom))
+    return Difference(mean, mean - margin, mean + margin, p)
+
+
+def _varies(values: np.ndarray) -> bool:
+    return bool(np.ptp(values) > 1e-12 * max(1, np.abs(values).max()))
