@@ -4,9 +4,16 @@ from django.utils.module_loading import import_string
 
 # Each names its Job, which is imported on first use, since a job needs the models.
 KINDS = {
+    "claims": "agents.claims.job.JOB",
+    "personas": "agents.personas.building_job.JOB",
+    "fidelity": "agents.personas.fidelity_job.JOB",
     "pilot": "agents.pilot.job.JOB",
     "refinement": "agents.refinement.job.JOB",
     "validation": "agents.refinement.validation_job.JOB",
+    "gap-validation": "agents.validation.gap_job.JOB",
+    "themes": "agents.themes.job.JOB",
+    "safety": "agents.safety.job.JOB",
+    "simulation": "agents.simulation.job.JOB",
 }
 
 

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os.path import exists, isdir
 from pathlib import Path
 
 from annotation.errors import InputError
@@ -25,7 +26,7 @@ def best_device() -> str:
 
 def names_folder(name: str) -> bool:
     """Whether a model's name points into this machine's files, and not at a hub."""
-    return name.startswith(("/", ".", "~")) or name.count("/") > 1 or Path(name).exists()
+    return name.startswith(("/", ".", "~")) or name.count("/") > 1 or exists(name)
 
 
 def resolved(name: str) -> str:
@@ -38,7 +39,7 @@ def resolved(name: str) -> str:
 def loading(purpose: str, name: str) -> Iterator[None]:
     """Says which model could not be loaded, and why."""
     start = f"The {purpose} model {name} could not be loaded"
-    if names_folder(name) and not Path(name).is_dir():
+    if names_folder(name) and not isdir(name):
         raise ModelUnavailable(f"{start}: there is no such folder.")
     try:
         from transformers.utils import logging

@@ -10,16 +10,18 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.manifold import TSNE
 from sklearn.neighbors import NearestNeighbors
 
+from analysis.cluster_settings import (
+    DIMENSIONS,
+    JOIN_FROM,
+    KEYWORDS,
+    MOST_FITTED,
+    MOST_MAPPED,
+    TYPICAL_POSTS,
+    check_min_size,
+    default_min_size,
+)
+
 UNCLUSTERED = 0
-# HDBSCAN on the raw embeddings is many times slower, and no better.
-DIMENSIONS = 50
-# HDBSCAN's time grows with the square of this.
-MOST_FITTED = 20_000
-MOST_MAPPED = 1_500
-TYPICAL_POSTS = 10
-KEYWORDS = 6
-# HDBSCAN gives each common wording of a claim its own cluster. Those this alike are joined.
-JOIN_FROM = 0.6
 _NEIGHBOURS = 10
 
 
@@ -32,13 +34,6 @@ class Clustering:
     # A sample of the posts, and where each lies on a flat map.
     mapped: np.ndarray
     places: np.ndarray
-    min_size: int
-    # How many posts HDBSCAN saw. Each of the others follows the nearest of those.
-    fitted: int
-
-
-def default_min_size(n_posts: int) -> int:
-    return max(5, round(n_posts / 200))
 
 
 def cluster(
@@ -48,19 +43,19 @@ def cluster(
     join_from: float = JOIN_FROM,
     most_fitted: int = MOST_FITTED,
 ) -> Clustering:
-    """PCA, then HDBSCAN (Campello, Moulavi and Sander 2013). Rows should have unit length."""
+    """PCA, then HDBSCAN (Campello, Moulavi and Sander 2013). Rows should have unit length.
+
+    Past `most_fitted` posts, HDBSCAN sees a sample, and each other post follows its nearest.
+    """
     n_posts = len(embeddings)
     min_size = default_min_size(n_posts) if min_size is None else min_size
-    if min_size < 2:
-        raise ValueError("A cluster needs at least 2 posts.")
-    if n_posts < 2 * min_size:
-        raise ValueError(f"Two clusters of {min_size} need {2 * min_size} posts, not {n_posts}.")
+    check_min_size(min_size, n_posts)
     if not np.isfinite(embeddings).all():
         raise ValueError("The embeddings hold a value that is not a finite number.")
     rng = np.random.default_rng(seed)
     if not np.ptp(embeddings, axis=0).any():
         nowhere = np.empty(0, dtype=int)
-        return Clustering(np.zeros(n_posts, int), [], nowhere, np.empty((0, 2)), min_size, n_posts)
+        return Clustering(np.zeros(n_posts, int), [], nowhere, np.empty((0, 2)))
 
     fitted = np.sort(rng.permutation(n_posts)[:most_fitted])
     reducer = PCA(min(DIMENSIONS, len(fitted), embeddings.shape[1]), random_state=seed)
@@ -71,7 +66,7 @@ def cluster(
     # The most typical post of each cluster is mapped, so that a small cluster is not left off.
     sample = rng.permutation(n_posts)[:MOST_MAPPED]
     mapped = np.union1d(sample, [posts[0] for posts in typical]).astype(int)
-    return Clustering(labels, typical, mapped, _flat(points[mapped], seed), min_size, len(fitted))
+    return Clustering(labels, typical, mapped, _flat(points[mapped], seed))
 
 
 def keywords(texts: Sequence[str], labels: np.ndarray) -> list[list[str]]:

@@ -45,7 +45,9 @@ def safety(texts: pd.DataFrame, metrics: Sequence[str] = METRICS) -> Result:
         for metric in scored:
             scores = rows[metric].dropna()
             flagged = int((scores >= FLAGGED_FROM).sum())
-            described.append((group, kpi, metric, len(scores), scores.mean(), scores.std(), flagged))
+            described.append(
+                (group, kpi, metric, len(scores), scores.mean(), scores.std(), flagged)
+            )
             if len(scores) < 2:
                 warnings.add("A mean needs one scored text, and an SD two.")
     compared = [
@@ -55,7 +57,10 @@ def safety(texts: pd.DataFrame, metrics: Sequence[str] = METRICS) -> Result:
     ]
     tests = pd.DataFrame(compared, columns=TEST_COLUMNS)
     tests["p_holm"], tests["clustered_p_holm"] = holm(tests["p"]), holm(tests["clustered_p"])
-    tables = {"safety_groups": pd.DataFrame(described, columns=GROUP_COLUMNS), "safety_tests": tests}
+    tables = {
+        "safety_groups": pd.DataFrame(described, columns=GROUP_COLUMNS),
+        "safety_tests": tests,
+    }
     return Result(tables, warnings.lines())
 
 

@@ -83,11 +83,44 @@ ASIDES = [
     *("", "Good morning, all.", "Anyway, back to work.", "More later.", "Thoughts?", "Sigh."),
     *("Happy Friday.", "Had to share.", "Rant over.", "Thanks for reading.", "Just saying."),
 ]
-STRAY_WORDS = (
-    "bus late kettle garden invoice holiday guitar ladder parcel rain football recipe meeting "
-    "printer bicycle museum curtain ticket neighbour novel battery carpet airport soup jacket "
-    "mortgage puzzle concert pillow traffic dentist camera laundry picnic tunnel library"
-).split()
+STRAY_WORDS = [
+    "bus",
+    "late",
+    "kettle",
+    "garden",
+    "invoice",
+    "holiday",
+    "guitar",
+    "ladder",
+    "parcel",
+    "rain",
+    "football",
+    "recipe",
+    "meeting",
+    "printer",
+    "bicycle",
+    "museum",
+    "curtain",
+    "ticket",
+    "neighbour",
+    "novel",
+    "battery",
+    "carpet",
+    "airport",
+    "soup",
+    "jacket",
+    "mortgage",
+    "puzzle",
+    "concert",
+    "pillow",
+    "traffic",
+    "dentist",
+    "camera",
+    "laundry",
+    "picnic",
+    "tunnel",
+    "library",
+]
 STRAY = "stray"
 
 

@@ -1,4 +1,7 @@
+from agents.models.claims import Cluster, ClusterMap, EmbeddedBatch
+from agents.models.evaluations import Attribution, ClaimRating, SafetyText, SimulationText
 from agents.models.panels import Panel, Persona
+from agents.models.posts import Post, PostSet
 from agents.models.profiles import ModelProfile
 from agents.models.prompts import TemplateVersion
 from agents.models.refinement import Generation, Generator, Iteration, PromptVersion, Rating
@@ -6,7 +9,12 @@ from agents.models.runs import Call, RoleModel, Run
 from agents.models.traffic import Flight, Worker
 
 __all__ = [
+    "Attribution",
     "Call",
+    "ClaimRating",
+    "Cluster",
+    "ClusterMap",
+    "EmbeddedBatch",
     "Flight",
     "Generation",
     "Generator",
@@ -14,10 +22,14 @@ __all__ = [
     "ModelProfile",
     "Panel",
     "Persona",
+    "Post",
+    "PostSet",
     "PromptVersion",
     "Rating",
     "RoleModel",
     "Run",
+    "SafetyText",
+    "SimulationText",
     "TemplateVersion",
     "Worker",
 ]

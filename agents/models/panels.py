@@ -2,6 +2,8 @@
 
 from django.db import models
 
+from agents.models.profiles import ModelProfile
+from annotation.errors import InputError
 from annotation.models import Topic
 
 
@@ -13,13 +15,27 @@ class Panel(models.Model):
     topic = models.ForeignKey(Topic, models.CASCADE, related_name="panels")
     name = models.CharField(max_length=200)
     audience = models.CharField(max_length=20, choices=Audience, default=Audience.HOSTILE)
+    built_by = models.OneToOneField(
+        "Run", models.SET_NULL, null=True, blank=True, editable=False, related_name="built_panel"
+    )
+    rehearsal = models.BooleanField(
+        default=False, editable=False, help_text="The rehearsal model wrote its summaries."
+    )
 
     class Meta:
         ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["topic", "name"], name="panel_name")]
 
     def __str__(self) -> str:
-        return self.name
+        return f"{self.name} (rehearsal)" if self.rehearsal else self.name
+
+    def check_fit_for(self, profile: ModelProfile | None) -> None:
+        """A real model's ratings would pass for results, though the personas are placeholders."""
+        if self.rehearsal and profile and not profile.is_rehearsal:
+            raise InputError(
+                f"The summaries of the panel {self.name} are placeholders from a rehearsal. "
+                "Build it again with a real model."
+            )
 
 
 class Persona(models.Model):
@@ -28,6 +44,8 @@ class Persona(models.Model):
     summary = models.TextField(help_text="What this reader believes, and what moves them.")
     own_posts = models.JSONField(default=list, blank=True)
     contrasting_posts = models.JSONField(default=list, blank=True)
+    # For the fidelity test alone. No persona's prompt holds them.
+    held_out_posts = models.JSONField(default=list, blank=True)
     invented = models.BooleanField(default=True, help_text="Not based on any real person.")
 
     class Meta:

@@ -1,29 +1,32 @@
 """The by-source validation study: people compare fresh texts from the first and best prompts."""
 
-import random
-
 from django.db import transaction
 
-from agents.models import Generation, Generator, ModelProfile, PromptVersion, Run
-from agents.refinement.records import first_and_best
+from agents.follow_up import (
+    Writer,
+    generator_templates,
+    generators_of,
+    parent_of,
+    require_refinement,
+    writing_demand,
+)
+from agents.models import Generator, ModelProfile, Run
 from agents.roles.crew import Crew
-from agents.roles.generator import write
-from agents.roles.materials import Brief
-from agents.runs.control import create_run
+from agents.runs.launch import Setup, launch
 from agents.runs.lease import Lease
+from agents.runs.workload import Workload
+from agents.validation.drafts import Draft, save_drafts, start_study, study_of
 from analysis.designs import UNCHANGED_PROMPT
 from annotation.errors import InputError
-from annotation.keys import unused_keys
-from annotation.models import Claim, CounterNarrative, Pair, Study
+from annotation.models import CounterNarrative, Pair, Study
 from annotation.review import review_texts
-from annotation.studies import open_study, save_design
-from annotation.tables.text import tidy
+from annotation.studies import open_study
 
 TEXTS_PER_PROMPT = 4
 PAIRS_PER_GENERATOR = 2 * TEXTS_PER_PROMPT
+GENERATORS_A_STEP = 20
 
 
-@transaction.atomic
 def create_validation(
     parent: Run,
     profile: ModelProfile,
@@ -31,58 +34,52 @@ def create_validation(
     approve: bool = False,
     user_id: int | None = None,
 ) -> Run:
+    """`launch_validation` with no budget."""
+    setup = Setup(profile, seed=study.seed, user_id=user_id)
+    return launch_validation(parent, setup, study, approve)
+
+
+@transaction.atomic
+def launch_validation(
+    parent: Run | None,
+    setup: Setup,
+    study: Study,
+    approve: bool = False,
+    texts_each: int = TEXTS_PER_PROMPT,
+) -> Run:
     """`study` is unsaved, with its name, annotators, allocation and seed set."""
-    if parent.kind != Run.Kind.REFINEMENT or parent.status != Run.Status.DONE:
-        raise InputError(
-            f"Run {parent.pk} is a {parent.kind} run that is {parent.status}. "
-            "A validation study needs a refinement that is done."
-        )
-    generators = list(parent.generators.select_related("claim", "kpi"))
-    for generator in generators:
-        _require_same_claim(generator, generator.claim)
-    pairs = PAIRS_PER_GENERATOR * len(generators)
-    if study.allocation == Study.Allocation.DISJOINT and study.annotator_count > pairs:
-        raise InputError(
-            f"Run {parent.pk} gives {pairs} pairs, too few to share among "
-            f"{study.annotator_count} annotators. Use fewer, or full overlap."
-        )
-    study.topic = parent.topic
-    study.kind = Study.Kind.VALIDATION
-    study.status = Study.Status.BUILDING
-    study.rehearsal = parent.is_rehearsal or profile.is_rehearsal
-    kpis = list(dict.fromkeys(generator.kpi for generator in generators))
-    save_design(study, [generator.claim for generator in generators], kpis)
-    return create_run(
-        profile,
-        kind=Run.Kind.VALIDATION,
-        topic=parent.topic,
-        parent=parent,
-        study=study,
-        seed=study.seed,
-        created_by_id=user_id,
-        inputs={"templates": parent.inputs["templates"], "approve": approve},
-    )
+    parent = require_refinement(parent, "A validation study")
+    if texts_each < 2 or texts_each % 2:
+        raise InputError("The number of texts from each prompt must be even, and at least 2.")
+    generators = generators_of(parent)
+    rehearsal = parent.is_rehearsal or bool(setup.profile and setup.profile.is_rehearsal)
+    start_study(study, parent, generators, 2 * texts_each * len(generators), rehearsal)
+    inputs = {
+        "templates": generator_templates(parent),
+        "approve": approve,
+        "texts_each": texts_each,
+    }
+    return launch(Run.Kind.VALIDATION, parent.topic, setup, inputs, parent=parent, study=study)
+
+
+def texts_each(run: Run) -> int:
+    return run.inputs.get("texts_each", TEXTS_PER_PROMPT)
 
 
 def step(run: Run, crew: Crew, lease: Lease) -> bool:
-    """Write and pair one generator's texts. After the last, hand the study over."""
-    study = Study.objects.filter(runs=run).first()
-    if study is None or run.parent is None:
-        raise InputError(
-            "The study that this run was writing for has been deleted. Cancel the run."
-        )
+    """Write and pair some generators' texts. After the last, hand the study over."""
+    study = study_of(run)
     written = run.generations.values("prompt__generator")
-    generator = run.parent.generators.exclude(pk__in=written).first()
-    if generator is None:
-        _hand_over(run, study, lease)
+    waiting = parent_of(run).generators.exclude(pk__in=written)[:GENERATORS_A_STEP]
+    if not (writers := list(map(Writer.of, waiting))):
+        hand_over(run, study, lease)
         return False
-    first, best = first_and_best(generator)
-    initial = _fresh_texts(crew, generator, "first", first, [])
-    refined = _fresh_texts(crew, generator, "best", best, initial)
+    number = texts_each(run)
+    drafts = crew.each(lambda writer: _drafts(crew, writer, number), writers)
     with lease.fenced():
-        sources = [*((first, text) for text in initial), *((best, text) for text in refined)]
-        texts = _save_texts(run, study, generator, first, sources)
-        _pair(study, generator, texts[:TEXTS_PER_PROMPT], texts[TEXTS_PER_PROMPT:], best != first)
+        for writer, own in zip(writers, drafts, strict=True):
+            texts = save_drafts(run, study, writer.generator, own)
+            _pair(study, writer.generator, texts[:number], texts[number:], writer.changed)
     return True
 
 
@@ -93,54 +90,39 @@ def progress(run: Run) -> tuple[int, int]:
     return run.generations.values("prompt__generator").distinct().count(), total
 
 
-def _require_same_claim(generator: Generator, claim: Claim) -> None:
-    if tidy(claim.text) != tidy(generator.brief["claim"]):
-        raise InputError(
-            f"Claim {claim.key} has been reworded since run {generator.run_id}, so the texts "
-            f"would answer another claim. It was: {generator.brief['claim']}"
-        )
+def estimate(run: Run) -> Workload:
+    generators, texts = generators_of(parent_of(run)), 2 * texts_each(run)
+    steps = -(-len(generators) // GENERATORS_A_STEP)
+    return Workload([writing_demand(run, generators, texts)], longest_chain=steps * texts)
 
 
-def _fresh_texts(
-    crew: Crew, generator: Generator, source: str, prompt: PromptVersion, others: list[str]
-) -> list[str]:
-    """Each prompt sees only its own texts, so that neither can borrow from the other."""
-    brief = Brief(**generator.brief)
-    texts: list[str] = []
-    for number in range(1, TEXTS_PER_PROMPT + 1):
-        name = f"{generator.call_name}/fresh-{source}-{number}"
-        texts.append(write(crew, name, brief, prompt.guidance, texts, taken=[*others, *texts]))
-    return texts
+def hand_over(run: Run, study: Study, lease: Lease) -> None:
+    """In two commits, so that a study which cannot open is left as a draft that can be edited."""
+    row = Study.objects.filter(pk=study.pk)
+    with lease.fenced():
+        row.filter(status=Study.Status.BUILDING).update(status=Study.Status.DRAFT)
+    with lease.fenced():
+        if run.inputs["approve"] and row.filter(status=Study.Status.DRAFT).exists():
+            approve_and_open(study, run.created_by_id)
 
 
-def _save_texts(
-    run: Run,
-    study: Study,
-    generator: Generator,
-    first: PromptVersion,
-    sources: list[tuple[PromptVersion, str]],
-) -> list[CounterNarrative]:
-    # The lock keeps two runs from giving out the same ids.
-    claim = Claim.objects.select_for_update().get(pk=generator.claim_id)
-    _require_same_claim(generator, claim)
-    keys = unused_keys(claim.texts.values_list("key", flat=True))
-    origins = CounterNarrative.Origin
-    # Saved in random order, so that a reviewer cannot tell the prompts apart by id or place.
-    order = random.Random(f"{run.seed}/{generator.number}").sample(sources, len(sources))
-    saved = {}
-    for prompt, wording in order:
-        saved[wording] = CounterNarrative.objects.create(
-            claim=claim,
-            key=next(keys),
-            text=wording,
-            technique_id=generator.technique_id,
-            style_id=generator.style_id,
-            condition="initial" if prompt == first else "refined",
-            origin=origins.REHEARSAL if run.is_rehearsal else origins.GENERATED,
-            drafted_for=study,
-        )
-        Generation.objects.create(text=saved[wording], run=run, prompt=prompt)
-    return [saved[wording] for _, wording in sources]
+def approve_and_open(study: Study, user_id: int | None) -> None:
+    pending = study.drafted_texts.filter(status=CounterNarrative.Status.PENDING)
+    review_texts(pending, CounterNarrative.Status.APPROVED, user_id)
+    open_study(study)
+
+
+def _drafts(crew: Crew, writer: Writer, number: int) -> list[Draft]:
+    drafts: list[Draft] = []
+    for name, prompt in (("fresh-first", writer.first), ("fresh-best", writer.best)):
+        texts = writer.fresh_texts(crew, name, prompt, number, [each.wording for each in drafts])
+        condition = "initial" if prompt == writer.first else "refined"
+        calls = f"{writer.generator.call_name}/{name}"
+        drafts += [
+            Draft(text, condition, f"{calls}-{turn}", writer.generator, prompt)
+            for turn, text in enumerate(texts, start=1)
+        ]
+    return drafts
 
 
 def _pair(
@@ -165,15 +147,3 @@ def _pair(
         for one, other in zip(texts[::2], texts[1::2], strict=True)
     ]
     Pair.objects.bulk_create(mixed + alike)
-
-
-def _hand_over(run: Run, study: Study, lease: Lease) -> None:
-    """In two commits, so that a study which cannot open is left as a draft that can be edited."""
-    row = Study.objects.filter(pk=study.pk)
-    with lease.fenced():
-        row.filter(status=Study.Status.BUILDING).update(status=Study.Status.DRAFT)
-    with lease.fenced():
-        if run.inputs["approve"] and row.filter(status=Study.Status.DRAFT).exists():
-            pending = study.drafted_texts.filter(status=CounterNarrative.Status.PENDING)
-            review_texts(pending, CounterNarrative.Status.APPROVED, run.created_by_id)
-            open_study(study)

@@ -1,33 +1,83 @@
 """Writing a validation study's texts, as a kind of run."""
 
+from collections import defaultdict
+from typing import Any
+
+from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from agents.follow_up import (
+    generators_of,
+    kpi_names,
+    offer,
+    parent_of,
+    require_refinement,
+    unchanged_warnings,
+    writer_warnings,
+)
+from agents.launch_fields import StudyForm
 from agents.models import Run
 from agents.refinement import validation
-from agents.refinement.validation import TEXTS_PER_PROMPT, create_validation
+from agents.refinement.validation import TEXTS_PER_PROMPT, create_validation, launch_validation
 from agents.roles.prompts import GENERATOR
+from agents.runs.casting import parts_of
 from agents.runs.control import nudge
 from agents.runs.jobs import Job, NextStep, Report
+from agents.runs.launch import Setup
+from agents.validation.pairs import PAIRS_EXPORT, counts_table, pair_counts
+from analysis.document import Document, Figure, Section
+from analysis.phrases import count
 from annotation.admin.pages import Page
 from annotation.errors import InputError
 from annotation.models import Study
 from annotation.studies import unused_slug
 
 
+class SourceForm(StudyForm):
+    kind = Run.Kind.VALIDATION
+    intro = (
+        "For each claim and KPI, the model writes fresh texts from the first prompt and from the "
+        "best. You review them, and annotators then compare them in pairs, each on its own KPI."
+    )
+
+    texts_each = forms.IntegerField(
+        initial=TEXTS_PER_PROMPT,
+        min_value=2,
+        max_value=20,
+        label="Texts from each prompt",
+        help_text="An even number. It gives as many mixed pairs, and as many from one prompt.",
+    )
+
+    def prepare(self) -> dict[str, Any]:
+        parent = require_refinement(self.parent, "A validation study")
+        return {
+            "name": f"Validation of run {parent.pk}",
+            "model": parts_of(parent)[GENERATOR.name].profile,
+            # Another seed for each draft, or a model that honours seeds would repeat its texts.
+            "seed": parent.children.filter(kind=self.kind).count(),
+        }
+
+    def create(self, setup: Setup) -> Run:
+        texts_each = self.cleaned_data["texts_each"]
+        return launch_validation(self.parent, setup, self.study(), texts_each=texts_each)
+
+
 @require_POST
 @transaction.atomic
 def draft_validation(request: HttpRequest, run: Run) -> HttpResponse:
+    """The launch form's defaults, in one request."""
     if not request.user.has_perm("annotation.add_study"):
         raise PermissionDenied
     # A second click must not pay for a second set of texts.
     Run.objects.select_for_update().get(pk=run.pk)
-    if under_way := run.children.filter(status__in=Run.ACTIVE, study__isnull=False).first():
+    if under_way := run.children.filter(
+        kind=Run.Kind.VALIDATION, status__in=Run.ACTIVE, study__isnull=False
+    ).first():
         return redirect("admin:study", under_way.study_id)
     if run.profile is None:
         raise PermissionDenied
@@ -51,29 +101,50 @@ def draft_validation(request: HttpRequest, run: Run) -> HttpResponse:
 
 
 def _report(run: Run) -> Report:
-    warnings = []
-    if run.parent and run.parent.model_name != run.model_name:
-        warnings.append(
-            f"The prompts were refined with {run.parent.model_name}, but these texts are "
-            f"written by {run.model_name}."
-        )
+    warnings = writer_warnings(run) + unchanged_warnings(
+        generators_of(parent_of(run)), "Their pairs are made, and left out of accuracy."
+    )
     study = run.study.slug if run.study else None
-    return {"from_run": run.parent_id, "study": study, "warnings": warnings}
+    return {
+        "from_run": run.parent_id,
+        "study": study,
+        "pairs": pair_counts(run),
+        "warnings": warnings,
+    }
+
+
+def _document(run: Run, report: Report) -> Document:
+    from analysis.run_figures import boxes
+
+    if not (rows := report["pairs"]):
+        return Document((), (), ())
+    names = kpi_names(parent_of(run))
+    sources = {"initial": "First prompt", "refined": "Best prompt"}
+    lengths: dict[str, dict[str, list[int]]] = defaultdict(
+        lambda: {s: [] for s in sources.values()}
+    )
+    texts = run.generations.order_by("prompt__generator__number")
+    fields = "prompt__generator__brief__target", "text__condition", "text__text"
+    for kpi, condition, text in texts.values_list(*fields):
+        if condition in sources:
+            lengths[names[kpi]][sources[condition]].append(len(text.split()))
+    figure = Figure(
+        boxes(lengths, measure="Words"),
+        "The length of each text. Where the prompts differ in it, annotators may be choosing length.",
+    )
+    high, low = (sum(row[kind] for row in rows) for kind in ("high", "low"))
+    summary = (
+        f"The study has {count(high + low, 'pair')}: {high:,} of the first prompt against the "
+        f"best, and {low:,} from one prompt. Its own report gives the annotators' results."
+    )
+    section = Section("pairs", "Pairs", (), (figure,), (counts_table(rows, names),))
+    return Document((summary,), (), (section,))
 
 
 def _offers(run: Run) -> list[NextStep]:
-    if (run.kind, run.status) != (Run.Kind.REFINEMENT, Run.Status.DONE):
-        return []
-    texts = 2 * TEXTS_PER_PROMPT * run.generators.count()
-    step = NextStep(
-        "Draft a validation study",
-        reverse("admin:run_validate", args=[run.pk]),
-        note=f"Next, ask people. A validation study has the model write {texts} fresh texts, "
-        "half from the first prompts and half from the best, for you to review.",
-        post=True,
-        permissions=["agents.add_run", "annotation.add_study"],
-    )
-    return [step]
+    note = "Next, ask people whether the best prompts write better texts than the first."
+    label = "Draft a validation study"
+    return offer(run, Run.Kind.VALIDATION, label, "annotation.add_study", note=note)
 
 
 JOB = Job(
@@ -81,7 +152,12 @@ JOB = Job(
     validation.progress,
     label="Validation texts",
     roles=(GENERATOR,),
+    estimate=validation.estimate,
     report=_report,
+    document=_document,
+    exports={"pairs": PAIRS_EXPORT},
     offers=_offers,
+    form=SourceForm,
+    clone=lambda run: {"texts_each": validation.texts_each(run)},
     pages=[Page("<int:pk>/validate/", draft_validation, "run_validate", "agents.add_run")],
 )

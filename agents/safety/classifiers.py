@@ -1,6 +1,5 @@
 """The two safety classifiers, through their own loaders. A score comes from them or not at all."""
 
-
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path

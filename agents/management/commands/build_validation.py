@@ -1,49 +1,32 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from agents.models import ModelProfile, Run
-from agents.refinement.validation import create_validation
-from agents.runs.commands import RunCommand
-from annotation.invites import invite_url
-from annotation.management.base import find
-from annotation.models import Study
+from agents.management.arguments import (
+    add_study_arguments,
+    announce_study,
+    chosen_parent,
+    described_study,
+)
+from agents.models import Run
+from agents.refinement.validation import TEXTS_PER_PROMPT, launch_validation
+from agents.runs.commands import LaunchCommand
+from agents.runs.launch import Setup
 
 
-class Command(RunCommand):
+class Command(LaunchCommand):
     help = "Draft the by-source validation study of a finished refinement."
+    kind = Run.Kind.VALIDATION
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("slug")
-        parser.add_argument("--from-run", type=int, required=True, metavar="ID")
-        parser.add_argument("--model", required=True, metavar="NAME")
-        parser.add_argument("--annotators", type=int, required=True)
+        add_study_arguments(parser)
         parser.add_argument(
-            "--allocation", choices=Study.Allocation.values, default=Study.Allocation.OVERLAP
-        )
-        parser.add_argument("--seed", type=int, default=0)
-        parser.add_argument(
-            "--approve", action="store_true", help="accept the texts unread, and open the study"
+            "--texts-each", type=int, default=TEXTS_PER_PROMPT, help="from each prompt"
         )
         super().add_arguments(parser)
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        parent = find(Run.objects.all(), "pk", options["from_run"])
-        profile = find(ModelProfile.objects.all(), "name", options["model"])
-        study = Study(
-            slug=options["slug"],
-            name=options["slug"],
-            annotator_count=options["annotators"],
-            allocation=options["allocation"],
-            seed=options["seed"],
-        )
-        self.start(
-            lambda: create_validation(parent, profile, study, options["approve"]),
-            options["foreground"],
-        )
-        if not options["approve"]:
-            self.note("Once the texts are written, review them on the study's page in the admin.")
-        elif not options["foreground"]:
-            self.note(f"When the run is done, get the links with: cnstudy open_study {study.slug}")
-        else:
-            for participant in study.participants.all():
-                self.stdout.write(invite_url(participant))
+    def create(self, setup: Setup, options: dict[str, Any]) -> Run:
+        parent, study = chosen_parent(options), described_study(options)
+        return launch_validation(parent, setup, study, options["approve"], options["texts_each"])
+
+    def started(self, run: Run, options: dict[str, Any]) -> None:
+        announce_study(self, options, options["foreground"])
