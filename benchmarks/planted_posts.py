@@ -1,4 +1,4 @@
-"""Synthetic posts on known topics, for testing and timing claim extraction. No person wrote them."""
+"""Synthetic posts on known topics, to test and time claim extraction. No person wrote them."""
 
 import random
 
@@ -84,42 +84,12 @@ ASIDES = [
     *("Happy Friday.", "Had to share.", "Rant over.", "Thanks for reading.", "Just saying."),
 ]
 STRAY_WORDS = [
-    "bus",
-    "late",
-    "kettle",
-    "garden",
-    "invoice",
-    "holiday",
-    "guitar",
-    "ladder",
-    "parcel",
-    "rain",
-    "football",
-    "recipe",
-    "meeting",
-    "printer",
-    "bicycle",
-    "museum",
-    "curtain",
-    "ticket",
-    "neighbour",
-    "novel",
-    "battery",
-    "carpet",
-    "airport",
-    "soup",
-    "jacket",
-    "mortgage",
-    "puzzle",
-    "concert",
-    "pillow",
-    "traffic",
-    "dentist",
-    "camera",
-    "laundry",
-    "picnic",
-    "tunnel",
-    "library",
+    *("bus", "late", "kettle", "garden", "invoice", "holiday"),
+    *("guitar", "ladder", "parcel", "rain", "football", "recipe"),
+    *("meeting", "printer", "bicycle", "museum", "curtain", "ticket"),
+    *("neighbour", "novel", "battery", "carpet", "airport", "soup"),
+    *("jacket", "mortgage", "puzzle", "concert", "pillow", "traffic"),
+    *("dentist", "camera", "laundry", "picnic", "tunnel", "library"),
 ]
 STRAY = "stray"
 
