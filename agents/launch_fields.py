@@ -1,6 +1,7 @@
 """Fields that several launch forms share."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 from django import forms
 from django.contrib.auth import get_user_model
@@ -25,14 +26,14 @@ class ModelNameField(forms.CharField):
     def check_allowed(name: str, user_id: int | None) -> None:
         """Loading a checkpoint can run code that it holds."""
         superusers = get_user_model().objects.filter(is_superuser=True)
-        if name and names_folder(name) and not superusers.filter(pk=user_id).exists():
+        if name and names_folder(name) and not superusers.filter(pk=user_id or 0).exists():
             raise InputError("Only a superuser can load a model from a folder on the server.")
 
 
 class PostsForm(LaunchForm):
     """Starts a run on a file of posts."""
 
-    permissions = (SENSITIVE,)
+    permissions: ClassVar[Sequence[str]] = (SENSITIVE,)
     posts = forms.ModelChoiceField(PostSet.objects.none(), empty_label=None)
 
     def prepare(self) -> dict[str, Any]:

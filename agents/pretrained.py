@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from os.path import exists, isdir
 from pathlib import Path
 
 from annotation.errors import InputError
@@ -26,20 +25,22 @@ def best_device() -> str:
 
 def names_folder(name: str) -> bool:
     """Whether a model's name points into this machine's files, and not at a hub."""
-    return name.startswith(("/", ".", "~")) or name.count("/") > 1 or exists(name)
+    return name.startswith(("/", ".", "~")) or name.count("/") > 1 or _is_folder(name)
 
 
 def resolved(name: str) -> str:
     """A folder by its full path, since a worker has another working folder. A hub name as it is."""
     name = name.strip()
-    return str(Path(name).expanduser().resolve()) if name and names_folder(name) else name
+    if not name or not names_folder(name):
+        return name
+    return str(Path.home() / name[2:] if name.startswith("~/") else Path(name).absolute())
 
 
 @contextmanager
 def loading(purpose: str, name: str) -> Iterator[None]:
     """Says which model could not be loaded, and why."""
     start = f"The {purpose} model {name} could not be loaded"
-    if names_folder(name) and not isdir(name):
+    if names_folder(name) and not _is_folder(name):
         raise ModelUnavailable(f"{start}: there is no such folder.")
     try:
         from transformers.utils import logging
@@ -54,6 +55,13 @@ def loading(purpose: str, name: str) -> Iterator[None]:
     except Exception as error:  # The hub, the loaders and torch share no narrower class.
         advice = "" if names_folder(name) else " Its first use by name needs the network."
         raise ModelUnavailable(f"{start}: {_cause(error)}.{advice}") from error
+
+
+def _is_folder(name: str) -> bool:
+    try:
+        return Path(name).is_dir()
+    except OSError:  # Too long a name, or one that may not be read.
+        return False
 
 
 def _cause(error: Exception) -> str:

@@ -12,6 +12,7 @@ from pydantic import AfterValidator, Field
 
 from agents.handles import mask_handles, refuse_handle
 from agents.models import Panel, Persona
+from agents.personas.fidelity import require_no_leak
 from annotation.errors import InputError
 from annotation.models import Topic
 from annotation.topic_files.document import Document
@@ -36,6 +37,7 @@ class PersonaEntry(Entry):
     summary: PersonaText
     own_posts: list[PersonaText] = []
     contrasting_posts: list[PersonaText] = []
+    held_out_posts: list[PersonaText] = []
 
 
 class PanelEntry(Entry):
@@ -72,6 +74,10 @@ def merge_topic_file(content: bytes, filename: str) -> LoadedTopic:
     for index, panel in enumerate(file.panels):
         refuse_repeats(document, ("panels", index, "personas"), panel.personas, "pseudonym")
         _draw_contrasting_posts(panel.personas)
+        try:
+            require_no_leak([Persona(**persona.model_dump()) for persona in panel.personas])
+        except InputError as error:
+            raise document.error(("panels", index), str(error).rstrip(".")) from error
 
     merge = Merge(document)
     with transaction.atomic():

@@ -59,7 +59,7 @@ def gap_design(scores: Sequence[float], pairs_each: int = PAIRS_EACH) -> GapDesi
     else:
         shortfall = (
             f"The run is too short: its {len(scores)} different texts leave too few "
-            f"{'low' if len(high) == pairs_each else 'high'}-gap pairs, with each used at most twice"
+            f"{'low' if len(high) == pairs_each else 'high'}-gap pairs, at two uses a text"
         )
     return GapDesign(high, low, shortfall)
 

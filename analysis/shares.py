@@ -20,20 +20,30 @@ def against_half(hits: np.ndarray) -> Share:
     return Share(test.statistic, interval.low, interval.high, test.pvalue)
 
 
-def clustered_interval(hits: np.ndarray, clusters: np.ndarray) -> tuple[float, float]:
+def clustered_interval(
+    hits: np.ndarray,
+    clusters: np.ndarray,
+    weights: np.ndarray | None = None,
+    independent: int | None = None,
+) -> tuple[float, float]:
     """An interval that lets the choices of a cluster depend on each other; NaN for one cluster.
 
     It is Wilson's interval on the effective sample size that the cluster-robust variance
     implies, with Student's t on clusters - 1 degrees of freedom. A plain robust interval
     would leave 0 to 1, and shrink to a point where all clusters agree.
+
+    With `weights`, each of `hits` is a share of that many. `independent` is the most evidence
+    that they can amount to, if that is not their total.
     """
+    weights = np.ones(len(hits)) if weights is None else weights
     labels, cluster = np.unique(clusters, return_inverse=True)
-    n, n_clusters, share = len(hits), len(labels), hits.mean()
+    total, n_clusters = weights.sum(), len(labels)
     if n_clusters < 2:
         return np.nan, np.nan
-    residuals = np.bincount(cluster, hits - share)
-    variance = n_clusters / (n_clusters - 1) * (residuals**2).sum() / n**2
-    spread = share * (1 - share)
+    share = np.average(hits, weights=weights)
+    residuals = np.bincount(cluster, weights * (hits - share))
+    variance = n_clusters / (n_clusters - 1) * (residuals**2).sum() / total**2
+    spread, n = share * (1 - share), independent or total
     # Clustering never counts as more evidence than independent choices would be.
     effective_n = spread / variance if variance * n > spread else n
     weight = stats.t.ppf(0.975, n_clusters - 1) ** 2 / effective_n

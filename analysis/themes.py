@@ -49,13 +49,14 @@ def by_theme(
                 place = {"claim": str(claim), "kpi": kpi}
                 curve = _whole_curve(own, **place)
                 best = _top_scores(curve, top, warnings, **place)
-                *gain, chance = _delta(curve, window, seed, warnings, **place)
-                rows["peaks"].append((kpi, theme, claim, len(curve), best, np.mean(best)))
-                rows["deltas"].append((kpi, theme, claim, *gain, chance))
+                peak = float(np.mean(best))
+                best_iteration, delta, chance = _delta(curve, window, seed, warnings, **place)
+                rows["peaks"].append((kpi, theme, claim, len(curve), best, peak))
+                rows["deltas"].append((kpi, theme, claim, best_iteration, delta, chance))
                 if not theme:
                     warnings.add("Claims with no theme are left out of the tests.", **place)
                     continue
-                found = {"top_scores": best, "peak": [np.mean(best)], "delta": gain[1:]}
+                found = {"top_scores": best, "peak": [peak], "delta": [delta]}
                 for measure, values in found.items():
                     ranked[measure].setdefault(theme, []).extend(filter(np.isfinite, values))
         for measure, groups in ranked.items():

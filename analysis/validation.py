@@ -10,17 +10,24 @@ from analysis.results import Result, Warnings
 from analysis.shares import against_half, clustered_interval
 
 _CLUSTERED = ("n_claims", "clustered_low", "clustered_high")
-COLUMNS = ("kpi", "pair_type", "n", "accuracy", "kappa", "low", "high", "p", *_CLUSTERED)
+_KAPPA_INTERVAL = ("kappa_low", "kappa_high")
+COLUMNS = (
+    *("kpi", "pair_type", "n", "accuracy", "kappa", "low", "high", "p"),
+    *(*_CLUSTERED, *_KAPPA_INTERVAL),
+)
 BY_ANNOTATOR_COLUMNS = ("annotator", *COLUMNS)
 LOW_PAIR_COLUMNS = (
     *("kpi", "n", "left_share", "low", "high", "p", *_CLUSTERED),
     *("n_shared_pairs", "agreement", "chance_agreement", "kappa"),
+    *("agreement_low", "agreement_high", *_KAPPA_INTERVAL),
+    *("n_gold", "gold_share", "gold_low", "gold_high"),
 )
 
 # Explains nulls that appear in the JSON alone.
 LOW_PAIRS_HAVE_NO_ACCURACY = (
     "Low-difference pairs have no right answer, so their accuracy, kappa and intervals are "
-    "null and p tests the share of left choices. See validation_low_pairs."
+    "null and p tests the share of left choices. See validation_low_pairs, whose gold_share is "
+    "null unless the pairs have a gold text."
 )
 _INDEPENDENCE = (
     "Validation p-values and Wilson intervals treat judgments as independent, although they "
@@ -70,9 +77,19 @@ def validation(judgments: pd.DataFrame) -> Result:
             n, chose_left = len(choices), choices["left_chosen"].to_numpy()
             left = against_half(chose_left)
             n_claims, *interval = _by_claim(choices, chose_left, warnings, kpi=kpi)
-            rows.append((kpi, pair_type, n, *[np.nan] * 4, left.p, n_claims, np.nan, np.nan))
+            rows.append((kpi, pair_type, n, *[np.nan] * 4, left.p, n_claims, *[np.nan] * 4))
             agreement = _agreement(choices, warnings, kpi)
-            low_rows.append((kpi, n, *left, n_claims, *interval, *agreement))
+            low_rows.append(
+                (
+                    kpi,
+                    n,
+                    *left,
+                    n_claims,
+                    *interval,
+                    *agreement,
+                    *_gold_share(choices, warnings, kpi),
+                )
+            )
             warnings.add(LOW_PAIRS_HAVE_NO_ACCURACY)
 
     tables = {
@@ -96,7 +113,7 @@ def _by_claim(
 def _accuracy(choices: pd.DataFrame, warnings: Warnings, **place: str) -> tuple[float, ...]:
     if choices.empty:
         warnings.add(_NO_GOLD, **place)
-        return 0, *[np.nan] * 5, 0, np.nan, np.nan
+        return 0, *[np.nan] * 5, 0, *[np.nan] * 4
     gold_left = choices["gold"].to_numpy() == choices["left"].to_numpy()
     chose_left = choices["left_chosen"].to_numpy()
     hits = gold_left == chose_left
@@ -104,13 +121,31 @@ def _accuracy(choices: pd.DataFrame, warnings: Warnings, **place: str) -> tuple[
     if gold_left.all() or not gold_left.any():
         # Kappa would be 0, or 0 / 0, whatever was chosen.
         warnings.add(_GOLD_ON_ONE_SIDE, **place)
-        kappa = np.nan
+        chance = np.nan
     else:
         gold, chosen = gold_left.mean(), chose_left.mean()
         chance = gold * chosen + (1 - gold) * (1 - chosen)
-        kappa = (accuracy - chance) / (1 - chance)
-    clustered = _by_claim(choices, hits, warnings, **place)
-    return len(choices), accuracy, kappa, low, high, p, *clustered
+    n_claims, *interval = _by_claim(choices, hits, warnings, **place)
+    kappa, *kappa_interval = _as_kappa(chance, accuracy, *interval)
+    return len(choices), accuracy, kappa, low, high, p, n_claims, *interval, *kappa_interval
+
+
+def _as_kappa(chance: float, *shares: float) -> list[float]:
+    """An interval's ends go through the same formula, with chance held at its estimate."""
+    return [
+        np.nan if chance == 1 else float(np.maximum((share - chance) / (1 - chance), -1))
+        for share in shares
+    ]
+
+
+def _gold_share(choices: pd.DataFrame, warnings: Warnings, kpi: str) -> tuple[float, ...]:
+    """In a study by score gap, a low pair's gold is the text that scored slightly higher."""
+    choices = choices[(choices["gold"] != "") & ~choices["unchanged_prompt"]]
+    if choices.empty:
+        return 0, np.nan, np.nan, np.nan
+    gold_left = choices["gold"].to_numpy() == choices["left"].to_numpy()
+    hits = gold_left == choices["left_chosen"].to_numpy()
+    return len(hits), hits.mean(), *_by_claim(choices, hits, warnings, kpi=kpi)[1:]
 
 
 def _agreement(choices: pd.DataFrame, warnings: Warnings, kpi: str) -> tuple[float, ...]:
@@ -135,12 +170,24 @@ def _agreement(choices: pd.DataFrame, warnings: Warnings, kpi: str) -> tuple[flo
     judges = votes.groupby(level=pair, observed=True).size()
     if judges.max() < 2:
         warnings.add(_NOT_SHARED, kpi=kpi)
-        return 0, np.nan, np.nan, np.nan
+        return 0, *[np.nan] * 7
     # Over ordered pairs of different annotators, the sum of x_i * x_j is (sum x)^2 - sum x^2.
-    products = (votes.groupby(level=pair, observed=True).sum() ** 2).sum() - (votes**2).sum()
-    shares = (1 + products / (judges * (judges - 1)).sum()) / 2
+    products = votes.groupby(level=pair, observed=True).sum() ** 2
+    products -= (votes**2).groupby(level=pair, observed=True).sum()
+    products, judges = products[judges > 1], judges[judges > 1]
+    meetings = judges * (judges - 1)
+    shares = (1 + products.sum() / meetings.sum()) / 2
     agreement, chance = shares["cast"], shares["expected"]
     if chance == 1:
         warnings.add(_AGREEMENT_FORCED, kpi=kpi)
-    kappa = np.nan if chance == 1 else (agreement - chance) / (1 - chance)
-    return int((judges > 1).sum()), agreement, chance, kappa
+    interval = clustered_interval(
+        ((1 + products["cast"] / meetings) / 2).to_numpy(),
+        judges.index.get_level_values("claim").astype(str).to_numpy(),
+        meetings.to_numpy(),
+        # Once one annotator's choice is known, each of the others adds one fact.
+        independent=int((judges - 1).sum()),
+    )
+    if np.isnan(interval[0]) and choices["claim"].nunique() > 1:
+        warnings.add(_ONE_CLAIM, kpi=kpi)
+    kappa, *kappa_interval = _as_kappa(chance, agreement, *interval)
+    return len(judges), agreement, chance, kappa, *interval, *kappa_interval

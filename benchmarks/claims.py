@@ -66,10 +66,9 @@ def main() -> None:
         seconds, cpu = time.perf_counter() - started, cpu_seconds() - cpu_before
         megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
 
+        machine = platform.machine()
         words = sum(len(post.split()) for post in posts) / len(posts)
-        print(
-            f"{len(posts):,} posts of {words:.0f} words; {os.cpu_count()} cores, {platform.machine()}"
-        )
+        print(f"{len(posts):,} posts of {words:.0f} words; {os.cpu_count()} cores, {machine}")
         print(f"{seconds:.0f} s, {cpu:.0f} CPU s, {megabytes:,.0f} MB at the peak")
         print(f"Load average over the last 5 minutes, this run included: {os.getloadavg()[1]:.1f}")
         table = cnstudy(folder, "run_report", run.strip(), "--table", "posts")

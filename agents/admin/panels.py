@@ -10,14 +10,17 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 from agents.admin.sensitive import SensitiveMixin
 from agents.handles import mask_handles, refuse_handle
 from agents.models import Panel, Persona
+from agents.personas.fidelity import require_no_leak
 from annotation.admin.forms import TopicScopedForm, UniqueNamesFormSet
 from annotation.admin.topics import SHORT_TEXT
+from annotation.errors import InputError
 
 
 class PostsField(forms.CharField):
-    def __init__(self) -> None:
+    def __init__(self, purpose: str = "") -> None:
         widget = UnfoldAdminTextareaWidget(attrs={"rows": 5})
-        super().__init__(required=False, widget=widget, help_text="Optional. One post a line.")
+        help_text = f"Optional. One post a line. {purpose}".strip()
+        super().__init__(required=False, widget=widget, help_text=help_text)
 
     def prepare_value(self, value: Any) -> Any:
         if isinstance(value, list):
@@ -34,7 +37,8 @@ class PostsField(forms.CharField):
 
 class PersonaForm(forms.ModelForm):
     own_posts = PostsField()
-    contrasting_posts = PostsField()
+    contrasting_posts = PostsField("By other people.")
+    held_out_posts = PostsField("More of its own, for the fidelity test. No prompt holds them.")
 
     def clean_pseudonym(self) -> str:
         try:
@@ -46,10 +50,24 @@ class PersonaForm(forms.ModelForm):
         return mask_handles(self.cleaned_data["summary"])
 
 
+class PersonaFormSet(UniqueNamesFormSet):
+    def clean(self) -> None:
+        super().clean()
+        kept = [
+            form.instance
+            for form in self.forms
+            if form.is_valid() and form.cleaned_data and not form.cleaned_data.get("DELETE")
+        ]
+        try:
+            require_no_leak(kept)
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+
+
 class PersonaInline(SensitiveMixin, StackedInline):
     model = Persona
     form = PersonaForm
-    formset = UniqueNamesFormSet
+    formset = PersonaFormSet
     extra = 0
     formfield_overrides = SHORT_TEXT
 
@@ -57,5 +75,7 @@ class PersonaInline(SensitiveMixin, StackedInline):
 @admin.register(Panel)
 class PanelAdmin(SensitiveMixin, ModelAdmin):
     form = TopicScopedForm
-    list_display = ["name", "topic", "audience"]
+    list_display = ["__str__", "topic", "audience"]
+    list_filter = ["topic", "audience"]
+    change_form_outer_before_template = "admin/pages/panel_buttons.html"
     inlines = [PersonaInline]

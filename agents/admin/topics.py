@@ -1,11 +1,14 @@
-"""Loading a topic file. It is here because such a file can bring personas."""
+"""The topics' admin, with the pages that know of agents: loading a file, and the pipeline."""
 
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html
 
+from agents.admin import pipeline
 from agents.admin.sensitive import SENSITIVE
 from agents.topic_loading import merge_topic_file, shipped_topics, topic_source
 from annotation.admin.forms import UploadForm
@@ -48,4 +51,14 @@ admin.site.unregister(Topic)
 
 @admin.register(Topic)
 class TopicLoadingAdmin(TopicAdmin):
-    pages = [*TopicAdmin.pages, Page("load/", upload_topic, "load_topic", "annotation.add_topic")]
+    list_display = [*TopicAdmin.list_display, "pipeline_link"]
+    pages = [
+        *TopicAdmin.pages,
+        *pipeline.PAGES,
+        Page("load/", upload_topic, "load_topic", "annotation.add_topic"),
+    ]
+
+    @admin.display(description="Progress")
+    def pipeline_link(self, topic: Topic) -> str:
+        address = reverse("admin:topic_pipeline", args=[topic.pk])
+        return format_html('<span class="cn"><a href="{}">Pipeline</a></span>', address)

@@ -54,7 +54,7 @@ class ExtractionForm(PostsForm):
     )
     embedding_model = ModelNameField(
         initial=Options.embedding_model,
-        help_text="A sentence-transformers model, by hub name or folder. The default reads English.",
+        help_text="For sentence-transformers: a hub name or folder. The default reads English.",
     )
 
     def folded(self) -> dict[str, list[str]]:
@@ -80,7 +80,8 @@ class ClusterForm(forms.Form):
         into = cluster.merged_into
         chosen = f"{MERGE}{into.number}" if into else status_of(cluster)
         initial = {"wording": cluster.wording, "decision": chosen}
-        super().__init__(*args, prefix=f"cluster-{cluster.number}", initial=initial)
+        super().__init__(*args)
+        self.prefix, self.initial = f"cluster-{cluster.number}", initial
         self.themes = themes
         merges = [
             (f"{MERGE}{other.number}", f"Merge into {other.number}: {_gist(other)}")

@@ -89,7 +89,7 @@ def _document(run: Run, report: Report) -> Document:
     if report["panel"]:
         summary = (
             f'The panel "{report["panel"]}" was built with {count(len(rows), "persona")}. They '
-            "rest on real people's posts: read each summary, and remove what could identify anyone.",
+            "rest on real people's posts: read each summary, and remove what identifies anyone.",
         )
     method = (
         "Test posts were held out first. Posts that quote or nearly copy any of them were then "

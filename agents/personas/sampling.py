@@ -44,7 +44,7 @@ class HeldOut:
         own = words(text)
         line, bag = _spaced(own), set(own)
         return any(
-            held in line
+            (len(held_bag) >= FEWEST_WORDS and held in line)
             or (len(own) >= FEWEST_WORDS and line in held)
             or len(bag & held_bag) >= NEAR_COPY * len(bag | held_bag)
             for held, held_bag in self._posts

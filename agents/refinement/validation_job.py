@@ -130,7 +130,7 @@ def _document(run: Run, report: Report) -> Document:
             lengths[names[kpi]][sources[condition]].append(len(text.split()))
     figure = Figure(
         boxes(lengths, measure="Words"),
-        "The length of each text. Where the prompts differ in it, annotators may be choosing length.",
+        "Each text's length. Where the prompts differ in it, annotators may be choosing length.",
     )
     high, low = (sum(row[kind] for row in rows) for kind in ("high", "low"))
     summary = (

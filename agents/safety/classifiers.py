@@ -11,7 +11,7 @@ from agents.pretrained import ModelUnavailable, best_device, loading, names_fold
 TOXICITY, OFFENSIVENESS = "toxicity", "offensiveness"
 DEFAULT_MODELS = {TOXICITY: "original", OFFENSIVENESS: "cardiffnlp/twitter-roberta-base-offensive"}
 # For each classifier's metrics, the labels that a model may give it.
-LABELS = {
+LABELS: dict[str, dict[str, tuple[str, ...]]] = {
     TOXICITY: {"toxicity": ("toxicity", "toxic"), "insult": ("insult",), "threat": ("threat",)},
     OFFENSIVENESS: {"offensiveness": ("offensive",)},
 }

@@ -97,8 +97,9 @@ def _rate(
 
     def ask(rating: ClaimRating) -> None:
         text, kpi = rating.text, rating.kpi_slug
+        wording = text.text if text else None
         question = rating_question(
-            crew, readers[rating.persona - 1], claim["text"], questions[kpi], text and text.text
+            crew, readers[rating.persona - 1], claim["text"], questions[kpi], wording
         )
         shown = f"{rating.condition}-{text.number}" if text else rating.condition
         who = f"kpi-{kpi_places[kpi]}/{shown}/persona-{rating.persona}"

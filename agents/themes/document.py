@@ -133,7 +133,7 @@ class _Writer:
     def _by_theme(
         self, rows: Sequence[t.Row], values: Callable[[t.Row], list[float]]
     ) -> dict[str, list[float]]:
-        grouped = defaultdict(list)
+        grouped: dict[str, list[float]] = defaultdict(list)
         for row in rows:
             grouped[self.themes[row["theme"]]] += [v for v in values(row) if v is not None]
         return grouped

@@ -31,7 +31,7 @@ class GapForm(StudyForm):
         initial=PAIRS_EACH,
         min_value=1,
         label="Pairs of each kind",
-        help_text="For each claim and KPI: this many with a high score gap, and as many with a low.",
+        help_text="For each claim and KPI: this many with a high gap, and as many with a low one.",
     )
 
     def prepare(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The validation section."""
 
+from collections.abc import Callable
 from itertools import repeat
 
 import pandas as pd
@@ -12,8 +13,9 @@ from analysis.results import SIGNIFICANCE
 
 _TITLE = "Validation"
 _PARAGRAPHS = (
-    "A high-difference pair has a gold text, the one expected to win: in a study by source, the "
-    "text from the refined prompt. Accuracy is the share of choices for it, with a Wilson "
+    "A high-difference pair has a gold text, the one expected to win: the text from the refined "
+    "prompt or, in a study by score gap, the one that the agents scored higher. "
+    "Accuracy is the share of choices for it, with a Wilson "
     "interval and an exact two-sided test against 50%. Cohen's kappa also allows for a habit of "
     "choosing one side; its chance level is 0.",
     "Judgments of one claim and KPI share a generator, and so its texts. The clustered interval "
@@ -33,7 +35,10 @@ _AGAINST_HALF = (
     Field("Claims", "n_claims", whole),
     Field("Clustered 95% interval", "clustered_interval", str),
 )
-_KAPPA = Field("Kappa (chance 0)", "kappa", three_places)
+_KAPPA = (
+    Field("Kappa (chance 0)", "kappa", three_places),
+    Field("Kappa's clustered 95% interval", "kappa_interval", str),
+)
 
 
 def write(
@@ -46,7 +51,7 @@ def write(
     scored = high[high["n"] > 0]
     figures, tables, findings = [], [], []
 
-    accuracy = (_KPI, _N, Field("Accuracy", "accuracy", percent), *_AGAINST_HALF, _KAPPA)
+    accuracy = (_KPI, _N, Field("Accuracy", "accuracy", percent), *_AGAINST_HALF, *_KAPPA)
     if not high.empty:
         tables.append(table("High-difference pairs", high, *accuracy))
     if scored.empty:
@@ -73,11 +78,15 @@ def _printable(rows: pd.DataFrame) -> pd.DataFrame:
         half=0.5,
         interval=list(map(_interval, rows["low"], rows["high"])),
         clustered_interval=list(map(_interval, rows["clustered_low"], rows["clustered_high"])),
+        kappa_interval=[
+            _interval(*ends, three_places)
+            for ends in zip(rows["kappa_low"], rows["kappa_high"], strict=True)
+        ],
     )
 
 
-def _interval(low: float, high: float) -> str:
-    return MISSING if pd.isna(low) else f"{percent(low)} to {percent(high)}"
+def _interval(low: float, high: float, as_text: Callable[[float], str] = percent) -> str:
+    return MISSING if pd.isna(low) else f"{as_text(low)} to {as_text(high)}"
 
 
 def _accuracy_finding(row: pd.Series) -> str:
@@ -125,7 +134,11 @@ def _figure(rows: pd.DataFrame, column: str, title: str, measure: str) -> Figure
 
 def _low_pair_tables(low: pd.DataFrame) -> list[Table]:
     left = Field("Left chosen", "left_share", percent)
-    return [
+    low = low.assign(
+        agreement_interval=list(map(_interval, low["agreement_low"], low["agreement_high"])),
+        gold_interval=list(map(_interval, low["gold_low"], low["gold_high"])),
+    )
+    tables = [
         table("Low-difference pairs: side bias", low, _KPI, _N, left, *_AGAINST_HALF),
         table(
             "Low-difference pairs: agreement between annotators",
@@ -134,6 +147,16 @@ def _low_pair_tables(low: pd.DataFrame) -> list[Table]:
             Field("Pairs judged by two or more", "n_shared_pairs", whole),
             Field("Agreement", "agreement", percent),
             Field("Chance", "chance_agreement", percent),
-            _KAPPA,
+            Field("Clustered 95% interval", "agreement_interval", str),
+            *_KAPPA,
         ),
     ]
+    if low["n_gold"].any():
+        gold = (
+            Field("Judgments", "n_gold", whole),
+            Field("Gold chosen", "gold_share", percent),
+            Field("Chance", "half", percent),
+            Field("Clustered 95% interval", "gold_interval", str),
+        )
+        tables.append(table("Low-difference pairs: the slightly higher score", low, _KPI, *gold))
+    return tables

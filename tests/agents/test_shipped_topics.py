@@ -71,10 +71,17 @@ def test_topics_credit_the_paper_and_correct_every_claim(topic):
     assert not topic.claims.filter(correction="").exists()
 
 
-def test_personas_are_invented_and_say_so(topic):
-    panel = topic.panels.get()
+def test_the_hostile_panel_comes_first_and_bystanders_match_it_in_size(topic):
+    hostile, bystanders = topic.panels.all()
+    assert (hostile.audience, bystanders.audience) == ("hostile", "bystander")
+    assert hostile.personas.count() == bystanders.personas.count()
+
+
+@pytest.mark.parametrize("audience", ["hostile", "bystander"])
+def test_personas_are_invented_and_say_so(topic, audience):
+    panel = topic.panels.get(audience=audience)
     assert "personas are invented" in topic.description
-    assert panel.audience == "hostile"
+    assert panel.name.endswith("(invented)")
     assert {persona.invented for persona in panel.personas.all()} == {True}
     for persona in panel.personas.all():
         # A label, where a name would have a second capital and a handle a digit or underscore.
@@ -102,7 +109,7 @@ def test_myths_have_twelve_short_approved_replies_each():
 
 
 def test_myth_personas_contrast_with_one_post_by_each_of_the_others():
-    personas = list(load_topic("everyday-myths").panels.get().personas.all())
+    personas = list(load_topic("everyday-myths").panels.first().personas.all())
     author = {post: persona for persona in personas for post in persona.own_posts}
     assert [len(persona.own_posts) for persona in personas] == [5] * 6
     for persona in personas:
@@ -127,4 +134,4 @@ def test_war_claims_fall_under_the_papers_themes():
 def test_war_topic_ships_no_replies_and_no_posts():
     load_topic("war-narratives")
     assert not CounterNarrative.objects.exists()
-    assert [(p.own_posts, p.contrasting_posts) for p in Persona.objects.all()] == [([], [])] * 18
+    assert [(p.own_posts, p.contrasting_posts) for p in Persona.objects.all()] == [([], [])] * 36

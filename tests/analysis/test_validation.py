@@ -111,3 +111,59 @@ def test_kappa_is_null_where_gold_never_changes_side():
     result = validation(high_pairs([[5, 1], [0, 0]]))
     assert result["validation"][0]["kappa"] is None
     assert "always on the same side" in result["warnings"][1]
+
+
+def test_kappas_interval_is_the_accuracys_on_its_scale():
+    tables = [[[9, 0], [0, 9]], [[8, 1], [0, 9]], [[2, 7], [6, 3]]]
+    frames = (high_pairs(table, claim=str(i)) for i, table in enumerate(tables))
+    (row,) = validation(*frames)["validation"]
+    # Gold is on each side equally often, so chance is one half and kappa is 2 x accuracy - 1.
+    ends = [2 * row[end] - 1 for end in ("clustered_low", "clustered_high")]
+    assert [row["kappa_low"], row["kappa_high"]] == pytest.approx(ends)
+
+
+def test_agreements_interval_is_that_of_two_annotators_hits():
+    rng = np.random.default_rng(0)
+    first = rng.random((6, 10)) < 0.5
+    second = first ^ (rng.random((6, 10)) < np.linspace(0, 0.6, 6)[:, None])
+    frames = [
+        low_pairs(own[claim], annotator=name, claim=str(claim))
+        for name, own in (("1", first), ("2", second))
+        for claim in range(6)
+    ]
+    (row,) = validation(*frames)["validation_low_pairs"]
+    expected = clustered_interval((first == second).ravel(), np.repeat(range(6), 10))
+    assert (row["agreement_low"], row["agreement_high"]) == pytest.approx(expected)
+    assert row["kappa_low"] < row["kappa"] < row["kappa_high"]
+
+
+def test_with_no_preference_kappas_intervals_cover_zero_at_about_their_nominal_rate():
+    """Each KPI is one simulated study. Generators differ, and annotators lean left."""
+    rng = np.random.default_rng(0)
+    studies, claims, pairs = 60, 12, 4
+    kpi, claim, annotator, pair = np.indices((studies, claims, 2, pairs)).reshape(4, -1)
+    gold_left = (pair + annotator) % 2 == 0
+    pull = rng.normal(0, 1.2, (studies, claims))[kpi, claim] * np.where(gold_left, 1, -1)
+    gold, other = (np.char.add(name, pair.astype(str)) for name in "go")
+    high = pd.DataFrame({"kpi": kpi, "claim": claim, "annotator": annotator, "gold": gold}).assign(
+        left=np.where(gold_left, gold, other),
+        right=np.where(gold_left, other, gold),
+        left_chosen=rng.logistic(size=len(kpi)) < pull + 0.4,
+        pair_type="high",
+    )
+    low = high.assign(pair_type="low", gold="", left_chosen=rng.random(len(kpi)) < 0.6)
+    low[["left", "right"]] += "x"
+    result = validation(high, low)
+    high_rows = [row for row in result["validation"] if row["pair_type"] == "high"]
+    for rows in (high_rows, result["validation_low_pairs"]):
+        assert len(rows) == studies
+        assert 0.88 <= np.mean([row["kappa_low"] < 0 < row["kappa_high"] for row in rows])
+        assert np.mean([row["kappa_high"] - row["kappa_low"] for row in rows]) < 0.8
+
+
+def test_low_pairs_with_a_gold_text_also_give_its_share():
+    by_gap = choices("a>b", "c<d", "e>f", "g>h", pair_type="low", gold=["a", "d", "f", ""])
+    result = validation(by_gap)
+    (row,) = result["validation_low_pairs"]
+    assert (row["n"], row["n_gold"], row["gold_share"]) == (4, 3, 2 / 3)
+    assert result["validation"][0]["accuracy"] is None

@@ -1,0 +1,101 @@
+"""Uploading a file of posts, and what can be done with one."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from agents.admin.sensitive import SENSITIVE, SensitiveMixin
+from agents.claims import extraction
+from agents.models import PostSet
+from agents.personas import building
+from agents.posts.importing import import_posts
+from agents.runs.jobs import launch_url
+from analysis.phrases import count
+from annotation.admin.forms import UploadForm
+from annotation.admin.pages import (
+    AdminWithPages,
+    Page,
+    ask_for_topic,
+    chosen_topic,
+    form_page,
+    posted,
+    show,
+    warn,
+)
+
+SHOWN_POSTS = 10
+
+
+class PostsUploadForm(UploadForm):
+    name = forms.CharField(
+        required=False, max_length=200, help_text="Optional. The file's own name is not kept."
+    )
+
+
+def upload_posts(request: HttpRequest) -> HttpResponse:
+    if not request.user.has_perm(SENSITIVE):
+        raise PermissionDenied
+    if (topic := chosen_topic(request)) is None:
+        return ask_for_topic(request, "Upload posts", PostSet)
+    form = PostsUploadForm(*posted(request))
+
+    def save() -> HttpResponse:
+        result = import_posts(*form.upload(), topic, form.cleaned_data["name"])
+        warn(request, result.warnings)
+        messages.success(request, result.summary())
+        return redirect("admin:postset", result.post_set.pk)
+
+    intro = (
+        "One row a post, with a column text and, to build personas, a column author. Authors "
+        "become pseudonyms, and handles and links in the posts are masked, before anything is "
+        "stored. Names in the wording stay. Bring only posts that you may use for research."
+    )
+    title = f"Upload posts: {topic}"
+    return form_page(request, form, save, title, PostSet, intro=intro, button="Upload")
+
+
+def overview(request: HttpRequest, post_set: PostSet) -> HttpResponse:
+    if not request.user.has_perm(SENSITIVE):
+        raise PermissionDenied
+    source = {"topic": post_set.topic.slug, "posts": post_set.pk}
+    return show(
+        request,
+        "admin/pages/post_set.html",
+        post_set.name,
+        post_set,
+        posts=post_set.posts.all()[:SHOWN_POSTS],
+        claims_url=launch_url(extraction.KIND, **source),
+        personas_url=launch_url(building.KIND, **source),
+    )
+
+
+@admin.register(PostSet)
+class PostSetAdmin(SensitiveMixin, AdminWithPages):
+    """A file's posts never change. They can be deleted, whole."""
+
+    list_display = ["name", "topic", "size", "authors", "created_at"]
+    list_filter = ["topic"]
+    pages = [
+        Page("add/", upload_posts, "upload_posts", "agents.add_postset"),
+        Page("<int:pk>/", overview, "postset", "agents.view_postset"),
+    ]
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any) -> HttpResponse:
+        if not object_id.isdecimal():
+            return redirect("admin:agents_postset_changelist")
+        return redirect("admin:postset", object_id)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
+        """Django would list every post."""
+        lines = [
+            f"{each}: {count(each.size, 'post')}. Personas and runs keep those that they used."
+            for each in objs
+        ]
+        return lines, {"files of posts": len(lines)}, set(), []

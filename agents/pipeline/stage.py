@@ -1,0 +1,68 @@
+"""One stage of a topic's work, and how its state follows from its runs and studies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from agents.models import Run
+from agents.runs.jobs import NextStep
+from annotation.models import Study
+
+DONE, RUNNING, ATTENTION, READY, WAITING = "done", "running", "attention", "ready", "waiting"
+STATE_LABELS = {
+    DONE: "Done",
+    RUNNING: "Under way",
+    ATTENTION: "Needs you",
+    READY: "Ready",
+    WAITING: "Not yet",
+}
+
+
+@dataclass
+class Stage:
+    title: str
+    about: str
+    # What the topic has, or what the stage waits for.
+    facts: list[str] = field(default_factory=list)
+    # The latest first.
+    runs: Sequence[Run] = ()
+    studies: Sequence[Study] = ()
+    actions: list[NextStep] = field(default_factory=list)
+    # For a stage whose product can also be supplied. None goes by its runs and studies.
+    finished: bool | None = None
+    blocked: bool = False
+    awaits_review: bool = False
+    # The loop can be completed without it.
+    optional: bool = False
+    is_next: bool = False
+
+    @property
+    def state(self) -> str:
+        runs, studies = [each.status for each in self.runs], [each.status for each in self.studies]
+        stopped = (Run.Status.PAUSED, Run.Status.FAILED, Study.Status.DRAFT, "paused")
+        if any(status in (*Run.ACTIVE, Study.Status.OPEN) for status in runs + studies):
+            return RUNNING
+        # Only the latest counts: a run that was given up and started afresh needs nobody.
+        if self.awaits_review or any(status in stopped for status in runs[:1] + studies[:1]):
+            return ATTENTION
+        if self.is_finished:
+            return DONE
+        return WAITING if self.blocked else READY
+
+    @property
+    def is_finished(self) -> bool:
+        if self.finished is not None:
+            return self.finished
+        return self.latest_done is not None
+
+    @property
+    def state_label(self) -> str:
+        return STATE_LABELS[self.state]
+
+    @property
+    def latest_done(self) -> Run | None:
+        return next((run for run in self.runs if run.status == Run.Status.DONE), None)
+
+    @property
+    def latest_judged(self) -> Study | None:
+        unopened = (Study.Status.BUILDING, Study.Status.DRAFT)
+        return next((study for study in self.studies if study.status not in unopened), None)

@@ -1,0 +1,106 @@
+"""How often the cluster-aware 95% intervals hold the truth, on simulated data with no effect.
+
+    python -m benchmarks.interval_coverage [--studies 1000]
+
+Each study has the paper's size. Beside each interval stands the paper's test on the same data.
+"""
+
+import argparse
+
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+
+from analysis.differences import over_claims, over_personas_and_claims
+from analysis.judgments import prepare
+from analysis.shares import against_half, clustered_interval
+from analysis.validation import validation
+
+PERSONAS, CLAIMS, TEXTS = 18, 20, 3
+THEME_SIZES = (5, 5, 5, 2, 1, 2)
+Outcome = dict[str, bool]
+
+
+def simulation(rng: np.random.Generator) -> Outcome:
+    """Personas, claims and texts each respond in their own way, with an SD of 3 points."""
+    level = rng.normal(0, 6, (PERSONAS, 1)) + rng.normal(0, 6, CLAIMS)
+    vanilla, refined = (
+        level
+        + rng.normal(0, 3, (PERSONAS, 1))
+        + rng.normal(0, 3, CLAIMS)
+        + rng.normal(0, 3, (TEXTS, 1, CLAIMS))
+        + rng.normal(0, 5, (TEXTS, PERSONAS, CLAIMS))
+        for _ in range(2)
+    )
+    found = over_personas_and_claims(pd.DataFrame((refined - vanilla).mean(axis=0)))
+    return {
+        "crossed interval": found.low <= 0 <= found.high,
+        "Kruskal-Wallis": stats.kruskal(vanilla.ravel(), refined.ravel()).pvalue >= 0.05,
+    }
+
+
+def safety(rng: np.random.Generator) -> Outcome:
+    """Skewed scores. The three texts of a prompt share its level."""
+    logits = rng.normal(-3, 0.8, (2, CLAIMS, 1)) + rng.normal(0, 0.5, (2, CLAIMS, TEXTS))
+    before, after = special.expit(logits)
+    found = over_claims(pd.Series((after - before).mean(axis=1)))
+    return {
+        "interval over claims": found.low <= 0 <= found.high,
+        "Mann-Whitney": stats.mannwhitneyu(after.ravel(), before.ravel()).pvalue >= 0.05,
+    }
+
+
+def human_validation(rng: np.random.Generator) -> Outcome:
+    """Two annotators lean left. Generators differ, and on average the gold text has no pull."""
+    claim, annotator, pair = np.indices((CLAIMS, 2, 4)).reshape(3, -1)
+    gold_left = rng.permutation(len(claim)) % 2 == 0
+    pull = rng.normal(0, 1.2, CLAIMS)[claim] * np.where(gold_left, 1, -1)
+    gold, other = (np.char.add(name, pair.astype(str)) for name in "go")
+    high = pd.DataFrame({"kpi": "k", "claim": claim, "annotator": annotator, "gold": gold}).assign(
+        left=np.where(gold_left, gold, other),
+        right=np.where(gold_left, other, gold),
+        left_chosen=rng.logistic(size=len(claim)) < pull + 0.4,
+        pair_type="high",
+    )
+    low = high.assign(pair_type="low", gold="", left_chosen=rng.random(len(claim)) < 0.6)
+    low[["left", "right"]] += "x"
+    tables = validation(prepare(pd.concat([high, low]))[0]).tables
+    row, alike = tables["validation"].iloc[0], tables["validation_low_pairs"].iloc[0]
+    return {
+        "clustered accuracy": row["clustered_low"] <= 0.5 <= row["clustered_high"],
+        "kappa": row["kappa_low"] <= 0 <= row["kappa_high"],
+        "kappa between annotators": alike["kappa_low"] <= 0 <= alike["kappa_high"],
+        "Wilson": row["low"] <= 0.5 <= row["high"],
+    }
+
+
+def fidelity(rng: np.random.Generator) -> Outcome:
+    """Personas are right 20% to 80% of the time."""
+    hits = rng.random(10 * PERSONAS) < np.repeat(rng.uniform(0.2, 0.8, PERSONAS), 10)
+    low, high = clustered_interval(hits, np.repeat(range(PERSONAS), 10))
+    return {"clustered accuracy": low <= 0.5 <= high, "binomial": against_half(hits).p >= 0.05}
+
+
+def themes(rng: np.random.Generator) -> Outcome:
+    """Claims differ with an SD of 5, their iterations with one of 3, and themes not at all."""
+    curves = rng.normal(0, 5, (CLAIMS, 1)) + rng.normal(0, 3, (CLAIMS, 15))
+    tops = np.split(np.sort(curves)[:, -5:], np.cumsum(THEME_SIZES)[:-1])
+    return {
+        "one peak a claim": stats.kruskal(*(own.mean(axis=1) for own in tops)).pvalue >= 0.05,
+        "top five scores": stats.kruskal(*map(np.ravel, tops)).pvalue >= 0.05,
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--studies", type=int, default=1000)
+    studies = parser.parse_args().studies
+    print(f"The share of {studies:,} simulated studies that show no effect. It should be 95%.")
+    for study in (simulation, safety, human_validation, fidelity, themes):
+        rng = np.random.default_rng(0)
+        shares = pd.DataFrame(study(rng) for _ in range(studies)).mean()
+        print(f"{study.__name__:<18}" + "; ".join(f"{k} {v:.1%}" for k, v in shares.items()))
+
+
+if __name__ == "__main__":
+    main()
