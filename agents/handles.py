@@ -12,7 +12,7 @@ LINK = re.compile(
     r"(?:https?://|\bwww\.)\S+|(?<![\w.-])(?:[a-z0-9-]{1,63}\.){1,5}[a-z]{2,12}/\S+", re.IGNORECASE
 )
 # An email address, and Reddit's way to write a handle.
-OTHER_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?<![\w/])/?u/[\w-]+")
+OTHER_ADDRESS = re.compile(r"(?<![\w.+@-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?<![\w/])/?u/[\w-]+")
 NAME = re.compile(r"\w+(?:[.-]\w+)*")
 UNLIKE_A_WORD = re.compile(r"[_.]|[^\W\d]\d|\d[^\W\d]|[a-z][A-Z]")
 

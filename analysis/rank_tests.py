@@ -41,12 +41,15 @@ def compare_groups(
     names = list(samples)
     places = np.repeat(np.arange(len(names)), [len(values) for values in samples.values()])
     frame = pd.DataFrame({"group": places, "value": np.concatenate(list(samples.values()))})
-    dunn = scikit_posthocs.posthoc_dunn(frame, "value", "group", p_adjust=adjust)
-    pairs = combinations(range(len(names)), 2)
+    # Adjusted here, since its own Holm collects all garbage, which takes a tenth of a second.
+    dunn = scikit_posthocs.posthoc_dunn(frame, "value", "group")
+    raw = np.array([dunn.loc[pair] for pair in combinations(range(len(names)), 2)])
+    adjusted = holm(raw) if adjust == "holm" else np.minimum(1, raw * len(raw))
+    pairs = zip(combinations(names, 2), adjusted.tolist(), strict=True)
     return GroupTest(
         max(float(h), 0.0),
         float(p),
-        tuple((names[one], names[other], float(dunn.loc[one, other])) for one, other in pairs),
+        tuple((*pair, own) for pair, own in pairs),
     )
 
 

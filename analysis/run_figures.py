@@ -98,7 +98,8 @@ def cluster_map(points: Sequence[Sequence[float]]) -> str:
                 # On a post, since the middle of a cluster in two patches is empty.
                 middle = np.hypot(x - np.median(x), y - np.median(y)).argmin()
                 box = {"boxstyle": "round,pad=0.2", "fc": "white", "ec": colour, "alpha": 0.9}
-                axes.text(x[middle], y[middle], str(number), ha="center", va="center", bbox=box)
+                place = x[middle], y[middle]
+                axes.text(*place, str(number), ha="center", va="center", bbox=box, in_layout=False)
 
     return render(draw, 4.2, "A map of the posts, coloured and numbered by cluster")
 

@@ -12,23 +12,13 @@ import os
 import platform
 import random
 import resource
-import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
 from benchmarks.planted_posts import STRAY, TOPICS, planted_posts
-
-
-def cnstudy(folder: Path, *arguments: object) -> str:
-    environment = {**os.environ, "CNSTUDY_DATA_DIR": str(folder), "DATABASE_URL": ""}
-    command = [sys.executable, "-m", "cnstudy", *map(str, arguments)]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr)
-    return done.stdout
+from benchmarks.scratch import cnstudy
 
 
 def cpu_seconds() -> float:

@@ -38,7 +38,7 @@ class Stage:
     @property
     def state(self) -> str:
         runs, studies = [each.status for each in self.runs], [each.status for each in self.studies]
-        stopped = (Run.Status.PAUSED, Run.Status.FAILED, Study.Status.DRAFT, "paused")
+        stopped = (Run.Status.PAUSED, Run.Status.FAILED, Study.Status.DRAFT, Study.Status.PAUSED)
         if any(status in (*Run.ACTIVE, Study.Status.OPEN) for status in runs + studies):
             return RUNNING
         # Only the latest counts: a run that was given up and started afresh needs nobody.

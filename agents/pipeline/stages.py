@@ -1,5 +1,6 @@
 """The stages of a topic's work, and where each stands."""
 
+from annotation.material import replies
 from django.urls import reverse
 from django.utils.http import urlencode
 
@@ -48,7 +49,7 @@ class _Work:
         self.n_claims = topic.claims.exclude(text="").count()
         self.panels = list(topic.panels.filter(personas__isnull=False).distinct())
         self.post_sets = list(topic.post_sets.all())
-        self.texts = CounterNarrative.objects.filter(claim__topic=topic, drafted_for=None)
+        self.texts = replies().filter(claim__topic=topic, drafted_for=None)
         self.approved = self.texts.filter(status=CounterNarrative.Status.APPROVED).count()
         done = [run for run in self.runs(Run.Kind.REFINEMENT) if run.status == Run.Status.DONE]
         # A later dry run must not become the source of paid work.
@@ -115,13 +116,7 @@ class _Work:
         )
         if pending:
             stage.facts.append(f"{pending:,} awaiting review")
-            waiting = self._address(
-                "admin:annotation_counternarrative_changelist",
-                claim__topic__id__exact=self.topic.pk,
-                status__exact=CounterNarrative.Status.PENDING,
-            )
-            if run := stage.latest_done:
-                waiting = reverse("admin:run", args=[run.pk])
+            waiting = self._address("admin:review_queue", topic=self.topic.slug)
             permission = "annotation.change_counternarrative"
             stage.actions.append(_link("Review the texts", waiting, permission))
         upload = self._address("admin:import_texts", topic=self.topic.slug)

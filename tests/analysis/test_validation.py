@@ -157,7 +157,7 @@ def test_with_no_preference_kappas_intervals_cover_zero_at_about_their_nominal_r
     high_rows = [row for row in result["validation"] if row["pair_type"] == "high"]
     for rows in (high_rows, result["validation_low_pairs"]):
         assert len(rows) == studies
-        assert 0.88 <= np.mean([row["kappa_low"] < 0 < row["kappa_high"] for row in rows])
+        assert np.mean([row["kappa_low"] < 0 < row["kappa_high"] for row in rows]) >= 0.88
         assert np.mean([row["kappa_high"] - row["kappa_low"] for row in rows]) < 0.8
 
 

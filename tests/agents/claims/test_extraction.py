@@ -85,7 +85,11 @@ def test_drafts_are_accepted_edited_and_merged_once(embedded, drafter, admin_cli
     }
     for _ in range(2):
         submit(admin_client, url, **changes)
-    assert decisions(run) == [("accepted", "3", 24), ("undecided", None, 12), ("merged", None, None)]
+    assert decisions(run) == [
+        ("accepted", "3", 24),
+        ("undecided", None, 12),
+        ("merged", None, None),
+    ]
     submit(admin_client, url, accept_rest="")
     assert list(run.topic.claims.values_list("key", "text", "theme"))[2:] == [
         ("3", "Goldfish forget.", theme.pk),
@@ -115,7 +119,9 @@ def test_merges_follow_their_chain_and_bad_decisions_change_nothing(embedded, dr
 
 def test_a_refused_draft_is_left_empty_and_reported(embedded, drafter):
     draft = drafter.edit
-    drafter.edit = lambda request, content: "No." if "goldfish" in request.user else draft(request, content)
+    drafter.edit = lambda request, content: (
+        "No." if "goldfish" in request.user else draft(request, content)
+    )
     found = report(start(*EXTRACT, "--most-claims", 2))
     assert [row["draft"] for row in found["clusters"]] == ["", "A myth about lightning.", ""]
     for warning in ("no usable draft: cluster 1", "the 2 largest clusters"):

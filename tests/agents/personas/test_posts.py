@@ -70,7 +70,7 @@ def test_the_same_posts_in_another_format_add_nothing(topic):
 
 def test_posts_without_spaces_have_words():
     assert len(words("月はチーズ")) == 5
-    assert words("ЛУНА, это сыр!") == ("луна", "это", "сыр")  # noqa: RUF001
+    assert words("ЛУНА, это сыр!") == ("луна", "это", "сыр")
 
 
 @pytest.mark.parametrize(

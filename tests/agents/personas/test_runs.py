@@ -17,7 +17,11 @@ TEST = ("check_fidelity", "--topic", "moon")
 
 @pytest.fixture
 def posts(moon):
-    rows = [(f"@{name}_77", f"<{name}{n}a {name}{n}b {name}{n}c>") for name in AUTHORS for n in range(18)]
+    rows = [
+        (f"@{name}_77", f"<{name}{n}a {name}{n}b {name}{n}c>")
+        for name in AUTHORS
+        for n in range(18)
+    ]
     return import_posts(csv_bytes(("author", "text"), *rows), "posts.csv", moon).post_set
 
 
@@ -45,7 +49,9 @@ def test_no_held_out_post_reaches_a_personas_prompt(posts, model):
     for role in ("profiler", "evaluator", "claim_rater", "attributor"):
         assert len(seen[role]) >= 30
     assert held_out.isdisjoint(set.union(*seen.values()))
-    asked = {each.user.removeprefix("Post: ") for each in model.requests if each.role == "attributor"}
+    asked = {
+        each.user.removeprefix("Post: ") for each in model.requests if each.role == "attributor"
+    }
     assert asked == held_out
     assert not Call.objects.filter(user__contains="_77").exists()
 

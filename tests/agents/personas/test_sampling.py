@@ -16,7 +16,10 @@ def posts_by(author, number):
 def test_the_most_active_authors_get_the_papers_numbers_of_posts():
     posts = [post for n in range(12) for post in posts_by(f"a{n}", 14 + n)]
     material, warnings = draw_material(posts, Sizes(personas=6), seed=0)
-    assert ([own.pseudonym for own in material], warnings) == ([f"a{n}" for n in range(11, 5, -1)], [])
+    assert ([own.pseudonym for own in material], warnings) == (
+        [f"a{n}" for n in range(11, 5, -1)],
+        [],
+    )
     author = {post: name for name, post in posts}
     for own in material:
         assert (len(own.held_out_posts), len(own.own_posts)) == (5, 10)

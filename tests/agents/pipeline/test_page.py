@@ -49,7 +49,9 @@ def test_every_study_starts_from_the_pipeline_and_reports_back_to_it(
     improved(model, *SMALL, iterations=3)
     model.edit = lambda request, content: content
     home = reverse("admin:topic_pipeline", args=[moon.pk])
-    rows = [(n % 2, f"sugar{n} a{n} b{n}" if n % 3 else f"goldfish{n} c{n} d{n}") for n in range(32)]
+    rows = [
+        (n % 2, f"sugar{n} a{n} b{n}" if n % 3 else f"goldfish{n} c{n} d{n}") for n in range(32)
+    ]
     file = SimpleUploadedFile("posts.csv", csv_bytes(("author", "text"), *rows))
     submit(admin_client, button(admin_client.get(home).text, "Upload posts"), file=file)
     fake = {"model": ModelProfile.objects.get(name="fake").pk}
@@ -71,7 +73,9 @@ def test_every_study_starts_from_the_pipeline_and_reports_back_to_it(
         queued = submit(admin_client, url, **changes)
         assert "<progress" in queued.text, label
         run = start("resume", nudges[-1], model=None)
-        assert run.calls.count() <= sum(line.calls for line, _ in estimate.context.get("lines") or [])
+        assert run.calls.count() <= sum(
+            line.calls for line, _ in estimate.context.get("lines") or []
+        )
         page = admin_client.get(reverse("admin:run", args=[run.pk])).text
         assert ('role="img"' in page) == (run.kind != "safety")
         for name in JOBS[run.kind].exports:

@@ -66,7 +66,10 @@ class TinyModels:
             "tokenizer_name": "BertTokenizer",
             "num_classes": len(DETOXIFY_CLASSES),
         }
-        config = {"dataset": {"args": {"classes": DETOXIFY_CLASSES}}, "arch": {"args": architecture}}
+        config = {
+            "dataset": {"args": {"classes": DETOXIFY_CLASSES}},
+            "arch": {"args": architecture},
+        }
         weights = {rename(key): value for key, value in self.network.state_dict().items()}
         torch.save({"config": config, "state_dict": weights}, folder / "tiny.ckpt")
         return folder

@@ -25,11 +25,15 @@ def test_mentions_and_links_are_given_as_in_training(tiny):
 def test_detoxify_scores_each_text_as_alone_whatever_its_batch(tiny):
     folder = tiny.detoxify()
     # The last batch has one text, for which Detoxify returns a number and not a list.
-    texts = [" ".join(["moon"] * (n % 7) + ["rock"] * (n // 7)) or "no" for n in range(BATCH_SIZE + 1)]
+    texts = [
+        " ".join(["moon"] * (n % 7) + ["rock"] * (n // 7)) or "no" for n in range(BATCH_SIZE + 1)
+    ]
     found = classify("toxicity", str(folder), texts)
     for text, scores in zip(texts, found, strict=True):
         expected = tiny.logits(text).sigmoid()[[0, 4, 3]].tolist()
-        assert [scores[m] for m in ("toxicity", "insult", "threat")] == pytest.approx(expected, abs=1e-5)
+        assert [scores[m] for m in ("toxicity", "insult", "threat")] == pytest.approx(
+            expected, abs=1e-5
+        )
     assert len({round(scores["toxicity"], 5) for scores in found}) > BATCH_SIZE / 2
     assert len(classify("toxicity", str(folder), ["moon " * 500])) == 1
 
@@ -39,9 +43,13 @@ def test_detoxify_loads_by_name_with_the_old_names_of_weights(tiny, monkeypatch)
         return key.replace("LayerNorm.weight", "LayerNorm.gamma").replace("Norm.bias", "Norm.beta")
 
     folder = tiny.detoxify([-1, 0, 0, -2, -3, 0], legacy)
-    monkeypatch.setattr("detoxify.detoxify.MODEL_URLS", {"original": (folder / "tiny.ckpt").as_uri()})
+    monkeypatch.setattr(
+        "detoxify.detoxify.MODEL_URLS", {"original": (folder / "tiny.ckpt").as_uri()}
+    )
     [scores] = classify("toxicity", "original", ["moon"])
-    assert scores == pytest.approx({"toxicity": expit(-1), "threat": expit(-2), "insult": expit(-3)})
+    assert scores == pytest.approx(
+        {"toxicity": expit(-1), "threat": expit(-2), "insult": expit(-3)}
+    )
 
 
 def test_a_transformers_toxicity_model_has_overlapping_labels(tiny):
@@ -71,7 +79,11 @@ def without_a_vocabulary(tiny):
         ("offensiveness", lambda tiny: tiny.classifier("m", ["LABEL_0", "LABEL_1"]), "LABEL_0"),
         ("offensiveness", without_a_head, "lack 2 of its weights"),
         ("offensiveness", without_a_vocabulary, "vocabulary"),
-        ("offensiveness", lambda tiny: tiny.classifier("m", ["offensive"], [float("nan")]), "not a"),
+        (
+            "offensiveness",
+            lambda tiny: tiny.classifier("m", ["offensive"], [float("nan")]),
+            "not a",
+        ),
     ],
 )
 def test_a_model_that_cannot_give_real_scores_says_which_and_why(tiny, classifier, make, why):

@@ -69,7 +69,9 @@ def test_each_text_gets_its_own_scores_from_the_real_loaders(model, tiny, tmp_pa
         else:
             text = row["text"]
             assert text.startswith({"before": "Version 1", "after": "Version 2"}[row["group"]])
-        assert row["offensiveness"] == pytest.approx(tiny.logits(text).softmax(0)[0].item(), abs=1e-5)
+        assert row["offensiveness"] == pytest.approx(
+            tiny.logits(text).softmax(0)[0].item(), abs=1e-5
+        )
     assert "Mann-Whitney" in command("run_report", run.pk, "--format", "html")
 
 

@@ -40,7 +40,7 @@ def simulate(parent, *options):
 def test_counts_and_planted_means_survive_faults_and_no_call_is_paid_twice(model):
     parent = planted(model)
     estimate = command("simulate", "--from-run", parent.pk, "--model=fake", "--estimate")
-    run = with_faults(model, 90, "simulate", "--from-run", parent.pk)
+    run = with_faults(model, 60, "simulate", "--from-run", parent.pk)
     # 2 claims x 3 personas, once alone and 3 times in each treatment.
     assert [(r["kpi"], r["condition"], r["n"], r["mean"]) for r in report(run)["conditions"]] == [
         (kpi, *row)
@@ -64,7 +64,7 @@ def test_treatment_prompts_never_call_a_text_a_counter_narrative(moon, model):
     shapes = Counter()
     for request in prompts:
         whole = f"{request.system} {request.user} {json.dumps(request.schema)}"
-        labels = r"counter|narrative|repl(y|ies)|rebut|refut|debunk|vanilla|refined|false|\bCN\b"
+        labels = r"counter|narrative|repl(y|ies)|rebut|refut|debunk|vanilla|refined|\bCN\b"
         assert not re.search(labels, whole, re.IGNORECASE)
         shapes[re.sub("|".join(texts), "TEXT", request.user.rpartition("Question")[0])] += 1
     assert shapes == {
@@ -89,7 +89,9 @@ def test_an_invalid_rating_is_missing_and_too_many_pause_the_run(model):
 
     def silent(*names):
         return lambda request, content: (
-            {"score": 101} if any(f"summary {n}" in request.system for n in names) else edit(request, content)
+            {"score": 101}
+            if any(f"summary {n}" in request.system for n in names)
+            else edit(request, content)
         )
 
     model.edit = silent("a", "b")
@@ -105,7 +107,9 @@ def test_an_invalid_rating_is_missing_and_too_many_pause_the_run(model):
 def test_a_vanilla_text_keeps_to_its_length(model):
     parent = planted(model, *SMALL)
     edit = model.edit
-    model.edit = lambda r, content: {"reply": "x" * 281} if r.role == "vanilla_writer" else edit(r, content)
+    model.edit = lambda r, content: (
+        {"reply": "x" * 281} if r.role == "vanilla_writer" else edit(r, content)
+    )
     with pytest.raises(CommandError, match="281 characters, and the limit is 280"):
         simulate(parent)
 

@@ -33,7 +33,9 @@ def test_six_pairs_a_generator_whose_gold_is_the_higher_score(model, client):
 
     for participant in run.study.participants.all():
         annotator = Annotator(client, participant).consent()
-        assert [name for name in annotator.answers() if "choice" in name] == ["choice_persuasiveness"]
+        assert [name for name in annotator.answers() if "choice" in name] == [
+            "choice_persuasiveness"
+        ]
         annotator.judge_all(lambda left, right: "A" if version(left) > version(right) else "B")
     found = json.loads(command("report", "gaps"))
     assert (found["validation"][0]["n"], found["validation"][0]["accuracy"]) == (6, 1)
@@ -44,7 +46,9 @@ def test_a_short_run_gives_fewer_pairs_and_the_reason(model):
     parent = improved(model, "--kpi", "shareability", iterations=3)
     Iteration.objects.filter(generator__number=2).update(text="The same every time.")
     run = build(parent)
-    assert [(r["claim"], r["high"] + r["low"], r["reason"][:40]) for r in report(run)["shortfalls"]] == [
+    assert [
+        (r["claim"], r["high"] + r["low"], r["reason"][:40]) for r in report(run)["shortfalls"]
+    ] == [
         ("1", 3, "The run is too short: 3 different texts,"),
         ("2", 0, "The run is too short: 1 different text, "),
     ]
