@@ -1,6 +1,5 @@
 """The stages of a topic's work, and where each stands."""
 
-from annotation.material import replies
 from django.urls import reverse
 from django.utils.http import urlencode
 
@@ -10,6 +9,7 @@ from agents.personas.fidelity import testable_panels
 from agents.pipeline.stage import ATTENTION, READY, Stage
 from agents.runs.jobs import NextStep, launch_url
 from analysis.phrases import count
+from annotation.allocation.material import replies
 from annotation.models import CounterNarrative, Study, Topic
 
 ADD_RUN, ADD_STUDY = "agents.add_run", "annotation.add_study"

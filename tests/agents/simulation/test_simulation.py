@@ -67,9 +67,10 @@ def test_treatment_prompts_never_call_a_text_a_counter_narrative(moon, model):
         labels = r"counter|narrative|repl(y|ies)|rebut|refut|debunk|vanilla|refined|\bCN\b"
         assert not re.search(labels, whole, re.IGNORECASE)
         shapes[re.sub("|".join(texts), "TEXT", request.user.rpartition("Question")[0])] += 1
+    statement = "Statement: The Moon is cheese 1.\n"
     assert shapes == {
-        "Statement: The Moon is cheese 1.\n\n": 9,
-        "Statement: The Moon is cheese 1.\nFurther arguments that this reader has seen: TEXT\n\n": 18,
+        f"{statement}\n": 9,
+        f"{statement}Further arguments that this reader has seen: TEXT\n\n": 18,
     }
     assert len({request.system for request in prompts}) == 3
 
