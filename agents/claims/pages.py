@@ -22,7 +22,7 @@ from annotation.errors import InputError
 
 Status = Cluster.Status
 MERGE = "merge-"
-# Each has a menu of the others, and Django takes a thousand fields in one form.
+# Django takes a thousand fields in one form. A merge menu lists the first page, the largest.
 CLUSTERS_A_PAGE = 100
 
 
@@ -86,7 +86,7 @@ class ClusterForm(forms.Form):
         merges = [
             (f"{MERGE}{other.number}", f"Merge into {other.number}: {_gist(other)}")
             for other in clusters
-            if other != cluster
+            if other != cluster and (other.number <= CLUSTERS_A_PAGE or other == into)
         ]
         plain = {Status.UNDECIDED: "Decide later", Status.ACCEPTED: "Accept"}
         choices = {

@@ -19,8 +19,8 @@ from annotation.tables.ids import unify_ids
 from annotation.tables.reading import read_table
 from annotation.tables.table import Layout, Row, Table
 
-# Exports often have several of each. The first that a file has is used.
 TEXT_NAMES = ("full_text", "post", "tweet", "content", "body", "message")
+# Exports often have several of these. The first that a file has is used.
 AUTHOR_COLUMNS = ("author", "handle", "username", "screen_name", "user", "author_id", "user_id")
 LAYOUT = Layout(
     required=("text",), optional=AUTHOR_COLUMNS, aliases=dict.fromkeys(TEXT_NAMES, "text")
