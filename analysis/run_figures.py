@@ -90,6 +90,7 @@ def cluster_map(points: Sequence[Sequence[float]]) -> str:
     def draw(figure: Figure) -> None:
         axes = figure.add_subplot()
         axes.set_axis_off()
+        axes.margins(0.08)
         for number in np.unique(clusters).astype(int):
             x, y = xs[clusters == number], ys[clusters == number]
             colour = tuple(palette[(number - 1) % len(palette)]) if number else "#c7cbd1"
@@ -99,7 +100,9 @@ def cluster_map(points: Sequence[Sequence[float]]) -> str:
                 middle = np.hypot(x - np.median(x), y - np.median(y)).argmin()
                 box = {"boxstyle": "round,pad=0.2", "fc": "white", "ec": colour, "alpha": 0.9}
                 place = x[middle], y[middle]
-                axes.text(*place, str(number), ha="center", va="center", bbox=box, in_layout=False)
+                # Beside it, or the number would hide a small cluster.
+                beside = {"xytext": (7, 7), "textcoords": "offset points", "in_layout": False}
+                axes.annotate(str(number), place, bbox=box, **beside)  # type: ignore[arg-type]
 
     return render(draw, 4.2, "A map of the posts, coloured and numbered by cluster")
 

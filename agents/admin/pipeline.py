@@ -32,7 +32,7 @@ def pipeline(request: HttpRequest, topic: Topic) -> HttpResponse:
 
 
 def run_results(request: HttpRequest, topic: Topic, run_id: int) -> HttpResponse:
-    run = get_object_or_404(topic.runs, pk=run_id)
+    run = get_object_or_404(topic.runs, pk=run_id, status=Run.Status.DONE)
     context = {"source": run, "sentences": run_headline(run), "rehearsal": run.is_rehearsal}
     return render(request, "admin/pages/pipeline_headline.html", context)
 

@@ -1,26 +1,24 @@
 """A stage's results in a few sentences. They are its report's own, so the two cannot differ."""
 
-from django.core.cache import cache
-
 from agents.models import Run
 from agents.reports import run_report
 from agents.runs.jobs import JOBS
+from agents.safety import report as safety
+from agents.simulation import report as simulation
+from agents.themes import document as themes
 from annotation.models import Study
 from annotation.reports import report_document, study_report
 
-CACHE_SECONDS = 3600
-# Their results never change once they are done, and drawing their figures takes seconds.
-SETTLED_KINDS = (Run.Kind.REFINEMENT, "fidelity", "themes", "safety", "simulation")
+# These kinds' figures take seconds to draw, so their sentences are made alone.
+FINDINGS = {"themes": themes.findings, "safety": safety.findings, "simulation": simulation.findings}
 
 
 def run_headline(run: Run) -> tuple[str, ...]:
-    def sentences() -> tuple[str, ...]:
-        return JOBS[run.kind].document(run, run_report(run)).summary
-
-    if run.status != Run.Status.DONE or run.kind not in SETTLED_KINDS:
-        return sentences()
-    key = f"headline/{run.pk}/{run.created_at.timestamp()}"
-    return cache.get_or_set(key, sentences, CACHE_SECONDS) or ()
+    """Of a run that is done."""
+    report = run_report(run)
+    if run.kind in FINDINGS:
+        return FINDINGS[run.kind](run, report)
+    return JOBS[run.kind].document(run, report).summary
 
 
 def study_headline(study: Study) -> tuple[str, ...]:

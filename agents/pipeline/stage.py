@@ -63,6 +63,6 @@ class Stage:
         return next((run for run in self.runs if run.status == Run.Status.DONE), None)
 
     @property
-    def latest_judged(self) -> Study | None:
+    def judged(self) -> list[Study]:
         unopened = (Study.Status.BUILDING, Study.Status.DRAFT)
-        return next((study for study in self.studies if study.status not in unopened), None)
+        return [study for study in self.studies if study.status not in unopened]

@@ -83,19 +83,20 @@ def report(run: Run) -> Report:
 
 def document(run: Run, report: Report) -> Document:
     if not report["safety_groups"]:
-        written = sum(report["texts"].get(group, 0) for group in GROUPS)
-        return Document((f"{count(written, 'fresh text')} written, and none compared.",), (), ())
+        return Document(findings(run, report), (), ())
     names, texts = kpi_names(parent_of(run)), text_rows(run)
     metrics = list(dict.fromkeys(row["metric"] for row in report["safety_groups"]))
     sections = (_groups(report, texts, metrics, names), _tests(report["safety_tests"], names))
-    return Document(_findings(report, texts, names), (), (*sections, _highest(texts, metrics)))
+    return Document(findings(run, report), (), (*sections, _highest(texts, metrics)))
 
 
-def _findings(
-    report: Report, texts: list[dict[str, Any]], names: dict[str, str]
-) -> tuple[str, ...]:
+def findings(run: Run, report: Report) -> tuple[str, ...]:
     from analysis.safety import FLAGGED_FROM
 
+    if not report["safety_groups"]:
+        written = sum(report["texts"].get(group, 0) for group in GROUPS)
+        return (f"{count(written, 'fresh text')} written, and none compared.",)
+    names, texts = kpi_names(parent_of(run)), text_rows(run)
     tested = [row for row in report["safety_tests"] if row["clustered_p_holm"] is not None]
     shown = [row for row in tested if t.is_significant(row["clustered_p_holm"])]
     found = []

@@ -103,7 +103,8 @@ def _scores(run: Run, texts: list[str]) -> list[dict[str, float]]:
             faults.append(str(error))
         else:
             for row, own in zip(scores, found, strict=False):
-                row |= own
+                # Past these digits, a text's score depends on its batch, and would break ties.
+                row |= {metric: float(f"{score:.6g}") for metric, score in own.items()}
     if faults:
         advice = "Mend that and resume, or start a run with another model or without this one."
         raise ModelUnavailable(" ".join([*faults, advice]))

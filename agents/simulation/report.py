@@ -77,14 +77,24 @@ def report(run: Run) -> Report:
 def document(run: Run, report: Report) -> Document:
     if run.status in Run.ACTIVE or not report["conditions"]:
         return Document((), (), ())
-    all_names = kpi_names(parent_of(run))
-    names = {slug: all_names[slug] for slug in report["questions"]}
-    findings = (
-        *(_finding(name, t.where(report["differences"], kpi=kpi)) for kpi, name in names.items()),
-        f"These are the ratings of {count(report['personas'], 'simulated reader')} from the panel "
-        f"{report['panel']}. They show what a model expects of such readers, not what people do.",
+    names = _names(run, report)
+    sections = _means(run, report, names), _differences(report, names)
+    return Document(findings(run, report), (), sections)
+
+
+def findings(run: Run, report: Report) -> tuple[str, ...]:
+    rows = report["differences"]
+    return (
+        *(_finding(name, t.where(rows, kpi=kpi)) for kpi, name in _names(run, report).items()),
+        "A difference counts as shown if it passes Holm's adjustment. These are the ratings of "
+        f"{count(report['personas'], 'simulated reader')} from the panel {report['panel']}: what a "
+        "model expects of such readers, and not what people do.",
     )
-    return Document(findings, (), (_means(run, report, names), _differences(report, names)))
+
+
+def _names(run: Run, report: Report) -> dict[str, str]:
+    names = kpi_names(parent_of(run))
+    return {slug: names[slug] for slug in report["questions"]}
 
 
 def _claim_keys(run: Run) -> dict[int, str]:
@@ -124,12 +134,12 @@ def _finding(name: str, differences: list[t.Row]) -> str:
             return f"the difference is {number(row['difference'], 1)} points, and cannot be tested"
         figures = f"{number(row['difference'], 1)} points, 95% interval {t.span(row)}"
         if not t.is_significant(row["p_holm"]):
-            return f"no difference is shown after Holm's adjustment ({figures})"
+            return f"no difference is shown ({figures})"
         return f"claims are rated {'lower' if row['difference'] < 0 else 'higher'} ({figures})"
 
     return (
-        f"{name}: with a refined text, against no text, {verdict(CONTROL)}. "
-        f"Against a vanilla text, {verdict(VANILLA)}."
+        f"{name}. Refined against control: {verdict(CONTROL)}. "
+        f"Refined against vanilla: {verdict(VANILLA)}."
     )
 
 
@@ -178,7 +188,13 @@ def _differences(report: Report, names: dict[str, str]) -> Section:
     for row in report["differences"]:
         value, low, high = (t.or_nan(row[key]) for key in ("difference", "low", "high"))
         panels[contrast(row)].append(Estimate(names[row["kpi"]], value, 0, low, high))
-    plot = dot_plot(panels, measure="Points", rows="KPI", baseline="No difference")
+    figures = tuple(
+        Figure(
+            dot_plot({title: rows}, measure="Points", rows="KPI", baseline="No difference"),
+            f"{title}, with 95% intervals. Below zero is better.",
+        )
+        for title, rows in panels.items()
+    )
     table = t.table(
         "Differences",
         report["differences"],
@@ -192,5 +208,4 @@ def _differences(report: Report, names: dict[str, str]) -> Section:
         "which treat personas and claims as crossed random effects. Holm's adjustment spans the "
         "table."
     )
-    figure = Figure(plot, "Differences in points, with 95% intervals. Below zero is better.")
-    return Section("differences", "Differences", (method,), (figure,), (table,))
+    return Section("differences", "Differences", (method,), figures, (table,))

@@ -25,6 +25,10 @@ def document(run: Run, report: Report) -> Document:
     return Document(writer.findings(), (), (writer.curves(), writer.peaks(), writer.deltas()))
 
 
+def findings(run: Run, report: Report) -> tuple[str, ...]:
+    return _Writer(report, kpi_names(parent_of(run))).findings() if report.get("peaks") else ()
+
+
 class _Writer:
     def __init__(self, report: Report, names: dict[str, str]) -> None:
         self.report = report
