@@ -43,7 +43,11 @@ MENU = {
         _item("Panels", "groups", "agents.panel", "agents.view_sensitive"),
         _item("Calls", "receipt_long", "agents.call", "agents.view_sensitive"),
     ],
-    "Accounts": [_item("Users", "person", "cnstudy.user"), _item("Groups", "badge", "auth.group")],
+    "Accounts": [
+        _item("Users", "person", "cnstudy.user"),
+        _item("Groups", "badge", "auth.group"),
+        {"title": "API tokens", "icon": "key", "link": reverse_lazy("api_tokens")},
+    ],
 }
 
 UNFOLD = {

@@ -34,7 +34,7 @@ def first_account(request: HttpRequest, token: str) -> HttpResponse:
         raise Http404
     form = FirstAccountForm(request.POST or None, instance=User(is_staff=True, is_superuser=True))
     if form.is_valid():
-        login(request, form.save())
+        login(request, form.save(), backend="cnstudy.roles.TopicBackend")
         return redirect("admin:index")
     context = {**admin.site.each_context(request), "title": "First account", "form": form}
     return render(request, "admin/cnstudy/first_account.html", context)

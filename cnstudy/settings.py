@@ -1,10 +1,12 @@
 """Django settings. docs/commands.md lists the environment variables."""
 
 import os
+from datetime import timedelta
 from urllib.parse import urlsplit
 
 from cnstudy import __version__, environment
 from cnstudy.admin_theme import UNFOLD  # noqa: F401
+from cnstudy.api.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 
 CNSTUDY_VERSION = __version__
 ASSETS_DIR = environment.assets_dir()
@@ -34,6 +36,11 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django_htmx",
+    "django_filters",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "axes",
     "annotation",
     "agents",
     "cnstudy",
@@ -47,7 +54,15 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
+if BASE_URL.startswith("https://"):
+    MIDDLEWARE.insert(0, "cnstudy.proxy.assume_https")
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = True
+    # A month: too short for browsers' preload lists, so a lab can still give the name up.
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 ROOT_URLCONF = "cnstudy.urls"
 WSGI_APPLICATION = "cnstudy.wsgi.application"
 TEMPLATES = [
@@ -69,6 +84,14 @@ DATABASES = {"default": environment.database(DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "cnstudy.User"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "cnstudy.roles.TopicBackend"]
+# Behind a proxy every visitor has its address, which leaves the username to go by.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_COOLOFF_MESSAGE = "Too many failed logins. Try again in 15 minutes."
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}"}
     for name in ("MinimumLengthValidator", "CommonPasswordValidator", "NumericPasswordValidator")

@@ -3,10 +3,15 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from cnstudy.first_account import first_account
+from cnstudy.health import health
+from cnstudy.token_page import api_tokens
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("", include("annotation.urls")),
+    path("health/", health, name="health"),
+    path("api/", include("cnstudy.api.urls")),
+    path("admin/tokens/", admin.site.admin_view(api_tokens), name="api_tokens"),
     path("admin/", admin.site.urls),
     path("first-account/<slug:token>/", first_account, name="first-account"),
 ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
@@ -15,6 +15,8 @@ from django.urls import URLPattern, path
 from django.utils.http import content_disposition_header
 from unfold.admin import ModelAdmin
 
+from annotation.access.admin import TopicScoped
+from annotation.access.scope import focus, topic_of, topics_with
 from annotation.errors import InputError
 from annotation.models import Topic
 from annotation.tables.writing import Rows, csv_lines
@@ -40,13 +42,16 @@ class AdminWithPages(ModelAdmin):
         def view(request: HttpRequest, pk: int | None = None, **kwargs: Any) -> HttpResponseBase:
             if not request.user.has_perm(page.permission):
                 raise PermissionDenied
+            vars(request)["page_permission"] = page.permission
             rows = [] if pk is None else [get_object_or_404(self.get_queryset(request), pk=pk)]
+            if rows and isinstance(self, TopicScoped):
+                enter_topic(request, topic_of(rows[0]))
             return page.view(request, *rows, **kwargs)
 
         return self.admin_site.admin_view(view)
 
 
-class WorkflowAdmin(AdminWithPages):
+class WorkflowAdmin(TopicScoped, AdminWithPages):
     """A list whose rows are made and changed by pages alone. Django's own forms are shut."""
 
     actions = None
@@ -117,16 +122,32 @@ def warn(request: HttpRequest, warnings: Iterable[str]) -> None:
         messages.warning(request, warning)
 
 
+def enter_topic(request: HttpRequest, topic: Topic) -> None:
+    """From here on, permissions are those in this topic. The page's own must hold there."""
+    focus(request.user, topic)
+    if not request.user.has_perm(vars(request)["page_permission"]):
+        raise PermissionDenied
+
+
+def page_topics(request: HttpRequest) -> QuerySet[Topic]:
+    """The topics in which the researcher may use the page that they are on."""
+    return topics_with(request.user, vars(request)["page_permission"])
+
+
 def chosen_topic(request: HttpRequest) -> Topic | None:
     """The topic in the address, or the only one that there is."""
+    topics = page_topics(request)
     if slug := request.GET.get("topic"):
-        return get_object_or_404(Topic, slug=slug)
-    topics = Topic.objects.all()[:2]
-    return topics[0] if len(topics) == 1 else None
+        topics = topics_with(request.user).filter(slug=slug.replace("\0", " "))
+        get_object_or_404(topics)
+    if len(found := topics[:2]) != 1:
+        return None
+    enter_topic(request, found[0])
+    return found[0]
 
 
 def ask_for_topic(request: HttpRequest, title: str, about: type[Model]) -> HttpResponse:
-    return show(request, "admin/pages/choose_topic.html", title, about, topics=Topic.objects.all())
+    return show(request, "admin/pages/choose_topic.html", title, about, topics=page_topics(request))
 
 
 def csv_download(name: str, columns: Sequence[str], rows: Rows) -> StreamingHttpResponse:

@@ -9,6 +9,8 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from analysis.planning import plan_study
+from annotation.admin.forms import StyledForm
+from annotation.admin.pages import page_topics
 from annotation.allocation import pilot_texts
 from annotation.models import Claim, Study
 from annotation.models.studies import MAX_ANNOTATORS
@@ -17,8 +19,8 @@ EXTRAS = ("practice_pairs", "check_pairs", "repeat_pairs")
 LARGE = 1_000_000
 
 
-class PlanForm(forms.Form):
-    claims = forms.ModelMultipleChoiceField(Claim.objects.all())
+class PlanForm(StyledForm, forms.Form):
+    claims = forms.ModelMultipleChoiceField(Claim.objects.none())
     annotator_count = forms.IntegerField(label="Annotators", min_value=1, max_value=MAX_ANNOTATORS)
     pairs_per_claim = forms.IntegerField(min_value=1, max_value=LARGE)
     allocation = forms.ChoiceField(choices=Study.Allocation.choices)
@@ -34,6 +36,7 @@ class PlanForm(forms.Form):
 @require_POST
 def plan(request: HttpRequest) -> HttpResponse:
     form = PlanForm(request.POST)
+    form.limit_choices(claims=Claim.objects.filter(topic__in=page_topics(request)))
     if form.is_valid():
         context = _estimate(form.cleaned_data)
     else:

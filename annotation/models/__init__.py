@@ -1,4 +1,5 @@
 from annotation.models.judgments import Assignment, Judgment, Pair, Revision
+from annotation.models.members import Membership
 from annotation.models.participants import TAKING_PART, Participant
 from annotation.models.studies import ConsentVersion, Question, Study
 from annotation.models.texts import CounterNarrative
@@ -12,6 +13,7 @@ __all__ = [
     "CounterNarrative",
     "Judgment",
     "Kpi",
+    "Membership",
     "Pair",
     "Participant",
     "Question",

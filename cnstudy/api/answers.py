@@ -1,0 +1,113 @@
+"""Participants and their judgments."""
+
+from django.db.models import F
+from django_filters import rest_framework as filters
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation import participants
+from annotation.models import Judgment, Pair, Participant
+from cnstudy.api.base import TopicViewSet
+from cnstudy.api.material import ReasonSerializer
+
+# An export's columns, and where each is found.
+COLUMNS = {
+    "study": "assignment__participant__study__slug",
+    "annotator": "assignment__participant__pseudonym",
+    "claim": "assignment__pair__claim__key",
+    "left": "assignment__left__key",
+    "right": "assignment__right__key",
+    "kpi_slug": "kpi__slug",
+    "chosen_key": "chosen__key",
+    "pair_type": "assignment__pair__pair_type",
+    "gold": "assignment__pair__gold__key",
+    "note": "assignment__pair__note",
+    "excluded": "assignment__participant__excluded",
+    "rehearsal": "assignment__participant__study__rehearsal",
+}
+
+
+class ParticipantSerializer(serializers.ModelSerializer):
+    """No link, Prolific id or background answer."""
+
+    study = serializers.CharField(source="study.slug")
+    annotator = serializers.CharField(source="pseudonym")
+    pseudonym = serializers.CharField(source="full_pseudonym", help_text="The same in all studies.")
+
+    class Meta:
+        model = Participant
+        fields = [
+            *("id", "study", "annotator", "pseudonym", "consented_at", "active_at"),
+            *("withdrawn_at", "screened_out_at", "revoked_at", "replaced_at"),
+            *("excluded", "exclusion_reason"),
+        ]
+
+
+class JudgmentSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    study = serializers.CharField()
+    annotator = serializers.CharField()
+    claim = serializers.CharField()
+    left = serializers.CharField(help_text="The id of the text shown on the left.")
+    right = serializers.CharField()
+    kpi = serializers.CharField(source="kpi_slug")
+    left_chosen = serializers.SerializerMethodField()
+    chosen = serializers.CharField(source="chosen_key")
+    pair_type = serializers.CharField(help_text="Reports leave out `check` and `repeat`.")
+    gold = serializers.CharField(allow_null=True)
+    note = serializers.CharField(allow_blank=True)
+    excluded = serializers.BooleanField(help_text="Reports leave these out.")
+    seconds = serializers.FloatField(allow_null=True)
+    submitted_at = serializers.DateTimeField(allow_null=True)
+    rehearsal = serializers.BooleanField(help_text="The study has placeholder texts.")
+
+    def get_left_chosen(self, judgment: Judgment) -> bool:
+        return bool(vars(judgment)["chosen_key"] == vars(judgment)["left"])
+
+
+class ParticipantFilter(filters.FilterSet):
+    study = filters.CharFilter("study__slug")
+    excluded = filters.TypedChoiceFilter(
+        choices=[("true", "true"), ("false", "false")], coerce="true".__eq__
+    )
+
+
+class JudgmentFilter(filters.FilterSet):
+    study = filters.CharFilter()
+    annotator = filters.CharFilter()
+    claim = filters.CharFilter()
+    kpi = filters.CharFilter("kpi_slug")
+    pair_type = filters.ChoiceFilter(choices=Pair.Type.choices)
+    excluded = ParticipantFilter.base_filters["excluded"]
+    since = filters.IsoDateTimeFilter("submitted_at", "gte")
+
+
+class ParticipantsViewSet(TopicViewSet):
+    queryset = Participant.objects.select_related("study__topic")
+    serializer_class = ParticipantSerializer
+    filterset_class = ParticipantFilter
+    permission = "annotation.{}_study"
+
+    @extend_schema(request=ReasonSerializer)
+    @action(["post"], detail=True)
+    def exclude(self, request: Request, pk: str) -> Response:
+        participants.exclude(self.to_change(), self.given(ReasonSerializer)["reason"])
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def include(self, request: Request, pk: str) -> Response:
+        participants.include(self.to_change())
+        return self.retrieve(request)
+
+
+class JudgmentsViewSet(TopicViewSet):
+    """People's choices, which the API can never write. An undo replaces rows with new ones."""
+
+    queryset = Judgment.objects.annotate(**{name: F(path) for name, path in COLUMNS.items()})
+    serializer_class = JudgmentSerializer
+    filterset_class = JudgmentFilter
+    permission = "annotation.{}_study"

@@ -1,0 +1,132 @@
+"""Launching, following and stopping runs. A launch goes through the admin's own form."""
+
+from django.db import transaction
+from django_filters import rest_framework as filters
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from agents.kinds import KINDS
+from agents.models import Run
+from agents.reports import run_report
+from agents.runs import control
+from agents.runs.estimate import preview
+from agents.runs.forms import LaunchForm
+from agents.runs.jobs import JOBS
+from agents.runs.phrases import estimate_in_words
+from annotation.errors import InputError
+from annotation.models import Topic
+from cnstudy.api.base import Named, Strict, TopicViewSet
+from cnstudy.api.launch_options import filled_in
+
+
+class RunSerializer(serializers.ModelSerializer):
+    topic = serializers.CharField(source="topic.slug")
+    study = serializers.CharField(source="study.slug", allow_null=True)
+    model = serializers.CharField(source="profile.name", allow_null=True)
+    rehearsal = serializers.BooleanField(source="is_rehearsal")
+    progress = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Run
+        fields = [
+            *("id", "kind", "topic", "parent", "study", "model", "status", "message", "progress"),
+            *("rehearsal", "seed", "budget_dollars", "budget_calls", "created_at", "finished_at"),
+        ]
+
+    def get_progress(self, run: Run) -> dict[str, int]:
+        return dict(zip(("done", "total"), JOBS[run.kind].progress(run), strict=True))
+
+
+class LaunchSerializer(Strict):
+    kind = serializers.ChoiceField(list(KINDS))
+    topic = Named(slug_field="slug", queryset=Topic.objects.all(), required=False)
+    parent = Named(slug_field="id", queryset=Run.objects.all(), required=False)
+    options = serializers.DictField(
+        required=False,
+        help_text=(
+            "The fields of the admin's launch form, such as `model`, `claims`, `iterations` and "
+            "`budget_dollars`. Rows go by slug, key or name. What is left out has its default."
+        ),
+    )
+
+
+class EstimateSerializer(serializers.Serializer):
+    calls = serializers.IntegerField()
+    dollars = serializers.FloatField(allow_null=True)
+    sentences = serializers.ListField(child=serializers.CharField())
+
+
+class RunFilter(filters.FilterSet):
+    topic = filters.CharFilter("topic__slug")
+    status = filters.ChoiceFilter(choices=Run.Status.choices)
+    kind = filters.CharFilter()
+
+
+class RunsViewSet(TopicViewSet):
+    queryset = Run.objects.select_related("topic", "study", "profile", "parent")
+    serializer_class = RunSerializer
+    filterset_class = RunFilter
+    permission = "agents.{}_run"
+
+    @extend_schema(request=LaunchSerializer)
+    def create(self, request: Request) -> Response:
+        """Start a run. This spends money."""
+        form = self._launch_form()
+        with transaction.atomic():
+            run = form.create(form.setup(request.user.pk))
+            control.nudge(run.pk)
+        return Response(self.get_serializer(run).data, 201)
+
+    @extend_schema(request=LaunchSerializer, responses=EstimateSerializer)
+    @action(["post"], detail=False)
+    def estimate(self, request: Request) -> Response:
+        """What the same launch would cost at most. Nothing is started."""
+        form = self._launch_form()
+        run, found = preview(lambda: form.create(form.setup(request.user.pk)))
+        sentences = estimate_in_words(run, found)
+        return Response({"calls": found.calls, "dollars": found.dollars, "sentences": sentences})
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @action(["get"], detail=True)
+    def report(self, request: Request, pk: str) -> Response:
+        """The JSON of `cnstudy run_report`."""
+        return Response(run_report(self.get_object()))
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def pause(self, request: Request, pk: str) -> Response:
+        control.pause(self.to_change())
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def resume(self, request: Request, pk: str) -> Response:
+        warnings = control.resume(self.to_change())
+        control.nudge(int(pk))
+        return Response(self.retrieve(request).data | {"warnings": warnings})
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def cancel(self, request: Request, pk: str) -> Response:
+        control.cancel(self.to_change())
+        return self.retrieve(request)
+
+    def _launch_form(self) -> LaunchForm:
+        given = self.given(LaunchSerializer)
+        form_class, parent = JOBS[given["kind"]].form, given.get("parent")
+        topic = parent.topic if parent else given.get("topic")
+        if form_class is None or topic is None or form_class.needs_parent != bool(parent):
+            needs = "parent" if form_class and form_class.needs_parent else "topic, and no parent"
+            raise InputError(f"A run of this kind needs a {needs}.")
+        if given.get("topic", topic) != topic:
+            raise InputError(f"Run {parent.pk} is not in the topic {given['topic'].slug}.")
+        self.require(topic, "agents.add_run", *form_class.permissions)
+        blank = form_class(topic=topic, parent=parent)
+        form = form_class(filled_in(blank, given.get("options", {})), topic=topic, parent=parent)
+        if not form.is_valid():
+            raise serializers.ValidationError({"options": dict(form.errors)})
+        return form

@@ -1,0 +1,155 @@
+"""Studies and their reports."""
+
+from typing import Any
+
+from django_filters import rest_framework as filters
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation import studies
+from annotation.errors import InputError
+from annotation.invites import links_to_send
+from annotation.models import Study, Topic
+from annotation.report_building import current_report
+from annotation.reports import report_json
+from cnstudy.api.base import Named, Strict, TopicViewSet
+
+DESIGN = [
+    *("annotator_count", "pairs_per_claim", "allocation", "judges_per_pair", "anchor_pairs"),
+    *("adaptive_aim", "best_few", "fixed_percent", "seed", "enrolment"),
+    *("practice_pairs", "check_pairs", "check_text", "repeat_pairs"),
+]
+STATE = ["kind", "status", "rehearsal", "created_at", "opened_at"]
+# A viewer who read one could claim payment.
+CODES = ["completion_code", "screen_out_code"]
+
+
+class StudySerializer(Strict, serializers.ModelSerializer):
+    topic = Named(slug_field="slug", queryset=Topic.objects.all())
+    claims = serializers.ListField(
+        child=serializers.CharField(),
+        source="claim_keys",
+        required=False,
+        help_text="Their keys. By default, all that have approved texts.",
+    )
+    kpis = serializers.ListField(
+        child=serializers.CharField(),
+        source="kpi_slugs",
+        required=False,
+        help_text="Their slugs. By default, all.",
+    )
+
+    class Meta:
+        model = Study
+        fields = ["slug", "topic", "claims", "kpis", *STATE, *DESIGN, *studies.SETTINGS]
+        read_only_fields = STATE
+        extra_kwargs = {
+            "name": {"required": False},
+            **{name: {"write_only": True} for name in CODES},
+        }
+
+    def to_representation(self, study: Any) -> Any:
+        study.claim_keys = [claim.key for claim in study.claims.all()]
+        study.kpi_slugs = [question.kpi.slug for question in study.questions.all()]
+        return super().to_representation(study)
+
+
+class SettingsSerializer(Strict, serializers.ModelSerializer):
+    class Meta:
+        model = Study
+        fields = studies.SETTINGS
+
+
+class LinksSerializer(serializers.Serializer):
+    links = serializers.ListField(child=serializers.CharField())
+
+
+class StudyFilter(filters.FilterSet):
+    topic = filters.CharFilter("topic__slug")
+    status = filters.ChoiceFilter(choices=Study.Status.choices)
+    kind = filters.ChoiceFilter(choices=Study.Kind.choices)
+
+
+class StudiesViewSet(TopicViewSet):
+    queryset = Study.objects.select_related("topic").prefetch_related("claims", "questions__kpi")
+    serializer_class = StudySerializer
+    filterset_class = StudyFilter
+    permission = "annotation.{}_study"
+    lookup_field = "slug"
+    lookup_value_regex = "[-a-zA-Z0-9_]+"
+
+    def create(self, request: Request) -> Response:
+        """Draft a pilot study. It is allocated at once."""
+        fields = self.given(StudySerializer)
+        topic = fields["topic"]
+        self.require(topic, "annotation.add_study")
+        claims = _chosen(topic.claims, "key", fields.pop("claim_keys", None))
+        kpis = _chosen(topic.kpis, "slug", fields.pop("kpi_slugs", None))
+        study = Study(**{"name": fields["slug"]} | fields)
+        studies.save_design(
+            study, claims or list(studies.claims_with_texts(topic)), kpis or list(topic.kpis.all())
+        )
+        return Response(self.get_serializer(study).data, 201)
+
+    @extend_schema(request=SettingsSerializer)
+    def partial_update(self, request: Request, slug: str) -> Response:
+        study = self.to_change()
+        for name, value in self.given(SettingsSerializer, partial=True).items():
+            setattr(study, name, value)
+        studies.save_settings(study)
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def open(self, request: Request, slug: str) -> Response:
+        studies.open_study(self.to_change())
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def pause(self, request: Request, slug: str) -> Response:
+        studies.pause_study(self.to_change())
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def close(self, request: Request, slug: str) -> Response:
+        studies.close_study(self.to_change())
+        return self.retrieve(request)
+
+    @extend_schema(responses=LinksSerializer)
+    @action(["get"], detail=True)
+    def links(self, request: Request, slug: str) -> Response:
+        """The links to send to annotators. They are credentials, so a viewer is refused."""
+        study = self.to_change()
+        return Response(
+            {"links": [] if study.kind == Study.Kind.IMPORTED else links_to_send(study)}
+        )
+
+    @extend_schema(
+        parameters=[
+            OpenApiParameter("sections", str, description="Split by commas. Default: all.")
+        ],
+        responses=OpenApiTypes.OBJECT,
+    )
+    @action(["get"], detail=True)
+    def report(self, request: Request, slug: str) -> Response:
+        """The JSON of `cnstudy report`. The first request after new data waits for it."""
+        study, named = self.get_object(), request.query_params.get("sections")
+        sections = [name.strip() for name in named.split(",")] if named else None
+        return Response(report_json(study, current_report(study, sections).report))
+
+
+def _chosen(rows: Any, field: str, names: list[str] | None) -> list[Any]:
+    known = {getattr(row, field): row for row in rows.all()}
+    if names == []:
+        raise InputError(
+            f"Name at least one {rows.model._meta.verbose_name}, or leave the list out."
+        )
+    for name in set(names or ()) - known.keys():
+        raise InputError(f"The topic has no {rows.model._meta.verbose_name} {name!r}.")
+    return [known[name] for name in dict.fromkeys(names or ())]

@@ -1,0 +1,21 @@
+from typing import Any
+
+from django.core.management import CommandError
+
+from annotation.management.base import DomainCommand
+from cnstudy.diagnosis import diagnose
+
+
+class Command(DomainCommand):
+    help = "Check the database, broker, worker, keys and address. Exits non-zero on a failure."
+
+    def prepare_database(self) -> None:
+        """A database that is away or out of date is a finding."""
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        failed = []
+        for part, verdict, detail in diagnose():
+            self.stdout.write(f"{verdict:8}{part}: {detail}")
+            failed += [part] * (verdict == "FAILED")
+        if failed:
+            raise CommandError(f"Needs attention: {', '.join(failed)}.")
