@@ -171,8 +171,11 @@ def assignment_rows(study: Study) -> Generator[Row]:
 
 def text_rows(topic: Topic) -> Generator[Row]:
     """Every text, approved or not, by claim and then in the order that they were added."""
-    texts = replies().filter(claim__topic=topic).order_by("claim_id", "pk")
-    yield from map(_text_row, _with_labels(texts))
+    yield from rows_of_texts(replies().filter(claim__topic=topic))
+
+
+def rows_of_texts(texts: QuerySet[CounterNarrative]) -> Generator[Row]:
+    yield from map(_text_row, _with_labels(texts.order_by("claim_id", "pk")))
 
 
 def _with_labels(texts: QuerySet[CounterNarrative]) -> Iterator[CounterNarrative]:

@@ -44,6 +44,7 @@ class UploadForm(StyledForm, forms.Form):
 
     def upload(self) -> tuple[bytes, str]:
         file: UploadedFile = self.cleaned_data["file"]
+        file.seek(0)
         # One byte past the limit is enough for the reader to refuse it.
         return file.read(MAX_FILE_BYTES + 1), file.name or ""
 

@@ -14,13 +14,13 @@ from django.views.decorators.http import require_POST
 
 from annotation import invites, studies
 from annotation.admin import study_annotators, study_changes, study_files, study_report
+from annotation.admin.imports import upload_judgments, upload_pairs
 from annotation.admin.pages import Page, WorkflowAdmin, attempt, form_page, posted, show
 from annotation.admin.study_design import (
     check_design,
     edit_settings,
     edit_study,
     new_study,
-    upload_judgments,
 )
 from annotation.admin.study_plan import plan
 from annotation.admin.study_review import review
@@ -103,6 +103,7 @@ class StudyAdmin(WorkflowAdmin):
         Page("add/", new_study, "study_new", ADD),
         Page("plan/", plan, "study_plan", VIEW),
         Page("import/", upload_judgments, "import_judgments", ADD),
+        Page("import-pairs/", upload_pairs, "import_pairs", ADD),
         Page("<int:pk>/", overview, "study", VIEW),
         Page("<int:pk>/design/", edit_study, "study_design", CHANGE),
         Page("<int:pk>/settings/", edit_settings, "study_settings", CHANGE),

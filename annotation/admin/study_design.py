@@ -1,28 +1,15 @@
-"""The pages that make a study: its design, or a file of judgments."""
+"""The pages that design a study, check its allocation and change its settings."""
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from annotation.admin.forms import UploadForm
 from annotation.admin.pages import ask_for_topic, chosen_topic, form_page, posted, show, warn
 from annotation.admin.study_forms import PilotForm, SettingsForm, ValidationForm
 from annotation.allocation.summary import balance, design_warnings
 from annotation.errors import InputError
-from annotation.imports.judgments import import_judgments
-from annotation.models import Study, Topic
+from annotation.models import Study
 from annotation.studies import claims_with_texts, save_settings
-
-
-class JudgmentUploadForm(UploadForm):
-    study = forms.SlugField(label="The new study's short name", max_length=100)
-    topic = forms.ModelChoiceField(
-        Topic.objects.all(),
-        required=False,
-        empty_label="A new topic of its own",
-        help_text="Choose a topic only if the file uses that topic's claim and text ids.",
-    )
 
 
 def new_study(request: HttpRequest) -> HttpResponse:
@@ -77,25 +64,6 @@ def check_design(request: HttpRequest, study: Study) -> HttpResponse:
     warnings = design_warnings(study, claims)
     context = {"study": study, "claims": claims, "warnings": warnings}
     return show(request, "admin/pages/allocation.html", "Allocation", study, **context)
-
-
-def upload_judgments(request: HttpRequest) -> HttpResponse:
-    form = JudgmentUploadForm(*posted(request))
-
-    def save() -> HttpResponse:
-        topic = form.cleaned_data["topic"]
-        result = import_judgments(*form.upload(), form.cleaned_data["study"], topic and topic.slug)
-        warn(request, result.warnings)
-        messages.success(
-            request, f"Judgments added: {result.added:,}. Already there: {result.unchanged:,}."
-        )
-        return redirect("admin:study", result.study.pk)
-
-    intro = (
-        "One row a choice, with the columns annotator, claim, left, right, kpi and left_chosen. "
-        "Left and right are text ids as they were shown. The file becomes a closed study."
-    )
-    return form_page(request, form, save, "Import judgments", Study, intro=intro, button="Import")
 
 
 def _design_page(

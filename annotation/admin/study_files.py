@@ -1,12 +1,18 @@
-"""A study's CSV downloads."""
+"""A study's downloads."""
 
+import tempfile
 from collections.abc import Callable, Sequence
 
-from django.http import HttpRequest, StreamingHttpResponse
+from django.contrib import messages
+from django.http import FileResponse, HttpRequest, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
 
 from annotation import annotator_exports as about
-from annotation import exports
+from annotation import codebook, exports
 from annotation.admin.pages import Page, csv_download
+from annotation.archive import write_archive
+from annotation.errors import InputError
 from annotation.invites import invite_urls
 from annotation.models import TAKING_PART, Study
 from annotation.tables.writing import Rows
@@ -36,7 +42,25 @@ def annotators_file(request: HttpRequest, study: Study) -> StreamingHttpResponse
     return csv_download(f"{study.slug}-annotators", columns, about.annotator_rows(study, columns))
 
 
+def archive_file(request: HttpRequest, study: Study) -> HttpResponseBase:
+    file = tempfile.TemporaryFile()  # noqa: SIM115  (the response closes it)
+    try:
+        write_archive(study, file)
+    except InputError as error:
+        file.close()
+        messages.error(request, str(error))
+        return redirect("admin:study", study.pk)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{study.slug}-replication.zip")
+
+
 PAGES = [
+    _file(
+        "codebook",
+        codebook.COLUMNS,
+        lambda study: codebook.codebook_rows(codebook.study_files(study)),
+    ),
+    Page("<int:pk>/replication.zip", archive_file, "study_archive", VIEW),
     _file("judgments", exports.JUDGMENT_COLUMNS, exports.judgment_rows),
     _file("assignments", exports.ASSIGNMENT_COLUMNS, exports.assignment_rows),
     _file("feedback", about.FEEDBACK_COLUMNS, about.feedback_rows),

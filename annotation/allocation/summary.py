@@ -63,8 +63,8 @@ def design_warnings(study: Study, claims: Sequence[ClaimBalance]) -> list[str]:
 
 
 def _showings(study: Study) -> Iterable[tuple[int, int, int, int]]:
-    if study.kind == Study.Kind.VALIDATION and study.opened_at is None:
-        # Its texts are still under review. The seed makes this the deal that opening would give.
+    if study.kind in (Study.Kind.VALIDATION, Study.Kind.PAIRS) and study.opened_at is None:
+        # Its pairs may still change. The seed makes this the deal that opening would give.
         return [
             (one.pair.claim_id, seat, one.left_id, one.right_id)
             for seat, share in enumerate(deal(study))

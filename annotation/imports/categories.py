@@ -1,8 +1,8 @@
-"""Techniques and styles, by the key or name that a file gives."""
+"""Techniques, styles and themes, by the key or name that a file gives."""
 
 from typing import Generic, TypeVar
 
-from annotation.models import Style, Technique, Topic
+from annotation.models import Style, Technique, Theme, Topic
 from annotation.models.topics import KEY_LENGTH
 from annotation.tables import cells
 from annotation.tables.ids import loose
@@ -10,7 +10,7 @@ from annotation.tables.table import CellError, Row, quoted, some
 
 NAME_LENGTH = 200
 
-Entry = TypeVar("Entry", Technique, Style)
+Entry = TypeVar("Entry", Technique, Style, Theme)
 
 
 class Categories(Generic[Entry]):

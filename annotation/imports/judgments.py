@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
+from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 
+from annotation.access.members import make_founder
 from annotation.errors import InputError
 from annotation.exports import judgment_rows
 from annotation.imports.catalog import Catalog, any_rehearsal, contents
@@ -74,11 +76,20 @@ class JudgmentImport:
     unchanged: int
     warnings: list[str]
 
+    def summary(self) -> str:
+        return f"Judgments added: {self.added:,}. Already there: {self.unchanged:,}."
+
 
 def import_judgments(
-    content: bytes, filename: str, study_slug: str, topic_slug: str | None = None
+    content: bytes,
+    filename: str,
+    study_slug: str,
+    topic_slug: str | None = None,
+    *,
+    user: Any = None,
+    dry_run: bool = False,
 ) -> JudgmentImport:
-    """Create the study, in the existing topic `topic_slug` or else in a new topic of its own."""
+    """Create the study, in the existing topic `topic_slug` or else in a new one that `user` owns."""
     check_slug(study_slug, "study")
     if topic_slug is not None:
         check_slug(topic_slug, "topic")
@@ -103,7 +114,12 @@ def import_judgments(
             if contents(topic) != read_against:
                 reader = _read_choices(table, topic, topic_is_new=False)
                 rows = StudyRows(reader.choices)
-        return _create(reader, rows, study_slug)
+        result = _create(reader, rows, study_slug, dry_run)
+        if not topic_slug:
+            make_founder(user, result.study.topic)
+        if dry_run:
+            transaction.set_rollback(True)
+        return result
 
 
 def _read_choices(table: Table, topic: Topic, topic_is_new: bool) -> ChoiceReader:
@@ -113,7 +129,7 @@ def _read_choices(table: Table, topic: Topic, topic_is_new: bool) -> ChoiceReade
     return reader
 
 
-def _create(reader: ChoiceReader, rows: StudyRows, slug: str) -> JudgmentImport:
+def _create(reader: ChoiceReader, rows: StudyRows, slug: str, dry_run: bool) -> JudgmentImport:
     topic = reader.catalog.topic
     topic_is_new = topic.pk is None
     try:
@@ -139,7 +155,8 @@ def _create(reader: ChoiceReader, rows: StudyRows, slug: str) -> JudgmentImport:
     study.rehearsal = reader.rehearsal or any_rehearsal(reader.texts.values())
     study.save()
     excluded = {name for name, (is_excluded, _) in reader.excluded.items() if is_excluded}
-    rows.store(study, reader.texts, kpis, excluded)
+    if not dry_run:
+        rows.store(study, reader.texts, kpis, excluded)
     warnings = [*reader.table.warnings, *reader.catalog.warnings(), *rows.warnings]
     if not topic_is_new:
         warnings += _topic_changes(reader.catalog)

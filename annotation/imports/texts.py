@@ -5,9 +5,9 @@ from typing import Any
 
 from django.db import transaction
 
-from annotation.defaults import add_default_kpis
 from annotation.imports.catalog import Catalog, Description, Origin, Status, comparable
-from annotation.imports.slugs import check_slug, name_from_slug
+from annotation.imports.slugs import check_slug
+from annotation.imports.topics import locked_topic
 from annotation.keys import unused_keys
 from annotation.models import Claim, CounterNarrative, Topic
 from annotation.models.topics import KEY_LENGTH
@@ -50,6 +50,12 @@ class TextImport:
     claims_added: int
     warnings: list[str]
 
+    def summary(self) -> str:
+        return (
+            f"Texts added: {self.added:,}. Already there: {self.unchanged:,}. "
+            f"Claims added: {self.claims_added:,}."
+        )
+
 
 def import_texts(content: bytes, filename: str, topic_slug: str, user: Any = None) -> TextImport:
     """Add the file's texts to the topic, which is created if new. `user` is their reviewer."""
@@ -60,14 +66,9 @@ def import_texts(content: bytes, filename: str, topic_slug: str, user: Any = Non
     for column in ("id", "condition"):
         table.warnings += doubtful_ids(table, [column])
     with transaction.atomic():
-        # The lock keeps two imports into one topic from drawing the same ids.
-        topic, is_new = Topic.objects.select_for_update().get_or_create(
-            slug=topic_slug, defaults={"name": name_from_slug(topic_slug)}
-        )
-        if is_new:
-            add_default_kpis(topic)
+        topic = locked_topic(topic_slug, user)
         catalog = Catalog(topic, table)
-        reader = _TextReader(catalog, table, user)
+        reader = TextReader(catalog, table, user)
         table.for_each(reader.read)
         catalog.save()
     added = len(catalog.new_texts) + len(catalog.filled_texts)
@@ -80,7 +81,7 @@ def import_texts(content: bytes, filename: str, topic_slug: str, user: Any = Non
     )
 
 
-class _TextReader:
+class TextReader:
     def __init__(self, catalog: Catalog, table: Table, user: Any) -> None:
         self.catalog = catalog
         self.user = user
@@ -102,7 +103,7 @@ class _TextReader:
         self.status_kept: list[str] = []
         self.unapproved: list[str] = []
 
-    def read(self, row: Row) -> None:
+    def read(self, row: Row) -> CounterNarrative:
         claim = self._claim(row)
         description = self._description(row)
         status = STATUSES.read(row, "status")
@@ -122,6 +123,7 @@ class _TextReader:
             if status and not text.pk:
                 raise CellError("status", f"an earlier row has this text as {text.status}")
             self.status_kept.append(text.key)
+        return text
 
     def warnings(self) -> list[str]:
         new_claims = [claim.text for claim in self.catalog.new_claims if self.had_claims]

@@ -16,5 +16,5 @@ def keep_access(apps: Any, schema_editor: object) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("annotation", "0005_memberships")]
+    dependencies = [("annotation", "0005_memberships_and_ready_pairs")]
     operations = [migrations.RunPython(keep_access, migrations.RunPython.noop)]

@@ -33,6 +33,7 @@ class Study(models.Model):
     class Kind(models.TextChoices):
         PILOT = "pilot"
         VALIDATION = "validation"
+        PAIRS = "pairs", "Ready-made pairs"
         IMPORTED = "imported"
 
     class Status(models.TextChoices):

@@ -4,6 +4,7 @@ import io
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from django.core.management.base import CommandParser
 
@@ -17,6 +18,11 @@ from annotation.tables.writing import Rows, csv_lines, write_table
 class ImportCommand(DomainCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", help="A CSV, TSV, xlsx, JSON or JSON Lines file.")
+
+    def report(self, result: Any) -> None:
+        for warning in result.warnings:
+            self.note(f"Warning: {warning}")
+        self.stdout.write(result.summary())
 
     def read(self, name: str) -> bytes:
         try:

@@ -3,9 +3,11 @@
 import codecs
 import csv
 import json
+import os
 import re
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -43,12 +45,21 @@ def write_table(columns: Sequence[str], rows: Rows, path: Path | str) -> None:
     write = WRITERS.get(path.suffix.lower())
     if write is None:
         raise InputError(f"Cannot write {path}: end its name with one of {', '.join(WRITERS)}.")
-    draft = path.with_name(f".cnstudy-{secrets.token_hex(8)}.part")
+    with replacing(path) as file:
+        write(columns, rows, file)
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole. A failure leaves `path` as it was."""
+    draft = path.parent / f".cnstudy-{secrets.token_hex(8)}.part"
     try:
-        file = draft.open("xb")
+        draft.touch(mode, exist_ok=False)
         try:
-            with file:
-                write(columns, rows, file)
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

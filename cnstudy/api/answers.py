@@ -1,5 +1,7 @@
 """Participants and their judgments."""
 
+from typing import Any
+
 from django.db.models import F
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
@@ -68,11 +70,18 @@ class JudgmentSerializer(serializers.Serializer):
         return bool(vars(judgment)["chosen_key"] == vars(judgment)["left"])
 
 
+class FlagFilter(filters.TypedChoiceFilter):
+    """The library's own would ignore a value that it cannot read."""
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(
+            *args, choices=[("true", "true"), ("false", "false")], coerce="true".__eq__
+        )
+
+
 class ParticipantFilter(filters.FilterSet):
     study = filters.CharFilter("study__slug")
-    excluded = filters.TypedChoiceFilter(
-        choices=[("true", "true"), ("false", "false")], coerce="true".__eq__
-    )
+    excluded = FlagFilter()
 
 
 class JudgmentFilter(filters.FilterSet):
@@ -81,7 +90,7 @@ class JudgmentFilter(filters.FilterSet):
     claim = filters.CharFilter()
     kpi = filters.CharFilter("kpi_slug")
     pair_type = filters.ChoiceFilter(choices=Pair.Type.choices)
-    excluded = ParticipantFilter.base_filters["excluded"]
+    excluded = FlagFilter(COLUMNS["excluded"])
     since = filters.IsoDateTimeFilter("submitted_at", "gte")
 
 

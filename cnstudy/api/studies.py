@@ -18,11 +18,6 @@ from annotation.report_building import current_report
 from annotation.reports import report_json
 from cnstudy.api.base import Named, Strict, TopicViewSet
 
-DESIGN = [
-    *("annotator_count", "pairs_per_claim", "allocation", "judges_per_pair", "anchor_pairs"),
-    *("adaptive_aim", "best_few", "fixed_percent", "seed", "enrolment"),
-    *("practice_pairs", "check_pairs", "check_text", "repeat_pairs"),
-]
 STATE = ["kind", "status", "rehearsal", "created_at", "opened_at"]
 # A viewer who read one could claim payment.
 CODES = ["completion_code", "screen_out_code"]
@@ -45,7 +40,7 @@ class StudySerializer(Strict, serializers.ModelSerializer):
 
     class Meta:
         model = Study
-        fields = ["slug", "topic", "claims", "kpis", *STATE, *DESIGN, *studies.SETTINGS]
+        fields = ["slug", "topic", "claims", "kpis", *STATE, *studies.DESIGN, *studies.SETTINGS]
         read_only_fields = STATE
         extra_kwargs = {
             "name": {"required": False},

@@ -90,7 +90,7 @@ def _prepare_tables(wanted: list[Any], replace: bool) -> Apps:
         for app in sorted({app for app, _ in applied - set(wanted)}):
             kept = [name for owner, name in wanted if owner == app]
             MigrationExecutor(connection).migrate([(app, max(kept, default=None))])
-        latest = {app: name for app, name in sorted(wanted)}
+        latest = dict(sorted(wanted))
         MigrationExecutor(connection).migrate(list(latest.items()))
     return executor.loader.project_state(wanted).apps
 

@@ -1,8 +1,6 @@
 """Backing up, while annotators and workers go on."""
 
 import json
-import os
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,27 +14,15 @@ from django.db.models import Model
 from django.utils import timezone
 
 from annotation.errors import InputError
+from annotation.tables.writing import replacing
 from cnstudy.backups.contents import FORMAT, MANIFEST, as_text, kept_tables, member_name
 
 
 def write_backup(path: Path) -> int:
     """Returns the number of rows. A failure leaves `path` as it was."""
-    try:
-        # Only its owner can read the draft, and so the backup.
-        with tempfile.NamedTemporaryFile(
-            dir=path.parent, prefix=".cnstudy-", delete=False
-        ) as draft:
-            try:
-                with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
-                    rows = _fill(archive)
-                draft.flush()
-                os.fsync(draft.fileno())
-                Path(draft.name).replace(path)
-            finally:
-                Path(draft.name).unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
-    return rows
+    with replacing(path, mode=0o600) as file:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+            return _fill(archive)
 
 
 def _fill(archive: zipfile.ZipFile) -> int:

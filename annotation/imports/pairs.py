@@ -1,0 +1,205 @@
+"""Import ready-made pairs, as a new draft or into a study that has them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+
+from annotation.allocation import APPROVED, design_pairs
+from annotation.allocation.changes import add_ready_pairs
+from annotation.errors import InputError
+from annotation.imports.catalog import BATCH_SIZE, Catalog
+from annotation.imports.choices import NOTE_LENGTH, SIDES, TEXT_FIELDS
+from annotation.imports.kpis import KpiReader
+from annotation.imports.slugs import check_slug, name_from_slug
+from annotation.imports.texts import TextReader
+from annotation.imports.topics import locked_topic
+from annotation.models import CounterNarrative, Kpi, Pair, Study, Topic
+from annotation.studies import is_rehearsal, locked, save_design
+from annotation.tables import cells
+from annotation.tables.ids import unify_ids
+from annotation.tables.reading import read_table
+from annotation.tables.table import CellError, Layout, Row, Table
+
+BOTH = ("left", "right")
+LAYOUT = Layout(
+    required=("claim",),
+    optional=(
+        *(*BOTH, "claim_text", "kpi", "pair_type", "gold", "note"),
+        *(f"{side}_{field}" for side in BOTH for field in TEXT_FIELDS),
+    ),
+    aliases={"text_a": "left_text", "text_b": "right_text", "claim_id": "claim"},
+)
+PAIR_TYPES = cells.Choices(
+    (kind.value, kind.label) for kind in (Pair.Type.ORDINARY, Pair.Type.HIGH, Pair.Type.LOW)
+)
+
+
+@dataclass(frozen=True)
+class PairImport:
+    study: Study
+    added: int
+    unchanged: int
+    warnings: list[str]
+
+    def summary(self) -> str:
+        return f"Study {self.study.slug}: pairs added {self.added:,}, unchanged {self.unchanged:,}."
+
+
+def import_pairs(
+    content: bytes,
+    filename: str,
+    study_slug: str,
+    topic_slug: str,
+    new_annotators: int = 0,
+    user: Any = None,
+) -> PairImport:
+    """`new_annotators` is how many a new draft has, or how many join a study that has opened."""
+    check_slug(study_slug, "study")
+    check_slug(topic_slug, "topic")
+    table = read_table(content, filename, LAYOUT)
+    for side in BOTH:
+        if not table.headers.keys() & {side, f"{side}_text"}:
+            raise InputError(f"The header has no column {side!r} (an id), nor '{side}_text'.")
+    for columns in (["claim"], ["kpi"], [*BOTH, "gold"]):
+        unify_ids(table, columns)
+    for field in ("technique", "style", "condition"):
+        unify_ids(table, [f"{side}_{field}" for side in BOTH])
+    with transaction.atomic():
+        topic = locked_topic(topic_slug, user)
+        study = _existing_study(study_slug, topic)
+        reader = _PairReader(topic, study, table, user)
+        table.for_each(reader.read)
+        reader.catalog.save()
+        pairs = reader.new_pairs()
+        if study is None:
+            study = _draft(topic, study_slug, new_annotators, pairs)
+        if pairs and study.opened_at:
+            add_ready_pairs(study, pairs, new_annotators)
+        elif pairs:
+            _add_to_draft(study, pairs)
+    warnings = [*table.warnings, *reader.catalog.warnings(), *reader.texts.warnings()]
+    return PairImport(study, len(pairs), len(table.rows) - len(pairs), warnings)
+
+
+def _existing_study(slug: str, topic: Topic) -> Study | None:
+    study = Study.objects.filter(slug=slug).first()
+    if study and (study.topic != topic or not (study.opened_at or study.kind == Study.Kind.PAIRS)):
+        raise InputError(f"The short name {slug!r} is taken by a study that cannot take these.")
+    return study and locked(study)
+
+
+def _draft(topic: Topic, slug: str, annotators: int, pairs: list[Pair]) -> Study:
+    study = Study(topic=topic, slug=slug, name=name_from_slug(slug), kind=Study.Kind.PAIRS)
+    study.allocation = Study.Allocation.OVERLAP
+    study.annotator_count = annotators or study.annotator_count
+    asked = {pair.kpi_id for pair in pairs}
+    kpis = [kpi for kpi in topic.kpis.all() if asked & {None, kpi.pk}]
+    save_design(study, list({pair.first.claim for pair in pairs}), kpis)
+    return study
+
+
+def _add_to_draft(study: Study, pairs: list[Pair]) -> None:
+    for pair in pairs:
+        pair.study, pair.claim = study, pair.first.claim
+    Pair.objects.bulk_create(pairs, BATCH_SIZE)
+    study.claims.add(*{pair.claim_id for pair in pairs})
+    Study.objects.filter(pk=study.pk).update(rehearsal=is_rehearsal(study))
+
+
+class _PairReader:
+    def __init__(self, topic: Topic, study: Study | None, table: Table, user: Any) -> None:
+        self.table = table
+        self.catalog = Catalog(topic, table)
+        sides = [_side(row, side) for row in table.rows for side in BOTH]
+        self.texts = TextReader(self.catalog, Table({"claim": "", "id": ""}, sides), user)
+        self._kpis = KpiReader(topic, False, table)
+        asked = Kpi.objects.filter(questions__study=study) if study else topic.kpis.all()
+        self._asked = set(asked.values_list("pk", flat=True))
+        self._pairs: list[Pair] = []
+        # By the two texts, then by KPI: what the pair is, and where that was said.
+        self._known: dict[frozenset[object], dict[int | None, tuple[object, str]]] = {}
+        stored = design_pairs(study).select_related("first", "second", "gold") if study else []
+        for pair in stored:
+            known = self._known.setdefault(frozenset((pair.first_id, pair.second_id)), {})
+            known[pair.kpi_id] = _about(pair), ""
+
+    def new_pairs(self) -> list[Pair]:
+        """Call it once the catalog is saved, and so the new texts have their ids."""
+        for pair in self._pairs:
+            pair.first_id, pair.second_id = pair.first.pk, pair.second.pk
+        return self._pairs
+
+    def read(self, row: Row) -> None:
+        left, right = (self._text(row, side) for side in BOTH)
+        if left is right:
+            raise CellError(
+                "right" if row.get("right") else "right_text", "it is the left text too"
+            )
+        pair = Pair(
+            first=left,
+            second=right,
+            kpi=self._kpis.read(row) if row.get("kpi") else None,
+            pair_type=PAIR_TYPES.read(row, "pair_type") or Pair.Type.ORDINARY,
+            gold=_gold(row, left, right),
+            note=cells.label(row, "note", NOTE_LENGTH),
+        )
+        if pair.kpi_id not in (None, *self._asked):
+            raise CellError("kpi", "the study does not ask this KPI")
+        if pair.pair_type == Pair.Type.HIGH and pair.gold is None:
+            raise CellError(
+                "gold", "a pair of the type high needs the text that is expected to win"
+            )
+        known = self._known.setdefault(
+            frozenset(text.pk or (id(text),) for text in (left, right)), {}
+        )
+        for kpi_id, (about, place) in known.items():
+            if not place and (kpi_id, about) == (pair.kpi_id, _about(pair)):
+                return
+            if None in (kpi_id, pair.kpi_id) or kpi_id == pair.kpi_id:
+                where = place or "the study, with another KPI, type, gold or note"
+                raise CellError("claim", f"these two texts are already paired in {where}")
+        known[pair.kpi_id] = _about(pair), self.table.place(row.number)
+        self._pairs.append(pair)
+
+    def _text(self, row: Row, side: str) -> CounterNarrative:
+        own = _side(row, side)
+        try:
+            if own.get("text"):
+                text: CounterNarrative | None = self.texts.read(own)
+            else:
+                claim, key = self.catalog.find_claim(own), cells.required(own, "id")
+                text = self.catalog.texts.get((claim.key if claim else "", key))
+                if text is None:
+                    raise CellError("id", f"the claim has no such text. Give it in {side}_text")
+                self.catalog.describe(text, self.catalog.read_description(own), own)
+        except CellError as error:
+            column = _columns(side).get(error.column, error.column)
+            if column not in self.table.headers and column == side:
+                column = f"{side}_text"
+            raise CellError(column, error.cause) from error
+        if text is None or text.status != APPROVED or not text.text:
+            raise CellError(side if row.get(side) else f"{side}_text", "this text is not approved")
+        return text
+
+
+def _columns(side: str) -> dict[str, str]:
+    """The file's column for each column of a texts import."""
+    own = {field: f"{side}_{field}" for field in TEXT_FIELDS}
+    return own | {"id": side, "claim": "claim", "claim_text": "claim_text"}
+
+
+def _side(row: Row, side: str) -> Row:
+    named = _columns(side).items()
+    return Row(row.number, {name: row.cells[column] for name, column in named if row.get(column)})
+
+
+def _gold(row: Row, left: CounterNarrative, right: CounterNarrative) -> CounterNarrative | None:
+    by_id = {row.get("left"): left, row.get("right"): right}
+    if (value := row.get("gold")) and value in by_id:
+        return by_id[value]
+    return {"left": left, "right": right, "": None}[SIDES.read(row, "gold")]
+
+
+def _about(pair: Pair) -> object:
+    return pair.pair_type, pair.gold.key if pair.gold else None, pair.note

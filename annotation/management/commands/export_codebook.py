@@ -1,0 +1,13 @@
+from typing import Any
+
+from annotation.codebook import COLUMNS, codebook_rows, study_files
+from annotation.management.studies import StudyCommand
+from annotation.models import Study
+from annotation.tables.commands import ExportCommand
+
+
+class Command(StudyCommand, ExportCommand):
+    help = "Export what each column of a study's exports holds."
+
+    def handle_study(self, study: Study, options: dict[str, Any]) -> None:
+        self.export(COLUMNS, codebook_rows(study_files(study)), options["output"])

@@ -1,0 +1,20 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotation.imports.pairs import import_pairs
+from annotation.tables.commands import ImportCommand
+
+
+class Command(ImportCommand):
+    help = "Draft a study of ready-made pairs, or add them to one. Columns: claim, left, right."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--topic", required=True, metavar="SLUG", help="Created if it is new.")
+        parser.add_argument("--study", required=True, metavar="SLUG")
+        parser.add_argument("--annotators", type=int, default=0, help="of a draft, or new ones")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        where = options["study"], options["topic"], options["annotators"]
+        self.report(import_pairs(self.read(options["file"]), options["file"], *where))

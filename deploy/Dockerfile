@@ -1,0 +1,16 @@
+FROM python:3.11-slim
+
+# "[models]" adds local models and the classifiers, and several gigabytes.
+ARG EXTRAS=""
+COPY . /source
+RUN pip install --no-cache-dir "/source${EXTRAS}" && rm -rf /source \
+    && useradd --create-home cnstudy \
+    && install -d -o cnstudy -m 700 /data
+
+USER cnstudy
+WORKDIR /data
+ENV CNSTUDY_DATA_DIR=/data HF_HOME=/data/models PYTHONUNBUFFERED=1
+VOLUME /data
+EXPOSE 8000
+ENTRYPOINT ["cnstudy"]
+CMD ["serve", "--host", "0.0.0.0"]
