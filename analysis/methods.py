@@ -15,8 +15,8 @@ _ALLOCATIONS = {
     "shared": "Each pair was allocated to {judges} annotators",
     "anchored": "Each pair was allocated to one annotator, except {anchors} a claim given to all",
     "adaptive": (
-        "Of each annotator's pairs, {fixed:.0%} were fixed in advance, and the rest were chosen "
-        "during the study for their expected information about {aim}"
+        "Of each annotator's pairs, {fixed:.0%} were fixed in advance, and the rest were replaced "
+        "during the study, as refits allowed, by those most informative about {aim}"
     ),
 }
 _ENROLMENTS = {
@@ -116,7 +116,7 @@ def _collection(study: StudyDescription) -> Iterator[str]:
             aim="the ranking" if study.aim == "ranking" else f"the best {count(study.top, 'text')}",
         )
         each = study.pairs_per_claim and count(study.pairs_per_claim, "pair")
-        yield f"{rule}{f'; the plan was {each} per annotator and claim' if each else ''}."
+        yield f"{rule}{f'; the initial plan was {each} per annotator and claim' if each else ''}."
         yield f"Order and sides were randomised (seed {study.seed})."
     extras = (
         (study.practice_pairs, "practice pair"),

@@ -5,25 +5,39 @@ from collections import Counter
 from django.conf import settings
 
 from analysis.methods import StudyDescription
-from annotation.models import Study
+from annotation.allocation import design_pairs
+from annotation.models import Assignment, CounterNarrative, Study
 from annotation.studies import is_rehearsal, paired_texts
 
 
 def describe(study: Study) -> StudyDescription:
     people = study.participants.all()
-    excluded = people.filter(excluded=True, withdrawn_at=None).count()
-    origins = Counter(paired_texts(study).values_list("origin", flat=True))
+    excluded = people.filter(excluded=True, withdrawn_at=None)
+    replies = paired_texts(study).exclude(origin=CounterNarrative.Origin.CHECK)
+    skips = Assignment.objects.filter(pair__in=design_pairs(study), skipped=True)
     return StudyDescription(
         software=f"cnstudy {settings.CNSTUDY_VERSION}",
         imported=study.kind == Study.Kind.IMPORTED,
         rehearsal=is_rehearsal(study),
         still_open=study.status != Study.Status.CLOSED,
         questions=tuple(study.questions.values_list("kpi__name", "wording")),
-        origins=tuple(sorted(origins.items())),
+        origins=tuple(sorted(Counter(replies.values_list("origin", flat=True)).items())),
         allocation=study.allocation,
-        pairs_per_claim=study.pairs_per_claim,
+        judges_per_pair=study.judges_per_pair,
+        anchor_pairs=study.anchor_pairs,
+        fixed_share=study.fixed_percent / 100,
+        aim=study.adaptive_aim,
+        top=study.best_few,
+        pairs_per_claim=study.pairs_per_claim if study.kind == Study.Kind.PILOT else None,
         seed=study.seed,
-        enrolment="invited",
-        exclusions=(("", excluded),) if excluded else (),
+        enrolment=study.enrolment,
+        practice_pairs=study.practice_pairs,
+        check_pairs=study.check_pairs,
+        repeat_pairs=study.repeat_pairs,
+        screen_out_after=study.screen_out_after,
+        exclusions=tuple(
+            sorted(Counter(excluded.values_list("exclusion_reason", flat=True)).items())
+        ),
         withdrawn=people.exclude(withdrawn_at=None).count(),
+        skipped=skips.count(),
     )

@@ -15,8 +15,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.conf import settings
+from django.db import transaction
+from django.db.models.signals import post_delete, post_save
+from django.dispatch import receiver
 
 from analysis.document import Document
+from annotation.models import Participant, Study
 from annotation.report_version import code_version
 from annotation.reports import Setting
 
@@ -148,6 +152,13 @@ class Store:
                 yield True
 
 
-def forget_reports(study_id: int) -> None:
-    """Call this when a study, or a person's work in it, is deleted."""
-    Store(study_id).forget()
+@receiver(post_save, sender=Participant)
+def _forget_on_withdrawal(instance: Participant, **_: object) -> None:
+    """A stored report has rows about each annotator, and withdrawal deletes all that they gave."""
+    if instance.withdrawn_at:
+        transaction.on_commit(Store(instance.study_id).forget)
+
+
+@receiver(post_delete, sender=Study)
+def _forget_on_deletion(instance: Study, **_: object) -> None:
+    transaction.on_commit(Store(instance.pk).forget)

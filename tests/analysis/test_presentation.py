@@ -28,7 +28,10 @@ AWKWARD_STUDIES = {
     "two annotators, three pairs": (study(6, 2, 3)[0], "uninformative"),
     "no side bias": (low_pairs([True, False] * 3), "no clear bias"),
     "side bias": (low_pairs([True] * 12), "suggest a bias towards one side"),
-    "unbeaten combination": (labelled(choices(*["Ax>By", "Ay>Bx", "Bx<Ax"] * 4)), "A + x is in front"),
+    "unbeaten combination": (
+        labelled(choices(*["Ax>By", "Ay>Bx", "Bx<Ax"] * 4)),
+        "A + x is in front",
+    ),
     "unconnected techniques": (labelled(choices("Ax>By", "Cx>Dy")), "no combination can be named"),
     "techniques alone": (
         labelled(choices("Ax>Bx", "Bx>Ax")).assign(left_style="", right_style=""),
@@ -107,7 +110,11 @@ def test_tables_use_the_kpis_names_and_order_and_each_claims_own_wording():
 def test_the_opening_names_the_leader_its_odds_and_the_next_step():
     upsets = "Ax<Ay", "Bx>Ax", "By>Ax", "Bx>Ay", "Bx>By", "By<Ay"
     frame = pd.concat(
-        labelled(choices(*["Ax>Ay", "Bx<Ax", "Ax>By", "Ay>Bx", "By>Bx", "Ay<By"] * 8, *upsets, claim=claim))
+        labelled(
+            choices(
+                *["Ax>Ay", "Bx<Ax", "Ax>By", "Ay>Bx", "By>Bx", "Ay<By"] * 8, *upsets, claim=claim
+            )
+        )
         for claim in "123"
     )
     report = build_report(frame, ["effects"])

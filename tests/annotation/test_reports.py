@@ -62,3 +62,27 @@ def test_a_file_named_html_is_html_and_shows_the_questions_as_asked(topic, tmp_p
     topic.kpis.update(question="Reworded?")
     command("report", "trial", "--output", tmp_path / "report.html")
     assert "<td>As asked?</td>" in (tmp_path / "report.html").read_text()
+
+
+def test_the_methods_paragraph_follows_the_studys_settings(client, topic):
+    study = make_study(topic, allocation="anchored", anchor_pairs=2, check_pairs=1, seed=11)
+    for participant in study.participants.all():
+        Annotator(client, participant).consent().judge_all()
+    study.participants.filter(pseudonym="2").update(excluded=True, exclusion_reason="Too fast")
+    text = command("report", "trial", "--format", "methods", "--sections", "rankings")
+    for fact in (
+        "The texts were supplied by the researchers.",
+        "2 anchor pairs a claim given to all",
+        "(seed 11)",
+        "1 attention check",
+        "We excluded 1 annotator (Too fast: 1)",
+        "18 judgments of 6 pairs by 1 annotator",
+        "[The study has not closed",
+    ):
+        assert fact in text
+
+
+def test_a_zip_needs_a_file_name(topic):
+    make_study(topic)
+    with pytest.raises(CommandError, match="needs a file"):
+        command("report", "trial", "--format", "zip")

@@ -1,0 +1,203 @@
+import csv
+import html
+import io
+import json
+import re
+import threading
+import zipfile
+from urllib.parse import parse_qs, urlsplit
+
+import numpy as np
+import pytest
+from django.urls import reverse
+
+from analysis.planning import Spreads
+from analysis.simulation import World
+from annotation import report_building
+from annotation.admin import study_report
+from annotation.models import CounterNarrative, Study
+from annotation.tasks import build_report
+from tests.factories import Annotator, command, make_study
+
+pytestmark = pytest.mark.django_db
+BLANK = b'<svg viewBox="0 0 1 1"/>'
+
+
+@pytest.fixture(autouse=True)
+def own_folder(settings, tmp_path):
+    settings.DATA_DIR = tmp_path
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Laying out figures takes most of a small report's time."""
+    monkeypatch.setattr("analysis.svg.Figure.savefig", lambda _, file, **__: file.write(BLANK))
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """Makes every study too large for the page itself, and keeps the messages for a worker."""
+    messages = []
+    monkeypatch.setattr(study_report, "MAX_INLINE_JUDGMENTS", 0)
+    monkeypatch.setattr(
+        "celery.Celery.send_task", lambda _, name, args, **__: messages.append((name, *args))
+    )
+    return messages
+
+
+@pytest.fixture
+def judged(client, topic):
+    study = make_study(topic)
+    for participant in study.participants.all():
+        Annotator(client, participant).consent().judge(3)
+    return study
+
+
+def page_url(study):
+    return reverse("admin:study_report", args=[study.pk])
+
+
+def link(page, label):
+    return html.unescape(re.search(rf'href="([^"]+)">{re.escape(label)}<', page)[1])
+
+
+def poll_url(page):
+    return html.unescape(re.search(r'id="report-progress" hx-get="([^"]+)"', page)[1])
+
+
+def test_the_page_shows_progress_then_quick_sections_then_all(
+    admin_client, judged, sent, undrawn, monkeypatch
+):
+    page = admin_client.get(page_url(judged)).text
+    assert "Waiting for the report" in page
+    assert "Waiting for the report" in admin_client.get(poll_url(page)).text
+    assert sent == [(build_report.name, judged.pk)]
+
+    from analysis.report import influence
+
+    midway = []
+
+    def look_first(*arguments, **options):
+        midway.append(admin_client.get(admin_client.get(poll_url(page))["HX-Redirect"]).text)
+        return influence(*arguments, **options)
+
+    monkeypatch.setattr("analysis.report.influence", look_first)
+    report_building.build_for_page(judged.pk, on_worker=True)
+    (partial,) = midway
+    assert "Leaving each annotator out: step" in partial
+    assert 'id="consistency"' in partial
+    assert not re.search('What was found|id="influence"|id="methods"|No worker was free', partial)
+    final = admin_client.get(admin_client.get(poll_url(partial))["HX-Redirect"]).text
+    assert "What was found" in final
+    assert 'id="influence"' in final
+    assert "report-progress" not in admin_client.get(page_url(judged)).text
+    assert len(sent) == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_with_no_worker_the_web_server_computes_it_and_says_so(
+    admin_client, judged, sent, undrawn, monkeypatch
+):
+    started, seen, real = threading.Event(), threading.Event(), report_building.report_builder
+
+    def held(*arguments):
+        started.set()
+        seen.wait(30)
+        return real(*arguments)
+
+    monkeypatch.setattr(report_building, "report_builder", held)
+    monkeypatch.setattr(report_building, "WORKER_PATIENCE", 0)
+    poll = poll_url(admin_client.get(page_url(judged)).text)
+    admin_client.get(poll)
+    assert started.wait(30)
+    assert "No worker was free" in admin_client.get(poll).text
+    seen.set()
+    for thread in threading.enumerate():
+        if thread.name.startswith("cnstudy-report"):
+            thread.join(60)
+    assert "What was found" in admin_client.get(admin_client.get(poll)["HX-Redirect"]).text
+
+
+def test_a_report_overtaken_by_new_judgments_is_shown_only_with_a_notice(
+    admin_client, client, judged, sent, undrawn
+):
+    poll = poll_url(admin_client.get(page_url(judged)).text)
+    report_building.build_for_page(judged.pk, on_worker=True)
+    Annotator(client, judged.participants.first()).judge(1)
+    waited_for = admin_client.get(admin_client.get(poll)["HX-Redirect"]).text
+    assert "rests on 18 judgments" in waited_for
+    assert "The study has changed since" in waited_for
+    assert "rests on" not in admin_client.get(page_url(judged)).text
+
+    assert "21 judgments" in admin_client.get(f"{page_url(judged)}current/methods.txt").text
+    assert admin_client.get(link(waited_for, "Methods paragraph")).url == page_url(judged)
+
+
+def test_a_failure_is_shown_and_not_retried_for_ever(admin_client, judged, sent, monkeypatch):
+    poll = poll_url(admin_client.get(page_url(judged)).text)
+    monkeypatch.setattr(report_building, "report_builder", lambda *_: 1 / 0)
+    report_building.build_for_page(judged.pk, on_worker=True)
+    answer = admin_client.get(poll).text
+    assert "could not be computed" in answer
+    assert "hx-get" not in answer
+    assert len(sent) == 1
+    assert "report-progress" in admin_client.get(link(answer, "Try again")).text
+
+
+def test_every_download_link_works_and_needs_the_permission(
+    admin_client, staff_with, judged, undrawn
+):
+    CounterNarrative.objects.update(text="=1+1", origin="rehearsal")
+    page = admin_client.get(page_url(judged)).text
+    links = set(re.findall(rf'href="({page_url(judged)}\w+/[^"]+)"', page))
+    assert {name.rpartition(".")[2] for name in links} == {
+        *["html", "zip", "txt", "json", "svg", "pdf", "png", "csv", "tex"]
+    }
+    archive = zipfile.ZipFile(
+        io.BytesIO(admin_client.get(link(page, "All figures and tables (ZIP)")).content)
+    )
+    files = {name.rpartition("/")[2]: archive.read(name) for name in archive.namelist()}
+    assert {url.rpartition("/")[2] for url in links} - files.keys() == {"report.zip"}
+    for url in links:
+        if url.endswith(("-1.csv", "-1.tex", ".txt", ".json", "position-figure-1.png")):
+            assert admin_client.get(url).content == files[url.rpartition("/")[2]]
+
+    leaders = list(csv.DictReader(files["rankings-table-2.csv"].decode("utf-8-sig").splitlines()))
+    strengths = {row["strength"] for row in json.loads(files["report.json"])["rankings"]}
+    assert {float(row["Strength"]) for row in leaders} <= strengths
+    assert {(row["Wording"], row["Rehearsal"]) for row in leaders} == {("'=1+1", "1")}
+    assert b"Rehearsal, not a result." in files["rankings-table-2.tex"]
+    assert files["methods.txt"].startswith(b"REHEARSAL")
+    assert admin_client.get(f"{page_url(judged)}current/rankings-table-2.pdf").status_code == 404
+    for url in (link(page, "Methods paragraph"), f"{page_url(judged)}progress/"):
+        assert staff_with("view_topic").get(url).status_code == 403
+
+
+def test_the_start_buttons_carry_each_models_winner_and_approved_examples(
+    admin_client, staff_with, tmp_path, undrawn
+):
+    rng = np.random.default_rng(0)
+    world = World.drawn(rng, claims=4, techniques=2, styles=2, spreads=Spreads(0, 0, 0, 0.1))
+    world.texts.loc[(world.texts[["technique", "style"]] == "2").all(axis=1), "strength"] += 3
+    frame = world.study(35, 2, rng, kpi="shareability")
+    frame = frame.assign(left_text="Reply " + frame["left"], right_text="Reply " + frame["right"])
+    frame.to_csv(tmp_path / "simulated.csv", index=False)
+    command("import_judgments", tmp_path / "simulated.csv", "--study", "simulated")
+    best = CounterNarrative.objects.filter(technique__key="2", style__key="2")
+    best.filter(claim__key__in=["1", "2"]).update(status="rejected")
+
+    study = Study.objects.get()
+    page = admin_client.get(page_url(study)).text
+    for label in ("Start refinement from these results", "Start from the LASSO&#x27;s winners"):
+        address = urlsplit(link(page, label))
+        query = parse_qs(address.query)
+        assert address.path == reverse("admin:run_new")
+        examples = query.pop("example_ids_shareability")
+        assert {*map(int, examples)} == {text.pk for text in best.filter(status="approved")}
+        assert len(examples) == 2
+        assert query == {
+            "topic": ["simulated"],
+            "technique_shareability": ["2"],
+            "style_shareability": ["2"],
+        }
+    assert "Start refinement from these" not in staff_with("view_study").get(page_url(study)).text
