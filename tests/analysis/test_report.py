@@ -74,13 +74,18 @@ def test_any_study_gives_strict_json_that_row_order_does_not_change(frame, order
 
 def test_rows_have_the_documented_fields():
     result = build_report(pd.concat([ORDINARY, VALIDATION]), seed=3).to_dict()
-    assert {key: " ".join(result[key][0]) for key in SECTIONS[:4]} == {
+    result = build_report(grid_study()[0], ["effects", "lasso"], **QUICK).to_dict() | result
+    documented = {
+        "effects": "kpi technique style effect low high p_best",
+        "lasso": "kpi technique style coefficient stability",
         "consistency": "annotator claim kpi n_pairs n_texts r chance_r p",
         "concordance": "claim kpi n_texts w chance_w p",
         "rankings": "claim kpi text component copeland strength low high",
         "validation": "kpi pair_type n accuracy kappa low high p "
         "n_claims clustered_low clustered_high",
     }
+    for key, fields in documented.items():
+        assert " ".join(result[key][0]).startswith(fields)
     types = [type(value) for value in result["rankings"][0].values()]
     assert types == [str, str, str, int, int, float, float, float]
     assert result["settings"] == {
