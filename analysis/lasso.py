@@ -128,16 +128,20 @@ class _Problem:
         left, right = cell[choices.left], cell[choices.right]
         codes = (left * len(first) + right) * 2 + (choices.signs > 0)
         _, example, row = np.unique(codes, return_index=True, return_inverse=True)
-        on_left = np.bincount(left, minlength=len(first))
-        on_right_only = np.bincount(right[right != left], minlength=len(first))
+        pair = choices.pair_numbers()
+        # A pair counts once, however many annotators judged it.
+        on_left, on_either = (
+            np.bincount(np.unique(pair * len(first) + cells) % len(first), minlength=len(first))
+            for cells in (left, np.array([left, right]))
+        )
         interactions = texts.loc[first[crossed], ["technique", "style"]].assign(
-            n_pairs=on_left[crossed], n_pairs_either_side=(on_left + on_right_only)[crossed]
+            n_pairs=on_left[crossed], n_pairs_either_side=on_either[crossed]
         )
         return cls(
             sparse.hstack([of_cell[left[example]], of_cell[right[example]]], format="csr"),
             choices.signs[example] > 0,
             row,
-            choices.pair_numbers(),
+            pair,
             interactions,
             slice(of_cell.shape[1] - len(crossed), of_cell.shape[1]),
             (texts["technique"].iloc[technique.argmin()], texts["style"].iloc[style.argmin()]),

@@ -28,10 +28,14 @@ from analysis.threads import one_thread
 
 # The means of the scales' exponential priors. Interactions tend to be smaller than main effects.
 PRIOR_SCALES = {"technique": 0.5, "style": 0.5, "interaction": 0.2, "text": 0.5}
+# The priors end here. Choices are by then all but certain, and cannot pin a larger scale down.
+MAX_SCALE = 3.0
 
 _TOLERANCE = 1e-3
-_MAX_STEPS = 300
+_LARGE = 4
+_MAX_STEPS = 500
 _ACCELERATED_STEPS = 40
+_RESTING_STEPS = 10
 _REMEMBERED_STEPS = 4
 _LONGEST_LEAP = 0.5
 
@@ -115,27 +119,34 @@ def fit_effects(layout: Layout, choices: Comparisons, start: Fit | None = None) 
     history: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=_REMEMBERED_STEPS)
     for step in range(_MAX_STEPS):
         log_scales, (means, variances) = state[: len(names)], state[len(names) :].reshape(2, -1)
+        log_scales = log_scales.clip(max=np.log(MAX_SCALE))
         scales = dict(zip(names, map(float, np.exp(log_scales)), strict=True))
         fit, scale_step = _improved(layout, choices, scales, means, variances.clip(0))
         scale_step /= max(1, *np.abs(scale_step))
-        change = np.concatenate([log_scales + scale_step, *fit.margins(choices)]) - state
-        if np.abs(change).max() < _TOLERANCE:
+        log_scales = (log_scales + scale_step).clip(max=np.log(MAX_SCALE))
+        change = np.concatenate([log_scales, *fit.margins(choices)]) - state
+        # Very consistent choices give huge margins, which are measured against their own size.
+        units = np.maximum(1, np.abs(state) / _LARGE)
+        if np.abs(change / units).max() < _TOLERANCE:
             return fit
         history.append((state, change))
-        # Half steps are slow, and settle the rare fit that acceleration sends swinging.
-        state = state + (_accelerated(history) if step < _ACCELERATED_STEPS else change / 2)
+        # A spell of half steps settles the rare fit that acceleration sends swinging.
+        resting = step % (_ACCELERATED_STEPS + _RESTING_STEPS) >= _ACCELERATED_STEPS
+        state = state + (change / 2 if resting else _accelerated(history, units))
     raise ConvergenceError(
         f"The effects model of {len(layout.texts)} texts did not converge in {_MAX_STEPS} steps."
     )
 
 
-def _accelerated(history: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+def _accelerated(history: Sequence[tuple[np.ndarray, np.ndarray]], units: np.ndarray) -> np.ndarray:
     """Anderson's step from recent states and their changes. Sparse studies creep without it."""
-    states, changes = (np.column_stack(columns) for columns in zip(*history, strict=True))
+    states, changes = (
+        np.column_stack(past) / units[:, None] for past in zip(*history, strict=True)
+    )
     change = changes[:, -1]
     mix, *_ = np.linalg.lstsq(np.diff(changes), change, rcond=1e-6)
     leap = -(np.diff(states) + np.diff(changes)) @ mix
-    return change + leap / max(1, np.abs(leap).max() / _LONGEST_LEAP)
+    return units * (change + leap / max(1, np.abs(leap).max() / _LONGEST_LEAP))
 
 
 def _improved(
@@ -176,9 +187,14 @@ def _improved(
     second_moments.append(own**2 + (own_root**2).sum(axis=1) + gaussian.own_variances())
     sds = np.array(list(scales.values()))
     relative = sds / [PRIOR_SCALES[name] for name in scales]
-    score = [(m / sd**2 - 1).sum() for m, sd in zip(second_moments, sds, strict=True)]
+    excess = [(m / sd**2 - 1).sum() for m, sd in zip(second_moments, sds, strict=True)]
+    score = np.array(excess) + 1 - relative
+    # A scale that is held at its limit must not drag the others.
+    free = np.flatnonzero((sds < 0.999 * MAX_SCALE) | (score < 0))
     # The prior's share of the curvature, which is all there is while choices are few.
-    scale_root = inverse_root(information + np.diag(np.maximum(relative, 2 - relative)))
+    curvature = information + np.diag(np.maximum(relative, 2 - relative))
+    scale_root, step = inverse_root(curvature), np.zeros(len(sds))
+    step[free] = np.linalg.solve(curvature[np.ix_(free, free)], score[free])
     fit = Fit(
         layout,
         choices,
@@ -189,4 +205,4 @@ def _improved(
         np.hstack([gaussian.strength_root, 2 * strength_slopes @ scale_root]),
         gaussian,
     )
-    return fit, scale_root @ (scale_root.T @ (np.array(score) + 1 - relative))
+    return fit, step

@@ -44,7 +44,7 @@ _ESTIMATE = (
     Field("Probability of being best", "p_best", percent),
     Field("Chance", "chance_p_best", percent),
     Field("Texts", "n_texts", whole),
-    Field("Pairs", "n_pairs", whole),
+    Field("Judgments", "n_pairs", whole),
 )
 _MODELS = {"effects": "Effects model", "bradley_terry": "Plain Bradley-Terry"}
 

@@ -222,3 +222,9 @@ def test_the_recommendation_is_the_planted_best_with_its_strongest_texts():
     assert recommend(report, usable=texts[3:])["simulated"].examples == tuple(texts[3:])
     with pytest.raises(ValueError, match="use effects or lasso"):
         recommend(report, "magic")
+
+
+def test_an_annotator_who_never_contradicts_one_order_gets_that_order():
+    frame, world = grid_study(1, 600, claims=1, texts=100, spreads=Spreads(0, 0, 0, 1000))
+    found = build_report(frame, ["strengths"]).strengths.merge(world.texts, on="text")
+    assert found["strength_x"].corr(found["strength_y"], method="spearman") > 0.95

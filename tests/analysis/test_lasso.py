@@ -54,7 +54,11 @@ def test_coefficients_and_counts_match_a_plain_lasso(strong):
     model = report.lasso_model.iloc[0]
     expected = plain_lasso(frame, model["penalty"])
     assert (model["n_columns"], model["n_selected"]) == (22, (expected.abs() > 1e-6).sum())
-    on_left = frame.groupby(["left_technique", "left_style"]).size()
+    on_left = (
+        frame.drop_duplicates(["claim", "left", "right"])
+        .groupby(["left_technique", "left_style"])
+        .size()
+    )
     for row in report.lasso.itertuples():
         assert row.coefficient == pytest.approx(
             expected["left", row.technique, row.style], abs=2e-3
