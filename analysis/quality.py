@@ -3,7 +3,7 @@
 from scipy.special import bdtr
 
 SIDE_BIAS_LEVEL = 0.01
-FEWEST_TIMED_PAIRS = 5
+FEWEST_PAIRS = 5
 
 
 def side_bias_p(left_pairs: int, right_pairs: int) -> float:
@@ -16,5 +16,6 @@ def side_bias_p(left_pairs: int, right_pairs: int) -> float:
     return min(1.0, 2 * float(bdtr(min(left_pairs, right_pairs), total, 0.5))) if total else 1.0
 
 
-def is_speeding(fast_pairs: int, timed_pairs: int) -> bool:
-    return timed_pairs >= FEWEST_TIMED_PAIRS and 2 * fast_pairs > timed_pairs
+def is_most(some: int, pairs: int) -> bool:
+    """Over half, of enough pairs to mean something."""
+    return pairs >= FEWEST_PAIRS and 2 * some > pairs

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotation.allocation.material import APPROVED
@@ -85,6 +85,8 @@ def revise_answer(participant: Participant, card: Card, revision: int, answer: A
         answered_at=last.answered_at,
         replaced_at=now,
     )
+    if card.pair_type == Pair.Type.CHECK:
+        _failed(Assignment.objects.filter(pk=last.pk)).update(failed=True)
     last.judgments.all().delete()
     if last.seconds is not None:
         answer = replace(answer, seconds=round(last.seconds + (answer.seconds or 0), 2))
@@ -116,7 +118,7 @@ def failed_checks(study: Study) -> QuerySet[Assignment]:
 def _failed(checks: QuerySet[Assignment]) -> QuerySet[Assignment]:
     """One wrong choice fails a check. A skip does not."""
     choices = Judgment.objects.filter(assignment=OuterRef("pk"))
-    return checks.filter(Exists(choices.exclude(chosen=OuterRef("pair__gold"))))
+    return checks.filter(Q(failed=True) | Exists(choices.exclude(chosen=OuterRef("pair__gold"))))
 
 
 def _store_choices(participant: Participant, card: Card, answer: Answer, now: datetime) -> None:

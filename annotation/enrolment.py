@@ -35,7 +35,7 @@ def lapsed_places(study: Study) -> QuerySet[Participant]:
     work_left = Exists(theirs.filter(done=False)) | (Q(excluded=True) & Exists(theirs))
     unfinished = Exists(Assignment.objects.filter(participant=OuterRef("pk"), done=False))
     return study.participants.filter(
-        given_up, work_left, unfinished | ~Q(screened_out_at=None), replaced_at=None
+        given_up, work_left, unfinished | ~Q(screened_out_at=None), redone=False
     )
 
 

@@ -97,7 +97,11 @@ def withdraw(participant: Participant) -> None:
     Judgment.objects.filter(assignment__participant=participant).delete()
     Revision.objects.filter(assignment__participant=participant).delete()
     participant.assignments.update(
-        done=False, revision=0, answered_at=None, **Answer({}).columns() | {"skipped": False}
+        done=False,
+        failed=False,
+        revision=0,
+        answered_at=None,
+        **Answer({}).columns() | {"skipped": False},
     )
 
 

@@ -50,11 +50,6 @@ class Standing:
         return next((state for state, holds in states.items() if holds), "not started")
 
     @property
-    def redone(self) -> bool:
-        """Whether all their pairs have gone to others, so that their own work is no progress."""
-        return bool(self.participant.replaced_at and self.participant.excluded)
-
-    @property
     def left_share(self) -> float | None:
         sided = self.left_pairs + self.right_pairs
         return self.left_pairs / sided if sided else None
@@ -67,12 +62,13 @@ class Standing:
 
     @property
     def flags(self) -> list[str]:
-        from analysis.quality import SIDE_BIAS_LEVEL, is_speeding
+        from analysis.quality import SIDE_BIAS_LEVEL, is_most
 
         signs = {
             "side bias": self.side_bias_p < SIDE_BIAS_LEVEL,
-            "speeding": is_speeding(self.fast, self.timed),
+            "speeding": is_most(self.fast, self.timed),
             "failed checks": self.failed_checks,
+            "mostly skipped": is_most(self.skips, self.done),
         }
         return [sign for sign, seen in signs.items() if seen]
 
@@ -102,7 +98,7 @@ def standings(study: Study, only: Participant | None = None) -> list[Standing]:
             setattr(standing, name, row[f"n_{name}"])
 
     checks = Assignment.objects.filter(pair__study=study, pair__pair_type=Pair.Type.CHECK)
-    taken = checks.filter(done=True, skipped=False)
+    taken = checks.filter(Q(done=True, skipped=False) | Q(failed=True))
     answered = Counter(taken.values_list("participant", flat=True))
     failed = Counter(failed_checks(study).values_list("participant", flat=True))
     repeats = Counter(_repeated_choices(study))

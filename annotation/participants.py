@@ -16,6 +16,8 @@ from annotation.studies import locked, require_draft
 
 def exclude(participant: Participant, reason: str) -> None:
     """Leave their judgments out of reports. Nothing is deleted, and they are not told."""
+    if participant.study.is_pool and participant.consented_at is None:
+        raise InputError("Nobody has taken this place yet.")
     _update(participant, excluded=True, exclusion_reason=required_reason(reason))
 
 

@@ -61,6 +61,9 @@ def save_design(study: Study, claims: Sequence[Claim], kpis: Sequence[Kpi]) -> N
         if study.pk:
             require_draft(locked(study))
         study.save()
+        if study.is_pool:
+            # A stranger would otherwise take the place, and name, of someone invited again.
+            study.participants.filter(pseudonym__contains="/").delete()
         study.claims.set(claims)
         _copy_questions(study, kpis)
         if drawn:

@@ -32,8 +32,9 @@ study = Study.objects.get()
 places = add_places(study, -(-{stored} // (3 * study.pairs.count())))
 with connection.cursor() as cursor:
     cursor.execute('''INSERT INTO annotation_assignment (participant_id, pair_id, position, left_id,
-        right_id, done, skipped, comment, left_flagged, right_flagged, revision, lean, provisional)
-        SELECT who.id, pair.id, pair.id, first_id, second_id, 1, 0, '', 0, 0, 0, 3, 0
+        right_id, done, skipped, comment, left_flagged, right_flagged, revision, lean, provisional,
+        failed)
+        SELECT who.id, pair.id, pair.id, first_id, second_id, 1, 0, '', 0, 0, 0, 3, 0, 0
         FROM annotation_participant who, annotation_pair pair WHERE who.id >= %s''', [places[0].pk])
     cursor.execute('''INSERT INTO annotation_judgment (assignment_id, kpi_id, chosen_id)
         SELECT shown.id, kpi.id, left_id FROM annotation_assignment shown, annotation_kpi kpi

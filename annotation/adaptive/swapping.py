@@ -115,4 +115,4 @@ def _swap(study: Study, person: int, chosen: Mapping[int, tuple[int, int]]) -> N
         # The row keeps its id: a new one would mark the pairs that were not swapped as checks.
         slot.left_id, slot.right_id, slot.provisional = left, right, False
         slot.save(update_fields=["pair", "left", "right", "provisional"])
-        Pair.objects.filter(pk=stand_in, assignments=None).delete()
+        Pair.objects.filter(pk=stand_in, assignments=None).update(pair_type=Pair.Type.SWAPPED_OUT)

@@ -42,7 +42,7 @@ def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
     started = sorted(everyone, key=lambda row: (not row.flags, not row.done))
     page = Paginator(started, ROWS_A_PAGE).get_page(request.GET.get("page"))
     add_pace(page)
-    counted = [row for row in everyone if not row.redone]
+    counted = [row for row in everyone if not row.participant.redone]
     since = timezone.now() - timedelta(minutes=RECENT_MINUTES)
     recent = Assignment.objects.filter(
         participant__study=study, participant__active_at__gte=since, answered_at__gte=since

@@ -34,13 +34,15 @@ def share_out(participant: Participant) -> int:
     others = study.participants.filter(TAKING_PART, excluded=False).order_by("pk")
     waiting = Count("assignments", filter=Q(assignments__done=False))
     takers = list(others.annotate(waiting=waiting))
-    holders = defaultdict(set)
-    held = Assignment.objects.filter(pair__in=[assignment.pair for assignment in share])
-    for pair_id, holder in held.values_list("pair", "participant"):
-        holders[pair_id].add(holder)
+    holders: defaultdict[object, set[int]] = defaultdict(set)
+    # By their texts, since an adaptive study can hold two pairs of the same ones.
+    held = Assignment.objects.filter(participant__in=others)
+    for holder, *texts, kpi_id in held.values_list("participant", "left", "right", "pair__kpi"):
+        holders[frozenset(texts), kpi_id].add(holder)
     shares: Shares = [[] for _ in takers]
     for assignment in share:
-        free = [n for n, taker in enumerate(takers) if taker.pk not in holders[assignment.pair_id]]
+        have = holders[frozenset((assignment.left_id, assignment.right_id)), assignment.pair.kpi_id]
+        free = [n for n, taker in enumerate(takers) if taker.pk not in have]
         # An anchor is everyone's already, and loses only this one judgment.
         if free:
             shares[min(free, key=lambda n: (len(shares[n]), takers[n].waiting))].append(assignment)
@@ -54,7 +56,7 @@ def _release(participant: Participant) -> list[Assignment]:
     """End their part. Returns the pairs still to judge: all, if their judgments are excluded."""
     # The lock orders this against an answer that is being saved.
     participant = Participant.objects.select_for_update(no_key=True).get(pk=participant.pk)
-    if participant.replaced_at:
+    if participant.redone:
         raise InputError(f"Annotator {participant}'s pairs have been passed on already.")
     theirs = participant.assignments.filter(pair__in=approved_pairs(participant.study))
     if not participant.excluded:
@@ -63,7 +65,8 @@ def _release(participant: Participant) -> list[Assignment]:
     share = [showing(one.pair, one.left_id, one.provisional) for one in ordered]
     if not share:
         raise InputError(f"Annotator {participant} has no pairs left to pass on.")
-    participant.cut_short = bool(participant.assignments.filter(done=False).delete()[0])
+    participant.cut_short |= bool(participant.assignments.filter(done=False).delete()[0])
+    participant.redone = participant.excluded or participant.withdrawn_at is not None
     participant.replaced_at = timezone.now()
-    participant.save(update_fields=["cut_short", "replaced_at"])
+    participant.save(update_fields=["cut_short", "redone", "replaced_at"])
     return share

@@ -14,7 +14,7 @@ from annotation.tables.numbers import NumberColumn
 from annotation.tables.table import CellError, Row, Table, quoted
 
 NOTE_LENGTH = 200
-PAIR_TYPES = cells.Choices([entry for entry in Pair.Type.choices if entry[0] != Pair.Type.PRACTICE])
+PAIR_TYPES = cells.Choices([entry for entry in Pair.Type.choices if entry[0] not in Pair.UNJUDGED])
 SIDES = cells.Choices([("left", "A"), ("right", "B")])
 ANSWER_COLUMNS = ("left_chosen", "chosen", "choice")
 TEXT_FIELDS = ("text", "technique", "style", "condition", "origin")

@@ -20,9 +20,13 @@ class Pair(models.Model):
         REPEAT = "repeat"
         ADAPTIVE = "adaptive"
         PRACTICE = "practice"
+        # Kept, since it may be all that ties its texts to an adaptive study.
+        SWAPPED_OUT = "swapped", "Swapped out before it was shown"
 
-    # These teach or test the annotator, and say nothing about the texts.
-    AUXILIARY = (Type.CHECK, Type.REPEAT, Type.PRACTICE)
+    # These have no judgments, so no file holds them.
+    UNJUDGED = (Type.PRACTICE, Type.SWAPPED_OUT)
+    # These say nothing about the texts.
+    AUXILIARY = (Type.CHECK, Type.REPEAT, *UNJUDGED)
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="pairs")
     claim = models.ForeignKey(Claim, models.PROTECT, related_name="pairs")
@@ -72,6 +76,8 @@ class Assignment(models.Model):
     comment = models.TextField(blank=True)
     left_flagged = models.BooleanField(default=False)
     right_flagged = models.BooleanField(default=False)
+    # An attention check that was answered wrongly before an undo.
+    failed = models.BooleanField(default=False)
     # How often the answer has been changed. A form names the revision that it replaces.
     revision = models.PositiveIntegerField(default=0)
     # Its judgments in brief, so that the dashboard need not read them.

@@ -33,6 +33,7 @@ class Participant(models.Model):
     revoked_at = models.DateTimeField(null=True, blank=True)
     replaced_at = models.DateTimeField(null=True, blank=True)
     cut_short = models.BooleanField(default=False, help_text="Replaced before they had finished.")
+    redone = models.BooleanField(default=False, help_text="Even their judged pairs were passed on.")
     excluded = models.BooleanField(
         default=False, help_text="Their judgments are exported, and left out of reports."
     )

@@ -7,6 +7,7 @@ from functools import wraps
 from typing import Any
 
 from django.conf import settings
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.loader import render_to_string
 from django.utils import translation
@@ -34,7 +35,13 @@ def annotator_page(view: TokenView) -> TokenView:
     @require_http_methods(["GET", "HEAD", "POST"])
     @wraps(view)
     def guarded(request: HttpRequest, token: str) -> HttpResponse:
-        response = view(request, token)
+        try:
+            response = view(request, token)
+        except OperationalError as error:
+            if not is_lock_timeout(error):
+                raise
+            screen = Screen(request)
+            response = screen.notify("busy", 503) if screen.partial else screen.show("busy", 503)
         for name, value in HEADERS.items():
             response[name] = value
         return response
@@ -76,6 +83,11 @@ class Screen:
             if gettext.find("django", folder, [translation.to_locale(wanted)]):
                 return wanted.lower()
         return settings.LANGUAGE_CODE
+
+
+def is_lock_timeout(error: OperationalError) -> bool:
+    """SQLite was held by another writer, such as a large import, for too long."""
+    return "locked" in str(error)
 
 
 def see_other(url: str) -> HttpResponse:

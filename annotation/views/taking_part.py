@@ -9,7 +9,13 @@ from annotation.answers import Outcome, compare_with_stored, revise_answer, save
 from annotation.forms import BackgroundForm, PairForm
 from annotation.models import ConsentVersion, Participant, Study
 from annotation.views import stages
-from annotation.views.screens import Screen, annotator_page, see_other, whole_number
+from annotation.views.screens import (
+    Screen,
+    annotator_page,
+    is_lock_timeout,
+    see_other,
+    whole_number,
+)
 
 # What to say on the next page. templates/judging/note.html has the words.
 NOTES = {
@@ -109,7 +115,7 @@ def _accept_answer(screen: Screen, participant: Participant) -> HttpResponse | s
         else:
             outcome = revise_answer(participant, card, revises, form.answer())
     except OperationalError as error:
-        if "locked" not in str(error):
+        if not is_lock_timeout(error):
             raise
         return keep_on_screen(503, "busy")
     return NOTES[outcome]

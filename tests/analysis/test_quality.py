@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from analysis.quality import SIDE_BIAS_LEVEL, is_speeding, side_bias_p
+from analysis.quality import SIDE_BIAS_LEVEL, is_most, side_bias_p
 
 
 @given(st.integers(0, 600), st.integers(1, 600))
@@ -19,4 +19,4 @@ def test_eight_one_sided_pairs_are_flagged_and_fair_annotators_rarely():
 
 
 def test_speeding_takes_most_of_five_pairs_or_more():
-    assert [is_speeding(*counts) for counts in ((4, 4), (3, 5), (5, 10))] == [False, True, False]
+    assert [is_most(*counts) for counts in ((4, 4), (3, 5), (5, 10))] == [False, True, False]

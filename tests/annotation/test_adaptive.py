@@ -7,15 +7,16 @@ import pytest
 from django.urls import reverse
 
 from annotation.adaptive.refitting import leaders, refit_changed_studies
+from annotation.allocation import design_pairs
 from annotation.allocation.changes import withdraw_text
-from annotation.allocation.handover import replace
+from annotation.allocation.handover import replace, share_out
 from annotation.errors import InputError
 from annotation.exports import assignment_rows, judgment_rows
 from annotation.models import Assignment, Study
 from annotation.participants import exclude
 from annotation.report_warnings import study_warnings
 from annotation.reports import report_document, study_report
-from annotation.studies import save_design
+from annotation.studies import paired_texts, save_design
 from tests.factories import Annotator, make_study, make_topic
 from tests.forms import submit
 
@@ -71,7 +72,7 @@ def test_refits_choose_the_later_pairs(client, db, aim):
     rows = list(judgment_rows(study))
     assert Counter(row["pair_type"] for row in rows) == {"ordinary": 12, "adaptive": 36}
     assert len({(row["annotator"], frozenset((row["left"], row["right"]))) for row in rows}) == 48
-    assert study.pairs.count() == 48
+    assert design_pairs(study).count() == 48
     assert all(row["left_chosen"] == (int(row["left"]) > int(row["right"])) for row in rows)
     later = [row for row in rows if row["pair_type"] == "adaptive"]
     chosen = [int(row[side]) for row in later for side in ("left", "right")]
@@ -163,3 +164,24 @@ def test_the_planner_follows_the_form(admin_client, topic):
         admin_client, reverse("admin:study_new"), name="A", pairs_per_claim=4, allocation="adaptive"
     )
     assert Assignment.objects.filter(provisional=True).count() == 12
+
+
+def test_a_text_whose_pairs_were_all_swapped_out_is_still_on_offer(client, db):
+    study = adaptive(texts=30, annotator_count=1, pairs_per_claim=20, adaptive_aim="best")
+    judge_with_refits(seated(client, study))
+    judged = {row[side] for row in judgment_rows(study) for side in ("left", "right")}
+    assert len(judged) < paired_texts(study).count() == 30
+    assert "3% by chance" in leaders(Study.objects.get()).verdicts[0]["sentence"]
+    assert "never shown" not in " ".join(study_warnings(study))
+
+
+def test_sharing_out_after_a_refit_gives_nobody_two_texts_twice(client, db):
+    study = adaptive(texts=8, annotator_count=2, pairs_per_claim=12)
+    seated(client, study)[0].judge(3)
+    refit_changed_studies()
+    share_out(study.participants.first())
+    held = [
+        frozenset(texts)
+        for texts in study.participants.last().assignments.values_list("left", "right")
+    ]
+    assert len(held) == len(set(held)) > 12

@@ -3,16 +3,18 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.models import F
 from django.test import Client
 from django.urls import reverse
 
 from annotation.annotator_exports import annotator_columns, annotator_rows
+from annotation.errors import InputError
 from annotation.exports import judgment_rows
 from annotation.models import Assignment, Judgment, Participant, Study
-from annotation.participants import include, revoke_link, set_join_link
-from annotation.studies import open_study, pause_study
+from annotation.monitoring import standings
+from annotation.participants import exclude, include, invite_again, revoke_link, set_join_link
+from annotation.studies import open_study, pause_study, save_design
 from tests.factories import Annotator, attentively, command, filled_in, make_study, make_topic
 
 PROLIFIC = {"enrolment": "prolific", "completion_code": "DONE1", "screen_out_code": "OUT2"}
@@ -210,3 +212,49 @@ def test_a_rush_fills_each_place_once(transactional_db):
         assert len(admitted) == len(set(admitted)) == 4
         assert (study.participants.count(), Assignment.objects.count()) == (expected_places, 24)
         wait(31)
+
+
+def test_a_replaced_worker_who_withdraws_frees_the_pairs_that_they_judged(topic):
+    study = make_study(topic, annotator_count=1, enrolment="open")
+    leaver = join(study).judge(4)
+    wait(31)
+    join(study).judge_all()
+    leaver.client.post(f"{leaver.url}withdraw/")
+    join(study).judge_all()
+    assert Counter(Counter(Judgment.objects.values_list("assignment__pair")).values()) == {3: 6}
+    assert join(study) is None
+
+
+def test_undoing_a_failed_check_does_not_clear_it(topic):
+    study = make_study(topic, annotator_count=1, check_pairs=2, screen_out_after=2, **PROLIFIC)
+    worker = join(study, "sly")
+    while shown := worker.shown():
+        worker.post(worker.answers(carelessly(*shown)))
+        worker.post(worker.undo(attentively(*shown)))
+    assert "OUT2" in worker.page()
+
+
+def test_skipping_everything_shows_on_the_dashboard(pool):
+    worker = join(pool)
+    while worker.shown():
+        worker.post(worker.answers() | {"skip": "yes"})
+    assert standings(pool)[0].flags == ["mostly skipped"]
+    with pytest.raises(InputError, match="Nobody has taken"):
+        exclude(pool.participants.last(), "A slip")
+
+
+def test_a_draft_turned_into_a_pool_gives_no_stranger_an_invited_name(topic):
+    pilot, draft = make_study(topic, "pilot"), make_study(topic, "next", opened=False)
+    invite_again(draft, [pilot.participants.first()])
+    draft.enrolment = "open"
+    save_design(draft, list(topic.claims.all()), list(topic.kpis.all()))
+    assert [place.pseudonym.isdecimal() for place in draft.participants.all()] == [True, True]
+
+
+def test_a_busy_database_asks_a_newcomer_to_try_again(client, pool, monkeypatch):
+    def locked(study):
+        raise OperationalError("database is locked")
+
+    monkeypatch.setattr("annotation.enrolment.locked", locked)
+    response = client.post(link(pool), {"consent": "yes"})
+    assert (response.status_code, "was not recorded" in response.text) == (503, True)

@@ -156,7 +156,7 @@ def test_the_excluded_are_marked_and_the_withdrawn_are_gone(validation):
     rows = list(exports.judgment_rows(validation))
     assert {(row["annotator"], row["excluded"]) for row in rows} == {("1", 0), ("2", 1), ("4", 0)}
     assert {row["annotator"] for row in exports.assignment_rows(validation)} == {"1", "2", "4"}
-    assert {row["pair_type"] for row in rows} == set(Pair.Type.values) - {"practice"}
+    assert {row["pair_type"] for row in rows} == set(Pair.Type.values) - set(Pair.UNJUDGED)
     assert all(bool(row["gold"]) == (row["pair_type"] in ("high", "low", "check")) for row in rows)
 
 

@@ -138,3 +138,12 @@ def test_an_answer_on_a_text_just_withdrawn_is_not_saved(client, study):
     assert "were not saved" in page
     assert "Pair 1 of" in page
     assert not Judgment.objects.exists()
+
+
+def test_someone_replaced_and_then_excluded_has_the_rest_judged_again(client, study):
+    seat(client, study).judge(4)
+    first = study.participants.first()
+    assert replace(first).assignments.count() == 2
+    exclude(first, "Careless")
+    assert replace(first).assignments.count() == 4
+    assert "gone to someone else" in seat(client, study).page()
