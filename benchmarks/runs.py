@@ -125,7 +125,8 @@ def iteration(bench: Bench, concurrency: int, iterations: int) -> None:
     print(
         f"One generator, 18 personas, {latency} s a call, concurrency {concurrency}, "
         f"{iterations} iterations: an iteration takes {statistics.fmean(ratios):.3f} times its "
-        f"critical path on average, and {max(ratios):.3f} at worst. Target: 1.15."
+        f"critical path on average, and {max(ratios):.3f} at worst."
+        + (" Target: 1.15." if concurrency > 1 else "")
     )
 
 

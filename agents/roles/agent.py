@@ -8,12 +8,30 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from smolagents import ActionStep, ChatMessage, LogLevel, MessageRole, Model, MultiStepAgent
+from smolagents import (
+    ActionStep,
+    AgentLogger,
+    ChatMessage,
+    LogLevel,
+    MessageRole,
+    Model,
+    MultiStepAgent,
+)
 from smolagents.agents import ActionOutput
 
 from agents.providers.base import Reply, Request
 
 Send = Callable[[Request], Reply]
+
+
+class SilentLogger(AgentLogger):
+    """Prompts hold persona material, which stays out of logs."""
+
+    def log_task(self, *args: Any, **kwargs: Any) -> None:
+        """Even when it is off, the stock logger lays out the whole prompt."""
+
+
+SILENCE = SilentLogger(LogLevel.OFF)
 
 
 class JournalModel(Model):
@@ -40,8 +58,7 @@ class RoleAgent(MultiStepAgent):
             name=request.role,
             instructions=request.system,
             max_steps=1,
-            # Prompts hold persona material, which stays out of logs.
-            verbosity_level=LogLevel.OFF,
+            logger=SILENCE,
         )
 
     def run(self, task: str) -> Reply:

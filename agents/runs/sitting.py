@@ -59,8 +59,7 @@ class Sitting:
         unchecked = {ticket.key for ticket in waiting if not ticket.is_new}
         saved, awaited = {}, set()
         if unchecked:
-            calls = Call.objects.filter(run_id=self._run_id, key__in=unchecked)
-            saved = {call.key: _reply(call) for call in calls.defer("system", "user")}
+            saved = self._saved(unchecked)
             # After a quick pause and resume, the last holder is still waiting for these.
             live = self._flights.filter(key__in=unchecked, expires_at__gt=timezone.now())
             awaited = set(live.values_list("key", flat=True))
@@ -116,21 +115,28 @@ class Sitting:
         ).pk
 
     def _land(self, landings: list[Landing]) -> None:
-        landed = []
+        """The lock on the run keeps any other process from saving the same keys meanwhile."""
+        if not landings:
+            return
+        saved = self._saved({each.key for each in landings})
+        calls, landed = [], []
         for each in landings:
-            call, is_first = Call.objects.get_or_create(
-                run_id=self._run_id, key=each.key, defaults=each.fields
-            )
-            self.results[each] = _reply(call)
-            # On top of its reserve, in case the server reports more than should be possible.
-            self._spending.add(0, each.fields["cost"])
-            if is_first:
-                landed.append(each.flight_id)
-            else:
+            if each.key in saved:
                 # Its worker was given up for dead. The ledger still shows what it cost.
                 self._end(each.flight_id, fault=REPEATED, reserved=each.fields["cost"])
-        if landed:
-            self._flights.filter(pk__in=landed).delete()
+            else:
+                calls.append(Call(run_id=self._run_id, key=each.key, **each.fields))
+                landed.append(each.flight_id)
+                saved[each.key] = _reply(calls[-1])
+            self.results[each] = saved[each.key]
+            # On top of its reserve, in case the server reports more than should be possible.
+            self._spending.add(0, each.fields["cost"])
+        Call.objects.bulk_create(calls)
+        self._flights.filter(pk__in=landed).delete()
+
+    def _saved(self, keys: Collection[str]) -> dict[str, Reply]:
+        calls = Call.objects.filter(run_id=self._run_id, key__in=keys).defer("system", "user")
+        return {call.key: _reply(call) for call in calls}
 
     def _end(self, flight_id: int, **changes: Any) -> None:
         self._flights.filter(pk=flight_id).update(expires_at=None, **changes)

@@ -113,14 +113,14 @@ def test_a_bug_fails_the_run_without_losing_calls(model):
 
 
 def test_a_reply_is_kept_through_a_busy_database(model, monkeypatch):
-    real, faults = Call.objects.get_or_create, [OperationalError("database is locked")]
+    real, faults = Call.objects.bulk_create, [OperationalError("database is locked")]
 
-    def flaky(**arguments):
+    def flaky(calls):
         if faults:
             raise faults.pop()
-        return real(**arguments)
+        return real(calls)
 
-    monkeypatch.setattr(Call.objects, "get_or_create", flaky)
+    monkeypatch.setattr(Call.objects, "bulk_create", flaky)
     assert refine(*SHORT).calls.count() == len(model.requests) == CALLS
     assert not faults
 

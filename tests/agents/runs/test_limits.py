@@ -110,6 +110,23 @@ def test_a_quick_pause_and_resume_waits_for_the_call_in_flight(model, nudges):
     assert (report(run)["status"], len(sent)) == ("done", 12)
 
 
+def test_of_two_replies_to_one_call_the_first_stands_and_both_are_counted(model, nudges):
+    run = refine(*SHORT, foreground=False)
+
+    def overtaken():
+        """As if this worker had been frozen, and another had made the same call."""
+        control.pause(run)
+        key = run.flights.get().key
+        run.calls.create(key=key, role="generator", reply="First.", finish="complete", seconds=1)
+        connection.close()
+
+    at_call(model, 0, overtaken)
+    work(run)
+    assert run.calls.get().reply == "First."
+    assert report(run)["unanswered"]["faults"] == {"repeated": 1}
+    assert "may have charged for 1 request" in report(run)["warnings"][0]
+
+
 def test_generators_run_side_by_side(model):
     set_profile(concurrency=6)
     together = threading.Barrier(6, timeout=30)
