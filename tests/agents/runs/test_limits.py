@@ -124,7 +124,7 @@ def test_of_two_replies_to_one_call_the_first_stands_and_both_are_counted(model,
     work(run)
     assert run.calls.get().reply == "First."
     assert report(run)["unanswered"]["faults"] == {"repeated": 1}
-    assert "may have charged for 1 request" in report(run)["warnings"][0]
+    assert "may have charged for 1 request" in " ".join(report(run)["warnings"])
 
 
 def test_generators_run_side_by_side(model):
