@@ -38,7 +38,7 @@ class PostsField(forms.CharField):
 class PersonaForm(forms.ModelForm):
     own_posts = PostsField()
     contrasting_posts = PostsField("By other people.")
-    held_out_posts = PostsField("More of its own, for the fidelity test. No prompt holds them.")
+    held_out_posts = PostsField("More of its own, kept out of its prompt for the fidelity test.")
 
     def clean_pseudonym(self) -> str:
         try:

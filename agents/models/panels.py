@@ -29,6 +29,9 @@ class Panel(models.Model):
     def __str__(self) -> str:
         return f"{self.name} (rehearsal)" if self.rehearsal else self.name
 
+    def has_held_out_posts(self) -> bool:
+        return self.personas.exclude(held_out_posts=[]).exists()
+
     def check_fit_for(self, profile: ModelProfile | None) -> None:
         """A real model's ratings would pass for results, though the personas are placeholders."""
         if self.rehearsal and profile and not profile.is_rehearsal:

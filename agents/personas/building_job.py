@@ -39,7 +39,7 @@ class BuildingForm(PostsForm):
     name = forms.CharField(max_length=200, label="Panel name")
     audience = forms.ChoiceField(choices=Panel.Audience.choices)
     personas = _size("personas", "Personas", "The most that the panel will have.", 2)
-    held_out = _size("held_out", "Held-out posts", "For the fidelity test. No prompt holds them.")
+    held_out = _size("held_out", "Held-out posts", "Kept out of every persona, to test it.")
     summarised = _size("summarised", "Posts to summarise", "The most that the model reads.", 1)
     own = _size("own", "Own posts", "Shown with the persona in every call.", 1)
     contrasting = _size("contrasting", "Contrasting posts", "By the panel's other authors.")

@@ -2,13 +2,15 @@ import re
 
 import pytest
 from django.core.management import CommandError
+from django.urls import reverse
 
 from agents.models import Call, Panel, Run
 from agents.posts.importing import import_posts
-from agents.topic_loading import merge_topic_file
+from agents.topic_loading import load_topic, merge_topic_file
 from annotation.errors import InputError
 from tests.agents.runs.driving import SMALL, refine, report
 from tests.agents.studying import csv_bytes, start, table, with_faults
+from tests.forms import submit
 
 AUTHORS = ("ash", "birch", "cedar")
 BUILD = ("build_personas", "Real", "--topic", "moon")
@@ -128,3 +130,23 @@ def test_what_is_missing_is_named(moon, model):
     with pytest.raises(CommandError, match="two or more personas with held-out posts"):
         start(*TEST, "--panel", "Doubters")
     assert not Run.objects.exists()
+
+
+def test_a_panel_is_written_by_hand_unless_it_shows_a_held_out_post(topic, admin_client):
+    url = f"{reverse('admin:agents_panel_add')}?topic={topic.pk}"
+    persona = {"pseudonym": "Passer", "summary": "Undecided.", "own_posts": "One two three @sky_99"}
+    fields = {f"personas-0-{name}": value for name, value in persona.items()}
+    fields |= {"name": "Mine", "audience": "bystander", "personas-TOTAL_FORMS": 1}
+    leaking = submit(admin_client, url, **fields, **{"personas-0-held_out_posts": "one two three"})
+    assert ("near copy" in leaking.text, Panel.objects.count()) == (True, 0)
+    submit(admin_client, url, **fields, **{"personas-0-held_out_posts": "Four five six"})
+    assert list(Panel.objects.get().personas.values_list("own_posts", "held_out_posts")) == [
+        (["One two three @someone"], ["Four five six"])
+    ]
+
+
+def test_the_shipped_bystanders_can_be_tested_and_are_called_invented(moon):
+    load_topic("everyday-myths")
+    found = report(start("check_fidelity", "--topic", "everyday-myths", model="dry"))
+    assert (found["panel"], found["fidelity"][0]["n"]) == ("Undecided bystanders (invented)", 36)
+    assert "These personas are invented" in " ".join(found["warnings"])
