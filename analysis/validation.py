@@ -79,17 +79,8 @@ def validation(judgments: pd.DataFrame) -> Result:
             n_claims, *interval = _by_claim(choices, chose_left, warnings, kpi=kpi)
             rows.append((kpi, pair_type, n, *[np.nan] * 4, left.p, n_claims, *[np.nan] * 4))
             agreement = _agreement(choices, warnings, kpi)
-            low_rows.append(
-                (
-                    kpi,
-                    n,
-                    *left,
-                    n_claims,
-                    *interval,
-                    *agreement,
-                    *_gold_share(choices, warnings, kpi),
-                )
-            )
+            gold = _gold_share(choices, warnings, kpi)
+            low_rows.append((kpi, n, *left, n_claims, *interval, *agreement, *gold))
             warnings.add(LOW_PAIRS_HAVE_NO_ACCURACY)
 
     tables = {
@@ -130,12 +121,12 @@ def _accuracy(choices: pd.DataFrame, warnings: Warnings, **place: str) -> tuple[
     return len(choices), accuracy, kappa, low, high, p, n_claims, *interval, *kappa_interval
 
 
-def _as_kappa(chance: float, *shares: float) -> list[float]:
+def _as_kappa(chance: float, share: float, *interval: float) -> tuple[float, ...]:
     """An interval's ends go through the same formula, with chance held at its estimate."""
-    return [
-        np.nan if chance == 1 else float(np.maximum((share - chance) / (1 - chance), -1))
-        for share in shares
-    ]
+    if chance == 1:
+        return np.nan, np.nan, np.nan
+    kappa, low, high = ((value - chance) / (1 - chance) for value in (share, *interval))
+    return kappa, float(np.maximum(low, min(kappa, -1))), high
 
 
 def _gold_share(choices: pd.DataFrame, warnings: Warnings, kpi: str) -> tuple[float, ...]:

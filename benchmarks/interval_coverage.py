@@ -2,7 +2,7 @@
 
     python -m benchmarks.interval_coverage [--studies 1000]
 
-Each study has the paper's size. Beside each interval stands the paper's test on the same data.
+Each study has the paper's size. Beside each interval stands a test that ignores the clusters.
 """
 
 import argparse

@@ -20,7 +20,7 @@ _PARAGRAPHS = (
     "choosing one side; its chance level is 0.",
     "Judgments of one claim and KPI share a generator, and so its texts. The clustered interval "
     "allows for that and is the one to quote. It needs at least two claims, and is wide with few.",
-    "A low-difference pair has no right answer. The share of left choices tests only for a bias "
+    "A low-difference pair has no clear winner. The share of left choices tests only for a bias "
     "towards one side. Agreement is how often two annotators of a pair chose the same text, and "
     "its chance level is what their habits of choosing a side would give.",
 )
