@@ -6,6 +6,7 @@ from django.contrib.auth.models import Permission
 from django.test import Client
 from hypothesis import settings
 
+from annotation.models import Topic
 from cnstudy.models import User
 from tests.factories import make_topic
 
@@ -40,13 +41,15 @@ def topic(db):
 
 @pytest.fixture
 def staff_with(db):
-    """staff_with("view_study", ...): a client logged in with just those permissions."""
+    """staff_with("view_study", ...): a client logged in with just those, in every topic so far."""
 
     def log_in(*codenames):
         user = User.objects.create(username=f"staff-{User.objects.count()}", is_staff=True)
         permissions = Permission.objects.filter(codename__in=codenames)
         assert len(permissions) == len(codenames)
         user.user_permissions.set(permissions)
+        for topic in Topic.objects.all():
+            topic.memberships.create(user=user, role="account")
         client = Client()
         client.force_login(user)
         return client

@@ -37,7 +37,7 @@ class PairUploadForm(TextUploadForm):
         required=False,
         min_value=0,
         max_value=MAX_ANNOTATORS,
-        help_text="For a new draft, 2 by default. For an open study, how many new ones get the pairs.",
+        help_text="For a new draft, 2 by default. For an open study, how many new ones join.",
     )
 
 

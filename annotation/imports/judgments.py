@@ -89,7 +89,7 @@ def import_judgments(
     user: Any = None,
     dry_run: bool = False,
 ) -> JudgmentImport:
-    """Create the study, in the existing topic `topic_slug` or else in a new one that `user` owns."""
+    """Create the study, in the topic `topic_slug` or else in a new one that `user` owns."""
     check_slug(study_slug, "study")
     if topic_slug is not None:
         check_slug(topic_slug, "topic")

@@ -1,6 +1,7 @@
 """Restoring a backup, into SQLite or PostgreSQL. The rows go in whole or not at all."""
 
 import json
+import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -58,6 +59,7 @@ def restore_backup(path: Path, replace: bool = False) -> int:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.touch(0o600)
         file.write_bytes(content)
+    shutil.rmtree(settings.DATA_DIR / "reports", ignore_errors=True)
     ContentType.objects.clear_cache()
     call_command("migrate", verbosity=0, interactive=False)
     return rows

@@ -20,9 +20,11 @@ from cnstudy.backups.contents import FORMAT, MANIFEST, as_text, kept_tables, mem
 
 def write_backup(path: Path) -> int:
     """Returns the number of rows. A failure leaves `path` as it was."""
-    with replacing(path, mode=0o600) as file:
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
-            return _fill(archive)
+    with (
+        replacing(path, mode=0o600) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive,
+    ):
+        return _fill(archive)
 
 
 def _fill(archive: zipfile.ZipFile) -> int:

@@ -1,0 +1,109 @@
+import sqlite3
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from django.core.management import CommandError
+from django.db import connection
+from django.test import Client
+
+from agents.models import Run
+from annotation.models import Judgment
+from cnstudy.backups import writing
+from tests.cnstudy.lab import everything_stored, make_lab, member
+from tests.factories import Annotator, command, make_topic
+from tests.running import Site
+
+
+@pytest.fixture
+def lab(transactional_db):
+    lab = make_lab()
+    member("rae", (lab.topic, "owner"))
+    return lab
+
+
+def test_a_lab_moves_to_another_database_and_back_row_for_row(lab, tmp_path):
+    """The other database is SQLite, so on PostgreSQL this crosses between the two both ways."""
+    Run.objects.update(results={"none": None, "tiny": 1e-9, "list": ["é", 1]})
+    before, there, back = everything_stored(), tmp_path / "there.zip", tmp_path / "back.zip"
+    command("backup", there)
+    assert there.stat().st_mode & 0o077 == 0
+    elsewhere = Site(tmp_path)
+    elsewhere.run("restore", there)
+    elsewhere.run("backup", back)
+
+    make_topic("later")
+    with pytest.raises(CommandError, match="holds data"):
+        command("restore", back)
+    command("restore", back, "--replace")
+    assert everything_stored() == before
+    assert sum(map(bool, before.values())) > 25
+    # New rows get new ids, and the old links still work.
+    make_topic("after")
+    Annotator(Client(), lab.study.participants.first()).judge(1)
+    assert Judgment.objects.count() == 6
+
+
+def test_a_backup_is_of_one_instant_and_holds_nobody_up(lab, tmp_path, monkeypatch):
+    before, write_table = everything_stored(), writing._write_table
+    annotator = Annotator(Client(), lab.study.participants.first())
+
+    def judge_elsewhere():
+        annotator.judge(1)
+        connection.close()
+
+    def write_between_answers(archive, model):
+        if model._meta.model_name in ("assignment", "judgment"):
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(judge_elsewhere).result()
+        return write_table(archive, model)
+
+    monkeypatch.setattr(writing, "_write_table", write_between_answers)
+    command("backup", tmp_path / "lab.zip")
+    assert Judgment.objects.count() == 9
+    command("restore", tmp_path / "lab.zip", "--replace")
+    assert everything_stored() == before
+
+
+def test_a_damaged_backup_changes_nothing(lab, tmp_path):
+    command("backup", tmp_path / "lab.zip")
+    make_topic("later")
+    before = everything_stored()
+    damage = [
+        ("tables/annotation_judgment.jsonl", lambda rows: rows.partition(b"\n")[2], "2 of its 3"),
+        ("tables/annotation_pair.jsonl", lambda rows: rows[:-9], "damaged"),
+        ("tables/annotation_claim.jsonl", lambda rows: rows.replace(b"[", b"[9999", 1), "refused"),
+        ("manifest.json", lambda text: text.replace(b"0001_initial", b"0099_later"), "newer"),
+    ]
+    for damaged, change, cause in damage:
+        with (
+            zipfile.ZipFile(tmp_path / "lab.zip") as whole,
+            zipfile.ZipFile(tmp_path / "x", "w") as copy,
+        ):
+            for name in whole.namelist():
+                copy.writestr(
+                    name, change(whole.read(name)) if name == damaged else whole.read(name)
+                )
+        with pytest.raises(CommandError, match=cause):
+            command("restore", tmp_path / "x", "--replace")
+    assert everything_stored() == before
+
+
+def test_a_backup_of_the_first_format_is_upgraded(tmp_path):
+    old, new = Site(tmp_path / "old"), Site(tmp_path / "new")
+    for app in ("cnstudy", "agents"):
+        old.run("migrate", app, "0001")
+    rows = [
+        "INSERT INTO annotation_topic VALUES (1, 'Moon', 'moon', '', '', 35)",
+        "INSERT INTO cnstudy_user (password, is_superuser, username, first_name, last_name, email,"
+        " is_staff, is_active, date_joined) VALUES ('', 0, 'rae', '', '', '', 1, 1, '2026-01-01')",
+    ]
+    with closing(sqlite3.connect(tmp_path / "old/data/cnstudy.sqlite3")) as database, database:
+        database.executescript(";".join(rows))
+    old.run("backup", tmp_path / "old.zip")
+    new.run("migrate")
+    new.run("restore", tmp_path / "old.zip")
+    ask = "print(*Membership.objects.values_list('user__username', 'topic__slug', 'role'))"
+    assert "('rae', 'moon', 'account')" in new.run("shell", "-c", ask).stdout
+    assert len({(tmp_path / name / "data/secret_key").read_text() for name in ("old", "new")}) == 1
