@@ -35,4 +35,4 @@ def api_tokens(request: HttpRequest) -> HttpResponse:
         "intro": "A token acts as you, in your topics. Keep it as you would a password.",
         "button": "Make a token",
     }
-    return show(request, "admin/pages/api_tokens.html", "API tokens", ApiToken, **context)
+    return show(request, "admin/pages/api_tokens.html", "API tokens", None, **context)

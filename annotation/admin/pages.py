@@ -75,10 +75,14 @@ class WorkflowAdmin(TopicScoped, AdminWithPages):
 
 
 def show(
-    request: HttpRequest, template: str, title: str, about: Model | type[Model], **context: Any
+    request: HttpRequest,
+    template: str,
+    title: str,
+    about: Model | type[Model] | None,
+    **context: Any,
 ) -> HttpResponse:
     """`about` is the row or model that the breadcrumbs lead back to."""
-    context |= {"title": title, "opts": about._meta}
+    context |= {"title": title, "opts": about._meta if about else None}
     if isinstance(about, Model):
         context["original"] = about
     return render(request, template, admin.site.each_context(request) | context)
