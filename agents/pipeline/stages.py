@@ -159,6 +159,9 @@ class _Work:
     def safety(self) -> Stage:
         about = "Classifiers score texts from before and after refinement for harm."
         stage = Stage("Safety", about, runs=self.runs("safety"))
+        if (run := stage.latest_done) and not any(run.inputs["classifiers"].values()):
+            stage.finished = False
+            stage.facts.append("The latest run had no classifier")
         return self._after_refinement(stage, {"Check safety": "safety"})
 
     def simulation(self) -> Stage:

@@ -99,7 +99,7 @@ class _Writer:
         method = (
             f"A delta is the mean of the {count(window, 'iteration')} that end at a claim's best, "
             f"minus the mean of its first {window}. It tends to be positive even where rewrites do "
-            "nothing. Chance is the mean delta of the same scores in random order."
+            "nothing. Chance, the mean delta of the same scores in random order, is a rough guide."
         )
         figure = self._boxes("deltas", lambda row: [row["delta"]], "Delta", "claim's delta")
         claims = t.table(

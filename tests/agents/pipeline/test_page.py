@@ -80,6 +80,7 @@ def test_every_study_starts_from_the_pipeline_and_reports_back_to_it(
         assert ('role="img"' in page) == (run.kind != "safety")
         for name in JOBS[run.kind].exports:
             assert admin_client.get(reverse("admin:run_table", args=[run.pk, name])).getvalue()
+    assert states(moon)["Safety"] == "ready"
     results = re.findall(r'hx-get="([^"]*pipeline/[^"]*)"', admin_client.get(home).text)
     headlines = " ".join(admin_client.get(url).text for url in results)
     for words in ("2 clusters", "with 2 personas", "20 held-out posts", "mean delta", "vanilla"):
