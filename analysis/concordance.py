@@ -51,7 +51,7 @@ def concordance(judgments: pd.DataFrame, *, seed: int, permutations: int) -> Res
             figures = _kendall_w(ranks, permutations, random_stream(seed, "w", claim, kpi))
         rows.append((claim, kpi, len(common), *figures))
 
-        if len(shares) > 1 and any(share.is_one_sided() for share in shares):
+        if len(shares) > 1 and not too_few and any(share.is_one_sided() for share in shares):
             warnings.add(_ONE_SIDE, claim=claim, kpi=kpi)
         if len(shares) == 1:
             warnings.add(_ONE_ANNOTATOR, claim=claim, kpi=kpi)

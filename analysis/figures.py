@@ -16,6 +16,7 @@ from analysis.svg import label, render
 MAX_LABELLED_ROWS = 30
 
 _BLUE = "#1d4ed8"
+_PALE_BLUE = "#a9c3f5"
 _ORANGE = "#c2410c"
 _GREY = "#6b7280"
 _PANELS_ACROSS = 3
@@ -136,7 +137,9 @@ def _draw_estimates(
     size = 0.35 if crowded else 1
 
     spans = ~np.isnan(lows)
-    axes.hlines(places[spans], lows[spans], highs[spans], color=_BLUE, lw=1.2 * size)
+    # Crowded intervals merge into a band, which must not hide the dots.
+    ink = _PALE_BLUE if crowded else _BLUE
+    axes.hlines(places[spans], lows[spans], highs[spans], color=ink, lw=1.2 * size)
     axes.plot(baselines, places, "|", color=_ORANGE, ms=9 * size, mew=1.6)
     axes.plot(values, places, "o", color=_BLUE, ms=4.5 * size)
     axes.set_ylim(max(len(estimates), n_rows) - 0.4, -0.6)

@@ -94,6 +94,6 @@ def _figure(rows: pd.DataFrame, labels: Labels) -> Figure:
     caption = "How far the rankings of texts move without each annotator, beside chance."
     if max(map(len, panels.values())) > MAX_LABELLED_ROWS:
         caption += " Annotators are sorted by that movement and named in the table."
-    largest = max(1 - rows[["rho", "chance_rho"]].to_numpy().min(), 0.01)
+    largest = max(1 - rows[["rho", "chance_rho"]].to_numpy().min(), 0.001)
     svg = dot_plot(panels, measure="1 - rho", rows="Annotator", limits=(0, largest))
     return Figure(svg, caption)
