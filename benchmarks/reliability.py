@@ -122,17 +122,27 @@ def full(judgments: pd.DataFrame) -> None:
     print(f"The full report with its figures: {whole_report(judgments):.1f} s (target: under 30 s)")
 
 
+def processor_seconds(judgments: pd.DataFrame) -> np.ndarray:
+    """For the reliability sections and the full report. Other work on the machine adds little."""
+    start = time.process_time()
+    build_report(judgments, RELIABILITY)
+    between = time.process_time()
+    build_report(judgments).to_document()
+    return np.diff([start, between, time.process_time()])
+
+
 def growth(judgments: pd.DataFrame) -> None:
     """Ten copies of the judgments, as if by further annotators or on further claims."""
-    base = median_seconds(lambda: build_report(judgments, RELIABILITY)), whole_report(judgments)
+    # Loads the drawing library, which the first timing would otherwise pay for.
+    build_report(judgments, ["concordance"]).to_document()
+    base = processor_seconds(judgments)
+    print(f"Processor time: reliability {base[0]:.2f} s, the full report {base[1]:.1f} s")
     for column in ("annotator", "claim"):
-        larger = pd.concat(
-            judgments.assign(**{column: judgments[column] + f"-{n}"}) for n in range(10)
-        )
-        parts = median_seconds(partial(build_report, larger, RELIABILITY), 1)
+        copies = (judgments.assign(**{column: judgments[column] + f"-{n}"}) for n in range(10))
+        parts, whole = processor_seconds(pd.concat(copies)) / base
         print(
-            f"Ten times the {column}s: reliability {parts / base[0]:.1f} times as long, the full "
-            f"report {whole_report(larger) / base[1]:.1f} times (target: at most 12)"
+            f"Ten times the {column}s: reliability {parts:.1f} times as long, the full report "
+            f"{whole:.1f} times (target: at most 12)"
         )
 
 

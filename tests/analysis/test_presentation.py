@@ -115,7 +115,7 @@ def test_the_opening_names_the_leader_its_odds_and_the_next_step():
                 *["Ax>Ay", "Bx<Ax", "Ax>By", "Ay>Bx", "By>Bx", "Ay<By"] * 8, *upsets, claim=claim
             )
         )
-        for claim in "123"
+        for claim in "123456"
     )
     report = build_report(frame, ["effects"])
     document = report.to_document({"k": "Reach"}, {}, {"A": "Analogy"}, {"x": "Dry"})
