@@ -52,7 +52,7 @@ class StudyForm(LaunchForm):
     name = forms.CharField(max_length=200, label="Study name")
     annotators = forms.IntegerField(initial=2, min_value=1, max_value=10_000)
     allocation = forms.ChoiceField(
-        choices=Study.Allocation.choices,
+        choices=Study.READY_PAIR_ALLOCATIONS,
         initial=Study.Allocation.OVERLAP,
         help_text="You can change these in the draft, before anyone sees it.",
     )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from django.conf import settings
 from django.db import transaction
@@ -13,6 +13,7 @@ from pydantic import AfterValidator, Field
 from agents.handles import mask_handles, refuse_handle
 from agents.models import Panel, Persona
 from agents.personas.fidelity import require_no_leak
+from annotation.access.members import make_founder
 from annotation.errors import InputError
 from annotation.models import Topic
 from annotation.topic_files.document import Document
@@ -27,6 +28,7 @@ from annotation.topic_files.schema import (
     refuse_repeats,
 )
 
+NEEDED_TO_MERGE = ("annotation.add_topic", "agents.view_sensitive", "agents.add_panel")
 PersonaText = Annotated[Wording, AfterValidator(mask_handles)]
 
 
@@ -66,8 +68,11 @@ def load_topic(name_or_path: str) -> Topic:
     return merge_topic_file(*topic_source(name_or_path)).topic
 
 
-def merge_topic_file(content: bytes, filename: str) -> LoadedTopic:
-    """Add what the database lacks, all or nothing, and say what happened."""
+def merge_topic_file(content: bytes, filename: str, user: Any = None) -> LoadedTopic:
+    """Add what the database lacks, all or nothing, and say what happened.
+
+    `user` owns a new topic, and must be allowed to add all that a file can hold to an existing one.
+    """
     document = Document(content, filename)
     file = read_topic(document, TopicWithPanels)
     refuse_repeats(document, ("panels",), file.panels, "name")
@@ -81,7 +86,12 @@ def merge_topic_file(content: bytes, filename: str) -> LoadedTopic:
 
     merge = Merge(document)
     with transaction.atomic():
+        stored = Topic.objects.filter(slug=file.slug).first()
+        if user and stored and not user.has_perms(NEEDED_TO_MERGE, stored):
+            raise InputError(f"The topic {file.slug} exists, and you may not load a file into it.")
         topic = save_topic(file, merge)
+        if stored is None:
+            make_founder(user, topic)
         _save_panels(merge, topic, file.panels)
     return LoadedTopic(topic, _describe_changes(merge), merge.differences)
 

@@ -77,9 +77,7 @@ def timed_import(folder: Path, rows: int) -> float:
     seconds, megabytes = run(folder, "import_judgments", folder / "in.csv", "--study", "s")
     finished.set()
     writer.join()
-    print(
-        f"Import of {rows:,}: {seconds:.1f} s, {megabytes:.0f} MB; writers waited {max(waits):.1f} s"
-    )
+    print(f"Import of {rows:,}: {seconds:.1f} s, {megabytes:.0f} MB; held {max(waits):.1f} s")
     return seconds
 
 

@@ -35,6 +35,7 @@ MENU = {
         _item("Topics", "topic", "annotation.topic"),
         _item("Claims", "campaign", "annotation.claim"),
         _item("Texts", "chat", "annotation.counternarrative"),
+        _item("Posts", "dynamic_feed", "agents.postset", "agents.view_sensitive"),
     ],
     "People": [_item("Studies", "compare", "annotation.study")],
     "Agents": [

@@ -35,7 +35,8 @@ def local_host(listener: socket.socket) -> str:
 
 
 class Supervisor:
-    def __init__(self, listener: socket.socket) -> None:
+    def __init__(self, listener: socket.socket, with_worker: bool = True) -> None:
+        self._with_worker = with_worker
         self._listener = listener
         self._children: dict[str, subprocess.Popen[bytes]] = {}
         self._asked_to_stop = threading.Event()
@@ -50,7 +51,8 @@ class Supervisor:
             *("--config", "python:cnstudy.gunicorn_settings", "--no-control-socket"),
             pass_fds=[descriptor],
         )
-        self._start("worker", "cnstudy", "worker")
+        if self._with_worker:
+            self._start("worker", "cnstudy", "worker")
         return self
 
     def __exit__(

@@ -8,10 +8,11 @@ from agents.admin.sensitive import SensitiveMixin
 from agents.models import Call
 from agents.models.runs import TOKEN_COUNTS
 from agents.runs.money import dollars
+from annotation.access.admin import TopicScoped
 
 
 @admin.register(Call)
-class CallAdmin(SensitiveMixin, ModelAdmin):
+class CallAdmin(SensitiveMixin, TopicScoped, ModelAdmin):
     """The journal is a record of what was paid for, so it is only read."""
 
     list_display = ["key", "run", "reported_model", "problem", "output_tokens", "cost_shown"]

@@ -15,7 +15,8 @@ from agents.runs.forms import LaunchForm
 from agents.runs.jobs import JOBS
 from agents.runs.money import dollars
 from agents.runs.phrases import estimate_in_words
-from annotation.admin.pages import ask_for_topic, chosen_topic, posted, show
+from annotation.access.scope import permitted
+from annotation.admin.pages import ask_for_topic, chosen_topic, enter_topic, posted, show
 from annotation.errors import InputError
 
 
@@ -27,8 +28,6 @@ def launch_page(request: HttpRequest, kind: str) -> HttpResponse:
     job = JOBS.get(kind)
     if job is None or job.form is None:
         raise Http404
-    if not request.user.has_perms(job.form.permissions):
-        raise PermissionDenied
     original = _named_run(request, "clone")
     if original and (original.kind != kind or job.clone is None):
         raise Http404
@@ -40,6 +39,9 @@ def launch_page(request: HttpRequest, kind: str) -> HttpResponse:
     topic = source.topic if source else chosen_topic(request)
     if topic is None:
         return ask_for_topic(request, job.label, Run)
+    enter_topic(request, topic)
+    if not request.user.has_perms(job.form.permissions):
+        raise PermissionDenied
     if job.roles and not ModelProfile.objects.exists():
         messages.warning(request, f"{job.label} needs a model. Add one first.")
         return redirect("admin:agents_modelprofile_changelist")
@@ -81,7 +83,7 @@ def _named_run(request: HttpRequest, name: str) -> Run | None:
         return None
     if not value.isdecimal():
         raise Http404
-    return get_object_or_404(Run, pk=value)
+    return get_object_or_404(permitted(Run.objects.all(), request.user), pk=value)
 
 
 def _shared_values(run: Run) -> dict[str, Any]:

@@ -4,14 +4,17 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from unfold.admin import ModelAdmin, StackedInline
+from unfold.admin import StackedInline
 from unfold.widgets import UnfoldAdminTextareaWidget
 
+from agents.admin.persona_import import upload_personas
 from agents.admin.sensitive import SensitiveMixin
 from agents.handles import mask_handles, refuse_handle
 from agents.models import Panel, Persona
 from agents.personas.fidelity import require_no_leak
+from annotation.access.admin import TopicScoped
 from annotation.admin.forms import TopicScopedForm, UniqueNamesFormSet
+from annotation.admin.pages import AdminWithPages, Page
 from annotation.admin.topics import SHORT_TEXT
 from annotation.errors import InputError
 
@@ -73,7 +76,9 @@ class PersonaInline(SensitiveMixin, StackedInline):
 
 
 @admin.register(Panel)
-class PanelAdmin(SensitiveMixin, ModelAdmin):
+class PanelAdmin(SensitiveMixin, TopicScoped, AdminWithPages):
+    pages = [Page("import/", upload_personas, "import_personas", "agents.add_panel")]
+    list_before_template = "admin/pages/panel_list_buttons.html"
     form = TopicScopedForm
     list_display = ["__str__", "topic", "audience"]
     list_filter = ["topic", "audience"]

@@ -3,28 +3,29 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
 from agents.admin.sensitive import SENSITIVE, SensitiveMixin
 from agents.claims import extraction
 from agents.models import PostSet
 from agents.personas import building
-from agents.posts.importing import import_posts
+from agents.posts.importing import LAYOUT, import_posts
 from agents.runs.jobs import launch_url
 from analysis.phrases import count
+from annotation.access.admin import TopicScoped
 from annotation.admin.forms import UploadForm
+from annotation.admin.import_page import Importer, import_page
 from annotation.admin.pages import (
     AdminWithPages,
     Page,
     ask_for_topic,
     chosen_topic,
-    form_page,
     posted,
     show,
-    warn,
 )
 
 SHOWN_POSTS = 10
@@ -37,25 +38,24 @@ class PostsUploadForm(UploadForm):
 
 
 def upload_posts(request: HttpRequest) -> HttpResponse:
-    if not request.user.has_perm(SENSITIVE):
-        raise PermissionDenied
     if (topic := chosen_topic(request)) is None:
         return ask_for_topic(request, "Upload posts", PostSet)
+    if not request.user.has_perm(SENSITIVE):
+        raise PermissionDenied
     form = PostsUploadForm(*posted(request))
 
-    def save() -> HttpResponse:
-        result = import_posts(*form.upload(), topic, form.cleaned_data["name"])
-        warn(request, result.warnings)
-        messages.success(request, result.summary())
-        return redirect("admin:postset", result.post_set.pk)
-
+    importer = Importer(
+        LAYOUT,
+        lambda *file: import_posts(file[0], file[1], topic, form.cleaned_data["name"]),
+        lambda result: reverse("admin:postset", args=[result.post_set.pk]),
+    )
     intro = (
         "One row a post, with a column text and, to build personas, a column author. Authors "
         "become pseudonyms, and handles and links in the posts are masked, before anything is "
         "stored. Names in the wording stay. Bring only posts that you may use for research."
     )
     title = f"Upload posts: {topic}"
-    return form_page(request, form, save, title, PostSet, intro=intro, button="Upload")
+    return import_page(request, form, importer, title, PostSet, intro)
 
 
 def overview(request: HttpRequest, post_set: PostSet) -> HttpResponse:
@@ -74,7 +74,7 @@ def overview(request: HttpRequest, post_set: PostSet) -> HttpResponse:
 
 
 @admin.register(PostSet)
-class PostSetAdmin(SensitiveMixin, AdminWithPages):
+class PostSetAdmin(SensitiveMixin, TopicScoped, AdminWithPages):
     """A file's posts never change. They can be deleted, whole."""
 
     list_display = ["name", "topic", "size", "authors", "created_at"]

@@ -9,6 +9,8 @@ SENSITIVE = "agents.view_sensitive"
 
 
 class SensitiveMixin(BaseModelAdmin):
+    also_needs: tuple[str, ...] = (SENSITIVE,)
+
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.has_perm(SENSITIVE) and super().has_view_permission(request, obj)
 

@@ -2,14 +2,12 @@
 
 from django import forms
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
 from agents.admin import pipeline
-from agents.admin.sensitive import SENSITIVE
 from agents.topic_loading import merge_topic_file, shipped_topics, topic_source
 from annotation.admin.forms import UploadForm
 from annotation.admin.pages import Page, form_page, posted, warn
@@ -29,15 +27,15 @@ class TopicFileForm(UploadForm):
 
 
 def upload_topic(request: HttpRequest) -> HttpResponse:
-    if not request.user.has_perms([SENSITIVE, "agents.add_panel"]):
-        raise PermissionDenied
     form = TopicFileForm(*posted(request))
 
     def save() -> HttpResponse:
         shipped = form.cleaned_data["shipped"]
         if bool(shipped) == bool(form.cleaned_data["file"]):
             raise InputError("Choose either a shipped topic or a file.")
-        loaded = merge_topic_file(*(topic_source(shipped) if shipped else form.upload()))
+        loaded = merge_topic_file(
+            *(topic_source(shipped) if shipped else form.upload()), user=request.user
+        )
         warn(request, loaded.differences)
         messages.success(request, loaded.changes)
         return redirect("admin:annotation_topic_change", loaded.topic.pk)

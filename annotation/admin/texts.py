@@ -1,58 +1,22 @@
-"""The list of texts, and their import."""
+"""The list of texts."""
 
 from typing import Any
 
-from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest
 from django.utils import timezone
 
-from annotation.admin.forms import TopicScopedForm, UploadForm
-from annotation.admin.pages import AdminWithPages, Page, attempt, form_page, posted, warn
+from annotation.access.admin import TopicScoped
+from annotation.admin.forms import TopicScopedForm
+from annotation.admin.imports import upload_texts
+from annotation.admin.pages import AdminWithPages, Page, attempt
 from annotation.admin.review_queue import review_queue
 from annotation.admin.topics import SHORT_TEXT
-from annotation.errors import InputError
-from annotation.imports.texts import import_texts
-from annotation.models import CounterNarrative, Topic
+from annotation.models import CounterNarrative
 from annotation.review import review_texts
 
 Status = CounterNarrative.Status
-
-
-class TextUploadForm(UploadForm):
-    topic = forms.SlugField(
-        label="Topic's short name",
-        max_length=100,
-        help_text="Such as vaccine-myths. A new name makes a new topic with the default KPIs.",
-    )
-
-
-def upload_texts(request: HttpRequest) -> HttpResponse:
-    form = TextUploadForm(*posted(request), initial={"topic": request.GET.get("topic")})
-
-    def save() -> HttpResponse:
-        slug = form.cleaned_data["topic"]
-        is_new = not Topic.objects.filter(slug=slug).exists()
-        if is_new and not request.user.has_perm("annotation.add_topic"):
-            raise InputError(f"There is no topic {slug}, and you may not add one.")
-        result = import_texts(*form.upload(), slug, request.user)
-        warn(request, result.warnings)
-        messages.success(
-            request,
-            f"Texts added: {result.added}. Already there: {result.unchanged}. "
-            f"Claims added: {result.claims_added}. Next, create a study.",
-        )
-        return redirect("admin:annotation_topic_change", result.topic.pk)
-
-    intro = (
-        "One row a text, with the columns claim (its wording or id) and text. Optional columns: "
-        "id, technique, style and condition. Imported texts count as approved."
-    )
-    return form_page(
-        request, form, save, "Import texts", CounterNarrative, intro=intro, button="Import"
-    )
 
 
 class TextForm(TopicScopedForm):
@@ -65,7 +29,7 @@ class TextForm(TopicScopedForm):
 
 
 @admin.register(CounterNarrative)
-class TextAdmin(AdminWithPages):
+class TextAdmin(TopicScoped, AdminWithPages):
     form = TextForm
     fields = ["claim", "key", "text", "technique", "style", "condition", "origin", "status"]
     list_display = ["wording", "key", "claim_key", "status", "origin"]

@@ -5,10 +5,14 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Count, QuerySet, TextField
 from django.http import HttpRequest, StreamingHttpResponse
-from unfold.admin import ModelAdmin, StackedInline, TabularInline
+from unfold.admin import StackedInline, TabularInline
 from unfold.widgets import UnfoldAdminTextareaWidget
 
+from annotation.access.admin import TopicScoped
+from annotation.access.members import make_founder
+from annotation.admin import members
 from annotation.admin.forms import TopicScopedForm, UniqueNamesFormSet
+from annotation.admin.imports import upload_claims
 from annotation.admin.pages import AdminWithPages, Page, csv_download
 from annotation.defaults import add_default_kpis
 from annotation.exports import TEXT_COLUMNS, text_rows
@@ -57,14 +61,15 @@ class ThemeInline(CategoryInline):
 
 
 @admin.register(Topic)
-class TopicAdmin(AdminWithPages):
+class TopicAdmin(TopicScoped, AdminWithPages):
     list_display = ["name", "slug", "claim_count", "text_count"]
     prepopulated_fields = {"slug": ["name"]}
     formfield_overrides = SHORT_TEXT
     list_before_template = "admin/pages/topic_list_buttons.html"
     change_form_outer_before_template = "admin/pages/topic_buttons.html"
     pages = [
-        Page("<int:pk>/texts.csv", export_texts, "topic_texts", "annotation.view_counternarrative")
+        Page("<int:pk>/texts.csv", export_texts, "topic_texts", "annotation.view_counternarrative"),
+        *members.PAGES,
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Topic]:
@@ -81,6 +86,7 @@ class TopicAdmin(AdminWithPages):
         super().save_model(request, obj, form, change)
         if not change:
             add_default_kpis(obj)
+            make_founder(request.user, obj)
 
     @admin.display(description="Claims", ordering="claim_total")
     def claim_count(self, topic: Any) -> int:
@@ -99,7 +105,9 @@ class ClaimForm(TopicScopedForm):
 
 
 @admin.register(Claim)
-class ClaimAdmin(ModelAdmin):
+class ClaimAdmin(TopicScoped, AdminWithPages):
+    pages = [Page("import/", upload_claims, "import_claims", "annotation.add_claim")]
+    list_before_template = "admin/pages/claim_list_buttons.html"
     form = ClaimForm
     fields = ["topic", "key", "text", "theme", "claim_set", "correction"]
     list_display = ["__str__", "topic", "theme", "claim_set"]

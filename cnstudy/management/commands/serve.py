@@ -20,6 +20,7 @@ class Command(DomainCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000, help="0 takes any free port")
+        parser.add_argument("--no-worker", action="store_true", help="the web server alone")
 
     def handle(self, *args: Any, **options: Any) -> None:
         listener = listen(options["host"], options["port"])
@@ -31,7 +32,7 @@ class Command(DomainCommand):
             self.note("Set CNSTUDY_BASE_URL to the address that people will use to reach this.")
         lines = self.welcome()
         connection.close()
-        with Supervisor(listener) as supervisor:
+        with Supervisor(listener, not options["no_worker"]) as supervisor:
             if supervisor.wait_until_ready():
                 self.stdout.write("\n".join([f"cnstudy is running at {site_address()}/", *lines]))
                 self.stdout.flush()

@@ -1,0 +1,40 @@
+"""The page that imports a table of personas."""
+
+from django import forms
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from agents.admin.sensitive import SENSITIVE
+from agents.models import Panel
+from agents.personas.importing import LAYOUT, PersonaImport, import_personas
+from annotation.admin.forms import UploadForm
+from annotation.admin.import_page import Importer, import_page
+from annotation.admin.pages import ask_for_topic, chosen_topic, posted
+
+
+class PersonaUploadForm(UploadForm):
+    name = forms.CharField(label="Panel", max_length=200, help_text="A new name makes a panel.")
+    audience = forms.ChoiceField(choices=Panel.Audience.choices)
+
+
+def upload_personas(request: HttpRequest) -> HttpResponse:
+    if (topic := chosen_topic(request)) is None:
+        return ask_for_topic(request, "Import personas", Panel)
+    if not request.user.has_perm(SENSITIVE):
+        raise PermissionDenied
+    form = PersonaUploadForm(*posted(request))
+
+    def run(content: bytes, filename: str) -> PersonaImport:
+        panel = form.cleaned_data["name"], form.cleaned_data["audience"]
+        return import_personas(content, filename, topic, *panel)
+
+    def panel_page(result: PersonaImport) -> str:
+        return reverse("admin:agents_panel_change", args=[result.panel.pk])
+
+    intro = (
+        "One row a persona, with the columns pseudonym, summary and invented (1 or 0). Optional, "
+        "with one post a line: own_posts, contrasting_posts and held_out_posts."
+    )
+    importer = Importer(LAYOUT, run, panel_page)
+    return import_page(request, form, importer, f"Import personas: {topic}", Panel, intro)
