@@ -1,5 +1,6 @@
 """What the embedding model and the classifiers share. They need the `models` extra."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,6 +43,9 @@ def loading(purpose: str, name: str) -> Iterator[None]:
     start = f"The {purpose} model {name} could not be loaded"
     if names_folder(name) and not _is_folder(name):
         raise ModelUnavailable(f"{start}: there is no such folder.")
+    # Read when torch is first imported. By default its threads spin while they wait for each
+    # other, which wastes much of their time when the server or another worker is busy too.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     try:
         from transformers.utils import logging
 
