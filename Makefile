@@ -11,7 +11,7 @@ demo: install
 	@exec $(BIN)/cnstudy demo $(ARGS)
 
 test: install-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # mypy loads the settings, which would otherwise create the user's data folder.
 lint: install-dev

@@ -87,10 +87,9 @@ def standings(study: Study, only: Participant | None = None) -> list[Standing]:
         "timed": Q(seconds__isnull=False, skipped=False),
         "fast": Q(seconds__lt=study.min_seconds, skipped=False),
     }
-    counts = theirs.values("participant").annotate(
+    counts: Iterable[Mapping[str, Any]] = theirs.values("participant").annotate(
         Max("answered_at"), **{f"n_{name}": Count("pk", filter=q) for name, q in counted.items()}
     )
-    row: Mapping[str, Any]
     for row in counts:
         standing = by_id[row["participant"]]
         standing.last_answer = row["answered_at__max"]

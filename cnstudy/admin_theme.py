@@ -20,14 +20,18 @@ TEAL = {
 }
 
 
-def _item(title: str, icon: str, model: str, *permissions: str) -> dict[str, Any]:
-    app, name = model.split(".")
+def _page(title: str, icon: str, name: str, *permissions: str) -> dict[str, Any]:
     return {
         "title": title,
         "icon": icon,
-        "link": reverse_lazy(f"admin:{app}_{name}_changelist"),
-        "permission": lambda request: request.user.has_perms([f"{app}.view_{name}", *permissions]),
+        "link": reverse_lazy(f"admin:{name}"),
+        "permission": lambda request: request.user.has_perms(permissions),
     }
+
+
+def _item(title: str, icon: str, model: str, *permissions: str) -> dict[str, Any]:
+    app, name = model.split(".")
+    return _page(title, icon, f"{app}_{name}_changelist", f"{app}.view_{name}", *permissions)
 
 
 MENU = {
@@ -35,12 +39,14 @@ MENU = {
         _item("Topics", "topic", "annotation.topic"),
         _item("Claims", "campaign", "annotation.claim"),
         _item("Texts", "chat", "annotation.counternarrative"),
+        _page("Review queue", "fact_check", "review_queue", "annotation.change_counternarrative"),
         _item("Posts", "dynamic_feed", "agents.postset", "agents.view_sensitive"),
     ],
     "People": [_item("Studies", "compare", "annotation.study")],
     "Agents": [
         _item("Runs", "autorenew", "agents.run"),
         _item("Models", "memory", "agents.modelprofile"),
+        _page("Role prompts", "edit_note", "role_prompts", "agents.view_run"),
         _item("Panels", "groups", "agents.panel", "agents.view_sensitive"),
         _item("Calls", "receipt_long", "agents.call", "agents.view_sensitive"),
     ],

@@ -7,6 +7,9 @@ import tempfile
 
 os.environ["CNSTUDY_DATA_DIR"] = tempfile.mkdtemp(prefix="cnstudy-test-")
 os.environ.pop("CNSTUDY_BASE_URL", None)
+# Tests run side by side, so a numerical library must not take every core.
+for _variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(_variable, "1")
 atexit.register(shutil.rmtree, os.environ["CNSTUDY_DATA_DIR"], ignore_errors=True)
 
 from cnstudy.settings import *  # noqa: E402, F403

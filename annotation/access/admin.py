@@ -35,7 +35,9 @@ class TopicScoped(admin.ModelAdmin):
         here = obj is None or request.user.has_perms(self._needs("delete"), topic_of(obj))
         return here and super().has_delete_permission(request, obj)
 
-    def response_action(self, request: HttpRequest, queryset: QuerySet[Any]) -> Any:
+    def response_action(
+        self, request: HttpRequest, queryset: QuerySet[Any], *args: Any, **kwargs: Any
+    ) -> Any:
         chosen = queryset
         if request.POST.get("select_across") != "1":
             ids = [pk for pk in request.POST.getlist("_selected_action") if pk.isdecimal()]
@@ -43,19 +45,21 @@ class TopicScoped(admin.ModelAdmin):
         verb = "delete" if "delete_selected" in request.POST.getlist("action") else "change"
         if chosen.count() != self._within(chosen, request, verb).count():
             raise PermissionDenied
-        return super().response_action(request, self._within(queryset, request, verb))
+        return super().response_action(
+            request, self._within(queryset, request, verb), *args, **kwargs
+        )
 
     def formfield_for_foreignkey(
-        self, field: ForeignKey, request: HttpRequest, **kwargs: Any
+        self, db_field: ForeignKey, request: HttpRequest, **kwargs: Any
     ) -> Any:
-        related: Any = field.related_model
+        related: Any = db_field.related_model
         rows = kwargs.get("queryset", related._default_manager.all())
         if topic := getattr(request.user, "topic_in_focus", None):
             is_topic = isinstance(topic, related)
             kwargs["queryset"] = rows.filter(pk=topic.pk) if is_topic else rows.filter(topic=topic)
         else:
             kwargs["queryset"] = self._within(rows, request, "add")
-        return super().formfield_for_foreignkey(field, request, **kwargs)
+        return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
     def get_list_filter(self, request: HttpRequest) -> Any:
         return [

@@ -25,7 +25,7 @@ def filled_in(form: LaunchForm, options: dict[str, Any]) -> QueryDict:
             if bound.name in options:
                 values = [_row_value(field, name) for name in values]
             elif not values and field.empty_label is None and not _takes_many(field):
-                values = [choice for choice, _ in field.choices][:1]
+                values = [field.prepare_value(row) for row in (field.queryset or ())][:1]
         elif isinstance(field, forms.BooleanField):
             if not isinstance(value, bool | None):
                 raise InputError(f"The option {bound.name!r} is true or false.")

@@ -74,7 +74,7 @@ class TextSerializer(Strict, serializers.ModelSerializer):
     claim = Named(slug_field="id", queryset=Claim.objects.all())
     text = serializers.CharField(max_length=MAX_CELL_LENGTH)
     technique = serializers.CharField(source="technique.key", required=False, allow_null=True)
-    style = serializers.CharField(source="style.key", required=False, allow_null=True)
+    style: Any = serializers.CharField(source="style.key", required=False, allow_null=True)
 
     class Meta:
         model = CounterNarrative

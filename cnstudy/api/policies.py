@@ -19,8 +19,8 @@ class TokenAuthentication(authentication.TokenAuthentication):
         raise exceptions.AuthenticationFailed("This token is unknown or revoked.")
 
 
-class DocumentedToken(TokenScheme):  # type: ignore[no-untyped-call]
-    target_class = TokenAuthentication
+class DocumentedToken(TokenScheme):
+    target_class = "cnstudy.api.policies.TokenAuthentication"
     priority = 0
 
 

@@ -44,7 +44,7 @@ class RunSerializer(serializers.ModelSerializer):
 class LaunchSerializer(Strict):
     kind = serializers.ChoiceField(list(KINDS))
     topic = Named(slug_field="slug", queryset=Topic.objects.all(), required=False)
-    parent = Named(slug_field="id", queryset=Run.objects.all(), required=False)
+    parent: Any = Named(slug_field="id", queryset=Run.objects.all(), required=False)
     options = serializers.DictField(
         required=False,
         help_text=(

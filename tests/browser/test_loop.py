@@ -65,7 +65,8 @@ def test_the_whole_loop(tmp_path, new_page):
         follow(researcher, "New study")
         researcher.locator("input[name=name]").fill("First pilot")
         keep_only(researcher, "claims", "ten per cent")
-        researcher.get_by_label("Pairs per claim").fill("4")
+        researcher.locator("input[name=pairs_per_claim]").fill("4")
+        expect(researcher.locator("#plan")).to_contain_text("Each annotator works for about 2")
         press(researcher, "Save draft")
         press(researcher, "Open the study")
         expect(researcher.get_by_text("The study is open.")).to_be_visible()
@@ -107,6 +108,8 @@ def test_the_whole_loop(tmp_path, new_page):
         expect(researcher.locator(".rehearsal")).to_be_visible()
 
         press(researcher, "Draft a validation study")
+        press(researcher, "Launch")
+        press(researcher, "Go to the study")
         expect(researcher.get_by_text("await your review: 8")).to_be_visible()
         follow(researcher, "Review texts")
         expect(researcher.get_by_role("radiogroup")).to_have_count(8)
@@ -141,7 +144,7 @@ def test_a_dropped_connection_keeps_the_answers_and_says_so(tmp_path, new_page):
         page.context.set_offline(True)
         judge_pair(page, 1, "ABA")
         expect(page.get_by_text("We could not confirm")).to_be_visible()
-        expect(page.locator("input:checked")).to_have_count(3)
+        expect(page.locator("#pair input:checked")).to_have_count(3)
 
         page.context.set_offline(False)
         press(page, "Save and continue")
