@@ -1,5 +1,7 @@
 """Launching, following and stopping runs. A launch goes through the admin's own form."""
 
+from typing import Any
+
 from django.db import transaction
 from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
