@@ -68,6 +68,8 @@ def launch_refinement(
         raise InputError(
             f"The topic {topic.slug} has no {'KPIs' if claims else 'claims'} to refine."
         )
+    if panel:
+        panel.check_fit_for(setup.profile)
     starts = starts or {}
     _check_starts(topic, starts)
     qualities = [Quality(kpi.slug, kpi.name, kpi.definition) for kpi in topic.kpis.all()]

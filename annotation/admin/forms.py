@@ -15,6 +15,8 @@ THEMED_WIDGETS = {
     forms.NumberInput: widgets.UnfoldAdminIntegerFieldWidget,
     forms.PasswordInput: widgets.UnfoldAdminPasswordWidget,
     forms.Textarea: widgets.UnfoldAdminTextareaWidget,
+    # Beside a plain one, the theme's script writes the file's name into the nearest text field.
+    forms.ClearableFileInput: widgets.UnfoldAdminFileFieldWidget,
     forms.Select: widgets.UnfoldAdminSelectWidget,
     forms.CheckboxInput: widgets.UnfoldBooleanWidget,
     forms.CheckboxSelectMultiple: widgets.UnfoldAdminCheckboxSelectMultipleWidget,

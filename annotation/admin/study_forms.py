@@ -31,7 +31,7 @@ SHOWN_IF = {
     "judges_per_pair": ("allocation", "shared"),
     "anchor_pairs": ("allocation", "anchored"),
     "adaptive_aim": ("allocation", "adaptive"),
-    "best_few": ("allocation", "adaptive"),
+    "best_few": ("adaptive_aim", "best"),
     "fixed_percent": ("allocation", "adaptive"),
     "lease_minutes": ("enrolment", "open prolific"),
     "completion_code": ("enrolment", "open prolific"),

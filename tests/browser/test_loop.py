@@ -62,6 +62,14 @@ def test_the_whole_loop(tmp_path, new_page):
             field.fill(PASSWORD)
         press(researcher, "Create account")
 
+        follow(researcher, "Import claims")
+        researcher.get_by_label("short name").fill("everyday-myths")
+        file = {"name": "c.csv", "mimeType": "text/csv", "buffer": b"Text\nOwls are wise.\n"}
+        researcher.locator("input[type=file]").set_input_files(file)
+        expect(researcher.locator("#preview")).to_contain_text("everyday-myths: claims added 1")
+        press(researcher, "Import")
+        expect(researcher.get_by_role("link", name="Claims (")).to_be_visible()
+
         follow(researcher, "New study")
         researcher.locator("input[name=name]").fill("First pilot")
         keep_only(researcher, "claims", "ten per cent")

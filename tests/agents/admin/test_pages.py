@@ -125,7 +125,7 @@ def test_handles_do_not_enter_a_persona(admin_client, moon):
 def test_a_shipped_topic_loads_from_the_admin(admin_client):
     assert "Choose either" in submit(admin_client, url("load_topic")).text
     submit(admin_client, url("load_topic"), shipped="everyday-myths")
-    assert Topic.objects.get().panels.get().personas.count() == 6
+    assert Topic.objects.get().panels.first().personas.count() == 6
 
 
 def test_the_validation_button_never_pays_for_a_changed_model(admin_client, model, nudges):

@@ -127,3 +127,9 @@ def test_a_launch_that_cannot_work_names_the_cause(moon, spoil, options, cause):
     with pytest.raises(CommandError, match=cause):
         refine(*options, model="dry")
     assert not Run.objects.exists()
+
+
+def test_a_real_model_cannot_refine_for_a_panel_of_placeholders(moon, model):
+    moon.panels.update(rehearsal=True)
+    with pytest.raises(CommandError, match="placeholders from a rehearsal"):
+        refine(*SMALL)
