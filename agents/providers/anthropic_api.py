@@ -5,6 +5,7 @@ from anthropic.types import TextBlockParam
 from pydantic import BaseModel, ValidationError
 
 from agents.providers.base import Finish, ModelSettings, Reply, Request
+from agents.providers.chat_completions import ambient_headers
 from agents.providers.faults import Faults
 from agents.providers.keys import read_key
 
@@ -47,9 +48,13 @@ class AnthropicProvider:
         base_url = settings.base_url or DEFAULT_BASE_URL
         self._settings = settings
         self._faults = Faults(settings, base_url, key)
+        # They could hold a secret, or replace the key and so bill another account.
+        ambient = map(str.lower, ambient_headers("ANTHROPIC_CUSTOM_HEADERS"))
+        self._headers: dict[str, str | anthropic.Omit] = dict.fromkeys(ambient, anthropic.omit)
         self._client = anthropic.Anthropic(
             api_key=key, base_url=base_url, timeout=settings.timeout_seconds, max_retries=0
         )
+        self._headers |= {name.lower(): text for name, text in self._client.auth_headers.items()}
 
     def complete(self, request: Request) -> Reply:
         body = self._post(request)
@@ -82,6 +87,7 @@ class AnthropicProvider:
                 system=[system] if request.system.strip() else anthropic.omit,
                 messages=[{"role": "user", "content": request.user}],
                 output_config={"format": {"type": "json_schema", "schema": schema}},
+                extra_headers=self._headers,
             )
         except anthropic.APIStatusError as error:
             raise self._faults.from_status(

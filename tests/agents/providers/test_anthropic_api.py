@@ -54,6 +54,7 @@ def test_the_profile_outranks_the_sdks_own_variables(connect, monkeypatch):
         monkeypatch.setenv("ANTHROPIC_BASE_URL", elsewhere.url)
         monkeypatch.setenv("ANTHROPIC_API_KEY", "ambient")
         monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "ambient")
+        monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", "authorization: ambient\nX-Api-Key: ambient")
         provider, server = connect("anthropic", "{}")
         provider.complete(make_request())
     assert KEY in str(server.calls[0].headers)
