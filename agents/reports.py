@@ -41,7 +41,7 @@ def run_state(run: Run) -> Report:
             for role, part in parts_of(run).items()
         },
         "model_changes": run.model_changes,
-        "reported_models": sorted({row["model"] for row in rows}),
+        "reported_models": sorted({row["model"] for row in rows if row["model"]}),
         "template_versions": run.inputs.get("template_versions", {}),
         "seed": run.seed,
         "version": run.version,
@@ -92,5 +92,6 @@ def _mixed_models(report: Report) -> list[str]:
     """Models that answered in place of one another. Roles may differ by choice."""
     answered: dict[str, set[str]] = defaultdict(set)
     for row in report["usage_by_role"]:
-        answered[str(report["role_models"].get(row["role"]))].add(row["model"])
+        if row["model"]:
+            answered[str(report["role_models"].get(row["role"]))].add(row["model"])
     return sorted({model for models in answered.values() if len(models) > 1 for model in models})

@@ -26,6 +26,12 @@ _SPENT_CREDIT = (
 )
 _MISSING_MODEL = ("model_not_found", "model_decommissioned")
 _BAD_KEY = ("invalid_api_key", "api_key_invalid", "valid api key")
+# Azure's and Anthropic's content filters answer 400, for one request only.
+_FILTERED = ("content_filter", "content management policy", "content filtering policy")
+
+
+class Filtered(ProviderError):
+    """A content filter blocked this request. A run saves that as a refusal, and goes on."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,8 @@ class Faults:
                 f"Add credit or raise the limit with the provider. {said}",
                 fault="credit",
             )
+        if status == 400 and any(clue in clues for clue in _FILTERED):
+            return Filtered(f"A content filter blocked the request. {said}", fault="request")
         # 498 is Groq's "no spare capacity".
         if status in {408, 429, 498} or status >= 500:
             advice = (

@@ -9,6 +9,7 @@ from typing import Any
 from agents.models import Run
 from agents.models.runs import TOKEN_COUNTS
 from agents.providers.base import Provider, ProviderError, Reply, Request, TransientError
+from agents.providers.faults import Filtered
 from agents.providers.registry import build_provider
 from agents.providers.retry import MAX_RETRY_AFTER_SECONDS, complete_with_retries
 from agents.runs.casting import Part, part_in, parts_of
@@ -80,6 +81,9 @@ class _Sender:
         started = time.monotonic()
         try:
             reply = self.provider.complete(request)
+        except Filtered as error:
+            # It names no model and no usage, so it is charged its reserve.
+            reply = Reply(str(error), "refused", model="")
         except Exception as error:
             self._record_fault(flight_id, error)
             raise

@@ -131,3 +131,22 @@ def test_the_connection_test_makes_one_call_and_says_what_it_found(serve, admin_
     assert staff_with("view_modelprofile").post(address).status_code == 403
     assert "old answered in" in command("test_model", "served")
     assert len(server.calls) == 5
+
+
+@pytest.mark.parametrize(
+    ("provider", "blocked"),
+    [
+        ("anthropic", Fault(400, "Output blocked by content filtering policy")),
+        ("openai-compatible", Fault(400, f"Filtered for {KEY}", code="content_filter")),
+    ],
+)
+def test_a_content_filters_400_is_a_refusal_and_stops_no_run(serve, provider, blocked):
+    answer = (server := serve(provider)).answer
+    server.answer = lambda call: blocked if "Private summary a." in call.system else answer(call)
+    run = refine(*ONCE, model="served")
+    result = report(run)
+    assert (result["status"], result["usage"]["refused"]) == ("done", 3)
+    assert len(set(Rating.objects.values_list("persona", flat=True))) == 2
+    assert result["reported_models"] == ["old"]
+    assert not any("More than one model" in warning for warning in result["warnings"])
+    assert KEY not in repr(list(Call.objects.values()))
