@@ -58,11 +58,20 @@ def change_models(
         if not _is_cast(run, chosen):
             run.role_models.create(role=role, **snapshot(chosen))
     for role, part in parts_of(run).items():
-        old, new = (model_name(asdict(each.settings)) for each in (before[role], part))
+        old, new = _names(before[role], part)
         under_way = run.flights.filter(expires_at__gt=timezone.now()).exists()
         if old != new and ((calls := run.calls.filter(role=role).count()) or under_way):
             run.model_changes.append({"role": role, "from": old, "to": new, "after_calls": calls})
     run.save(update_fields=["model_changes"])
+
+
+def _names(before: Part, after: Part) -> tuple[str, str]:
+    """Equal unless replies may differ. Two hosts can serve one model id, at two prices."""
+    old, new = (model_name(asdict(part.settings)) for part in (before, after))
+    setups = {(part.settings.base_url, part.settings.temperature) for part in (before, after)}
+    if old == new and len(setups) > 1:
+        new += f" as set up in {after.profile.name}"
+    return old, new
 
 
 def _check(

@@ -10,6 +10,7 @@ from django.utils import timezone
 from agents.models import Flight, Run
 from agents.providers.base import ProviderError
 from agents.runs.estimate import estimate
+from agents.runs.money import dollars
 from agents.runs.workload import tokens_in
 from tests.agents.runs.driving import (
     SHORT,
@@ -186,3 +187,20 @@ def test_the_estimate_is_near_what_a_wordy_model_then_uses(model):
         assert line.input_tokens == pytest.approx(sent, rel=0.3), line.role
     # From now on it knows how long this model's replies are.
     assert estimate(run).output_tokens == 2 * found.calls
+
+
+@pytest.mark.parametrize("other", [{"base_url": "http://127.0.0.1/own"}, {"temperature": 1.5}])
+def test_the_same_model_served_otherwise_is_a_change_and_prices_no_earlier_call(model, other):
+    at_call(model, 1, raising(ProviderError("Stop.")))
+    with pytest.raises(CommandError):
+        refine(*SHORT)
+    second_model(model_id="fake-1", input_price=0, output_price=0, **other)
+    run = Run.objects.get()
+    command("resume", run.pk, "--model", "other", "--foreground")
+    result = report(Run.objects.get())
+    assert result["usage"]["cost"] is None
+    assert "to fake-1 (openai-compatible) as set up in other." in result["warnings"][0]
+
+
+def test_a_tiny_cost_is_not_shown_as_nothing():
+    assert [dollars(each) for each in (0, 0.00004, 0.0002)] == ["$0.00", "$0.000040", "$0.0002"]
