@@ -9,7 +9,7 @@ from agents.handles import LINK_MARK, SOMEONE
 # A shorter post states no claim, and shows no style.
 FEWEST_WORDS = 3
 
-REPOST = re.compile(rf"\s*RT\s+{SOMEONE}\b:?", re.IGNORECASE)
+REPOST = re.compile(rf"\s*RT\s*{SOMEONE}\b:?", re.IGNORECASE)
 MASKS = re.compile(rf"{SOMEONE}\b|{re.escape(LINK_MARK)}")
 # Scripts that are written without spaces count a word to a character.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"

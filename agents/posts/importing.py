@@ -86,6 +86,8 @@ def _pseudonymised(table: Table) -> list[Post]:
         table.warnings.append(f"Authors were told apart by the column {table.headers[column]!r}.")
     unify_ids(table, [column])
     bare_handles = {_handle(value) for value in table.values(columns) if unlike_a_word(value)}
+    # Such as "." or "-", which stand for no author.
+    bare_handles = {handle for handle in bare_handles if any(map(str.isalnum, handle))}
     pseudonyms = {"": ""}
     posts = []
 
@@ -111,6 +113,7 @@ def _pseudonymised(table: Table) -> list[Post]:
 def _handle(value: str) -> str:
     """Platforms ignore a handle's case."""
     handle = unicodedata.normalize("NFKC", value).strip().removeprefix("@").casefold()
+    handle = handle.removeprefix("/u/").removeprefix("u/")
     return "" if cells.is_missing(handle) or handle in NOBODY else handle
 
 

@@ -27,6 +27,9 @@ def stored(post_set):
         ("See https://example.test/sky_99/status/1 now", "See [link] now"),
         ("See example.test/sky_99 or www.example.test", "See [link] or [link]"),
         ("Mail first.last@example.test or u/sky-99", "Mail @someone or @someone"),
+        (r"True\n@jane\nu/joe\nsky_99", r"True\n@someone\n@someone\n@someone"),
+        ("RT@jane: thanks@joe, sh@t", "RT@someone: thanks@someone, sh@t"),
+        ("The anti-sky_99 lot, or sky_99.He", "The anti-@someone lot, or @someone.He"),
         ("Ask Sky_99. It is 5 @ £2, and/or 3.5/10", "Ask @someone. It is 5 @ £2, and/or 3.5/10"),
     ],
 )
@@ -86,3 +89,10 @@ def test_a_bad_file_leaves_nothing_written(db, tmp_path, content, message):
     with pytest.raises(CommandError, match=message):
         command("import_posts", tmp_path / "posts.csv", "--topic", "new")
     assert (Topic.objects.count(), PostSet.objects.count()) == (0, 0)
+
+
+def test_a_reddit_prefix_is_no_part_of_a_handle_and_a_stop_is_no_handle(topic):
+    rows = ("u/sky_99", "It is sky_99 again"), ("/u/Sky_99", "Pi is 3.14"), (".", "RT@jane: So")
+    found = stored(import_posts(csv_bytes(("author", "text"), *rows), "p.csv", topic).post_set)
+    assert found[:2] == [("Author 1", "It is @someone again"), ("Author 1", "Pi is 3.14")]
+    assert words(found[2][1]) == ("so",)
