@@ -1,4 +1,7 @@
-"""What a claim extraction found. Its report holds no post: the review page shows those."""
+"""What a claim extraction found.
+
+Posts and their keywords, which can be names, are for the review page alone.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,7 +16,7 @@ from analysis.document import Document, Figure, Section
 from analysis.phrases import count, percent, some_of
 
 CLUSTER_COLUMNS = (
-    *("cluster", "size", "size_with_merged", "keywords", "draft", "support", "typical_posts"),
+    *("cluster", "size", "size_with_merged", "draft", "support", "typical_posts"),
     *("wording", "status", "merged_into", "claim"),
 )
 POST_COLUMNS = ("cluster", "text")
@@ -29,7 +32,6 @@ def cluster_rows(run: Run) -> list[dict[str, Any]]:
             "size_with_merged": None
             if cluster.merged_into
             else cluster.size + sum(other.size for other in cluster.merged.all()),
-            "keywords": ", ".join(cluster.keywords),
             "draft": cluster.draft,
             "support": cluster.support,
             "typical_posts": len(cluster.typical_places),
@@ -100,7 +102,6 @@ def document(run: Run, report: Report) -> Document:
         t.whole("Cluster", "cluster"),
         t.whole("Posts", "size"),
         t.text("Claim", "wording"),
-        t.text("Telling words", "keywords"),
         ("Decision", _decision, False),
     )
     figures = tuple(filter(None, [map_figure(run)]))

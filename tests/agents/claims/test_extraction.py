@@ -57,6 +57,14 @@ def test_each_cluster_gets_a_draft_from_its_own_posts(embedded, drafter):
     assert (run.topic.claims.count(), EmbeddedBatch.objects.count()) == (2, 0)
 
 
+def test_words_from_the_posts_are_on_the_review_page_alone(embedded, drafter, admin_client):
+    drafter.edit = lambda request, content: content
+    run = start(*EXTRACT)
+    page = command("run_report", run.pk, "--format", "html")
+    assert "goldfish" not in f"{report(run)} {table(run, 'clusters')} {page}"
+    assert "posts: goldfish" in admin_client.get(reverse("admin:run_claims", args=[run.pk])).text
+
+
 def test_a_resumed_run_embeds_no_post_twice(embedded, drafter, monkeypatch):
     embed = extraction.embed
 
