@@ -116,6 +116,24 @@ def writer_warnings(run: Run) -> list[str]:
     return [f"The prompts were refined with {refiner}, but these texts are written by {writer}."]
 
 
+def score_warnings(refinement: Run) -> list[str]:
+    """Why its iterations' means may not compare, for the reports that compare them."""
+    panel = len(refinement.inputs["readers"])
+    rows = refinement.generators.values_list("brief", "iterations__scores")
+    sizes = [scores[brief["target"]]["n"] for brief, scores in rows if scores]
+    warnings = [
+        f"During run {refinement.pk}, the {change['role']} changed from {change['from']} to "
+        f"{change['to']}. Scores from before and after may not compare."
+        for change in refinement.model_changes
+    ]
+    if short := sum(size < panel for size in sizes):
+        warnings.append(
+            f"In {short:,} of {count(len(sizes), 'iteration')}, the mean lacks a persona's rating. "
+            "A score can then be high or low because of who is missing."
+        )
+    return warnings
+
+
 def unchanged_warnings(generators: Sequence[Generator], consequence: str) -> list[str]:
     unchanged = sum(not Writer.of(generator).changed for generator in generators)
     if not unchanged:

@@ -29,9 +29,12 @@ def exposure(ratings: pd.DataFrame) -> Result:
     if frame.empty:
         warnings.add("There are no ratings to analyse.")
     if missing := int(frame["score"].isna().sum()):
+        gaps = frame["score"].isna().groupby(frame["condition"], sort=False)
+        shares = ", ".join(f"{name} {own.sum():,} of {len(own):,}" for name, own in gaps)
         warnings.add(
-            f"Missing: {count(missing, 'rating')} with no valid reply. Means are of those given. "
-            "A difference uses each persona and claim that has a rating in both its conditions."
+            f"Missing: {count(missing, 'rating')} with no valid reply ({shares}). Means are of "
+            "those given, and can be biased if one condition lost more. A difference uses each "
+            "persona and claim that has a rating in both its conditions."
         )
 
     conditions, tests, differences = [], [], []

@@ -119,7 +119,9 @@ def _delta(
         return best, np.nan, np.nan
     if best < window:
         warnings.add(
-            f"Where the maximum came before iteration {window}, its window is shorter.", **place
+            f"Where the maximum came before iteration {window}, its window is shorter, so a "
+            "decline after it shows as a positive delta.",
+            **place,
         )
     rng = random_stream(seed, "delta", *place.values())
     shuffled = rng.permuted(np.tile(curve, (SHUFFLES, 1)), axis=1)

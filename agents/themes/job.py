@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from agents.follow_up import generators_of, offer, parent_of, require_refinement
+from agents.follow_up import generators_of, offer, parent_of, require_refinement, score_warnings
 from agents.models import Run
 from agents.refinement.records import target_means
 from agents.roles.crew import Crew
@@ -98,7 +98,9 @@ def _results(run: Run) -> dict[str, Any]:
 
 def _report(run: Run) -> Report:
     settings = {name: run.inputs[name] for name in ("top", "window", "themes")}
-    return {"from_run": run.parent_id, **settings, **_results(run)}
+    found = _results(run)
+    warnings = [*score_warnings(parent_of(run)), *found.get("warnings", [])]
+    return {"from_run": run.parent_id, **settings, **found, "warnings": warnings}
 
 
 def _rows(key: str) -> Callable[[Run], list[dict[str, Any]]]:

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 
 from agents import tabulating as t
-from agents.follow_up import kpi_names, offer, parent_of, require_refinement
+from agents.follow_up import kpi_names, offer, parent_of, require_refinement, score_warnings
 from agents.launch_fields import StudyForm
 from agents.models import Run
 from agents.runs.jobs import Export, Job, Report
@@ -65,7 +65,7 @@ def _report(run: Run) -> Report:
         "pairs": pair_counts(run),
         "most_pairs": wanted * len(designs),
         "shortfalls": short,
-        "warnings": [warning] if short else [],
+        "warnings": ([warning] if short else []) + score_warnings(parent_of(run)),
     }
 
 

@@ -101,6 +101,7 @@ def test_an_invalid_rating_is_missing_and_too_many_pause_the_run(model):
     model.edit = silent("a")
     found = report(start("resume", Run.objects.first().pk, model=None))
     assert [(row["n"], row["mean"]) for row in found["conditions"]] == [(2, 80), (2, 60), (2, 30)]
+    assert "(control 1 of 3, vanilla 1 of 3, refined 1 of 3)" in " ".join(found["warnings"])
     for warning in ("Missing: 3 ratings", "no interval", "also guided the refinement"):
         assert warning in " ".join(found["warnings"])
 

@@ -28,6 +28,22 @@ def test_it_analyses_the_refinements_own_scores_under_the_themes_at_launch(moon,
     assert "allow no sound test" in page
 
 
+def test_reports_that_compare_iterations_say_where_their_means_do_not_compare(model):
+    parent = improved(model, *SMALL, iterations=3)
+    gaps = start("build_gap_validation", "g", "--from-run", parent.pk, "--annotators=2", model=None)
+    runs = analyse(parent), gaps
+    assert not any("lacks" in str(report(run)["warnings"]) for run in runs)
+    iteration = parent.generators.get().iterations.last()
+    iteration.scores["persuasiveness"]["n"] -= 1
+    iteration.save()
+    parent.model_changes = [{"role": "evaluator", "from": "A", "to": "B", "after_calls": 3}]
+    parent.save()
+    for run in runs:
+        warnings = " ".join(report(run)["warnings"])
+        assert "In 1 of 3 iterations, the mean lacks" in warnings
+        assert "evaluator changed from A to B" in warnings
+
+
 def test_one_short_rehearsal_generator_gets_reasons_and_its_label(moon):
     run = analyse(refine(*SMALL, "--iterations", 1, model="dry"))
     page = command("run_report", run.pk, "--format", "html")
