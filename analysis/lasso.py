@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
+from analysis.effects.combinations import linked_levels
 from analysis.effects.layout import Layout
 from analysis.effects.leaders import SURE
 from analysis.effects.prediction import COIN_LOG_LOSS
-from analysis.judgments import LABEL_COLUMNS, groups
+from analysis.judgments import FACTORS, LABEL_COLUMNS, groups
 from analysis.phrases import count
 from analysis.results import FOLDS, Result, Warnings, random_stream, stacked
 
@@ -44,6 +45,10 @@ _SOLVING = threading.Lock()
 _NO_GRID = "The LASSO is not given where the texts lack two techniques crossed with two styles."
 _TOO_FEW = f"The LASSO is not given where a side was chosen under {MIN_CHOICES_A_SIDE} times."
 _NO_WINNER = "The LASSO kept no positive left interaction, so it names no winner."
+_UNLINKED = (
+    "The LASSO's winner is not a winner overall: some techniques or styles were never compared "
+    "with the others, even indirectly."
+)
 _UNSTABLE = (
     f"The LASSO's winner is unstable: it comes first in under {STABLE:.0%} of bootstrap samples. "
     "Another sample of pairs could well name another."
@@ -81,6 +86,8 @@ def lasso(judgments: pd.DataFrame, *, seed: int, bootstraps: int) -> Result:
             warnings.add(_NO_WINNER, kpi=kpi)
         elif table["stability"].iloc[0] < STABLE:
             warnings.add(_UNSTABLE, kpi=kpi)
+        if table["coefficient"].iloc[0] > 0 and not _linked(rows):
+            warnings.add(_UNLINKED, kpi=kpi)
         if unlabelled := len(every) - len(rows):
             warnings.add(
                 f"Left out of the LASSO: {count(unlabelled, 'judgment')} of texts without a "
@@ -92,6 +99,12 @@ def lasso(judgments: pd.DataFrame, *, seed: int, bootstraps: int) -> Result:
         "lasso_model": pd.DataFrame(models, columns=MODEL_COLUMNS),
     }
     return Result(tables, warnings.lines())
+
+
+def _linked(rows: pd.DataFrame) -> bool:
+    layout = Layout.of(rows)
+    choices = layout.comparisons(rows)
+    return all(linked_levels(layout.levels[factor], choices).max() == 1 for factor in FACTORS)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from analysis.document import Table
 # A longer table breaks across pages, and a column with a longer cell wraps.
 _LONG_TABLE = 35
 _LONG_CELL = 40
+_BEYOND_PDFLATEX = re.compile(r"[^\x00-\u017f\u2010-\u2026\u20ac]")
 _ESCAPES = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -51,6 +52,8 @@ def latex_table(table: Table, stamp: str = "") -> str:
             rf"\begin{{tabular}}{{{layout}}}",
             *(*head, *body, r"\bottomrule", r"\end{tabular}}", r"\end{table}"),
         ]
+    if _BEYOND_PDFLATEX.search("".join(lines)):
+        lines.insert(1, "% Has emoji or non-Latin text: use lualatex, with a font that has them")
     return "\n".join(lines) + "\n"
 
 

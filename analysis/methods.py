@@ -58,6 +58,8 @@ class StudyDescription:
     practice_pairs: int = 0
     check_pairs: int = 0
     repeat_pairs: int = 0
+    # Some annotators had fewer checks or repeats than these, their queues being short.
+    extras_vary: bool = False
     screen_out_after: int | None = None
     # (reason, how many annotators).
     exclusions: tuple[tuple[str, int], ...] = ()
@@ -124,6 +126,7 @@ def _collection(study: StudyDescription) -> Iterator[str]:
         (study.repeat_pairs, "repeated pair"),
     )
     if given := listed([count(n, noun) for n, noun in extras if n]):
+        given = f"up to {given}" if study.extras_vary else given
         yield f"Each annotator was also allocated {given}, which the analysis leaves out."
     if study.screen_out_after:
         yield f"Failing {count(study.screen_out_after, 'check')} ended an annotator's session."
@@ -168,8 +171,12 @@ def _analysis(study: StudyDescription, report: "Report") -> Iterator[str]:
             "Texts were ranked within each claim by a Bradley-Terry model with a N(0, 1) prior."
         ),
         "validation": (
-            "On pairs with an expected winner we give accuracy with Wilson and cluster-robust 95% "
-            "intervals, an exact binomial test and Cohen's kappa."
+            "On pairs with an expected winner we give accuracy with Wilson's 95% interval"
+            f"{' and one clustered by claim' * _is_clustered(report)}, an exact binomial test and "
+            "Cohen's kappa."
+        ),
+        "validation_low_pairs": (
+            "On pairs with no clear winner we tested the share of left choices against one half."
         ),
         "consistency": (
             "Each annotator's consistency is the rank-biserial correlation of their choices with "
@@ -182,7 +189,8 @@ def _analysis(study: StudyDescription, report: "Report") -> Iterator[str]:
         ),
         "split_half": "Split-half reliability is over random halves of the annotators.",
         "agreement": (
-            "On shared pairs we give Cohen's and Fleiss' kappa and Krippendorff's alpha."
+            "On shared pairs we give Cohen's kappa (Conger's extension, for more than two "
+            "annotators), Fleiss' kappa and Krippendorff's alpha."
         ),
         "position": "Position bias was tested by exact binomial tests.",
         "influence": "We checked how the results move when each annotator is left out.",
@@ -190,6 +198,17 @@ def _analysis(study: StudyDescription, report: "Report") -> Iterator[str]:
     for name, sentence in sentences.items():
         if _has_figures(report, name) or (name == "effects" and _has_figures(report, "strengths")):
             yield sentence
+    if report.validation is not None and (unscored := report.extent.unscored_judgments):
+        yield (
+            f"Accuracy leaves out {count(unscored, 'judgment')} of high-difference pairs that had "
+            "no expected winner, or whose prompt the refinement left unchanged."
+        )
+    validating = report.extent.validation_judgments
+    if 0 < validating < report.n_judgments:
+        yield (
+            f"The {count(validating, 'judgment')} of high- and low-difference pairs entered the "
+            "validation only."
+        )
     if adaptive := report.extent.adaptive_judgments:
         yield (
             f"The {count(adaptive, 'judgment')} of adaptive pairs did not enter the measures of "
@@ -204,6 +223,10 @@ def _has_figures(report: "Report", name: str) -> bool:
         return False
     main = {"concordance": "w", "split_half": "rho", "validation": "accuracy"}.get(name)
     return main is None or bool(table[main].notna().any())
+
+
+def _is_clustered(report: "Report") -> bool:
+    return report.validation is not None and bool(report.validation["clustered_low"].notna().any())
 
 
 def _span(ends: tuple[int, int], noun: str) -> str:

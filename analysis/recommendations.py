@@ -16,7 +16,7 @@ MAX_EXAMPLES = 3
 @dataclass(frozen=True)
 class Recommendation:
     kpi: str
-    # "" where the study's texts do not vary in it.
+    # "" where the study's texts have none.
     technique: str
     style: str
     # The probability of being best, or for the LASSO the bootstrap stability.
@@ -38,6 +38,10 @@ def recommend(
     if table is None:
         return {}
     winners = effects_winners(table) if model == "effects" else lasso_winners(table)
+    if report.effects is not None:
+        # The LASSO names a winner even among groups that were never compared.
+        unlinked = report.effects.loc[report.effects["component"] > 1, "kpi"]
+        winners = winners[~winners["kpi"].isin(unlinked)]
     confidence = "p_best" if model == "effects" else "stability"
     return {
         row["kpi"]: Recommendation(

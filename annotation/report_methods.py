@@ -3,10 +3,11 @@
 from collections import Counter
 
 from django.conf import settings
+from django.db.models import Count
 
 from analysis.methods import StudyDescription
 from annotation.allocation import design_pairs
-from annotation.models import Assignment, CounterNarrative, Study
+from annotation.models import Assignment, CounterNarrative, Pair, Study
 from annotation.studies import is_rehearsal, paired_texts
 
 
@@ -15,6 +16,7 @@ def describe(study: Study) -> StudyDescription:
     excluded = people.filter(excluded=True, withdrawn_at=None)
     replies = paired_texts(study).exclude(origin=CounterNarrative.Origin.CHECK)
     skips = Assignment.objects.filter(pair__in=design_pairs(study), skipped=True)
+    checks, repeats = (_allocated(study, kind) for kind in (Pair.Type.CHECK, Pair.Type.REPEAT))
     return StudyDescription(
         software=f"cnstudy {settings.CNSTUDY_VERSION}",
         imported=study.kind == Study.Kind.IMPORTED,
@@ -32,8 +34,9 @@ def describe(study: Study) -> StudyDescription:
         seed=study.seed,
         enrolment=study.enrolment,
         practice_pairs=study.practice_pairs,
-        check_pairs=study.check_pairs,
-        repeat_pairs=study.repeat_pairs,
+        check_pairs=max(checks),
+        repeat_pairs=max(repeats),
+        extras_vary=len(checks) > 1 or len(repeats) > 1,
         screen_out_after=study.screen_out_after,
         exclusions=tuple(
             sorted(Counter(excluded.values_list("exclusion_reason", flat=True)).items())
@@ -41,3 +44,11 @@ def describe(study: Study) -> StudyDescription:
         withdrawn=people.exclude(withdrawn_at=None).count(),
         skipped=skips.count(),
     )
+
+
+def _allocated(study: Study, kind: str) -> set[int]:
+    """The numbers of such pairs that annotators had. A short queue has no room for all."""
+    pairs = Assignment.objects.filter(pair__study=study, pair__pair_type=kind)
+    held = dict(pairs.values_list("participant").annotate(Count("pk")))
+    people = study.participants.filter(withdrawn_at=None).exclude(consented_at=None)
+    return {held.get(pk, 0) for pk in people.values_list("pk", flat=True)} or {0}

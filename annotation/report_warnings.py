@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef
 
 from analysis.phrases import count, some_of
 from annotation.allocation import APPROVED, design_pairs
+from annotation.enrolment import vacant_places
 from annotation.models import Assignment, Pair, Study
 from annotation.studies import is_rehearsal, paired_texts
 
@@ -56,6 +57,11 @@ def _missing_pairs(study: Study) -> Iterator[str]:
 
 def _missing_annotators(study: Study) -> Iterator[str]:
     people = study.participants.all()
+    if study.is_pool:
+        # A place that nobody took is not an annotator.
+        people = people.exclude(consented_at=None)
+        if vacant := vacant_places(study).count():
+            yield f"Nobody has taken {count(vacant, 'place')}, whose pairs are unjudged."
     of_all = f"of {people.count()} annotators"
     if withdrawn := people.exclude(withdrawn_at=None).count():
         yield (

@@ -59,8 +59,8 @@ def leader_verdict(evidence: Evidence, claim: str, kpi: str, seed: int = 0) -> V
         sentence = f"Settled: {lead}."
     elif settled:
         sentence = (
-            f"Settled as a near tie: {lead}, and with probability {chance(p_near)} no text would "
-            "beat it more than 55 times in 100."
+            f"Settled as best or nearly: {lead}, and with probability {chance(p_near)} no text "
+            "would beat it more than 55 times in 100."
         )
     elif p_near >= SURE:
         sentence = f"Not settled: {lead}, but it has only {count(judgments[first], 'judgment')}."

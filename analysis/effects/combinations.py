@@ -63,6 +63,13 @@ def has_combinations(fit: Fit) -> bool:
     return bool(factors) and len(_cells(fit, factors)[1]) > 1
 
 
+def linked_levels(codes: np.ndarray, choices: Comparisons) -> np.ndarray:
+    """Each level's component, from 1. `codes` holds each text's level."""
+    levels = np.arange(codes.max() + 1)
+    linked = Comparisons(levels, codes[choices.left], codes[choices.right], choices.signs)
+    return linked.components()
+
+
 def _cells(fit: Fit, factors: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """Each text's cell, or -1 if it lacks one of the labels; and each cell's first text."""
     texts, levels = fit.layout.texts, fit.layout.levels
@@ -78,9 +85,7 @@ def _components(fit: Fit, texts: np.ndarray, factors: list[str]) -> np.ndarray:
     """From 1, the largest first. Cells compare if chains of choices link their levels."""
     groups = []
     for factor in factors:
-        codes, choices = fit.layout.levels[factor], fit.choices
-        levels = np.arange(codes.max() + 1)
-        linked = Comparisons(levels, codes[choices.left], codes[choices.right], choices.signs)
-        groups.append(linked.components()[codes[texts]])
+        codes = fit.layout.levels[factor]
+        groups.append(linked_levels(codes, fit.choices)[codes[texts]])
     _, group, sizes = np.unique(groups, axis=1, return_inverse=True, return_counts=True)
     return np.argsort(-sizes, kind="stable").argsort()[group.ravel()] + 1

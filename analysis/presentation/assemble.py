@@ -97,9 +97,18 @@ def _for_opening(report: "Report", written: dict[str, Written]) -> list[Written]
         parts.pop("rankings", None)
         if "effects" in parts and parts["effects"].advice:
             parts["strengths"] = replace(parts["strengths"], advice=())
-    if report.concordance is not None and report.concordance["w"].notna().all():
+    if _w_suffices(report):
         parts.pop("split_half", None)
     return list(parts.values())
+
+
+def _w_suffices(report: "Report") -> bool:
+    """Not where W rests on a minority of the texts, such as a crowd's anchors."""
+    if report.concordance is None or report.split_half is None:
+        return False
+    both = report.concordance.merge(report.split_half, on=["claim", "kpi"], suffixes=("", "_split"))
+    minority = 2 * both["n_texts"] < both["n_texts_split"]
+    return bool(report.concordance["w"].notna().all() and not minority.any())
 
 
 def _scope(report: "Report") -> str:

@@ -103,7 +103,8 @@ def _certainty(rows: pd.DataFrame, winners: pd.DataFrame) -> tuple[str, ...]:
     for _, winner in winners.iterrows():
         p_best = np.sort(rows.loc[rows["kpi"] == winner["kpi"], "p_best"])[::-1]
         odds = f"{chance(winner['p_best'])} for {winner['kpi_name']}"
-        if winner["p_best"] >= SURE:
+        # Of two combinations, one reaches that probability before its interval leaves 0.
+        if winner["p_best"] >= SURE and winner["low"] > 0:
             clear.append(f"{odds} (chance is 1 in {len(p_best)})")
         else:
             running = max(2, int(np.searchsorted(p_best.cumsum(), SURE)) + 1)

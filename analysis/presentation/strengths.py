@@ -62,7 +62,7 @@ def write(rows: pd.DataFrame, labels: Labels) -> Written:
     unlinked = len(firsts) - len(leaders)
     verdicts = {
         f"one text stands clear, with a probability of at least {SURE:.0%} of being best": clear,
-        "the leading texts are too close for the difference to matter": settled - clear,
+        "the leader is not clear, but no other text is likely to beat it by much": settled - clear,
         "first place is provisional: another text could well be better": len(leaders) - settled,
         "the texts fall into groups never compared, so there is no overall leader": unlinked,
     }

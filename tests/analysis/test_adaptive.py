@@ -138,7 +138,7 @@ def test_a_withdrawn_text_informs_the_fit_and_is_never_proposed_or_named():
         ("a", ["a>b"], False, "No leader yet: fewer than two"),
         ("ab", ["a>b"], False, "Not settled: text a is best with probability"),
         ("ab", both_ways("a", "b", 15), True, "Settled: text a is best with probability over 99%"),
-        ("ab", ["a>b", "a<b", "b>a", "b<a"] * 200, True, "Settled as a near tie"),
+        ("ab", ["a>b", "a<b", "b>a", "b<a"] * 200, True, "Settled as best or nearly"),
         (
             "abcd",
             both_ways("a", "b", 15) + both_ways("c", "d", 15),

@@ -87,3 +87,16 @@ def test_too_few_choices_give_a_reason():
     assert report.lasso.empty
     assert any("a side was chosen under 20 times" in warning for warning in report.warnings)
     assert recommend(report, "lasso") == {}
+
+
+def test_a_winner_among_groups_never_compared_is_flagged_and_not_recommended():
+    one, other = (grid_study(3, 80, seed, claims=1)[0] for seed in (0, 1))
+    sides = "left_technique", "right_technique"
+    other = other.assign(claim="2", **{side: "x" + other[side].astype(str) for side in sides})
+    report = build_report(pd.concat([one, other]), ["effects", "lasso"], bootstraps=2)
+    assert report.lasso["coefficient"].max() > 0
+    assert "not a winner overall" in " ".join(report.warnings)
+    assert recommend(report, "lasso") == {}
+    linked = build_report(one, ["lasso"], bootstraps=2)
+    assert linked.lasso["coefficient"].max() > 0
+    assert "not a winner overall" not in " ".join(linked.warnings)

@@ -137,3 +137,33 @@ def test_the_opening_names_the_leader_its_odds_and_the_next_step():
     assert float(best.get("y")) == pytest.approx(float(cells["Analogy"].get("y")), abs=2)
     assert best.get("x") == worst.get("x")
     assert float(worst.get("y")) == pytest.approx(float(cells["B"].get("y")), abs=2)
+
+
+def opening(report):
+    return " ".join(report.to_document().summary)
+
+
+def test_a_leader_that_may_be_far_ahead_is_not_called_close():
+    report = build_report(choices(*["a>b", "b<a"] * 7, *["a<b", "b>a"] * 3), ["strengths"])
+    first = report.strengths.iloc[0]
+    assert first["p_best"] < 0.95 < first["p_near_best"]
+    assert first["high"] > 0.5
+    assert "no other text is likely to beat it by much" in opening(report)
+
+
+def test_a_leader_is_not_clear_while_its_interval_holds_zero():
+    results = [["Bx>Ax", "Ax<Bx"][i % 2] if i < 8 else ["Bx<Ax", "Ax>Bx"][i % 2] for i in range(30)]
+    frame = labelled(choices(*results)).assign(claim=[str(i % 6) for i in range(30)])
+    report = build_report(frame, ["effects"])
+    assert report.effects.iloc[0]["p_best"] > 0.95
+    assert "not clearly above" in opening(report)
+    assert "is clear" not in opening(report)
+
+
+def test_split_halves_stay_in_the_opening_where_w_covers_only_the_anchors():
+    own = study(40, 12, 15)[0]
+    anchors = [f"{n}{'><'[n % 2]}{n + 5}" for n in range(5)]
+    shared = [choices(*anchors, annotator=name) for name in own["annotator"].unique()]
+    report = build_report(pd.concat([own, *shared]), ["concordance", "split_half"])
+    assert report.concordance["w"].notna().all()
+    assert "random halves" in opening(report)

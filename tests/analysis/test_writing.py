@@ -6,7 +6,7 @@ from analysis.document import Column, Table
 from analysis.latex import latex_table
 from analysis.methods import StudyDescription, methods_paragraph
 from analysis.report import build_report
-from tests.analysis.simulated import choices
+from tests.analysis.simulated import choices, high_pairs, low_pairs
 
 JUDGED = pd.concat(
     [
@@ -69,3 +69,22 @@ def test_latex_keeps_users_text_as_text():
     assert r"\caption{Rehearsal. A \& B}" in short
     assert r"\begin{tabular}{lr}" in short
     assert r"\begin{longtable}{lr}" in long
+
+
+def test_latex_says_when_pdflatex_will_not_do():
+    plain, emoji = (Table("T", (Column("Text"),), ((text,),)) for text in ("“Café”…", "No 😀"))
+    assert "lualatex" not in latex_table(plain)
+    assert "lualatex" in latex_table(emoji)
+
+
+def test_the_methods_say_what_validation_left_out_and_claim_no_missing_interval():
+    high = high_pairs([[3, 1], [1, 3]])
+    unchanged = choices("u>v", "v>w", pair_type="high", gold="v", note="unchanged prompt")
+    frame = pd.concat([high, unchanged, low_pairs([True]), choices("a>b")])
+    text = methods_paragraph(StudyDescription(), build_report(frame, ["validation", "rankings"]))
+    assert "Accuracy leaves out 2 judgments" in text
+    assert "The 11 judgments of high- and low-difference pairs entered the validation only" in text
+    assert "share of left choices" in text
+    assert "cluster" not in text
+    two_claims = build_report(pd.concat([high, high.assign(claim="2")]))
+    assert "clustered by claim" in methods_paragraph(StudyDescription(), two_claims)

@@ -3,6 +3,7 @@ import json
 import pytest
 from django.core.management import CommandError
 
+from annotation.enrolment import enrol
 from annotation.judging import withdraw
 from tests.factories import Annotator, command, make_study, make_topic
 
@@ -86,3 +87,23 @@ def test_a_zip_needs_a_file_name(topic):
     make_study(topic)
     with pytest.raises(CommandError, match="needs a file"):
         command("report", "trial", "--format", "zip")
+
+
+def test_the_methods_give_the_checks_and_repeats_that_were_really_allocated(client):
+    study = make_study(make_topic(claims=1), pairs_per_claim=4, repeat_pairs=9)
+    for participant in study.participants.all():
+        Annotator(client, participant).consent().judge(1)
+    options = "report", "trial", "--format", "methods", "--sections", "rankings"
+    assert "also allocated 2 repeated pairs" in command(*options)
+    participant.assignments.filter(pair__pair_type="repeat").first().delete()
+    assert "also allocated up to 2 repeated pairs" in command(*options)
+
+
+def test_a_place_that_nobody_took_is_not_counted_as_an_annotator(topic):
+    study = make_study(topic, enrolment="open", annotator_count=5)
+    withdraw(enrol(study, "one", study.consent_versions.get()))
+    enrol(study, "two", study.consent_versions.get())
+    warnings = " ".join(report()["warnings"])
+    assert "1 of 2 annotators withdrew" in warnings
+    assert "1 of 2 annotators have pairs still to judge" in warnings
+    assert "Nobody has taken 3 places" in warnings
