@@ -9,7 +9,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 
 from agents.admin.persona_import import upload_personas
 from agents.admin.sensitive import SensitiveMixin
-from agents.handles import mask_handles, refuse_handle
+from agents.handles import mask_handles, mask_post, refuse_handle
 from agents.models import Panel, Persona
 from agents.personas.fidelity import require_no_leak
 from annotation.access.admin import TopicScoped
@@ -32,7 +32,7 @@ class PostsField(forms.CharField):
 
     def clean(self, value: Any) -> list[str]:
         lines = super().clean(value).splitlines()
-        return [mask_handles(line.strip()) for line in lines if line.strip()]
+        return [mask_post(line.strip()) for line in lines if line.strip()]
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return (self.prepare_value(initial) or "").splitlines() != (data or "").splitlines()

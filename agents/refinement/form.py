@@ -89,6 +89,8 @@ class RefinementForm(LaunchForm):
         """Examples can also be given by id, since nine texts may not fit in an address."""
         values = super().prefill(query)
         texts = CounterNarrative.objects.filter(claim__topic=self.topic)
+        # A placeholder among a real model's examples would shape results that carry no label.
+        texts = texts.exclude(origin=CounterNarrative.Origin.REHEARSAL)
         for kpi in self._starts:
             ids = [each for each in query.getlist(f"example_ids_{kpi.slug}") if each.isdecimal()]
             found = (texts.filter(pk=each).first() for each in ids)

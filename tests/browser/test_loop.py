@@ -115,7 +115,7 @@ def test_the_whole_loop(tmp_path, new_page):
         expect(researcher.get_by_text("The run is done.")).to_be_visible()
         expect(researcher.locator(".rehearsal")).to_be_visible()
 
-        press(researcher, "Draft a validation study")
+        follow(researcher, "Draft a validation study")
         press(researcher, "Launch")
         press(researcher, "Go to the study")
         expect(researcher.get_by_text("await your review: 8")).to_be_visible()
