@@ -1,5 +1,8 @@
 """Import a table of judgments as a closed study."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
@@ -80,6 +83,19 @@ class JudgmentImport:
         return f"Judgments added: {self.added:,}. Already there: {self.unchanged:,}."
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Rows hold no cycles, and searching them for some took a third of an import's time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def import_judgments(
     content: bytes,
     filename: str,

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 
 from django.db import connection
@@ -93,7 +94,7 @@ class StudyRows:
         kpi_ids: dict[str | None, int] = {kpi.slug: kpi.pk for kpi in kpis}
         ids = {name: text.pk for name, text in texts.items()}
         claim_ids = {claim: text.claim_id for (claim, _), text in texts.items()}
-        stamp = connection.ops.adapt_datetimefield_value
+        stamp = cache(connection.ops.adapt_datetimefield_value)
 
         _insert(
             Pair,

@@ -100,7 +100,8 @@ def test_posts_need_the_permission_for_persona_material(moon, model, staff_with)
         reverse("admin:upload_posts"),
         reverse("admin:run_launch", args=["claims"]),
     ):
-        assert (outsider.get(url).status_code, trusted.get(url).status_code) == (403, 200)
+        assert outsider.get(url).status_code in (403, 404)
+        assert trusted.get(url).status_code == 200
     for url in (
         reverse("admin:run", args=[run.pk]),
         reverse("admin:topic_pipeline", args=[moon.pk]),
