@@ -18,6 +18,7 @@ class CallAdmin(SensitiveMixin, TopicScoped, ModelAdmin):
     list_display = ["key", "run", "reported_model", "problem", "output_tokens", "cost_shown"]
     list_filter = ["role", "finish", ("problem", admin.EmptyFieldListFilter)]
     list_select_related = ["run__parent"]
+    linked_lookups = ("run__id__exact", "key__startswith")
     search_fields = ["key"]
     fieldsets = [
         (None, {"fields": [("run", "key"), ("reported_model", "finish"), "problem"]}),

@@ -55,7 +55,7 @@ class Run(models.Model):
     model_settings = models.JSONField(default=dict, blank=True)
     prices = models.JSONField(null=True, blank=True)
     inputs = models.JSONField(blank=True)
-    seed = models.PositiveIntegerField(default=0)
+    seed = models.PositiveBigIntegerField(default=0)
     version = models.CharField(max_length=40)
 
     budget_dollars = models.FloatField(null=True, blank=True)

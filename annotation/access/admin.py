@@ -1,5 +1,6 @@
 """Django's own admin pages, limited to a researcher's topics."""
 
+import re
 from typing import Any
 
 from django.contrib import admin
@@ -19,6 +20,8 @@ class TopicScoped(admin.ModelAdmin):
 
     # Needed in a topic, beside the model's own permission, for anything at all.
     also_needs: tuple[str, ...] = ()
+    # Filters that other pages link to, beside those in `list_filter`.
+    linked_lookups: tuple[str, ...] = ()
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         rows = super().get_queryset(request)
@@ -60,6 +63,12 @@ class TopicScoped(admin.ModelAdmin):
         else:
             kwargs["queryset"] = self._within(rows, request, "add")
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
+
+    def lookup_allowed(self, lookup: str, value: Any, request: Any = None) -> bool:
+        """Django allows any column, whose hidden value could then be read letter by letter."""
+        offered = [entry[0] if isinstance(entry, tuple) else entry for entry in self.list_filter]
+        field = re.sub(r"__(id__exact|exact|isnull|isempty)$", "", lookup)
+        return field in offered or lookup in self.linked_lookups
 
     def get_list_filter(self, request: HttpRequest) -> Any:
         return [

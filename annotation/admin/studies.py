@@ -74,6 +74,10 @@ revoke_link = _button(lambda study: set_join_link(study, False), "Nobody new can
 
 
 def delete_study(request: HttpRequest, study: Study) -> HttpResponse:
+    if study.status == Study.Status.BUILDING and not request.user.has_perm("agents.change_run"):
+        messages.error(request, "A run is writing this study. Only who may stop it may delete it.")
+        return redirect("admin:study", study.pk)
+
     def delete() -> HttpResponse:
         studies.delete_study(study)
         messages.success(request, f"Deleted {study}.")

@@ -74,6 +74,10 @@ def import_pairs(
         pairs = reader.new_pairs()
         if study is None:
             study = _draft(topic, study_slug, new_annotators, pairs)
+        elif study.opened_at is None and new_annotators not in (0, study.annotator_count):
+            table.warnings.append(
+                f"The draft keeps its {study.annotator_count} annotators. Edit its design for more."
+            )
         if pairs and study.opened_at:
             add_ready_pairs(study, pairs, new_annotators)
         elif pairs:
@@ -197,6 +201,8 @@ def _side(row: Row, side: str) -> Row:
 def _gold(row: Row, left: CounterNarrative, right: CounterNarrative) -> CounterNarrative | None:
     by_id = {row.get("left"): left, row.get("right"): right}
     if (value := row.get("gold")) and value in by_id:
+        if by_id[value] is {"a": right, "left": right, "b": left, "right": left}.get(value.lower()):
+            raise CellError("gold", "this names one side and the text on the other. Rename the ids")
         return by_id[value]
     return {"left": left, "right": right, "": None}[SIDES.read(row, "gold")]
 

@@ -93,7 +93,9 @@ class Study(models.Model):
     )
     adaptive_aim = models.CharField("aim", max_length=20, choices=Aim, default=Aim.RANKING)
     best_few = models.PositiveSmallIntegerField(
-        "how many count as the best few", default=TOP, validators=[MinValueValidator(1)]
+        "how many count as the best few",
+        default=TOP,
+        validators=[MinValueValidator(1), MaxValueValidator(1000)],
     )
     fixed_percent = models.PositiveSmallIntegerField(
         "per cent of pairs fixed in advance",
@@ -101,7 +103,7 @@ class Study(models.Model):
         validators=[MinValueValidator(1), MaxValueValidator(99)],
         help_text="Consistency and concordance are computed on these alone.",
     )
-    seed = models.PositiveIntegerField(
+    seed = models.PositiveBigIntegerField(
         default=0, help_text="The same seed and texts give the same pairs, order and sides."
     )
 
@@ -139,7 +141,7 @@ class Study(models.Model):
         "failed checks that screen an annotator out",
         null=True,
         blank=True,
-        validators=[MinValueValidator(1)],
+        validators=[MinValueValidator(1), MaxValueValidator(100)],
         help_text="Leave empty to let everyone finish.",
     )
     repeat_pairs = models.PositiveSmallIntegerField(
@@ -151,6 +153,7 @@ class Study(models.Model):
     min_seconds = models.PositiveSmallIntegerField(
         "seconds under which a pair counts as speeding",
         default=4,
+        validators=[MaxValueValidator(3600)],
         help_text="For the dashboard only. Nobody is held back.",
     )
 

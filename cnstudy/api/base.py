@@ -1,5 +1,6 @@
 """What the API's views share: topics as the limit of everything, and strict input."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -8,6 +9,7 @@ from django.db.models import QuerySet
 from django.http import Http404
 from django_filters import rest_framework as filters
 from rest_framework import exceptions, serializers, viewsets
+from rest_framework.request import Request
 
 from annotation.access.scope import focus, permitted, topic_of
 from annotation.models import Topic
@@ -20,23 +22,29 @@ class TopicViewSet(viewsets.ReadOnlyModelViewSet):
 
     # The model whose Django permissions apply, with {} for the verb.
     permission: ClassVar[str]
+    # The query parameters of actions other than the list.
+    parameters: ClassVar[dict[str, list[str]]] = {}
     lookup_value_regex = "[0-9]{1,18}"
     http_method_names = ["get", "head", "post", "patch", "options"]
 
     def get_queryset(self) -> QuerySet[Any]:
         return permitted(super().get_queryset(), self.request.user, self.permission.format("view"))
 
-    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        """A misspelt filter would otherwise give every row, which could pass for the answer."""
-        filterset = getattr(self, "filterset_class", None)
-        known = {"cursor", "page_size", *(filterset.base_filters if filterset else ())}
-        if self.action != "list":
-            return queryset
-        if unknown := sorted(self.request.query_params.keys() - known):
-            raise exceptions.ParseError(
-                f"No filter {unknown[0]!r}. Use: {', '.join(sorted(known))}."
-            )
-        return super().filter_queryset(queryset)
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        """A misspelt or empty filter would otherwise give every row, and pass for the answer."""
+        super().initial(request, *args, **kwargs)
+        known = set(self.parameters.get(self.action, ()))
+        if self.action == "list":
+            filterset = getattr(self, "filterset_class", None)
+            known = {"cursor", "page_size", *(filterset.base_filters if filterset else ())}
+        for name, values in request.query_params.lists():
+            if name not in known:
+                advice = f"Use: {', '.join(sorted(known))}." if known else "This takes none."
+                raise exceptions.ParseError(f"No filter {name!r}. {advice}")
+            if len(values) != 1 or not values[0].strip():
+                raise exceptions.ParseError(f"Give {name!r} once, with a value.")
+            if name == "page_size" and not re.fullmatch("[1-9][0-9]{0,8}", values[0]):
+                raise exceptions.ParseError("page_size is a whole number from 1.")
 
     def to_change(self) -> Any:
         row = self.get_object()

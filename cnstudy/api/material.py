@@ -20,6 +20,7 @@ from annotation.errors import InputError, validate
 from annotation.keys import unused_keys
 from annotation.models import Claim, CounterNarrative, Kpi, Technique, Topic
 from annotation.review import review_texts
+from annotation.tables.cells import CONTROL, WHOLE_AS_DECIMAL
 from annotation.tables.limits import MAX_CELL_LENGTH
 from cnstudy.api.base import IdFilter, Named, Strict, TopicViewSet
 
@@ -128,6 +129,9 @@ class EditableViewSet(TopicViewSet):
 
     def saved(self, row: Model, fields: dict[str, Any]) -> Response:
         status = 200 if row.pk else 201
+        key = fields.get("key", "")
+        if CONTROL.search(key) or WHOLE_AS_DECIMAL.fullmatch(key):
+            raise InputError(f"The id {key!r} would not come back from a file as it is.")
         for name, value in fields.items():
             setattr(row, name, value)
         validate(row)

@@ -74,6 +74,7 @@ class StudiesViewSet(TopicViewSet):
     serializer_class = StudySerializer
     filterset_class = StudyFilter
     permission = "annotation.{}_study"
+    parameters = {"report": ["sections"]}
     lookup_field = "slug"
     lookup_value_regex = "[-a-zA-Z0-9_]+"
 

@@ -112,7 +112,10 @@ def _load(archive: zipfile.ZipFile, listed: dict[str, Any], apps: Apps) -> int:
         for statement in connection.ops.sql_flush(no_style(), tables):
             cursor.execute(statement)
         for model in kept_tables(apps):
-            _load_table(archive, model, listed[model._meta.db_table])
+            try:
+                _load_table(archive, model, listed[model._meta.db_table])
+            except DatabaseError as error:
+                raise DatabaseError(f"{model._meta.db_table}: {error}") from error
         connection.check_constraints()
         for statement in connection.ops.sequence_reset_sql(no_style(), kept_tables(apps)):
             cursor.execute(statement)

@@ -46,7 +46,7 @@ def make_lab():
     command("refine", "--topic", "moon", "--model", "dry", *short, "--foreground")
     PromptVersion.objects.update(guidance=f"Mention the {SENSITIVE}.")
 
-    study = make_study(topic, completion_code=SENSITIVE)
+    study = make_study(topic, completion_code=SENSITIVE, seed=2**40)
     study.name = f"{OF_THE_TOPIC} study"
     study.save()
     annotator = Annotator(Client(), study.participants.first()).consent()

@@ -145,3 +145,19 @@ def test_ten_wrong_passwords_lock_that_account_out(admin_user):
     assert [log_in("admin", "guess").status_code for _ in range(10)] == [200] * 9 + [429]
     assert "Try again in 15 minutes" in log_in("admin", "password").text
     assert log_in("other", "theirs").status_code == 302
+
+
+def test_a_list_cannot_be_filtered_by_a_hidden_column(topic):
+    make_study(topic, completion_code="C1")
+    client, studies = member("val", (topic, "viewer")), reverse("admin:annotation_study_changelist")
+    assert (
+        "Trial" in client.get(studies, {"topic__id__exact": topic.pk, "status__exact": "open"}).text
+    )
+    assert client.get(studies, {"completion_code__startswith": "C"}).status_code == 400
+
+
+def test_a_study_that_a_run_is_writing_is_safe_from_those_who_cannot_stop_it(topic):
+    study = make_study(topic, opened=False)
+    Study.objects.update(status="building")
+    member("rae", (topic, "researcher")).post(reverse("admin:study_delete", args=[study.pk]))
+    assert Study.objects.exists()

@@ -19,3 +19,4 @@ class Command(DomainCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         rows = restore_backup(Path(options["file"]), options["replace"])
         self.note(f"Restored {rows:,} rows. Restart cnstudy, so that it reads the secret key.")
+        self.note("Passwords, members, tokens and links are as they were. Revoke any again.")

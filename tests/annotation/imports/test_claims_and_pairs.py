@@ -112,3 +112,8 @@ def test_a_preview_writes_nothing_and_foretells_the_import(admin_client, page, t
     assert snapshot() == before
     assert promise in send(text)
     assert Topic.objects.count() == 1
+
+
+def test_gold_that_could_mean_either_text_is_refused():
+    with pytest.raises(InputError, match="one side and the text on the other"):
+        pairs("claim,left,right,left_text,right_text,gold\nBats are blind.,B,A,One.,Two.,A\n")

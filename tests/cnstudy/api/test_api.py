@@ -71,6 +71,10 @@ def test_a_study_from_nothing_to_its_report(api, client):
     ("method", "path", "data", "cause"),
     [
         ("GET", "texts/?topc=moon", None, "No filter 'topc'"),
+        ("GET", "judgments/?study=", None, "once, with a value"),
+        ("GET", "judgments/?study=a&study=b", None, "once, with a value"),
+        ("GET", "studies/trial/report/?section=x", None, "Use: sections"),
+        ("POST", "claims/", {"topic": "moon", "key": "1.0", "text": "New"}, "come back"),
         ("GET", "judgments/?excluded=maybe", None, "valid choice"),
         ("GET", "studies/trial/report/?sections=nope", None, "nope"),
         (
