@@ -59,7 +59,7 @@ def test_frozen_wording_and_repeated_ids_are_form_errors(admin_client, topic):
 def test_a_text_cannot_take_another_topics_technique(admin_client, topic):
     foreign = make_topic("sun").techniques.get()
     text = topic.claims.first().texts.first()
-    assert "another topic" in submit(admin_client, change_url(text), technique=foreign.pk).text
+    assert "valid choice" in submit(admin_client, change_url(text), technique=foreign.pk).text
 
 
 def test_a_judged_text_cannot_be_deleted(admin_client, topic):
