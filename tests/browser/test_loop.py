@@ -117,7 +117,7 @@ def test_the_whole_loop(tmp_path, new_page):
 
         follow(researcher, "Draft a validation study")
         press(researcher, "Launch")
-        press(researcher, "Go to the study")
+        follow(researcher, "Go to the study")
         expect(researcher.get_by_text("await your review: 8")).to_be_visible()
         follow(researcher, "Review texts")
         expect(researcher.get_by_role("radiogroup")).to_have_count(8)
