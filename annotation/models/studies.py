@@ -182,6 +182,11 @@ class Study(models.Model):
     rehearsal = models.BooleanField(
         default=False, editable=False, help_text="Some texts came from the rehearsal model."
     )
+    simulated = models.BooleanField(
+        default=False,
+        editable=False,
+        help_text="Its judgments were made by a program, not by people.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
     opened_at = models.DateTimeField(null=True, blank=True)
     # No lease runs out while a study is paused: each starts again from here.
