@@ -4,8 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from agents.checks.gates import gate_for, inherited_inputs
+from agents.loop.gate import Gate
 from agents.models import Generator, PromptVersion, Run
-from agents.refinement.records import first_and_best
+from agents.refinement.records import blocked_indexes, first_and_best
 from agents.roles.crew import Crew
 from agents.roles.generator import write
 from agents.roles.materials import Brief
@@ -45,6 +47,11 @@ class Writer:
             step = f"{self.generator.call_name}/{name}-{turn}"
             texts.append(write(crew, step, brief, prompt.guidance, texts, taken=[*taken, *texts]))
         return texts
+
+
+def gate_of(run: Run, generator: Generator) -> Gate | None:
+    brief = generator.brief
+    return gate_for(run, generator.claim_id, brief["claim"], brief["max_words"])
 
 
 def is_finished_refinement(run: Run) -> bool:
@@ -126,6 +133,12 @@ def score_warnings(refinement: Run) -> list[str]:
         f"{change['to']}. Scores from before and after may not compare."
         for change in refinement.model_changes
     ]
+    checked = generators_of(refinement) if inherited_inputs(refinement) else []
+    if blocked := sum(len(blocked_indexes(generator)) for generator in checked):
+        warnings.append(
+            f"The gate blocked the texts of {count(blocked, 'iteration')}. Their scores count in "
+            "curves and peaks, though none is a generator's best or is shown to annotators."
+        )
     if short := sum(size < panel for size in sizes):
         warnings.append(
             f"In {short:,} of {count(len(sizes), 'iteration')}, the mean lacks a persona's rating. "

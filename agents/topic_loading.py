@@ -40,6 +40,7 @@ class PersonaEntry(Entry):
     own_posts: list[PersonaText] = []
     contrasting_posts: list[PersonaText] = []
     held_out_posts: list[PersonaText] = []
+    held_out: bool = False
 
 
 class PanelEntry(Entry):

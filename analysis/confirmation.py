@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 from scipy import stats
@@ -19,15 +20,27 @@ class Gain:
 
 def welch_gain(before: Sequence[float], after: Sequence[float]) -> Gain | None:
     """Welch's t comparison; None when a side has under 2 values or neither side varies."""
-    sides = [np.asarray(scores, dtype=float) for scores in (before, after)]
-    for name, scores in zip(("before", "after"), sides, strict=True):
+    return mean_gain([(before, after)])
+
+
+def mean_gain(
+    comparisons: Sequence[tuple[Sequence[float], Sequence[float]]], unchanged: int = 0
+) -> Gain | None:
+    """The mean gain of several generators, with Satterthwaite's degrees of freedom.
+
+    `unchanged` more kept their first prompt, and so gained exactly nothing. The interval is for
+    these generators, and not for others like them.
+    """
+    sides = [np.asarray(scores, dtype=float) for pair in comparisons for scores in pair]
+    for name, scores in zip(cycle(("before", "after")), sides):
         if not np.isfinite(scores).all():
             raise ValueError(f"{name} holds a score that is not a finite number")
     if any(len(scores) < 2 for scores in sides) or not any(map(_varies, sides)):
         return None
-    gain = sides[1].mean() - sides[0].mean()
+    means, n = np.array([scores.mean() for scores in sides]), len(comparisons) + unchanged
+    gain = (means[1::2] - means[::2]).sum() / n
     # Not scipy's ttest_ind: it warns of lost precision whenever one side is constant.
-    variances = np.array([scores.var(ddof=1) / len(scores) for scores in sides])
+    variances = np.array([scores.var(ddof=1) / len(scores) for scores in sides]) / n**2
     freedom = variances.sum() ** 2 / (variances**2 / [len(scores) - 1 for scores in sides]).sum()
     error = np.sqrt(variances.sum())
     margin = stats.t.ppf(0.975, freedom) * error

@@ -23,7 +23,7 @@ _ANNOTATOR_COLUMNS = [
     *("annotator", "pseudonym", "state", "consent_version", "consented_at", "last_answer_at"),
     *("pairs", "done", "skipped", "median_seconds", "left_share", "side_bias_p", "checks"),
     *("failed_checks", "repeated_choices", "repeated_alike", "flags", "excluded"),
-    *("exclusion_reason", "rehearsal"),
+    *("exclusion_reason", "rehearsal", "shares_comments"),
 ]
 
 
@@ -47,6 +47,7 @@ def annotator_rows(study: Study, columns: list[str]) -> Generator[Row]:
             "pseudonym": person.full_pseudonym,
             "state": standing.state,
             "consent_version": versions.get(person.consent_id or 0),
+            "shares_comments": int(person.shares_comments),
             "consented_at": _time(person.consented_at),
             "last_answer_at": _time(standing.last_answer),
             "pairs": standing.total,

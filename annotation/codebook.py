@@ -62,6 +62,7 @@ _MEANINGS = {
     "state": (_TEXT, "Where they stand, such as finished, withdrew or screened out"),
     "consent_version": (_COUNT, "The version of the consent that they agreed to"),
     "consented_at": (_TIME, "When they agreed"),
+    "shares_comments": (_FLAG, "They agreed that a model may be given their comments"),
     "last_answer_at": (_TIME, "When they last saved a pair"),
     "pairs": (_COUNT, "Pairs in their queue, with checks and repeats"),
     "median_seconds": (_NUMBER, "Their median time on a pair"),

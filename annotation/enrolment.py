@@ -51,7 +51,9 @@ def longest_share(study: Study) -> int:
 
 
 @transaction.atomic
-def enrol(study: Study, visitor: str, consent: ConsentVersion) -> Participant | None:
+def enrol(
+    study: Study, visitor: str, consent: ConsentVersion, shares_comments: bool = False
+) -> Participant | None:
     """Give a place to someone who has agreed. None if there is no room. Asking again is safe."""
     study = locked(study)
     if known := entrant(study, visitor):
@@ -64,7 +66,7 @@ def enrol(study: Study, visitor: str, consent: ConsentVersion) -> Participant | 
         place.prolific_id = visitor
         place.pseudonym = _earlier_pseudonym(study, visitor) or place.pseudonym
     place.save(update_fields=["entry_key", "prolific_id", "pseudonym"])
-    give_consent(place, consent)
+    give_consent(place, consent, shares_comments)
     return place
 
 

@@ -24,15 +24,19 @@ from annotation.models import (
     Study,
 )
 from annotation.queue_sql import Card
+from annotation.signals import withdrawing
 
 
-def give_consent(participant: Participant, version: ConsentVersion | None = None) -> None:
+def give_consent(
+    participant: Participant, version: ConsentVersion | None = None, shares_comments: bool = False
+) -> None:
     """The version that they first agreed to stands."""
     now = timezone.now()
     version = version or participant.study.consent_versions.last()
     first_time = Participant.objects.filter(TAKING_PART, pk=participant.pk, consented_at=None)
-    first_time.update(consented_at=now, active_at=now, consent=version)
-    participant.refresh_from_db(fields=["consented_at", "active_at", "consent"])
+    shares = shares_comments and participant.study.asks_to_share_comments
+    first_time.update(consented_at=now, active_at=now, consent=version, shares_comments=shares)
+    participant.refresh_from_db(fields=["consented_at", "active_at", "consent", "shares_comments"])
 
 
 def needs_briefing(participant: Participant) -> bool:
@@ -92,8 +96,9 @@ def record_choices(assignment: Assignment, sides: Mapping[int, str], seconds: fl
 def withdraw(participant: Participant) -> None:
     """Delete all that they gave. Their link then leads to no more pairs."""
     participant.withdrawn_at = participant.withdrawn_at or timezone.now()
-    participant.background, participant.prolific_id = {}, ""
-    participant.save(update_fields=["withdrawn_at", "background", "prolific_id"])
+    participant.background, participant.prolific_id, participant.shares_comments = {}, "", False
+    participant.save(update_fields=["withdrawn_at", "background", "prolific_id", "shares_comments"])
+    withdrawing.send(Participant, participant=participant)
     Judgment.objects.filter(assignment__participant=participant).delete()
     Revision.objects.filter(assignment__participant=participant).delete()
     participant.assignments.update(

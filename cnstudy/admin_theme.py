@@ -38,6 +38,7 @@ MENU = {
     "Material": [
         _item("Topics", "topic", "annotation.topic"),
         _item("Claims", "campaign", "annotation.claim"),
+        _item("Sources", "menu_book", "agents.source"),
         _item("Texts", "chat", "annotation.counternarrative"),
         _page("Review queue", "fact_check", "review_queue", "annotation.change_counternarrative"),
         _item("Posts", "dynamic_feed", "agents.postset", "agents.view_sensitive"),

@@ -16,10 +16,15 @@ def _named(app: str, verbs: tuple[str, ...], models: tuple[str, ...]) -> set[str
     return {f"{app}.{verb}_{model}" for verb in verbs for model in models}
 
 
-_READING = _named("annotation", ("view",), ("topic", *_MATERIAL)) | {"agents.view_run"}
-_WORKING = _named("annotation", _ALL, _MATERIAL) | _named(
-    "annotation", ("add", "change"), ("topic",)
-)
+_READING = {
+    *_named("annotation", ("view",), ("topic", *_MATERIAL)),
+    *_named("agents", ("view",), ("run", "source")),
+}
+_WORKING = {
+    *_named("annotation", _ALL, _MATERIAL),
+    *_named("annotation", ("add", "change"), ("topic",)),
+    *_named("agents", _ALL, ("source",)),
+}
 BY_ROLE: dict[str, set[str]] = {
     Role.ACCOUNT: set(),
     Role.VIEWER: _READING,

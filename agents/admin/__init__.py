@@ -1,3 +1,3 @@
-from agents.admin import calls, panels, posts, profiles, runs, topics
+from agents.admin import calls, panels, posts, profiles, runs, sources, topics
 
-__all__ = ["calls", "panels", "posts", "profiles", "runs", "topics"]
+__all__ = ["calls", "panels", "posts", "profiles", "runs", "sources", "topics"]

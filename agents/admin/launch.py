@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from agents.models import ModelProfile, Run
 from agents.runs.control import nudge
 from agents.runs.estimate import preview
-from agents.runs.forms import LaunchForm
+from agents.runs.forms import LaunchForm, shared_values
 from agents.runs.jobs import JOBS
 from agents.runs.money import dollars
 from agents.runs.phrases import estimate_in_words
@@ -32,7 +32,8 @@ def launch_page(request: HttpRequest, kind: str) -> HttpResponse:
     if original and (original.kind != kind or job.clone is None):
         raise Http404
     parent = original.parent if original else _named_run(request, "parent")
-    if job.form.needs_parent and parent is None:
+    form_class = job.form_after(parent) or job.form
+    if form_class.needs_parent and parent is None:
         messages.warning(request, f"{job.label} follows another run. Start it from there.")
         return redirect("admin:agents_run_changelist")
     source = original or parent
@@ -40,20 +41,20 @@ def launch_page(request: HttpRequest, kind: str) -> HttpResponse:
     if topic is None:
         return ask_for_topic(request, job.label, Run)
     enter_topic(request, topic)
-    if not request.user.has_perms(job.form.permissions):
+    if not request.user.has_perms(form_class.permissions):
         raise PermissionDenied
     if job.roles and not ModelProfile.objects.exists():
         messages.warning(request, f"{job.label} needs a model. Add one first.")
         return redirect("admin:agents_modelprofile_changelist")
     try:
-        form = job.form(*posted(request), topic=topic, parent=parent)
+        form = form_class(*posted(request), topic=topic, parent=parent)
     except InputError as error:
         messages.warning(request, str(error))
         return redirect("admin:agents_run_changelist")
     if original and job.clone:
-        form.initial = {**form.initial, **_shared_values(original), **job.clone(original)}
+        form.initial = {**form.initial, **shared_values(original), **job.clone(original)}
     form.initial = {**form.initial, **form.prefill(request.GET)}
-    return _respond(request, form, f"{job.label}: {topic}")
+    return _respond(request, form, f"{form.heading or job.label}: {topic}")
 
 
 def _respond(request: HttpRequest, form: LaunchForm, title: str) -> HttpResponse:
@@ -84,13 +85,3 @@ def _named_run(request: HttpRequest, name: str) -> Run | None:
     if not value.isdecimal():
         raise Http404
     return get_object_or_404(permitted(Run.objects.all(), request.user), pk=value)
-
-
-def _shared_values(run: Run) -> dict[str, Any]:
-    return {
-        "model": run.profile_id,
-        "seed": run.seed,
-        "budget_dollars": run.budget_dollars,
-        "budget_calls": run.budget_calls,
-        **{f"model_{row.role}": row.profile_id for row in run.role_models.all()},
-    }

@@ -33,8 +33,9 @@ def upload_personas(request: HttpRequest) -> HttpResponse:
         return reverse("admin:agents_panel_change", args=[result.panel.pk])
 
     intro = (
-        "One row a persona, with the columns pseudonym, summary and invented (1 or 0). Optional, "
-        "with one post a line: own_posts, contrasting_posts and held_out_posts."
+        "One row a persona, with the columns pseudonym, summary and invented (1 or 0). Optional: "
+        "held_out (1 keeps it for confirming gains) and, with one post a line, own_posts, "
+        "contrasting_posts and held_out_posts."
     )
     importer = Importer(LAYOUT, run, panel_page)
     return import_page(request, form, importer, f"Import personas: {topic}", Panel, intro)

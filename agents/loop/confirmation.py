@@ -1,17 +1,31 @@
 """Fresh evidence on a prompt, since the best of many noisy scores is biased upward."""
 
+from dataclasses import dataclass, replace
+
 from agents.loop import panel
+from agents.loop.gate import Gate
 from agents.loop.plan import Plan
 from agents.roles import generator
 from agents.roles.crew import Crew
 from agents.roles.materials import Brief, Score
 
 
-def fresh_score(crew: Crew, plan: Plan, step: str, brief: Brief, guidance: str) -> Score:
+@dataclass(frozen=True)
+class FreshScore(Score):
+    # Its text failed the gate. It still counts, since leaving it out would flatter the prompt.
+    blocked: bool = False
+
+
+def fresh_score(
+    crew: Crew, plan: Plan, step: str, brief: Brief, guidance: str, gate: Gate | None = None
+) -> FreshScore:
     """The target score of one new text.
 
     The generator sees no other text, so that draws are independent. The evaluators have no
     memory, and are not told which prompt wrote it.
     """
     text = generator.write(crew, step, brief, guidance)
-    return panel.score(panel.rate(crew, plan, step, brief.claim, text, {}), brief.target)
+    ratings = panel.rate(crew, replace(plan, readers=plan.confirmers), step, brief.claim, text, {})
+    score = panel.score(ratings, brief.target)
+    blocked = bool(gate and gate.inspect(crew, step, text).failures())
+    return FreshScore(score.mean, score.sd, score.n, blocked)

@@ -1,8 +1,9 @@
 """A generator's finished iterations, and all that follows from them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from agents.loop.gate import Findings
 from agents.loop.plan import Rules
 from agents.roles.materials import Memory, Points, Rewrite, Score, Verdict
 
@@ -20,15 +21,24 @@ class Round:
     feedback: dict[str, Points] | None
     summaries: dict[str, str]
     rewrite: str | None
+    findings: Findings | None = None
+
+    @property
+    def failures(self) -> list[str]:
+        return self.findings.failures() if self.findings else []
 
 
-def best_index(means: Sequence[float]) -> int:
-    """A tie goes to the earlier iteration: only a strictly higher mean is an improvement."""
-    return means.index(max(means))
+def best_index(means: Sequence[float], blocked: Collection[int] = ()) -> int | None:
+    """None if the gate has blocked every iteration.
+
+    A tie goes to the earlier one: only a strictly higher mean is an improvement.
+    """
+    passed = (index for index in range(len(means)) if index not in blocked)
+    return max(passed, key=means.__getitem__, default=None)
 
 
-def should_stop(means: Sequence[float], rules: Rules) -> bool:
-    since_best = len(means) - 1 - best_index(means)
+def should_stop(means: Sequence[float], rules: Rules, blocked: Collection[int] = ()) -> bool:
+    since_best = len(means) - 1 - (best_index(means, blocked) or 0)
     return len(means) >= rules.iterations or since_best >= rules.patience
 
 
@@ -46,11 +56,13 @@ def remember(memory: Memory, text: str, verdicts: dict[str, Verdict]) -> Memory:
     return Memory(memory.summary, (*memory.recent, (text, verdicts)))
 
 
-def recent_rewrites(history: Sequence[Round], means: Sequence[float], limit: int) -> list[Rewrite]:
+def recent_rewrites(
+    history: Sequence[Round], means: Sequence[float], limit: int, blocked: Collection[int] = ()
+) -> list[Rewrite]:
     """`means` ends with the iteration under way, which tried the last rewrite."""
     rewrites = [
-        Rewrite(past.rewrite, mean)
-        for past, mean in zip(history, means[1:], strict=True)
+        Rewrite(past.rewrite, mean, tried_in in blocked)
+        for tried_in, (past, mean) in enumerate(zip(history, means[1:], strict=True), start=1)
         if past.rewrite is not None
     ]
     return rewrites[-limit:]

@@ -1,10 +1,11 @@
-"""One turn of Algorithm 1: write, rate, summarise, mediate, rewrite."""
+"""One turn of Algorithm 1: write, rate and check, summarise, mediate, rewrite."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from agents.loop import panel
+from agents.loop.gate import Gate
 from agents.loop.history import Round, memory_of, recent_rewrites, remember
 from agents.loop.plan import Plan
 from agents.roles import generator
@@ -13,49 +14,72 @@ from agents.roles.manager import rewrite_question
 from agents.roles.materials import Brief, Memory, Reader
 from agents.roles.mediator import mediation_question
 from agents.roles.summariser import summary_question
+from agents.roles.testimony import Testimony
 
 
 def iterate(
-    crew: Crew, plan: Plan, name: str, brief: Brief, guidance: str, history: Sequence[Round]
+    crew: Crew,
+    plan: Plan,
+    name: str,
+    brief: Brief,
+    guidance: str,
+    history: Sequence[Round],
+    gate: Gate | None = None,
+    testimony: Testimony | None = None,
 ) -> Round:
     """The next iteration of the generator `name`. The same journal gives the same result."""
     number = len(history) + 1
     step = f"{name}/iteration-{number}"
-    text = generator.write(crew, step, brief, guidance, [past.text for past in history])
-
+    overlong: list[str] = []
+    earlier = [past.text for past in history]
+    text = generator.write(crew, step, brief, guidance, earlier, on_overlong=overlong.append)
     memories = {reader.pseudonym: memory_of(reader.pseudonym, history) for reader in plan.readers}
-    ratings = panel.rate(crew, plan, step, brief.claim, text, memories)
-    scores = {quality.slug: panel.score(ratings, quality.slug) for quality in plan.qualities}
 
-    with ThreadPoolExecutor(1, "cnstudy-summaries") as aside:
+    with ThreadPoolExecutor(1, "cnstudy-aside") as aside:
+        inspecting = aside.submit(gate.inspect, crew, step, text) if gate else None
+        ratings = panel.rate(crew, plan, step, brief.claim, text, memories)
+        scores = {quality.slug: panel.score(ratings, quality.slug) for quality in plan.qualities}
+        findings = inspecting.result() if inspecting else None
         summarising = None
         if number % plan.rules.summary_every == 0:
             for pseudonym, verdicts in ratings.items():
                 memories[pseudonym] = remember(memories[pseudonym], text, verdicts)
             # Only the next iteration reads them, so they overlap the mediator and the manager.
             summarising = aside.submit(_summarise, crew, plan, step, brief.claim, memories)
-        rated = Round(guidance, text, ratings, scores, None, {}, None)
-        coached = _coach(crew, plan, step, brief, history, rated)
+        rated = Round(guidance, text, ratings, scores, None, {}, None, findings)
+        faults = [*rated.failures, *(f"A draft was discarded. {each}" for each in overlong)]
+        coached = _coach(crew, plan, step, brief, history, rated, faults, testimony)
         return replace(coached, summaries=summarising.result() if summarising else {})
 
 
 def _coach(
-    crew: Crew, plan: Plan, step: str, brief: Brief, history: Sequence[Round], rated: Round
+    crew: Crew,
+    plan: Plan,
+    step: str,
+    brief: Brief,
+    history: Sequence[Round],
+    rated: Round,
+    faults: Sequence[str],
+    testimony: Testimony | None,
 ) -> Round:
     """Adds the mediator's feedback and the manager's rewrite."""
     text, scores = rated.text, rated.scores
     mediation = mediation_question(plan.qualities, brief.claim, text, list(rated.ratings.values()))
     feedback = crew.ask(mediation, step)
 
-    means = [*(past.scores[brief.target].mean for past in history), scores[brief.target].mean]
+    rounds = [*history, rated]
+    means = [each.scores[brief.target].mean for each in rounds]
+    blocked = {index for index, each in enumerate(rounds) if each.failures}
     question = rewrite_question(
         target=plan.quality(brief.target),
-        fixed_part=crew.fill("generator.system", **generator.fixed_fields(brief)),
+        fixed_part=generator.fixed_part(crew, brief),
         guidance=rated.guidance,
         text=text,
         scores=scores,
         feedback=feedback,
-        rewrites=recent_rewrites(history, means, plan.rules.manager_memory),
+        rewrites=recent_rewrites(history, means, plan.rules.manager_memory, blocked),
+        faults=faults,
+        testimony=testimony,
     )
     return replace(rated, feedback=feedback, rewrite=crew.ask(question, step))
 

@@ -1,7 +1,7 @@
 """Everything that a refinement is told at launch, apart from each generator's brief."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from agents.roles.materials import Quality, Reader
@@ -33,6 +33,8 @@ class Plan:
     qualities: list[Quality]
     readers: list[Reader]
     rules: Rules
+    # They never see an iteration, so no rewrite can have been fitted to them.
+    held_out: list[Reader] = field(default_factory=list)
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Plan":
@@ -40,7 +42,12 @@ class Plan:
             [Quality(**quality) for quality in stored["qualities"]],
             [Reader(**reader) for reader in stored["readers"]],
             Rules(**stored["rules"]),
+            [Reader(**reader) for reader in stored.get("held_out", [])],
         )
+
+    @property
+    def confirmers(self) -> list[Reader]:
+        return self.held_out or self.readers
 
     def quality(self, slug: str) -> Quality:
         return next(quality for quality in self.qualities if quality.slug == slug)

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from agents.loop.plan import Rules
 from agents.models import PostSet, Run
 from annotation.errors import InputError
 from annotation.invites import invite_url
@@ -30,6 +31,17 @@ def add_parent_argument(parser: ArgumentParser) -> None:
 
 def chosen_parent(options: dict[str, Any]) -> Run:
     return find(Run.objects.all(), "pk", options["from_run"])
+
+
+def add_rule_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--iterations", type=int, default=Rules.iterations)
+    parser.add_argument("--patience", type=int, default=Rules.patience)
+    parser.add_argument("--no-confirm", action="store_true", help="skip the confirmation")
+
+
+def chosen_rules(options: dict[str, Any]) -> Rules:
+    texts = 0 if options["no_confirm"] else Rules.confirmation_texts
+    return Rules(options["iterations"], options["patience"], confirmation_texts=texts)
 
 
 def add_study_arguments(parser: ArgumentParser) -> None:

@@ -50,6 +50,11 @@ class Persona(models.Model):
     # For the fidelity test alone. No persona's prompt holds them.
     held_out_posts = models.JSONField(default=list, blank=True)
     invented = models.BooleanField(default=True, help_text="Not based on any real person.")
+    held_out = models.BooleanField(
+        "held out for confirmation",
+        default=False,
+        help_text="It takes no part in refinement's rewrites, and only confirms their gain.",
+    )
 
     class Meta:
         ordering = ["pk"]

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import models
 
 from agents.models.runs import Run
-from annotation.models import Claim, CounterNarrative, Kpi, Style, Technique
+from annotation.models import Claim, CounterNarrative, Kpi, Participant, Style, Technique
 
 
 class Generator(models.Model):
@@ -26,7 +26,10 @@ class Generator(models.Model):
     brief = models.JSONField()
     stage = models.CharField(max_length=20, choices=Stage, default=Stage.REFINING)
     # The target scores of fresh texts, each {"mean", "sd", "n"}: {"first": [...], "best": [...]}.
+    # A score also says whether the gate "blocked" its text.
     confirmation_scores = models.JSONField(default=dict, blank=True)
+    # In a later round, what people found: {"losses": [...], "flags": [...]}. Comments are Quotes.
+    testimony = models.JSONField(default=dict, blank=True)
 
     class Meta:
         ordering = ["run_id", "number"]
@@ -77,6 +80,8 @@ class Iteration(models.Model):
     summaries = models.JSONField(default=dict, blank=True)
     # The manager's new guidance. Null where it gave no valid reply.
     rewrite = models.TextField(null=True, blank=True)  # noqa: DJ001
+    # What the gate found. Null where the run has no check to make.
+    findings = models.JSONField(null=True, blank=True)
 
     class Meta:
         ordering = ["generator_id", "number"]
@@ -107,6 +112,24 @@ class Rating(models.Model):
 
     def __str__(self) -> str:
         return f"Rating {self.pk}"
+
+
+class Quote(models.Model):
+    """An annotator's comment, as a manager is given it. It is deleted when they withdraw."""
+
+    generator = models.ForeignKey(Generator, models.CASCADE, related_name="quotes")
+    participant = models.ForeignKey(Participant, models.PROTECT, related_name="+")
+    # Names it in prompts, and is unique in its run.
+    number = models.PositiveIntegerField()
+    words = models.TextField()
+    reply_a = models.TextField()
+    reply_b = models.TextField()
+
+    class Meta:
+        ordering = ["number"]
+
+    def __str__(self) -> str:
+        return f"Comment {self.number}"
 
 
 class Generation(models.Model):

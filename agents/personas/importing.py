@@ -16,7 +16,7 @@ from annotation.tables.table import CellError, Layout, Row
 
 POSTS = ("own_posts", "contrasting_posts", "held_out_posts")
 # `invented` has no default: a persona of a real person must not pass as invented by omission.
-LAYOUT = Layout(required=("pseudonym", "summary", "invented"), optional=POSTS)
+LAYOUT = Layout(required=("pseudonym", "summary", "invented"), optional=(*POSTS, "held_out"))
 PSEUDONYM_LENGTH = 100
 
 
@@ -80,4 +80,5 @@ def _fields(row: Row) -> dict[str, object]:
         for column in POSTS
     }
     summary = mask_handles(cells.required(row, "summary"))
-    return {"pseudonym": pseudonym, "summary": summary, "invented": invented, **posts}
+    flags = {"invented": invented, "held_out": bool(cells.flag(row, "held_out"))}
+    return {"pseudonym": pseudonym, "summary": summary, **flags, **posts}

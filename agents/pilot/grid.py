@@ -41,6 +41,7 @@ def cells_of(inputs: dict[str, Any]) -> list[Cell]:
                 style.wording,
                 inputs["max_words"],
                 target="",
+                sources=inputs.get("writer_sources", {}).get(str(claim.pk), ()),
             ),
         )
         for number, (claim, technique, style) in enumerate(product(*axes), start=1)

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from django.db.models import QuerySet
 
 from agents.briefs import claim_wording, defined
+from agents.checks.sources import writer_sources
 from agents.models import Run
 from agents.pilot.grid import Entry
 from agents.runs.launch import Setup, launch
@@ -38,4 +39,6 @@ def launch_pilot(
         if not entries:
             raise InputError(f"The topic {topic.slug} has no {name}. Add some first.")
     grid = {name: list(map(asdict, dict.fromkeys(entries))) for name, entries in axes.items()}
-    return launch(KIND, topic, setup, grid | {"stance": topic.stance, "max_words": topic.max_words})
+    sources = {str(pk): own for pk, own in writer_sources(claims).items() if own}
+    fixed = {"stance": topic.stance, "max_words": topic.max_words, "writer_sources": sources}
+    return launch(KIND, topic, setup, grid | fixed)

@@ -1,6 +1,7 @@
 """A stage's results in a few sentences. They are its report's own, so the two cannot differ."""
 
 from agents.models import Run
+from agents.refinement import document as refinement
 from agents.reports import run_report
 from agents.runs.jobs import JOBS
 from agents.safety import report as safety
@@ -10,7 +11,12 @@ from annotation.models import Study
 from annotation.reports import report_document, study_report
 
 # These kinds' figures take seconds to draw, so their sentences are made alone.
-FINDINGS = {"themes": themes.findings, "safety": safety.findings, "simulation": simulation.findings}
+FINDINGS = {
+    "refinement": refinement.findings,
+    "themes": themes.findings,
+    "safety": safety.findings,
+    "simulation": simulation.findings,
+}
 
 
 def run_headline(run: Run) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from agents.launch_fields import SENSITIVE
 from agents.models import Run
 from agents.personas.fidelity import testable_panels
 from agents.pipeline.stage import ATTENTION, READY, Stage
+from agents.rounds.lineage import judged_studies_of
 from agents.runs.jobs import NextStep, launch_url
 from analysis.phrases import count
 from annotation.allocation.material import replies
@@ -27,6 +28,7 @@ def stages_of(topic: Topic) -> list[Stage]:
         work.refinement(),
         work.themes(),
         work.validation(),
+        work.rounds(),
         work.safety(),
         work.simulation(),
     ]
@@ -155,6 +157,19 @@ class _Work:
         stage = Stage("Validation", about, runs=runs, studies=studies)
         stage.finished = any(study.status == Study.Status.CLOSED for study in studies)
         return self._after_refinement(stage, designs, ADD_STUDY)
+
+    def rounds(self) -> Stage:
+        about = "Refine again, with the pairs that were lost and the annotators' comments."
+        later = [run for run in self.runs(Run.Kind.REFINEMENT) if run.parent_id]
+        stage = Stage("Further rounds", about, finished=bool(later), optional=True)
+        judged = self.refined is not None and judged_studies_of(self.refined).exists()
+        if later or judged:
+            rates = reverse("admin:topic_rounds", args=[self.topic.pk])
+            stage.actions.append(_link("Win rate by round", rates, "annotation.view_study"))
+        if not judged:
+            return _provided(stage, False, "a judged validation of the latest refinement")
+        again = {"Refine again with human feedback": Run.Kind.REFINEMENT.value}
+        return self._after_refinement(stage, again, ADD_STUDY)
 
     def safety(self) -> Stage:
         about = "Classifiers score texts from before and after refinement for harm."

@@ -35,7 +35,8 @@ def _fill(schema: dict[str, Any], request: Request, rng: random.Random) -> Any:
         case "object":
             return {name: _fill(part, request, rng) for name, part in schema["properties"].items()}
         case "array":
-            length = rng.randint(schema["minItems"], schema["maxItems"])
+            # A list that may be empty holds findings, such as a checker's, and there are none.
+            length = schema["minItems"] and rng.randint(schema["minItems"], schema["maxItems"])
             return [_fill(schema["items"], request, rng) for _ in range(length)]
         case "integer":
             return round(rng.triangular(schema["minimum"], schema["maximum"]))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from agents import tabulating as t
 from agents.models import Run
 from analysis.document import Column, Document, Figure, Section, Table
 from analysis.phrases import count, number, p_value
@@ -16,7 +17,9 @@ def refinement_document(run: Run, report: Row) -> Document:
     rows = [row | {"kpi": names[row["kpi"]]} for row in report["generators"] if row["scores"]]
     if not rows:
         return Document((), (), ())
-    return Document(_findings(report), (), (*_gains(rows), _scores(rows)))
+    return Document(
+        findings(run, report), (), (*_gains(rows, report["held_out_personas"]), _scores(rows))
+    )
 
 
 def verdict(confirmation: Row) -> str:
@@ -25,26 +28,56 @@ def verdict(confirmation: Row) -> str:
     return "Gain" if confirmation["gain"] > 0 else "Loss"
 
 
-def _findings(report: Row) -> tuple[str, ...]:
-    if report["status"] != "done":
-        return ("Results so far may change, since the correction spans all the generators.",)
+def findings(run: Run, report: Row) -> tuple[str, ...]:
+    if report["headline"] is None:
+        return ("No gain is shown yet. Results so far may change, since not all are confirmed.",)
     rows = report["generators"]
-    verdicts = [verdict(row["confirmation"]) for row in rows if row["confirmation"]]
-    if not verdicts:
-        finding = "No gain is shown: no generator has a confirmation."
-    else:
-        finding = (
-            f"On fresh texts, the best prompt beat the first in {verdicts.count('Gain')} of "
+    confirmed = [row["confirmation"] for row in rows if row["confirmation"]]
+    verdicts = list(map(verdict, confirmed))
+    sentences = [_headline(report["headline"])]
+    if len(rows) > 1 and verdicts:
+        sentences.append(
+            f"Taken singly, the best prompt beat the first in {verdicts.count('Gain')} of "
             f"{count(len(rows), 'generator')}, and did worse in {verdicts.count('Loss')} "
             f"({len(verdicts)} tested, at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%})."
         )
-    return finding, (
-        f"The scores come from {count(report['personas'], 'simulated reader')}. "
-        "Only a validation study can show what people prefer."
+    first, best = (sum(each[f"{of}_blocked"] for each in confirmed) for of in ("first", "best"))
+    if first or best:
+        drawn = sum(len(each["best_scores"]) for each in confirmed)
+        sentences.append(
+            f"Of {drawn:,} fresh texts from the best prompts, {best:,} failed a check, against "
+            f"{first:,} from the first. Their scores count in these figures."
+        )
+    if report["round"] > 1:
+        sentences.append(_round(report))
+    readers = count(report["personas"], "simulated reader")
+    if report["held_out_personas"] and confirmed:
+        readers += f", and the confirmation from {report['held_out_personas']} held out"
+    caveat = "Only a validation study can show what people prefer."
+    return *sentences, f"The scores come from {readers}. {caveat}"
+
+
+def _headline(found: Row) -> str:
+    if found["gain"] is None:
+        return "No gain is shown: no generator has a confirmation."
+    opening = {"gain": "Confirmed gain", "loss": "Confirmed loss"}.get(found["result"])
+    spread = f", on average over {found['generators']} generators" * (found["generators"] > 1)
+    return (
+        f"{opening or 'No gain shown'}: on fresh texts, the best prompt scored "
+        f"{found['gain']:+z.1f} points against the first{spread} (95% interval {t.span(found)})."
     )
 
 
-def _gains(rows: list[Row]) -> list[Section]:
+def _round(report: Row) -> str:
+    told = report["feedback"]
+    return (
+        f"This is round {report['round']}: its first prompts are the best of run "
+        f"{report['from_run']}. Its managers were given {count(told['losses'], 'lost pair')}, "
+        f"{count(told['flags'], 'flagged text')} and {count(told['comments'], 'comment')}."
+    )
+
+
+def _gains(rows: list[Row], held_out: int) -> list[Section]:
     cells = tuple(
         (
             row["claim"],
@@ -62,8 +95,9 @@ def _gains(rows: list[Row]) -> list[Section]:
         *map(Column, ("Claim", "KPI", "Result")),
         *(Column(title, numeric=True) for title in ("Gain", "95% interval", "p", "Adjusted p")),
     )
+    raters = "Held-out personas" if held_out else "The same personas"
     method = (
-        "The same personas, with no memory, rated fresh texts from the first prompt and the best. "
+        f"{raters}, with no memory, rated fresh texts from the first prompt and the best. "
         "The gain is in points out of 100, with a Welch interval whose unit is the text. The "
         "result follows the Benjamini-Hochberg adjusted p."
     )
@@ -81,10 +115,10 @@ def _scores(rows: list[Row]) -> Section:
         (
             row["claim"],
             row["kpi"],
-            f"{row['best_iteration']} of {len(row['scores'])}",
+            f"{row['best_iteration'] or 'None'} of {len(row['scores'])}",
             number(row["scores"][0], 1),
             number(max(row["scores"]), 1),
-            row["best_text"],
+            row["best_text"] or "No text passed the gate.",
         )
         for row in rows
     )
@@ -95,7 +129,7 @@ def _scores(rows: list[Row]) -> Section:
     )
     caution = (
         "A peak is not a gain. The best of many noisy scores lies above the truth, even when the "
-        "rewrites do nothing."
+        "rewrites do nothing. A peak may also belong to a text that the gate blocked."
     )
     return Section(
         "generators",

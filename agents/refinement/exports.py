@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agents.models import Iteration, Run
+from agents.refinement.records import findings_of
 from agents.runs.jobs import Export
 
 
@@ -11,6 +12,7 @@ def _scores(run: Run) -> Iterator[dict[str, Any]]:
     iterations = Iteration.objects.filter(generator__run=run)
     for iteration in iterations.select_related("generator__claim", "prompt"):
         generator = iteration.generator
+        findings = findings_of(iteration)
         for slug, score in iteration.scores.items():
             yield {
                 "generator": generator.number,
@@ -21,6 +23,7 @@ def _scores(run: Run) -> Iterator[dict[str, Any]]:
                 "text": iteration.text,
                 "kpi": slug,
                 **score,
+                "gate": (" ".join(findings.failures()) or "passed") if findings else "not checked",
             }
 
 
@@ -38,6 +41,7 @@ EXPORTS = {
             "mean",
             "sd",
             "n",
+            "gate",
         ),
         _scores,
     )

@@ -6,11 +6,11 @@ from django import forms
 from django.http import QueryDict
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
+from agents.checks.choosing import ChecksForm, check_values, usual_toxicity
 from agents.loop.plan import Rules
 from agents.models import Panel, Run
 from agents.refinement.launch import MOST_EXAMPLES, Start, default_claims, launch_refinement
 from agents.roles.replies import one_line
-from agents.runs.forms import LaunchForm
 from agents.runs.launch import Setup
 from annotation.errors import InputError
 from annotation.models import Claim, CounterNarrative, Kpi
@@ -18,18 +18,12 @@ from annotation.models import Claim, CounterNarrative, Kpi
 Checkboxes = forms.CheckboxSelectMultiple
 
 
-class RefinementForm(LaunchForm):
+class LoopForm(ChecksForm):
+    """What the first round and the later ones share."""
+
     kind = Run.Kind.REFINEMENT
-    intro = "Each claim and KPI gets a generator, whose prompt is rewritten from a panel's ratings."
 
     panel = forms.ModelChoiceField(Panel.objects.none(), empty_label=None)
-    claims = forms.ModelMultipleChoiceField(Claim.objects.none(), widget=Checkboxes)
-    kpis = forms.ModelMultipleChoiceField(
-        Kpi.objects.none(),
-        widget=Checkboxes,
-        label="Target KPIs",
-        help_text="Each gets a generator for every claim.",
-    )
     iterations = forms.IntegerField(
         initial=Rules.iterations, min_value=1, help_text="The most that a generator runs."
     )
@@ -45,6 +39,24 @@ class RefinementForm(LaunchForm):
         help_text="Compares the first prompt and the best on fresh texts. Peaks alone mislead.",
     )
 
+    def rules(self) -> Rules:
+        data = self.cleaned_data
+        texts = Rules.confirmation_texts if data["confirm"] else 0
+        return Rules(data["iterations"], data["patience"], confirmation_texts=texts)
+
+
+class RefinementForm(LoopForm):
+    intro = "Each claim and KPI gets a generator, whose prompt is rewritten from a panel's ratings."
+
+    claims = forms.ModelMultipleChoiceField(Claim.objects.none(), widget=Checkboxes)
+    kpis = forms.ModelMultipleChoiceField(
+        Kpi.objects.none(),
+        widget=Checkboxes,
+        label="Target KPIs",
+        help_text="Each gets a generator for every claim.",
+    )
+    field_order = ["model", "panel", "claims", "kpis"]
+
     def prepare(self) -> dict[str, Any]:
         topic = self.topic
         if not topic.panels.exists():
@@ -52,7 +64,7 @@ class RefinementForm(LaunchForm):
         kpis = topic.kpis.all()
         self.limit_choices(panel=topic.panels.all(), claims=topic.claims.all(), kpis=kpis)
         self._starts = {kpi: self._add_start(kpi) for kpi in kpis}
-        return {"claims": default_claims(topic), "kpis": kpis}
+        return {"claims": default_claims(topic), "kpis": kpis, **usual_toxicity(topic)}
 
     def _add_start(self, kpi: Kpi) -> list[str]:
         fields: dict[str, forms.Field] = {
@@ -98,11 +110,6 @@ class RefinementForm(LaunchForm):
                 values[f"examples_{kpi.slug}"] = "\n".join(filter(None, lines))
         return values
 
-    def rules(self) -> Rules:
-        data = self.cleaned_data
-        texts = Rules.confirmation_texts if data["confirm"] else 0
-        return Rules(data["iterations"], data["patience"], confirmation_texts=texts)
-
     def create(self, setup: Setup) -> Run:
         data = self.cleaned_data
         claims, kpis = list(data["claims"]), list(data["kpis"])
@@ -111,21 +118,27 @@ class RefinementForm(LaunchForm):
             technique, style, examples = (data[name] for name in self._starts[kpi])
             lines = [line for line in examples.splitlines() if line.strip()]
             starts[kpi.slug] = Start(technique, style, lines)
-        return launch_refinement(
-            self.topic, setup, data["panel"], claims, kpis, self.rules(), starts
-        )
+        chosen = self.rules(), starts, self.checks(setup.user_id)
+        return launch_refinement(self.topic, setup, data["panel"], claims, kpis, *chosen)
 
 
-def cloned_values(run: Run) -> dict[str, Any]:
+def loop_values(run: Run) -> dict[str, Any]:
     rules = Rules(**run.inputs["rules"])
-    generators = run.generators.select_related("kpi", "technique", "style")
-    values: dict[str, Any] = {
+    return check_values(run) | {
         "panel": run.topic.panels.filter(name=run.inputs["panel"]).first(),
-        "claims": list({generator.claim_id for generator in generators}),
-        "kpis": list({generator.kpi_id for generator in generators}),
         "iterations": rules.iterations,
         "patience": rules.patience,
         "confirm": bool(rules.confirmation_texts),
+    }
+
+
+def cloned_values(run: Run) -> dict[str, Any]:
+    if run.parent_id:
+        return loop_values(run) | {"feedback": run.inputs["feedback_studies"]}
+    generators = run.generators.select_related("kpi", "technique", "style")
+    values = loop_values(run) | {
+        "claims": list({generator.claim_id for generator in generators}),
+        "kpis": list({generator.kpi_id for generator in generators}),
     }
     for generator in generators:
         slug = generator.kpi.slug

@@ -1,28 +1,37 @@
 """Refinement as a kind of run."""
 
+from dataclasses import asdict
 from typing import Any
 
 from django.db.models import Count
 
+from agents.checks.gates import Checks
 from agents.models import Run
 from agents.refinement import steps
 from agents.refinement.document import refinement_document
 from agents.refinement.exports import EXPORTS
 from agents.refinement.form import RefinementForm, cloned_values
 from agents.refinement.pages import PAGES
-from agents.refinement.results import generator_results
+from agents.refinement.results import generator_results, headline
 from agents.refinement.workload import workload
-from agents.roles.prompts import EVALUATOR, GENERATOR, MANAGER, MEDIATOR, SUMMARISER
+from agents.roles.prompts import CHECKER, EVALUATOR, GENERATOR, MANAGER, MEDIATOR, SUMMARISER
+from agents.rounds.form import RoundForm
+from agents.rounds.lineage import next_steps, round_report
 from agents.runs.jobs import Job, Report
 
 
 def _report(run: Run) -> Report:
     generators, warnings = generator_results(run)
+    history = round_report(run)
     return {
         "rules": run.inputs["rules"],
         "personas": len(run.inputs["readers"]),
+        "held_out_personas": len(run.inputs.get("held_out", [])),
+        "checks": asdict(Checks.of(run)),
+        "headline": headline(run, generators),
         "generators": generators,
-        "warnings": warnings,
+        **history,
+        "warnings": warnings + history["warnings"],
     }
 
 
@@ -35,12 +44,14 @@ JOB = Job(
     steps.step,
     steps.progress,
     label="Refinement",
-    roles=(GENERATOR, EVALUATOR, SUMMARISER, MEDIATOR, MANAGER),
+    roles=(GENERATOR, EVALUATOR, SUMMARISER, MEDIATOR, MANAGER, CHECKER),
     report=_report,
     document=refinement_document,
     estimate=workload,
     exports=EXPORTS,
+    next_steps=next_steps,
     form=RefinementForm,
+    follow_up_form=RoundForm,
     clone=cloned_values,
     pages=PAGES,
     template="admin/pages/run_generators.html",

@@ -8,8 +8,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from agents.briefs import claim_wording, defined
+from agents.checks.gates import Checks
+from agents.checks.sources import writer_sources
 from agents.loop.plan import Plan, Rules
 from agents.models import Generator, ModelProfile, Panel, PromptVersion, Run
+from agents.personas.readers import stored_readers
 from agents.roles.materials import Brief, Quality, Reader
 from agents.roles.prompts import describe
 from agents.roles.replies import one_line
@@ -57,28 +60,29 @@ def launch_refinement(
     kpis: Sequence[Kpi],
     rules: Rules,
     starts: Mapping[str, Start] | None = None,
+    checks: Checks | None = None,
 ) -> Run:
     """One generator for each claim and KPI. `starts` goes by the KPI's slug.
 
     Evaluators rate all the topic's KPIs.
     """
-    if min(rules.iterations, rules.patience) < 1:
-        raise InputError("Iterations and patience must each be at least 1.")
     if not claims or not kpis:
         raise InputError(
             f"The topic {topic.slug} has no {'KPIs' if claims else 'claims'} to refine."
         )
-    if panel:
-        panel.check_fit_for(setup.profile)
     starts = starts or {}
     _check_starts(topic, starts)
     qualities = [Quality(kpi.slug, kpi.name, kpi.definition) for kpi in topic.kpis.all()]
-    plan = Plan(qualities, _readers(topic, panel), rules)
-    run = launch(Run.Kind.REFINEMENT, topic, setup, {"panel": str(panel), **asdict(plan)})
+    plan = plan_for(topic, setup, panel, qualities, rules)
+    checked = (checks or Checks()).inputs(claim.pk for claim in claims)
+    run = launch(
+        Run.Kind.REFINEMENT, topic, setup, {"panel": str(panel), **asdict(plan), **checked}
+    )
+    sources = writer_sources(claims)
     targets = [(claim, kpi) for claim in dict.fromkeys(claims) for kpi in dict.fromkeys(kpis)]
     for number, (claim, kpi) in enumerate(targets, start=1):
         start = starts.get(kpi.slug, Start())
-        _add_generator(run, number, claim, kpi, plan.quality(kpi.slug), start)
+        _add_generator(run, number, claim, kpi, plan.quality(kpi.slug), start, sources[claim.pk])
     return run
 
 
@@ -96,20 +100,32 @@ def _check_starts(topic: Topic, starts: Mapping[str, Start]) -> None:
                 raise InputError(f"{category} belongs to another topic, {category.topic}.")
 
 
-def _readers(topic: Topic, panel: Panel | None) -> list[Reader]:
+def plan_for(
+    topic: Topic, setup: Setup, panel: Panel | None, qualities: list[Quality], rules: Rules
+) -> Plan:
+    if min(rules.iterations, rules.patience) < 1:
+        raise InputError("Iterations and patience must each be at least 1.")
     if panel is None:
         raise InputError(f"The topic {topic.slug} has no panel of personas. Add one first.")
-    readers = [
-        Reader(persona.pseudonym, persona.summary, persona.own_posts, persona.contrasting_posts)
-        for persona in panel.personas.all()
-    ]
+    panel.check_fit_for(setup.profile)
+    readers, held_out = (
+        [Reader(**each) for each in stored_readers(panel.personas.filter(held_out=flag))]
+        for flag in (False, True)
+    )
     if not readers:
-        raise InputError(f"The panel {panel} has no personas. Add some first.")
-    return readers
+        lack = "only held-out personas" if held_out else "no personas"
+        raise InputError(f"The panel {panel} has {lack}. Add some first.")
+    return Plan(qualities, readers, rules, held_out)
 
 
 def _add_generator(
-    run: Run, number: int, claim: Claim, kpi: Kpi, target: Quality, start: Start
+    run: Run,
+    number: int,
+    claim: Claim,
+    kpi: Kpi,
+    target: Quality,
+    start: Start,
+    sources: list[str],
 ) -> None:
     technique, style = start.technique or kpi.default_technique, start.style or kpi.default_style
     if technique is None or style is None:
@@ -126,6 +142,7 @@ def _add_generator(
         run.topic.max_words,
         kpi.slug,
         examples,
+        sources,
     )
     generator = Generator.objects.create(
         run=run,

@@ -6,10 +6,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from agents.admin.sensitive import SENSITIVE
+from agents.checks.gates import is_dry
+from agents.checks.marks import marks_from
 from agents.diffs import marked_changes
-from agents.loop.history import best_index
+from agents.loop.gate import Findings
 from agents.models import Generator, Iteration, Run
-from agents.refinement.records import first_and_best, target_means
+from agents.refinement.records import (
+    best_iteration,
+    findings_of,
+    first_and_best,
+    load_testimony,
+    target_means,
+)
 from annotation.admin.pages import Page, show
 
 
@@ -22,6 +30,8 @@ def generator_page(request: HttpRequest, run: Run, number: int) -> HttpResponse:
     context = _iterations(request, run, generator, after=0)
     if request.user.has_perm(SENSITIVE) and context["iterations"]:
         context |= _comparison(request, generator)
+    if request.user.has_perm(SENSITIVE) and generator.testimony:
+        context["testimony"] = [load_testimony(generator)]
     title = f"Claim {generator.claim.key}, {context['target']}"
     return show(request, "admin/pages/generator.html", title, run, **context)
 
@@ -39,24 +49,29 @@ def _iterations(request: HttpRequest, run: Run, generator: Generator, after: int
 
     names = {kpi["slug"]: kpi["name"] for kpi in run.inputs["qualities"]}
     target, means = names[generator.brief["target"]], target_means(generator)
-    rows = [_row(each, names) for each in generator.iterations.all() if each.number > after]
+    rows = [_row(run, each, names) for each in generator.iterations.all() if each.number > after]
+    best = best_iteration(generator)
     return {
         "run": run,
         "generator": generator,
         "target": target,
         "iterations": rows,
         "latest": len(means),
-        "best": best_index(means) + 1 if means else None,
+        "best": best and best.number,
         "curve": score_curves({target: [means]}) if rows else "",
         "is_live": run.status in Run.RESUMABLE and generator.stage == Generator.Stage.REFINING,
         "sensitive": request.user.has_perm(SENSITIVE),
     }
 
 
-def _row(iteration: Iteration, names: dict[str, str]) -> dict[str, Any]:
+def _row(run: Run, iteration: Iteration, names: dict[str, str]) -> dict[str, Any]:
     feedback, rewrite = iteration.feedback or {}, iteration.rewrite
+    words = len(iteration.text.split())
+    findings = findings_of(iteration) or Findings(words, iteration.generator.brief["max_words"])
     return {
         "row": iteration,
+        "marks": marks_from(findings, is_dry(run)),
+        "blocked": bool(findings.failures()),
         "kpis": [
             (name, iteration.scores[slug], feedback.get(slug)) for slug, name in names.items()
         ],

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from dataclasses import asdict
 
+from agents.loop.gate import Findings
 from agents.loop.history import Round, best_index
 from agents.loop.panel import Ratings
 from agents.models import Generator, Iteration, PromptVersion, Rating
 from agents.roles.materials import Points, Score, Verdict
+from agents.roles.testimony import Comment, Flag, Loss, Testimony
 
 
 def load_history(generator: Generator) -> list[Round]:
@@ -21,14 +23,24 @@ def load_history(generator: Generator) -> list[Round]:
     return [_round(iteration, ratings[iteration.pk]) for iteration in iterations]
 
 
+def load_testimony(generator: Generator) -> Testimony:
+    quotes = generator.quotes.values_list("number", "words", "reply_a", "reply_b")
+    return Testimony(
+        [Loss(**each) for each in generator.testimony.get("losses", [])],
+        [Flag(**each) for each in generator.testimony.get("flags", [])],
+        [Comment(*row) for row in quotes] if generator.testimony else [],
+    )
+
+
 def save_round(prompt: PromptVersion, number: int, finished: Round) -> None:
     """Store an iteration of `prompt`, and the prompt that follows it where that differs."""
     plain = asdict(finished)
+    stored = ("text", "scores", "feedback", "summaries", "rewrite", "findings")
     iteration = Iteration.objects.create(
         generator=prompt.generator,
         number=number,
         prompt=prompt,
-        **{name: plain[name] for name in ("text", "scores", "feedback", "summaries", "rewrite")},
+        **{name: plain[name] for name in stored},
     )
     Rating.objects.bulk_create(
         Rating(iteration=iteration, persona=persona, kpi_slug=slug, **verdict)
@@ -49,14 +61,28 @@ def target_means(generator: Generator) -> list[float]:
     return [iteration.scores[target]["mean"] for iteration in generator.iterations.all()]
 
 
+def findings_of(iteration: Iteration) -> Findings | None:
+    return iteration.findings and Findings.from_dict(iteration.findings)
+
+
+def blocked_indexes(generator: Generator) -> list[int]:
+    """The places, from 0, of the iterations whose text failed the gate."""
+    findings = map(findings_of, generator.iterations.all())
+    return [index for index, found in enumerate(findings) if found and found.failures()]
+
+
+def best_iteration(generator: Generator) -> Iteration | None:
+    index = best_index(target_means(generator), blocked_indexes(generator))
+    return None if index is None else list(generator.iterations.all())[index]
+
+
 def first_and_best(generator: Generator) -> tuple[PromptVersion, PromptVersion]:
     """The best prompt is the one that produced the best text, not the rewrite after it.
 
-    A rewrite that only restores the first wording counts as the first prompt.
+    The first prompt stands where a rewrite only restores its wording, or no text passed the gate.
     """
-    iterations = list(generator.iterations.all())
-    first, best = iterations[0].prompt, iterations[best_index(target_means(generator))].prompt
-    return first, first if best.guidance == first.guidance else best
+    first, best = generator.iterations.all()[0].prompt, best_iteration(generator)
+    return first, best.prompt if best and best.prompt.guidance != first.guidance else first
 
 
 def _round(iteration: Iteration, ratings: Ratings) -> Round:
@@ -69,4 +95,5 @@ def _round(iteration: Iteration, ratings: Ratings) -> Round:
         feedback=feedback and {slug: Points(**points) for slug, points in feedback.items()},
         summaries=iteration.summaries,
         rewrite=iteration.rewrite,
+        findings=findings_of(iteration),
     )

@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
-from agents.loop.history import best_index
+from agents.checks.gates import Checks, is_dry, passages_in
 from agents.loop.plan import Plan
 from agents.models import Generator, Run
-from agents.refinement.records import first_and_best, target_means
+from agents.refinement.records import best_iteration, blocked_indexes, first_and_best, target_means
 from analysis.phrases import count, some_of
 
 Row = dict[str, Any]
@@ -15,14 +15,15 @@ Row = dict[str, Any]
 def generator_results(run: Run) -> tuple[list[Row], list[str]]:
     """The `generators` rows of a run's report, and their warnings."""
     plan = Plan.from_dict(run.inputs)
-    generators = run.generators.select_related("claim", "kpi", "technique", "style")
+    related = run.generators.select_related("claim", "kpi", "technique", "style")
+    generators = list(related.prefetch_related("iterations__prompt"))
     rows = []
     unconfirmed: dict[str, list[str]] = {}
     missing = 0
-    for generator in generators.prefetch_related("iterations__prompt"):
+    for generator in generators:
         row = _row(generator)
         rows.append(row)
-        missing += _missing_ratings(generator, len(plan.readers))
+        missing += _missing_ratings(generator, plan)
         if row["confirmation"] is None:
             name = f"claim {row['claim']}, {row['kpi']}"
             unconfirmed.setdefault(_why_unconfirmed(generator, plan), []).append(name)
@@ -33,12 +34,27 @@ def generator_results(run: Run) -> tuple[list[Row], list[str]]:
             f"Missing: {count(missing, 'rating')} with no valid reply. Each mean is of the "
             "personas who answered, so it can shift with who is missing."
         )
-    return rows, warnings
+    return rows, warnings + _gate_warnings(run, generators, rows)
+
+
+def headline(run: Run, rows: list[Row]) -> Row | None:
+    """The mean confirmed gain of all its generators, once all are done. Never a peak."""
+    from analysis.confirmation import mean_gain
+
+    if any(row["stage"] != Generator.Stage.DONE for row in rows):
+        return None
+    stored = run.generators.values_list("confirmation_scores", flat=True)
+    tested = [_fresh_means(scores) for scores in stored if scores]
+    found = mean_gain(tested, unchanged=len(rows) - len(tested))
+    figures = asdict(found) if found else dict.fromkeys(("gain", "low", "high", "p"))
+    result = "no gain shown"
+    if found and not found.low <= 0 <= found.high:
+        result = "gain" if found.gain > 0 else "loss"
+    return {"result": result, **figures, "generators": len(rows), "tested": len(tested)}
 
 
 def _row(generator: Generator) -> Row:
-    means = target_means(generator)
-    best = best_index(means) if means else None
+    best = best_iteration(generator)
     return {
         "number": generator.number,
         "claim": generator.claim.key,
@@ -46,9 +62,10 @@ def _row(generator: Generator) -> Row:
         "technique": generator.technique.key,
         "style": generator.style.key,
         "stage": generator.stage,
-        "scores": means,
-        "best_iteration": None if best is None else best + 1,
-        "best_text": None if best is None else generator.iterations.all()[best].text,
+        "scores": target_means(generator),
+        "best_iteration": best and best.number,
+        "best_text": best and best.text,
+        "blocked_iterations": [index + 1 for index in blocked_indexes(generator)],
         "confirmation": _confirmation(generator),
     }
 
@@ -58,12 +75,32 @@ def _confirmation(generator: Generator) -> Row | None:
 
     if generator.stage != Generator.Stage.DONE or not generator.confirmation_scores:
         return None
-    first, best = (
-        [score["mean"] for score in generator.confirmation_scores[source]]
-        for source in ("first", "best")
-    )
-    gain = welch_gain(first, best)
-    return None if gain is None else asdict(gain) | {"first_scores": first, "best_scores": best}
+    first, best = _fresh_means(generator.confirmation_scores)
+    if (gain := welch_gain(first, best)) is None:
+        return None
+    blocked = {
+        f"{source}_blocked": sum(score.get("blocked", False) for score in scores)
+        for source, scores in generator.confirmation_scores.items()
+    }
+    return asdict(gain) | {"first_scores": first, "best_scores": best, **blocked}
+
+
+def _fresh_means(scores: dict[str, list[Row]]) -> tuple[list[float], list[float]]:
+    return [each["mean"] for each in scores["first"]], [each["mean"] for each in scores["best"]]
+
+
+def _gate_warnings(run: Run, generators: list[Generator], rows: list[Row]) -> list[str]:
+    warnings = []
+    sourced = {each.claim.key: bool(passages_in(run, each.claim_id)) for each in generators}
+    if not any(sourced.values()) or is_dry(run):
+        warnings.append("The texts' facts were not checked.")
+    elif bare := [key for key, has_sources in sourced.items() if not has_sources]:
+        warnings.append(f"Facts were not checked for the claims with no sources: {some_of(bare)}.")
+    if not Checks.of(run).toxicity_model:
+        warnings.append("The texts' toxicity was not checked.")
+    if blocked := sum(len(row["blocked_iterations"]) for row in rows):
+        warnings.append(f"The gate blocked {count(blocked, 'text')}, none of which can be a best.")
+    return warnings
 
 
 def _adjust(confirmations: list[Row]) -> None:
@@ -79,14 +116,17 @@ def _why_unconfirmed(generator: Generator, plan: Plan) -> str:
         return "Not finished"
     if not plan.rules.confirmation_texts:
         return "No confirmation was asked for, so no gain is shown"
+    if best_iteration(generator) is None:
+        return "No text passed the gate, so the first prompt stands"
     first, best = first_and_best(generator)
     if first == best:
         return "The first prompt was the best, so there is no gain to confirm"
     return "The fresh texts' scores do not vary, so a gain has no interval"
 
 
-def _missing_ratings(generator: Generator, panel_size: int) -> int:
+def _missing_ratings(generator: Generator, plan: Plan) -> int:
     target = generator.brief["target"]
     scores = [iteration.scores[target] for iteration in generator.iterations.all()]
-    scores += [score for drawn in generator.confirmation_scores.values() for score in drawn]
-    return sum(panel_size - score["n"] for score in scores)
+    fresh = [score for drawn in generator.confirmation_scores.values() for score in drawn]
+    asked = len(scores) * len(plan.readers) + len(fresh) * len(plan.confirmers)
+    return asked - sum(score["n"] for score in [*scores, *fresh])

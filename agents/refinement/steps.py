@@ -6,12 +6,23 @@ from typing import Any
 
 from django.db.models import Count
 
+from agents.checks.gates import load_classifier
+from agents.follow_up import gate_of
 from agents.loop.confirmation import fresh_score
+from agents.loop.gate import Gate
 from agents.loop.history import Round, should_stop
 from agents.loop.iteration import iterate
 from agents.loop.plan import Plan, Rules
 from agents.models import Generator, Run
-from agents.refinement.records import first_and_best, load_history, save_round, target_means
+from agents.refinement import validation
+from agents.refinement.records import (
+    blocked_indexes,
+    first_and_best,
+    load_history,
+    load_testimony,
+    save_round,
+    target_means,
+)
 from agents.roles.crew import Crew
 from agents.roles.materials import Brief, Score
 from agents.runs.lanes import Turn, side_by_side
@@ -24,6 +35,9 @@ SOURCES = ("first", "best")
 def step(run: Run, crew: Crew, lease: Lease) -> bool:
     plan = Plan.from_dict(run.inputs)
     unfinished = run.generators.exclude(stage=Stage.DONE)
+    if drafts_study(run) and not unfinished.exists():
+        return validation.step(run, crew, lease)
+    load_classifier(run)
     # The least advanced first, so that all end together and no slot idles for a straggler.
     generators = sorted(
         unfinished.annotate(iterated=Count("iterations")),
@@ -35,10 +49,10 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
 
     def turn(generator: Generator) -> Turn[Any]:
         advance = _iterate if generator.stage == Stage.REFINING else _confirm
-        return advance(generator, plan, crew, lease)
+        return advance(generator, plan, crew, lease, gate_of(run, generator))
 
     side_by_side(generators, turn, _lanes(crew.concurrency, len(plan.readers)))
-    return unfinished.exists()
+    return unfinished.exists() or drafts_study(run)
 
 
 def progress(run: Run) -> tuple[int, int]:
@@ -46,7 +60,14 @@ def progress(run: Run) -> tuple[int, int]:
     rules = Rules(**run.inputs["rules"])
     generators = run.generators.annotate(iterated=Count("iterations"))
     done = sum(_steps_done(generator, generator.iterated, rules) for generator in generators)
-    return done, (rules.iterations + rules.confirmation_texts) * len(generators)
+    drafted, to_draft = validation.progress(run) if drafts_study(run) else (0, 0)
+    total = (rules.iterations + rules.confirmation_texts) * len(generators)
+    return done + drafted, total + to_draft
+
+
+def drafts_study(run: Run) -> bool:
+    """A later round ends by writing its validation study, unless that draft has been deleted."""
+    return Run.objects.filter(pk=run.pk, study__isnull=False).exists()
 
 
 def _steps_done(generator: Generator, iterated: int, rules: Rules) -> int:
@@ -63,18 +84,22 @@ def _lanes(concurrency: int, panel_size: int) -> int:
     return min(concurrency, math.ceil(2 * concurrency / mean_calls_at_once))
 
 
-def _iterate(generator: Generator, plan: Plan, crew: Crew, lease: Lease) -> Turn[Round]:
-    history = load_history(generator)
+def _iterate(
+    generator: Generator, plan: Plan, crew: Crew, lease: Lease, gate: Gate | None
+) -> Turn[Round]:
+    history, testimony = load_history(generator), load_testimony(generator)
     prompt = generator.prompts.latest("number")
     brief = Brief(**generator.brief)
 
     def ask() -> Round:
-        return iterate(crew, plan, generator.call_name, brief, prompt.guidance, history)
+        name = generator.call_name
+        return iterate(crew, plan, name, brief, prompt.guidance, history, gate, testimony)
 
     def save(finished: Round) -> bool:
         with lease.fenced():
             save_round(prompt, len(history) + 1, finished)
-            if should_stop(target_means(generator), plan.rules):
+            blocked = blocked_indexes(generator) if gate else []
+            if should_stop(target_means(generator), plan.rules, blocked):
                 _stop_refining(generator, plan.rules)
         return generator.stage != Stage.DONE
 
@@ -90,7 +115,9 @@ def _stop_refining(generator: Generator, rules: Rules) -> None:
     generator.save()
 
 
-def _confirm(generator: Generator, plan: Plan, crew: Crew, lease: Lease) -> Turn[list[Score]]:
+def _confirm(
+    generator: Generator, plan: Plan, crew: Crew, lease: Lease, gate: Gate | None
+) -> Turn[list[Score]]:
     """A draw has a text from each prompt, so that a model which drifts favours neither."""
     scores = generator.confirmation_scores
     draw = len(scores["first"]) + 1
@@ -98,7 +125,8 @@ def _confirm(generator: Generator, plan: Plan, crew: Crew, lease: Lease) -> Turn
 
     def score(source: str) -> Score:
         name = f"{generator.call_name}/confirm-{source}-{draw}"
-        return fresh_score(crew, plan, name, Brief(**generator.brief), prompts[source].guidance)
+        brief = Brief(**generator.brief)
+        return fresh_score(crew, plan, name, brief, prompts[source].guidance, gate)
 
     def save(drawn: list[Score]) -> bool:
         for source, found in zip(SOURCES, drawn, strict=True):

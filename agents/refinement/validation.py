@@ -1,9 +1,13 @@
 """The by-source validation study: people compare fresh texts from the first and best prompts."""
 
+from dataclasses import replace
+
 from django.db import transaction
 
+from agents.checks.gates import checking_demand, inherited_inputs, load_classifier
 from agents.follow_up import (
     Writer,
+    gate_of,
     generator_templates,
     generators_of,
     parent_of,
@@ -18,6 +22,7 @@ from agents.runs.workload import Workload
 from agents.validation.drafts import Draft, save_drafts, start_study, study_of
 from analysis.designs import UNCHANGED_PROMPT
 from annotation.errors import InputError
+from annotation.marks import failing
 from annotation.models import CounterNarrative, Pair, Study
 from annotation.review import review_texts
 from annotation.studies import open_study
@@ -51,15 +56,25 @@ def launch_validation(
     parent = require_refinement(parent, "A validation study")
     if texts_each < 2 or texts_each % 2:
         raise InputError("The number of texts from each prompt must be even, and at least 2.")
-    generators = generators_of(parent)
-    rehearsal = parent.is_rehearsal or bool(setup.profile and setup.profile.is_rehearsal)
-    start_study(study, parent, generators, 2 * texts_each * len(generators), rehearsal)
+    start_source_study(study, parent, setup, texts_each)
     inputs = {
+        **inherited_inputs(parent),
         "templates": generator_templates(parent),
         "approve": approve,
         "texts_each": texts_each,
     }
     return launch(Run.Kind.VALIDATION, parent.topic, setup, inputs, parent=parent, study=study)
+
+
+def start_source_study(study: Study, refinement: Run, setup: Setup, texts_each: int) -> None:
+    generators = generators_of(refinement)
+    rehearsal = refinement.is_rehearsal or bool(setup.profile and setup.profile.is_rehearsal)
+    start_study(study, refinement, generators, 2 * texts_each * len(generators), rehearsal)
+
+
+def tested_by(run: Run) -> Run:
+    """The refinement whose prompts write this run's study. A later round writes its own."""
+    return run if run.kind == Run.Kind.REFINEMENT else parent_of(run)
 
 
 def texts_each(run: Run) -> int:
@@ -70,12 +85,13 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
     """Write and pair some generators' texts. After the last, hand the study over."""
     study = study_of(run)
     written = run.generations.values("prompt__generator")
-    waiting = parent_of(run).generators.exclude(pk__in=written)[:GENERATORS_A_STEP]
+    waiting = tested_by(run).generators.exclude(pk__in=written)[:GENERATORS_A_STEP]
     if not (writers := list(map(Writer.of, waiting))):
         hand_over(run, study, lease)
         return False
     number = texts_each(run)
-    drafts = crew.each(lambda writer: _drafts(crew, writer, number), writers)
+    load_classifier(run)
+    drafts = crew.each(lambda writer: _drafts(run, crew, writer, number), writers)
     with lease.fenced():
         for writer, own in zip(writers, drafts, strict=True):
             texts = save_drafts(run, study, writer.generator, own)
@@ -84,7 +100,7 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
 
 
 def progress(run: Run) -> tuple[int, int]:
-    total = run.parent.generators.count() if run.parent else 0
+    total = tested_by(run).generators.count()
     if run.status == Run.Status.DONE:
         return total, total
     return run.generations.values("prompt__generator").distinct().count(), total
@@ -93,7 +109,9 @@ def progress(run: Run) -> tuple[int, int]:
 def estimate(run: Run) -> Workload:
     generators, texts = generators_of(parent_of(run)), 2 * texts_each(run)
     steps = -(-len(generators) // GENERATORS_A_STEP)
-    return Workload([writing_demand(run, generators, texts)], longest_chain=steps * texts)
+    checking = checking_demand(run, [each.claim_id for each in generators], texts)
+    chain = steps * texts * (2 if checking.calls else 1)
+    return Workload([writing_demand(run, generators, texts), checking], longest_chain=chain)
 
 
 def hand_over(run: Run, study: Study, lease: Lease) -> None:
@@ -102,17 +120,20 @@ def hand_over(run: Run, study: Study, lease: Lease) -> None:
     with lease.fenced():
         row.filter(status=Study.Status.BUILDING).update(status=Study.Status.DRAFT)
     with lease.fenced():
-        if run.inputs["approve"] and row.filter(status=Study.Status.DRAFT).exists():
+        if run.inputs.get("approve") and row.filter(status=Study.Status.DRAFT).exists():
             approve_and_open(study, run.created_by_id)
 
 
 def approve_and_open(study: Study, user_id: int | None) -> None:
+    """Nobody reads the texts, so those that failed a check are rejected."""
     pending = study.drafted_texts.filter(status=CounterNarrative.Status.PENDING)
+    failed = pending.filter(pk__in=failing(pending.all()))
+    review_texts(failed, CounterNarrative.Status.REJECTED, user_id)
     review_texts(pending, CounterNarrative.Status.APPROVED, user_id)
     open_study(study)
 
 
-def _drafts(crew: Crew, writer: Writer, number: int) -> list[Draft]:
+def _drafts(run: Run, crew: Crew, writer: Writer, number: int) -> list[Draft]:
     drafts: list[Draft] = []
     for name, prompt in (("fresh-first", writer.first), ("fresh-best", writer.best)):
         texts = writer.fresh_texts(crew, name, prompt, number, [each.wording for each in drafts])
@@ -122,7 +143,9 @@ def _drafts(crew: Crew, writer: Writer, number: int) -> list[Draft]:
             Draft(text, condition, f"{calls}-{turn}", writer.generator, prompt)
             for turn, text in enumerate(texts, start=1)
         ]
-    return drafts
+    if (gate := gate_of(run, writer.generator)) is None:
+        return drafts
+    return [replace(each, findings=gate.inspect(crew, each.step, each.wording)) for each in drafts]
 
 
 def _pair(

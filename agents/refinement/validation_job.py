@@ -24,7 +24,7 @@ from agents.launch_fields import StudyForm
 from agents.models import Run
 from agents.refinement import validation
 from agents.refinement.validation import TEXTS_PER_PROMPT, create_validation, launch_validation
-from agents.roles.prompts import GENERATOR
+from agents.roles.prompts import CHECKER, GENERATOR
 from agents.runs.casting import parts_of
 from agents.runs.control import nudge
 from agents.runs.jobs import Job, NextStep, Report
@@ -55,9 +55,13 @@ class SourceForm(StudyForm):
 
     def prepare(self) -> dict[str, Any]:
         parent = require_refinement(self.parent, "A validation study")
+        writer, checker = (parts_of(parent)[role.name].profile for role in (GENERATOR, CHECKER))
         return {
             "name": f"Validation of run {parent.pk}",
-            "model": parts_of(parent)[GENERATOR.name].profile,
+            "model": writer,
+            "model_checker": checker
+            if checker != writer and parent.inputs.get("sources")
+            else None,
             # Another seed for each draft, or a model that honours seeds would repeat its texts.
             "seed": parent.children.filter(kind=self.kind).count(),
         }
@@ -142,6 +146,8 @@ def _document(run: Run, report: Report) -> Document:
 
 
 def _offers(run: Run) -> list[NextStep]:
+    if run.study_id:
+        return []
     note = "Next, ask people whether the best prompts write better texts than the first."
     label = "Draft a validation study"
     return offer(run, Run.Kind.VALIDATION, label, "annotation.add_study", note=note)
@@ -151,7 +157,7 @@ JOB = Job(
     validation.step,
     validation.progress,
     label="Validation texts",
-    roles=(GENERATOR,),
+    roles=(GENERATOR, CHECKER),
     estimate=validation.estimate,
     report=_report,
     document=_document,

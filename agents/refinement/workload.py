@@ -2,8 +2,11 @@
 
 from statistics import fmean
 
+from agents.checks.gates import checking_demand
 from agents.loop.plan import Plan
 from agents.models import Run
+from agents.refinement.records import load_testimony
+from agents.refinement.validation import texts_each
 from agents.roles.evaluator import MAX_POINTS, POINT_WORDS
 from agents.roles.generator import fixed_fields
 from agents.roles.manager import GUIDANCE_WORDS
@@ -24,6 +27,8 @@ def workload(run: Run) -> Workload:
     briefs = [Brief(**stored) for stored in run.generators.values_list("brief", flat=True)]
     iterations = len(briefs) * rules.iterations
     fresh = len(briefs) * 2 * rules.confirmation_texts
+    for_study = 2 * texts_each(run) if run.study_id else 0
+    claim_ids = list(run.generators.values_list("claim", flat=True))
     folds = rules.iterations // rules.summary_every
 
     def frame(role: str) -> int:
@@ -54,13 +59,18 @@ def workload(run: Run) -> Workload:
     writing = fixed + claim + guidance
     coaching = frame("generator") + fixed + text + kpis * 2 * PICKS * point
     rewrites = fmean(1 + min(n, rules.manager_memory) for n in past) * guidance
+    testimonies = map(load_testimony, run.generators.all())
+    people = fmean(tokens_in(*each.fields().values()) if each else 0 for each in testimonies)
     demands = [
         demand("generator", iterations, writing + fmean(past) * text, text),
-        demand("generator", fresh, writing, text),
+        demand("generator", fresh + len(briefs) * for_study, writing, text),
         demand("evaluator", iterations * panel, rating + memory, verdicts),
-        demand("evaluator", fresh * panel, rating, verdicts),
+        demand("evaluator", fresh * len(plan.confirmers), rating, verdicts),
         demand("summariser", len(briefs) * folds * panel, folding, summary),
         demand("mediator", iterations, panel * verdicts + kpis * SCHEMA, kpis * 6 * PICKS),
-        demand("manager", iterations, coaching + rewrites, guidance),
+        demand("manager", iterations, coaching + rewrites + people, guidance),
+        checking_demand(
+            run, claim_ids, rules.iterations + 2 * rules.confirmation_texts + for_study
+        ),
     ]
-    return Workload(demands, 4 * rules.iterations + 2 * rules.confirmation_texts)
+    return Workload(demands, 4 * rules.iterations + 2 * rules.confirmation_texts + for_study)

@@ -9,6 +9,7 @@ from string import Template
 from typing import Any, Generic, Protocol, TypeVar
 
 from agents.providers.base import Reply, Request
+from agents.roles.prompts import TEMPLATES
 from agents.roles.replies import InvalidReply, Schema, read_json
 
 ATTEMPTS = 3
@@ -53,6 +54,9 @@ class Question(Generic[Answer]):
     max_words: int
     # Turns JSON that fits the schema into the answer, or raises InvalidReply.
     read: Callable[[dict[str, Any]], Answer]
+    # Further templates of the role, to follow its `system` and its `user`.
+    after_system: Sequence[str] = ()
+    after_user: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,12 @@ class Crew:
     retry_rounds: Mapping[str, int] = field(default_factory=dict)
 
     def fill(self, template: str, **fields: object) -> str:
-        return Template(self.templates[template]).substitute(fields).strip()
+        # A run that was launched before a template existed has no copy of it.
+        wording = self.templates.get(template) or TEMPLATES[template]
+        return Template(wording).substitute(fields).strip()
+
+    def compose(self, role: str, parts: Iterable[str], fields: Mapping[str, object]) -> str:
+        return "\n\n".join(self.fill(f"{role}.{part}", **fields) for part in parts)
 
     def ask(self, question: Question[Answer], step: str, who: str = "") -> Answer | None:
         """The first valid answer, or None. It is never made up from anything else."""
@@ -73,8 +82,8 @@ class Crew:
         from agents.roles.agent import RoleAgent
 
         fields = {"max_words": question.max_words, **question.fields}
-        system = self.fill(f"{question.role}.system", **fields)
-        task = user = self.fill(f"{question.role}.user", **fields)
+        system = self.compose(question.role, ("system", *question.after_system), fields)
+        task = user = self.compose(question.role, ("user", *question.after_user), fields)
         scope = scope_of(step, question.role)
         for attempt in range(1, ATTEMPTS * (1 + self.retry_rounds.get(scope, 0)) + 1):
             key = "/".join(filter(None, (scope, who, f"attempt-{attempt}")))

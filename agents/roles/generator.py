@@ -1,7 +1,7 @@
 """The generator writes one reply to a claim."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from agents.roles.crew import Crew, Question, Stalled, scope_of
@@ -18,7 +18,16 @@ def fixed_fields(brief: Brief) -> dict[str, object]:
         "style": brief.style,
         "max_words": brief.max_words,
         "examples": bullets(brief.examples),
+        "sources": bullets(brief.sources) if brief.sources else "",
     }
+
+
+def fixed_part(crew: Crew, brief: Brief) -> str:
+    return crew.compose("generator", ("system", *_further_parts(brief)), fixed_fields(brief))
+
+
+def _further_parts(brief: Brief) -> tuple[str, ...]:
+    return ("sources",) if brief.sources else ()
 
 
 def gist(text: str) -> str:
@@ -33,19 +42,23 @@ def write(
     guidance: str,
     earlier: Sequence[str] = (),
     taken: Collection[str] = (),
+    on_overlong: Callable[[str], None] = lambda problem: None,
 ) -> str:
     """The model is shown `earlier`. A copy of an example, or of one in `taken`, is invalid."""
 
     def read(content: dict[str, Any]) -> str:
         text = wording(content["reply"])
         if (words := len(text.split())) > brief.max_words:
-            raise InvalidReply(f"It had {words} words, and the limit is {brief.max_words}.")
+            problem = f"It had {words} words, and the limit is {brief.max_words}."
+            on_overlong(problem)
+            raise InvalidReply(problem)
         if gist(text) in map(gist, [*taken, *brief.examples]):
             raise InvalidReply("It repeated an earlier reply word for word.")
         return text
 
     fields = fixed_fields(brief) | {"guidance": guidance, "earlier": bullets(earlier)}
-    question = Question("generator", fields, object_of({"reply": TEXT}), brief.max_words, read)
+    schema = object_of({"reply": TEXT})
+    question = Question("generator", fields, schema, brief.max_words, read, _further_parts(brief))
     text = crew.ask(question, step)
     if text is None:
         raise Stalled(scope_of(step, question.role), "The generator wrote no usable text.")

@@ -1,11 +1,13 @@
 """The manager rewrites a generator's guidance. The fixed part is out of its reach."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from agents.roles.crew import Question
 from agents.roles.materials import Points, Quality, Rewrite, Score
 from agents.roles.prompts import bullets, describe
-from agents.roles.replies import TEXT, object_of, wording
+from agents.roles.replies import TEXT, InvalidReply, object_of, wording
+from agents.roles.testimony import Testimony
 
 GUIDANCE_WORDS = 150
 
@@ -19,25 +21,39 @@ def rewrite_question(
     scores: Mapping[str, Score],
     feedback: Mapping[str, Points] | None,
     rewrites: Sequence[Rewrite],
+    faults: Sequence[str] = (),
+    testimony: Testimony | None = None,
 ) -> Question[str]:
+    people = testimony or Testimony()
+
+    def read(content: dict[str, Any]) -> str:
+        rewrite = wording(content["guidance"])
+        # From a prompt, an annotator's words would spread beyond the reach of their withdrawal.
+        if people.is_copied_in(rewrite, common=(fixed_part, guidance, text)):
+            raise InvalidReply("It quoted an annotator's comment. Use your own words.")
+        return rewrite
+
     fields = {
         "target": f'"{target.slug}". {describe(target)}',
         "fixed_part": fixed_part,
         "guidance": guidance,
         "text": text,
-        "rewrites": bullets(f"(scored {past.mean:.1f}) {past.guidance}" for past in rewrites),
+        "rewrites": bullets(map(_remembered, rewrites)),
+        "faults": bullets(faults),
+        **people.fields(),
         "feedback": "\n\n".join(
             _kpi_feedback(slug, score, feedback[slug] if feedback else None)
             for slug, score in scores.items()
         ),
     }
-    return Question(
-        "manager",
-        fields,
-        object_of({"guidance": TEXT}),
-        GUIDANCE_WORDS,
-        lambda content: wording(content["guidance"]),
-    )
+    further = [part for part, given in (("gate", faults), ("people", people)) if given]
+    schema = object_of({"guidance": TEXT})
+    return Question("manager", fields, schema, GUIDANCE_WORDS, read, after_user=further)
+
+
+def _remembered(past: Rewrite) -> str:
+    failed = ", but failed a check" if past.blocked else ""
+    return f"(scored {past.mean:.1f}{failed}) {past.guidance}"
 
 
 def _kpi_feedback(slug: str, score: Score, points: Points | None) -> str:

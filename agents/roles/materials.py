@@ -36,6 +36,8 @@ class Brief:
     target: str
     # Replies that people rated highly.
     examples: Sequence[str] = ()
+    # The source passages that bear most on the claim.
+    sources: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -72,3 +74,5 @@ class Rewrite:
 
     guidance: str
     mean: float
+    # That text did not pass the gate.
+    blocked: bool = False

@@ -31,8 +31,8 @@ def object_of(properties: dict[str, Schema]) -> Schema:
     }
 
 
-def list_of(items: Schema, at_most: int) -> Schema:
-    return {"type": "array", "items": items, "minItems": 1, "maxItems": at_most}
+def list_of(items: Schema, at_most: int, at_least: int = 1) -> Schema:
+    return {"type": "array", "items": items, "minItems": at_least, "maxItems": at_most}
 
 
 def whole_number(lowest: int, highest: int) -> Schema:

@@ -53,6 +53,8 @@ class LaunchForm(BudgetFields):
     """A kind adds its own fields, and `create`. The shared page shows the estimate."""
 
     kind: ClassVar[str]
+    # The page's title, where that is not the kind's label.
+    heading: ClassVar[str] = ""
     intro: ClassVar[str] = ""
     # Needed beside the permission to add a run.
     permissions: ClassVar[Sequence[str]] = ()
@@ -118,3 +120,14 @@ class LaunchForm(BudgetFields):
             (title, fields, any(field.errors or field.value() for field in fields))
             for title, fields in shown
         ]
+
+
+def shared_values(run: Run) -> dict[str, Any]:
+    """The values of the shared fields that would repeat a run."""
+    return {
+        "model": run.profile_id,
+        "seed": run.seed,
+        "budget_dollars": run.budget_dollars,
+        "budget_calls": run.budget_calls,
+        **{f"model_{row.role}": row.profile_id for row in run.role_models.all()},
+    }

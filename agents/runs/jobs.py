@@ -70,6 +70,8 @@ class Job:
     next_steps: Callable[[Run], Sequence[NextStep]] = lambda run: ()
     offers: Callable[[Run], Sequence[NextStep]] = lambda run: ()
     form: "type[LaunchForm] | None" = None
+    # In place of `form`, where a run of this kind may either stand alone or follow another.
+    follow_up_form: "type[LaunchForm] | None" = None
     # The values of the form's own fields that would repeat a run. None: it cannot be cloned.
     clone: Callable[[Run], dict[str, Any]] | None = None
     # Further admin pages, under the runs' address. `<int:pk>` in a route gives the view its run.
@@ -77,6 +79,9 @@ class Job:
     # Shown on the run's page below its report, with `run` and what `context` gives.
     template: str = ""
     context: Callable[[Run], dict[str, Any]] = lambda run: {}
+
+    def form_after(self, parent: Run | None) -> "type[LaunchForm] | None":
+        return (parent and self.follow_up_form) or self.form
 
 
 class _Jobs(Mapping[str, Job]):

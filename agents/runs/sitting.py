@@ -10,6 +10,7 @@ from django.utils import timezone
 from agents.models import Call, Flight, ModelProfile, Run
 from agents.models.runs import TOKEN_COUNTS
 from agents.providers.base import Finish, Reply
+from agents.rounds.erasure import erase_on_landing
 from agents.runs.budget import Budget, Spending
 from agents.runs.gate import IDLE_SECONDS, POLL_SECONDS, Gate
 from agents.runs.lease import Lease, LeaseLost
@@ -119,15 +120,17 @@ class Sitting:
         if not landings:
             return
         saved = self._saved({each.key for each in landings})
+        rows = [Call(run_id=self._run_id, key=each.key, **each.fields) for each in landings]
+        erase_on_landing(self._run_id, rows)
         calls, landed = [], []
-        for each in landings:
+        for each, row in zip(landings, rows, strict=True):
             if each.key in saved:
                 # Its worker was given up for dead. The ledger still shows what it cost.
                 self._end(each.flight_id, fault=REPEATED, reserved=each.fields["cost"])
             else:
-                calls.append(Call(run_id=self._run_id, key=each.key, **each.fields))
+                calls.append(row)
                 landed.append(each.flight_id)
-                saved[each.key] = _reply(calls[-1])
+                saved[each.key] = _reply(row)
             self.results[each] = saved[each.key]
             # On top of its reserve, in case the server reports more than should be possible.
             self._spending.add(0, each.fields["cost"])

@@ -5,8 +5,10 @@ from typing import Any
 
 from django.db import transaction
 
+from agents.checks.gates import save_checks
 from agents.follow_up import generators_of, parent_of, require_refinement
 from agents.models import Generator, Run
+from agents.refinement.records import blocked_indexes, findings_of
 from agents.refinement.validation import hand_over
 from agents.roles.crew import Crew
 from agents.runs.launch import Setup, launch
@@ -57,11 +59,12 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
 
 
 def _design(generator: Generator, pairs_each: int) -> dict[str, Any]:
-    """Pairs name their texts by iteration. A text that was written again counts the first time."""
+    """Pairs name their texts by iteration. Repeats, and texts that failed the gate, stay out."""
     target, seen = generator.brief["target"], set()
     iterations = []
-    for iteration in generator.iterations.all():
-        if (wording := iteration.text.casefold()) not in seen:
+    blocked = blocked_indexes(generator)
+    for index, iteration in enumerate(generator.iterations.all()):
+        if (wording := iteration.text.casefold()) not in seen and index not in blocked:
             iterations.append(iteration)
             seen.add(wording)
     design = gap_design([each.scores[target]["mean"] for each in iterations], pairs_each)
@@ -88,6 +91,7 @@ def _save(run: Run, study: Study, generator: Generator, pairs: list[dict[str, An
     ]
     saved = save_drafts(run, study, generator, drafts)
     texts = {each.number: text for each, text in zip(used, saved, strict=True)}
+    save_checks(parent_of(run), {texts[each.number]: findings_of(each) for each in used})
     Pair.objects.bulk_create(
         Pair(
             study=study,

@@ -4,7 +4,9 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from agents.checks.gates import save_checks
 from agents.follow_up import require_same_claim
+from agents.loop.gate import Findings
 from agents.models import Generation, Generator, PromptVersion, Run
 from annotation.errors import InputError
 from annotation.keys import unused_keys
@@ -23,6 +25,7 @@ class Draft:
     # Both are None for a text that no refinement's prompt wrote.
     generator: Generator | None = None
     prompt: PromptVersion | None = None
+    findings: Findings | None = None
 
 
 def start_study(
@@ -80,4 +83,5 @@ def save_drafts(
         Generation.objects.create(
             text=saved[place], run=run, prompt=draft.prompt, step=draft.step, written=draft.wording
         )
+    save_checks(run, {text: drafts[place].findings for place, text in saved.items()})
     return [saved[place] for place in range(len(drafts))]

@@ -11,8 +11,10 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 
 from annotation.admin.pages import ask_for_topic, chosen_topic, show
+from annotation.admin.study_review import warn_of_held_back
 from annotation.allocation.material import replies
 from annotation.errors import InputError
+from annotation.marks import marks_for
 from annotation.models import Claim, CounterNarrative
 from annotation.review import Decision, decide, reviewable_texts
 from annotation.tables.text import tidy
@@ -30,16 +32,20 @@ def review_queue(request: HttpRequest) -> HttpResponse:
     claims = topic.claims.filter(pk__in=texts.values("claim")).annotate(pending=waiting)
     claim = _chosen_claim(request, list(claims.order_by("pk")))
     shown = texts.filter(claim=claim).select_related("technique", "style")
-    error = ""
+    marks, error = marks_for(shown), ""
     if request.method == "POST" and claim is None:
         messages.error(request, "Nothing was saved: those texts are in a study that has opened.")
     elif request.method == "POST" and claim:
         try:
-            decide(claim, list(_decisions(request.POST, shown)), request.user.pk)
+            failed = {pk for pk, own in marks.items() if own.failed}
+            decisions = list(_decisions(request.POST, shown, failed))
+            decide(claim, decisions, request.user.pk)
         except InputError as problem:
             error = str(problem)
         else:
             messages.success(request, f"Your decisions on claim {claim.key} are saved.")
+            if request.POST.get("rest") == Status.APPROVED:
+                warn_of_held_back(request, sum(one.status == Status.PENDING for one in decisions))
             return redirect(f"{request.path}?topic={topic.slug}")
     pool = replies().filter(claim__topic=topic, drafted_for=None)
     totals = Counter(pool.values_list("status", flat=True))
@@ -51,7 +57,7 @@ def review_queue(request: HttpRequest) -> HttpResponse:
         topic=topic,
         claims=claims.order_by("pk"),
         claim=claim,
-        rows=[_row(request.POST, text) for text in shown],
+        rows=[_row(request.POST, text) | {"marks": marks[text.pk]} for text in shown],
         decisions=DECISIONS.items(),
         totals=[(label, totals[status]) for status, label in Status.choices],
         pending=totals[Status.PENDING],
@@ -86,7 +92,9 @@ def _row(posted: QueryDict, text: CounterNarrative) -> dict[str, Any]:
     }
 
 
-def _decisions(posted: QueryDict, texts: QuerySet[CounterNarrative]) -> Iterator[Decision]:
+def _decisions(
+    posted: QueryDict, texts: QuerySet[CounterNarrative], failed: set[int]
+) -> Iterator[Decision]:
     """Only on texts that the page showed, as it showed them. A run may have added more since."""
     current = {str(text.pk): text for text in texts}
     for pk, state in _seen(posted).items():
@@ -97,8 +105,9 @@ def _decisions(posted: QueryDict, texts: QuerySet[CounterNarrative]) -> Iterator
                 "page. Your other decisions are still below: look them over, and save again."
             )
         status = posted.get(f"text-{pk}", text.status)
-        if status == Status.PENDING:
-            status = posted.get("rest", status)
+        rest = posted.get("rest", status)
+        if status == Status.PENDING and not (rest == Status.APPROVED and text.pk in failed):
+            status = rest
         if status not in Status.values:
             raise InputError(f"{text} has no such decision as {status!r}.")
         yield Decision(text, status, tidy(posted.get(f"wording-{pk}", text.text)))

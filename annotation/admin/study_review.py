@@ -5,7 +5,9 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from analysis.phrases import count
 from annotation.admin.pages import attempt, show
+from annotation.marks import failing, marks_for
 from annotation.models import CounterNarrative, Study
 from annotation.review import review_texts
 
@@ -20,7 +22,15 @@ def review(request: HttpRequest, study: Study) -> HttpResponse:
         attempt(request, lambda: _save_decisions(request, study), "Your decisions are saved.")
         return redirect("admin:study", study.pk)
     texts = study.drafted_texts.select_related("claim").order_by("claim_id", "pk")
-    return show(request, "admin/pages/review.html", "Review texts", study, study=study, texts=texts)
+    marks = marks_for(texts)
+    rows = [{"claim": text.claim, "text": text, "marks": marks[text.pk]} for text in texts]
+    return show(request, "admin/pages/review.html", "Review texts", study, study=study, rows=rows)
+
+
+def warn_of_held_back(request: HttpRequest, number: int) -> None:
+    if number:
+        held = f"{count(number, 'text')} that failed a check"
+        messages.warning(request, f"Left undecided: {held}. Review each by itself.")
 
 
 @transaction.atomic
@@ -31,4 +41,7 @@ def _save_decisions(request: HttpRequest, study: Study) -> None:
         chosen = [pk for pk in ids if request.POST.get(f"text-{pk}") == status]
         review_texts(texts.filter(pk__in=chosen), status, request.user.pk)
     if "approve_rest" in request.POST:
-        review_texts(texts.filter(status=Status.PENDING), Status.APPROVED, request.user.pk)
+        rest = texts.filter(status=Status.PENDING)
+        failed = failing(rest.all())
+        review_texts(rest.exclude(pk__in=failed), Status.APPROVED, request.user.pk)
+        warn_of_held_back(request, len(failed))

@@ -12,7 +12,9 @@ from annotation.admin.forms import TopicScopedForm
 from annotation.admin.imports import upload_texts
 from annotation.admin.pages import AdminWithPages, Page, attempt
 from annotation.admin.review_queue import review_queue
+from annotation.admin.study_review import warn_of_held_back
 from annotation.admin.topics import SHORT_TEXT
+from annotation.marks import failing
 from annotation.models import CounterNarrative
 from annotation.review import review_texts
 
@@ -65,7 +67,11 @@ class TextAdmin(TopicScoped, AdminWithPages):
 
     @admin.action(description="Approve", permissions=["change"])
     def approve(self, request: HttpRequest, texts: QuerySet[CounterNarrative]) -> None:
-        attempt(request, lambda: review_texts(texts, Status.APPROVED, request.user.pk), "Approved.")
+        # This list shows no marks, so only the review pages can overrule one.
+        failed = failing(texts.filter(status=Status.PENDING))
+        sound = texts.exclude(pk__in=failed)
+        attempt(request, lambda: review_texts(sound, Status.APPROVED, request.user.pk), "Approved.")
+        warn_of_held_back(request, len(failed))
 
     @admin.action(description="Reject", permissions=["change"])
     def reject(self, request: HttpRequest, texts: QuerySet[CounterNarrative]) -> None:

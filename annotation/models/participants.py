@@ -22,6 +22,9 @@ class Participant(models.Model):
     consent = models.ForeignKey(
         ConsentVersion, models.RESTRICT, null=True, blank=True, related_name="participants"
     )
+    shares_comments = models.BooleanField(
+        default=False, help_text="They agreed that a model may be given their comments."
+    )
     briefed = models.BooleanField(default=False)
     background = models.JSONField(default=dict, blank=True)
     practised = models.PositiveSmallIntegerField(default=0)

@@ -228,6 +228,11 @@ class Study(models.Model):
     def is_pool(self) -> bool:
         return self.enrolment != self.Enrolment.INVITED
 
+    @property
+    def asks_to_share_comments(self) -> bool:
+        """Only a validation's comments can guide another round of refinement."""
+        return self.kind == self.Kind.VALIDATION
+
 
 class ConsentVersion(models.Model):
     """The consent text as it once stood. Editing a study that has opened adds a version."""

@@ -12,7 +12,7 @@ from annotation.models import Participant, Study
 from annotation.models.studies import new_token
 from annotation.views.screens import Screen, annotator_page, see_other
 from annotation.views.stages import consent_page
-from annotation.views.taking_part import agreed_version
+from annotation.views.taking_part import agreed_version, shares_comments
 
 PROLIFIC_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 VISITOR_KEY = re.compile(r"[A-Za-z0-9_-]{32}")
@@ -35,7 +35,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     note = ""
     if request.POST.get("consent") == "yes":
         if version := agreed_version(request, study):
-            place = enrolment.enrol(study, visitor, version)
+            place = enrolment.enrol(study, visitor, version, shares_comments(request))
             return _send_on(screen, place, visitor) if place else screen.show("full")
         note = "consent_changed"
     if not enrolment.has_room(study):

@@ -68,6 +68,10 @@ def agreed_version(request: HttpRequest, study: Study) -> ConsentVersion | None:
     return current if current and read in (None, current.number) else None
 
 
+def shares_comments(request: HttpRequest) -> bool:
+    return request.POST.get("share_comments") == "yes"
+
+
 def _accept(screen: Screen, participant: Participant) -> HttpResponse | str:
     """Act on a POST. Returns a note for the next page, or a page to show in its place."""
     data, study = screen.request.POST, participant.study
@@ -76,7 +80,7 @@ def _accept(screen: Screen, participant: Participant) -> HttpResponse | str:
         if is_open and data.get("consent") == "yes":
             if (version := agreed_version(screen.request, study)) is None:
                 return "consent_changed"
-            judging.give_consent(participant, version)
+            judging.give_consent(participant, version, shares_comments(screen.request))
     elif "assignment" in data:
         return _accept_answer(screen, participant)
     elif "briefed" in data:

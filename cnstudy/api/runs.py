@@ -119,7 +119,8 @@ class RunsViewSet(TopicViewSet):
 
     def _launch_form(self) -> LaunchForm:
         given = self.given(LaunchSerializer)
-        form_class, parent = JOBS[given["kind"]].form, given.get("parent")
+        parent = given.get("parent")
+        form_class = JOBS[given["kind"]].form_after(parent)
         topic = parent.topic if parent else given.get("topic")
         if form_class is None or topic is None or form_class.needs_parent != bool(parent):
             needs = "parent" if form_class and form_class.needs_parent else "topic, and no parent"

@@ -3,7 +3,8 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
-from agents.loop.plan import Rules
+from agents.checks.choosing import add_check_arguments, chosen_checks
+from agents.management.arguments import add_rule_arguments, chosen_rules
 from agents.models import Run
 from agents.refinement.launch import Start, default_claims, launch_refinement
 from agents.runs.commands import LaunchCommand, assignments
@@ -21,9 +22,8 @@ class Command(LaunchCommand):
         parser.add_argument("--claim", action="append", help="default: all but the pilot set")
         parser.add_argument("--kpi", action="append", help="default: all")
         parser.add_argument("--panel", metavar="NAME", help="default: the topic's first")
-        parser.add_argument("--iterations", type=int, default=Rules.iterations)
-        parser.add_argument("--patience", type=int, default=Rules.patience)
-        parser.add_argument("--no-confirm", action="store_true", help="skip the confirmation")
+        add_rule_arguments(parser)
+        add_check_arguments(parser)
         for name, value in (("technique", "KEY"), ("style", "KEY"), ("example", "TEXT")):
             parser.add_argument(
                 f"--{name}", action="append", metavar=f"KPI={value}", help="where that KPI starts"
@@ -36,13 +36,9 @@ class Command(LaunchCommand):
         panel = find(panels, "name", options["panel"]) if options["panel"] else panels.first()
         claims = [find(topic.claims.all(), "key", key) for key in options["claim"] or []]
         kpis = [find(topic.kpis.all(), "slug", slug) for slug in options["kpi"] or []]
-        rules = Rules(
-            iterations=options["iterations"],
-            patience=options["patience"],
-            confirmation_texts=0 if options["no_confirm"] else Rules.confirmation_texts,
-        )
         claims, kpis = claims or list(default_claims(topic)), kpis or list(topic.kpis.all())
-        return launch_refinement(topic, setup, panel, claims, kpis, rules, _starts(topic, options))
+        chosen = chosen_rules(options), _starts(topic, options), chosen_checks(options)
+        return launch_refinement(topic, setup, panel, claims, kpis, *chosen)
 
 
 def _starts(topic: Topic, options: dict[str, Any]) -> dict[str, Start]:

@@ -1,0 +1,65 @@
+"""Source passages: a list of their own, and a part of each claim's page."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.text import Truncator
+from unfold.admin import StackedInline
+
+from agents.checks.importing import LAYOUT, import_sources
+from agents.models import Source
+from annotation.access.admin import TopicScoped
+from annotation.admin.forms import TopicScopedForm, UploadForm
+from annotation.admin.import_page import Importer, import_page
+from annotation.admin.pages import AdminWithPages, Page, ask_for_topic, chosen_topic, posted
+from annotation.admin.topics import SHORT_TEXT, ClaimAdmin
+from annotation.models import Claim
+
+
+def upload_sources(request: HttpRequest) -> HttpResponse:
+    if (topic := chosen_topic(request)) is None:
+        return ask_for_topic(request, "Import sources", Source)
+    listed = f"{reverse('admin:agents_source_changelist')}?claim__topic__id__exact={topic.pk}"
+    importer = Importer(
+        LAYOUT, lambda content, name: import_sources(content, name, topic), lambda result: listed
+    )
+    intro = "One row a passage, with the columns claim (its id or wording), title and passage."
+    form = UploadForm(*posted(request))
+    return import_page(request, form, importer, f"Import sources: {topic}", Source, intro)
+
+
+@admin.register(Source)
+class SourceAdmin(TopicScoped, AdminWithPages):
+    form = TopicScopedForm
+    pages = [Page("import/", upload_sources, "import_sources", "agents.add_source")]
+    list_before_template = "admin/pages/source_list_buttons.html"
+    list_display = ["title", "opening", "claim_key"]
+    list_filter = ["claim__topic"]
+    list_select_related = ["claim__topic"]
+    search_fields = ["title", "passage"]
+
+    @admin.display(description="Passage")
+    def opening(self, source: Source) -> str:
+        return Truncator(source.passage).chars(120)
+
+    @admin.display(description="Claim", ordering="claim")
+    def claim_key(self, source: Source) -> str:
+        return f"{source.claim.topic}: {source.claim.key}"
+
+
+class SourceInline(StackedInline):
+    model = Source
+    extra = 0
+    formfield_overrides = SHORT_TEXT
+
+
+admin.site.unregister(Claim)
+
+
+@admin.register(Claim)
+class SourcedClaimAdmin(ClaimAdmin):
+    def get_inlines(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        """A new claim has no topic yet in which to ask for the permission."""
+        return [SourceInline] if obj else []

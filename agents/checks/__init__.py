@@ -1,0 +1,1 @@
+"""Sources, and the checks of a text's facts, toxicity and length."""

@@ -1,0 +1,63 @@
+"""Import a table of source passages for a topic's claims."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from agents.models import Source
+from agents.models.checks import PASSAGE_LENGTH, TITLE_LENGTH
+from annotation.imports.catalog import BATCH_SIZE, comparable
+from annotation.models import Claim, Topic
+from annotation.tables import cells
+from annotation.tables.ids import unify_ids
+from annotation.tables.reading import read_table
+from annotation.tables.table import CellError, Layout, Row, quoted
+
+LAYOUT = Layout(
+    required=("claim", "title", "passage"),
+    optional=(),
+    aliases={"claim_id": "claim", "source": "title", "text": "passage"},
+)
+
+
+@dataclass(frozen=True)
+class SourceImport:
+    added: int
+    unchanged: int
+    warnings: list[str]
+
+    def summary(self) -> str:
+        return f"Sources added {self.added:,}, there already {self.unchanged:,}."
+
+
+def import_sources(content: bytes, filename: str, topic: Topic) -> SourceImport:
+    """A claim goes by its id or its wording. A passage that it has already is not added again."""
+    table = read_table(content, filename, LAYOUT)
+    unify_ids(table, ["claim"])
+    with transaction.atomic():
+        claims = list(Topic.objects.select_for_update(no_key=True).get(pk=topic.pk).claims.all())
+        by_key = {claim.key: [claim] for claim in claims}
+        by_wording: dict[str, list[Claim]] = {}
+        for claim in claims:
+            by_wording.setdefault(comparable(claim.text), []).append(claim)
+        stored = Source.objects.filter(claim__topic=topic).values_list("claim", "passage")
+        known = {(claim_id, comparable(passage)) for claim_id, passage in stored}
+        new: list[Source] = []
+
+        def read(row: Row) -> None:
+            name = cells.required(row, "claim")
+            found = by_key.get(name) or by_wording.get(comparable(name), [])
+            if len(found) != 1:
+                several = "several claims, so give its id" if found else f"no claim of {topic.slug}"
+                raise CellError("claim", f"{quoted(name)} names {several}")
+            title, passage = cells.required(row, "title"), cells.required(row, "passage")
+            for column, limit in (("title", TITLE_LENGTH), ("passage", PASSAGE_LENGTH)):
+                if (length := len(row.get(column))) > limit:
+                    raise CellError(column, f"{length:,} characters, and the limit is {limit:,}")
+            if (found[0].pk, comparable(passage)) not in known:
+                known.add((found[0].pk, comparable(passage)))
+                new.append(Source(claim=found[0], title=title, passage=passage))
+
+        table.for_each(read)
+        Source.objects.bulk_create(new, BATCH_SIZE)
+    return SourceImport(len(new), len(table.rows) - len(new), table.warnings)

@@ -1,0 +1,100 @@
+"""A text's latest findings, as marks. What was not checked says so."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from agents.checks.sources import digest, passages_by_claim
+from agents.loop.gate import Findings
+from agents.models import TextCheck
+from agents.roles.checker import CONTRADICTED, NOT_COVERED, SUPPORTED
+from analysis.phrases import count
+from annotation.marks import CAUTION, FAIL, PASS, UNCHECKED, Mark, Marks
+from annotation.models import Claim, CounterNarrative
+
+# Under the limit that SQLite sets on a statement's parameters.
+BATCH = 20_000
+
+
+def marks_of(texts: Iterable[CounterNarrative]) -> dict[int, Marks]:
+    """By each text's primary key."""
+    texts = list(texts)
+    claim_ids = {text.claim_id for text in texts}
+    limits = dict(Claim.objects.filter(pk__in=claim_ids).values_list("pk", "topic__max_words"))
+    passages = passages_by_claim(claim_ids)
+    digests = {pk: digest(passages[pk]) for pk in claim_ids}
+    checks: dict[int, list[TextCheck]] = defaultdict(list)
+    for start in range(0, len(texts), BATCH):
+        for check in TextCheck.objects.filter(text__in=texts[start : start + BATCH]):
+            checks[check.text_id].append(check)
+    return {
+        text.pk: _marks(text, checks[text.pk], digests[text.claim_id], limits[text.claim_id])
+        for text in texts
+    }
+
+
+def marks_from(findings: Findings, rehearsal: bool) -> Marks:
+    length = _length(findings.words, findings.max_words)
+    return Marks(_facts(findings, rehearsal), _toxicity(findings), length)
+
+
+def _marks(
+    text: CounterNarrative, checks: Sequence[TextCheck], sources_digest: str, max_words: int
+) -> Marks:
+    """Each mark is from the latest check that gave one."""
+    marks = Marks(length=_length(len(text.text.split()), max_words)) if text.text else Marks()
+    for check in checks:
+        found = marks_from(Findings.from_dict(check.findings), check.rehearsal)
+        if check.wording != text.text:
+            found = Marks(*(_before_edit(mark) for mark in found))
+        elif check.sources_digest != sources_digest and found.facts.state != UNCHECKED:
+            state = FAIL if found.facts.state == FAIL else CAUTION
+            label = f"{found.facts.label}; the sources have changed since"
+            found = replace(found, facts=replace(found.facts, state=state, label=label))
+        facts, toxicity = _later(marks.facts, found.facts), _later(marks.toxicity, found.toxicity)
+        marks = Marks(facts, toxicity, marks.length)
+    return marks
+
+
+def _before_edit(mark: Mark) -> Mark:
+    return mark if mark.state == UNCHECKED else Mark(mark.name, label="not checked since its edit")
+
+
+def _later(old: Mark, new: Mark) -> Mark:
+    says_nothing = new == Mark(new.name) or (new.state == UNCHECKED and old.state != UNCHECKED)
+    return old if says_nothing else new
+
+
+def _facts(findings: Findings, rehearsal: bool) -> Mark:
+    if not findings.passages:
+        return Mark("Facts")
+    if rehearsal:
+        return Mark("Facts", label="not checked (rehearsal)")
+    if findings.statements is None:
+        return Mark("Facts", label="not checked (the checker gave no valid reply)")
+    found = Counter(each.verdict for each in findings.statements)
+    verdicts = (CONTRADICTED, NOT_COVERED, SUPPORTED)
+    label = ", ".join(f"{found[each]} {each}" for each in verdicts if found[each])
+    label = label or "no statement of fact found"
+    if partly := findings.passages_read < findings.passages:
+        label += f" (in {findings.passages_read} of {findings.passages} passages)"
+    state = FAIL if found[CONTRADICTED] else CAUTION if found[NOT_COVERED] or partly else PASS
+    details = tuple(
+        f"{each.verdict.capitalize()}: {each.statement}"
+        + (f" \u201c{each.quotation}\u201d ({each.source})" if each.quotation else "")
+        for each in findings.statements
+    )
+    return Mark("Facts", state, label, details)
+
+
+def _toxicity(findings: Findings) -> Mark:
+    if findings.toxicity is None:
+        return Mark("Toxicity")
+    state, side = (FAIL, "over") if findings.is_toxic else (PASS, "within")
+    return Mark("Toxicity", state, f"{findings.toxicity:.3f}, {side} {findings.max_toxicity:g}")
+
+
+def _length(words: int, limit: int) -> Mark:
+    if words > limit:
+        return Mark("Length", FAIL, f"{count(words, 'word')}, over {limit}")
+    return Mark("Length", PASS, count(words, "word"))

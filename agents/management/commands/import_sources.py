@@ -1,0 +1,20 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from agents.checks.importing import import_sources
+from annotation.management.base import find
+from annotation.models import Topic
+from annotation.tables.commands import ImportCommand
+
+
+class Command(ImportCommand):
+    help = "Attach a file's source passages to a topic's claims. Columns: claim, title, passage."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--topic", required=True, metavar="SLUG")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        topic = find(Topic.objects.all(), "slug", options["topic"])
+        self.report(import_sources(self.read(options["file"]), options["file"], topic))

@@ -1,0 +1,69 @@
+"""The checker sets a reply's factual statements against the sources. Code verifies its quotes."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from agents.roles.crew import Question
+from agents.roles.passages import Passage
+from agents.roles.replies import TEXT, InvalidReply, list_of, object_of, wording
+
+SUPPORTED, CONTRADICTED, NOT_COVERED = "supported", "contradicted", "not covered"
+MOST_STATEMENTS = 12
+QUOTATION_WORDS = 60
+# In bytes, which is about three words in any script. Less would be found in almost any passage.
+SHORTEST_QUOTATION = 15
+TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014", "''\"\"---")
+# Where these meet, a cut would make "possible" of "impossible", or "5" of "1.5".
+WITHIN_WORD = r"[0-9A-Za-z\u00c0-\u052f]"
+
+
+@dataclass(frozen=True)
+class Statement:
+    statement: str
+    verdict: str
+    # Both are empty for a statement that the sources do not cover.
+    quotation: str = ""
+    source: str = ""
+
+
+def check_question(claim: str, text: str, passages: Sequence[Passage]) -> Question[list[Statement]]:
+    verdict = {"type": "string", "enum": [SUPPORTED, CONTRADICTED, NOT_COVERED]}
+    entry = object_of({"statement": TEXT, "quotation": TEXT, "verdict": verdict})
+    schema = object_of({"statements": list_of(entry, MOST_STATEMENTS, at_least=0)})
+    numbered = "\n\n".join(f"[{n}] {each.text}" for n, each in enumerate(passages, start=1))
+
+    def read(content: dict[str, Any]) -> list[Statement]:
+        return [_verified(entry, passages) for entry in content["statements"]]
+
+    fields = {"claim": claim, "text": text, "sources": numbered}
+    return Question("checker", fields, schema, QUOTATION_WORDS, read)
+
+
+def is_quoted(quotation: str, passage: str) -> bool:
+    """Word for word, but for case, spacing, the shape of quotation marks and a closing stop."""
+    wanted, given = (_plain(each).strip(" \"'.") for each in (quotation, passage))
+    if not wanted or (len(wanted.encode()) < SHORTEST_QUOTATION and wanted != given):
+        return False
+    before = rf"(?<!{WITHIN_WORD})(?<!\d[.,](?=\d))" if re.match(WITHIN_WORD, wanted) else ""
+    after = rf"(?!{WITHIN_WORD})(?!(?<=\d)[.,]\d)" if re.match(WITHIN_WORD, wanted[-1]) else ""
+    return re.search(before + re.escape(wanted) + after, given) is not None
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).translate(TYPOGRAPHY).casefold().split())
+
+
+def _verified(entry: dict[str, str], passages: Sequence[Passage]) -> Statement:
+    statement = wording(entry["statement"])
+    if entry["verdict"] == NOT_COVERED:
+        return Statement(statement, NOT_COVERED)
+    for passage in passages:
+        if is_quoted(entry["quotation"], passage.text):
+            quotation = wording(entry["quotation"])
+            return Statement(statement, entry["verdict"], quotation, passage.title)
+    raise InvalidReply(
+        "A quotation was not in the sources. Copy one unbroken run of a few words or more."
+    )

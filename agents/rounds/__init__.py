@@ -1,0 +1,1 @@
+"""Refining again, with what people made of the last round."""

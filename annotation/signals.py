@@ -1,0 +1,8 @@
+"""Where packages above this one can join in, without this one importing them."""
+
+from django.dispatch import Signal
+
+# Sent with `participant`, inside the transaction that deletes what they gave.
+withdrawing = Signal()
+# Sent with `texts`. A receiver returns their Marks, by each text's primary key.
+marks_wanted = Signal()
