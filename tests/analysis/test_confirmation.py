@@ -1,12 +1,13 @@
 import math
 
+import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.weightstats import CompareMeans
 
-from analysis.confirmation import benjamini_hochberg, welch_gain
+from analysis.confirmation import benjamini_hochberg, mean_gain, welch_gain
 
 SCORES = st.lists(st.integers(0, 100), min_size=2, max_size=12)
 
@@ -45,3 +46,16 @@ def test_values_that_are_not_numbers_are_refused():
         welch_gain([1, 2], [1, math.nan])
     with pytest.raises(ValueError, match="between 0 and 1, not nan"):
         benjamini_hochberg([0.1, math.nan])
+
+
+def test_the_mean_gain_covers_the_truth_where_generators_differ_in_gain_and_spread():
+    rng = np.random.default_rng(0)
+    gains, spreads = (0, 4, 11), (2, 6, 12)
+
+    def draw():
+        worlds = zip(gains, spreads, strict=True)
+        pairs = [(rng.normal(50, sd, 10), rng.normal(50 + gain, sd, 10)) for gain, sd in worlds]
+        return mean_gain(pairs, unchanged=2)
+
+    found = [draw() for _ in range(1000)]
+    assert 0.935 < np.mean([each.low < 15 / 5 < each.high for each in found]) < 0.965

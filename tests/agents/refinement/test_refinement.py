@@ -133,3 +133,20 @@ def test_a_real_model_cannot_refine_for_a_panel_of_placeholders(moon, model):
     moon.panels.update(rehearsal=True)
     with pytest.raises(CommandError, match="placeholders from a rehearsal"):
         refine(*SMALL)
+
+
+def test_held_out_personas_confirm_and_do_nothing_else(model):
+    Persona.objects.filter(pseudonym="Reader c").update(held_out=True)
+    model.edit = scored_by(lambda version: 20 * version)
+    run = refine(*SMALL, "--iterations", 2)
+    raters = {
+        ("confirm" in call.key, "Private summary c" in call.system)
+        for call in run.calls.filter(role="evaluator")
+    }
+    assert raters == {(True, True), (False, False)}
+    result = report(run)
+    assert not any("Missing" in warning for warning in result["warnings"])
+    found, own = result["headline"], result["generators"][0]["confirmation"]
+    assert (found["result"], found["low"]) == ("gain", pytest.approx(own["low"]))
+    sentence = f"Confirmed gain: on fresh texts, the best prompt scored {own['gain']:+.1f} points"
+    assert sentence in command("run_report", run.pk, "--format", "html")
