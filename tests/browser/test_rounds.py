@@ -70,6 +70,7 @@ def test_a_comment_from_the_first_round_reaches_the_manager_in_the_second(tmp_pa
         researcher.locator("input[name=iterations]").fill("2")
         researcher.get_by_label("Confirm each gain").uncheck()
         press(researcher, "Launch")
+        expect(researcher.get_by_text("The run is done.")).to_be_visible()
         follow(researcher, "Draft a validation study")
         first_run = researcher.url.partition("add/")[0] + "1/"
         researcher.locator("input[name=annotators]").fill("1")
