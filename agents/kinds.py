@@ -8,6 +8,7 @@ KINDS = {
     "personas": "agents.personas.building_job.JOB",
     "fidelity": "agents.personas.fidelity_job.JOB",
     "pilot": "agents.pilot.job.JOB",
+    "calibration": "agents.calibration.job.JOB",
     "refinement": "agents.refinement.job.JOB",
     "validation": "agents.refinement.validation_job.JOB",
     "gap-validation": "agents.validation.gap_job.JOB",

@@ -46,8 +46,13 @@ def clustered_interval(
     spread, n = share * (1 - share), independent or total
     # Clustering never counts as more evidence than independent choices would be.
     effective_n = spread / variance if variance * n > spread else n
-    weight = stats.t.ppf(0.975, n_clusters - 1) ** 2 / effective_n
+    return wilson_interval(share, effective_n, n_clusters - 1)
+
+
+def wilson_interval(share: float, n: float, degrees_of_freedom: float) -> tuple[float, float]:
+    """With Student's t, for an effective sample size `n` that was itself estimated."""
+    weight = stats.t.ppf(0.975, degrees_of_freedom) ** 2 / n
     centre = (share + weight / 2) / (1 + weight)
-    margin = np.sqrt(weight * spread + weight**2 / 4) / (1 + weight)
+    margin = np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
     # Rounding must not push an end past the share itself, or past 0 or 1.
     return float(np.clip(centre - margin, 0, share)), float(np.clip(centre + margin, share, 1))

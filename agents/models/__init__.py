@@ -1,3 +1,4 @@
+from agents.models.calibration import PairRating
 from agents.models.claims import Cluster, ClusterMap, EmbeddedBatch
 from agents.models.evaluations import Attribution, ClaimRating, SafetyText, SimulationText
 from agents.models.panels import Panel, Persona
@@ -20,6 +21,7 @@ __all__ = [
     "Generator",
     "Iteration",
     "ModelProfile",
+    "PairRating",
     "Panel",
     "Persona",
     "Post",

@@ -1,5 +1,6 @@
 """A stage's results in a few sentences. They are its report's own, so the two cannot differ."""
 
+from agents.calibration import document as calibration
 from agents.models import Run
 from agents.reports import run_report
 from agents.runs.jobs import JOBS
@@ -10,7 +11,12 @@ from annotation.models import Study
 from annotation.reports import report_document, study_report
 
 # These kinds' figures take seconds to draw, so their sentences are made alone.
-FINDINGS = {"themes": themes.findings, "safety": safety.findings, "simulation": simulation.findings}
+FINDINGS = {
+    "calibration": calibration.findings,
+    "themes": themes.findings,
+    "safety": safety.findings,
+    "simulation": simulation.findings,
+}
 
 
 def run_headline(run: Run) -> tuple[str, ...]:

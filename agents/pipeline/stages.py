@@ -3,6 +3,7 @@
 from django.urls import reverse
 from django.utils.http import urlencode
 
+from agents.calibration.people import judged_studies
 from agents.launch_fields import SENSITIVE
 from agents.models import Run
 from agents.personas.fidelity import testable_panels
@@ -24,6 +25,7 @@ def stages_of(topic: Topic) -> list[Stage]:
         work.fidelity(),
         work.pilot_texts(),
         work.pilot_study(),
+        work.calibration(),
         work.refinement(),
         work.themes(),
         work.validation(),
@@ -133,6 +135,13 @@ class _Work:
         stage.finished = any(study.status == Study.Status.CLOSED for study in studies)
         new = _link("New study", self._address("admin:study_new", topic=self.topic.slug), ADD_STUDY)
         return _provided(stage, bool(self.approved), "approved texts", new)
+
+    def calibration(self) -> Stage:
+        about = "A panel judges the pairs that people judged, to show whether it can be trusted."
+        stage = Stage("Calibration", about, runs=self.runs("calibration"), optional=True)
+        action = self._launch("Calibrate a panel", "calibration", "annotation.view_study")
+        able = bool(self.panels) and judged_studies(self.topic).exists()
+        return _provided(stage, able, "a panel, and a study with judgments", action)
 
     def refinement(self) -> Stage:
         about = "Agents rewrite each prompt from a panel's ratings."

@@ -6,6 +6,7 @@ from django import forms
 from django.http import QueryDict
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
+from agents.calibration.standing import Standing, chosen_standing
 from agents.loop.plan import Rules
 from agents.models import Panel, Run
 from agents.refinement.launch import MOST_EXAMPLES, Start, default_claims, launch_refinement
@@ -77,6 +78,9 @@ class RefinementForm(LaunchForm):
         )
         self.fields.update(fields)
         return list(fields)
+
+    def calibration(self) -> Standing | None:
+        return chosen_standing(self.cleaned_data) if self.is_bound else None
 
     def folded(self) -> dict[str, list[str]]:
         starts = {

@@ -1,0 +1,58 @@
+"""The people's side of a calibration. It is read afresh each time, and never stored with a run."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef, QuerySet
+
+from annotation.models import Assignment, Judgment, Pair, Study, Topic
+
+# The ids of two texts, the lower first.
+Texts = tuple[int, int]
+
+
+def judged_studies(topic: Topic) -> QuerySet[Study]:
+    judged = Judgment.objects.filter(assignment__participant__study=OuterRef("pk"))
+    return topic.studies.filter(Exists(judged))
+
+
+def annotators_by_pair(study: Study) -> Counter[Texts]:
+    """How many people judged each pair of texts. The study may ask it once for each KPI."""
+    judged = _counted(study).filter(Exists(Judgment.objects.filter(assignment=OuterRef("pk"))))
+    found: Counter[Texts] = Counter()
+    for one, other, n in judged.values_list("pair__first", "pair__second").annotate(
+        Count("participant", distinct=True)
+    ):
+        found[_in_order(one, other)] += n
+    return found
+
+
+def choices_on(study: Study, pairs: Collection[Texts]) -> list[tuple[Any, ...]]:
+    """Rows of annotator, KPI slug, the ids of the left, right and chosen texts, and pair type."""
+    texts = {text for pair in pairs for text in pair}
+    among = study.pairs.filter(first__in=texts, second__in=texts)
+    wanted = [
+        pk
+        for pk, one, other in among.values_list("pk", "first", "second")
+        if _in_order(one, other) in pairs
+    ]
+    judgments = Judgment.objects.filter(assignment__in=_counted(study).filter(pair__in=wanted))
+    return list(
+        judgments.values_list(
+            *("assignment__participant", "kpi__slug", "assignment__left", "assignment__right"),
+            *("chosen", "assignment__pair__pair_type"),
+        )
+    )
+
+
+def _counted(study: Study) -> QuerySet[Assignment]:
+    """Those that the study's own report counts."""
+    assignments = Assignment.objects.filter(
+        participant__study=study, participant__withdrawn_at=None, participant__excluded=False
+    )
+    return assignments.exclude(pair__pair_type__in=Pair.AUXILIARY)
+
+
+def _in_order(one: int, other: int) -> Texts:
+    return min(one, other), max(one, other)
