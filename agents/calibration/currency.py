@@ -20,6 +20,8 @@ def why_not_real(run: Run) -> str:
     """Why its verdicts say nothing of any panel and model, or an empty string."""
     if run.is_rehearsal:
         return "rehearsal"
+    if run.study is None:
+        return "its study has been deleted"
     if is_simulated(run):
         return "simulated judgments"
     if run.model_changes:

@@ -41,6 +41,8 @@ def caveat(run: Run, row: t.Row) -> str:
 
 
 def findings(run: Run, report: Report) -> tuple[str, ...]:
+    if run.study is None:
+        return ("The study has been deleted, so there are no people to compare the panel with.",)
     names = kpi_names(run)
     return (
         f"The panel {report['panel']} ({count(report['n_personas'], 'persona')}) "

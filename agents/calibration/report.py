@@ -160,7 +160,7 @@ def _data_warnings(run: Run, choices: "pd.DataFrame", pairs: "pd.DataFrame") -> 
             "pair only where it answered in both orders."
         )
     lost = len(inputs["pairs"]) - len(pairs.drop_duplicates(["claim", "first", "second"]))
-    if lost and run.status == Run.Status.DONE:
+    if lost and run.study and run.status == Run.Status.DONE:
         yield (
             f"Left out of every figure: {count(lost, 'sampled pair')} whose annotators have since "
             "withdrawn or been excluded, or that no persona judged in both orders."
