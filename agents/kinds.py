@@ -9,6 +9,7 @@ KINDS = {
     "fidelity": "agents.personas.fidelity_job.JOB",
     "pilot": "agents.pilot.job.JOB",
     "calibration": "agents.calibration.job.JOB",
+    "checks": "agents.checks.job.JOB",
     "refinement": "agents.refinement.job.JOB",
     "validation": "agents.refinement.validation_job.JOB",
     "gap-validation": "agents.validation.gap_job.JOB",

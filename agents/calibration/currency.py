@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from agents.calibration.launch import quality_of
+from agents.calibration.launch import guiding_readers, quality_of
 from agents.models import ModelProfile, Panel, Run
-from agents.personas.readers import stored_readers
 
 # Replies can differ with any of these. Two hosts can serve different weights under one id.
 MODEL_SETTINGS = ("provider", "model_id", "base_url", "temperature")
@@ -35,7 +34,7 @@ def has_model(run: Run, profile: ModelProfile) -> bool:
 
 
 def has_personas(run: Run, panel: Panel) -> bool:
-    return _as_told(run.inputs["readers"]) == _as_told(stored_readers(panel.personas.all()))
+    return _as_told(run.inputs["readers"]) == _as_told(guiding_readers(panel))
 
 
 def redefined_kpis(run: Run) -> list[str]:

@@ -35,8 +35,8 @@ def launch_calibration(
     if panel.topic_id != study.topic_id:
         raise InputError(f"The panel {panel} and the study {study} belong to different topics.")
     panel.check_fit_for(setup.profile)
-    if not (readers := stored_readers(panel.personas.all())):
-        raise InputError(f"The panel {panel} has no personas. Add some first.")
+    if not (readers := guiding_readers(panel)):
+        raise InputError(f"The panel {panel} has no personas that guide a refinement. Add some.")
     if setup.profile and not setup.profile.is_rehearsal and is_rehearsal(study):
         raise InputError(
             f"The study {study.name} holds placeholder texts from a rehearsal, so a real model "
@@ -51,6 +51,11 @@ def launch_calibration(
         **_sample(study, max_pairs, setup.seed),
     }
     return launch(KIND, study.topic, setup, inputs, study=study)
+
+
+def guiding_readers(panel: Panel) -> list[dict[str, Any]]:
+    """Those whose mean a refinement climbs. Held-out personas only confirm its gain."""
+    return stored_readers(panel.personas.filter(held_out=False))
 
 
 def quality_of(kpi: Kpi) -> dict[str, str]:

@@ -59,6 +59,8 @@ def standing(panel: Panel, profile: ModelProfile) -> Standing:
     notes = [faults[run] for run in runs[:1] if faults[run]]
     if holding and TemplateVersion.objects.filter(name__in=list(EVALUATOR.templates)).exists():
         notes.append("The evaluator's prompt has been edited. Calibration does not test that edit.")
+    if holding and panel.personas.filter(held_out=True).exists():
+        notes.append("The personas held out for confirmation are not part of a calibration.")
     if len(holding) > MOST_STUDIES:
         notes.append(f"These are the latest {MOST_STUDIES} of {len(holding)} studies.")
     url = launch_url(KIND, topic=topic.slug, panel=panel.pk, model=profile.pk)

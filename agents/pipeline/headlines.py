@@ -2,6 +2,7 @@
 
 from agents.calibration import document as calibration
 from agents.models import Run
+from agents.refinement import document as refinement
 from agents.reports import run_report
 from agents.runs.jobs import JOBS
 from agents.safety import report as safety
@@ -13,6 +14,7 @@ from annotation.reports import report_document, study_report
 # These kinds' figures take seconds to draw, so their sentences are made alone.
 FINDINGS = {
     "calibration": calibration.findings,
+    "refinement": refinement.findings,
     "themes": themes.findings,
     "safety": safety.findings,
     "simulation": simulation.findings,

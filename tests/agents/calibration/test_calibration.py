@@ -8,6 +8,7 @@ from django.urls import reverse
 from agents.calibration.people import annotators_by_pair, choices_on
 from agents.calibration.standing import standing
 from agents.models import ModelProfile, Panel, Persona, Run
+from agents.pipeline.headlines import run_headline
 from agents.reports import run_report
 from annotation.models import CounterNarrative, Judgment, Kpi, Study
 from annotation.participants import exclude
@@ -80,10 +81,12 @@ def test_a_verdict_holds_only_for_what_was_tested(study, model):
     run = calibrate("--max-pairs", 2)
     assert verdict(run)["reason"] == "few_pairs"
     Persona.objects.update(pseudonym="Renamed")
+    Panel.objects.get().personas.create(pseudonym="Spare", summary="Confirms.", held_out=True)
     second_model("twin", model_id="fake-1")
     assert all(standing_now(name).verdicts for name in ("fake", "twin"))
     changes = [
-        (Persona.objects.all(), "summary", "Another reader.", "personas have changed"),
+        (Persona.objects.filter(held_out=False), "summary", "Another.", "personas have changed"),
+        (Persona.objects.filter(pseudonym="Spare"), "held_out", False, "personas have changed"),
         (ModelProfile.objects.filter(name="fake"), "model_id", "fake-2", "another id"),
         (Study.objects.all(), "simulated", True, "simulated judgments"),
         (Run.objects.all(), "model_changes", [CHANGE], "changed midway"),
@@ -113,7 +116,7 @@ def test_the_report_follows_exclusion_and_withdrawal(study):
     command("annotator", "people", ANNOTATORS[1], "delete-data")
     assert [row["n_people"] for row in table(run, "pairs")] == [1] * 3
     assert verdict(run)["people_agreement"] is None
-    assert "with each other is unknown" in command("run_report", run.pk, "--format", "html")
+    assert "with each other is unknown" in run_headline(run)[1]
     exclude(study.participants.last(), "Too fast.")
     assert (verdict(run)["n_pairs"], verdict(run)["agreement"]) == (0, None)
     assert "3 sampled pairs whose annotators" in command("run_report", run.pk, "--format", "html")
@@ -139,9 +142,7 @@ def test_the_form_launches_a_labelled_rehearsal_from_the_study(study, admin_clie
     assert verdict(Run.objects.get())["verdict"] is None
     run = start("resume", nudges[-1], model=None)
     assert run.calls.count() == line.calls == 6
-    assert (
-        "no real verdict: rehearsal" in admin_client.get(reverse("admin:run", args=[run.pk])).text
-    )
+    assert "(no real verdict: rehearsal)" in run_headline(run)[1]
     assert not standing_now("dry").verdicts
     for name in ("verdicts", "measures", "by_score_gap", "pairs", "ratings"):
         assert {(row["rehearsal"], row["simulated"]) for row in table(run, name)} == {(1, 0)}

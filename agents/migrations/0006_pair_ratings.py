@@ -7,7 +7,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('agents', '0004_wider_seeds'),
+        ('agents', '0005_checks_and_rounds'),
     ]
 
     operations = [
