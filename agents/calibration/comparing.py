@@ -105,9 +105,9 @@ def _finding(name: str, row: t.Row, one: Run, other: Run) -> str:
         outcome = "these pairs do not show which is closer to people"
     return (
         f"{name}: {outcome}. On {count(row['n_pairs'], 'pair')}, run {one.pk} agreed "
-        f"{say.share(row['one'])} of the time and run {other.pk} {say.share(row['other'])}, where "
-        f"chance is {row['chance']:.0%}. The difference is {say.points(row['difference'])} points "
-        f"(95% interval {_span(row)})."
+        f"{say.share(row['one'])} of the time and run {other.pk} agreed "
+        f"{say.share(row['other'])}, where chance is {row['chance']:.0%}. The difference is "
+        f"{say.points(row['difference'])} points (95% interval {_span(row)})."
     )
 
 

@@ -48,7 +48,7 @@ def findings(run: Run, report: Report) -> tuple[str, ...]:
         f"The panel {report['panel']} ({count(report['n_personas'], 'persona')}) "
         f"{'judged' if run.status == Run.Status.DONE else 'was given'} {report['n_pairs']:,} of "
         f"{count(report['pairs_available'], 'pair')} from the study {run.study}, in both orders. "
-        f"It is compared with {count(report['n_annotators'], _who(report))}.",
+        f"It is compared with the choices of {count(report['n_annotators'], _who(report))}.",
         *(say.verdict_sentences(names[r["kpi"]], r, caveat(run, r)) for r in report["verdicts"]),
     )
 

@@ -78,10 +78,13 @@ def position_finding(name: str, panel: t.Row, people: t.Row) -> str:
 def length_finding(name: str, panel: t.Row, people: t.Row, difference: t.Row) -> str:
     if not panel["n_pairs"]:
         return f"{name}: no pair's texts differ enough in length to tell."
-    lean = {1: "leans to longer replies more than", -1: "leans to shorter replies more than"}
+    lean = {
+        1: "prefers longer replies more often than people do",
+        0: "shows no clear length bias beyond people's",
+        -1: "prefers longer replies less often than people do",
+    }
     return (
-        f"{name}: the panel {lean.get(side_of(difference), 'treats length much as')} people do"
-        f"{'' if side_of(difference) else ', as far as these pairs show'}. It preferred the longer "
+        f"{name}: the panel {lean[side_of(difference)]}. It preferred the longer "
         f"{share(panel['value'])} of the time, and people {share(people['value'])}, where chance "
         f"is {panel['chance']:.0%}."
     )
