@@ -1,3 +1,4 @@
+from agents.models.calibration import PairRating
 from agents.models.checks import Source, TextCheck
 from agents.models.claims import Cluster, ClusterMap, EmbeddedBatch
 from agents.models.evaluations import Attribution, ClaimRating, SafetyText, SimulationText
@@ -21,6 +22,7 @@ __all__ = [
     "Generator",
     "Iteration",
     "ModelProfile",
+    "PairRating",
     "Panel",
     "Persona",
     "Post",

@@ -1,5 +1,6 @@
 """A stage's results in a few sentences. They are its report's own, so the two cannot differ."""
 
+from agents.calibration import document as calibration
 from agents.models import Run
 from agents.refinement import document as refinement
 from agents.reports import run_report
@@ -12,6 +13,7 @@ from annotation.reports import report_document, study_report
 
 # These kinds' figures take seconds to draw, so their sentences are made alone.
 FINDINGS = {
+    "calibration": calibration.findings,
     "refinement": refinement.findings,
     "themes": themes.findings,
     "safety": safety.findings,

@@ -6,6 +6,7 @@ from django import forms
 from django.http import QueryDict
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
+from agents.calibration.standing import Standing, chosen_standing
 from agents.checks.choosing import ChecksForm, check_values, usual_toxicity
 from agents.loop.plan import Rules
 from agents.models import Panel, Run
@@ -38,6 +39,9 @@ class LoopForm(ChecksForm):
         label="Confirm each gain",
         help_text="Compares the first prompt and the best on fresh texts. Peaks alone mislead.",
     )
+
+    def calibration(self) -> Standing | None:
+        return chosen_standing(self.cleaned_data) if self.is_bound else None
 
     def rules(self) -> Rules:
         data = self.cleaned_data
