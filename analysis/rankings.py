@@ -1,6 +1,7 @@
 """Texts ranked within each claim and KPI, from all annotators' choices together."""
 
 from itertools import repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,33 +20,50 @@ UNCONNECTED = (
 )
 
 
+class Place(NamedTuple):
+    text: Any
+    component: int
+    copeland: int
+    strength: float
+    low: float
+    high: float
+    rank: int
+    n_pairs: int
+
+
 def rankings(judgments: pd.DataFrame) -> Result:
     """Pooled Bradley-Terry strengths from prepared judgments, best first in each component."""
     rows = []
     warnings = Warnings()
     for (claim, kpi), choices in groups(judgments, COLUMNS[:2]):
-        pooled = Comparisons.of(choices)
-        component_of_pair = pooled.components()[pooled.left]
-        if component_of_pair.max() > 1:
+        places = ranked(Comparisons.of(choices))
+        if places[-1].component > 1:
             warnings.add(UNCONNECTED, claim=claim, kpi=kpi)
-        for component in range(1, component_of_pair.max() + 1):
-            part = pooled.where(component_of_pair == component)
-            strengths = fit_strengths(part)
-            margins = Z_95 * standard_errors(part, strengths)
-            # Tied texts share the best of their places: 1, 1, 3.
-            places = average_ranks(-strengths)
-            ranks = np.searchsorted(np.sort(places), places) + 1
-            texts = zip(
-                repeat(claim),
-                repeat(kpi),
-                part.texts,
-                repeat(component),
-                part.copeland(),
-                strengths,
-                strengths - margins,
-                strengths + margins,
-                ranks,
-                part.appearances(),
-            )
-            rows += sorted(texts, key=lambda row: row[COLUMNS.index("rank")])
+        rows += [(claim, kpi, *place) for place in places]
     return Result({"rankings": pd.DataFrame(rows, columns=COLUMNS)}, warnings.lines())
+
+
+def ranked(pooled: Comparisons) -> list[Place]:
+    """By component, and best first in each."""
+    rows = []
+    component_of_pair = pooled.components()[pooled.left]
+    for component in range(1, component_of_pair.max() + 1):
+        part = pooled.where(component_of_pair == component)
+        strengths = fit_strengths(part)
+        margins = Z_95 * standard_errors(part, strengths)
+        # Tied texts share the best of their places: 1, 1, 3.
+        places = average_ranks(-strengths)
+        ranks = np.searchsorted(np.sort(places), places) + 1
+        texts = map(
+            Place,
+            part.texts,
+            repeat(component),
+            part.copeland(),
+            strengths,
+            strengths - margins,
+            strengths + margins,
+            ranks,
+            part.appearances(),
+        )
+        rows += sorted(texts, key=lambda place: place.rank)
+    return rows

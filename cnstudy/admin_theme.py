@@ -42,7 +42,10 @@ MENU = {
         _page("Review queue", "fact_check", "review_queue", "annotation.change_counternarrative"),
         _item("Posts", "dynamic_feed", "agents.postset", "agents.view_sensitive"),
     ],
-    "People": [_item("Studies", "compare", "annotation.study")],
+    "People": [
+        _item("Studies", "compare", "annotation.study"),
+        _page("Results library", "local_library", "library", "annotation.view_study"),
+    ],
     "Agents": [
         _item("Runs", "autorenew", "agents.run"),
         _item("Models", "memory", "agents.modelprofile"),

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from agents.admin import pipeline
+from agents.library import pages as library
 from agents.topic_loading import merge_topic_file, shipped_topics, topic_source
 from annotation.admin.forms import UploadForm
 from annotation.admin.pages import Page, form_page, posted, warn
@@ -53,6 +54,7 @@ class TopicLoadingAdmin(TopicAdmin):
     pages = [
         *TopicAdmin.pages,
         *pipeline.PAGES,
+        *library.PAGES,
         Page("load/", upload_topic, "load_topic", "annotation.add_topic"),
     ]
 

@@ -1,0 +1,1 @@
+"""The results library: approved replies, ranked by what people chose. See docs/library.md."""

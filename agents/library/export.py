@@ -1,0 +1,60 @@
+"""The library as a table: a row for each approved text, KPI and wording of its question."""
+
+from collections.abc import Generator
+from dataclasses import asdict
+
+from agents.library.evidence import evidence_of
+from agents.library.listing import Entry, entries, library_texts
+from agents.library.provenance import Provenance, provenance_of, with_origins
+from agents.library.sources import Sources
+from annotation.exports import Row
+from annotation.models import CounterNarrative, Topic
+from annotation.tables.text import tidy
+
+FIGURES = ("group", "rank", "strength", "low", "high", "wins", "judgments", "annotators")
+COLUMNS = (
+    *("claim", "id", "text", "ai_generated", "label", "kpi", "question", "evidence"),
+    *FIGURES,
+    *("studies", "run", "model", "prompt_run", "generator", "prompt_version", "edited"),
+    *("approver", "approved_at", "technique", "style", "condition", "rehearsal", "claim_text"),
+)
+
+
+def library_rows(topic: Topic) -> Generator[Row]:
+    sources, kpis = Sources.of(topic), list(topic.kpis.all())
+    slugs = dict(topic.studies.values_list("pk", "slug"))
+    for claim in topic.claims.filter(pk__in=library_texts().values("claim")):
+        texts = list(with_origins(library_texts().filter(claim=claim)))
+        provenance, evidence = provenance_of(texts), evidence_of(claim, sources)
+        about = {text.pk: _about(text, provenance[text.pk]) for text in texts}
+        for kpi in kpis:
+            for entry in entries(list(about), kpi, evidence):
+                yield about[entry.text_id] | {"kpi": kpi.slug} | _evidence(entry, sources, slugs)
+
+
+def _about(text: CounterNarrative, provenance: Provenance) -> Row:
+    return asdict(provenance) | {
+        "claim": text.claim.key,
+        "id": text.key,
+        "text": tidy(text.text),
+        "run": provenance.run_id,
+        "prompt_run": provenance.prompt_run_id,
+        "edited": None if provenance.edited is None else int(provenance.edited),
+        "approved_at": text.reviewed_at.isoformat() if text.reviewed_at else "",
+        "technique": text.technique.name if text.technique else "",
+        "style": text.style.name if text.style else "",
+        "condition": text.condition,
+        "rehearsal": int(text.origin == CounterNarrative.Origin.REHEARSAL),
+        "claim_text": tidy(text.claim.text),
+    }
+
+
+def _evidence(entry: Entry, sources: Sources, slugs: dict[int, str]) -> Row:
+    if entry.ranking is None or entry.standing is None:
+        nothing = {"evidence": "none", "question": "", "studies": ""}
+        return dict.fromkeys(FIGURES) | {"wins": 0, "judgments": 0, "annotators": 0} | nothing
+    return entry.standing._asdict() | {
+        "evidence": "simulated" if sources.simulated else "human",
+        "question": entry.ranking.question,
+        "studies": " ".join(slugs[pk] for pk in entry.ranking.study_ids),
+    }

@@ -1,0 +1,53 @@
+"""Bradley-Terry over the judgments that count, for each KPI and wording of its question."""
+
+import numpy as np
+import pandas as pd
+
+from agents.library.counting import counted_judgments
+from agents.library.evidence import Evidence, Ranking, Standing
+from agents.library.sources import Sources
+from analysis.comparisons import Comparisons
+from analysis.rankings import ranked
+from analysis.threads import one_thread
+from annotation.models import Claim
+
+
+def fit_evidence(claim: Claim, sources: Sources) -> Evidence:
+    rows, left_out = counted_judgments(claim, sources)
+    if rows.empty:
+        return Evidence((), left_out)
+    studies_asking: dict[tuple[int, str], list[int]] = {}
+    for (study, kpi), question in sources.questions.items():
+        studies_asking.setdefault((kpi, question), []).append(study)
+    rankings = []
+    for (kpi, question), studies in studies_asking.items():
+        choices = rows[(rows["kpi"] == kpi) & rows["study"].isin(studies)]
+        if not choices.empty:
+            studies = sorted(choices["study"].unique().tolist())
+            totals = len(choices), choices["person"].nunique()
+            rankings.append(Ranking(kpi, question, tuple(studies), *totals, _standings(choices)))
+    return Evidence(tuple(rankings), left_out)
+
+
+def _standings(choices: pd.DataFrame) -> tuple[Standing, ...]:
+    sides = np.concatenate([choices["left"], choices["right"]])
+    texts, places = np.unique(sides, return_inverse=True)
+    signs = np.where(choices["chosen"] == choices["left"], 1, -1)
+    left, right = np.split(places, 2)
+    people = pd.Series(np.tile(choices["person"], 2)).groupby(sides).nunique()
+    with one_thread():
+        fitted = ranked(Comparisons(texts, left, right, signs))
+    return tuple(
+        Standing(
+            text_id=int(place.text),
+            group=place.component,
+            rank=int(place.rank),
+            strength=float(place.strength),
+            low=float(place.low),
+            high=float(place.high),
+            wins=int(place.n_pairs + place.copeland) // 2,
+            judgments=int(place.n_pairs),
+            annotators=int(people[place.text]),
+        )
+        for place in fitted
+    )

@@ -1,0 +1,107 @@
+"""The library's page, one claim and KPI at a time, and its download."""
+
+import io
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+
+from agents.library.evidence import Evidence, evidence_of, kept_evidence
+from agents.library.export import COLUMNS, library_rows
+from agents.library.listing import Entry, entries, library_texts
+from agents.library.provenance import provenance_of, with_origins
+from agents.library.sources import Sources
+from annotation.admin.pages import Page, ask_for_topic, chosen_topic, show
+from annotation.models import Claim, Kpi, Topic
+from annotation.tables.writing import WRITERS
+
+TITLE = "Results library"
+# It shows texts and their runs, besides what the studies found.
+PERMISSION, ALSO_NEEDED = (
+    "annotation.view_study",
+    ("annotation.view_counternarrative", "agents.view_run"),
+)
+FORMATS = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSON Lines"}
+TEXTS_A_PAGE = 50
+# With more answered pairs than this in the topic, the page opens before its ranking is ready.
+RANKED_AT_ONCE = 10_000
+
+
+def library(request: HttpRequest) -> HttpResponse:
+    if (topic := _topic(request)) is None:
+        return ask_for_topic(request, TITLE, Topic)
+    claims = list(topic.claims.filter(pk__in=library_texts().values("claim")))
+    kpis = list(topic.kpis.all())
+    context: dict[str, Any] = {"topic": topic, "claims": claims, "kpis": kpis, "formats": FORMATS}
+    if claims and kpis:
+        claim, kpi = _chosen(request, "claim", claims), _chosen(request, "kpi", kpis)
+        sources = Sources.of(topic)
+        waits = "wait" in request.GET or sources.answered <= RANKED_AT_ONCE
+        context |= {"claim": claim, "kpi": kpi, "simulated": sources.simulated}
+        if evidence := (evidence_of if waits else kept_evidence)(claim, sources):
+            context |= _ranking(request, claim, kpi, evidence)
+    return show(request, "admin/pages/library.html", f"{TITLE}: {topic}", Topic, **context)
+
+
+def download(request: HttpRequest) -> HttpResponseBase:
+    if (topic := _topic(request)) is None:
+        return ask_for_topic(request, TITLE, Topic)
+    if (ending := request.GET.get("format", "csv")) not in FORMATS:
+        raise Http404(f"The formats are {', '.join(FORMATS)}.")
+    file = io.BytesIO()
+    WRITERS[f".{ending}"](COLUMNS, library_rows(topic), file)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{topic.slug}-library.{ending}")
+
+
+def _topic(request: HttpRequest) -> Topic | None:
+    topic = chosen_topic(request)
+    if topic and not request.user.has_perms(ALSO_NEEDED):
+        raise PermissionDenied
+    return topic
+
+
+def _chosen(request: HttpRequest, name: str, rows: Sequence[Any]) -> Any:
+    return next((row for row in rows if str(row.pk) == request.GET.get(name)), rows[0])
+
+
+def _ranking(request: HttpRequest, claim: Claim, kpi: Kpi, evidence: Evidence) -> dict[str, Any]:
+    texts = library_texts().filter(claim=claim)
+    listed = entries(list(texts.values_list("pk", flat=True)), kpi, evidence)
+    page = Paginator(listed, TEXTS_A_PAGE).get_page(request.GET.get("page"))
+    shown = with_origins(texts).in_bulk([entry.text_id for entry in page])
+    provenance = provenance_of(list(shown.values()))
+    studies = claim.topic.studies.in_bulk()
+
+    def row(entry: Entry) -> dict[str, Any]:
+        pk = entry.text_id
+        return {"text": shown[pk], "standing": entry.standing, "source": provenance[pk]}
+
+    sections = [
+        {
+            "ranking": ranking,
+            "studies": [studies[pk] for pk in ranking.study_ids] if ranking else [],
+            "groups": max(
+                (one.standing.group for one in listed if one.standing and one.ranking is ranking),
+                default=0,
+            ),
+            "rows": [row(entry) for entry in own if entry.text_id in shown],
+        }
+        for ranking, own in groupby(page, lambda entry: entry.ranking)
+    ]
+    return {
+        "page": page,
+        "sections": sections,
+        "wordings": len({entry.ranking.question for entry in listed if entry.ranking}),
+        "left_out": evidence.left_out,
+    }
+
+
+PAGES = [
+    Page("library/", library, "library", PERMISSION),
+    Page("library/download/", download, "library_download", PERMISSION),
+]

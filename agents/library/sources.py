@@ -1,0 +1,71 @@
+"""The studies and annotators that a topic's evidence can come from."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple, Self
+
+from django.db.models import Count, Exists, OuterRef, Subquery
+
+from annotation.models import Assignment, Judgment, Pair, Participant, Question, Study, Topic
+from annotation.report_version import digest
+
+
+class Annotator(NamedTuple):
+    pk: int
+    study_id: int
+    pseudonym: str
+    full_pseudonym: str
+    imported: bool
+    simulated: bool
+    excluded: bool
+    consented_at: datetime | None
+    withdrawn_at: datetime | None
+    answered: int
+
+
+@dataclass(frozen=True)
+class Sources:
+    annotators: tuple[Annotator, ...]
+    # The question that was asked, by study and KPI.
+    questions: dict[tuple[int, int], str]
+    # No person's judgment counts in this topic, and simulated ones stand in.
+    simulated: bool
+    # Changes with anything that changes a ranking. It reads no judgment, so it is quick.
+    version: str
+
+    @classmethod
+    def of(cls, topic: Topic) -> Self:
+        studies = topic.studies.in_bulk()
+        done = Assignment.objects.filter(participant=OuterRef("pk"), done__in=[True])
+        answered = done.values("participant").annotate(total=Count("*")).values("total")
+        people = Participant.objects.filter(study__in=studies).annotate(answered=Subquery(answered))
+        annotators, activity = [], []
+        for person in people:
+            person.study = study = studies[person.study_id]
+            if not (person.answered or person.withdrawn_at):
+                continue
+            annotators.append(
+                Annotator(
+                    *(person.pk, study.pk, person.pseudonym, person.full_pseudonym),
+                    *(study.kind == Study.Kind.IMPORTED, study.simulated, person.excluded),
+                    *(person.consented_at, person.withdrawn_at, person.answered or 0),
+                )
+            )
+            # Changing an answer renews `active_at`, and leaves the count as it was.
+            activity.append((person.active_at, study.created_at))
+        asked = Question.objects.filter(study__in=studies).order_by("study_id", "kpi_id")
+        questions = {(each.study_id, each.kpi_id): " ".join(each.wording.split()) for each in asked}
+        simulated = any(each.simulated for each in annotators) and not _people_have_judged(topic)
+        version = digest(annotators, activity, questions, simulated)
+        return cls(tuple(annotators), questions, simulated, version)
+
+    @property
+    def answered(self) -> int:
+        return sum(annotator.answered for annotator in self.annotators)
+
+
+def _people_have_judged(topic: Topic) -> bool:
+    judgments = Judgment.objects.filter(assignment__participant=OuterRef("pk"))
+    judgments = judgments.exclude(assignment__pair__pair_type__in=Pair.AUXILIARY)
+    people = Participant.objects.filter(study__topic=topic, study__simulated=False, excluded=False)
+    return people.filter(Exists(judgments)).exists()

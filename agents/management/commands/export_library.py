@@ -1,0 +1,20 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from agents.library.export import COLUMNS, library_rows
+from annotation.management.base import find
+from annotation.models import Topic
+from annotation.tables.commands import ExportCommand
+
+
+class Command(ExportCommand):
+    help = "Export a topic's approved replies, ranked by people's judgments, with their provenance."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--topic", required=True, metavar="SLUG")
+        super().add_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        topic = find(Topic.objects.all(), "slug", options["topic"])
+        self.export(COLUMNS, library_rows(topic), options["output"])

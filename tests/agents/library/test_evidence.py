@@ -1,0 +1,165 @@
+import json
+import random
+
+import choix
+import numpy as np
+import pytest
+from django.test import Client
+
+from annotation.allocation.changes import withdraw_text
+from annotation.imports.judgments import import_judgments
+from annotation.judging import withdraw
+from annotation.models import CounterNarrative, Study
+from annotation.participants import exclude, include
+from tests.agents.library.reading import columns, exported, imported, judged
+from tests.factories import Annotator, attentively, command, make_study, make_topic
+
+CHAIN = [("ann", 1, 2), ("ann", 2, 3), ("bob", 1, 2)]
+
+
+@pytest.fixture
+def topic(db):
+    return make_topic(claims=1)
+
+
+@pytest.fixture
+def pilot(topic):
+    study = make_study(topic, check_pairs=1, repeat_pairs=1)
+    for participant in study.participants.all():
+        Annotator(Client(), participant).consent().judge_all(attentively)
+    return study
+
+
+def import_again(study, slug="copy", change=lambda file: file):
+    file = change(command("export_judgments", study.slug))
+    return import_judgments(file.encode(), "j.csv", slug, "moon").study
+
+
+def test_studies_are_pooled_as_choix_would_pool_them(topic):
+    rng = random.Random(1)
+    choices = [(f"p{n}", *rng.sample(range(1, 7), 2)) for n in range(60)]
+    imported("first", choices[:25])
+    imported("second", choices[25:])
+    expected = choix.opt_pairwise(6, [(won - 1, lost - 1) for _, won, lost in choices], alpha=0.5)
+
+    rows = exported()
+    assert [int(row["id"]) - 1 for row in rows] == list(np.argsort(-expected))
+    for row in rows:
+        text = int(row["id"])
+        assert float(row["strength"]) == pytest.approx(expected[text - 1], abs=1e-4)
+        assert int(row["wins"]) == sum(won == text for _, won, _ in choices)
+        shown = sum(text in choice for choice in choices)
+        assert (int(row["judgments"]), int(row["annotators"])) == (shown, shown)
+    assert set(columns(rows, "evidence", "studies")) == {("human", "first second")}
+
+
+def test_one_study_gives_its_report_without_checks_and_repeats(pilot):
+    reported = json.loads(command("report", pilot.slug, "--sections", "rankings"))["rankings"]
+    rows = {row["id"]: row for row in exported()}
+    assert (len(rows), judged(rows.values())) == (6, 6)
+    for row in reported:
+        if row["kpi"] == "persuasiveness":
+            for name in ("strength", "low", "high"):
+                assert float(rows[row["text"]][name]) == pytest.approx(row[name], abs=1e-6)
+
+
+def test_no_rank_spans_groups_and_unjudged_texts_have_none(topic):
+    imported("first", [*CHAIN, ("ann", 5, 4)])
+    assert columns(exported(), "id", "group", "rank", "annotators", "evidence") == [
+        ("1", "1", "1", "2", "human"),
+        ("2", "1", "2", "2", "human"),
+        ("3", "1", "3", "1", "human"),
+        ("5", "2", "1", "1", "human"),
+        ("4", "2", "2", "1", "human"),
+        ("6", "", "", "0", "none"),
+    ]
+    assert set(columns(exported("shareability"), "evidence", "strength")) == {("none", "")}
+
+
+def test_tied_texts_share_a_rank(topic):
+    imported("first", [("ann", 1, 3), ("ann", 2, 3)])
+    assert [row["rank"] for row in exported()[:3]] == ["1", "1", "3"]
+
+
+def test_a_withdrawn_text_is_not_listed_but_still_links_the_others(topic):
+    imported("first", CHAIN)
+    before = columns(exported(), "id", "strength")
+    withdraw_text(CounterNarrative.objects.get(key="2"), "Untrue.")
+    CounterNarrative.objects.filter(key="6").update(status="pending")
+    rows = exported()
+    assert columns(rows, "id", "rank") == [("1", "1"), ("3", "2"), ("4", ""), ("5", "")]
+    assert columns(rows[:2], "id", "strength") == [before[0], before[2]]
+
+
+def test_each_wording_of_a_question_is_ranked_alone(topic):
+    imported("first", [("ann", 1, 2)], question="Which convinces you?")
+    imported("second", [("bob", 2, 1)], question="Which convinces you less?")
+    imported("third", [("cy", 1, 2)], question="Which  convinces you?")
+    assert columns(exported()[:4], "id", "rank", "judgments", "question") == [
+        ("1", "1", "2", "Which convinces you?"),
+        ("2", "2", "2", "Which convinces you?"),
+        ("2", "1", "1", "Which convinces you less?"),
+        ("1", "2", "1", "Which convinces you less?"),
+    ]
+
+
+def test_exclusion_and_withdrawal_show_at_once(pilot):
+    first, second = pilot.participants.all()
+    assert judged(exported()) == 6
+    exclude(first, "Careless.")
+    assert judged(exported()) == 3
+    withdraw(second)
+    assert judged(exported()) == 0
+    include(first)
+    assert judged(exported()) == 3
+
+
+def test_a_changed_answer_shows_at_once(topic, client):
+    annotator = Annotator(client, make_study(topic).participants.first()).consent().judge(1, "A")
+    winner, loser = columns(exported()[:2], "id")
+    annotator.post(annotator.undo("B"))
+    assert columns(exported()[:2], "id") == [loser, winner]
+
+
+def test_an_export_that_is_imported_again_adds_nothing(pilot):
+    before = exported()
+    import_again(pilot)
+    import_again(pilot, "untimed", lambda file: file.replace("submitted_at", "unread", 1))
+    import_again(pilot, "renamed", lambda file: file.replace("\n1,", "\nann,"))
+    assert Study.objects.get(slug="renamed").participants.filter(pseudonym="ann").exists()
+    assert exported() == before
+
+
+@pytest.mark.parametrize("leave", [withdraw, lambda person: exclude(person, "Careless.")])
+def test_a_copy_does_not_bring_back_someone_who_left(pilot, leave):
+    import_again(pilot)
+    leave(pilot.participants.first())
+    assert judged(exported()) == 3
+
+
+def test_excluding_the_copy_excludes_the_original(pilot):
+    exclude(import_again(pilot).participants.first(), "Careless.")
+    assert judged(exported()) == 3
+
+
+def test_a_longer_file_adds_only_its_new_rows_and_no_new_person(topic):
+    imported("monday", CHAIN[:1])
+    imported("friday", CHAIN)
+    assert columns(exported()[1:2], "id", "judgments", "annotators") == [("2", "3", "2")]
+
+
+def test_namesakes_on_other_days_both_count(topic):
+    imported("spring", CHAIN, submitted_at="2025-04-01 10:00")
+    imported("autumn", CHAIN, submitted_at="2025-10-01 10:00")
+    assert columns(exported()[1:2], "id", "judgments", "annotators") == [("2", "6", "4")]
+
+
+def test_simulated_judgments_stand_in_only_until_a_person_has_judged(topic):
+    Study.objects.filter(pk=imported("made-up", CHAIN).pk).update(simulated=True)
+    assert columns(exported()[:1], "id", "evidence") == [("1", "simulated")]
+    imported("real", [("cy", 3, 1)])
+    assert columns(exported()[:3], "id", "evidence", "judgments") == [
+        ("3", "human", "1"),
+        ("1", "human", "1"),
+        ("2", "none", "0"),
+    ]
