@@ -9,6 +9,7 @@ from django.utils.html import format_html
 
 from agents.admin import pipeline
 from agents.library import pages as library
+from agents.rounds.pages import PAGES as ROUND_PAGES
 from agents.topic_loading import merge_topic_file, shipped_topics, topic_source
 from annotation.admin.forms import UploadForm
 from annotation.admin.pages import Page, form_page, posted, warn
@@ -55,6 +56,7 @@ class TopicLoadingAdmin(TopicAdmin):
         *TopicAdmin.pages,
         *pipeline.PAGES,
         *library.PAGES,
+        *ROUND_PAGES,
         Page("load/", upload_topic, "load_topic", "annotation.add_topic"),
     ]
 
