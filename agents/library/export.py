@@ -3,19 +3,23 @@
 from collections.abc import Generator
 from dataclasses import asdict
 
+from agents.checks.marks import marks_of
 from agents.library.evidence import evidence_of
 from agents.library.listing import Entry, entries, library_texts
 from agents.library.provenance import Provenance, provenance_of, with_origins
 from agents.library.sources import Sources
 from annotation.exports import Row
+from annotation.marks import Marks
 from annotation.models import CounterNarrative, Topic
 from annotation.tables.text import tidy
 
 FIGURES = ("group", "rank", "strength", "low", "high", "wins", "judgments", "annotators")
+CHECKS = ("facts", "toxicity", "length")
 COLUMNS = (
     *("claim", "id", "text", "ai_generated", "label", "kpi", "question", "evidence"),
     *FIGURES,
     *("studies", "run", "model", "prompt_run", "generator", "prompt_version", "edited"),
+    *(column for check in CHECKS for column in (check, f"{check}_state")),
     *("approver", "approved_at", "technique", "style", "condition", "rehearsal", "claim_text"),
 )
 
@@ -25,8 +29,11 @@ def library_rows(topic: Topic) -> Generator[Row]:
     slugs = dict(topic.studies.values_list("pk", "slug"))
     for claim in topic.claims.filter(pk__in=library_texts().values("claim")):
         texts = list(with_origins(library_texts().filter(claim=claim)))
-        provenance, evidence = provenance_of(texts), evidence_of(claim, sources)
-        about = {text.pk: _about(text, provenance[text.pk]) for text in texts}
+        provenance, marks = provenance_of(texts), marks_of(texts)
+        about = {
+            text.pk: _about(text, provenance[text.pk]) | _checks(marks[text.pk]) for text in texts
+        }
+        evidence = evidence_of(claim, sources)
         for kpi in kpis:
             for entry in entries(list(about), kpi, evidence):
                 yield about[entry.text_id] | {"kpi": kpi.slug} | _evidence(entry, sources, slugs)
@@ -47,6 +54,13 @@ def _about(text: CounterNarrative, provenance: Provenance) -> Row:
         "rehearsal": int(text.origin == CounterNarrative.Origin.REHEARSAL),
         "claim_text": tidy(text.claim.text),
     }
+
+
+def _checks(marks: Marks) -> Row:
+    row = {}
+    for check, mark in zip(CHECKS, marks, strict=True):
+        row |= {check: mark.label, f"{check}_state": mark.state}
+    return row
 
 
 def _evidence(entry: Entry, sources: Sources, slugs: dict[int, str]) -> Row:

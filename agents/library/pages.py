@@ -10,6 +10,7 @@ from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 
+from agents.checks.marks import marks_of
 from agents.library.evidence import Evidence, evidence_of, kept_evidence
 from agents.library.export import COLUMNS, library_rows
 from agents.library.listing import Entry, entries, library_texts
@@ -74,12 +75,13 @@ def _ranking(request: HttpRequest, claim: Claim, kpi: Kpi, evidence: Evidence) -
     listed = entries(list(texts.values_list("pk", flat=True)), kpi, evidence)
     page = Paginator(listed, TEXTS_A_PAGE).get_page(request.GET.get("page"))
     shown = with_origins(texts).in_bulk([entry.text_id for entry in page])
-    provenance = provenance_of(list(shown.values()))
+    provenance, marks = provenance_of(list(shown.values())), marks_of(shown.values())
     studies = claim.topic.studies.in_bulk()
 
     def row(entry: Entry) -> dict[str, Any]:
         pk = entry.text_id
-        return {"text": shown[pk], "standing": entry.standing, "source": provenance[pk]}
+        about = {"text": shown[pk], "source": provenance[pk], "marks": marks[pk]}
+        return about | {"standing": entry.standing}
 
     sections = [
         {

@@ -8,7 +8,7 @@ from django.urls import reverse
 from openpyxl import load_workbook
 
 from annotation.models import CounterNarrative, Study
-from tests.agents.library.reading import imported
+from tests.agents.library.reading import columns, exported, imported
 from tests.cnstudy.lab import member
 from tests.factories import command, make_topic
 
@@ -66,6 +66,17 @@ def test_the_next_page_keeps_the_claim(db, admin_client):
     claim = make_topic(texts=51).claims.last()
     assert f"?claim={claim.pk}&amp;page=2" in admin_client.get(PAGE, {"claim": claim.pk}).text
     assert "Answer 2-51" in admin_client.get(PAGE, {"claim": claim.pk, "page": 2}).text
+
+
+def test_checks_are_shown_and_exported_and_none_is_assumed(topic, admin_client):
+    CounterNarrative.objects.filter(key="1").update(text="Too long. " * 20)
+    page = admin_client.get(PAGE).text
+    assert "Length: 40 words, over 35" in page
+    assert page.count("Facts: not checked") == 6
+    assert columns(exported()[:2], "facts", "toxicity_state", "length", "length_state") == [
+        ("not checked", "unchecked", "40 words, over 35", "fail"),
+        ("not checked", "unchecked", "2 words", "pass"),
+    ]
 
 
 def test_with_nothing_approved_it_says_what_to_do(topic, admin_client):
