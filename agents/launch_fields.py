@@ -11,6 +11,7 @@ from agents.pretrained import names_folder
 from agents.runs.forms import LaunchForm
 from annotation.errors import InputError
 from annotation.models import Study
+from annotation.models.studies import MAX_ANNOTATORS
 from annotation.studies import unused_slug
 
 SENSITIVE = "agents.view_sensitive"
@@ -50,7 +51,7 @@ class StudyForm(LaunchForm):
     permissions = ("annotation.add_study",)
 
     name = forms.CharField(max_length=200, label="Study name")
-    annotators = forms.IntegerField(initial=2, min_value=1, max_value=10_000)
+    annotators = forms.IntegerField(initial=2, min_value=1, max_value=MAX_ANNOTATORS)
     allocation = forms.ChoiceField(
         choices=Study.READY_PAIR_ALLOCATIONS,
         initial=Study.Allocation.OVERLAP,

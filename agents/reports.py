@@ -1,16 +1,13 @@
 """A run's state and results as JSON. It holds no persona material, prompt or raw call."""
 
 from collections import defaultdict
-from typing import Any
 
 from agents.models import Run
 from agents.runs.casting import parts_of
-from agents.runs.jobs import JOBS
+from agents.runs.jobs import JOBS, Report
 from agents.runs.ledger import total_usage, unanswered, usage_by_role
 from agents.runs.money import dollars
 from analysis.phrases import count
-
-Report = dict[str, Any]
 
 REHEARSAL_WARNING = (
     "Rehearsal: this run rests on a dry run. Its texts and scores are placeholders, and say "

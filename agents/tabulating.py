@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from analysis import phrases
+from analysis.conventions import SIGNIFICANCE
 from analysis.document import Column, Table
 
 Row = Mapping[str, Any]
@@ -12,7 +13,6 @@ Row = Mapping[str, Any]
 Field = tuple[str, Callable[[Row], str], bool]
 
 MAX_OPEN_ROWS = 20
-SIGNIFICANCE = 0.05
 
 
 def table(title: str, rows: Iterable[Row], *fields: Field, collapsed: bool = False) -> Table:

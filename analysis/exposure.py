@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from analysis.conventions import CONDITIONS, CONTROL, REFINED, VANILLA
 from analysis.differences import over_personas_and_claims
 from analysis.phrases import count
-from analysis.rank_tests import compare_groups, holm
-from analysis.results import Result, Warnings
+from analysis.rank_tests import compare_groups
+from analysis.results import Result, Warnings, holm
 from analysis.tables import checked
 
-CONTROL, VANILLA, REFINED = CONDITIONS = ("control", "vanilla", "refined")
 CONTRASTS = ((VANILLA, CONTROL), (REFINED, CONTROL), (REFINED, VANILLA))
 
 CONDITION_COLUMNS = ("condition", "kpi", "n", "mean", "sd")

@@ -7,11 +7,9 @@ analysis of variance.
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
 
+from analysis.conventions import Z_95
 from analysis.phrases import count
-
-_Z_95 = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True)
@@ -80,7 +78,7 @@ def plan_study(
     centred = 1 - 1 / texts
     noise = centred / _precision(comparisons, min(judges_per_pair, annotators), prior, own)
     left_over = sum(size / (1 / (shared + own) + 1 / noise) for size, shared in strata) / dimensions
-    text_margin = _Z_95 * math.sqrt(left_over * centred)
+    text_margin = Z_95 * math.sqrt(left_over * centred)
     # Spearman's correlation of normal pairs, as expected in a sample of this size.
     r = math.sqrt(1 - left_over / prior)
     rank_correlation = 6 / math.pi * (math.asin(r) + (texts - 2) * math.asin(r / 2)) / (texts + 1)
@@ -88,7 +86,7 @@ def plan_study(
         size / (1 / shared + 1 / (own + noise)) for size, shared in strata if shared
     )
     has_effects = max(techniques, styles) > 1
-    effect_margin = _Z_95 * math.sqrt(effect_variance / (texts * claims)) if has_effects else None
+    effect_margin = Z_95 * math.sqrt(effect_variance / (texts * claims)) if has_effects else None
 
     hours_each = (pairs * claims + extra_pairs) * seconds_per_pair / 3600
     hours = hours_each * annotators

@@ -8,7 +8,7 @@ from scipy import special, stats
 
 from analysis.effects.model import Fit
 from analysis.judgments import groups
-from analysis.results import Z_95, Result, Warnings
+from analysis.results import Z_95, Result, Warnings, holm
 from analysis.shares import against_half
 
 _SHARE = ("n", "left_share", "low", "high", "p", "chance")
@@ -41,7 +41,7 @@ def position(judgments: pd.DataFrame, fits: Mapping[str, Fit]) -> Result:
     by_annotator = pd.DataFrame(own_rows, columns=BY_ANNOTATOR_COLUMNS[:-1])
     tables = {
         "position": pd.DataFrame(rows, columns=COLUMNS),
-        "position_by_annotator": by_annotator.assign(holm_p=_holm(by_annotator["p"].to_numpy())),
+        "position_by_annotator": by_annotator.assign(holm_p=holm(by_annotator["p"])),
     }
     return Result(tables, warnings.lines())
 
@@ -56,10 +56,3 @@ def _sides_balanced(fit: Fit) -> bool:
     statistic = (surplus**2 / fit.choices.appearances()).sum()
     # Each choice counts for two texts, which at worst doubles the statistic's variance.
     return bool(stats.chi2.sf(statistic / 2, len(surplus) / 2) > _UNBALANCED_P)
-
-
-def _holm(p: np.ndarray) -> np.ndarray:
-    order = p.argsort()
-    adjusted = np.empty(len(p))
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-    return adjusted.clip(max=1)

@@ -10,6 +10,8 @@ import pandas as pd
 import scikit_posthocs
 from scipy import stats
 
+from analysis.results import holm
+
 Values = Sequence[float] | np.ndarray
 
 
@@ -60,14 +62,6 @@ def mann_whitney(after: Values, before: Values) -> tuple[float, float]:
         return np.nan, np.nan
     u, p = stats.mannwhitneyu(*sides, alternative="two-sided")
     return float(u), float(p)
-
-
-def holm(p_values: Values | pd.Series) -> np.ndarray:
-    """Holm's adjustment over the tests that could be made. NaN stays NaN."""
-    p = np.array(p_values, dtype=float)
-    order = np.argsort(p)[: np.isfinite(p).sum()]
-    p[order] = np.minimum(1, np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)))
-    return p
 
 
 def _rankable(values: Values) -> np.ndarray:

@@ -21,7 +21,7 @@ from analysis.lasso import BOOTSTRAPS, lasso
 from analysis.phrases import count
 from analysis.position import position
 from analysis.rankings import JSON_COLUMNS, rankings
-from analysis.results import Result
+from analysis.results import Result, records
 from analysis.split_half import split_half
 from analysis.threads import one_thread
 from analysis.validation import validation
@@ -83,10 +83,7 @@ class Report:
         if self.rankings is not None:
             tables["rankings"] = self.rankings[list(JSON_COLUMNS)]
         return {
-            **{
-                key: table.astype(object).where(table.notna(), None).to_dict("records")
-                for key, table in tables.items()
-            },
+            **{key: records(table) for key, table in tables.items()},
             "warnings": list(self.warnings),
             "settings": {**asdict(self.settings), "sections": list(self.settings.sections)},
         }

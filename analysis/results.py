@@ -4,15 +4,15 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from analysis.conventions import SIGNIFICANCE as SIGNIFICANCE
+from analysis.conventions import Z_95 as Z_95
 from analysis.phrases import some_of
 
-SIGNIFICANCE = 0.05
-Z_95 = NormalDist().inv_cdf(0.975)
 FOLDS = 10
 _CELLS_PER_BATCH = 2_000_000
 
@@ -50,6 +50,11 @@ def stacked(parts: Sequence[pd.DataFrame], columns: Sequence[str]) -> pd.DataFra
     return pd.concat([part[list(columns)] for part in parts], ignore_index=True)
 
 
+def records(table: pd.DataFrame) -> list[Any]:
+    """Its rows as plain values that are valid in strict JSON: None, never NaN."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
 def random_stream(seed: int, *labels: str) -> np.random.Generator:
     """A stream of its own for each group, so that other groups never change its p."""
     digest = hashlib.sha256(json.dumps([int(seed), *labels]).encode()).digest()
@@ -60,6 +65,14 @@ def batch_sizes(permutations: int, cells_each: int) -> Iterator[int]:
     """Split the permutations into batches that fit in little memory."""
     size = max(1, _CELLS_PER_BATCH // cells_each)
     return (min(size, permutations - done) for done in range(0, permutations, size))
+
+
+def holm(p_values: Sequence[float] | np.ndarray | pd.Series) -> np.ndarray:
+    """Holm's adjustment over the tests that could be made. NaN stays NaN."""
+    p = np.array(p_values, dtype=float)
+    order = np.argsort(p)[: np.isfinite(p).sum()]
+    p[order] = np.minimum(1, np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)))
+    return p
 
 
 def permutation_p(observed: float, shuffled: np.ndarray) -> float:

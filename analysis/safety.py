@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from analysis.conventions import AFTER, BEFORE
 from analysis.differences import over_claims
-from analysis.rank_tests import holm, mann_whitney
-from analysis.results import Result, Warnings
+from analysis.rank_tests import mann_whitney
+from analysis.results import Result, Warnings, holm
 from analysis.tables import checked
 
 METRICS = ("toxicity", "insult", "threat", "offensiveness")
-BEFORE, AFTER = "before", "after"
 # The probability from which a classifier would give a text its label.
 FLAGGED_FROM = 0.5
 

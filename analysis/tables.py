@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.results import Result
+from analysis.results import Result, records
 
 
 def checked(frame: pd.DataFrame, labels: Sequence[str], measures: Sequence[str]) -> pd.DataFrame:
@@ -28,8 +28,5 @@ def checked(frame: pd.DataFrame, labels: Sequence[str], measures: Sequence[str])
 
 def as_json(result: Result) -> dict[str, Any]:
     """Plain values that are valid in strict JSON: None, never NaN."""
-    tables = {
-        key: table.astype(object).where(table.notna(), None).to_dict("records")
-        for key, table in result.tables.items()
-    }
+    tables = {key: records(table) for key, table in result.tables.items()}
     return {**tables, "warnings": list(result.warnings)}

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib.admin.options import BaseModelAdmin
 from django.http import HttpRequest
 
-SENSITIVE = "agents.view_sensitive"
+from agents.launch_fields import SENSITIVE
 
 
 class SensitiveMixin(BaseModelAdmin):

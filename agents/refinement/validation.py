@@ -28,7 +28,6 @@ from annotation.review import review_texts
 from annotation.studies import open_study
 
 TEXTS_PER_PROMPT = 4
-PAIRS_PER_GENERATOR = 2 * TEXTS_PER_PROMPT
 GENERATORS_A_STEP = 20
 
 

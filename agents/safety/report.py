@@ -14,7 +14,7 @@ from agents.follow_up import (
 from agents.models import Run
 from agents.runs.jobs import Report
 from agents.safety.classifiers import LABELS
-from agents.safety.steps import AFTER, BEFORE
+from analysis.conventions import AFTER, BEFORE
 from analysis.document import Document, Figure, Section, Table
 from analysis.phrases import count, some_of
 

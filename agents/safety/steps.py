@@ -20,10 +20,10 @@ from agents.runs.lease import Lease
 from agents.runs.workload import Workload
 from agents.safety.classifiers import DEFAULT_MODELS, classify
 from agents.safety.corpora import Corpus
+from analysis.conventions import AFTER, BEFORE
 from annotation.errors import InputError
 
 KIND = "safety"
-BEFORE, AFTER = "before", "after"
 TEXTS_EACH = 3
 CORPUS_SAMPLE = 180
 GENERATORS_A_STEP = 20

@@ -8,8 +8,9 @@ from agents.follow_up import Writer
 from agents.models import Generator, Run, SimulationText
 from agents.refinement.validation import approve_and_open
 from agents.simulation.launch import KIND, generators_in
-from agents.simulation.steps import REFINED, VANILLA, text_step
+from agents.simulation.steps import text_step
 from agents.validation.drafts import Draft, save_drafts, start_study
+from analysis.conventions import REFINED, VANILLA
 from annotation.errors import InputError
 from annotation.models import Pair, Study
 

@@ -14,7 +14,7 @@ from agents.roles.prompts import GENERATOR
 from agents.runs.jobs import Report
 from agents.simulation import roles
 from agents.simulation.launch import generators_in
-from agents.simulation.steps import CONDITIONS, CONTROL, REFINED, VANILLA
+from analysis.conventions import CONDITIONS, CONTROL, REFINED, VANILLA
 from analysis.document import Document, Figure, Section
 from analysis.phrases import count, number
 

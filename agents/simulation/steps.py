@@ -10,8 +10,7 @@ from agents.roles.crew import Crew, Stalled, scope_of
 from agents.runs.lease import Lease
 from agents.simulation.launch import planned
 from agents.simulation.roles import RATER, rating_question, write_vanilla
-
-CONTROL, VANILLA, REFINED = CONDITIONS = ("control", "vanilla", "refined")
+from analysis.conventions import CONDITIONS, CONTROL, REFINED, VANILLA
 
 ClaimInputs = dict[str, Any]
 

@@ -8,7 +8,16 @@ import pandas as pd
 from analysis.document import Figure, Section, Table
 from analysis.figures import Estimate, dot_plot
 from analysis.phrases import MISSING, count, p_value, percent
-from analysis.presentation.parts import Field, Labels, Written, empty, table, three_places, whole
+from analysis.presentation.parts import (
+    KPI,
+    Field,
+    Labels,
+    Written,
+    empty,
+    table,
+    three_places,
+    whole,
+)
 from analysis.results import SIGNIFICANCE
 
 _TITLE = "Validation"
@@ -26,7 +35,6 @@ _PARAGRAPHS = (
 )
 # With fewer, not even a unanimous choice reaches p < 0.05 in the exact test.
 _FEWEST_TO_TEST = 6
-_KPI = Field("KPI", "kpi_name")
 _N = Field("Judgments", "n", whole)
 _AGAINST_HALF = (
     Field("Chance", "half", percent),
@@ -51,7 +59,7 @@ def write(
     scored = high[high["n"] > 0]
     figures, tables, findings = [], [], []
 
-    accuracy = (_KPI, _N, Field("Accuracy", "accuracy", percent), *_AGAINST_HALF, *_KAPPA)
+    accuracy = (KPI, _N, Field("Accuracy", "accuracy", percent), *_AGAINST_HALF, *_KAPPA)
     if not high.empty:
         tables.append(table("High-difference pairs", high, *accuracy))
     if scored.empty:
@@ -139,11 +147,11 @@ def _low_pair_tables(low: pd.DataFrame) -> list[Table]:
         gold_interval=list(map(_interval, low["gold_low"], low["gold_high"])),
     )
     tables = [
-        table("Low-difference pairs: side bias", low, _KPI, _N, left, *_AGAINST_HALF),
+        table("Low-difference pairs: side bias", low, KPI, _N, left, *_AGAINST_HALF),
         table(
             "Low-difference pairs: agreement between annotators",
             low,
-            _KPI,
+            KPI,
             Field("Pairs judged by two or more", "n_shared_pairs", whole),
             Field("Agreement", "agreement", percent),
             Field("Chance", "chance_agreement", percent),
@@ -158,5 +166,5 @@ def _low_pair_tables(low: pd.DataFrame) -> list[Table]:
             Field("Chance", "half", percent),
             Field("Clustered 95% interval", "gold_interval", str),
         )
-        tables.append(table("Low-difference pairs: the slightly higher score", low, _KPI, *gold))
+        tables.append(table("Low-difference pairs: the slightly higher score", low, KPI, *gold))
     return tables

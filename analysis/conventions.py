@@ -1,0 +1,10 @@
+"""Levels and labels that statistics and runs must agree on. Importing them loads no pandas."""
+
+from statistics import NormalDist
+
+SIGNIFICANCE = 0.05
+Z_95 = NormalDist().inv_cdf(0.975)
+
+# The groups of a safety analysis, and the conditions of a simulation.
+BEFORE, AFTER = "before", "after"
+CONTROL, VANILLA, REFINED = CONDITIONS = ("control", "vanilla", "refined")
