@@ -27,7 +27,7 @@ def counted_judgments(claim: Claim, sources: Sources) -> tuple[pd.DataFrame, dic
     if not sources.annotators:
         return pd.DataFrame(), {}
     people = pd.DataFrame(sources.annotators).set_index("pk")
-    may_hold_copies = people["imported"].any() and people["study_id"].nunique() > 1
+    may_hold_copies = any(people["imported"]) and people["study_id"].nunique() > 1
     rows = _read(claim, with_times=may_hold_copies)
     # Someone who gave their first answer after `sources` was read waits for the next version.
     rows = rows[rows["annotator"].isin(people.index[people["withdrawn_at"].isna()])]

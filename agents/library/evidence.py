@@ -22,6 +22,7 @@ class Standing(NamedTuple):
     wins: int
     judgments: int
     annotators: int
+    study_ids: tuple[int, ...]
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ def _about(text: CounterNarrative, provenance: Provenance) -> Row:
 
 
 def _checks(marks: Marks) -> Row:
-    row = {}
+    row: Row = {}
     for check, mark in zip(CHECKS, marks, strict=True):
         row |= {check: mark.label, f"{check}_state": mark.state}
     return row
@@ -70,5 +70,5 @@ def _evidence(entry: Entry, sources: Sources, slugs: dict[int, str]) -> Row:
     return entry.standing._asdict() | {
         "evidence": "simulated" if sources.simulated else "human",
         "question": entry.ranking.question,
-        "studies": " ".join(slugs[pk] for pk in entry.ranking.study_ids),
+        "studies": " ".join(slugs[pk] for pk in entry.standing.study_ids),
     }

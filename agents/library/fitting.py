@@ -34,7 +34,8 @@ def _standings(choices: pd.DataFrame) -> tuple[Standing, ...]:
     texts, places = np.unique(sides, return_inverse=True)
     signs = np.where(choices["chosen"] == choices["left"], 1, -1)
     left, right = np.split(places, 2)
-    people = pd.Series(np.tile(choices["person"], 2)).groupby(sides).nunique()
+    by_text = pd.concat([choices[["person", "study"]]] * 2).groupby(sides)
+    people, studies = by_text["person"].nunique(), by_text["study"].unique()
     with one_thread():
         fitted = ranked(Comparisons(texts, left, right, signs))
     return tuple(
@@ -48,6 +49,7 @@ def _standings(choices: pd.DataFrame) -> tuple[Standing, ...]:
             wins=int(place.n_pairs + place.copeland) // 2,
             judgments=int(place.n_pairs),
             annotators=int(people[place.text]),
+            study_ids=tuple(sorted(studies[place.text].tolist())),
         )
         for place in fitted
     )

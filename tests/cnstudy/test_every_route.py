@@ -76,6 +76,8 @@ def addresses(lab):
         "annotation/study/add",
         "annotation/counternarrative/review",
         "agents/postset/add",
+        "annotation/topic/library",
+        "annotation/topic/library/download",
     ):
         yield f"/admin/{page}/?topic=moon"
     for model, field in (("counternarrative", "claim"), ("claim", "topic")):

@@ -64,7 +64,9 @@ def test_one_study_gives_its_report_without_checks_and_repeats(pilot):
 
 
 def test_no_rank_spans_groups_and_unjudged_texts_have_none(topic):
-    imported("first", [*CHAIN, ("ann", 5, 4)])
+    imported("first", CHAIN)
+    imported("second", [("ann", 5, 4)])
+    assert [row["studies"] for row in exported()] == [*["first"] * 3, "second", "second", ""]
     assert columns(exported(), "id", "group", "rank", "annotators", "evidence") == [
         ("1", "1", "1", "2", "human"),
         ("2", "1", "2", "2", "human"),

@@ -55,3 +55,12 @@ def test_refined_texts_name_their_prompt_but_never_quote_it(model, admin_client)
     page = admin_client.get("/admin/annotation/topic/library/").text
     assert "Prompt 3 of generator 1" in page
     assert "quetzal" not in page + command("export_library", "--topic", "moon")
+
+
+def test_a_vanilla_text_names_its_model_and_no_prompt(model):
+    run = start("simulate", "--from-run", improved(model, *SMALL).pk)
+    command("build_comparison", "both", "--from-run", run.pk, "--annotators", 1, "--approve")
+    assert set(columns(written_by(run), "condition", "run", "model", "prompt_version")) == {
+        ("vanilla", str(run.pk), "fake-1", ""),
+        ("refined", str(run.pk), "fake-1", "2"),
+    }
