@@ -10,13 +10,15 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from analysis.svg import BLUE, GREY, label, render
+from analysis.svg import label, render
 
 # A panel with more rows has a fixed height and no row labels.
 MAX_LABELLED_ROWS = 30
 
+_BLUE = "#1d4ed8"
 _PALE_BLUE = "#a9c3f5"
 _ORANGE = "#c2410c"
+_GREY = "#6b7280"
 _PANELS_ACROSS = 3
 _ROW_INCHES = 0.18
 _CROWDED_ROWS = 14
@@ -67,9 +69,9 @@ def dot_plot(
             all_axes[0].set_xlim(limits[0] - margin, limits[1] + margin)
         elif all_axes:
             all_axes[0].autoscale(axis="x")
-        key = [Line2D([], [], color=BLUE, marker="o", ms=4.5, ls="", label="Observed")]
+        key = [Line2D([], [], color=_BLUE, marker="o", ms=4.5, ls="", label="Observed")]
         if any(not math.isnan(estimate.low) for estimate in estimates):
-            key.append(Line2D([], [], color=BLUE, lw=1.2, label="95% interval"))
+            key.append(Line2D([], [], color=_BLUE, lw=1.2, label="95% interval"))
         if any(not math.isnan(estimate.baseline) for estimate in estimates):
             key.append(Line2D([], [], color=_ORANGE, marker="|", mew=1.6, ls="", label=baseline))
         figure.legend(handles=key, loc="outside lower center", ncols=len(key))
@@ -84,7 +86,7 @@ def score_curves(curves: Mapping[str, Sequence[Sequence[float]]]) -> str:
 
     def draw(figure: Figure) -> None:
         if not curves:
-            figure.text(0.5, 0.5, "No scores yet", ha="center", va="center", color=GREY)
+            figure.text(0.5, 0.5, "No scores yet", ha="center", va="center", color=_GREY)
         longest = max((len(line) for lines in curves.values() for line in lines), default=1)
         all_axes = _panel_axes(figure, list(curves))
         for axes, lines in zip(all_axes, curves.values(), strict=True):
@@ -93,7 +95,7 @@ def score_curves(curves: Mapping[str, Sequence[Sequence[float]]]) -> str:
                 axes.plot(
                     range(1, len(scores) + 1),
                     scores,
-                    color=BLUE,
+                    color=_BLUE,
                     lw=0.8,
                     marker="o",
                     ms=3 if longest <= 10 or len(scores) == 1 else 1.2,
@@ -136,10 +138,10 @@ def _draw_estimates(
 
     spans = ~np.isnan(lows)
     # Crowded intervals merge into a band, which must not hide the dots.
-    ink = _PALE_BLUE if crowded else BLUE
+    ink = _PALE_BLUE if crowded else _BLUE
     axes.hlines(places[spans], lows[spans], highs[spans], color=ink, lw=1.2 * size)
     axes.plot(baselines, places, "|", color=_ORANGE, ms=9 * size, mew=1.6)
-    axes.plot(values, places, "o", color=BLUE, ms=4.5 * size)
+    axes.plot(values, places, "o", color=_BLUE, ms=4.5 * size)
     axes.set_ylim(max(len(estimates), n_rows) - 0.4, -0.6)
     axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     axes.grid(axis="x")
@@ -150,4 +152,4 @@ def _draw_estimates(
     axes.set_yticks(places, [label(estimate.label, label_limit) for estimate in estimates])
     for place in places[np.isnan(values)]:
         position = axes.get_yaxis_transform()
-        axes.text(0.04, place, "n/a", transform=position, va="center", color=GREY)
+        axes.text(0.04, place, "n/a", transform=position, va="center", color=_GREY)

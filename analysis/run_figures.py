@@ -9,9 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from analysis.svg import BLUE, GREY, label, render
+from analysis.svg import label, render
 
+_BLUE = "#1d4ed8"
 _PALE = "#dbeafe"
+_GREY = "#6b7280"
 _MOST_NUMBERED = 60
 
 # An iteration's number of generators, their mean, and their SD or NaN.
@@ -30,12 +32,12 @@ def mean_curves(title: str, panels: Mapping[str, Sequence[CurvePoint]]) -> str:
             first = first or axes
             sizes, means, spreads = np.array(points, dtype=float).T
             steps = np.arange(1, len(points) + 1)
-            axes.vlines(steps, means - spreads, means + spreads, color=BLUE, lw=1.4, alpha=0.45)
+            axes.vlines(steps, means - spreads, means + spreads, color=_BLUE, lw=1.4, alpha=0.45)
             axes.plot(steps, means, color="black", lw=1, marker="o", ms=2)
             foot = axes.get_xaxis_transform()
             for step in steps[np.diff(sizes, prepend=0) != 0]:
                 size = f"{sizes[step - 1]:.0f}"
-                axes.text(step, 0.02, size, transform=foot, ha="center", color=GREY, size=6.5)
+                axes.text(step, 0.02, size, transform=foot, ha="center", color=_GREY, size=6.5)
             axes.set_title(label(name, 96 // across), size=7.5)
             axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
             axes.margins(y=0.15)
@@ -70,7 +72,7 @@ def boxes(
 def bars(values: Mapping[str, float], *, measure: str) -> str:
     def draw(figure: Figure) -> None:
         axes = figure.add_subplot(xlabel=measure)
-        axes.barh(range(len(values)), list(values.values()), color=BLUE, height=0.65)
+        axes.barh(range(len(values)), list(values.values()), color=_BLUE, height=0.65)
         axes.set_yticks(range(len(values)), [label(name, 30) for name in values])
         axes.set_ylim(len(values) - 0.4, -0.6)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -119,13 +121,13 @@ def _draw_boxes(axes: Axes, samples: Sequence[Sequence[float]]) -> None:
             showcaps=False,
             manage_ticks=False,
             patch_artist=True,
-            boxprops={"facecolor": _PALE, "edgecolor": GREY, "lw": 0.7},
-            whiskerprops={"color": GREY, "lw": 0.7},
+            boxprops={"facecolor": _PALE, "edgecolor": _GREY, "lw": 0.7},
+            whiskerprops={"color": _GREY, "lw": 0.7},
             medianprops={"color": "black"},
         )
         rows = row + rng.uniform(-0.18, 0.18, len(values))
         size = 2.6 if len(values) <= 30 else 1.6
-        axes.plot(values, rows, "o", color=BLUE, ms=size, mew=0, alpha=0.7, zorder=3)
+        axes.plot(values, rows, "o", color=_BLUE, ms=size, mew=0, alpha=0.7, zorder=3)
     axes.set_ylim(len(samples) - 0.4, -0.6)
     axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     axes.ticklabel_format(axis="x", useOffset=False)

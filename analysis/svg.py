@@ -12,7 +12,6 @@ from matplotlib.figure import Figure
 
 WIDTH_INCHES = 6.5
 FORMATS = ("svg", "pdf", "png")
-BLUE, GREY = "#1d4ed8", "#6b7280"
 
 _DOTS_PER_INCH = 300
 _SVG = "http://www.w3.org/2000/svg"
@@ -28,7 +27,7 @@ _STYLE = {
     "axes.titlesize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.edgecolor": GREY,
+    "axes.edgecolor": "#6b7280",
     "axes.axisbelow": True,
     "grid.color": "#e5e7eb",
     "legend.frameon": False,
