@@ -37,6 +37,7 @@ def make_lab():
     for text in CounterNarrative.objects.filter(claim__topic=topic):
         text.text = f"{OF_THE_TOPIC} answer {text.pk}"
         text.save()
+    topic.claims.first().sources.create(title=OF_THE_TOPIC, passage=OF_THE_TOPIC)
     panel = Panel.objects.create(topic=topic, name=f"{OF_THE_TOPIC} panel")
     for name in "ab":
         panel.personas.create(pseudonym=name, summary=f"Believes in {SENSITIVE}.")
