@@ -65,10 +65,13 @@ class StudyDescription:
     exclusions: tuple[tuple[str, int], ...] = ()
     withdrawn: int = 0
     skipped: int = 0
+    # A program made the judgments.
+    simulated: bool = False
 
 
 def methods_paragraph(study: StudyDescription, report: "Report") -> str:
     opening = ["REHEARSAL: this describes a dry run, and is not a result."] * study.rehearsal
+    opening += ["SIMULATED: a program made these judgments. No person took part."] * study.simulated
     if not report.n_judgments:
         return " ".join([*opening, "No judgments count yet, so there are no methods to describe."])
     collection = () if study.imported else _collection(study)

@@ -13,17 +13,18 @@ from annotation.studies import is_rehearsal
 
 _PAIR_COLUMNS = ["annotator", "claim", "left", "right", "pair_type"]
 _NOTE_COLUMNS = ["skipped", "left_flagged", "right_flagged", "comment", "answered_at"]
-FEEDBACK_COLUMNS = [*_PAIR_COLUMNS, *_NOTE_COLUMNS, "left_text", "right_text", "rehearsal"]
+_LABEL_COLUMNS = ["rehearsal", "simulated"]
+FEEDBACK_COLUMNS = [*_PAIR_COLUMNS, *_NOTE_COLUMNS, "left_text", "right_text", *_LABEL_COLUMNS]
 REVISION_COLUMNS = [
     *(*_PAIR_COLUMNS, "revision", "kpi", "chosen"),
-    *(*_NOTE_COLUMNS, "replaced_at", "seconds", "rehearsal"),
+    *(*_NOTE_COLUMNS, "replaced_at", "seconds", *_LABEL_COLUMNS),
 ]
 CONSENT_COLUMNS = ["version", "created_at", "text"]
 _ANNOTATOR_COLUMNS = [
     *("annotator", "pseudonym", "state", "consent_version", "consented_at", "last_answer_at"),
     *("pairs", "done", "skipped", "median_seconds", "left_share", "side_bias_p", "checks"),
     *("failed_checks", "repeated_choices", "repeated_alike", "flags", "excluded"),
-    *("exclusion_reason", "rehearsal"),
+    *("exclusion_reason", *_LABEL_COLUMNS),
 ]
 
 
@@ -36,7 +37,7 @@ def annotator_columns(study: Study, prolific_ids: bool = False) -> list[str]:
 
 
 def annotator_rows(study: Study, columns: list[str]) -> Generator[Row]:
-    rehearsal = int(is_rehearsal(study))
+    labels = _labels(study)
     versions = dict(study.consent_versions.values_list("pk", "number"))
     everyone = standings(study)
     add_pace(everyone)
@@ -62,7 +63,7 @@ def annotator_rows(study: Study, columns: list[str]) -> Generator[Row]:
             "flags": "; ".join(standing.flags),
             "excluded": int(person.excluded),
             "exclusion_reason": person.exclusion_reason,
-            "rehearsal": rehearsal,
+            **labels,
             "prolific_id": person.prolific_id,
         } | {f"background: {question}": answer for question, answer in person.background.items()}
         yield {column: row.get(column, "") for column in columns}
@@ -77,16 +78,16 @@ def feedback(study: Study) -> QuerySet[Assignment]:
 
 
 def feedback_rows(study: Study) -> Generator[Row]:
-    rehearsal = int(is_rehearsal(study))
+    labels = _labels(study)
     for assignment in feedback(study).reverse().iterator(CHUNK_SIZE):
         texts = {"left_text": assignment.left.text, "right_text": assignment.right.text}
         notes = _notes(assignment, assignment.skipped)
-        yield _pair(assignment) | notes | texts | {"rehearsal": rehearsal}
+        yield _pair(assignment) | notes | texts | labels
 
 
 def revision_rows(study: Study) -> Generator[Row]:
     """The audit trail: one row for each choice, or skip, that an annotator later replaced."""
-    rehearsal = int(is_rehearsal(study))
+    labels = _labels(study)
     revisions = Revision.objects.filter(assignment__participant__study=study).select_related(
         *(f"assignment__{name}" for name in ("participant", "pair__claim", "left", "right"))
     )
@@ -98,7 +99,7 @@ def revision_rows(study: Study) -> Generator[Row]:
                 **_notes(earlier, skipped=not earlier.choices),
                 "replaced_at": _time(earlier.replaced_at),
                 "seconds": earlier.seconds,
-                "rehearsal": rehearsal,
+                **labels,
             }
 
 
@@ -106,6 +107,10 @@ def consent_rows(study: Study) -> Generator[Row]:
     for version in study.consent_versions.all():
         created_at = _time(version.created_at)
         yield {"version": version.number, "created_at": created_at, "text": version.text}
+
+
+def _labels(study: Study) -> Row:
+    return {"rehearsal": int(is_rehearsal(study)), "simulated": int(study.simulated)}
 
 
 def _pair(assignment: Assignment) -> Row:

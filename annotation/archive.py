@@ -55,6 +55,7 @@ def write_archive(study: Study, file: IO[bytes]) -> None:
     described = codebook.codebook_rows({name: table[0] for name, table in tables.items()})
     tables["codebook"] = codebook.COLUMNS, described
     title = f"REHEARSAL, not a result: {study.name}" if is_rehearsal(study) else study.name
+    title = f"SIMULATED judgments, not people's: {title}" if study.simulated else title
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("README.txt", README.format(title=title, version=settings.CNSTUDY_VERSION))
         design = json.dumps(_design(study), indent=2, ensure_ascii=False, cls=DjangoJSONEncoder)
@@ -89,6 +90,7 @@ def _design(study: Study) -> dict[str, Any]:
         "study": study.slug,
         "topic": study.topic.slug,
         "rehearsal": is_rehearsal(study),
+        "simulated": study.simulated,
         **{name: getattr(study, name) for name in ["name", "kind", "status", *known]},
         "questions": {asked.kpi.slug: asked.wording for asked in questions},
         "claims": list(study.claims.values("key", "text", "correction")),

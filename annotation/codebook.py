@@ -48,6 +48,7 @@ _MEANINGS = {
     "seconds": (_NUMBER, "Time on the whole pair, the same in each of its rows"),
     "submitted_at": (_TIME, "When the choice was saved"),
     "rehearsal": (_FLAG, "It rests on placeholder texts from a dry run, and is no result"),
+    "simulated": (_FLAG, "A program made the study's judgments, and no person took part"),
     "position": (_COUNT, "Its place in the annotator's queue, from 1"),
     "done": (_FLAG, "It was judged or skipped"),
     "skipped": (_FLAG, "It was skipped as distressing"),

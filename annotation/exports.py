@@ -43,6 +43,7 @@ JUDGMENT_COLUMNS = [
     "claim_text",
     "left_text",
     "right_text",
+    "simulated",
 ]
 ASSIGNMENT_COLUMNS = [
     "annotator",
@@ -55,6 +56,7 @@ ASSIGNMENT_COLUMNS = [
     "done",
     "rehearsal",
     "skipped",
+    "simulated",
 ]
 TEXT_COLUMNS = [
     "claim",
@@ -129,6 +131,7 @@ def judgment_rows(study: Study) -> Generator[Row]:
             "claim_text": left["claim_text"],
             "left_text": left["text"],
             "right_text": right["text"],
+            "simulated": int(study.simulated),
         }
 
 
@@ -166,6 +169,7 @@ def assignment_rows(study: Study) -> Generator[Row]:
             "done": int(done),
             "rehearsal": rehearsal,
             "skipped": int(skipped),
+            "simulated": int(study.simulated),
         }
 
 

@@ -52,6 +52,8 @@ def invite_again(study: Study, people: Sequence[Participant]) -> None:
     for person in people:
         if person.withdrawn_at or person.study_id == study.pk:
             raise InputError(f"{person.full_pseudonym} has withdrawn, or is in this study already.")
+        if person.study.simulated:
+            raise InputError(f"{person.full_pseudonym} is simulated, and not a person to invite.")
         if len(person.full_pseudonym) > KEY_LENGTH:
             raise InputError(f"{person.full_pseudonym} is over {KEY_LENGTH} characters long.")
     places = seat_participants(study)

@@ -23,6 +23,7 @@ from annotation.reports import report_json
 def download(study: Study, stored: Stored, name: str) -> bytes | None:
     """None if the report has no such file."""
     rehearsal = stored.setting.description.rehearsal
+    simulated = stored.setting.description.simulated
     if name == "report.json":
         return _json(study, stored).encode()
     if name == "methods.txt":
@@ -30,7 +31,7 @@ def download(study: Study, stored: Stored, name: str) -> bytes | None:
     if name == "report.zip":
         extras = {"report.json": _json(study, stored), "methods.txt": _methods(stored)}
         fresh = _dated(stored.setting.document(stored.report), stored)
-        return archive(str(study), fresh, rehearsal, extras)
+        return archive(str(study), fresh, rehearsal, extras, simulated)
     document = stored.document or stored.setting.document(stored.report)
     if name == "report.html":
         return standalone_html(str(study), _dated(document, stored)).encode()
@@ -38,14 +39,14 @@ def download(study: Study, stored: Stored, name: str) -> bytes | None:
     for section in document.sections:
         item = section_items(section).get(stem)
         if isinstance(item, Table) and ending in TABLE_FORMATS:
-            return table_file(item, ending, rehearsal)
+            return table_file(item, ending, rehearsal, simulated)
         if isinstance(item, Figure) and ending in FIGURE_FORMATS:
             from analysis.presentation.assemble import write_sections
 
             others = {other.key for other in document.sections} - {section.key}
             redrawn = write_sections(stored.report, stored.setting.labels(), skip=others)
             figure = redrawn[section.key].section.figures[section.figures.index(item)]
-            return figure_files(figure, [ending], rehearsal)[ending]
+            return figure_files(figure, [ending], rehearsal, simulated)[ending]
     return None
 
 

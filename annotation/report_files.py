@@ -15,6 +15,7 @@ FIGURE_FORMATS = ("svg", "pdf", "png")
 TABLE_FORMATS = ("csv", "tex")
 # A figure or table travels without the report around it, so each carries this itself.
 REHEARSAL_STAMP = "Rehearsal, not a result."
+SIMULATED_STAMP = "Simulated judgments, not people's."
 
 
 def standalone_html(title: str, document: Document) -> str:
@@ -29,26 +30,29 @@ def standalone_html(title: str, document: Document) -> str:
 
 
 def figure_files(
-    figure: Figure, formats: Sequence[str], rehearsal: bool = False
+    figure: Figure, formats: Sequence[str], rehearsal: bool = False, simulated: bool = False
 ) -> dict[str, bytes]:
     """By format. The figure must be freshly drawn: a stored copy holds only its SVG."""
     from analysis.svg import Drawing
 
     if not isinstance(figure.svg, Drawing):
         raise TypeError("Only a figure from analysis.svg.render can be exported.")
-    return figure.svg.exports(formats, REHEARSAL_STAMP * rehearsal)
+    return figure.svg.exports(formats, _stamp(rehearsal, simulated))
 
 
-def table_file(table: Table, file_format: str, rehearsal: bool = False) -> bytes:
+def table_file(
+    table: Table, file_format: str, rehearsal: bool = False, simulated: bool = False
+) -> bytes:
     """CSV holds the unrounded numbers, and LaTeX the table as it is shown."""
     if file_format == "tex":
-        return latex_table(table, REHEARSAL_STAMP * rehearsal).encode()
-    titles = [column.title for column in table.columns] + ["Rehearsal"] * rehearsal
+        return latex_table(table, _stamp(rehearsal, simulated)).encode()
+    labels = ["Rehearsal"] * rehearsal + ["Simulated"] * simulated
+    titles = [column.title for column in table.columns] + labels
     columns = [
         title if title not in titles[:index] else f"{title} ({index + 1})"
         for index, title in enumerate(titles)
     ]
-    cells = ([*row, *[1] * rehearsal] for row in table.values or table.rows)
+    cells = ([*row, *[1] * len(labels)] for row in table.values or table.rows)
     rows = (dict(zip(columns, row, strict=True)) for row in cells)
     return "".join(csv_lines(columns, rows, bom=True)).encode()
 
@@ -62,9 +66,14 @@ def section_items(section: Section) -> dict[str, Figure | Table]:
 
 
 def archive(
-    title: str, document: Document, rehearsal: bool = False, extras: dict[str, str] | None = None
+    title: str,
+    document: Document,
+    rehearsal: bool = False,
+    extras: dict[str, str] | None = None,
+    simulated: bool = False,
 ) -> bytes:
     """A zip of the page, every figure and table in each format, and `extras` by file name."""
+    labels = rehearsal, simulated
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as files:
         files.writestr("report.html", standalone_html(title, document))
@@ -74,12 +83,16 @@ def archive(
         for section in document.sections:
             for stem, item in section_items(section).items():
                 if isinstance(item, Figure):
-                    for ending, drawn in figure_files(item, FIGURE_FORMATS, rehearsal).items():
+                    for ending, drawn in figure_files(item, FIGURE_FORMATS, *labels).items():
                         files.writestr(f"figures/{stem}.{ending}", drawn)
                     continue
                 for ending in TABLE_FORMATS:
-                    files.writestr(f"tables/{stem}.{ending}", table_file(item, ending, rehearsal))
+                    files.writestr(f"tables/{stem}.{ending}", table_file(item, ending, *labels))
     return buffer.getvalue()
+
+
+def _stamp(rehearsal: bool, simulated: bool) -> str:
+    return " ".join([REHEARSAL_STAMP] * rehearsal + [SIMULATED_STAMP] * simulated)
 
 
 def _contents(title: str, document: Document) -> Iterator[str]:

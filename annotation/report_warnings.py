@@ -15,10 +15,15 @@ REHEARSAL_WARNING = (
     "Rehearsal: this study has placeholder texts from a dry run. Its results say nothing about "
     "refinement or about any real model."
 )
+SIMULATED_WARNING = (
+    "Simulated: a program made these judgments, and no person took part. The results say nothing "
+    "about these texts, techniques or styles."
+)
 
 
 def study_warnings(study: Study) -> list[str]:
     warnings = [REHEARSAL_WARNING] if is_rehearsal(study) else []
+    warnings += [SIMULATED_WARNING] if study.simulated else []
     warnings += _exclusions(study)
     if study.opened_at:
         warnings += [*_missing_pairs(study), *_missing_annotators(study), *_adaptation(study)]

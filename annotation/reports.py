@@ -105,7 +105,8 @@ def study_report(study: Study, sections: Sequence[str] | None = None, **options:
 
 
 def report_json(study: Study, report: "Report") -> dict[str, Any]:
-    return {"study": study.slug, "rehearsal": is_rehearsal(study), **report.to_dict()}
+    labels = {"rehearsal": is_rehearsal(study), "simulated": study.simulated}
+    return {"study": study.slug, **labels, **report.to_dict()}
 
 
 def report_document(study: Study, report: "Report") -> Document:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, count
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
 
@@ -13,7 +13,17 @@ from annotation.allocation.auxiliary import drop_unused_notices
 from annotation.allocation.drawing import draw
 from annotation.allocation.seating import seat_participants
 from annotation.errors import InputError, validate
-from annotation.models import Claim, CounterNarrative, Kpi, Question, Study, Topic
+from annotation.models import (
+    TAKING_PART,
+    Assignment,
+    Claim,
+    CounterNarrative,
+    Kpi,
+    Participant,
+    Question,
+    Study,
+    Topic,
+)
 from annotation.tables.text import tidy
 
 # What opening a study fixes.
@@ -98,6 +108,8 @@ def open_study(study: Study) -> None:
     study.refresh_from_db()
     if study.kind == Study.Kind.IMPORTED:
         raise InputError("An imported study has no annotators to open to.")
+    if study.simulated:
+        raise InputError("This study's judgments are simulated, so people's cannot join them.")
     if study.opened_at is None:
         require_draft(study)
         _finalise(study)
@@ -121,6 +133,13 @@ def _change_status(study: Study, status: Study.Status, refusal: str) -> None:
     if not Study.objects.filter(pk=study.pk, status__in=running).update(status=status):
         raise InputError(refusal)
     study.refresh_from_db()
+
+
+def answered_in_full(studies: QuerySet[Study]) -> QuerySet[Study]:
+    """Those with no pair left for anyone who is taking part, or for a free place."""
+    queued = Assignment.objects.filter(participant=OuterRef("pk"), done=False)
+    behind = Participant.objects.filter(TAKING_PART, Exists(queued), study=OuterRef("pk"))
+    return studies.filter(~Exists(behind))
 
 
 def is_deletable(study: Study) -> bool:

@@ -95,7 +95,7 @@ def decide(request: HttpRequest, study: Study, number: int, action: str) -> Http
 
 def invite(request: HttpRequest, study: Study) -> HttpResponse:
     judged = Assignment.objects.filter(participant__study=OuterRef("pk"), done=True)
-    earlier = study.topic.studies.filter(Exists(judged))
+    earlier = study.topic.studies.filter(Exists(judged), simulated=False)
     source = earlier.filter(slug=request.GET.get("from")).first() or earlier.first()
     if request.method == "POST" and source:
         chosen = source.participants.filter(pseudonym__in=request.POST.getlist("annotator"))

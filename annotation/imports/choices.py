@@ -60,6 +60,7 @@ class ChoiceReader:
         # For the annotators of whom the file says so, whether excluded and in which row.
         self.excluded: dict[str, tuple[bool, int]] = {}
         self.rehearsal = False
+        self.simulated = False
         self._described: set[tuple[str | None, ...]] = set()
         self._choice_rows: dict[tuple[str, ...], int] = {}
         self._golds: dict[tuple[str, ...], tuple[str, int]] = {}
@@ -92,6 +93,7 @@ class ChoiceReader:
         if choice.seconds is not None and choice.seconds < 0:
             raise CellError("seconds", "a time cannot be negative")
         self.rehearsal |= bool(cells.flag(row, "rehearsal"))
+        self.simulated |= bool(cells.flag(row, "simulated"))
         self._read_excluded(row, annotator)
         self._check_against_earlier(row, choice)
         self.choices.append(choice)

@@ -39,6 +39,7 @@ LAYOUT = Layout(
         "seconds",
         "submitted_at",
         "rehearsal",
+        "simulated",
     ),
     # The names in the pilot data of Kronfeld et al. (2026).
     aliases={
@@ -169,6 +170,7 @@ def _create(reader: ChoiceReader, rows: StudyRows, slug: str, dry_run: bool) -> 
     study.claims.set({text.claim_id for text in reader.texts.values()})
     study.annotator_count = len({choice.showing.annotator for choice in reader.choices})
     study.rehearsal = reader.rehearsal or any_rehearsal(reader.texts.values())
+    study.simulated = reader.simulated
     study.save()
     excluded = {name for name, (is_excluded, _) in reader.excluded.items() if is_excluded}
     if not dry_run:
@@ -180,6 +182,8 @@ def _create(reader: ChoiceReader, rows: StudyRows, slug: str, dry_run: bool) -> 
         warnings.append(f"The topic {slug!r} was left alone. The study's topic is {topic.slug!r}.")
     if study.rehearsal:
         warnings.append("The study is labelled as a rehearsal: some of its texts are placeholders.")
+    if study.simulated:
+        warnings.append("The study is labelled as simulated: the file says that a program judged.")
     return JudgmentImport(study, len(reader.choices), 0, warnings)
 
 
@@ -247,4 +251,6 @@ def _difference(study: Study, reader: ChoiceReader, table: Table) -> str:
         return "the file says more about its claims or texts, which a texts import can add"
     if reader.rehearsal and not study.rehearsal:
         return "the file is labelled as a rehearsal"
+    if reader.simulated and not study.simulated:
+        return "the file is labelled as simulated"
     return ""

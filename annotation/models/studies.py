@@ -200,7 +200,8 @@ class Study(models.Model):
         verbose_name_plural = "studies"
 
     def __str__(self) -> str:
-        return f"{self.name} (rehearsal)" if self.rehearsal else self.name
+        labels = ["rehearsal"] * self.rehearsal + ["simulated judgments"] * self.simulated
+        return f"{self.name} ({', '.join(labels)})" if labels else self.name
 
     def clean(self) -> None:
         faults = {}

@@ -29,6 +29,7 @@ COLUMNS = {
     "note": "assignment__pair__note",
     "excluded": "assignment__participant__excluded",
     "rehearsal": "assignment__participant__study__rehearsal",
+    "simulated": "assignment__participant__study__simulated",
 }
 
 
@@ -38,13 +39,14 @@ class ParticipantSerializer(serializers.ModelSerializer):
     study = serializers.CharField(source="study.slug")
     annotator = serializers.CharField(source="pseudonym")
     pseudonym = serializers.CharField(source="full_pseudonym", help_text="The same in all studies.")
+    simulated = serializers.BooleanField(source="study.simulated", help_text="Not a person.")
 
     class Meta:
         model = Participant
         fields = [
             *("id", "study", "annotator", "pseudonym", "consented_at", "active_at"),
             *("withdrawn_at", "screened_out_at", "revoked_at", "replaced_at"),
-            *("excluded", "exclusion_reason"),
+            *("excluded", "exclusion_reason", "simulated"),
         ]
 
 
@@ -65,6 +67,7 @@ class JudgmentSerializer(serializers.Serializer):
     seconds = serializers.FloatField(allow_null=True)
     submitted_at = serializers.DateTimeField(allow_null=True)
     rehearsal = serializers.BooleanField(help_text="The study has placeholder texts.")
+    simulated = serializers.BooleanField(help_text="A program made it, and not a person.")
 
     def get_left_chosen(self, judgment: Judgment) -> bool:
         return bool(vars(judgment)["chosen_key"] == vars(judgment)["left"])

@@ -18,7 +18,7 @@ from annotation.report_building import current_report
 from annotation.reports import report_json
 from cnstudy.api.base import Named, Strict, TopicViewSet
 
-STATE = ["kind", "status", "rehearsal", "created_at", "opened_at"]
+STATE = ["kind", "status", "rehearsal", "simulated", "created_at", "opened_at"]
 # A viewer who read one could claim payment.
 CODES = ["completion_code", "screen_out_code"]
 
