@@ -13,6 +13,7 @@ from agents.topic_loading import load_topic
 from annotation.errors import InputError, validate
 from annotation.models import Participant, Study, Topic
 from annotation.studies import claims_with_texts, open_study, save_design
+from cnstudy.demo_samples import add_simulated_study, queue_rehearsal
 from cnstudy.models import User
 
 TOPIC = "everyday-myths"
@@ -31,15 +32,27 @@ class Demo:
 
 
 @transaction.atomic
-def prepare_demo() -> Demo:
+def prepare_demo(samples: bool = True) -> Demo:
     password = _reset_account()
-    topic = Topic.objects.filter(slug=TOPIC).first() or load_topic(TOPIC)
     models = _offer_models()
+    topic = Topic.objects.filter(slug=TOPIC).first()
+    if topic is None:
+        topic = load_topic(TOPIC)
+        # Only then: a topic that was there may hold real work.
+        if samples:
+            _add_samples(topic)
     study = Study.objects.filter(slug=NAME).first() or _open_study(topic)
     annotator = study.participants.filter(
         study__status=Study.Status.OPEN, withdrawn_at=None, assignments__done=False
     ).first()
     return Demo(NAME, password, annotator, models)
+
+
+def _add_samples(topic: Topic) -> None:
+    add_simulated_study(topic)
+    # By provider, since a profile that is merely called rehearsal could cost money.
+    if profile := ModelProfile.objects.filter(provider="rehearsal").first():
+        queue_rehearsal(topic, profile)
 
 
 def _offer_models() -> list[str]:

@@ -143,7 +143,7 @@ def test_the_whole_loop(tmp_path, new_page):
 
 
 def test_a_dropped_connection_keeps_the_answers_and_says_so(tmp_path, new_page):
-    with Site(tmp_path).started("demo", "--port", 0) as server:
+    with Site(tmp_path).started("demo", "--bare", "--port", 0) as server:
         page = new_page()
         page.goto(server.find(r"Annotator: +(\S+)"))
         press(page, "I agree, start")

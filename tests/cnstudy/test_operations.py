@@ -76,7 +76,7 @@ def test_installed_from_a_wheel_it_serves_a_styled_page_and_finishes_a_run(tmp_p
     assets = site.run("diffsettings").stdout
     assert f"{target}/cnstudy/_assets" in assets
 
-    with site.started("demo", "--port", 0) as server:
+    with site.started("demo", "--bare", "--port", 0) as server:
         link = server.find(r"Annotator: +(\S+)")
         assert "cnstudy/judging.css" in urlopen(link).read().decode()
         assert (

@@ -61,7 +61,7 @@ def held_model(site):
 def test_the_demo_serves_and_ctrl_c_stops_everything(tmp_path):
     require(shutil.which("ps"), "ps is not installed")
     site = Site(tmp_path)
-    with site.started("demo", "--port", 0) as demo:
+    with site.started("demo", "--bare", "--port", 0) as demo:
         link, password = demo.find(r"Annotator: +(\S+)"), demo.find(r"Password: (\S+)")
         assert b"Before you start" in fetch(link).read()
         assert site.run("open_study", "demo").stdout.split()[0] == link
