@@ -34,23 +34,29 @@ def _item(title: str, icon: str, model: str, *permissions: str) -> dict[str, Any
     return _page(title, icon, f"{app}_{name}_changelist", f"{app}.view_{name}", *permissions)
 
 
+# In the order of the work.
 MENU = {
-    "Material": [
+    "": [_page("Home", "home", "index")],
+    "1. Gather material": [
         _item("Topics", "topic", "annotation.topic"),
+        _item("Posts", "dynamic_feed", "agents.postset", "agents.view_sensitive"),
         _item("Claims", "campaign", "annotation.claim"),
         _item("Texts", "chat", "annotation.counternarrative"),
         _page("Review queue", "fact_check", "review_queue", "annotation.change_counternarrative"),
-        _item("Posts", "dynamic_feed", "agents.postset", "agents.view_sensitive"),
     ],
-    "People": [_item("Studies", "compare", "annotation.study")],
-    "Agents": [
+    "2. Ask people": [
+        _item("Studies", "compare", "annotation.study"),
+    ],
+    "3. Refine with agents": [
+        _item("Panels", "groups", "agents.panel", "agents.view_sensitive"),
         _item("Runs", "autorenew", "agents.run"),
+    ],
+    # A heading with nothing under it is not shown.
+    "4. Use the results": [],
+    "Set-up": [
         _item("Models", "memory", "agents.modelprofile"),
         _page("Role prompts", "edit_note", "role_prompts", "agents.view_run"),
-        _item("Panels", "groups", "agents.panel", "agents.view_sensitive"),
-        _item("Calls", "receipt_long", "agents.call", "agents.view_sensitive"),
-    ],
-    "Accounts": [
+        _item("Call log", "receipt_long", "agents.call", "agents.view_sensitive"),
         _item("Users", "person", "cnstudy.user"),
         _item("Groups", "badge", "auth.group"),
         {"title": "API tokens", "icon": "key", "link": reverse_lazy("api_tokens")},

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from agents.admin.starters import detour
 from agents.models import ModelProfile, Run
 from agents.runs.control import nudge
 from agents.runs.estimate import preview
@@ -15,9 +16,13 @@ from agents.runs.forms import LaunchForm
 from agents.runs.jobs import JOBS
 from agents.runs.money import dollars
 from agents.runs.phrases import estimate_in_words
+from agents.starters import MODEL, PANEL, RHETORIC
 from annotation.access.scope import permitted
 from annotation.admin.pages import ask_for_topic, chosen_topic, enter_topic, posted, show
 from annotation.errors import InputError
+
+# What a kind cannot be launched without, beside a model.
+NEEDS = {"pilot": [RHETORIC], "refinement": [RHETORIC, PANEL]}
 
 
 def new_refinement(request: HttpRequest) -> HttpResponse:
@@ -42,6 +47,8 @@ def launch_page(request: HttpRequest, kind: str) -> HttpResponse:
     enter_topic(request, topic)
     if not request.user.has_perms(job.form.permissions):
         raise PermissionDenied
+    if job.roles and (page := detour(request, topic, [MODEL, *NEEDS.get(kind, ())])):
+        return page
     if job.roles and not ModelProfile.objects.exists():
         messages.warning(request, f"{job.label} needs a model. Add one first.")
         return redirect("admin:agents_modelprofile_changelist")
@@ -49,6 +56,8 @@ def launch_page(request: HttpRequest, kind: str) -> HttpResponse:
         form = job.form(*posted(request), topic=topic, parent=parent)
     except InputError as error:
         messages.warning(request, str(error))
+        if request.user.has_perm("annotation.view_topic"):
+            return redirect("admin:topic_pipeline", topic.pk)
         return redirect("admin:agents_run_changelist")
     if original and job.clone:
         form.initial = {**form.initial, **_shared_values(original), **job.clone(original)}

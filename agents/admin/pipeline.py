@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, render
 
 from agents.models import Run
 from agents.pipeline.headlines import run_headline, study_headline
+from agents.pipeline.stage import VIEW_RUN, VIEW_STUDY
 from agents.pipeline.stages import stages_of
 from agents.runs.jobs import JOBS
 from annotation.admin.pages import Page, show
@@ -12,7 +13,6 @@ from annotation.errors import InputError
 from annotation.models import Topic
 from annotation.studies import is_rehearsal
 
-VIEW_RUN, VIEW_STUDY = "agents.view_run", "annotation.view_study"
 LISTED = 3
 
 
@@ -27,7 +27,8 @@ def pipeline(request: HttpRequest, topic: Topic) -> HttpResponse:
         for stage in stages
     ]
     upcoming = next((stage for stage in stages if stage.is_next), None)
-    context = {"topic": topic, "rows": rows, "upcoming": upcoming}
+    step = upcoming and upcoming.first_step(request.user, topic)
+    context = {"topic": topic, "rows": rows, "upcoming": upcoming, "step": step}
     return show(request, "admin/pages/pipeline.html", topic.name, topic, **context)
 
 

@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
-from agents.admin import pipeline
+from agents.admin import pipeline, starters
 from agents.topic_loading import merge_topic_file, shipped_topics, topic_source
 from annotation.admin.forms import UploadForm
 from annotation.admin.pages import Page, form_page, posted, warn
@@ -38,7 +38,7 @@ def upload_topic(request: HttpRequest) -> HttpResponse:
         )
         warn(request, loaded.differences)
         messages.success(request, loaded.changes)
-        return redirect("admin:annotation_topic_change", loaded.topic.pk)
+        return redirect("admin:topic_pipeline", loaded.topic.pk)
 
     intro = "This adds a topic's claims, texts and personas. Whatever is already there is kept."
     return form_page(request, form, save, "Load a topic", Topic, intro=intro, button="Load")
@@ -53,6 +53,7 @@ class TopicLoadingAdmin(TopicAdmin):
     pages = [
         *TopicAdmin.pages,
         *pipeline.PAGES,
+        *starters.PAGES,
         Page("load/", upload_topic, "load_topic", "annotation.add_topic"),
     ]
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
+
+from django.urls import reverse
 
 from agents.models import Run
 from agents.runs.jobs import NextStep
-from annotation.models import Study
+from annotation.models import Study, Topic
 
 DONE, RUNNING, ATTENTION, READY, WAITING = "done", "running", "attention", "ready", "waiting"
 STATE_LABELS = {
@@ -15,6 +18,8 @@ STATE_LABELS = {
     READY: "Ready",
     WAITING: "Not yet",
 }
+STOPPED = (Run.Status.PAUSED, Run.Status.FAILED, Study.Status.DRAFT, Study.Status.PAUSED)
+VIEW_RUN, VIEW_STUDY = "agents.view_run", "annotation.view_study"
 
 
 @dataclass
@@ -38,15 +43,25 @@ class Stage:
     @property
     def state(self) -> str:
         runs, studies = [each.status for each in self.runs], [each.status for each in self.studies]
-        stopped = (Run.Status.PAUSED, Run.Status.FAILED, Study.Status.DRAFT, Study.Status.PAUSED)
         if any(status in (*Run.ACTIVE, Study.Status.OPEN) for status in runs + studies):
             return RUNNING
         # Only the latest counts: a run that was given up and started afresh needs nobody.
-        if self.awaits_review or any(status in stopped for status in runs[:1] + studies[:1]):
+        if self.awaits_review or any(status in STOPPED for status in runs[:1] + studies[:1]):
             return ATTENTION
         if self.is_finished:
             return DONE
         return WAITING if self.blocked else READY
+
+    def first_step(self, user: Any, topic: Topic) -> NextStep | None:
+        """What they may do to move it on. Work that has stopped comes before new work."""
+        steps = list(self.actions)
+        if self.studies and (study := self.studies[0]).status in STOPPED:
+            page = reverse("admin:study", args=[study.pk])
+            steps.insert(0, NextStep("Go to the study", page, permissions=[VIEW_STUDY]))
+        if self.runs and (run := self.runs[0]).status in STOPPED:
+            page = reverse("admin:run", args=[run.pk])
+            steps.insert(0, NextStep("Go to the run", page, permissions=[VIEW_RUN]))
+        return next((step for step in steps if user.has_perms(step.permissions, topic)), None)
 
     @property
     def is_finished(self) -> bool:
@@ -59,7 +74,7 @@ class Stage:
         return STATE_LABELS[self.state]
 
     @property
-    def latest_done(self) -> Run | None:
+    def latest_done(self) -> Any:
         return next((run for run in self.runs if run.status == Run.Status.DONE), None)
 
     @property

@@ -5,25 +5,28 @@ from django.utils.http import urlencode
 
 from agents.launch_fields import SENSITIVE
 from agents.models import Run
-from agents.personas.fidelity import testable_panels
+from agents.pipeline.holdings import Holdings, holdings_of
 from agents.pipeline.stage import ATTENTION, READY, Stage
 from agents.runs.jobs import NextStep, launch_url
 from analysis.phrases import count
-from annotation.allocation.material import replies
 from annotation.models import CounterNarrative, Study, Topic
 
 ADD_RUN, ADD_STUDY = "agents.add_run", "annotation.add_study"
 
 
 def stages_of(topic: Topic) -> list[Stage]:
+    return stages_from(*holdings_of([topic]))
+
+
+def stages_from(held: Holdings) -> list[Stage]:
     """In the order of the work. The first that can be moved on is marked as next."""
-    work = _Work(topic)
+    work = _Work(held)
     stages = [
         work.claims(),
-        work.personas(),
-        work.fidelity(),
         work.pilot_texts(),
         work.pilot_study(),
+        work.personas(),
+        work.fidelity(),
         work.refinement(),
         work.themes(),
         work.validation(),
@@ -40,17 +43,11 @@ def stages_of(topic: Topic) -> list[Stage]:
 
 
 class _Work:
-    def __init__(self, topic: Topic) -> None:
-        self.topic = topic
-        runs = topic.runs.select_related("parent__parent")
-        big = [f"{of}{name}" for of in ("", "parent__") for name in ("inputs", "results")]
-        self._runs = list(runs.defer(*big))
-        self._studies = list(topic.studies.all())
-        self.n_claims = topic.claims.exclude(text="").count()
-        self.panels = list(topic.panels.filter(personas__isnull=False).distinct())
-        self.post_sets = list(topic.post_sets.all())
-        self.texts = replies().filter(claim__topic=topic, drafted_for=None)
-        self.approved = self.texts.filter(status=CounterNarrative.Status.APPROVED).count()
+    def __init__(self, held: Holdings) -> None:
+        self.topic, self._runs, self._studies = held.topic, held.runs, held.studies
+        self.n_claims, self.panels, self.post_sets = held.claims, held.panels, held.post_sets
+        self.approved = held.texts[CounterNarrative.Status.APPROVED]
+        self.pending = held.texts[CounterNarrative.Status.PENDING]
         done = [run for run in self.runs(Run.Kind.REFINEMENT) if run.status == Run.Status.DONE]
         # A later dry run must not become the source of paid work.
         self.refined = min(done, key=lambda run: run.is_rehearsal, default=None)
@@ -66,8 +63,8 @@ class _Work:
             self.runs("claims"),
             finished=bool(self.n_claims),
         )
-        if (run := stage.latest_done) and run.clusters.filter(status="undecided").exists():
-            stage.awaits_review = not run.clusters.exclude(status="undecided").exists()
+        if (run := stage.latest_done) and run.undecided:
+            stage.awaits_review = not run.decided
             review = reverse("admin:run_claims", args=[run.pk])
             stage.actions.append(
                 _link("Review the claims", review, SENSITIVE, "annotation.add_claim")
@@ -76,35 +73,49 @@ class _Work:
             stage.facts.append(count(sum(each.size for each in self.post_sets), "post"))
             stage.actions.append(self._launch("Extract claims", "claims", SENSITIVE))
         write = self._address("admin:annotation_claim_add", topic=self.topic.pk)
-        stage.actions += [self._upload(), _link("Write a claim", write, "annotation.add_claim")]
+        upload = self._address("admin:import_claims", topic=self.topic.slug)
+        stage.actions += [
+            _link("Import claims", upload, "annotation.add_claim"),
+            _link("Write a claim", write, "annotation.add_claim"),
+            self._upload(),
+        ]
         return stage
 
     def personas(self) -> Stage:
         stage = Stage(
             "Personas",
             "The simulated readers who rate replies: built from posts, or written by you.",
-            [f"{panel}: {count(panel.personas.count(), 'persona')}" for panel in self.panels],
+            [f"{panel}: {count(panel.size, 'persona')}" for panel in self.panels],
             self.runs("personas"),
             finished=bool(self.panels),
         )
-        if any(each.authors for each in self.post_sets):
-            permissions = SENSITIVE, "agents.add_panel"
+        permissions = SENSITIVE, "agents.add_panel"
+        if has_authors := any(each.authors for each in self.post_sets):
             stage.actions.append(self._launch("Build a panel", "personas", *permissions))
-        else:
+        if not self.panels:
+            starters = reverse("admin:topic_starters", args=[self.topic.pk])
+            stage.actions.append(
+                _link("Add a starter panel", starters, *permissions, "annotation.change_topic")
+            )
+        if not has_authors:
             stage.actions.append(self._upload())
         write = self._address("admin:agents_panel_add", topic=self.topic.pk)
-        stage.actions.append(_link("Write a panel", write, SENSITIVE, "agents.add_panel"))
+        upload = self._address("admin:import_personas", topic=self.topic.slug)
+        stage.actions += [
+            _link("Write a panel", write, *permissions),
+            _link("Import personas", upload, *permissions),
+        ]
         return stage
 
     def fidelity(self) -> Stage:
         about = "Whether each persona knows its author's held-out posts."
         stage = Stage("Fidelity", about, runs=self.runs("fidelity"), optional=True)
         action = self._launch("Test fidelity", "fidelity", SENSITIVE)
-        able = testable_panels(self.topic).exists()
+        able = any(panel.testable for panel in self.panels)
         return _provided(stage, able, "a panel with held-out posts", action)
 
     def pilot_texts(self) -> Stage:
-        pending = self.texts.filter(status=CounterNarrative.Status.PENDING).count()
+        pending = self.pending
         stage = Stage(
             "Pilot texts",
             "A reply for each technique and style, or replies of your own.",
@@ -159,7 +170,7 @@ class _Work:
     def safety(self) -> Stage:
         about = "Classifiers score texts from before and after refinement for harm."
         stage = Stage("Safety", about, runs=self.runs("safety"))
-        if (run := stage.latest_done) and not any(run.inputs["classifiers"].values()):
+        if (run := stage.latest_done) and not any(run.classifiers.values()):
             stage.finished = False
             stage.facts.append("The latest run had no classifier")
         return self._after_refinement(stage, {"Check safety": "safety"})

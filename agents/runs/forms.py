@@ -60,7 +60,12 @@ class LaunchForm(BudgetFields):
     needs_parent: ClassVar[bool] = False
 
     model = forms.ModelChoiceField(ModelProfile.objects.all(), empty_label="Choose a model")
-    seed = forms.IntegerField(initial=0, min_value=0, max_value=2**31 - 1)
+    seed = forms.IntegerField(
+        initial=0,
+        min_value=0,
+        max_value=2**31 - 1,
+        help_text="Sets the run's random choices. Any number will do.",
+    )
 
     def __init__(self, *args: Any, topic: Topic, parent: Run | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -72,7 +77,9 @@ class LaunchForm(BudgetFields):
         self._roles = {f"model_{role.name}": role for role in roles if len(roles) > 1}
         for name, role in self._roles.items():
             self.fields[name] = role_model_field(role)
-        self.initial = {**self.prepare(), **self.initial}
+        profiles = list(ModelProfile.objects.all()[:2])
+        only = {"model": profiles[0].pk} if len(profiles) == 1 else {}
+        self.initial = {**only, **self.prepare(), **self.initial}
 
     def prepare(self) -> dict[str, Any]:
         """Fit the fields to `self.topic` and `self.parent`, and return their initial values.

@@ -22,12 +22,16 @@ def sign_off() -> None:
     Worker.objects.filter(name=_name()).delete()
 
 
+def no_worker_alive() -> bool:
+    return not Worker.objects.filter(seen_at__gte=timezone.now() - SILENCE).exists()
+
+
 def why_waiting(run: Run) -> str:
     """Empty unless a run that should be going has nobody working on it."""
     now = timezone.now()
     if run.status not in Run.ACTIVE or (run.lease_expires_at and run.lease_expires_at > now):
         return ""
-    if not Worker.objects.filter(seen_at__gte=now - SILENCE).exists():
+    if no_worker_alive():
         return (
             "No worker is running, so this run cannot go on. Start one with `cnstudy worker` or "
             "`cnstudy serve`. Nothing is lost while it waits."

@@ -13,6 +13,7 @@ from annotation.admin.import_page import Importer, import_page
 from annotation.admin.pages import page_topics, posted
 from annotation.errors import InputError
 from annotation.imports import claims, judgments, pairs, texts
+from annotation.imports.topics import named_topic
 from annotation.models import Claim, CounterNarrative, Study, Topic
 from annotation.models.studies import MAX_ANNOTATORS
 
@@ -20,10 +21,10 @@ ADD_MATERIAL = ("annotation.add_claim", "annotation.add_counternarrative")
 
 
 class TextUploadForm(UploadForm):
-    topic = forms.SlugField(
-        label="Topic's short name",
+    topic = forms.CharField(
+        label="Topic's name or short name",
         max_length=100,
-        help_text="Such as vaccine-myths. A new name makes a new topic with the default KPIs.",
+        help_text="The subject, such as Vaccine myths. A new name makes a new topic.",
     )
 
 
@@ -83,9 +84,10 @@ def upload_pairs(request: HttpRequest) -> HttpResponse:
 
     def run(content: bytes, filename: str) -> pairs.PairImport:
         given = form.cleaned_data
-        require_topic(request, given["topic"], *ADD_MATERIAL, "annotation.change_study")
-        where = given["study"], given["topic"], given["annotators"] or 0
-        return pairs.import_pairs(content, filename, *where, user=request.user)
+        with named_topic(given["topic"], topics_with(request.user)) as slug:
+            require_topic(request, slug, *ADD_MATERIAL, "annotation.change_study")
+            where = given["study"], slug, given["annotators"] or 0
+            return pairs.import_pairs(content, filename, *where, user=request.user)
 
     intro = (
         "One row a pair, with the columns claim, left_text and right_text, or left and right for "
@@ -121,11 +123,12 @@ def _into_topic(request: HttpRequest, layout: Any, load: Any, *page: Any) -> Htt
     form = TextUploadForm(*posted(request), initial=request.GET.dict())
 
     def run(content: bytes, filename: str) -> Any:
-        require_topic(request, form.cleaned_data["topic"])
-        return load(content, filename, form.cleaned_data["topic"], request.user)
+        with named_topic(form.cleaned_data["topic"], topics_with(request.user)) as slug:
+            require_topic(request, slug)
+            return load(content, filename, slug, request.user)
 
     def topic_page(result: Any) -> str:
-        return reverse("admin:annotation_topic_change", args=[result.topic.pk])
+        return reverse("admin:topic_pipeline", args=[result.topic.pk])
 
     return import_page(request, form, Importer(layout, run, topic_page), *page)
 

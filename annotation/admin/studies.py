@@ -13,7 +13,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from annotation import invites, studies
-from annotation.admin import study_annotators, study_changes, study_files, study_report
+from annotation.admin import study_annotators, study_changes, study_files, study_report, study_signs
 from annotation.admin.imports import upload_judgments, upload_pairs
 from annotation.admin.pages import Page, WorkflowAdmin, attempt, form_page, posted, show
 from annotation.admin.study_design import (
@@ -34,7 +34,8 @@ SEATS_A_PAGE = 50
 
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
     # A link is an annotator's only credential, so those who may only look do not get it.
-    with_links = study.kind != Study.Kind.IMPORTED and request.user.has_perm(CHANGE)
+    has_links = study.kind != Study.Kind.IMPORTED and not study.simulated
+    with_links = has_links and request.user.has_perm(CHANGE)
     context: dict[str, Any] = {
         "study": study,
         "with_links": with_links,
@@ -123,6 +124,7 @@ class StudyAdmin(WorkflowAdmin):
         *study_annotators.PAGES,
         *study_changes.PAGES,
         *study_files.PAGES,
+        *study_signs.PAGES,
     ]
 
     @admin.display(description="Study", ordering="name")

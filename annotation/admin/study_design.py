@@ -22,7 +22,7 @@ def new_study(request: HttpRequest) -> HttpResponse:
     )
     if not claims_with_texts(topic).exists():
         messages.warning(request, f"{topic} has no approved texts to compare. Import some first.")
-        return redirect("admin:annotation_topic_change", topic.pk)
+        return redirect("admin:topic_pipeline", topic.pk)
     form = PilotForm(*posted(request), instance=Study(topic=topic))
     return _design_page(request, form, f"New study of {topic}", Study, intro)
 

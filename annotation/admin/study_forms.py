@@ -1,6 +1,7 @@
 """The forms that design a study and change its settings."""
 
 from dataclasses import dataclass
+from math import comb
 from typing import Any, cast
 
 from django import forms
@@ -37,6 +38,7 @@ SHOWN_IF = {
     "completion_code": ("enrolment", "open prolific"),
     "screen_out_code": ("enrolment", "open prolific"),
 }
+USUAL_PAIRS = 10
 ALLOCATION = ["allocation", "judges_per_pair", "anchor_pairs"]
 ADAPTIVE = ["adaptive_aim", "best_few", "fixed_percent"]
 
@@ -103,7 +105,12 @@ def usable_claims(study: Study) -> Any:
 
 class PilotForm(DesignForm):
     claims = ClaimsField()
-    kpis = forms.ModelMultipleChoiceField(Kpi.objects.none(), widget=Checkboxes, label="KPIs")
+    kpis = forms.ModelMultipleChoiceField(
+        Kpi.objects.none(),
+        widget=Checkboxes,
+        label="KPIs",
+        help_text="The qualities to compare. Each is one question under every pair.",
+    )
 
     class Meta:
         model = Study
@@ -114,9 +121,7 @@ class PilotForm(DesignForm):
 
     def __init__(self, *args: Any, instance: Study) -> None:
         claims, kpis = usable_claims(instance), instance.topic.kpis.all()
-        initial: dict[str, Any] = {"claims": claims, "kpis": kpis, "pairs_per_claim": 10}
-        if instance.pk:
-            initial = {"kpis": _asked(instance)}
+        initial = {"kpis": _asked(instance)} if instance.pk else _suggested(instance, claims, kpis)
         super().__init__(*args, instance=instance, initial=initial)
         self.limit_choices(claims=claims, kpis=kpis)
         self.fields["pairs_per_claim"].required = True
@@ -149,6 +154,20 @@ class SettingsForm(StudyForm):
         if not instance.is_pool:
             for name in GROUPS["Enrolment"]:
                 self.fields.pop(name, None)
+
+
+def _suggested(study: Study, claims: Any, kpis: Any) -> dict[str, Any]:
+    """A design that the texts allow, so that the form can be saved as it stands."""
+    comparable = [claim for claim in claims if claim.usable > 1]
+    room = min((comb(claim.usable, 2) for claim in comparable), default=0)
+    allocation = Study.Allocation.OVERLAP if room < study.annotator_count else study.allocation
+    return {
+        "name": f"Pilot {study.topic.studies.filter(kind=Study.Kind.PILOT).count() + 1}",
+        "claims": comparable,
+        "kpis": kpis,
+        "allocation": allocation,
+        "pairs_per_claim": max(1, min(USUAL_PAIRS, room // study.annotator_count)),
+    }
 
 
 def _asked(study: Study) -> list[Kpi]:

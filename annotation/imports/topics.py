@@ -1,11 +1,38 @@
 """The topic that a file goes into."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain, count
 from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.text import slugify
 
 from annotation.access.members import make_founder
 from annotation.defaults import add_default_kpis
-from annotation.imports.slugs import name_from_slug
+from annotation.errors import InputError
+from annotation.imports.slugs import SLUG, name_from_slug
 from annotation.models import Topic
+
+
+@contextmanager
+def named_topic(typed: str, theirs: QuerySet[Topic]) -> Iterator[str]:
+    """The short name for what was typed. A topic that is made meanwhile gets the typed name."""
+    slugs = set(Topic.objects.values_list("slug", flat=True))
+    alike = [topic.slug for topic in theirs if topic.name.casefold() == typed.casefold()]
+    if typed in slugs or (SLUG.fullmatch(typed) and not alike):
+        yield typed
+    elif len(alike) > 1:
+        raise InputError(f"Several topics have this name. Use a short name: {', '.join(alike)}.")
+    elif alike:
+        yield alike[0]
+    else:
+        # Two names can shorten alike, so this never leads into a topic that exists.
+        stem = slugify(typed)[:90] or "topic"
+        numbered = (f"{stem}-{number}" for number in count(2))
+        slug = next(slug for slug in chain([stem], numbered) if slug not in slugs)
+        yield slug
+        Topic.objects.filter(slug=slug).update(name=typed)
 
 
 def locked_topic(slug: str, user: Any = None) -> Topic:

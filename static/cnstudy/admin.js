@@ -30,3 +30,26 @@ function showRelevantFields() {
 }
 document.addEventListener("change", showRelevantFields);
 window.addEventListener("pageshow", showRelevantFields);
+
+// A long list of checkboxes gets buttons that tick all or none.
+document.addEventListener("DOMContentLoaded", () => {
+  const lists = new Map();
+  for (const box of document.querySelectorAll(".cn .fields input[type=checkbox]")) {
+    lists.set(box.name, [...(lists.get(box.name) ?? []), box]);
+  }
+  for (const boxes of lists.values()) {
+    if (boxes.length < 5) continue;
+    const buttons = Object.assign(document.createElement("div"), { className: "tick" });
+    for (const [textContent, checked] of [["Tick all", true], ["Tick none", false]]) {
+      const button = Object.assign(document.createElement("button"), { type: "button", textContent });
+      button.addEventListener("click", () => {
+        boxes.forEach((box) => (box.checked = checked));
+        boxes[0].dispatchEvent(new Event("change", { bubbles: true }));
+      });
+      buttons.append(button);
+    }
+    let list = boxes[0];
+    while (!list.contains(boxes.at(-1))) list = list.parentElement;
+    list.before(buttons);
+  }
+});

@@ -1,0 +1,96 @@
+"""The page that gives a topic what agents need, on the way to a launch form."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme, urlencode
+
+from agents.admin.sensitive import SENSITIVE
+from agents.starters import MODEL, PANEL, RHETORIC, add_starters, lacking
+from analysis.phrases import listed
+from annotation.admin.forms import StyledForm
+from annotation.admin.pages import Page, form_page, posted
+from annotation.models import Topic
+
+CHANGE = "annotation.change_topic"
+PERMISSIONS = {
+    RHETORIC: ["annotation.add_technique", "annotation.add_style", "annotation.change_kpi"],
+    PANEL: [SENSITIVE, "agents.add_panel"],
+    MODEL: ["agents.add_modelprofile"],
+}
+
+
+class StartersForm(StyledForm, forms.Form):
+    stance = forms.CharField(
+        required=False,
+        widget=forms.Textarea(attrs={"rows": 3}),
+        help_text="Optional. The position that replies argue from. Generators are told it.",
+    )
+    rhetoric = forms.BooleanField(
+        initial=True,
+        required=False,
+        label="Add the standard techniques and styles",
+        help_text="Ways to argue, such as analogy, and to sound, such as empathic. Each KPI also "
+        "gets one of each to start refinement from. You can edit them in the topic's settings.",
+    )
+    panel = forms.BooleanField(
+        initial=True,
+        required=False,
+        label="Add a starter panel",
+        help_text="Invented readers who rate replies during refinement. They know nothing of your "
+        "subject, so edit them under Panels, or build a panel from posts, before a real run.",
+    )
+    model = forms.BooleanField(
+        initial=True,
+        required=False,
+        label="Add the rehearsal model",
+        help_text="A free dry run that writes labelled placeholders. Add a real one under Models.",
+    )
+
+    def __init__(self, *args: Any, topic: Topic, offered: Collection[str]) -> None:
+        super().__init__(*args, initial={"stance": topic.stance})
+        for part in PERMISSIONS.keys() - offered:
+            del self.fields[part]
+
+
+def detour(request: HttpRequest, topic: Topic, needs: Collection[str]) -> HttpResponse | None:
+    """To this page and back, if it can supply any of `needs`."""
+    if not request.user.has_perm(CHANGE) or not _offered(request, topic, needs):
+        return None
+    query = urlencode({"for": list(needs), "next": request.get_full_path()}, doseq=True)
+    return redirect(f"{reverse('admin:topic_starters', args=[topic.pk])}?{query}")
+
+
+def starters(request: HttpRequest, topic: Topic) -> HttpResponse:
+    offered = _offered(request, topic, request.GET.getlist("for") or PERMISSIONS)
+    form = StartersForm(*posted(request), topic=topic, offered=offered)
+
+    @transaction.atomic
+    def save() -> HttpResponse:
+        Topic.objects.filter(pk=topic.pk).update(stance=form.cleaned_data["stance"])
+        chosen = [part for part in PERMISSIONS if form.cleaned_data.get(part)]
+        if added := add_starters(topic, chosen):
+            messages.success(request, f"Added {listed(added)}.")
+        onward = request.GET.get("next", "")
+        # With nothing added, the launch form would only send them back here.
+        if added and onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None):
+            return redirect(onward)
+        return redirect("admin:topic_pipeline", topic.pk)
+
+    intro = "Agents need a few things before they can write or rate replies. These get you started."
+    title = f"Get ready for agents: {topic}"
+    return form_page(request, form, save, title, topic, intro=intro, button="Continue")
+
+
+def _offered(request: HttpRequest, topic: Topic, needs: Collection[str]) -> list[str]:
+    wanted = [part for part in lacking(topic) if part in needs]
+    return [part for part in wanted if request.user.has_perms(PERMISSIONS[part])]
+
+
+PAGES = [Page("<int:pk>/starters/", starters, "topic_starters", CHANGE)]
