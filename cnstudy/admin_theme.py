@@ -41,6 +41,7 @@ MENU = {
         _item("Topics", "topic", "annotation.topic"),
         _item("Posts", "dynamic_feed", "agents.postset", "agents.view_sensitive"),
         _item("Claims", "campaign", "annotation.claim"),
+        _item("Sources", "menu_book", "agents.source"),
         _item("Texts", "chat", "annotation.counternarrative"),
         _page("Review queue", "fact_check", "review_queue", "annotation.change_counternarrative"),
     ],

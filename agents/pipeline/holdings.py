@@ -9,7 +9,7 @@ from django.db.models import Case, Count, Exists, F, JSONField, OuterRef, Q, Whe
 
 from agents.models import Cluster, Panel, PostSet, Run
 from annotation.allocation.material import replies
-from annotation.models import Claim, Study, Topic
+from annotation.models import Assignment, Claim, Participant, Study, Topic
 
 
 @dataclass
@@ -21,7 +21,8 @@ class Holdings:
     # The latest first, each with `undecided` and `decided` (it has such clusters), and a safety
     # run with its `classifiers`.
     runs: list[Any] = field(default_factory=list)
-    studies: list[Study] = field(default_factory=list)
+    # Each with `answered`: it has answers that count.
+    studies: list[Any] = field(default_factory=list)
     # Those with personas, each with `size` and `testable` (the personas with held-out posts).
     panels: list[Any] = field(default_factory=list)
     post_sets: list[PostSet] = field(default_factory=list)
@@ -40,9 +41,11 @@ def holdings_of(topics: Sequence[Topic]) -> list[Holdings]:
     panels = Panel.objects.annotate(
         size=Count("personas"), testable=Count("personas", filter=~Q(personas__held_out_posts=[]))
     )
+    answers = Assignment.objects.filter(participant=OuterRef("pk"), done=True)
+    counted = Participant.objects.filter(Exists(answers), study=OuterRef("pk"), excluded=False)
     lists = {
         "runs": _runs(),
-        "studies": Study.objects.defer("refit"),
+        "studies": Study.objects.defer("refit").annotate(answered=Exists(counted)),
         "panels": panels.filter(size__gt=0).order_by("pk"),
         "post_sets": PostSet.objects.all(),
     }

@@ -7,6 +7,7 @@ from agents.launch_fields import SENSITIVE
 from agents.models import Run
 from agents.pipeline.holdings import Holdings, holdings_of
 from agents.pipeline.stage import ATTENTION, READY, Stage
+from agents.rounds.lineage import EITHER_DESIGN
 from agents.runs.jobs import NextStep, launch_url
 from analysis.phrases import count
 from annotation.models import CounterNarrative, Study, Topic
@@ -30,6 +31,7 @@ def stages_from(held: Holdings) -> list[Stage]:
         work.refinement(),
         work.themes(),
         work.validation(),
+        work.rounds(),
         work.safety(),
         work.simulation(),
     ]
@@ -167,6 +169,19 @@ class _Work:
         stage.finished = any(study.status == Study.Status.CLOSED for study in studies)
         return self._after_refinement(stage, designs, ADD_STUDY)
 
+    def rounds(self) -> Stage:
+        about = "Refine again, with the pairs that were lost and the annotators' comments."
+        later = [run for run in self.runs(Run.Kind.REFINEMENT) if run.parent_id]
+        stage = Stage("Further rounds", about, finished=bool(later), optional=True)
+        judged = self.refined is not None and self._is_validated(self.refined)
+        if later or judged:
+            rates = reverse("admin:topic_rounds", args=[self.topic.pk])
+            stage.actions.append(_link("Win rate by round", rates, "annotation.view_study"))
+        if not judged:
+            return _provided(stage, False, "a judged validation of the latest refinement")
+        again = {"Refine again with human feedback": Run.Kind.REFINEMENT.value}
+        return self._after_refinement(stage, again, ADD_STUDY)
+
     def safety(self) -> Stage:
         about = "Classifiers score texts from before and after refinement for harm."
         stage = Stage("Safety", about, runs=self.runs("safety"))
@@ -179,6 +194,12 @@ class _Work:
         about = "Personas rate each claim alone, beside vanilla texts, and beside refined ones."
         stage = Stage("Simulation", about, runs=self.runs("simulation"))
         return self._after_refinement(stage, {"Run the simulation": "simulation"})
+
+    def _is_validated(self, refinement: Run) -> bool:
+        """As `lineage.judged_studies_of`, from the rows at hand."""
+        drafts = [run for run in self.runs(*EITHER_DESIGN) if run.parent_id == refinement.pk]
+        drafted = {run.study_id for run in (refinement, *drafts)}
+        return any(study.answered and study.pk in drafted for study in self._studies)
 
     def _after_refinement(self, stage: Stage, kinds: dict[str, str], *permissions: str) -> Stage:
         if self.refined is None:
