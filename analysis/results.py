@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import NormalDist
@@ -41,6 +42,13 @@ class Warnings:
             f"{message} Applies to: {some_of(places)}." if places else message
             for message, places in self._places.items()
         )
+
+
+def with_kpi_names(line: str, names: Mapping[str, str]) -> str:
+    """A line of `Warnings` for a reader, who knows a KPI by its name and not its slug."""
+    message, lead, places = line.partition(" Applies to:")
+    bare = r"(?<=[,;] )[-\w]+(?=[,;.])|(?<=^ )[-\w]+(?=[,;.])"
+    return message + lead + re.sub(bare, lambda slug: names.get(slug[0], slug[0]), places)
 
 
 def stacked(parts: Sequence[pd.DataFrame], columns: Sequence[str]) -> pd.DataFrame:

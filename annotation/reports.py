@@ -60,12 +60,15 @@ class Setting:
     def document(self, report: "Report", written: "dict[str, Written] | None" = None) -> Document:
         """`written` holds sections that are drawn already, and gains the rest."""
         from analysis.presentation.assemble import assemble, write_sections
+        from analysis.results import with_kpi_names
 
         written = {} if written is None else written
         written |= write_sections(report, self.labels(), skip=written)
         document = assemble(report, written)
         methods = Section("methods", "Methods", (methods_paragraph(self.description, report),))
-        return replace(document, sections=(*document.sections, self._questions(), methods))
+        warnings = tuple(with_kpi_names(line, self.kpi_names) for line in document.warnings)
+        sections = (*document.sections, self._questions(), methods)
+        return replace(document, warnings=warnings, sections=sections)
 
     def _questions(self) -> Section:
         columns = Column("KPI"), Column("Question")

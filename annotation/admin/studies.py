@@ -45,6 +45,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         "pairs": design_pairs(study).count(),
         "judgments": Judgment.objects.filter(assignment__participant__study=study).count(),
         "drafted": dict(Counter(study.drafted_texts.values_list("status", flat=True))),
+        "finished": studies.answered_in_full(Study.objects.filter(pk=study.pk)).exists(),
         "deletable": studies.is_deletable(study),
     }
     if not study.is_pool:

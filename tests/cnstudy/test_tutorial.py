@@ -45,7 +45,9 @@ def test_the_tutorial_s_commands_run(transactional_db, tmp_path, monkeypatch):
         if not line.startswith(SETTING_UP):
             run(line, variables)
 
-    assert "36 judgments of 12 pairs by 2 annotators" in Path("pilot.html").read_text()
+    report = Path("pilot.html").read_text()
+    assert "36 judgments of 12 pairs by 2 annotators" in report
+    assert "Applies to: claim 1, Emotional engagement; " in report
     assert load_workbook("judgments.xlsx").active.max_row == 1 + 36
     assert "judgments.csv" in zipfile.ZipFile("pilot.zip").namelist()
     refinement = json.loads(Path("refinement.json").read_text())
