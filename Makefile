@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install install-dev install-models demo test lint
+.PHONY: install install-dev install-models demo test lint bench
 
 install: .venv/installed
 install-dev: .venv/installed-dev
@@ -12,6 +12,9 @@ demo: install
 
 test: install-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+bench: install-dev
+	$(BIN)/python -m benchmarks $(ARGS)
 
 # mypy loads the settings, which would otherwise create the user's data folder.
 lint: install-dev

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db.models import Count
 
 from analysis.methods import StudyDescription
-from annotation.allocation import design_pairs
+from annotation.allocation.material import skipped_pairs
 from annotation.models import Assignment, CounterNarrative, Pair, Study
 from annotation.studies import is_rehearsal, paired_texts
 
@@ -15,7 +15,6 @@ def describe(study: Study) -> StudyDescription:
     people = study.participants.all()
     excluded = people.filter(excluded=True, withdrawn_at=None)
     replies = paired_texts(study).exclude(origin=CounterNarrative.Origin.CHECK)
-    skips = Assignment.objects.filter(pair__in=design_pairs(study), skipped=True)
     checks, repeats = (_allocated(study, kind) for kind in (Pair.Type.CHECK, Pair.Type.REPEAT))
     return StudyDescription(
         software=f"cnstudy {settings.CNSTUDY_VERSION}",
@@ -42,7 +41,7 @@ def describe(study: Study) -> StudyDescription:
             sorted(Counter(excluded.values_list("exclusion_reason", flat=True)).items())
         ),
         withdrawn=people.exclude(withdrawn_at=None).count(),
-        skipped=skips.count(),
+        skipped=skipped_pairs(study).count(),
     )
 
 

@@ -1,11 +1,13 @@
 """A study's data version: it changes with anything that changes the study's report."""
 
 import hashlib
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, reduce
 from importlib import metadata
+from operator import add
 from pathlib import Path
 
-from django.db.models import BigIntegerField, Count, ExpressionWrapper, F, Sum
+from django.db.models import BigIntegerField, ExpressionWrapper, F, Sum
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce
 
@@ -17,7 +19,8 @@ from annotation.studies import paired_texts
 _LIBRARIES = ("matplotlib", "numpy", "pandas", "scikit-learn", "scipy")
 # Products of two numbers under this prime fit in the databases' 64-bit integers.
 _PRIME = 2**31 - 1
-_MULTIPLIER = 950_706_376
+# Arbitrary, and small enough for ids of up to ten billion.
+_WEIGHTS = (95_070_637, 74_293_829, 122_687_417, 62_089_913, 134_371_459, 39_720_409)
 
 
 def data_version(study: Study, setting: Setting) -> str:
@@ -44,15 +47,27 @@ def code_version() -> str:
     return digest(sources, [metadata.version(name) for name in _LIBRARIES])
 
 
-def _checksums(study: Study) -> list[tuple[object, ...]]:
-    """The database sums a hash of each judgment, which is far quicker than exporting them."""
-    fields = "chosen", "kpi", "assignment__participant", "assignment__left", "assignment__right"
-    gold = Coalesce("assignment__pair__gold", 0, output_field=BigIntegerField())
-    mixed: Combinable = F("pk") % _PRIME
-    values: list[Combinable] = [*map(F, fields), gold]
-    for value in values:
-        mixed = ExpressionWrapper((mixed * _MULTIPLIER + value) % _PRIME, BigIntegerField())
-    kinds = "assignment__pair__pair_type", "assignment__pair__note"
+def _checksums(study: Study) -> list[object]:
+    """The database sums a hash of each row, which is far quicker than exporting them.
+
+    One join of all three tables would read each pair again for every judgment of it.
+    """
     judgments = Judgment.objects.filter(assignment__participant__study=study)
-    totals = judgments.values_list(*kinds).annotate(n=Count("pk"), hash=Sum(mixed * mixed % _PRIME))
-    return list(totals.order_by(*kinds))
+    shown = (F(f"assignment__{name}") for name in ("participant", "left", "right", "pair"))
+    choices = _hash([F("pk"), F("kpi"), F("chosen")], [F("pk"), F("chosen"), *shown])
+    gold = Coalesce("gold", 0, output_field=BigIntegerField())
+    kinds = study.pairs.values_list("pair_type", "note").order_by("pair_type", "note")
+    return [
+        judgments.aggregate(hash=Sum(choices)),
+        list(kinds.annotate(hash=Sum(_hash([F("pk"), gold], [gold, F("pk")])))),
+    ]
+
+
+def _hash(*factors: Sequence[Combinable]) -> Combinable:
+    """A product, since in a plain sum one row's change could cancel another's."""
+    left, right = (
+        reduce(add, (value * weight for value, weight in zip(values, _WEIGHTS, strict=False)))
+        % _PRIME
+        for values in factors
+    )
+    return ExpressionWrapper(left * right % _PRIME, BigIntegerField())

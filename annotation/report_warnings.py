@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef
 
 from analysis.phrases import count, some_of
 from annotation.allocation import APPROVED, design_pairs
+from annotation.allocation.material import skipped_pairs
 from annotation.enrolment import vacant_places
 from annotation.models import Assignment, Pair, Study
 from annotation.studies import is_rehearsal, paired_texts
@@ -42,13 +43,12 @@ def _missing_pairs(study: Study) -> Iterator[str]:
             f"Text {text.key} of claim {text.claim.key} was withdrawn. Judgments made before "
             f"that still count. Reason: {text.withdrawal_reason}"
         )
-    if dropped := pairs.filter(assignments=None).count():
+    if dropped := pairs.exclude(Exists(Assignment.objects.filter(pair=OuterRef("pk")))).count():
         yield (
             f"{dropped} of {pairs.count()} pairs were never shown, because a researcher "
             "rejected one of their texts. The results hold for the approved texts only."
         )
-    skips = Assignment.objects.filter(participant__study=study, skipped=True)
-    if skipped := skips.exclude(pair__pair_type__in=Pair.AUXILIARY).count():
+    if skipped := skipped_pairs(study).count():
         yield (
             f"Pairs skipped as distressing: {skipped:,}. They have no judgment, so the most "
             "upsetting texts may be judged less often than others."

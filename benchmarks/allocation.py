@@ -1,6 +1,6 @@
 """Compare adaptive allocation with random pairs, on simulated judgments of 130 texts.
 
-    python benchmarks/allocation.py [--seeds N] [--world effects|none]
+    python -m benchmarks.allocation [--seeds N] [--world effects|none]
 
 Adaptive arms run as a study does: a balanced share first, then batches from `propose_pairs`, with
 the last batch still out while the next is chosen. No pair is asked twice. Regret is the true best
@@ -9,6 +9,7 @@ strength minus that of the text ranked first.
 
 import argparse
 import math
+import sys
 from collections.abc import Iterator
 
 import numpy as np
@@ -23,6 +24,7 @@ from analysis.designs import disjoint_design
 from analysis.planning import Spreads
 from analysis.report import build_report
 from analysis.simulation import World
+from benchmarks.scratch import MISSED
 
 CLAIM, KPI = "1", "simulated"
 BATCH = 20
@@ -96,11 +98,12 @@ def trial(spreads: Spreads, seed: int) -> Iterator[tuple[str, int, int, float, f
         yield name, pairs, seed, spearman, truth.max() - truth[strengths.idxmax()]
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=200)
     parser.add_argument("--world", choices=WORLDS, help="default: both")
     options = parser.parse_args()
+    missed = False
     for name in [options.world] if options.world else WORLDS:
         seeds = tqdm(range(options.seeds), name, disable=None, leave=False)
         rows = [row for seed in seeds for row in trial(WORLDS[name], seed)]
@@ -111,11 +114,13 @@ def main() -> None:
         for measure, arm in TARGETS.items() if name == "effects" else ():
             gap = arms.get_group(arm)[measure] - arms.get_group(BASELINE)[measure]
             met = gap.mean() <= 0 if measure == "regret" else gap.mean() >= 0
+            missed |= not met
             print(
                 f"Target {'met' if met else 'MISSED'}: {measure} from {arm[1]} adaptive pairs less "
                 f"that from {BASELINE[1]} random ones is {gap.mean():+.3f} (SE {gap.sem():.3f})."
             )
+    return MISSED if missed else 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -12,13 +12,14 @@ import os
 import platform
 import random
 import resource
+import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
 from benchmarks.planted_posts import STRAY, TOPICS, planted_posts
-from benchmarks.scratch import cnstudy
+from benchmarks.scratch import MISSED, cnstudy
 
 
 def cpu_seconds() -> float:
@@ -39,7 +40,7 @@ def report_recovery(truth: dict[str, str], rows: list[dict[str, str]]) -> None:
     print(f"{placed / planted:.1%} of the topics' posts are in a cluster that their topic leads")
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--posts", type=int, default=10_000)
     truth = planted_posts(parser.parse_args().posts)
@@ -64,7 +65,8 @@ def main() -> None:
         table = cnstudy(folder, "run_report", run.strip(), "--table", "posts")
         report_recovery(truth, list(csv.DictReader(table.splitlines())))
     print("The target for 10,000 posts on two cores is under 120 s and 2,048 MB.")
+    return MISSED if len(truth) <= 10_000 and (seconds >= 120 or megabytes >= 2048) else 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

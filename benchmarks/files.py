@@ -1,22 +1,22 @@
 """Time an import of 100,000 simulated judgments, and weigh an export of a million.
 
-    python benchmarks/files.py
+    python -m benchmarks.files [--imported 100000] [--exported 1000000]
 
 Each is the real command in a process of its own, on a new SQLite database, start-up included.
 """
 
+import argparse
 import csv
-import os
 import random
 import sqlite3
-import subprocess
 import sys
 import tempfile
 import threading
 import time
 from pathlib import Path
 
-IMPORTED, EXPORTED = 100_000, 1_000_000
+from benchmarks.scratch import MISSED, cnstudy, measured
+
 TEXTS, CLAIMS, PAIRS_EACH = 1000, 3, 667
 
 
@@ -42,26 +42,9 @@ def write_judgments(path: Path, rows: int) -> None:
                 written += 1
 
 
-def run(folder: Path, *arguments: object) -> tuple[float, float]:
-    """Seconds, and the most memory in MB. A small parent keeps ours out of the child's figure."""
-    environment = {k: v for k, v in os.environ.items() if k != "DATABASE_URL"}
-    parent = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    command = [sys.executable, "-c", parent, sys.executable, "-m", "cnstudy", *map(str, arguments)]
-    start = time.perf_counter()
-    done = subprocess.run(
-        command, env=environment | {"CNSTUDY_DATA_DIR": str(folder)}, capture_output=True, text=True
-    )
-    if done.returncode:
-        raise SystemExit(done.stderr)
-    return time.perf_counter() - start, int(done.stdout.split()[-1]) * 1024 / 10**6
-
-
 def timed_import(folder: Path, rows: int) -> float:
     """Prints too the longest that another writer, such as an annotator, had to wait."""
-    run(folder, "migrate")
+    cnstudy(folder, "migrate")
     write_judgments(folder / "in.csv", rows)
     finished, waits = threading.Event(), [0.0]
 
@@ -74,7 +57,7 @@ def timed_import(folder: Path, rows: int) -> float:
 
     writer = threading.Thread(target=keep_writing, daemon=True)
     writer.start()
-    seconds, megabytes = run(folder, "import_judgments", folder / "in.csv", "--study", "s")
+    seconds, _, megabytes = measured(folder, "import_judgments", folder / "in.csv", "--study", "s")
     finished.set()
     writer.join()
     print(f"Import of {rows:,}: {seconds:.1f} s, {megabytes:.0f} MB; held {max(waits):.1f} s")
@@ -82,19 +65,25 @@ def timed_import(folder: Path, rows: int) -> float:
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--imported", type=int, default=100_000)
+    parser.add_argument("--exported", type=int, default=1_000_000)
+    sizes = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         small, large = Path(scratch, "small"), Path(scratch, "large")
-        import_seconds = timed_import(small, IMPORTED)
-        timed_import(large, EXPORTED)
-        seconds, megabytes = run(large, "export_judgments", "s", "--output", large / "out.csv")
+        import_seconds = timed_import(small, sizes.imported)
+        timed_import(large, sizes.exported)
+        seconds, _, megabytes = measured(
+            large, "export_judgments", "s", "--output", large / "out.csv"
+        )
         with (large / "out.csv").open() as exported:
-            if (rows := sum(1 for _ in exported) - 1) != EXPORTED:
+            if (rows := sum(1 for _ in exported) - 1) != sizes.exported:
                 raise SystemExit(f"The export has {rows:,} rows.")
-    print(f"Export of {EXPORTED:,}: {seconds:.1f} s, {megabytes:.0f} MB")
+    print(f"Export of {sizes.exported:,}: {seconds:.1f} s, {megabytes:.0f} MB")
     met = {"Import under 10 s": import_seconds < 10, "Export under 200 MB": megabytes < 200}
     for target, holds in met.items():
         print(f"{target}: {'met' if holds else 'MISSED'}")
-    return int(not all(met.values()))
+    return 0 if all(met.values()) else MISSED
 
 
 if __name__ == "__main__":

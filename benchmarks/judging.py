@@ -1,6 +1,6 @@
 """Time cnstudy and Potato side by side on the same work, with simulated annotators.
 
-    python benchmarks/judging.py --potato /path/to/bin/potato
+    python -m benchmarks.judging --potato /path/to/bin/potato
 
 Install `potato-annotation==2.12.1` in a virtual environment of its own. The work is 2,550 pairs of
 60-word texts with three A/B questions. A cycle saves one pair's answers and gets the next pair,
@@ -17,16 +17,16 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import median, quantiles
 
-from judging_tools import Annotator, Cnstudy, Potato
+from benchmarks.judging_tools import Annotator, Cnstudy, Potato
+from benchmarks.scratch import MISSED
 
-TURNS, CYCLES_A_TURN = 8, 25
-CROWD, CROWD_SECONDS = 20, 15
+CYCLES_A_TURN, CROWD = 25, 20
 
 
-def latencies(annotators: dict[str, Annotator]) -> dict[str, list[float]]:
+def latencies(annotators: dict[str, Annotator], turns: int) -> dict[str, list[float]]:
     """Milliseconds for each cycle. The first turn warms the servers up."""
     times: dict[str, list[float]] = {name: [] for name in annotators}
-    for turn in range(TURNS + 1):
+    for turn in range(turns + 1):
         for name, annotator in annotators.items():
             for _ in range(CYCLES_A_TURN):
                 start = time.perf_counter()
@@ -36,11 +36,11 @@ def latencies(annotators: dict[str, Annotator]) -> dict[str, list[float]]:
     return times
 
 
-def throughput(tool: Cnstudy | Potato) -> tuple[float, int]:
+def throughput(tool: Cnstudy | Potato, seconds: float) -> tuple[float, int]:
     """Cycles a second until time is up or somebody runs out of pairs, and the faults."""
     crowd = [tool.annotator() for _ in range(CROWD)]
     start = time.perf_counter()
-    ends = [start + CROWD_SECONDS]
+    ends = [start + seconds]
 
     def work(annotator: Annotator) -> list[float]:
         finished = []
@@ -63,30 +63,34 @@ def throughput(tool: Cnstudy | Potato) -> tuple[float, int]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--potato", required=True, help="Potato's executable")
-    potato_path = parser.parse_args().potato
+    parser.add_argument("--turns", type=int, default=8, help=f"of {CYCLES_A_TURN} cycles each")
+    parser.add_argument("--crowd-seconds", type=float, default=15)
+    parser.add_argument("--stored", type=int, default=1_000_000, help="judgments in the full study")
+    options = parser.parse_args()
+    potato_path, stored = options.potato, options.stored
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         with ExitStack() as running:
             ours = running.enter_context(Cnstudy(folder / "one", annotators=5))
-            full = running.enter_context(Cnstudy(folder / "full", annotators=5, stored=1_000_000))
+            full = running.enter_context(Cnstudy(folder / "full", annotators=5, stored=stored))
             theirs = running.enter_context(Potato(folder / "potato-one", 5, potato_path))
             people = {
                 "cnstudy": ours.annotator(),
                 "cnstudy, no JavaScript": ours.annotator(javascript=False),
-                "cnstudy, a million stored": full.annotator(),
+                f"cnstudy, {stored:,} stored": full.annotator(),
                 "Potato": theirs.annotator(),
             }
             cold = {name: people[name].cold_page_bytes() for name in ("cnstudy", "Potato")}
             before = {name: person.requests for name, person in people.items()}
-            times = latencies(people)
-            cycles = (TURNS + 1) * CYCLES_A_TURN
+            times = latencies(people, options.turns)
+            cycles = (options.turns + 1) * CYCLES_A_TURN
             requests = {name: (people[name].requests - n) / cycles for name, n in before.items()}
             ours.confirm_stored(2 * cycles)
             full.confirm_stored(cycles)
         with Cnstudy(folder / "crowd", CROWD) as ours:
-            our_rate, our_faults = throughput(ours)
+            our_rate, our_faults = throughput(ours, options.crowd_seconds)
         with Potato(folder / "potato-crowd", CROWD, potato_path) as theirs:
-            their_rate, their_faults = throughput(theirs)
+            their_rate, their_faults = throughput(theirs, options.crowd_seconds)
 
     for name, cycle_times in times.items():
         print(
@@ -96,14 +100,14 @@ def main() -> int:
     print(f"{CROWD} annotators, cnstudy: {our_rate:.0f} cycles a second, {our_faults} faults")
     print(f"{CROWD} annotators, Potato: {their_rate:.1f} cycles a second, {their_faults} faults")
     print("Cold page:", ", ".join(f"{name} {size / 1000:.0f} kB" for name, size in cold.items()))
-    usual, at_a_million = median(times["cnstudy"]), median(times["cnstudy, a million stored"])
+    usual, when_full = median(times["cnstudy"]), median(times[f"cnstudy, {stored:,} stored"])
     our_faults += sum(person.faults for name, person in people.items() if name != "Potato")
     results = [
         ("Requests a pair", requests["cnstudy"], "at most", 1),
         ("Median cycle, times faster", median(times["Potato"]) / usual, "at least", 8),
         ("Throughput, times higher", our_rate / their_rate, "at least", 10),
         ("Cold page, kB", cold["cnstudy"] / 1000, "at most", 100),
-        ("Slowdown at a million", at_a_million / usual, "at most", 1.5),
+        (f"Slowdown at {stored:,}", when_full / usual, "at most", 1.5),
         ("Faults", our_faults, "at most", 0),
     ]
     missed = False
@@ -111,7 +115,7 @@ def main() -> int:
         met = value <= target if bound == "at most" else value >= target
         missed |= not met
         print(f"{name}: {value:.2f} (target {bound} {target}): {'met' if met else 'MISSED'}")
-    return int(missed)
+    return MISSED if missed else 0
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Run the whole pipeline on `war-narratives` with the rehearsal model, and check its counts.
 
-    python -m benchmarks.paper_counts [--data-dir FOLDER]
+    python -m benchmarks.paper_counts [--data-dir FOLDER] [--one-claim]
 
 It exits with an error if a count is not the paper's. No classifier is loaded, and the
 refinement skips its confirmation, which no count depends on.
@@ -29,7 +29,7 @@ PAPER = {
 }
 
 
-def counts(folder: Path) -> Counter[str]:
+def counts(folder: Path, *refining: str) -> Counter[str]:
     def run(*arguments: object) -> dict[str, Any]:
         run_id = cnstudy(folder, *arguments, "--foreground").splitlines()[0]
         return json.loads(cnstudy(folder, "run_report", run_id))
@@ -41,7 +41,7 @@ def counts(folder: Path) -> Counter[str]:
     cnstudy(folder, "add_model", "dry", "--provider", "rehearsal")
     topic, model, people = "--topic=war-narratives", "--model=dry", "--annotators=2"
     found = Counter({"pilot texts": run("generate_pilot", topic, model)["texts"]["written"]})
-    refinement = run("refine", topic, model, "--no-confirm")
+    refinement = run("refine", topic, model, "--no-confirm", *refining)
     found["generators"] = len(refinement["generators"])
     source = f"--from-run={refinement['run']}"
     run("analyse_themes", source)
@@ -63,11 +63,16 @@ def counts(folder: Path) -> Counter[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data-dir", type=Path, help="a new folder to keep the results in")
+    parser.add_argument("--one-claim", action="store_true", help="refine one of the 20, briefly")
+    options = parser.parse_args()
+    refining = ("--claim=1", "--iterations=3") if options.one_claim else ()
     with tempfile.TemporaryDirectory() as scratch:
-        found = counts(parser.parse_args().data_dir or Path(scratch))
-    for name, expected in PAPER.items():
+        found = counts(options.data_dir or Path(scratch), *refining)
+    share = 20 if options.one_claim else 1
+    paper = {name: n if name == "pilot texts" else n // share for name, n in PAPER.items()}
+    for name, expected in paper.items():
         print(f"{name:<34}{found[name]:>6,}   the paper: {expected:>6,}")
-    if found != PAPER:
+    if found != paper:
         sys.exit("A count differs from the paper's.")
 
 

@@ -1,6 +1,6 @@
 """Time a report: its reliability sections, the whole of it, and how it grows.
 
-    python benchmarks/reliability.py FILE [--only reliability|plain|full|growth]
+    python -m benchmarks.reliability FILE [--only reliability|plain|full|growth]
 
 FILE is a CSV of judgments: a cnstudy export, or the paper's pilot data.
 """
@@ -9,6 +9,7 @@ import argparse
 import os
 import platform
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -19,6 +20,7 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
 from analysis.report import build_report
+from benchmarks.scratch import MISSED
 
 PILOT_COLUMNS = {
     "evaluator_id": "annotator",
@@ -93,13 +95,16 @@ def plain_loop(judgments: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(results, columns=["statistic", "value", "shuffles_as_high"])
 
 
-def reliability(judgments: pd.DataFrame) -> None:
+def reliability(judgments: pd.DataFrame) -> bool:
+    met = True
     for sections in (PAPERS, RELIABILITY):
         seconds = median_seconds(partial(build_report, judgments, sections))
         print(f"{', '.join(sections)}: {seconds:.2f} s, the median of 5 (target: under 1 s)")
+        met &= seconds < 1
+    return met
 
 
-def plain(judgments: pd.DataFrame) -> None:
+def plain(judgments: pd.DataFrame) -> bool:
     ours = median_seconds(lambda: build_report(judgments, PAPERS))
     start = time.perf_counter()
     means = plain_loop(judgments).groupby("statistic")["value"].mean()
@@ -112,14 +117,17 @@ def plain(judgments: pd.DataFrame) -> None:
     print(
         f"A plain pandas loop: {seconds:.1f} s, or {seconds / ours:.0f} times as long (target: 20)"
     )
+    return seconds / ours >= 20
 
 
 def whole_report(judgments: pd.DataFrame) -> float:
     return median_seconds(lambda: build_report(judgments).to_document(), repeats=1)
 
 
-def full(judgments: pd.DataFrame) -> None:
-    print(f"The full report with its figures: {whole_report(judgments):.1f} s (target: under 30 s)")
+def full(judgments: pd.DataFrame) -> bool:
+    seconds = whole_report(judgments)
+    print(f"The full report with its figures: {seconds:.1f} s (target: under 30 s)")
+    return seconds < 30
 
 
 def processor_seconds(judgments: pd.DataFrame) -> np.ndarray:
@@ -131,12 +139,13 @@ def processor_seconds(judgments: pd.DataFrame) -> np.ndarray:
     return np.diff([start, between, time.process_time()])
 
 
-def growth(judgments: pd.DataFrame) -> None:
+def growth(judgments: pd.DataFrame) -> bool:
     """Ten copies of the judgments, as if by further annotators or on further claims."""
     # Loads the drawing library, which the first timing would otherwise pay for.
     build_report(judgments, ["concordance"]).to_document()
     base = processor_seconds(judgments)
     print(f"Processor time: reliability {base[0]:.2f} s, the full report {base[1]:.1f} s")
+    met = True
     for column in ("annotator", "claim"):
         copies = (judgments.assign(**{column: judgments[column] + f"-{n}"}) for n in range(10))
         parts, whole = processor_seconds(pd.concat(copies)) / base
@@ -144,9 +153,11 @@ def growth(judgments: pd.DataFrame) -> None:
             f"Ten times the {column}s: reliability {parts:.1f} times as long, the full report "
             f"{whole:.1f} times (target: at most 12)"
         )
+        met &= bool(max(parts, whole) <= 12)
+    return met
 
 
-def main() -> None:
+def main() -> int:
     benchmarks = {run.__name__: run for run in (reliability, plain, full, growth)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
@@ -158,9 +169,9 @@ def main() -> None:
     except (OSError, ValueError) as error:
         parser.error(str(error))
     print(f"{len(judgments):,} judgments; {os.cpu_count()} cores, {platform.machine()}")
-    for name in [options.only] if options.only else benchmarks:
-        benchmarks[name](judgments)
+    met = [benchmarks[name](judgments) for name in ([options.only] if options.only else benchmarks)]
+    return 0 if all(met) else MISSED
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

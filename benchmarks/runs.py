@@ -24,6 +24,7 @@ from typing import Any
 
 import psycopg
 
+from benchmarks.scratch import MISSED
 from tests.agents.runs.servers import Redis, postgres
 from tests.loopback import Call, Loopback
 from tests.running import Site
@@ -116,7 +117,7 @@ def _used(pid: int) -> tuple[float, float]:
     return int(peak) / 1024, sum(map(int, ticks)) / 100
 
 
-def iteration(bench: Bench, concurrency: int, iterations: int) -> None:
+def iteration(bench: Bench, concurrency: int, iterations: int) -> bool:
     """From one generator call to the next, so a further iteration closes the last that counts."""
     latency = 0.5
     timing = time_run(bench, latency, concurrency, *ONE_GENERATOR, "--iterations", iterations + 1)
@@ -128,9 +129,10 @@ def iteration(bench: Bench, concurrency: int, iterations: int) -> None:
         f"critical path on average, and {max(ratios):.3f} at worst."
         + (" Target: 1.15." if concurrency > 1 else "")
     )
+    return concurrency == 1 or statistics.fmean(ratios) <= 1.15
 
 
-def throughput(bench: Bench, iterations: int) -> None:
+def throughput(bench: Bench, iterations: int) -> bool:
     latency, concurrency = 1.0, 64
     timing = time_run(bench, latency, concurrency, "--iterations", iterations)
     seconds = max(span.end for span in timing.spans) - timing.spans[0].start
@@ -142,9 +144,10 @@ def throughput(bench: Bench, iterations: int) -> None:
         f"the first call to the last. The worker peaks at {timing.peak_megabytes:.0f} MB and uses "
         f"{timing.cpu_seconds:.0f} s of CPU. Targets: 85% and 1 GB."
     )
+    return busy >= 0.85 and timing.peak_megabytes < 1024
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["iteration", "serial", "throughput"])
     parser.add_argument("--provider", default="anthropic")
@@ -152,13 +155,15 @@ def main() -> None:
     parser.add_argument("--cluster", action="store_true", help="on PostgreSQL and Redis")
     options = parser.parse_args()
     bench = Bench(options.provider, options.cluster)
+    met = True
     if options.only in (None, "iteration"):
-        iteration(bench, 18, options.iterations or 24)
+        met &= iteration(bench, 18, options.iterations or 24)
     if options.only in (None, "serial"):
-        iteration(bench, 1, options.iterations or 5)
+        met &= iteration(bench, 1, options.iterations or 5)
     if options.only in (None, "throughput"):
-        throughput(bench, options.iterations or 5)
+        met &= throughput(bench, options.iterations or 5)
+    return 0 if met else MISSED
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -3,18 +3,44 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+# For what takes long to make, and serves again. Git ignores it.
+KEPT = ROOT / ".benchmarks"
+# The exit status of a benchmark that ran to its end and missed a target.
+MISSED = 3
 
 
 def cnstudy(folder: Path, *arguments: object) -> str:
-    environment = {
-        **os.environ,
-        "CNSTUDY_DATA_DIR": str(folder),
-        "DATABASE_URL": "",
-        "REDIS_URL": "",
-    }
-    command = [sys.executable, "-m", "cnstudy", *map(str, arguments)]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    return _python(folder, "-m", "cnstudy", *arguments)
+
+
+def measured(folder: Path, *arguments: object) -> tuple[float, float, float]:
+    """A command's seconds, CPU seconds and most memory in MB.
+
+    A small parent stands between, which keeps our own memory out of the command's figure.
+    """
+    parent = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
+        "print(used.ru_utime + used.ru_stime, used.ru_maxrss)"
+    )
+    start = time.perf_counter()
+    output = _python(folder, "-c", parent, sys.executable, "-m", "cnstudy", *arguments)
+    cpu, kilobytes = map(float, output.split()[-2:])
+    return time.perf_counter() - start, cpu, kilobytes * 1024 / 10**6
+
+
+def environment_for(folder: Path) -> dict[str, str]:
+    unset = dict.fromkeys(("DATABASE_URL", "REDIS_URL", "CNSTUDY_BASE_URL"), "")
+    return {**os.environ, **unset, "CNSTUDY_DATA_DIR": str(folder)}
+
+
+def _python(folder: Path, *arguments: object) -> str:
+    command = [sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, env=environment_for(folder), capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
     return done.stdout

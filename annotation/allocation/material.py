@@ -29,6 +29,11 @@ def approved_pairs(study: Study) -> QuerySet[Pair]:
     return design_pairs(study).filter(first__status=APPROVED, second__status=APPROVED)
 
 
+def skipped_pairs(study: Study) -> QuerySet[Assignment]:
+    skips = Assignment.objects.filter(participant__study=study, skipped=True)
+    return skips.exclude(pair__pair_type__in=Pair.AUXILIARY)
+
+
 def showing(pair: Pair, left_id: int, provisional: bool = False) -> Assignment:
     right_id = pair.second_id if left_id == pair.first_id else pair.first_id
     return Assignment(pair=pair, left_id=left_id, right_id=right_id, provisional=provisional)

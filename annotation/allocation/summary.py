@@ -1,18 +1,21 @@
 """How balanced a study's allocation is, to be read before it opens."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
+
+from django.db.models import QuerySet
 
 from analysis.balanced_graphs import Groups
 from analysis.phrases import some_of
 from annotation.allocation.dealing import deal
-from annotation.allocation.material import design_pairs, pilot_texts
-from annotation.models import Assignment, Claim, Study
+from annotation.allocation.material import pilot_texts
+from annotation.models import Assignment, Claim, CounterNarrative, Pair, Study
 
-# An annotator, and the texts on their left and right.
-Shown = tuple[int, int, int]
+if TYPE_CHECKING:
+    import numpy as np
 
 
 class Span(NamedTuple):
@@ -37,13 +40,16 @@ class ClaimBalance:
 
 
 def balance(study: Study) -> list[ClaimBalance]:
-    by_claim: defaultdict[int, list[Shown]] = defaultdict(list)
-    for claim_id, *shown in _showings(study):
-        by_claim[claim_id].append((shown[0], shown[1], shown[2]))
+    import numpy as np
+
+    shown = np.fromiter(chain.from_iterable(_showings(study)), np.int64).reshape(-1, 3)
+    texts = CounterNarrative.objects.filter(claim__studies=study)
+    every = _by_claim(texts)
+    offered = _by_claim(texts & pilot_texts() if study.kind == Study.Kind.PILOT else texts.none())
     return [
-        _claim_balance(study, claim, by_claim[claim.pk])
+        _claim_balance(claim, own, offered[claim.pk])
         for claim in study.claims.all()
-        if claim.pk in by_claim
+        if len(own := shown[np.isin(shown[:, 1], every[claim.pk])])
     ]
 
 
@@ -62,42 +68,51 @@ def design_warnings(study: Study, claims: Sequence[ClaimBalance]) -> list[str]:
     return warnings
 
 
-def _showings(study: Study) -> Iterable[tuple[int, int, int, int]]:
+def _by_claim(texts: QuerySet[CounterNarrative]) -> defaultdict[int, list[int]]:
+    ids = defaultdict(list)
+    for claim, pk in texts.values_list("claim", "pk"):
+        ids[claim].append(pk)
+    return ids
+
+
+def _showings(study: Study) -> Iterable[tuple[int, int, int]]:
+    """An annotator, and the texts on their left and right."""
     if study.kind in (Study.Kind.VALIDATION, Study.Kind.PAIRS) and study.opened_at is None:
         # Its pairs may still change. The seed makes this the deal that opening would give.
-        return [
-            (one.pair.claim_id, seat, one.left_id, one.right_id)
-            for seat, share in enumerate(deal(study))
-            for one in share
-        ]
-    stored = Assignment.objects.filter(pair__in=design_pairs(study))
-    return stored.values_list("pair__claim", "participant", "left", "right").iterator()
+        shares = enumerate(deal(study))
+        return [(seat, one.left_id, one.right_id) for seat, share in shares for one in share]
+    stored = Assignment.objects.filter(participant__study=study)
+    extras = study.pairs.filter(pair_type__in=Pair.AUXILIARY)
+    return stored.exclude(pair__in=extras).values_list("participant", "left", "right").iterator()
 
 
-def _claim_balance(study: Study, claim: Claim, shown: list[Shown]) -> ClaimBalance:
-    lefts, rights = Counter(row[1] for row in shown), Counter(row[2] for row in shown)
-    texts = {*lefts, *rights}
-    if study.kind == Study.Kind.PILOT:
-        texts.update(pilot_texts().filter(claim=claim).values_list("pk", flat=True))
-    places = {text: place for place, text in enumerate(texts)}
-    groups = Groups(len(texts))
-    judges: Counter[frozenset[int]] = Counter()
-    seen: defaultdict[int, set[int]] = defaultdict(set)
-    for annotator, left, right in shown:
-        groups.join(places[left], places[right])
-        judges[frozenset((left, right))] += 1
-        seen[annotator].update((left, right))
+def _claim_balance(claim: Claim, shown: "np.ndarray", offered: list[int]) -> ClaimBalance:
+    """In arrays, since a large study has hundreds of thousands of showings."""
+    import numpy as np
+
+    annotators, sides = shown[:, 0], shown[:, 1:]
+    texts = np.array(sorted({*np.flatnonzero(np.bincount(sides.ravel())).tolist(), *offered}))
+    places = np.zeros(texts[-1] + 1, dtype=np.int64)
+    places[texts] = range(size := len(texts))
+    left, right = places[sides].T
+    lefts, rights = np.bincount(left, minlength=size), np.bincount(right, minlength=size)
+    codes = np.minimum(left, right) * size + np.maximum(left, right)
+    pairs, judges = np.unique(codes, return_counts=True)
+    seen, _ = np.unique(np.stack([left, right]) + annotators * size, return_counts=True)
+    groups = Groups(size)
+    for pair in pairs.tolist():
+        groups.join(*divmod(pair, size))
     return ClaimBalance(
         claim,
-        texts=len(texts),
-        pairs=len(judges),
-        showings_per_text=_span([lefts[text] + rights[text] for text in texts]),
-        annotators_per_pair=_span(judges.values()),
-        texts_per_annotator=_span([len(own) for own in seen.values()]),
-        side_gap=max(abs(lefts[text] - rights[text]) for text in texts),
+        texts=size,
+        pairs=len(pairs),
+        showings_per_text=_span(lefts + rights),
+        annotators_per_pair=_span(judges),
+        texts_per_annotator=_span(np.unique(seen // size, return_counts=True)[1]),
+        side_gap=int(abs(lefts - rights).max()),
         groups=groups.count,
     )
 
 
-def _span(values: Collection[int]) -> Span:
-    return Span(min(values), max(values))
+def _span(values: "np.ndarray") -> Span:
+    return Span(int(values.min()), int(values.max()))

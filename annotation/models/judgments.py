@@ -91,7 +91,10 @@ class Assignment(models.Model):
             models.UniqueConstraint(fields=["participant", "position"], name="assignment_position"),
             models.CheckConstraint(condition=~Q(left=F("right")), name="assignment_two_sides"),
         ]
-        indexes = [models.Index(fields=["participant", "done", "position"], name="next_pair")]
+        indexes = [
+            models.Index(fields=["participant", "done", "position"], name="next_pair"),
+            models.Index(fields=["participant", "pair"], condition=Q(skipped=True), name="skips"),
+        ]
 
     def __str__(self) -> str:
         return f"Assignment {self.pk}"
@@ -109,6 +112,8 @@ class Judgment(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["assignment", "kpi"], name="judgment_kpi")]
+        # All that the data version reads. A study's rows lie scattered over the table itself.
+        indexes = [models.Index(fields=["assignment", "kpi", "chosen"], name="judgment_choices")]
 
     def __str__(self) -> str:
         return f"Judgment {self.pk}"

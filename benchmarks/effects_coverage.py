@@ -1,6 +1,6 @@
 """Check the effects model, the planner and the "settled" verdict against simulated truth.
 
-python benchmarks/calibration.py [--seeds N] [--only coverage|settled]
+python -m benchmarks.effects_coverage [--seeds N] [--only coverage|settled]
 """
 
 import argparse
