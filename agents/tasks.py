@@ -10,6 +10,7 @@ from celery import shared_task
 from celery.signals import worker_ready, worker_shutdown, worker_shutting_down
 from django.db import Error, connection
 
+from agents.kept_figures import draw_if_done
 from agents.runs import control, engine, workers
 from agents.runs.lease import claim
 
@@ -25,6 +26,8 @@ def advance_run(run_id: int) -> None:
     lease = claim(run_id)
     if lease and engine.work(lease):
         control.nudge(run_id)
+    elif lease and not engine.stopping.is_set():
+        draw_if_done(run_id)
 
 
 @worker_ready.connect

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from analysis.figure_sources import sourced
 from analysis.svg import label, render
 
 # A panel with more rows has a fixed height and no row labels.
@@ -35,6 +36,7 @@ class Estimate:
     high: float = math.nan
 
 
+@sourced
 def dot_plot(
     panels: Mapping[str, Sequence[Estimate]],
     *,
@@ -81,6 +83,7 @@ def dot_plot(
     return render(draw, height, f"{measure} by {rows.lower()}: {', '.join(panels)}")
 
 
+@sourced
 def score_curves(curves: Mapping[str, Sequence[Sequence[float]]]) -> str:
     """Scores from 0 to 100 by iteration: a panel per KPI name and a line per generator."""
 

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from analysis.figure_sources import sourced
 from analysis.svg import label, render
 
 _BLUE = "#1d4ed8"
@@ -20,6 +21,7 @@ _MOST_NUMBERED = 60
 CurvePoint = tuple[int, float, float]
 
 
+@sourced
 def mean_curves(title: str, panels: Mapping[str, Sequence[CurvePoint]]) -> str:
     """Mean and SD by iteration, with the number behind them wherever it changes."""
     across = min(len(panels), 3)
@@ -48,6 +50,7 @@ def mean_curves(title: str, panels: Mapping[str, Sequence[CurvePoint]]) -> str:
     return render(draw, 0.5 + 1.5 * down, f"{title} by iteration: {', '.join(panels)}")
 
 
+@sourced
 def boxes(
     panels: Mapping[str, Mapping[str, Sequence[float]]], *, measure: str, one_scale: bool = True
 ) -> str:
@@ -69,6 +72,7 @@ def boxes(
     return render(draw, down * (0.85 + 0.26 * len(groups)), f"{measure}: {', '.join(panels)}")
 
 
+@sourced
 def bars(values: Mapping[str, float], *, measure: str) -> str:
     def draw(figure: Figure) -> None:
         axes = figure.add_subplot(xlabel=measure)
@@ -81,6 +85,7 @@ def bars(values: Mapping[str, float], *, measure: str) -> str:
     return render(draw, 0.7 + 0.18 * len(values), measure)
 
 
+@sourced
 def cluster_map(points: Sequence[Sequence[float]]) -> str:
     """From rows of x, y and cluster, where 0 is none. Numbers name what colours cannot."""
     xs, ys, clusters = np.array(points, dtype=float).reshape(-1, 3).T

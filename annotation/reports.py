@@ -8,7 +8,7 @@ from analysis.document import Column, Document, Section, Table
 from analysis.methods import StudyDescription, methods_paragraph
 from annotation.errors import InputError
 from annotation.exports import judgment_rows
-from annotation.models import Study
+from annotation.models import Judgment, Study
 from annotation.report_methods import describe
 from annotation.report_warnings import study_warnings
 from annotation.studies import is_rehearsal, paired_texts
@@ -24,6 +24,8 @@ ANALYSED_COLUMNS = [
     *("pair_type", "gold", "note", "excluded"),
     *("left_technique", "left_style", "right_technique", "right_style"),
 ]
+# Up to here a page computes a quick section as it loads. Beyond, it reads the stored report.
+MAX_QUICK_JUDGMENTS = 10_000
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,10 @@ class Setting:
         caveat = "Where the imported file gave no question, this is the topic's."
         paragraphs = (caveat,) if self.description.imported else ()
         return Section("questions", "Questions", paragraphs, tables=(table,))
+
+
+def has_at_most(study: Study, judgments: int) -> bool:
+    return not Judgment.objects.filter(assignment__participant__study=study)[judgments:].exists()
 
 
 def judgment_frame(study: Study) -> "pd.DataFrame":

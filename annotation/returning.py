@@ -3,10 +3,16 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
+from typing import TYPE_CHECKING
 
 from annotation.models import Study
 from annotation.monitoring import Standing, standings
-from annotation.reports import study_report
+from annotation.report_downloads import as_of
+from annotation.report_store import Store
+from annotation.reports import MAX_QUICK_JUDGMENTS, has_at_most, study_report
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -17,12 +23,25 @@ class Candidate:
     chance_r: float | None
 
 
+def consistency_source(study: Study) -> "tuple[pd.DataFrame | None, str]":
+    """Its consistency table, and for a large study the time of the stored report that gave it."""
+    if has_at_most(study, MAX_QUICK_JUDGMENTS):
+        return study_report(study, ["consistency"]).consistency, ""
+    stored = Store(study.pk).load()
+    return (stored.report.consistency, as_of(stored)) if stored else (None, "")
+
+
 def by_consistency(study: Study) -> list[Candidate]:
     """Those who judged and are not excluded, the furthest above chance first."""
+    return ranked_by(study, study_report(study, ["consistency"]).consistency)
+
+
+def ranked_by(study: Study, consistency: "pd.DataFrame | None") -> list[Candidate]:
     scores = defaultdict(list)
-    for row in study_report(study, ["consistency"]).to_dict()["consistency"]:
-        if row["r"] is not None and row["chance_r"] is not None:
-            scores[row["annotator"]].append((row["r"], row["chance_r"]))
+    if consistency is not None:
+        known = consistency[["annotator", "r", "chance_r"]].dropna()
+        for annotator, *figures in known.itertuples(index=False):
+            scores[annotator].append(figures)
     candidates = []
     for standing in standings(study):
         if standing.done and not standing.participant.excluded:

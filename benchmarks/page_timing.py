@@ -17,6 +17,8 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import resolve, reverse
 
+from agents.kept_figures import draw_if_done
+from agents.models import Run
 from annotation.answers import Answer, save_answer
 from annotation.models import Assignment, Judgment, Study
 from annotation.queue_sql import next_card
@@ -181,6 +183,9 @@ def time_everything(only: str, show_queries: bool, keep_report: bool) -> bool:
         store.forget()
         while_computing("Before the report is computed")
     _compute_report(study)
+    # As the worker does when it finishes a run.
+    for run in Run.objects.all():
+        draw_if_done(run.pk)
     _heading("With the report computed, as the topic's owner")
     owner.visit(report, "Download report")
     for page in filtered:

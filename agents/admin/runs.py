@@ -13,8 +13,8 @@ from agents.admin.controls import CONTROL_PAGES
 from agents.admin.launch import launch_page, new_refinement
 from agents.admin.prompts import PROMPT_PAGES
 from agents.admin.sensitive import SENSITIVE
+from agents.kept_figures import page_document
 from agents.models import Run
-from agents.report_document import run_document
 from agents.reports import run_report, run_state
 from agents.runs.exports import export_table
 from agents.runs.jobs import JOBS, Report, launch_url
@@ -86,7 +86,7 @@ def _results(run: Run, report: Report) -> dict[str, Any]:
         "active": run.status in Run.ACTIVE,
         "seen": f"{run.status}-{report['progress']['done']}",
         # The page shows the message itself, beside the buttons.
-        "document": run_document(run, report | {"message": ""}),
+        "document": page_document(run, report | {"message": ""}),
     }
 
 

@@ -1,5 +1,7 @@
 """A stage's results in a few sentences. They are its report's own, so the two cannot differ."""
 
+from itertools import chain
+
 from agents.models import Run
 from agents.refinement import document as refinement
 from agents.reports import run_report
@@ -7,10 +9,13 @@ from agents.runs.jobs import JOBS
 from agents.safety import report as safety
 from agents.simulation import report as simulation
 from agents.themes import document as themes
+from analysis.figure_sources import figures_from, no_figure
 from annotation.models import Study
-from annotation.reports import report_document, study_report
+from annotation.report_downloads import as_of
+from annotation.report_store import Store
+from annotation.reports import MAX_QUICK_JUDGMENTS, has_at_most, report_document, study_report
 
-# These kinds' figures take seconds to draw, so their sentences are made alone.
+# These kinds' figures and tables take long to make, so their sentences are made alone.
 FINDINGS = {
     "refinement": refinement.findings,
     "themes": themes.findings,
@@ -24,11 +29,20 @@ def run_headline(run: Run) -> tuple[str, ...]:
     report = run_report(run)
     if run.kind in FINDINGS:
         return FINDINGS[run.kind](run, report)
-    return JOBS[run.kind].document(run, report).summary
+    with figures_from(no_figure):
+        return JOBS[run.kind].document(run, report).summary
 
 
 def study_headline(study: Study) -> tuple[str, ...]:
     """Of the quick sections alone. The study's report has the rest."""
     validating = study.pairs.filter(pair_type__in=("high", "low")).exists()
     sections = ["validation"] if validating else ["consistency", "concordance"]
-    return report_document(study, study_report(study, sections)).summary
+    if has_at_most(study, MAX_QUICK_JUDGMENTS):
+        with figures_from(no_figure):
+            return report_document(study, study_report(study, sections)).summary
+    stored = Store(study.pk).load()
+    if stored is None or stored.document is None:
+        return ("Open this study's report once, and its results will show here.",)
+    found = (part.findings for part in stored.document.sections if part.key in sections)
+    # Dated, since finding out whether the data have changed would read every judgment.
+    return f"As of {as_of(stored)}:", stored.document.summary[0], *chain.from_iterable(found)

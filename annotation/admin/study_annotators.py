@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from datetime import timedelta
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -20,7 +21,7 @@ from annotation.errors import InputError
 from annotation.invites import invite_url
 from annotation.models import Assignment, Participant, Study
 from annotation.monitoring import add_pace, standings
-from annotation.returning import by_consistency
+from annotation.returning import consistency_source, ranked_by
 
 VIEW, CHANGE = "annotation.view_study", "annotation.change_study"
 ROWS_A_PAGE = 50
@@ -106,8 +107,14 @@ def invite(request: HttpRequest, study: Study) -> HttpResponse:
         else:
             messages.success(request, "They have places under their pseudonyms, with new links.")
             return redirect("admin:study", study.pk)
-    candidates = by_consistency(source) if source else []
-    context = {"study": study, "earlier": earlier, "source": source, "candidates": candidates}
+    context: dict[str, Any] = {"study": study, "earlier": earlier, "source": source}
+    if source:
+        table, as_of = consistency_source(source)
+        context |= {
+            "candidates": ranked_by(source, table),
+            "as_of": as_of,
+            "unscored": table is None,
+        }
     return show(request, "admin/pages/invite.html", "Invite earlier annotators", study, **context)
 
 

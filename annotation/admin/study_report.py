@@ -14,13 +14,13 @@ from django.utils.http import content_disposition_header
 from django_htmx.http import HttpResponseClientRedirect
 
 from annotation.admin.pages import Page, json_download, show
-from annotation.models import Judgment, Study
+from annotation.models import Study
 from annotation.report_building import current_report, start_in_background
 from annotation.report_downloads import as_of, download
 from annotation.report_starts import refinement_starts
 from annotation.report_store import Stamp, Store, Stored
 from annotation.report_version import data_version
-from annotation.reports import Setting, report_json
+from annotation.reports import Setting, has_at_most, report_json
 
 VIEW = "annotation.view_study"
 # A study this small is computed while the page loads.
@@ -47,7 +47,7 @@ def report(request: HttpRequest, study: Study) -> HttpResponse:
     if stored and not _serves(stored.stamp, version, since):
         stored = None
     ready = stored is not None and stored.stamp.complete
-    if not ready and _is_small(study):
+    if not ready and has_at_most(study, MAX_INLINE_JUDGMENTS):
         stored, ready = current_report(study, drawn=True), True
     context: dict[str, Any] = {"study": study, "ready": ready}
     if not ready:
@@ -108,11 +108,6 @@ def _since(request: HttpRequest) -> float:
 
 def _serves(stamp: Stamp, version: str, since: float) -> bool:
     return stamp.drawn and (stamp.version == version or stamp.as_of >= since)
-
-
-def _is_small(study: Study) -> bool:
-    judgments = Judgment.objects.filter(assignment__participant__study=study)
-    return not judgments[MAX_INLINE_JUDGMENTS:].exists()
 
 
 def _page_url(study: Study, since: float) -> str:

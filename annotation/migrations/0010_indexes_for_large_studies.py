@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('annotation', '0007_wider_seeds'),
+        ('annotation', '0009_sharing_comments'),
     ]
 
     operations = [
