@@ -1,11 +1,11 @@
 """Letting a caller supply a document's figures, since drawing takes most of a document's time."""
 
 import hashlib
-import io
-import pickle
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import is_dataclass
 from functools import wraps
 from typing import ParamSpec
 
@@ -37,10 +37,21 @@ def sourced(plot: Callable[P, str]) -> Callable[P, str]:
     def from_source(*args: P.args, **kwargs: P.kwargs) -> str:
         if (source := _source.get()) is None:
             return plot(*args, **kwargs)
-        # Without the memo, equal values give equal bytes however they share their parts.
-        pickler = pickle.Pickler(shown := io.BytesIO())
-        pickler.fast = True
-        pickler.dump((plot.__module__, plot.__name__, args, kwargs))
-        return source(hashlib.sha256(shown.getvalue()).hexdigest(), lambda: plot(*args, **kwargs))
+        try:
+            shown = json.dumps([plot.__name__, args, kwargs], default=_plain)
+        except TypeError:
+            # With no sure way to tell this figure from another, it is drawn.
+            return plot(*args, **kwargs)
+        return source(hashlib.sha256(shown.encode()).hexdigest(), lambda: plot(*args, **kwargs))
 
     return from_source
+
+
+def _plain(value: object) -> object:
+    import numpy as np
+
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if is_dataclass(value):
+        return vars(value)
+    raise TypeError(type(value))

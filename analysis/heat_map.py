@@ -6,7 +6,6 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from analysis.figure_sources import sourced
 from analysis.phrases import number
 from analysis.svg import label, render
 
@@ -16,7 +15,6 @@ _MAX_LABELLED = 60
 _COLOURS = colormaps["RdBu"].resampled(41)
 
 
-@sourced
 def heat_map(grid: pd.DataFrame, *, title: str, measure: str, limit: float, mark: bool) -> str:
     """Colours run from -limit to limit. NaN is grey, and `mark` outlines the largest value."""
     values = grid.to_numpy(dtype=float)

@@ -3,11 +3,12 @@
 from collections.abc import Generator
 from datetime import UTC, datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from annotation.background import parse_questions
 from annotation.exports import CHUNK_SIZE, Row
 from annotation.models import Assignment, Revision, Study
+from annotation.models.judgments import NOTED
 from annotation.monitoring import add_pace, standings
 from annotation.studies import is_rehearsal
 
@@ -71,8 +72,7 @@ def annotator_rows(study: Study, columns: list[str]) -> Generator[Row]:
 
 def feedback(study: Study) -> QuerySet[Assignment]:
     """Pairs with a comment, a flag or a skip, the latest first."""
-    said = ~Q(comment="") | Q(left_flagged=True) | Q(right_flagged=True) | Q(skipped=True)
-    noted = Assignment.objects.filter(said, participant__study=study)
+    noted = Assignment.objects.filter(NOTED, participant__study=study)
     related = noted.select_related("participant", "pair__claim", "left", "right")
     return related.order_by("-answered_at", "-pk")
 

@@ -73,13 +73,16 @@ class Standing:
         return [sign for sign, seen in signs.items() if seen]
 
 
-def standings(study: Study, only: Participant | None = None) -> list[Standing]:
+def standings(
+    study: Study, only: Participant | None = None, repeats: bool = True
+) -> list[Standing]:
+    """Without `repeats`, those are left to `add_repeats` for the rows on show."""
     people = study.participants.filter(pk=only.pk) if only else study.participants.all()
     lapsed = set(lapsed_places(study).values_list("pk", flat=True)) if study.is_pool else set()
     by_id = {person.pk: Standing(person, person.pk in lapsed) for person in people}
     theirs = Assignment.objects.filter(participant__in=people)
     counted = {
-        "total": Q(pk__isnull=False),
+        "total": None,
         "done": Q(done=True),
         "skips": Q(skipped=True),
         "left_pairs": Q(lean__gt=0),
@@ -88,7 +91,8 @@ def standings(study: Study, only: Participant | None = None) -> list[Standing]:
         "fast": Q(seconds__lt=study.min_seconds, skipped=False),
     }
     counts: Iterable[Mapping[str, Any]] = theirs.values("participant").annotate(
-        Max("answered_at"), **{f"n_{name}": Count("pk", filter=q) for name, q in counted.items()}
+        Max("answered_at"),
+        **{f"n_{name}": Count("participant", filter=q) for name, q in counted.items()},
     )
     for row in counts:
         standing = by_id[row["participant"]]
@@ -100,12 +104,19 @@ def standings(study: Study, only: Participant | None = None) -> list[Standing]:
     taken = checks.filter(Q(done=True, skipped=False) | Q(failed=True))
     answered = Counter(taken.values_list("participant", flat=True))
     failed = Counter(failed_checks(study).values_list("participant", flat=True))
-    repeats = Counter(_repeated_choices(study))
     for pk, standing in by_id.items():
         standing.checks, standing.failed_checks = answered[pk], failed[pk]
-        standing.repeated_alike = repeats[pk, True]
-        standing.repeated = repeats[pk, True] + repeats[pk, False]
+    if repeats:
+        add_repeats(study, by_id.values())
     return list(by_id.values())
+
+
+def add_repeats(study: Study, rows: Iterable[Standing]) -> None:
+    by_id = {standing.participant.pk: standing for standing in rows}
+    choices = Counter(_repeated_choices(study, by_id))
+    for pk, standing in by_id.items():
+        standing.repeated_alike = choices[pk, True]
+        standing.repeated = choices[pk, True] + choices[pk, False]
 
 
 def add_pace(rows: Iterable[Standing]) -> None:
@@ -119,19 +130,21 @@ def add_pace(rows: Iterable[Standing]) -> None:
         by_id[pk].median_seconds = median(seconds_each)
 
 
-def _repeated_choices(study: Study) -> Iterable[tuple[int, bool]]:
+def _repeated_choices(study: Study, people: Iterable[int]) -> Iterable[tuple[int, bool]]:
     """For each repeated choice whose original was judged: whose it is, and whether they agree."""
-    left, right = OuterRef("assignment__left"), OuterRef("assignment__right")
-    originals = Judgment.objects.filter(
-        Q(assignment__left=right, assignment__right=left)
-        | Q(assignment__left=left, assignment__right=right),
-        assignment__participant=OuterRef("assignment__participant"),
-        kpi=OuterRef("kpi"),
-    ).exclude(assignment__pair__pair_type=Pair.Type.REPEAT)
-    repeats = Judgment.objects.filter(
-        Exists(originals),
-        assignment__pair__study=study,
-        assignment__pair__pair_type=Pair.Type.REPEAT,
+    # Each step goes by an index. As one join, SQLite starts from the KPI and takes minutes.
+    left, right = (
+        OuterRef(OuterRef(OuterRef(f"assignment__{side}"))) for side in ("left", "right")
     )
+    same_texts = Pair.objects.filter(
+        Q(study=study, first=left, second=right) | Q(study=study, first=right, second=left)
+    )
+    shown_before = Assignment.objects.filter(
+        participant=OuterRef(OuterRef("assignment__participant")),
+        pair__in=same_texts.exclude(pair_type=Pair.Type.REPEAT),
+    )
+    originals = Judgment.objects.filter(assignment__in=shown_before, kpi=OuterRef("kpi"))
+    again = Assignment.objects.filter(participant__in=people, pair__pair_type=Pair.Type.REPEAT)
+    repeats = Judgment.objects.filter(Exists(originals), assignment__in=again)
     alike = Exists(originals.filter(chosen=OuterRef("chosen")))
     return repeats.annotate(alike=alike).values_list("assignment__participant", "alike")

@@ -7,12 +7,11 @@ from importlib import metadata
 from operator import add
 from pathlib import Path
 
-from django.db.models import BigIntegerField, ExpressionWrapper, F, Sum
-from django.db.models.expressions import Combinable
+from django.db.models import BigIntegerField, F, Sum
 from django.db.models.functions import Coalesce
 
 import analysis
-from annotation.models import Judgment, Study
+from annotation.models import Assignment, Judgment, Study
 from annotation.reports import Setting
 from annotation.studies import paired_texts
 
@@ -20,7 +19,7 @@ _LIBRARIES = ("matplotlib", "numpy", "pandas", "scikit-learn", "scipy")
 # Products of two numbers under this prime fit in the databases' 64-bit integers.
 _PRIME = 2**31 - 1
 # Arbitrary, and small enough for ids of up to ten billion.
-_WEIGHTS = (95_070_637, 74_293_829, 122_687_417, 62_089_913, 134_371_459, 39_720_409)
+_WEIGHTS = (95_070_637, 74_293_829, 122_687_417, 62_089_913, 134_371_459)
 
 
 def data_version(study: Study, setting: Setting) -> str:
@@ -50,24 +49,24 @@ def code_version() -> str:
 def _checksums(study: Study) -> list[object]:
     """The database sums a hash of each row, which is far quicker than exporting them.
 
-    One join of all three tables would read each pair again for every judgment of it.
+    One join of all three tables would read each assignment and pair again for every judgment of it.
     """
     judgments = Judgment.objects.filter(assignment__participant__study=study)
-    shown = (F(f"assignment__{name}") for name in ("participant", "left", "right", "pair"))
-    choices = _hash([F("pk"), F("kpi"), F("chosen")], [F("pk"), F("chosen"), *shown])
+    shown = Assignment.objects.filter(participant__study=study)
     gold = Coalesce("gold", 0, output_field=BigIntegerField())
     kinds = study.pairs.values_list("pair_type", "note").order_by("pair_type", "note")
     return [
-        judgments.aggregate(hash=Sum(choices)),
-        list(kinds.annotate(hash=Sum(_hash([F("pk"), gold], [gold, F("pk")])))),
+        judgments.aggregate(hash=_hash(["pk", "assignment"], ["chosen", "kpi"])),
+        shown.aggregate(hash=_hash(["pk", "participant", "pair"], ["left", "right"])),
+        list(kinds.alias(gold_or_0=gold).annotate(hash=_hash(["pk"], ["gold_or_0", "pk"]))),
     ]
 
 
-def _hash(*factors: Sequence[Combinable]) -> Combinable:
-    """A product, since in a plain sum one row's change could cancel another's."""
+def _hash(row: Sequence[str], content: Sequence[str]) -> Sum:
+    """A product, since in a plain sum two rows could swap their content unseen."""
+    weights = iter(_WEIGHTS)
     left, right = (
-        reduce(add, (value * weight for value, weight in zip(values, _WEIGHTS, strict=False)))
-        % _PRIME
-        for values in factors
+        reduce(add, (F(name) * next(weights) for name in names)) % _PRIME
+        for names in (row, content)
     )
-    return ExpressionWrapper(left * right % _PRIME, BigIntegerField())
+    return Sum(left * right % _PRIME, output_field=BigIntegerField())

@@ -43,7 +43,7 @@ def ranked_by(study: Study, consistency: "pd.DataFrame | None") -> list[Candidat
         for annotator, *figures in known.itertuples(index=False):
             scores[annotator].append(figures)
     candidates = []
-    for standing in standings(study):
+    for standing in standings(study, repeats=False):
         if standing.done and not standing.participant.excluded:
             own = scores[standing.participant.pseudonym]
             r, chance = map(fmean, zip(*own, strict=True)) if own else (None, None)

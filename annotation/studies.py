@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, count
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
 
@@ -41,10 +41,10 @@ def unused_slug(name: str) -> str:
 
 
 def paired_texts(study: Study) -> QuerySet[CounterNarrative]:
-    pairs = study.pairs.all()
-    return CounterNarrative.objects.filter(
-        Q(pk__in=pairs.values("first_id")) | Q(pk__in=pairs.values("second_id"))
-    )
+    """Two index look-ups for each text, however many pairs there are."""
+    first, second = (study.pairs.filter(**{side: OuterRef("pk")}) for side in ("first", "second"))
+    claims = Claim.objects.filter(topic=study.topic_id)
+    return CounterNarrative.objects.filter(Exists(first) | Exists(second), claim__in=claims)
 
 
 def is_rehearsal(study: Study) -> bool:

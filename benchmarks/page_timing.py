@@ -120,7 +120,8 @@ def _starts(study: Study) -> tuple[list[str], list[str]]:
     """Home, every list, and the pages that no link may lead to in this lab."""
     tables = [model._meta for model in admin.site._registry]
     last_annotator = study.participants.last()
-    filters = "study=large", f"study=large&annotator={last_annotator}", "pair_type=check"
+    filters = [f"study=large&annotator={last_annotator}", "study=large", "pair_type=check"]
+    filters += ["since=2000-01-01T00:00", "claim=1&kpi=shareability"]
     return [
         reverse("admin:index"),
         *(reverse(f"admin:{each.app_label}_{each.model_name}_changelist") for each in tables),

@@ -20,7 +20,7 @@ from annotation.allocation import handover
 from annotation.errors import InputError
 from annotation.invites import invite_url
 from annotation.models import Assignment, Participant, Study
-from annotation.monitoring import add_pace, standings
+from annotation.monitoring import add_pace, add_repeats, standings
 from annotation.returning import consistency_source, ranked_by
 
 VIEW, CHANGE = "annotation.view_study", "annotation.change_study"
@@ -38,11 +38,12 @@ ACTIONS: dict[str, tuple[Callable[[Participant], object], str]] = {
 
 
 def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
-    everyone = standings(study)
+    everyone = standings(study, repeats=False)
     flagged = [row for row in everyone if row.flags and not row.participant.excluded]
     started = sorted(everyone, key=lambda row: (not row.flags, not row.done))
     page = Paginator(started, ROWS_A_PAGE).get_page(request.GET.get("page"))
     add_pace(page)
+    add_repeats(study, page)
     counted = [row for row in everyone if not row.participant.redone]
     since = timezone.now() - timedelta(minutes=RECENT_MINUTES)
     recent = Assignment.objects.filter(

@@ -43,7 +43,10 @@ def report(request: HttpRequest, study: Study) -> HttpResponse:
     # since some moment gets it all the same, with a notice.
     since = _since(request)
     version = data_version(study, Setting.of(study))
-    stored = Store(study.pk).load()
+    store = Store(study.pk)
+    stamp = store.stamp()
+    stored = store.load() if stamp and _serves(stamp, version, since) else None
+    # It may have been replaced between the two readings.
     if stored and not _serves(stored.stamp, version, since):
         stored = None
     ready = stored is not None and stored.stamp.complete

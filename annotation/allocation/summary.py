@@ -1,12 +1,11 @@
 """How balanced a study's allocation is, to be read before it opens."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Aggregate, QuerySet, TextField
 
 from analysis.balanced_graphs import Groups
 from analysis.phrases import some_of
@@ -39,10 +38,20 @@ class ClaimBalance:
     groups: int
 
 
+class _Ids(Aggregate):
+    """Ids between commas, which are fetched several times faster than a row for each."""
+
+    function = "GROUP_CONCAT"
+    output_field = TextField()
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="STRING_AGG(%(expressions)s::text, ',')")
+
+
 def balance(study: Study) -> list[ClaimBalance]:
     import numpy as np
 
-    shown = np.fromiter(chain.from_iterable(_showings(study)), np.int64).reshape(-1, 3)
+    shown = _showings(study)
     texts = CounterNarrative.objects.filter(claim__studies=study)
     every = _by_claim(texts)
     offered = _by_claim(texts & pilot_texts() if study.kind == Study.Kind.PILOT else texts.none())
@@ -75,15 +84,23 @@ def _by_claim(texts: QuerySet[CounterNarrative]) -> defaultdict[int, list[int]]:
     return ids
 
 
-def _showings(study: Study) -> Iterable[tuple[int, int, int]]:
-    """An annotator, and the texts on their left and right."""
+def _showings(study: Study) -> "np.ndarray":
+    """A row for each: an annotator, and the texts on their left and right."""
+    import numpy as np
+
     if study.kind in (Study.Kind.VALIDATION, Study.Kind.PAIRS) and study.opened_at is None:
         # Its pairs may still change. The seed makes this the deal that opening would give.
         shares = enumerate(deal(study))
-        return [(seat, one.left_id, one.right_id) for seat, share in shares for one in share]
-    stored = Assignment.objects.filter(participant__study=study)
+        dealt = [(seat, one.left_id, one.right_id) for seat, share in shares for one in share]
+        return np.array(dealt, np.int64).reshape(-1, 3)
     extras = study.pairs.filter(pair_type__in=Pair.AUXILIARY)
-    return stored.exclude(pair__in=extras).values_list("participant", "left", "right").iterator()
+    stored = Assignment.objects.filter(participant__in=study.participants.all())
+    queues = stored.exclude(pair__in=extras).values_list("participant")
+    parts = [np.empty((0, 3), np.int64)]
+    for annotator, *sides in queues.annotate(lefts=_Ids("left"), rights=_Ids("right")):
+        left, right = (np.fromstring(ids, np.int64, sep=",") for ids in sides)
+        parts.append(np.column_stack([np.full_like(left, annotator), left, right]))
+    return np.concatenate(parts)
 
 
 def _claim_balance(claim: Claim, shown: "np.ndarray", offered: list[int]) -> ClaimBalance:

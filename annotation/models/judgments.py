@@ -8,6 +8,9 @@ from annotation.models.studies import Study, new_token  # noqa: F401  (migration
 from annotation.models.texts import CounterNarrative
 from annotation.models.topics import Claim, Kpi
 
+# An assignment with a comment, a flag or a skip.
+NOTED = ~Q(comment="") | Q(left_flagged=True) | Q(right_flagged=True) | Q(skipped=True)
+
 
 class Pair(models.Model):
     """Two texts to compare. Which stands on which side is up to each assignment."""
@@ -54,7 +57,11 @@ class Pair(models.Model):
                 name="pair_holds_gold",
             ),
         ]
-        indexes = [models.Index(fields=["study", "pair_type"], name="pairs_by_type")]
+        indexes = [
+            models.Index(fields=["study", "pair_type"], name="pairs_by_type"),
+            models.Index(fields=["first", "study", "second"], name="pairs_by_first"),
+            models.Index(fields=["second", "study"], name="pairs_by_second"),
+        ]
 
     def __str__(self) -> str:
         return f"Pair {self.pk}"
@@ -93,7 +100,7 @@ class Assignment(models.Model):
         ]
         indexes = [
             models.Index(fields=["participant", "done", "position"], name="next_pair"),
-            models.Index(fields=["participant", "pair"], condition=Q(skipped=True), name="skips"),
+            models.Index(fields=["participant", "skipped"], condition=NOTED, name="noted_pairs"),
         ]
 
     def __str__(self) -> str:

@@ -1,8 +1,9 @@
 """Participants and their judgments."""
 
+from datetime import datetime
 from typing import Any
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -85,13 +86,17 @@ class ParticipantFilter(filters.FilterSet):
 
 
 class JudgmentFilter(filters.FilterSet):
-    study = filters.CharFilter()
-    annotator = filters.CharFilter()
-    claim = filters.CharFilter()
-    kpi = filters.CharFilter("kpi_slug")
-    pair_type = filters.ChoiceFilter(choices=Pair.Type.choices)
+    study = filters.CharFilter(COLUMNS["study"])
+    annotator = filters.CharFilter(COLUMNS["annotator"])
+    claim = filters.CharFilter(COLUMNS["claim"])
+    kpi = filters.CharFilter(COLUMNS["kpi_slug"])
+    pair_type = filters.ChoiceFilter(COLUMNS["pair_type"], choices=Pair.Type.choices)
     excluded = FlagFilter(COLUMNS["excluded"])
-    since = filters.IsoDateTimeFilter("submitted_at", "gte")
+    since = filters.IsoDateTimeFilter(method="submitted_since")
+
+    def submitted_since(self, rows: QuerySet[Judgment], _: str, moment: datetime) -> Any:
+        """As a subquery it reads the table in order, where the joins would jump about in it."""
+        return rows.filter(pk__in=Judgment.objects.filter(submitted_at__gte=moment).values("pk"))
 
 
 class ParticipantsViewSet(TopicViewSet):
@@ -116,7 +121,20 @@ class ParticipantsViewSet(TopicViewSet):
 class JudgmentsViewSet(TopicViewSet):
     """People's choices, which the API can never write. An undo replaces rows with new ones."""
 
-    queryset = Judgment.objects.annotate(**{name: F(path) for name, path in COLUMNS.items()})
+    queryset = Judgment.objects.all()
     serializer_class = JudgmentSerializer
     filterset_class = JudgmentFilter
     permission = "annotation.{}_study"
+
+    def get_queryset(self) -> QuerySet[Any]:
+        rows = super().get_queryset()
+        return rows if self.action == "list" else _with_columns(rows)
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        """Ids first, so that only the page's rows are joined to their columns."""
+        ids = [row["pk"] for row in super().paginate_queryset(queryset.values("pk")) or ()]
+        return list(_with_columns(Judgment.objects.filter(pk__in=ids)).order_by("pk"))
+
+
+def _with_columns(rows: QuerySet[Judgment]) -> QuerySet[Judgment]:
+    return rows.annotate(**{name: F(path) for name, path in COLUMNS.items()})

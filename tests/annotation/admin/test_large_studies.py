@@ -1,0 +1,38 @@
+"""Pages that compute a small study's figures read a large one's from its stored report."""
+
+from django.urls import reverse
+
+from analysis.figure_sources import figures_from, no_figure
+from annotation.report_building import current_report
+from annotation.report_store import Store
+from tests.factories import Annotator, attentively, make_study
+
+
+def test_they_wait_for_the_report_and_say_its_time(
+    admin_client, client, topic, settings, tmp_path, monkeypatch
+):
+    settings.DATA_DIR = tmp_path
+    study, draft = make_study(topic), make_study(topic, "next", opened=False)
+    Annotator(client, study.participants.first()).consent().judge_all(attentively)
+    invite = reverse("admin:study_invite", args=[draft.pk])
+    headline = reverse("admin:topic_study_results", args=[topic.pk, study.pk])
+
+    def scores(page):
+        return [(one.r, one.chance_r) for one in page.context["candidates"]]
+
+    computed = scores(admin_client.get(invite))
+    sentences = admin_client.get(headline).context["sentences"]
+    for module in ("annotation.returning", "agents.pipeline.headlines"):
+        monkeypatch.setattr(f"{module}.MAX_QUICK_JUDGMENTS", 17)
+    waiting = admin_client.get(invite)
+    assert "Open the report" in waiting.text
+    assert scores(waiting) == [(None, None)] != computed
+    assert "report once" in admin_client.get(headline).text
+
+    with figures_from(no_figure):
+        stored = current_report(study, ["consistency", "concordance"], drawn=True)
+    Store(study.pk).save(stored)
+    ready = admin_client.get(invite)
+    assert (scores(ready), "UTC" in ready.text) == (computed, True)
+    dated, *rest = admin_client.get(headline).context["sentences"]
+    assert (dated[:6], tuple(rest)) == ("As of ", sentences)
