@@ -51,10 +51,10 @@ def unused_slug(name: str) -> str:
 
 
 def paired_texts(study: Study) -> QuerySet[CounterNarrative]:
-    pairs = study.pairs.all()
-    return CounterNarrative.objects.filter(
-        Q(pk__in=pairs.values("first_id")) | Q(pk__in=pairs.values("second_id"))
-    )
+    """Two index look-ups for each text, however many pairs there are."""
+    first, second = (study.pairs.filter(**{side: OuterRef("pk")}) for side in ("first", "second"))
+    claims = Claim.objects.filter(topic=study.topic_id)
+    return CounterNarrative.objects.filter(Exists(first) | Exists(second), claim__in=claims)
 
 
 def is_rehearsal(study: Study) -> bool:

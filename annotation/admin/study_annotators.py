@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from datetime import timedelta
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -19,8 +20,8 @@ from annotation.allocation import handover
 from annotation.errors import InputError
 from annotation.invites import invite_url
 from annotation.models import Assignment, Participant, Study
-from annotation.monitoring import add_pace, standings
-from annotation.returning import by_consistency
+from annotation.monitoring import add_pace, add_repeats, standings
+from annotation.returning import consistency_source, ranked_by
 
 VIEW, CHANGE = "annotation.view_study", "annotation.change_study"
 ROWS_A_PAGE = 50
@@ -37,11 +38,12 @@ ACTIONS: dict[str, tuple[Callable[[Participant], object], str]] = {
 
 
 def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
-    everyone = standings(study)
+    everyone = standings(study, repeats=False)
     flagged = [row for row in everyone if row.flags and not row.participant.excluded]
     started = sorted(everyone, key=lambda row: (not row.flags, not row.done))
     page = Paginator(started, ROWS_A_PAGE).get_page(request.GET.get("page"))
     add_pace(page)
+    add_repeats(study, page)
     counted = [row for row in everyone if not row.participant.redone]
     since = timezone.now() - timedelta(minutes=RECENT_MINUTES)
     recent = Assignment.objects.filter(
@@ -106,8 +108,14 @@ def invite(request: HttpRequest, study: Study) -> HttpResponse:
         else:
             messages.success(request, "They have places under their pseudonyms, with new links.")
             return redirect("admin:study", study.pk)
-    candidates = by_consistency(source) if source else []
-    context = {"study": study, "earlier": earlier, "source": source, "candidates": candidates}
+    context: dict[str, Any] = {"study": study, "earlier": earlier, "source": source}
+    if source:
+        table, as_of = consistency_source(source)
+        context |= {
+            "candidates": ranked_by(source, table),
+            "as_of": as_of,
+            "unscored": table is None,
+        }
     return show(request, "admin/pages/invite.html", "Invite earlier annotators", study, **context)
 
 

@@ -8,6 +8,9 @@ from annotation.models.studies import Study, new_token  # noqa: F401  (migration
 from annotation.models.texts import CounterNarrative
 from annotation.models.topics import Claim, Kpi
 
+# An assignment with a comment, a flag or a skip.
+NOTED = ~Q(comment="") | Q(left_flagged=True) | Q(right_flagged=True) | Q(skipped=True)
+
 
 class Pair(models.Model):
     """Two texts to compare. Which stands on which side is up to each assignment."""
@@ -54,7 +57,11 @@ class Pair(models.Model):
                 name="pair_holds_gold",
             ),
         ]
-        indexes = [models.Index(fields=["study", "pair_type"], name="pairs_by_type")]
+        indexes = [
+            models.Index(fields=["study", "pair_type"], name="pairs_by_type"),
+            models.Index(fields=["first", "study", "second"], name="pairs_by_first"),
+            models.Index(fields=["second", "study"], name="pairs_by_second"),
+        ]
 
     def __str__(self) -> str:
         return f"Pair {self.pk}"
@@ -91,7 +98,10 @@ class Assignment(models.Model):
             models.UniqueConstraint(fields=["participant", "position"], name="assignment_position"),
             models.CheckConstraint(condition=~Q(left=F("right")), name="assignment_two_sides"),
         ]
-        indexes = [models.Index(fields=["participant", "done", "position"], name="next_pair")]
+        indexes = [
+            models.Index(fields=["participant", "done", "position"], name="next_pair"),
+            models.Index(fields=["participant", "skipped"], condition=NOTED, name="noted_pairs"),
+        ]
 
     def __str__(self) -> str:
         return f"Assignment {self.pk}"
@@ -109,6 +119,8 @@ class Judgment(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["assignment", "kpi"], name="judgment_kpi")]
+        # All that the data version reads. A study's rows lie scattered over the table itself.
+        indexes = [models.Index(fields=["assignment", "kpi", "chosen"], name="judgment_choices")]
 
     def __str__(self) -> str:
         return f"Judgment {self.pk}"
