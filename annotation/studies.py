@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, count
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
 

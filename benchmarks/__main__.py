@@ -46,6 +46,8 @@ BENCHMARKS = {
     "allocation_no_effects": Benchmark(
         "allocation", "--world none --seeds 1", "--world none --seeds 40"
     ),
+    "confirmation": Benchmark("confirmation", "--generators 2"),
+    "panel_verdicts": Benchmark("panel_verdicts", "--seeds 2"),
 }
 RAN = "ran"
 

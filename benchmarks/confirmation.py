@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from benchmarks.scratch import cnstudy
+from benchmarks.scratch import MISSED, cnstudy
 from tests.loopback import Call, Loopback, valid_answer
 
 BASE, SPREAD, PLANTED = 50, 6, 10
@@ -93,7 +93,7 @@ def main() -> None:
             f"({headline['low']:.1f} to {headline['high']:.1f})."
         )
     print(f"Targets: at most {MOST_FALSE:.0%} with no gain, at least {LEAST_FOUND:.0%} with one.")
-    sys.exit(shares[0] > MOST_FALSE or shares[PLANTED] < LEAST_FOUND)
+    sys.exit(MISSED if shares[0] > MOST_FALSE or shares[PLANTED] < LEAST_FOUND else 0)
 
 
 if __name__ == "__main__":
