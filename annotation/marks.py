@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import cast
 
 from annotation.models import CounterNarrative
 from annotation.signals import marks_wanted
@@ -38,7 +39,7 @@ def marks_for(texts: Iterable[CounterNarrative]) -> dict[int, Marks]:
     texts = list(texts)
     marks = {text.pk: Marks() for text in texts}
     for _, found in marks_wanted.send(CounterNarrative, texts=texts):
-        marks |= found
+        marks |= cast(dict[int, Marks], found)
     return marks
 
 

@@ -87,7 +87,7 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
     def inspect(entry: list[Any]) -> Findings | None:
         pk, claim_id, wording = entry
         gate = gate_for(run, claim_id, run.inputs["claims"][str(claim_id)], run.inputs["max_words"])
-        return gate and gate.inspect(crew, f"text-{pk}", wording)
+        return gate.inspect(crew, f"text-{pk}", wording) if gate else None
 
     found = crew.each(inspect, batch)
     with lease.fenced():

@@ -1,7 +1,7 @@
 """The checks that a text must pass to count as a generator's best."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from agents.roles.checker import CONTRADICTED, Statement, check_question
@@ -26,7 +26,7 @@ class Findings:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Findings":
         statements = stored["statements"] and [Statement(**one) for one in stored["statements"]]
-        return cls(**stored | {"statements": statements})
+        return replace(cls(**stored), statements=statements)
 
     @property
     def is_toxic(self) -> bool:

@@ -44,15 +44,16 @@ def gather(generator: Generator, studies: Sequence[Study], seed: int) -> Feedbac
     comments = list(shared.select_related("left", "right", "participant").order_by("pk"))
     # In no annotator's order, so that one person's comments cannot be told from the rest.
     random.Random(f"{seed}/{generator.number}").shuffle(comments)
-    chosen = losses[:MOST_LOSSES], flags[:MOST_FLAGS], comments[:MOST_COMMENTS]
+    limits = (len(losses), MOST_LOSSES), (len(flags), MOST_FLAGS), (len(comments), MOST_COMMENTS)
+    quoted = comments[:MOST_COMMENTS]
     testimony: dict[str, object] = {
-        "losses": list(map(asdict, chosen[0])),
-        "flags": list(map(asdict, chosen[1])),
-        "comments": len(chosen[2]),
+        "losses": list(map(asdict, losses[:MOST_LOSSES])),
+        "flags": list(map(asdict, flags[:MOST_FLAGS])),
+        "comments": len(quoted),
         "comments_unshared": written.count() - len(comments),
-        "left_out": len(losses) + len(flags) + len(comments) - sum(map(len, chosen)),
+        "left_out": sum(max(0, found - most) for found, most in limits),
     }
-    return Feedback(testimony, chosen[2])
+    return Feedback(testimony, quoted)
 
 
 def anonymous_words(answer: Assignment) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 from django.db.models import Count, F, Q
@@ -118,11 +119,11 @@ def _rate(claims: list[tuple[int, int]]) -> Row:
     }
 
 
-def _depth(run: int | None, parents: dict[int, int | None]) -> int:
+def _depth(run: int | None, parents: Mapping[int, int | None]) -> int:
     return 0 if run is None else 1 + _depth(parents[run], parents)
 
 
-def _label(row: Row) -> str:
+def _label(row: Mapping[str, Any]) -> str:
     marks = "".join(f", {mark}" for mark in ("rehearsal", "simulated") if row[mark])
     return f"Round {row['round']} (run {row['run']}{marks})"
 
@@ -137,7 +138,7 @@ def _sentences(rows: list[Row]) -> list[str]:
         own = t.where(rows, study=study)
         wins, n = (sum(row[key] for row in own) for key in ("wins", "n"))
         sentences.append(
-            f"{_label(dict(own[0]))}: the best prompts won {wins:,} of {count(n, 'judgment')} "
+            f"{_label(own[0])}: the best prompts won {wins:,} of {count(n, 'judgment')} "
             f"({percent(wins / n)}), where chance is 50%."
         )
     return sentences
