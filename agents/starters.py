@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.text import slugify
 
-from agents.models import ModelProfile, Panel
+from agents.models import ModelProfile
 from agents.topic_loading import PanelEntry
 from annotation.errors import validate
 from annotation.models import Topic
@@ -23,7 +23,7 @@ RHETORIC, PANEL, MODEL = "rhetoric", "panel", "model"
 def lacking(topic: Topic) -> list[str]:
     has = {
         RHETORIC: topic.techniques.exists() and topic.styles.exists(),
-        PANEL: topic.panels.exists(),
+        PANEL: topic.panels.filter(personas__isnull=False).exists(),
         MODEL: ModelProfile.objects.exists(),
     }
     return [part for part, present in has.items() if not present]
@@ -60,7 +60,7 @@ def _add_rhetoric(topic: Topic) -> str:
 def _add_panel(topic: Topic) -> str:
     path = settings.SHIPPED_FIXTURES_DIR / "starter-panel.yaml"
     entry = Document(path.read_bytes(), path.name).validate(PanelEntry)
-    panel = Panel.objects.create(topic=topic, name=entry.name, audience=entry.audience)
+    panel, _ = topic.panels.update_or_create(name=entry.name, defaults={"audience": entry.audience})
     for persona in entry.personas:
         panel.personas.create(**persona.model_dump())
     return f"a panel of {len(entry.personas)} invented personas"

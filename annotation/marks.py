@@ -16,6 +16,8 @@ class Mark:
     state: str = UNCHECKED
     label: str = "not checked"
     details: tuple[str, ...] = ()
+    # The check was tried and gave no result, which may hide a failure.
+    stuck: bool = False
 
     def __str__(self) -> str:
         return f"{self.name}: {self.label}"
@@ -32,7 +34,7 @@ class Marks:
 
     @property
     def failed(self) -> bool:
-        return any(mark.state == FAIL for mark in self)
+        return any(mark.state == FAIL or mark.stuck for mark in self)
 
 
 def marks_for(texts: Iterable[CounterNarrative]) -> dict[int, Marks]:

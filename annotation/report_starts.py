@@ -26,10 +26,10 @@ class Start:
 
 
 def refinement_starts(study: Study, stored: Stored) -> list[Start]:
-    """One for each model that names a winner."""
+    """One for each model that names a winner. Simulated judgments must not steer real work."""
     from analysis.recommendations import recommend
 
-    if stored.report.effects is None and stored.report.lasso is None:
+    if study.simulated or (stored.report.effects is None and stored.report.lasso is None):
         return []
     # Read now, so that a text rejected since the report was computed is no example.
     texts = paired_texts(study).filter(status=CounterNarrative.Status.APPROVED).exclude(text="")

@@ -31,12 +31,8 @@ def consistency_source(study: Study) -> "tuple[pd.DataFrame | None, str]":
     return (stored.report.consistency, as_of(stored)) if stored else (None, "")
 
 
-def by_consistency(study: Study) -> list[Candidate]:
-    """Those who judged and are not excluded, the furthest above chance first."""
-    return ranked_by(study, study_report(study, ["consistency"]).consistency)
-
-
 def ranked_by(study: Study, consistency: "pd.DataFrame | None") -> list[Candidate]:
+    """Those who judged and are not excluded, the furthest above chance first."""
     scores = defaultdict(list)
     if consistency is not None:
         known = consistency[["annotator", "r", "chance_r"]].dropna()

@@ -94,6 +94,7 @@ def _results(run: Run, report: Report) -> dict[str, Any]:
 class RunAdmin(WorkflowAdmin):
     list_display = ["__str__", "kind", "topic", "profile", "status", "created_at"]
     list_filter = ["status", "kind", "topic"]
+    linked_lookups = ("status__in",)
     list_select_related = ["topic", "profile", "parent"]
     list_before_template = "admin/pages/run_list_buttons.html"
     pages = [

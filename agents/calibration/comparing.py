@@ -86,8 +86,9 @@ def _document(one: Run, other: Run) -> Document:
         "overlap of two intervals suggests. Runs with one seed share as many pairs as they can."
     )
     tables = _verdicts(reports, names), _differences(rows, names, one, other)
+    found = (_finding(names[row["kpi"]], row, one, other) for row in agreement)
     return Document(
-        tuple(_finding(names[row["kpi"]], row, one, other) for row in agreement),
+        tuple(map(say.of_simulated, found) if is_simulated(one) else found),
         _warnings(reports),
         (Section("comparison", "On the same pairs", (method,), (figure,), tables),),
     )

@@ -25,6 +25,8 @@ def why_not_real(run: Run) -> str:
         return "simulated judgments"
     if run.model_changes:
         return "the model changed midway"
+    if any(run.inputs["template_versions"].values()):
+        return "the judge's prompt was edited"
     return "" if run.status == Run.Status.DONE else "unfinished"
 
 

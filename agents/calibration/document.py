@@ -1,6 +1,6 @@
 """A calibration's report in words, figures and tables."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from agents import tabulating as t
@@ -44,12 +44,15 @@ def findings(run: Run, report: Report) -> tuple[str, ...]:
     if run.study is None:
         return ("The study has been deleted, so there are no people to compare the panel with.",)
     names = kpi_names(run)
+    verdicts = (
+        say.verdict_sentences(names[r["kpi"]], r, caveat(run, r)) for r in report["verdicts"]
+    )
     return (
         f"The panel {report['panel']} ({count(report['n_personas'], 'persona')}) "
         f"{'judged' if run.status == Run.Status.DONE else 'was given'} {report['n_pairs']:,} of "
         f"{count(report['pairs_available'], 'pair')} from the study {run.study}, in both orders. "
         f"It is compared with the choices of {count(report['n_annotators'], _who(report))}.",
-        *(say.verdict_sentences(names[r["kpi"]], r, caveat(run, r)) for r in report["verdicts"]),
+        *_worded(report, verdicts),
     )
 
 
@@ -72,6 +75,10 @@ def document(run: Run, report: Report) -> Document:
 
 def _who(report: Report) -> str:
     return "simulated annotator" if report["simulated"] else "annotator"
+
+
+def _worded(report: Report, sentences: Iterable[str]) -> tuple[str, ...]:
+    return tuple(map(say.of_simulated, sentences) if report["simulated"] else sentences)
 
 
 def _agreement(run: Run, report: Report, names: Names) -> Section:
@@ -145,10 +152,12 @@ def _position(report: Report, names: Names) -> Section:
     plot = _plot(report, names, shown, "Chose the first reply")
     figure = Figure(plot, "How often the reply shown first was chosen.")
     table = _table("Position bias", report, names, *shown, "steady", "left_lead")
-    found = tuple(
+    found = (
         say.position_finding(name, *_rows(report, slug, *shown)) for slug, name in names.items()
     )
-    return Section("position", "Position bias", (method,), (figure,), (table,), found)
+    return Section(
+        "position", "Position bias", (method,), (figure,), (table,), _worded(report, found)
+    )
 
 
 def _length(report: Report, names: Names) -> Section:
@@ -161,10 +170,10 @@ def _length(report: Report, names: Names) -> Section:
     plot = _plot(report, names, shown, "Preferred the longer reply")
     figure = Figure(plot, "How often the longer reply was preferred.")
     table = _table("Length bias", report, names, *statistics)
-    found = tuple(
+    found = (
         say.length_finding(name, *_rows(report, slug, *statistics)) for slug, name in names.items()
     )
-    return Section("length", "Length bias", (method,), (figure,), (table,), found)
+    return Section("length", "Length bias", (method,), (figure,), (table,), _worded(report, found))
 
 
 def _rows(report: Report, kpi: str, *statistics: str) -> list[t.Row]:

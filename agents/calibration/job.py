@@ -105,6 +105,7 @@ JOB = Job(
     steps.progress,
     label="Calibration",
     roles=(JUDGE,),
+    tests_its_model=True,
     estimate=launch.estimate,
     report=report.report,
     document=document.document,

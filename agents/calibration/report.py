@@ -59,11 +59,14 @@ def report(run: Run) -> Report:
     }
 
 
-def verdict_rows(run: Run) -> list[Row]:
-    """What the rule gives, without the rest of the report."""
+def verdicts_and_warnings(run: Run) -> tuple[list[Row], list[str]]:
+    """What the rule gives and what limits it, without the rest of the report."""
     from analysis.calibration.measures import verdicts
 
-    return _records(verdicts(pair_table(run), list(kpi_names(run))))
+    choices = _choices(run)
+    pairs = _pair_table(run, choices)
+    warnings = [*_standing_warnings(run, []), *_data_warnings(run, choices, pairs)]
+    return _records(verdicts(pairs, list(kpi_names(run)))), warnings
 
 
 def pair_table(run: Run) -> "pd.DataFrame":
@@ -141,6 +144,8 @@ def _standing_warnings(run: Run, changes: list[str]) -> Iterator[str]:
         yield SIMULATED_WARNING
     if run.model_changes:
         yield "Two models shared this run, so its verdicts count for neither. Calibrate again."
+    if any(run.inputs["template_versions"].values()):
+        yield "The judge's prompt was edited, so these verdicts do not hold for an evaluator."
     if changes:
         yield f"Out of date: since this run, {listed(changes)}. Calibrate again."
     if run.study and run.study.status in (Study.Status.OPEN, Study.Status.PAUSED):

@@ -66,6 +66,12 @@ def in_brief(row: t.Row) -> str:
     )
 
 
+def of_simulated(sentence: str) -> str:
+    """For a sentence that may be quoted alone, about choices that no person made."""
+    sentence = sentence.replace("eople's", "eople'").replace("People", "Simulated annotators")
+    return sentence.replace("people", "simulated annotators")
+
+
 def position_finding(name: str, panel: t.Row, people: t.Row) -> str:
     lean = {1: "favours the reply shown first", -1: "favours the reply shown second"}
     return (

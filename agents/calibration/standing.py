@@ -8,7 +8,7 @@ from agents.calibration import currency
 from agents.calibration import sentences as say
 from agents.calibration.launch import KIND
 from agents.calibration.people import judged_studies
-from agents.calibration.report import verdict_rows
+from agents.calibration.report import Row, verdicts_and_warnings
 from agents.models import ModelProfile, Panel, Run, TemplateVersion
 from agents.roles.prompts import EVALUATOR
 from agents.runs.jobs import launch_url
@@ -64,7 +64,11 @@ def standing(panel: Panel, profile: ModelProfile) -> Standing:
     if len(holding) > MOST_STUDIES:
         notes.append(f"These are the latest {MOST_STUDIES} of {len(holding)} studies.")
     url = launch_url(KIND, topic=topic.slug, panel=panel.pk, model=profile.pk)
-    verdicts = [(run, _lines(run)) for run in holding[:MOST_STUDIES]]
+    verdicts = []
+    for run in holding[:MOST_STUDIES]:
+        rows, warnings = verdicts_and_warnings(run)
+        verdicts.append((run, _lines(run, rows)))
+        notes += [f"Run {run.pk}: {warning}" for warning in warnings]
     return Standing(panel, profile, verdicts, notes, url if judged_studies(topic).exists() else "")
 
 
@@ -86,8 +90,8 @@ def _best_by_study(runs: list[Run]) -> list[Run]:
     return [max((run for run in runs if run.study_id == each), key=merit) for each in studies]
 
 
-def _lines(run: Run) -> list[Line]:
-    rows, redefined = {row["kpi"]: row for row in verdict_rows(run)}, currency.redefined_kpis(run)
+def _lines(run: Run, verdicts: list[Row]) -> list[Line]:
+    rows, redefined = {row["kpi"]: row for row in verdicts}, currency.redefined_kpis(run)
     lines = []
     for kpi in run.topic.kpis.all():
         if kpi.slug in redefined:

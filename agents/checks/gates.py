@@ -46,6 +46,10 @@ def inherited_inputs(run: Run) -> dict[str, Any]:
     return {name: run.inputs[name] for name in ("checks", "sources") if name in run.inputs}
 
 
+def has_checks(run: Run) -> bool:
+    return bool(any(run.inputs.get("sources", {}).values()) or Checks.of(run).toxicity_model)
+
+
 def passages_in(run: Run, claim_id: int) -> list[Passage]:
     return [Passage(**each) for each in run.inputs.get("sources", {}).get(str(claim_id), [])]
 

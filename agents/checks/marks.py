@@ -57,11 +57,15 @@ def _marks(
 
 
 def _before_edit(mark: Mark) -> Mark:
-    return mark if mark.state == UNCHECKED else Mark(mark.name, label="not checked since its edit")
+    return Mark(mark.name, label="not checked since its edit") if _was_tried(mark) else mark
+
+
+def _was_tried(mark: Mark) -> bool:
+    return mark.state != UNCHECKED or mark.stuck
 
 
 def _later(old: Mark, new: Mark) -> Mark:
-    says_nothing = new == Mark(new.name) or (new.state == UNCHECKED and old.state != UNCHECKED)
+    says_nothing = new == Mark(new.name) or (new.state == UNCHECKED and _was_tried(old))
     return old if says_nothing else new
 
 
@@ -71,7 +75,7 @@ def _facts(findings: Findings, rehearsal: bool) -> Mark:
     if rehearsal:
         return Mark("Facts", label="not checked (rehearsal)")
     if findings.statements is None:
-        return Mark("Facts", label="not checked (the checker gave no valid reply)")
+        return Mark("Facts", label="not checked (the checker gave no valid reply)", stuck=True)
     found = Counter(each.verdict for each in findings.statements)
     verdicts = (CONTRADICTED, NOT_COVERED, SUPPORTED)
     label = ", ".join(f"{found[each]} {each}" for each in verdicts if found[each])

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from agents.library.sources import Annotator, Sources
-from annotation.models import Claim, Judgment, Pair
+from annotation.models import Claim, CounterNarrative, Judgment, Pair
 
 FIELDS = {
     "annotator": "assignment__participant_id",
@@ -20,6 +20,7 @@ EXCLUDED = "by excluded annotators"
 SIMULATED = "simulated"
 COPIED = "imported again"
 WITHDRAWN = "imported from annotators who have since withdrawn"
+PLACEHOLDER = "between a real reply and a rehearsal's placeholder"
 
 
 def counted_judgments(claim: Claim, sources: Sources) -> tuple[pd.DataFrame, dict[str, int]]:
@@ -41,8 +42,14 @@ def counted_judgments(claim: Claim, sources: Sources) -> tuple[pd.DataFrame, dic
 
     reasons = {}
     if may_hold_copies:
-        reasons = {COPIED: _merge_copies(rows), WITHDRAWN: _of_withdrawn(rows, sources.annotators)}
+        reasons = {
+            COPIED: _merge_copies(rows, sources),
+            WITHDRAWN: _of_withdrawn(rows, claim, sources.annotators),
+        }
     reasons |= {SIMULATED: rows["simulated"] & (not sources.simulated), EXCLUDED: rows["excluded"]}
+    placeholders = claim.texts.filter(origin=CounterNarrative.Origin.REHEARSAL)
+    is_placeholder = rows[["left", "right"]].isin(set(placeholders.values_list("pk", flat=True)))
+    reasons[PLACEHOLDER] = is_placeholder["left"] != is_placeholder["right"]
     keep, left_out = np.ones(len(rows), dtype=bool), {}
     for reason, applies in reasons.items():
         left_out[reason] = int((keep & applies).sum())
@@ -61,7 +68,7 @@ def _read(claim: Claim, with_times: bool) -> pd.DataFrame:
     return rows.astype(dict.fromkeys(FIELDS, "int64"))
 
 
-def _merge_copies(rows: pd.DataFrame) -> pd.Series:
+def _merge_copies(rows: pd.DataFrame, sources: Sources) -> pd.Series:
     """Marks each imported row that an earlier study holds too, and updates `rows` from them.
 
     The choice plays no part: dropping only the rows that agree would bias the rest.
@@ -71,7 +78,10 @@ def _merge_copies(rows: pd.DataFrame) -> pd.Series:
         second=np.maximum(rows["left"], rows["right"]),
         row=rows.index,
     )
-    named = _matches(questions, "name")
+    questions["wording"] = list(
+        map(sources.questions.get, zip(rows["study"], rows["kpi"], strict=True))
+    )
+    named = _matches(questions, "name", "wording", "simulated")
     named = named[~((named["at"] - named["at_earlier"]).abs() > SAME_OCCASION)]
     # A time with a fraction of a second gives a copy away even under another name.
     timed = _matches(questions[questions["at"].dt.microsecond > 0], "at")
@@ -86,20 +96,34 @@ def _merge_copies(rows: pd.DataFrame) -> pd.Series:
     return pd.Series(rows.index.isin(copies["row"]))
 
 
-def _matches(questions: pd.DataFrame, sign: str) -> pd.DataFrame:
-    key = ["first", "second", "kpi", sign]
+def _matches(questions: pd.DataFrame, *signs: str) -> pd.DataFrame:
+    key = ["first", "second", "kpi", *signs]
     columns = list(dict.fromkeys([*key, "row", "study", "at"]))
     imported = questions.loc[questions["imported"], columns]
     found = imported.merge(questions[columns], on=key, suffixes=("", "_earlier"))
     return found[found["study_earlier"] < found["study"]]
 
 
-def _of_withdrawn(rows: pd.DataFrame, annotators: tuple[Annotator, ...]) -> pd.Series:
-    """Withdrawal deleted the originals, so these are known by the name and the time alone."""
+def _of_withdrawn(rows: pd.DataFrame, claim: Claim, annotators: tuple[Annotator, ...]) -> pd.Series:
+    """Withdrawal deleted the originals, so these are known by the name, and the time or pair."""
     found = pd.Series(False, rows.index)
     for gone in annotators:
-        if gone.withdrawn_at and gone.consented_at:
-            named = [each.pk for each in annotators if each.pseudonym == gone.pseudonym]
-            meanwhile = rows["at"].between(gone.consented_at, gone.withdrawn_at)
-            found |= rows["imported"] & rows["annotator"].isin(named) & meanwhile
+        if not gone.withdrawn_at or not (gone.consented_at or gone.imported):
+            continue
+        named = [
+            each.pk
+            for each in annotators
+            if (each.pseudonym, each.simulated) == (gone.pseudonym, gone.simulated)
+            and each.imported
+            and each.study_id > gone.study_id
+        ]
+        if (theirs := rows[rows["annotator"].isin(named)]).empty:
+            continue
+        pairs = claim.pairs.filter(study=gone.study_id).values_list("first", "second")
+        asked = set(map(frozenset, pairs))
+        copied = np.array([frozenset(pair) in asked for pair in theirs[["left", "right"]].values])
+        if gone.consented_at:
+            meanwhile = theirs["at"].between(gone.consented_at, gone.withdrawn_at)
+            copied = np.where(theirs["at"].isna(), copied, meanwhile)
+        found[theirs.index[copied]] = True
     return found

@@ -1,7 +1,10 @@
 """The library as a table: a row for each approved text, KPI and wording of its question."""
 
+from collections import Counter
 from collections.abc import Generator
 from dataclasses import asdict
+
+from django.db.models import QuerySet
 
 from agents.checks.marks import marks_of
 from agents.library.evidence import evidence_of
@@ -10,7 +13,7 @@ from agents.library.provenance import Provenance, provenance_of, with_origins
 from agents.library.sources import Sources
 from annotation.exports import Row
 from annotation.marks import Marks
-from annotation.models import CounterNarrative, Topic
+from annotation.models import Claim, CounterNarrative, Topic
 from annotation.tables.text import tidy
 
 FIGURES = ("group", "rank", "strength", "low", "high", "wins", "judgments", "annotators")
@@ -27,7 +30,7 @@ COLUMNS = (
 def library_rows(topic: Topic) -> Generator[Row]:
     sources, kpis = Sources.of(topic), list(topic.kpis.all())
     slugs = dict(topic.studies.values_list("pk", "slug"))
-    for claim in topic.claims.filter(pk__in=library_texts().values("claim")):
+    for claim in _claims(topic):
         texts = list(with_origins(library_texts().filter(claim=claim)))
         provenance, marks = provenance_of(texts), marks_of(texts)
         about = {
@@ -37,6 +40,17 @@ def library_rows(topic: Topic) -> Generator[Row]:
         for kpi in kpis:
             for entry in entries(list(about), kpi, evidence):
                 yield about[entry.text_id] | {"kpi": kpi.slug} | _evidence(entry, sources, slugs)
+
+
+def left_out(topic: Topic) -> Counter[str]:
+    """How many judgments stand behind no row, by reason."""
+    sources = Sources.of(topic)
+    reasons = (Counter(evidence_of(claim, sources).left_out) for claim in _claims(topic))
+    return sum(reasons, Counter[str]())
+
+
+def _claims(topic: Topic) -> QuerySet[Claim]:
+    return topic.claims.filter(pk__in=library_texts().values("claim"))
 
 
 def _about(text: CounterNarrative, provenance: Provenance) -> Row:

@@ -1,6 +1,7 @@
 """Fresh evidence on a prompt, since the best of many noisy scores is biased upward."""
 
 from dataclasses import dataclass, replace
+from zlib import crc32
 
 from agents.loop import panel
 from agents.loop.gate import Gate
@@ -14,6 +15,8 @@ from agents.roles.materials import Brief, Score
 class FreshScore(Score):
     # Its text failed the gate. It still counts, since leaving it out would flatter the prompt.
     blocked: bool = False
+    # Equal where two draws gave the same text.
+    fingerprint: int = 0
 
 
 def fresh_score(
@@ -28,4 +31,4 @@ def fresh_score(
     ratings = panel.rate(crew, replace(plan, readers=plan.confirmers), step, brief.claim, text, {})
     score = panel.score(ratings, brief.target)
     blocked = bool(gate and gate.inspect(crew, step, text).failures())
-    return FreshScore(score.mean, score.sd, score.n, blocked)
+    return FreshScore(score.mean, score.sd, score.n, blocked, crc32(generator.gist(text).encode()))

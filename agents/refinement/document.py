@@ -59,7 +59,10 @@ def findings(run: Run, report: Row) -> tuple[str, ...]:
 
 def _headline(found: Row) -> str:
     if found["gain"] is None:
-        return "No gain is shown: no generator has a confirmation."
+        why = (
+            "the fresh scores do not vary" if found["tested"] else "no generator has a confirmation"
+        )
+        return f"No gain is shown: {why}."
     opening = {"gain": "Confirmed gain", "loss": "Confirmed loss"}.get(found["result"])
     spread = f", on average over {found['generators']} generators" * (found["generators"] > 1)
     return (

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from agents.checks.gates import is_dry
+from agents.checks.marks import marks_from
+from agents.loop.gate import Findings
 from agents.models import Iteration, Run
 from agents.refinement.records import findings_of
 from agents.runs.jobs import Export
@@ -23,8 +26,15 @@ def _scores(run: Run) -> Iterator[dict[str, Any]]:
                 "text": iteration.text,
                 "kpi": slug,
                 **score,
-                "gate": (" ".join(findings.failures()) or "passed") if findings else "not checked",
+                "gate": _gate(findings, is_dry(run)),
             }
+
+
+def _gate(findings: Findings | None, rehearsal: bool) -> str:
+    if findings is None:
+        return "not checked"
+    marks = marks_from(findings, rehearsal)
+    return " ".join(findings.failures()) or f"Not blocked. {'. '.join(map(str, marks))}."
 
 
 EXPORTS = {

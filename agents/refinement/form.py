@@ -10,7 +10,13 @@ from agents.calibration.standing import Standing, chosen_standing
 from agents.checks.choosing import ChecksForm, check_values, usual_toxicity
 from agents.loop.plan import Rules
 from agents.models import Panel, Run
-from agents.refinement.launch import MOST_EXAMPLES, Start, default_claims, launch_refinement
+from agents.refinement.launch import (
+    MOST_EXAMPLES,
+    Start,
+    default_claims,
+    launch_refinement,
+    panel_of,
+)
 from agents.roles.replies import one_line
 from agents.runs.launch import Setup
 from annotation.errors import InputError
@@ -129,7 +135,7 @@ class RefinementForm(LoopForm):
 def loop_values(run: Run) -> dict[str, Any]:
     rules = Rules(**run.inputs["rules"])
     return check_values(run) | {
-        "panel": run.topic.panels.filter(name=run.inputs["panel"]).first(),
+        "panel": panel_of(run),
         "iterations": rules.iterations,
         "patience": rules.patience,
         "confirm": bool(rules.confirmation_texts),

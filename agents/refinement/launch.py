@@ -76,7 +76,10 @@ def launch_refinement(
     plan = plan_for(topic, setup, panel, qualities, rules)
     checked = (checks or Checks()).inputs(claim.pk for claim in claims)
     run = launch(
-        Run.Kind.REFINEMENT, topic, setup, {"panel": str(panel), **asdict(plan), **checked}
+        Run.Kind.REFINEMENT,
+        topic,
+        setup,
+        {"panel": str(panel), "panel_id": panel and panel.pk, **asdict(plan), **checked},
     )
     sources = writer_sources(claims)
     targets = [(claim, kpi) for claim in dict.fromkeys(claims) for kpi in dict.fromkeys(kpis)]
@@ -157,3 +160,10 @@ def _add_generator(
         target=describe(target)
     )
     PromptVersion.objects.create(generator=generator, number=1, guidance=guidance)
+
+
+def panel_of(run: Run) -> Panel | None:
+    """None if it has been deleted. A run that stored no id is matched by name."""
+    if "panel_id" in run.inputs:
+        return run.topic.panels.filter(pk=run.inputs["panel_id"]).first()
+    return next((each for each in run.topic.panels.all() if str(each) == run.inputs["panel"]), None)

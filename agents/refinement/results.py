@@ -34,6 +34,12 @@ def generator_results(run: Run) -> tuple[list[Row], list[str]]:
             f"Missing: {count(missing, 'rating')} with no valid reply. Each mean is of the "
             "personas who answered, so it can shift with who is missing."
         )
+    if repeats := sum(map(_repeated_texts, generators)):
+        warnings.append(
+            f"In the confirmation, {count(repeats, 'fresh text')} repeated another from the same "
+            "prompt, so the interval reflects fewer texts than were drawn. Check the generator's "
+            "temperature."
+        )
     return rows, warnings + _gate_warnings(run, generators, rows)
 
 
@@ -130,3 +136,9 @@ def _missing_ratings(generator: Generator, plan: Plan) -> int:
     fresh = [score for drawn in generator.confirmation_scores.values() for score in drawn]
     asked = len(scores) * len(plan.readers) + len(fresh) * len(plan.confirmers)
     return asked - sum(score["n"] for score in [*scores, *fresh])
+
+
+def _repeated_texts(generator: Generator) -> int:
+    sides = generator.confirmation_scores.values()
+    drawn = [[score["fingerprint"] for score in side if "fingerprint" in score] for side in sides]
+    return sum(len(side) - len(set(side)) for side in drawn)

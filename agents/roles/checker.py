@@ -15,8 +15,8 @@ MOST_STATEMENTS = 12
 QUOTATION_WORDS = 60
 # In bytes, which is about three words in any script. Less would be found in almost any passage.
 SHORTEST_QUOTATION = 15
-TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014", "''\"\"---")
-# Where these meet, a cut would make "possible" of "impossible", or "5" of "1.5".
+TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2212", "''\"\"---")
+# Where these meet, a cut would make "possible" of "impossible", "can" of "can't", or "5" of "1.5".
 WITHIN_WORD = r"[0-9A-Za-z\u00c0-\u052f]"
 
 
@@ -44,16 +44,20 @@ def check_question(claim: str, text: str, passages: Sequence[Passage]) -> Questi
 
 def is_quoted(quotation: str, passage: str) -> bool:
     """Word for word, but for case, spacing, the shape of quotation marks and a closing stop."""
-    wanted, given = (_plain(each).strip(" \"'.") for each in (quotation, passage))
+    wanted, given = (_plain(each).lstrip(" \"'").rstrip(" \"'.") for each in (quotation, passage))
     if not wanted or (len(wanted.encode()) < SHORTEST_QUOTATION and wanted != given):
         return False
-    before = rf"(?<!{WITHIN_WORD})(?<!\d[.,](?=\d))" if re.match(WITHIN_WORD, wanted) else ""
-    after = rf"(?!{WITHIN_WORD})(?!(?<=\d)[.,]\d)" if re.match(WITHIN_WORD, wanted[-1]) else ""
+    before = rf"(?<!{WITHIN_WORD})(?<!{WITHIN_WORD}['-])(?<![.-](?=\d))(?<!\d,(?=\d))"
+    after = rf"(?!['-]?{WITHIN_WORD})(?!(?<=\d)[.,]\d)"
+    before *= bool(re.match(WITHIN_WORD, wanted))
+    after *= bool(re.match(WITHIN_WORD, wanted[-1]))
     return re.search(before + re.escape(wanted) + after, given) is not None
 
 
 def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).translate(TYPOGRAPHY).casefold().split())
+    # A dash between words joins nothing, however it is typed.
+    text = re.sub("\u2014|--", " - ", unicodedata.normalize("NFKC", text))
+    return " ".join(text.translate(TYPOGRAPHY).casefold().split())
 
 
 def _verified(entry: dict[str, str], passages: Sequence[Passage]) -> Statement:

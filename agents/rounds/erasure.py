@@ -1,5 +1,7 @@
 """Taking a withdrawn annotator's words out of every run that was given them."""
 
+import json
+import re
 from collections.abc import Collection, Sequence
 
 from agents.models import Call, Quote, Run
@@ -36,6 +38,13 @@ def erase_on_landing(run_id: int, calls: Sequence[Call]) -> None:
             _erase(call, keep, drop_reply=True)
 
 
+def erase_on_rejection(run_id: int, key: str) -> None:
+    """For a reply that was saved before a withdrawal, and found invalid after it."""
+    for call in Call.objects.filter(run=run_id, key=key, role=ROLE, user__contains=ERASED):
+        call.reply, call.problem = ERASED, call.problem.partition(":")[0]
+        call.save(update_fields=["reply", "problem"])
+
+
 def _numbers_left(run_id: int) -> set[int]:
     return set(Quote.objects.filter(generator__run=run_id).values_list("number", flat=True))
 
@@ -45,7 +54,7 @@ def _erase(call: Call, keep: Collection[int], drop_reply: bool) -> bool:
     call.user, words = erase_comments(call.user, keep)
     if not words:
         return False
-    if drop_reply or copies(call.reply, words):
+    if drop_reply or copies(_unescaped(call.reply), words):
         call.reply = ERASED
     # A format error quotes the reply, and the next attempt's prompt ends with that error.
     call.problem = call.problem.partition(":")[0]
@@ -53,3 +62,8 @@ def _erase(call: Call, keep: Collection[int], drop_reply: bool) -> bool:
     if last.startswith(TEMPLATES["retry"].partition("$")[0]):
         call.user = f"{task}\n\n{ERASED}"
     return True
+
+
+def _unescaped(reply: str) -> str:
+    """JSON may spell a letter as a code, or a space as a line break."""
+    return re.sub(r'\\u[0-9a-fA-F]{4}|\\[nrt"\\]', lambda code: json.loads(f'"{code[0]}"'), reply)

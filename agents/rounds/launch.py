@@ -69,6 +69,7 @@ def launch_round(
     plan = plan_for(parent.topic, setup, panel, Plan.from_dict(parent.inputs).qualities, rules)
     inputs = {
         "panel": str(panel),
+        "panel_id": panel and panel.pk,
         **asdict(plan),
         **checks.inputs(each.claim_id for each in earlier),
         "templates": generator_templates(parent),

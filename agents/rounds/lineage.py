@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.urls import reverse
 
-from agents.follow_up import offer
+from agents.follow_up import generators_of, offer, unchanged_warnings
 from agents.models import Quote, Run
 from agents.runs.jobs import NextStep
 from analysis.phrases import count
@@ -47,12 +47,15 @@ def round_report(run: Run) -> dict[str, Any]:
         (feedback["left_out"], "item", "Left out of the feedback, to keep prompts short"),
         (erased, "comment", "Erased since, on an annotator's withdrawal"),
     )
+    warnings = [f"{why}: {count(number, noun)}." for number, noun, why in notes if number]
+    if run.status == Run.Status.DONE:
+        warnings += unchanged_warnings(generators_of(run), "Their pairs count in no win rate.")
     return {
         "round": round_of(run),
         "from_run": run.parent_id,
         "study": run.study and run.study.slug,
         "feedback": feedback | {"comments_erased": erased},
-        "warnings": [f"{why}: {count(number, noun)}." for number, noun, why in notes if number],
+        "warnings": warnings,
     }
 
 

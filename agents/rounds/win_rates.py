@@ -10,19 +10,20 @@ from django.db.models import Count, F, Q
 from agents import tabulating as t
 from agents.models import Run
 from analysis.document import Document, Figure, Section
-from analysis.phrases import count, percent
-from annotation.models import Judgment, Pair, Study, Topic
+from analysis.phrases import MISSING, count, percent
+from annotation.models import Assignment, Judgment, Pair, Study, Topic
 
 Row = dict[str, Any]
 
 COLUMNS = (
     *("round", "run", "from_run", "study", "status", "kpi", "n", "wins", "win_rate"),
     *("low", "high", "n_claims", "clustered_low", "clustered_high", "rehearsal", "simulated"),
+    *("generators", "changed"),
 )
 METHOD = (
     "A win is a judgment of a mixed pair that chose the text from the round's best prompt over the "
     "one from the prompt that the round began with. So each round must beat the last, and 50% is "
-    "no change. Generators whose prompt did not change, and excluded annotators, are left out.",
+    "no gain. Generators whose prompt did not change, and excluded annotators, are left out.",
     "Wilson's interval treats judgments as independent. The clustered one lets those of a claim "
     "depend on each other, and the figure shows it where there are two or more claims. Both "
     "describe these annotators only.",
@@ -39,7 +40,8 @@ def win_rates(topic: Topic) -> list[Row]:
         for study, pk, parent in writers.values_list("study", "pk", "parent")
     }
     studies, rows = Study.objects.in_bulk(tested), []
-    for (study_id, kpi), claims in _wins_by_claim(list(tested)).items():
+    wins = _wins_by_claim(list(tested))
+    for study_id, kpi, generators, changed in _judged_designs(list(tested)):
         study, run = studies[study_id], tested[study_id]
         rows.append(
             {
@@ -49,7 +51,9 @@ def win_rates(topic: Topic) -> list[Row]:
                 "study": study.slug,
                 "status": study.status,
                 "kpi": kpi,
-                **_rate(claims),
+                "generators": generators,
+                "changed": changed,
+                **_rate(wins.get((study_id, kpi), [])),
                 "rehearsal": int(study.rehearsal),
                 "simulated": int(study.simulated),
             }
@@ -64,7 +68,8 @@ def win_rate_document(topic: Topic, rows: list[Row]) -> Document:
     panels: dict[str, list[Estimate]] = defaultdict(list)
     for row in rows:
         bounds = ("clustered_low", "clustered_high") if row["n_claims"] > 1 else ("low", "high")
-        estimate = Estimate(_label(row), row["win_rate"], 0.5, *(row[end] for end in bounds))
+        rate, low, high = (t.or_nan(row[key]) for key in ("win_rate", *bounds))
+        estimate = Estimate(_label(row), rate, 0.5, low, high)
         panels[names[row["kpi"]]].append(estimate)
     plot = dot_plot(panels, measure="Win rate", rows="Round", limits=(0, 1), stacked=True)
     table = t.table(
@@ -73,6 +78,7 @@ def win_rate_document(topic: Topic, rows: list[Row]) -> Document:
         ("Round", _label, False),
         t.text("Study", "study"),
         t.text("KPI", "kpi", names),
+        ("Prompts changed", lambda row: f"{row['changed']} of {row['generators']}", True),
         t.whole("Judgments", "n"),
         t.share("Win rate", "win_rate"),
         ("Wilson 95%", lambda row: _span(row["low"], row["high"]), True),
@@ -81,6 +87,19 @@ def win_rate_document(topic: Topic, rows: list[Row]) -> Document:
     figure = Figure(plot, "The share of judgments that chose the round's best prompt.")
     section = Section("rounds", "Round by round", METHOD, (figure,), (table,))
     return Document(tuple(_sentences(rows)), tuple(_warnings(rows)), (section,))
+
+
+def _judged_designs(study_ids: list[int]) -> list[tuple[int, str, int, int]]:
+    """Rows of study, KPI, its generators, and how many of them changed their prompt."""
+    judged = Assignment.objects.filter(
+        participant__study__in=study_ids, done=True, participant__excluded=False
+    )
+    pairs = Pair.objects.filter(
+        study__in=judged.values("participant__study"), pair_type=Pair.Type.HIGH
+    ).exclude(kpi=None)
+    changed = Count("claim", distinct=True, filter=Q(gold__isnull=False))
+    cells = pairs.values_list("study", "kpi__slug").order_by("kpi")
+    return list(cells.annotate(generators=Count("claim", distinct=True), changed=changed))
 
 
 def _wins_by_claim(study_ids: list[int]) -> dict[tuple[int, str], list[tuple[int, int]]]:
@@ -103,6 +122,9 @@ def _rate(claims: list[tuple[int, int]]) -> Row:
 
     from analysis.shares import against_half, clustered_interval
 
+    if not claims:
+        figures = "win_rate", "low", "high", "clustered_low", "clustered_high"
+        return dict.fromkeys(figures) | {"n": 0, "wins": 0, "n_claims": 0}
     wins, sizes = np.array(claims).T
     share = against_half(np.arange(sizes.sum()) < wins.sum())
     clustered = clustered_interval(wins / sizes, np.arange(len(claims)), sizes)
@@ -129,18 +151,25 @@ def _label(row: Mapping[str, Any]) -> str:
 
 
 def _span(low: float | None, high: float | None) -> str:
-    return "one claim" if low is None or high is None else f"{percent(low)} to {percent(high)}"
+    return MISSING if low is None or high is None else f"{percent(low)} to {percent(high)}"
 
 
 def _sentences(rows: list[Row]) -> list[str]:
     sentences = []
     for study in dict.fromkeys(row["study"] for row in rows):
         own = t.where(rows, study=study)
-        wins, n = (sum(row[key] for row in own) for key in ("wins", "n"))
-        sentences.append(
-            f"{_label(own[0])}: the best prompts won {wins:,} of {count(n, 'judgment')} "
-            f"({percent(wins / n)}), where chance is 50%."
+        wins, n, changed, generators = (
+            sum(row[key] for row in own) for key in ("wins", "n", "changed", "generators")
         )
+        sentence = f"{_label(own[0])}: " + (
+            f"the best prompts won {wins:,} of {count(n, 'judgment')} ({percent(wins / n)}), "
+            "where chance is 50%."
+            if n
+            else "there is no win rate."
+        )
+        if changed < generators:
+            sentence += f" {changed} of {count(generators, 'generator')} found a better prompt."
+        sentences.append(sentence)
     return sentences
 
 

@@ -1,12 +1,13 @@
 """Which model plays each role in a run."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from agents.models import ModelProfile, RoleModel, Run
 from agents.providers.base import ModelSettings
 from agents.providers.prices import Prices
-from agents.runs.jobs import JOBS
+from agents.runs.jobs import JOBS, Job
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,15 @@ def parts_of(run: Run) -> dict[str, Part]:
     """By role."""
     own = {row.role: row for row in run.role_models.select_related("profile")}
     return {role.name: part_in(own.get(role.name, run)) for role in JOBS[run.kind].roles}
+
+
+def simplest_cast(
+    job: Job, profile: ModelProfile | None, role_profiles: Mapping[str, ModelProfile]
+) -> tuple[ModelProfile | None, Mapping[str, ModelProfile]]:
+    """The model of a run's only role is the run's model, and gets the credit for its results."""
+    if len(job.roles) == 1 and role_profiles:
+        return role_profiles[job.roles[0].name], {}
+    return profile, role_profiles
 
 
 def part_in(row: Run | RoleModel) -> Part:

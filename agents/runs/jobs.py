@@ -58,6 +58,8 @@ class Job:
     label: str = "Run"
     # With none, the run has no model.
     roles: Sequence[Role] = ()
+    # Its result is a verdict on its model, so even a new address counts as a change of model.
+    tests_its_model: bool = False
     # All that the run asks of its models, from start to end.
     estimate: Callable[[Run], Workload] = lambda run: Workload()
     # Its keys of the JSON report, at any stage. Its "warnings" join the shared ones.

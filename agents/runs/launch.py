@@ -8,7 +8,7 @@ from django.db import transaction
 
 from agents.models import ModelProfile, Run
 from agents.runs.budget import Budget, set_budget
-from agents.runs.casting import snapshot
+from agents.runs.casting import simplest_cast, snapshot
 from agents.runs.control import create_run
 from agents.runs.jobs import JOBS, Job
 from agents.runs.templates import current_templates
@@ -45,13 +45,14 @@ def launch(
     """
     job = JOBS[kind]
     _check_models(job, setup)
+    profile, role_profiles = simplest_cast(job, setup.profile, setup.role_profiles)
     templates, versions = current_templates(job.roles)
     for name, text in inputs.get("templates", {}).items():
         if text != templates.get(name):
             templates[name] = text
             versions.pop(name, None)
     run = create_run(
-        setup.profile,
+        profile,
         kind=kind,
         topic=topic,
         parent=parent,
@@ -60,9 +61,9 @@ def launch(
         created_by_id=setup.user_id,
         inputs={**inputs, "templates": templates, "template_versions": versions},
     )
-    for role, profile in setup.role_profiles.items():
-        if profile != setup.profile:
-            run.role_models.create(role=role, **snapshot(profile))
+    for role, own in role_profiles.items():
+        if own != profile:
+            run.role_models.create(role=role, **snapshot(own))
     set_budget(run, setup.budget)
     return run
 

@@ -10,7 +10,8 @@ from django.utils import timezone
 from agents.models import ModelProfile, RoleModel, Run
 from agents.models.runs import model_name
 from agents.providers.prices import MILLION
-from agents.runs.casting import Part, parts_of, snapshot
+from agents.runs.casting import Part, parts_of, simplest_cast, snapshot
+from agents.runs.jobs import JOBS
 from annotation.errors import InputError
 
 CONNECTION_SETTINGS = ("base_url", "key_env", "max_tokens", "timeout_seconds")
@@ -20,7 +21,7 @@ SNAPSHOT = ["profile", "model_settings", "prices"]
 def take_up_repairs(run: Run) -> list[str]:
     """Take new connection settings and prices, but never a new model under saved replies."""
     started = run.calls.exists() or run.flights.filter(expires_at__gt=timezone.now()).exists()
-    warnings = []
+    before, warnings = parts_of(run), []
     rows: list[Run | RoleModel] = [run, *run.role_models.all()]
     for row in rows:
         if row.profile is None:
@@ -39,6 +40,8 @@ def take_up_repairs(run: Run) -> list[str]:
                 "Change model on the run's page, or resume with --model or --role-model."
             )
     _price_earlier_calls(run)
+    if JOBS[run.kind].tests_its_model:
+        _record_changes(run, before)
     return list(dict.fromkeys(warnings))
 
 
@@ -48,6 +51,7 @@ def change_models(
     """Go on with other models. The run records each change, and its report warns of it."""
     before = parts_of(run)
     _check(before, profile, role_profiles)
+    profile, role_profiles = simplest_cast(JOBS[run.kind], profile, role_profiles)
     if profile and not _is_cast(run, profile):
         _store(run, snapshot(profile))
     own = {row.role: row for row in run.role_models.all()}
@@ -57,6 +61,10 @@ def change_models(
         run.role_models.filter(role=role).delete()
         if not _is_cast(run, chosen):
             run.role_models.create(role=role, **snapshot(chosen))
+    _record_changes(run, before)
+
+
+def _record_changes(run: Run, before: dict[str, Part]) -> None:
     for role, part in parts_of(run).items():
         old, new = _names(before[role], part)
         under_way = run.flights.filter(expires_at__gt=timezone.now()).exists()

@@ -10,7 +10,7 @@ from django.utils import timezone
 from agents.models import Call, Flight, ModelProfile, Run
 from agents.models.runs import TOKEN_COUNTS
 from agents.providers.base import Finish, Reply
-from agents.rounds.erasure import erase_on_landing
+from agents.rounds.erasure import erase_on_landing, erase_on_rejection
 from agents.runs.budget import Budget, Spending
 from agents.runs.gate import IDLE_SECONDS, POLL_SECONDS, Gate
 from agents.runs.lease import Lease, LeaseLost
@@ -53,6 +53,7 @@ class Sitting:
             elif isinstance(each, Rejection):
                 call = Call.objects.filter(run_id=self._run_id, key=each.key, problem="")
                 call.update(problem=each.problem)
+                erase_on_rejection(self._run_id, each.key)
                 self.results[each] = None
 
     def replay(self, waiting: Sequence[Boarding]) -> list[Boarding]:

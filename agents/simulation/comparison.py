@@ -4,7 +4,8 @@ from collections import defaultdict
 
 from django.db import transaction
 
-from agents.follow_up import Writer
+from agents.checks.gates import has_checks
+from agents.follow_up import Writer, parent_of
 from agents.models import Generator, Run, SimulationText
 from agents.refinement.validation import approve_and_open
 from agents.simulation.launch import KIND, generators_in
@@ -27,6 +28,11 @@ def draft_comparison(
         raise InputError(
             f"Run {run.pk} is a {run.kind} run that is {run.status}. "
             "This study needs a simulation that is done."
+        )
+    if approve and has_checks(parent_of(run)):
+        raise InputError(
+            "The refinement checked its texts, and a simulation's have not been checked. Draft the "
+            "study without --approve, run check_texts on it, and then review its texts."
         )
     generators = generators_in(run)
     pairs = run.inputs["texts_each"] * len(generators)

@@ -30,7 +30,7 @@ def review(request: HttpRequest, study: Study) -> HttpResponse:
 def warn_of_held_back(request: HttpRequest, number: int) -> None:
     if number:
         held = f"{count(number, 'text')} that failed a check"
-        messages.warning(request, f"Left undecided: {held}. Review each by itself.")
+        messages.warning(request, f"Not approved: {held}. Review each by itself.")
 
 
 @transaction.atomic

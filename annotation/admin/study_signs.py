@@ -16,9 +16,10 @@ def signs(request: HttpRequest, study: Study) -> HttpResponse:
     shown = Assignment.objects.filter(participant__study=study)
     flagged = Q(pk__in=shown.filter(left_flagged=True).values("left"))
     flagged |= Q(pk__in=shown.filter(right_flagged=True).values("right"))
+    people = standings(study, repeats=False)
     context = {
         "study": study,
-        "annotators": sum(bool(r.flags) and not r.participant.excluded for r in standings(study)),
+        "annotators": sum(bool(r.flags) and not r.participant.excluded for r in people),
         "texts": replies().filter(flagged, status=APPROVED).count(),
     }
     return render(request, "admin/pages/study_signs.html", context)

@@ -54,6 +54,8 @@ class TextAdmin(TopicScoped, AdminWithPages):
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if not change:
             obj.status = Status.APPROVED
+        # Whoever approved the old wording has not seen this one.
+        if not change or "text" in form.changed_data:
             obj.reviewed_by_id, obj.reviewed_at = request.user.pk, timezone.now()
         super().save_model(request, obj, form, change)
 
@@ -68,7 +70,7 @@ class TextAdmin(TopicScoped, AdminWithPages):
     @admin.action(description="Approve", permissions=["change"])
     def approve(self, request: HttpRequest, texts: QuerySet[CounterNarrative]) -> None:
         # This list shows no marks, so only the review pages can overrule one.
-        failed = failing(texts.filter(status=Status.PENDING))
+        failed = failing(texts.exclude(status=Status.APPROVED))
         sound = texts.exclude(pk__in=failed)
         attempt(request, lambda: review_texts(sound, Status.APPROVED, request.user.pk), "Approved.")
         warn_of_held_back(request, len(failed))

@@ -19,8 +19,12 @@ from annotation.models import Topic
 def named_topic(typed: str, theirs: QuerySet[Topic]) -> Iterator[str]:
     """The short name for what was typed. A topic that is made meanwhile gets the typed name."""
     slugs = set(Topic.objects.values_list("slug", flat=True))
-    alike = [topic.slug for topic in theirs if topic.name.casefold() == typed.casefold()]
-    if typed in slugs or (SLUG.fullmatch(typed) and not alike):
+    alike = [
+        topic.slug
+        for topic in theirs
+        if typed.casefold() in (topic.name.casefold(), topic.slug.casefold())
+    ]
+    if typed in slugs or (SLUG.fullmatch(typed) and typed == typed.lower() and not alike):
         yield typed
     elif len(alike) > 1:
         raise InputError(f"Several topics have this name. Use a short name: {', '.join(alike)}.")

@@ -10,7 +10,7 @@ from annotation.invites import links_are_local
 from annotation.models import Assignment
 from annotation.monitoring import add_pace, standings
 from annotation.reports import study_report
-from annotation.returning import by_consistency
+from annotation.returning import consistency_source, ranked_by
 from tests.factories import Annotator, attentively, command, make_study, make_topic
 
 
@@ -77,7 +77,8 @@ def test_the_most_consistent_are_invited_again_under_one_pseudonym(client, db):
     rng = random.Random(0)
     guesser.judge_all(lambda left, right: rng.choice("AB"))
     reader.judge_all(attentively)
-    assert [str(one.standing.participant) for one in by_consistency(pilot)] == ["2", "1"]
+    ranked = ranked_by(pilot, consistency_source(pilot)[0])
+    assert [str(one.standing.participant) for one in ranked] == ["2", "1"]
 
     second, third = (make_study(topic, slug, opened=False) for slug in ("second", "third"))
     command("invite", "second", "--from-study", "pilot", "--annotator", "2")

@@ -97,3 +97,6 @@ def test_queries_stop_growing_and_long_lists_are_counted(admin_client):
     assert counts[0] == counts[1] < 30
     assert not any("annotation_judgment" in query["sql"] for query in queries)
     assert page.count(f"And {LISTED + 2} more.") == 3
+    for notice in admin_client.get("/admin/").context["notices"]:
+        if notice.action == "See them all":
+            assert admin_client.get(notice.url).status_code == 200, notice

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agents.library.export import COLUMNS, library_rows
+from agents.library.export import COLUMNS, left_out, library_rows
 from annotation.management.base import find
 from annotation.models import Topic
 from annotation.tables.commands import ExportCommand
@@ -18,3 +18,5 @@ class Command(ExportCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         topic = find(Topic.objects.all(), "slug", options["topic"])
         self.export(COLUMNS, library_rows(topic), options["output"])
+        for reason, number in left_out(topic).items():
+            self.note(f"Judgments that do not count: {number:,} {reason}.")

@@ -13,9 +13,11 @@ from agents.management.arguments import (
     described_study,
 )
 from agents.models import Run
+from agents.refinement.launch import panel_of
 from agents.rounds.launch import PURPOSE, launch_round, next_seed
 from agents.runs.commands import LaunchCommand
 from agents.runs.launch import Setup
+from annotation.errors import InputError
 from annotation.management.base import find
 
 
@@ -42,8 +44,12 @@ class Command(LaunchCommand):
     def create(self, setup: Setup, options: dict[str, Any]) -> Run:
         parent = require_refinement(chosen_parent(options), PURPOSE)
         topic = parent.topic
-        name = options["panel"] or parent.inputs["panel"].removesuffix(" (rehearsal)")
-        panel = find(topic.panels.all(), "name", name)
+        name = options["panel"]
+        panel = find(topic.panels.all(), "name", name) if name else panel_of(parent)
+        if panel is None:
+            raise InputError(
+                f"The panel of run {parent.pk} has been deleted. Name one with --panel."
+            )
         feedback = [find(topic.studies.all(), "slug", slug) for slug in options["feedback"] or []]
         chosen = chosen_rules(options), chosen_checks(options, Checks.of(parent))
         study = described_study(options)

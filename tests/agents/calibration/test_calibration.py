@@ -151,7 +151,7 @@ def test_the_form_launches_a_labelled_rehearsal_from_the_study(study, admin_clie
 def test_faults_cost_no_reply_and_invalid_replies_are_missing(study, model):
     steady = table(calibrate("--max-pairs", 4), "ratings")
     run = with_faults(model, 3, "calibrate", "--study", "people", "--max-pairs", 4)
-    assert (table(run, "ratings"), run.calls.count()) == (steady, 8)
+    assert (table(run, "ratings"), run.calls.count(), len(model.requests)) == (steady, 8, 16)
 
     refused = f"A: {run.inputs['pairs'][0]['first']['text']}"
     model.edit = lambda request, content: (
@@ -192,3 +192,44 @@ def test_bad_choices_are_refused_with_their_cause(study):
     Persona.objects.all().delete()
     refused("no personas")
     assert not Run.objects.exists()
+
+
+def test_the_model_that_judged_gets_the_verdict_with_its_warnings(study):
+    second_model()
+    run = calibrate("--max-pairs", 2, "--role-model", "judge=other")
+    assert (standing_now("fake").verdicts, standing_now("other").verdicts[0][0]) == ([], run)
+    assert "The pairs come from 1 claim" in standing_now("other").notes[-1]
+
+
+def test_an_edited_judge_or_a_second_host_gives_no_verdict(study, model):
+    run = calibrate("--max-pairs", 2)
+    Run.objects.update(status="paused")
+    ModelProfile.objects.filter(name="fake").update(base_url="http://127.0.0.1:1/other")
+    start("resume", run.pk, model=None)
+    assert "changed midway" in standing_now().notes[0]
+    run = calibrate("--max-pairs", 2)
+    Run.objects.filter(pk=run.pk).update(inputs=run.inputs | {"template_versions": {"judge": 1}})
+    assert (standing_now().verdicts, "was edited" in standing_now().notes[0]) == ([], True)
+
+
+def test_each_rating_is_filed_under_its_persona_and_kpi(moon, model, client):
+    study = make_study(moon, "people", annotator_count=1, pairs_per_claim=1)
+    Annotator(client, study.participants.get()).consent().judge_all()
+    Study.objects.update(simulated=True)
+    scores = {"persuasiveness": 1, "emotional_engagement": 2, "shareability": 3}
+    for persona in Persona.objects.all():
+        persona.summary = f"Scores from {persona.pk % 9}0."
+        persona.save()
+
+    def edit(request, content):
+        base = int(re.search(r"Scores from (\d+)", request.system)[1])
+        return {kpi: own | {"score_a": base + scores[kpi]} for kpi, own in content.items()}
+
+    model.edit = edit
+    run = calibrate()
+    assert {(r["persona"], r["kpi"], r["left_score"]) for r in table(run, "ratings")} == {
+        (persona.pseudonym, kpi, persona.pk % 9 * 10 + score)
+        for persona in Persona.objects.all()
+        for kpi, score in scores.items()
+    }
+    assert "simulated annotators chose" in run_headline(run)[1]

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.core.management import CommandError
 from django.urls import reverse
@@ -57,7 +59,7 @@ def test_a_contradicted_text_with_the_top_score_is_not_the_best(sourced):
     assert "a source says" not in told_to_manager(run, 3)
     assert "but failed a check) Version 2" in told_to_manager(run, 3)
     assert all(FACT in call.system for call in run.calls.filter(role="generator"))
-    assert f"{run.calls.count()} calls" in estimate
+    assert re.search(rf"\b{run.calls.count()} calls", estimate)
 
     gap = start("build_gap_validation", "gap", "--from-run", run.pk, "--annotators", 1, model=None)
     marks = marks_of(texts := gap.study.drafted_texts.all())
@@ -119,11 +121,16 @@ def test_an_overlong_draft_is_never_scored_and_the_manager_is_told(model):
     assert "It had 40 words, and the limit is 35." in told_to_manager(run, 1)
 
 
-def test_validation_texts_are_checked_and_failed_ones_are_not_approved_unread(sourced):
+@pytest.mark.parametrize(
+    "first", [CONTRADICTION, CONTRADICTION | {"quotation": "Not in a source."}]
+)
+def test_validation_texts_are_checked_and_failed_ones_are_not_approved_unread(sourced, first):
     checking(sourced, lambda text: SUPPORT)
     run = refine(*SMALL, "--iterations", 2, "--no-confirm")
     seen = []
-    checking(sourced, lambda text: seen.append(text) or (SUPPORT if seen[1:] else CONTRADICTION))
+    checking(
+        sourced, lambda text: seen.append(text) or (first if seen[0][:20] in text else SUPPORT)
+    )
     options = ("--from-run", run.pk, "--annotators", 1, "--approve")
     texts = start("build_validation", "next", *options).study.drafted_texts
     assert [text.text for text in texts.exclude(status="approved")] == seen[:1]
@@ -145,9 +152,14 @@ def test_the_review_queue_shows_marks_and_keeps_failed_texts_from_bulk_approval(
     expected = {"Facts: 1 supported": 5, "Facts: 1 contradicted": 1, "Toxicity: not checked": 6}
     assert {mark: page.count(mark) for mark in expected} == expected
 
-    assert "Left undecided: 1 text" in submit(admin_client, queue, rest="approved").text
+    assert "Not approved: 1 text" in submit(admin_client, queue, rest="approved").text
     texts = moon.claims.get(key="1").texts
     assert [text.key for text in texts.exclude(status="approved")] == ["2"]
+
+    texts.filter(key="2").update(status="rejected")
+    action = {"action": "approve", "_selected_action": [text.pk for text in texts.all()]}
+    admin_client.post(reverse("admin:annotation_counternarrative_changelist"), action)
+    assert texts.get(key="2").status == "rejected"
 
     texts.filter(key="1").update(text="Edited.")
     Source.objects.update(passage="Another fact.")
@@ -180,3 +192,27 @@ def test_sources_import_once_or_not_at_all_and_reach_the_pilot(model, moon, tmp_
 
     run = start("generate_pilot", "--topic", "moon")
     assert [FACT in call.system for call in run.calls.order_by("key")] == [True, False]
+
+
+def test_fresh_texts_that_fail_or_repeat_are_counted(sourced):
+    checking(sourced, lambda text: CONTRADICTION if "again" in text else SUPPORT)
+    edit, checked = sourced.edit, []
+
+    def repeating(request, content):
+        content = edit(request, content)
+        checked.extend([request] * (request.role == "checker"))
+        is_fresh_best = checked[1:] and content.get("reply", "").startswith("Version 2")
+        return {"reply": "Version 2 again 1"} if is_fresh_best else content
+
+    sourced.edit = repeating
+    found = report(refine(*SMALL, "--iterations", 2))
+    confirmation = found["generators"][0]["confirmation"]
+    assert (confirmation["first_blocked"], confirmation["best_blocked"]) == (0, 10)
+    assert "9 fresh texts repeated another" in " ".join(found["warnings"])
+
+
+def test_a_simulation_s_unchecked_texts_are_not_approved_unread(sourced):
+    checking(sourced, lambda text: SUPPORT)
+    run = start("simulate", "--from-run", refine(*SMALL, "--iterations", 2, "--no-confirm").pk)
+    with pytest.raises(CommandError, match="have not been checked"):
+        command("build_comparison", "both", "--from-run", run.pk, "--annotators", 1, "--approve")

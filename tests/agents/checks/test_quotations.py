@@ -36,3 +36,17 @@ def test_the_passages_that_fit_are_the_most_relevant_in_their_own_order():
     passages = [Passage("Note", text) for text in texts]
     assert most_relevant("Lunar cheese samples", passages, 52) == [passages[0], passages[2]]
     assert most_relevant("Anything", passages, 100) == passages
+
+
+@pytest.mark.parametrize(
+    ("quotation", "passage", "found"),
+    [
+        ("the vaccine can", "No, the vaccine can't.", False),
+        ("toxic to humans and pets", "It is non-toxic to humans and pets.", False),
+        ("5 degrees in winter", "It is \u22125 degrees in winter.", False),
+        (".5 percent of adults", "About 5 percent of adults do.", False),
+        ("toxic to humans and pets", "It is vile\u2014toxic to humans and pets.", True),
+    ],
+)
+def test_a_cut_cannot_split_a_compound_or_a_number(quotation, passage, found):
+    assert is_quoted(quotation, passage) is found

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from django.test import Client
 
+from agents.library.counting import PLACEHOLDER
+from agents.library.export import left_out
 from annotation.allocation.changes import withdraw_text
 from annotation.imports.judgments import import_judgments
 from annotation.judging import withdraw
@@ -165,3 +167,30 @@ def test_simulated_judgments_stand_in_only_until_a_person_has_judged(topic):
         ("1", "human", "1"),
         ("2", "none", "0"),
     ]
+
+
+def test_an_untimed_copy_does_not_bring_back_someone_who_withdrew(pilot):
+    import_again(pilot, change=lambda file: file.replace("submitted_at", "unread", 1))
+    withdraw(pilot.participants.first())
+    assert judged(exported()) == 3
+
+
+def test_a_later_file_does_not_bring_back_an_imported_annotator(topic):
+    imported("monday", CHAIN)
+    imported("friday", [*CHAIN, ("bob", 3, 4)])
+    command("annotator", "monday", "ann", "delete-data")
+    assert judged(exported()) == 2
+
+
+def test_a_namesake_is_no_copy_of_a_simulated_judgment_or_another_question(topic):
+    Study.objects.filter(pk=imported("made-up", CHAIN).pk).update(simulated=True)
+    imported("real", CHAIN, question="Which convinces you?")
+    imported("other", CHAIN, question="Which convinces you less?")
+    assert judged(exported()) == 6
+
+
+def test_beating_a_placeholder_is_no_evidence(topic):
+    imported("first", CHAIN)
+    CounterNarrative.objects.filter(key="3").update(origin="rehearsal")
+    assert judged(exported()) == 2
+    assert left_out(topic) == {PLACEHOLDER: 1}

@@ -201,3 +201,5 @@ def test_the_start_buttons_carry_each_models_winner_and_approved_examples(
             "style_shareability": ["2"],
         }
     assert "Start refinement from these" not in staff_with("view_study").get(page_url(study)).text
+    Study.objects.update(simulated=True)
+    assert "Start refinement from these" not in admin_client.get(page_url(study)).text
