@@ -7,7 +7,7 @@ from statistics import fmean
 from agents.checks.gates import gate_for, inherited_inputs
 from agents.loop.gate import Gate
 from agents.models import Generator, PromptVersion, Run
-from agents.refinement.records import blocked_indexes, first_and_best
+from agents.refinement.records import blocked_indexes, first_and_best, iterations_with_prompts
 from agents.roles.crew import Crew
 from agents.roles.generator import write
 from agents.roles.materials import Brief
@@ -76,7 +76,7 @@ def parent_of(run: Run) -> Run:
 
 def generators_of(refinement: Run) -> list[Generator]:
     generators = refinement.generators.select_related("claim__theme", "kpi")
-    return list(generators.prefetch_related("iterations__prompt"))
+    return list(generators.prefetch_related(iterations_with_prompts()))
 
 
 def kpi_names(refinement: Run) -> dict[str, str]:

@@ -75,7 +75,9 @@ class Stage:
 
     @property
     def latest_done(self) -> Any:
-        return next((run for run in self.runs if run.status == Run.Status.DONE), None)
+        """A later dry run must not hide a result, or become the source of paid work."""
+        done = [run for run in self.runs if run.status == Run.Status.DONE]
+        return min(done, key=lambda run: run.is_rehearsal, default=None)
 
     @property
     def judged(self) -> list[Study]:

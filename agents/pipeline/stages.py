@@ -51,9 +51,7 @@ class _Work:
         self.n_claims, self.panels, self.post_sets = held.claims, held.panels, held.post_sets
         self.approved = held.texts[CounterNarrative.Status.APPROVED]
         self.pending = held.texts[CounterNarrative.Status.PENDING]
-        done = [run for run in self.runs(Run.Kind.REFINEMENT) if run.status == Run.Status.DONE]
-        # A later dry run must not become the source of paid work.
-        self.refined = min(done, key=lambda run: run.is_rehearsal, default=None)
+        self.refined = self.refinement().latest_done
 
     def runs(self, *kinds: str) -> list[Run]:
         return [run for run in self._runs if run.kind in kinds]

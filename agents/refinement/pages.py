@@ -15,6 +15,7 @@ from agents.refinement.records import (
     best_iteration,
     findings_of,
     first_and_best,
+    iterations_with_prompts,
     load_testimony,
     target_means,
 )
@@ -22,7 +23,9 @@ from annotation.admin.pages import Page, show
 
 
 def _generator(run: Run, number: int) -> Generator:
-    return get_object_or_404(run.generators.prefetch_related("iterations__prompt"), number=number)
+    return get_object_or_404(
+        run.generators.prefetch_related(iterations_with_prompts()), number=number
+    )
 
 
 def generator_page(request: HttpRequest, run: Run, number: int) -> HttpResponse:

@@ -3,12 +3,19 @@
 from collections import defaultdict
 from dataclasses import asdict
 
+from django.db.models import Prefetch
+
 from agents.loop.gate import Findings
 from agents.loop.history import Round, best_index
 from agents.loop.panel import Ratings
 from agents.models import Generator, Iteration, PromptVersion, Rating
 from agents.roles.materials import Points, Score, Verdict
 from agents.roles.testimony import Comment, Flag, Loss, Testimony
+
+
+def iterations_with_prompts() -> Prefetch:
+    """For generators. A prefetch of the prompts themselves fails on SQLite from 1,000 rows."""
+    return Prefetch("iterations", Iteration.objects.select_related("prompt"))
 
 
 def load_history(generator: Generator) -> list[Round]:

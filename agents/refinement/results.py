@@ -6,7 +6,13 @@ from typing import Any
 from agents.checks.gates import Checks, is_dry, passages_in
 from agents.loop.plan import Plan
 from agents.models import Generator, Run
-from agents.refinement.records import best_iteration, blocked_indexes, first_and_best, target_means
+from agents.refinement.records import (
+    best_iteration,
+    blocked_indexes,
+    first_and_best,
+    iterations_with_prompts,
+    target_means,
+)
 from analysis.phrases import count, some_of
 
 Row = dict[str, Any]
@@ -16,7 +22,7 @@ def generator_results(run: Run) -> tuple[list[Row], list[str]]:
     """The `generators` rows of a run's report, and their warnings."""
     plan = Plan.from_dict(run.inputs)
     related = run.generators.select_related("claim", "kpi", "technique", "style")
-    generators = list(related.prefetch_related("iterations__prompt"))
+    generators = list(related.prefetch_related(iterations_with_prompts()))
     rows = []
     unconfirmed: dict[str, list[str]] = {}
     missing = 0
@@ -25,7 +31,7 @@ def generator_results(run: Run) -> tuple[list[Row], list[str]]:
         rows.append(row)
         missing += _missing_ratings(generator, plan)
         if row["confirmation"] is None:
-            name = f"claim {row['claim']}, {row['kpi']}"
+            name = f"claim {row['claim']}, {generator.kpi.name}"
             unconfirmed.setdefault(_why_unconfirmed(generator, plan), []).append(name)
     _adjust([row["confirmation"] for row in rows if row["confirmation"]])
     warnings = [f"{reason}: {some_of(names)}." for reason, names in unconfirmed.items()]
@@ -105,7 +111,7 @@ def _gate_warnings(run: Run, generators: list[Generator], rows: list[Row]) -> li
     if not Checks.of(run).toxicity_model:
         warnings.append("The texts' toxicity was not checked.")
     if blocked := sum(len(row["blocked_iterations"]) for row in rows):
-        warnings.append(f"The gate blocked {count(blocked, 'text')}, none of which can be a best.")
+        warnings.append(f"The gate blocked {count(blocked, 'text')} from being the best.")
     return warnings
 
 

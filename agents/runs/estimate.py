@@ -31,6 +31,10 @@ class Line:
     # Whether the speed and the length of a reply come from this model's earlier calls.
     measured: bool
 
+    @property
+    def role_name(self) -> str:
+        return self.role.replace("_", " ").capitalize()
+
 
 @dataclass(frozen=True)
 class Estimate:

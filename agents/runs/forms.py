@@ -61,7 +61,11 @@ class LaunchForm(BudgetFields):
     # Where set, the page needs `?parent=ID`, and takes its topic from that run.
     needs_parent: ClassVar[bool] = False
 
-    model = forms.ModelChoiceField(ModelProfile.objects.all(), empty_label="Choose a model")
+    model = forms.ModelChoiceField(
+        ModelProfile.objects.all(),
+        empty_label="Choose a model",
+        error_messages={"required": "Choose one first."},
+    )
     seed = forms.IntegerField(
         initial=0,
         min_value=0,

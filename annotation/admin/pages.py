@@ -1,11 +1,14 @@
 """Admin pages that are steps in the work, and not edits of a row."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.utils import NestedObjects
 from django.core.exceptions import PermissionDenied
+from django.db import DEFAULT_DB_ALIAS
 from django.db.models import Model, QuerySet
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
@@ -49,6 +52,15 @@ class AdminWithPages(ModelAdmin):
             return page.view(request, *rows, **kwargs)
 
         return self.admin_site.admin_view(view)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """What prevents a deletion is counted. Django would list each row by its id."""
+        collector = NestedObjects(using=DEFAULT_DB_ALIAS, origin=objs)
+        collector.collect(objs)
+        if not collector.protected:
+            return super().get_deleted_objects(objs, request)
+        kinds = Counter(str(row._meta.verbose_name_plural) for row in collector.protected)
+        return [], {}, set(), [f"{kind.capitalize()}: {n:,}" for kind, n in sorted(kinds.items())]
 
 
 class WorkflowAdmin(TopicScoped, AdminWithPages):

@@ -51,6 +51,10 @@ class TextAdmin(TopicScoped, AdminWithPages):
         generated = ["text", "condition"] if obj and obj.drafted_for_id else []
         return ["origin", "status", *generated]
 
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        """A new text is approved as it is saved, so it has no status to show."""
+        return [name for name in super().get_fields(request, obj) if obj or name != "status"]
+
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if not change:
             obj.status = Status.APPROVED

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import Prefetch
 from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -13,7 +14,7 @@ from rest_framework.response import Response
 from annotation import studies
 from annotation.errors import InputError
 from annotation.invites import links_to_send
-from annotation.models import Study, Topic
+from annotation.models import Question, Study, Topic
 from annotation.report_building import current_report
 from annotation.reports import report_json
 from cnstudy.api.base import Named, Strict, TopicViewSet
@@ -70,7 +71,9 @@ class StudyFilter(filters.FilterSet):
 
 
 class StudiesViewSet(TopicViewSet):
-    queryset = Study.objects.select_related("topic").prefetch_related("claims", "questions__kpi")
+    queryset = Study.objects.select_related("topic").prefetch_related(
+        "claims", Prefetch("questions", Question.objects.select_related("kpi"))
+    )
     serializer_class = StudySerializer
     filterset_class = StudyFilter
     permission = "annotation.{}_study"
