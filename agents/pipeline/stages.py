@@ -180,13 +180,15 @@ class _Work:
         later = [run for run in self.runs(Run.Kind.REFINEMENT) if run.parent_id]
         stage = Stage("Further rounds", about, finished=bool(later), optional=True)
         judged = self.refined is not None and self._is_validated(self.refined)
+        if judged:
+            again = {"Refine again with human feedback": Run.Kind.REFINEMENT.value}
+            self._after_refinement(stage, again, ADD_STUDY)
+        else:
+            _provided(stage, False, "a judged validation of the latest refinement")
         if later or judged:
             rates = reverse("admin:topic_rounds", args=[self.topic.pk])
             stage.actions.append(_link("Win rate by round", rates, "annotation.view_study"))
-        if not judged:
-            return _provided(stage, False, "a judged validation of the latest refinement")
-        again = {"Refine again with human feedback": Run.Kind.REFINEMENT.value}
-        return self._after_refinement(stage, again, ADD_STUDY)
+        return stage
 
     def safety(self) -> Stage:
         about = "Classifiers score texts from before and after refinement for harm."
