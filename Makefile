@@ -7,6 +7,9 @@ install: .venv/installed
 install-dev: .venv/installed-dev
 install-models: .venv/installed-models
 
+# Compiling every module would double the first start, and most are never used.
+demo: export PIP_COMPILE = false
+demo: export PYTHONDONTWRITEBYTECODE =
 demo: install
 	@exec $(BIN)/cnstudy demo $(ARGS)
 

@@ -6,6 +6,7 @@ The study is drafted and opened by the product's own rules. Only the answers are
 import io
 import math
 import random
+from contextlib import redirect_stderr
 from itertools import product
 
 from django.core.management import call_command
@@ -24,7 +25,8 @@ SIDE_HABIT = 0.2
 
 
 def command(*arguments: object) -> None:
-    call_command(*map(str, arguments), stdout=io.StringIO(), stderr=io.StringIO())
+    with redirect_stderr(io.StringIO()):
+        call_command(*map(str, arguments), stdout=io.StringIO())
 
 
 def build_lab(annotators: int, judgments: int, claims: int, generators: int) -> None:

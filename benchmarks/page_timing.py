@@ -64,7 +64,7 @@ class Visitor:
         start = time.perf_counter()
         response = self._client.get(page)
         first = time.perf_counter() - start
-        if response.status_code != 200 and not expected:
+        if (response.status_code != 200 or response.streaming) and not expected:
             return ""
         if expected not in response.text:
             raise SystemExit(f"{page} gave status {response.status_code}, without {expected!r}.")
@@ -121,7 +121,7 @@ def _starts(study: Study) -> tuple[list[str], list[str]]:
     tables = [model._meta for model in admin.site._registry]
     last_annotator = study.participants.last()
     filters = [f"study=large&annotator={last_annotator}", "study=large", "pair_type=check"]
-    filters += ["since=2000-01-01T00:00", "claim=1&kpi=shareability"]
+    filters += ["since=2000-01-01T00:00", "claim=1&kpi=shareability", "kpi=shareability"]
     return [
         reverse("admin:index"),
         *(reverse(f"admin:{each.app_label}_{each.model_name}_changelist") for each in tables),
@@ -176,7 +176,7 @@ def time_everything(only: str, show_queries: bool, keep_report: bool) -> bool:
         _heading(title)
         # The builder's lock, so that no page starts one in this process.
         with store.building(wait=True):
-            owner.visit(report, "report-progress")
+            owner.visit(f"{report}?update", "report-progress")
             for page in on_report:
                 owner.visit(page)
 

@@ -25,6 +25,8 @@ from annotation.reports import Setting, has_at_most, report_json
 VIEW = "annotation.view_study"
 # A study this small is computed while the page loads.
 MAX_INLINE_JUDGMENTS = 300
+# Beyond this, reading the data version takes so long that a stored report is shown first.
+MAX_PROMPTLY_CHECKED = 200_000
 # The page shows this much of a table. Downloads hold all of it.
 MAX_ROWS_SHOWN = 150
 
@@ -42,9 +44,11 @@ def report(request: HttpRequest, study: Study) -> HttpResponse:
     # While people judge, a report is behind by the time it is ready. Whoever has waited for one
     # since some moment gets it all the same, with a notice.
     since = _since(request)
-    version = data_version(study, Setting.of(study))
     store = Store(study.pk)
     stamp = store.stamp()
+    finished = stamp if stamp and stamp.complete and stamp.drawn and not request.GET else None
+    unchecked = None if not finished or has_at_most(study, MAX_PROMPTLY_CHECKED) else finished
+    version = unchecked.version if unchecked else data_version(study, Setting.of(study))
     stored = store.load() if stamp and _serves(stamp, version, since) else None
     # It may have been replaced between the two readings.
     if stored and not _serves(stored.stamp, version, since):
@@ -60,6 +64,7 @@ def report(request: HttpRequest, study: Study) -> HttpResponse:
             "document": stored.document,
             "as_of": as_of(stored),
             "behind": stored.stamp.version != version,
+            "unchecked": unchecked and stored.stamp.version,
             "row_limit": MAX_ROWS_SHOWN,
         }
     if stored and ready:
@@ -77,6 +82,12 @@ def report_progress(request: HttpRequest, study: Study) -> HttpResponse:
     if stamp and _serves(stamp, version, since) and (stamp.complete or not partial):
         return HttpResponseClientRedirect(_page_url(study, since))
     return render(request, "reports/progress.html", _waiting(study, version, since, partial))
+
+
+def report_check(request: HttpRequest, study: Study) -> HttpResponse:
+    """Takes the place of the notice on a report that was shown before its version was read."""
+    behind = request.GET.get("version") != data_version(study, Setting.of(study))
+    return render(request, "reports/currency.html", {"study": study, "behind": behind})
 
 
 def report_file(request: HttpRequest, study: Study) -> JsonResponse:
@@ -138,6 +149,7 @@ def _waiting(study: Study, version: str, since: float, partial: bool) -> dict[st
 PAGES = [
     Page("<int:pk>/report/", report, "study_report", VIEW),
     Page("<int:pk>/report/progress/", report_progress, "study_report_progress", VIEW),
+    Page("<int:pk>/report/check/", report_check, "study_report_check", VIEW),
     Page("<int:pk>/report/<slug:version>/<str:name>", report_download, "study_report_file", VIEW),
     Page("<int:pk>/report.json", report_file, "study_report_json", VIEW),
 ]

@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation import participants
-from annotation.models import Judgment, Pair, Participant
+from annotation.models import Judgment, Kpi, Pair, Participant
 from cnstudy.api.base import TopicViewSet
 from cnstudy.api.material import ReasonSerializer
 
@@ -92,10 +92,16 @@ class JudgmentFilter(filters.FilterSet):
     study = filters.CharFilter(COLUMNS["study"])
     annotator = filters.CharFilter(COLUMNS["annotator"])
     claim = filters.CharFilter(COLUMNS["claim"])
-    kpi = filters.CharFilter(COLUMNS["kpi_slug"])
+    kpi = filters.CharFilter(method="on_kpi")
     pair_type = filters.ChoiceFilter(COLUMNS["pair_type"], choices=Pair.Type.choices)
     excluded = FlagFilter(COLUMNS["excluded"])
     since = filters.IsoDateTimeFilter(method="submitted_since")
+
+    def on_kpi(self, rows: QuerySet[Judgment], _: str, slug: str) -> Any:
+        """The sum keeps SQLite off the KPI's index, which a third of all rows share."""
+        return rows.alias(asked=F("kpi") + 0).filter(
+            asked__in=Kpi.objects.filter(slug=slug).values("pk")
+        )
 
     def submitted_since(self, rows: QuerySet[Judgment], _: str, moment: datetime) -> Any:
         """As a subquery it reads the table in order, where the joins would jump about in it."""

@@ -16,6 +16,7 @@ from analysis.simulation import World
 from annotation import report_building
 from annotation.admin import study_report
 from annotation.models import CounterNarrative, Study
+from annotation.participants import exclude
 from annotation.tasks import build_report
 from tests.factories import Annotator, command, make_study
 
@@ -203,3 +204,20 @@ def test_the_start_buttons_carry_each_models_winner_and_approved_examples(
     assert "Start refinement from these" not in staff_with("view_study").get(page_url(study)).text
     Study.objects.update(simulated=True)
     assert "Start refinement from these" not in admin_client.get(page_url(study)).text
+
+
+def test_a_very_large_study_s_report_is_shown_and_then_checked(
+    admin_client, judged, undrawn, monkeypatch
+):
+    monkeypatch.setattr(study_report, "MAX_PROMPTLY_CHECKED", 0)
+    assert "rests on 18 judgments" in admin_client.get(page_url(judged)).text
+    page = admin_client.get(page_url(judged)).text
+    [check] = re.findall(r'hx-get="([^"]*/check/[^"]*)"', page)
+    assert not admin_client.get(check).text.strip()
+
+    exclude(judged.participants.first(), "Careless.")
+    page = admin_client.get(page_url(judged)).text
+    assert ("rests on 18 judgments" in page, "Checking whether" in page) == (True, True)
+    notice = admin_client.get(check).text
+    assert "has changed" in notice
+    assert "rests on 9 judgments" in admin_client.get(link(notice, "Update the report")).text
