@@ -51,8 +51,6 @@ class Supervisor:
             *("--config", "python:cnstudy.gunicorn_settings", "--no-control-socket"),
             pass_fds=[descriptor],
         )
-        if self._with_worker:
-            self._start("worker", "cnstudy", "worker")
         return self
 
     def __exit__(
@@ -79,6 +77,9 @@ class Supervisor:
             self._require_children()
             if time.monotonic() > deadline:
                 raise InputError(f"The web server did not answer in {START_SECONDS} seconds.")
+        # Only now, or its imports would slow the web server's.
+        if self._with_worker:
+            self._start("worker", "cnstudy", "worker")
         return True
 
     def wait_until_asked_to_stop(self) -> None:

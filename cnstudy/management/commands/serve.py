@@ -30,9 +30,9 @@ class Command(DomainCommand):
         remember_address(f"http://{host}:{port}")
         if not (settings.BASE_URL or ipaddress.ip_address(bound).is_loopback):
             self.note("Set CNSTUDY_BASE_URL to the address that people will use to reach this.")
-        lines = self.welcome()
-        connection.close()
         with Supervisor(listener, not options["no_worker"]) as supervisor:
+            lines = self.welcome()
+            connection.close()
             if supervisor.wait_until_ready():
                 self.stdout.write("\n".join([f"cnstudy is running at {site_address()}/", *lines]))
                 self.stdout.flush()
