@@ -1,5 +1,6 @@
 """The `cnstudy` command: Django's management commands with this project's settings."""
 
+import gc
 import os
 import sys
 from importlib import metadata
@@ -27,6 +28,8 @@ def main() -> None:
         print(__version__)
         return
     refuse_package_clash()
+    # Python's default of 700 has it search the libraries' objects for cycles again and again.
+    gc.set_threshold(50_000)
     os.environ["DJANGO_SETTINGS_MODULE"] = "cnstudy.settings"
     try:
         # Django would hide a settings error behind "Unknown command".

@@ -55,6 +55,9 @@ class ChoiceReader:
             side: [name for field in TEXT_FIELDS if (name := f"{side}_{field}") in table.headers]
             for side in ("left", "right")
         }
+        described = [*self.text_columns["left"], *self.text_columns["right"]]
+        self._showing_columns = [*Showing._fields, "claim_text", *described]
+        self._last: tuple[tuple[str | None, ...], Showing] | None = None
         self.choices: list[Choice] = []
         self.texts: dict[tuple[str, str], CounterNarrative] = {}
         # For the annotators of whom the file says so, whether excluded and in which row.
@@ -66,27 +69,15 @@ class ChoiceReader:
         self._golds: dict[tuple[str, ...], tuple[str, int]] = {}
 
     def read(self, row: Row) -> None:
-        annotator, left, right = _id(row, "annotator"), _id(row, "left"), _id(row, "right")
-        if left == right:
-            raise CellError("right", "the same text is on both sides")
-        claim = self.catalog.find_claim(row) or self.catalog.add_claim(
-            _id(row, "claim"), row.get("claim_text"), row
-        )
-        self._read_text(row, claim, "left")
-        self._read_text(row, claim, "right")
-        showing = Showing(
-            annotator,
-            claim.key,
-            left,
-            right,
-            PAIR_TYPES.read(row, "pair_type") or "ordinary",
-            _member(row, "gold", left, right),
-            cells.label(row, "note", NOTE_LENGTH),
-        )
+        # The rows of one pair's KPIs usually follow each other.
+        said = tuple(map(row.cells.get, self._showing_columns))
+        if self._last is None or self._last[0] != said:
+            self._last = said, self._read_showing(row)
+        showing = self._last[1]
         choice = Choice(
             showing,
             self.kpis.read(row).slug,
-            self._chosen(row, left, right),
+            self._chosen(row, showing.left, showing.right),
             self.seconds.read(row),
             self.times.read(row),
         )
@@ -94,7 +85,7 @@ class ChoiceReader:
             raise CellError("seconds", "a time cannot be negative")
         self.rehearsal |= bool(cells.flag(row, "rehearsal"))
         self.simulated |= bool(cells.flag(row, "simulated"))
-        self._read_excluded(row, annotator)
+        self._read_excluded(row, showing.annotator)
         self._check_against_earlier(row, choice)
         self.choices.append(choice)
 
@@ -106,6 +97,25 @@ class ChoiceReader:
             for text in self.catalog.filled_texts.values():
                 if self.catalog.origin_is_open(text):
                     text.origin = Origin.REHEARSAL
+
+    def _read_showing(self, row: Row) -> Showing:
+        annotator, left, right = _id(row, "annotator"), _id(row, "left"), _id(row, "right")
+        if left == right:
+            raise CellError("right", "the same text is on both sides")
+        claim = self.catalog.find_claim(row) or self.catalog.add_claim(
+            _id(row, "claim"), row.get("claim_text"), row
+        )
+        self._read_text(row, claim, "left")
+        self._read_text(row, claim, "right")
+        return Showing(
+            annotator,
+            claim.key,
+            left,
+            right,
+            PAIR_TYPES.read(row, "pair_type") or "ordinary",
+            _member(row, "gold", left, right),
+            cells.label(row, "note", NOTE_LENGTH),
+        )
 
     def _read_text(self, row: Row, claim: Claim, side: str) -> None:
         key = row.cells[side]

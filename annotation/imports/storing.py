@@ -5,7 +5,8 @@ places in lists for ids, and then written without building a model for each.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -144,8 +145,22 @@ def _insert(model: type[Model], names: Sequence[str], rows: Iterable[tuple[Any, 
     columns = [connection.ops.quote_name(str(fields[name].column)) for name in (*names, *others)]
     slots = ", ".join(["%s"] * len(columns))
     sql = f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES ({slots})"
-    with connection.cursor() as cursor:
+    with _room_for_indexes(), connection.cursor() as cursor:
         cursor.executemany(sql, [row + defaults for row in rows])
+
+
+@contextmanager
+def _room_for_indexes() -> Iterator[None]:
+    """In its usual 2 MB of cache, SQLite would write each page of an index many times over."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    [usual] = connection.connection.execute("PRAGMA cache_size").fetchone()
+    connection.connection.execute("PRAGMA cache_size = -200000")
+    try:
+        yield
+    finally:
+        connection.connection.execute(f"PRAGMA cache_size = {usual}")
 
 
 def _gap_warnings(answered: Counter[Showing], kpi_count: int) -> list[str]:
