@@ -1,8 +1,10 @@
+import gc
 import os
 from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import Permission
+from django.db import connection
 from django.test import Client
 from hypothesis import settings
 
@@ -13,6 +15,10 @@ from tests.factories import make_topic
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
 
+# As the command does.
+gc.set_threshold(50_000)
+
+BLANK = b'<svg viewBox="0 0 1 1"/>'
 PILOT_FILE = Path(__file__).resolve().parents[2] / "shared" / "data" / "pilot_judgments.csv"
 
 
@@ -32,6 +38,20 @@ def pilot_file():
     if not path.exists():
         pytest.skip("the paper's pilot judgments are absent; set CNSTUDY_PILOT_FILE")
     return path
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Laying out figures takes most of a small report's time."""
+    monkeypatch.setattr("analysis.svg.Figure.savefig", lambda _, file, **__: file.write(BLANK))
+
+
+@pytest.fixture(autouse=True)
+def drawn_on_one_database(request):
+    """A figure is the same on both, so on PostgreSQL only tests that read one draw it."""
+    marks = {mark.name for mark in request.node.iter_markers()}
+    if connection.vendor == "postgresql" and "database" in marks and "figures" not in marks:
+        request.getfixturevalue("undrawn")
 
 
 @pytest.fixture

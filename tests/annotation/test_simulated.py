@@ -46,6 +46,7 @@ def test_pages_and_the_api_say_so(study):
         assert {row["simulated"] for row in results} == {True}
 
 
+@pytest.mark.figures
 def test_the_report_s_files_say_so(study, tmp_path):
     command("export_study", study.slug, "--output", tmp_path / "study.zip")
     archive = zipfile.ZipFile(tmp_path / "study.zip")

@@ -21,18 +21,11 @@ from annotation.tasks import build_report
 from tests.factories import Annotator, command, make_study
 
 pytestmark = pytest.mark.django_db
-BLANK = b'<svg viewBox="0 0 1 1"/>'
 
 
 @pytest.fixture(autouse=True)
 def own_folder(settings, tmp_path):
     settings.DATA_DIR = tmp_path
-
-
-@pytest.fixture
-def undrawn(monkeypatch):
-    """Laying out figures takes most of a small report's time."""
-    monkeypatch.setattr("analysis.svg.Figure.savefig", lambda _, file, **__: file.write(BLANK))
 
 
 @pytest.fixture
@@ -145,6 +138,7 @@ def test_a_failure_is_shown_and_not_retried_for_ever(admin_client, judged, sent,
     assert "report-progress" in admin_client.get(link(answer, "Try again")).text
 
 
+@pytest.mark.figures
 def test_every_download_link_works_and_needs_the_permission(
     admin_client, staff_with, judged, undrawn
 ):
