@@ -15,6 +15,10 @@ def is_simulated(run: Run) -> bool:
     return run.study is not None and run.study.simulated
 
 
+def has_edited_prompt(run: Run) -> bool:
+    return any(run.inputs["template_versions"].values())
+
+
 def why_not_real(run: Run) -> str:
     """Why its verdicts say nothing of any panel and model, or an empty string."""
     if run.is_rehearsal:
@@ -25,7 +29,7 @@ def why_not_real(run: Run) -> str:
         return "simulated judgments"
     if run.model_changes:
         return "the model changed midway"
-    if any(run.inputs["template_versions"].values()):
+    if has_edited_prompt(run):
         return "the judge's prompt was edited"
     return "" if run.status == Run.Status.DONE else "unfinished"
 

@@ -3,7 +3,13 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from agents.calibration.currency import changes_since, is_simulated, redefined_kpis, why_not_real
+from agents.calibration.currency import (
+    changes_since,
+    has_edited_prompt,
+    is_simulated,
+    redefined_kpis,
+    why_not_real,
+)
 from agents.calibration.people import choices_on
 from agents.follow_up import kpi_names
 from agents.models import Run
@@ -144,7 +150,7 @@ def _standing_warnings(run: Run, changes: list[str]) -> Iterator[str]:
         yield SIMULATED_WARNING
     if run.model_changes:
         yield "Two models shared this run, so its verdicts count for neither. Calibrate again."
-    if any(run.inputs["template_versions"].values()):
+    if has_edited_prompt(run):
         yield "The judge's prompt was edited, so these verdicts do not hold for an evaluator."
     if changes:
         yield f"Out of date: since this run, {listed(changes)}. Calibrate again."

@@ -18,6 +18,8 @@ SHORTEST_QUOTATION = 15
 TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2212", "''\"\"---")
 # Where these meet, a cut would make "possible" of "impossible", "can" of "can't", or "5" of "1.5".
 WITHIN_WORD = r"[0-9A-Za-z\u00c0-\u052f]"
+WORD_START = rf"(?<!{WITHIN_WORD})(?<!{WITHIN_WORD}['-])(?<![.-](?=\d))(?<!\d,(?=\d))"
+WORD_END = rf"(?!['-]?{WITHIN_WORD})(?!(?<=\d)[.,]\d)"
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,8 @@ def is_quoted(quotation: str, passage: str) -> bool:
     wanted, given = (_plain(each).lstrip(" \"'").rstrip(" \"'.") for each in (quotation, passage))
     if not wanted or (len(wanted.encode()) < SHORTEST_QUOTATION and wanted != given):
         return False
-    before = rf"(?<!{WITHIN_WORD})(?<!{WITHIN_WORD}['-])(?<![.-](?=\d))(?<!\d,(?=\d))"
-    after = rf"(?!['-]?{WITHIN_WORD})(?!(?<=\d)[.,]\d)"
-    before *= bool(re.match(WITHIN_WORD, wanted))
-    after *= bool(re.match(WITHIN_WORD, wanted[-1]))
+    before = WORD_START if re.match(WITHIN_WORD, wanted) else ""
+    after = WORD_END if re.match(WITHIN_WORD, wanted[-1]) else ""
     return re.search(before + re.escape(wanted) + after, given) is not None
 
 

@@ -5,7 +5,7 @@ from html import escape
 from django import template
 from django.utils.safestring import SafeString, mark_safe
 
-from analysis.document import Table
+from analysis.document import Column, Table
 
 register = template.Library()
 _LONG_CELL = 40
@@ -13,12 +13,15 @@ _LONG_CELL = 40
 
 @register.simple_tag
 def table_body(table: Table, limit: int | None = None) -> SafeString:
-    numeric = [column.numeric for column in table.columns]
-    rows = ("".join(map(_cell, numeric, map(str, row))) for row in table.rows[: limit or None])
+    rows = (
+        "".join(_cell(column, cell) for column, cell in zip(table.columns, row, strict=True))
+        for row in table.rows[: limit or None]
+    )
     return mark_safe("".join(f"<tr>{row}</tr>\n" for row in rows))
 
 
-def _cell(numeric: bool, text: str) -> str:
+def _cell(column: Column, cell: object) -> str:
+    text = str(cell)
     long = ' class="long" dir="auto"' if len(text) > _LONG_CELL else ""
-    look = ' class="number"' if numeric else long
+    look = ' class="number"' if column.numeric else long
     return f"<td{look}>{escape(text)}</td>"
