@@ -21,6 +21,9 @@ class KpiReader:
     a typo never becomes a KPI. An existing topic's KPIs stay as they are.
     """
 
+    # All that `read` looks at.
+    COLUMNS = ("kpi", "kpi_name", "question")
+
     def __init__(self, topic: Topic, is_new: bool, table: Table) -> None:
         self.topic = topic
         self.is_new = is_new
@@ -29,11 +32,8 @@ class KpiReader:
         else:
             self.listed = list(topic.kpis.all())
         self.custom: list[Kpi] = []
-        self.names = {
-            row.get("kpi"): row.get("kpi_name")
-            for row in reversed(table.rows)
-            if row.get("kpi_name")
-        }
+        named = (row for row in reversed(table.rows) if "kpi_name" in row.cells)
+        self.names = {row.get("kpi"): row.get("kpi_name") for row in named}
         self.found: dict[str, Kpi] = {}
         # By slug, for each KPI that the file uses.
         self.questions: dict[str, str] = {}

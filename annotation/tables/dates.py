@@ -36,15 +36,13 @@ class DateColumn:
         if not self.month_first:
             # No country writes the month first with dots.
             self.day_first |= day_first or all(date["mark"] == "." for date in dates)
-        self.known: dict[str, datetime] = {}
+        self.known: dict[str, datetime | None] = {}
 
     def read(self, row: Row) -> datetime | None:
         value = row.get(self.column)
-        if is_missing(value):
-            return None
         if value not in self.known:
             try:
-                self.known[value] = self._parse(value)
+                self.known[value] = None if is_missing(value) else self._parse(value)
             except (ValueError, OverflowError):
                 raise CellError(self.column, f"this is not a date. {ISO_HINT}") from None
         return self.known[value]

@@ -16,12 +16,13 @@ INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 
 def unify_ids(table: Table, columns: Sequence[str]) -> None:
     """Give each id one spelling in columns that share their ids, where no doubt is possible."""
-    decimals = [value for value in table.values(columns) if DECIMAL.fullmatch(value)]
+    values = table.values(columns)
+    decimals = [value for value in values if DECIMAL.fullmatch(value)]
     whole = {value: found[1] for value in decimals if (found := WHOLE_AS_DECIMAL.fullmatch(value))}
     # Among ids such as 1.1 and 1.2, the id 1.0 is meant, and stays.
     meant = whole if len(whole) == len(decimals) else {}
     # An accent is part of its letter on most systems, and a character of its own on some.
-    for group in alike_groups(sorted(table.values(columns)), _composed):
+    for group in alike_groups(sorted(values), _composed):
         meant |= dict.fromkeys(group, _composed(group[0]))
     if meant:
         for row in table.rows:

@@ -29,11 +29,15 @@ class NumberColumn:
         }
         # Spreadsheets split by semicolons where the comma is the decimal mark.
         self.decimal_marks = marks or {"," if table.delimiter == ";" else "."}
+        self.known: dict[str, float | None] = {}
 
     def read(self, row: Row) -> float | None:
         value = row.get(self.column)
-        if is_missing(value):
-            return None
+        if value not in self.known:
+            self.known[value] = None if is_missing(value) else self._parse(value)
+        return self.known[value]
+
+    def _parse(self, value: str) -> float:
         if (unclear := EITHER_WAY.fullmatch(value)) and self.decimal_marks != {unclear[1]}:
             raise CellError(
                 self.column,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from annotation.errors import InputError
 from annotation.tables import limits
@@ -11,6 +12,7 @@ from annotation.tables.text import UNSTORABLE, tidy, unguard_formula
 from annotation.tables.workbook import UNCALCULATED
 
 SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"}
+REMEMBERED_CELLS = 20_000
 
 
 def fill_rows(table: Table, header: list[str], records: Iterator[Record], layout: Layout) -> None:
@@ -18,7 +20,9 @@ def fill_rows(table: Table, header: list[str], records: Iterator[Record], layout
     used = [(index, name) for index, name in enumerate(names) if name]
     table.headers = {name: header[index].strip() for index, name in used}
     # JSON has no formulas, so an apostrophe there is always meant.
-    clean = _spreadsheet_text if table.unit == "Row" else tidy
+    read = _spreadsheet_text if table.unit == "Row" else tidy
+    # Most cells repeat an earlier one. They then share its string too, which saves memory.
+    clean = lru_cache(maxsize=REMEMBERED_CELLS)(read)
     for number, cells in _aligned_records(table, header, records, layout):
         filled = {
             name: text
@@ -48,6 +52,7 @@ def _aligned_records(
     names = column_names(header, layout)
     named_width = max(index for index, cell in enumerate(header, 1) if cell.strip())
     header_words = {plain_name(cell) for cell in header} - {""}
+    plain = lru_cache(maxsize=REMEMBERED_CELLS)(plain_name)
     problems = Problems()
     rows_by_width: dict[int, list[int]] = defaultdict(list)
     for number, cells in records:
@@ -56,11 +61,11 @@ def _aligned_records(
             continue
         place = f"{table.unit} {number}"
         # Files that were joined end to end repeat their header.
-        if plain_name(first) in header_words and is_header(cells, layout):
+        if plain(first) in header_words and is_header(cells, layout):
             if column_names(cells, layout)[:named_width] != names[:named_width]:
                 problems.add(place, " is a second header, with other columns than the first.")
             continue
-        stray = [cell for cell in cells[named_width:] if cell.strip()]
+        stray = list(filter(str.strip, cells[named_width:]))
         if stray and table.delimiter and len(cells) > len(header):
             problems.add(place, _ragged(len(cells), len(header), table.delimiter))
         elif stray:

@@ -74,7 +74,7 @@ class Table:
 
     def values(self, columns: Iterable[str]) -> set[str]:
         present = [column for column in columns if column in self.headers]
-        return {row.get(column) for column in present for row in self.rows} - {""}
+        return {cells.get(column, "") for column in present for _, cells in self.rows} - {""}
 
     def place(self, number: int) -> str:
         """Names a row in the middle of a sentence."""
