@@ -1,7 +1,6 @@
 """A study's life: draft, open, paused, closed."""
 
 from collections.abc import Sequence
-from itertools import chain, count
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -24,6 +23,7 @@ from annotation.models import (
     Study,
     Topic,
 )
+from annotation.naming import first_unused
 from annotation.tables.text import tidy
 
 # What opening a study fixes.
@@ -46,8 +46,7 @@ def claims_with_texts(topic: Topic) -> QuerySet[Claim]:
 def unused_slug(name: str) -> str:
     stem = slugify(name)[:90] or "study"
     taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
-    slugs = chain([stem], (f"{stem}-{number}" for number in count(2)))
-    return next(slug for slug in slugs if slug not in taken)
+    return first_unused(stem, taken)
 
 
 def paired_texts(study: Study) -> QuerySet[CounterNarrative]:

@@ -3,10 +3,10 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain, count
 
 from annotation.allocation.material import APPROVED, Shares, showing
 from annotation.models import Assignment, CounterNarrative, Pair, Study
+from annotation.naming import first_unused
 from annotation.tables.text import tidy
 
 CHECK = CounterNarrative.Origin.CHECK
@@ -81,8 +81,7 @@ class QualityPairs:
             notice = texts.filter(**wanted).first()
             if notice is None:
                 taken = set(texts.filter(key__startswith="check").values_list("key", flat=True))
-                keys = chain(["check"], (f"check-{number}" for number in count(2)))
-                key = next(key for key in keys if key not in taken)
+                key = first_unused("check", taken)
                 notice = texts.create(claim_id=claim_id, key=key, **wanted)
             self._notices[claim_id] = notice.pk
         return self._notices[claim_id]

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import count
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -17,9 +16,10 @@ from annotation.exports import judgment_rows
 from annotation.imports.catalog import Catalog, any_rehearsal, contents
 from annotation.imports.choices import ANSWER_COLUMNS, TEXT_FIELDS, Choice, ChoiceReader, Showing
 from annotation.imports.kpis import KpiReader
-from annotation.imports.slugs import SLUG_LENGTH, check_slug, name_from_slug
+from annotation.imports.slugs import check_slug, name_from_slug
 from annotation.imports.storing import StudyRows
 from annotation.models import Question, Study, Topic
+from annotation.naming import first_unused
 from annotation.tables.ids import doubtful_ids, unify_ids
 from annotation.tables.reading import read_table
 from annotation.tables.table import Layout, Table, some
@@ -195,10 +195,7 @@ def _existing_topic(topics: QuerySet[Topic], slug: str) -> Topic:
 
 
 def _save_new_topic(topic: Topic, study_slug: str) -> None:
-    slug, numbers = study_slug, count(2)
-    while Topic.objects.filter(slug=slug).exists():
-        ending = f"-{next(numbers)}"
-        slug = study_slug[: SLUG_LENGTH - len(ending)] + ending
+    slug = first_unused(study_slug, set(Topic.objects.values_list("slug", flat=True)))
     topic.slug, topic.name = slug, name_from_slug(slug)
     topic.save()
 

@@ -3,9 +3,9 @@
 import re
 
 from annotation.errors import InputError
+from annotation.naming import SLUG_LENGTH
 from annotation.tables.table import quoted
 
-SLUG_LENGTH = 100
 SLUG = re.compile(rf"[-\w]{{1,{SLUG_LENGTH}}}", re.ASCII)
 
 

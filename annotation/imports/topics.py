@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain, count
 from typing import Any
 
 from django.db.models import QuerySet
@@ -13,6 +12,7 @@ from annotation.defaults import add_default_kpis
 from annotation.errors import InputError
 from annotation.imports.slugs import SLUG, name_from_slug
 from annotation.models import Topic
+from annotation.naming import first_unused
 
 
 @contextmanager
@@ -32,9 +32,7 @@ def named_topic(typed: str, theirs: QuerySet[Topic]) -> Iterator[str]:
         yield alike[0]
     else:
         # Two names can shorten alike, so this never leads into a topic that exists.
-        stem = slugify(typed)[:90] or "topic"
-        numbered = (f"{stem}-{number}" for number in count(2))
-        slug = next(slug for slug in chain([stem], numbered) if slug not in slugs)
+        slug = first_unused(slugify(typed) or "topic", slugs)
         yield slug
         Topic.objects.filter(slug=slug).update(name=typed)
 
