@@ -9,6 +9,7 @@ from typing import Any
 from agents.models import Run
 from agents.models.runs import TOKEN_COUNTS
 from agents.providers.base import Provider, ProviderError, Reply, Request, TransientError
+from agents.providers.echoes import without_echo
 from agents.providers.faults import Filtered
 from agents.providers.registry import build_provider
 from agents.providers.retry import MAX_RETRY_AFTER_SECONDS, complete_with_retries
@@ -85,6 +86,8 @@ class _Sender:
             # It names no model and no usage, so it is charged its reserve.
             reply = Reply(str(error), "refused", model="")
         except Exception as error:
+            if isinstance(error, ProviderError):
+                error.args = (without_echo(str(error), request),)
             self._record_fault(flight_id, error)
             raise
         fields = self._fields(request, reply, boarding.reserve)

@@ -8,7 +8,7 @@ from django.apps import apps
 from django.core.management import CommandError
 from django.urls import reverse
 
-from agents.models import Call, ModelProfile, Rating, Run
+from agents.models import Call, ModelProfile, Persona, Rating, Run
 from agents.providers import registry, retry
 from tests.agents.providers.samples import KEY
 from tests.agents.runs.driving import SMALL, refine, report
@@ -150,3 +150,15 @@ def test_a_content_filters_400_is_a_refusal_and_stops_no_run(serve, provider, bl
     assert result["reported_models"] == ["old"]
     assert not any("More than one model" in warning for warning in result["warnings"])
     assert KEY not in repr(list(Call.objects.values()))
+
+
+@pytest.mark.parametrize("status", [400, 503])
+def test_an_error_that_quotes_the_prompt_does_not_show_it(serve, status):
+    server = serve("openai-compatible")
+    Persona.objects.update(summary="Keeps bees.\nDistrusts the space agency.")
+    echo = "Bad input: 'Keeps bees.\\nDistrusts the space agency.' at position 3"
+    # The first call writes a text, and the second asks a persona about it.
+    server.script = [None, *[Fault(status, echo)] * 8]
+    with pytest.raises(CommandError):
+        refine(*ONCE, model="served")
+    assert "Bad input: '[prompt].' at position 3" in Run.objects.get().message
