@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from agents.models import Run
-from agents.pipeline.headlines import run_headline, study_headline
+from agents.pipeline.headlines import Headline, run_headline, study_headline
 from agents.pipeline.stage import VIEW_RUN, VIEW_STUDY
 from agents.pipeline.stages import stages_of
 from agents.runs.jobs import JOBS
@@ -34,17 +34,17 @@ def pipeline(request: HttpRequest, topic: Topic) -> HttpResponse:
 
 def run_results(request: HttpRequest, topic: Topic, run_id: int) -> HttpResponse:
     run = get_object_or_404(topic.runs, pk=run_id, status=Run.Status.DONE)
-    context = {"source": run, "sentences": run_headline(run), "rehearsal": run.is_rehearsal}
+    context = {"source": run, "headline": run_headline(run), "rehearsal": run.is_rehearsal}
     return render(request, "admin/pages/pipeline_headline.html", context)
 
 
 def study_results(request: HttpRequest, topic: Topic, study_id: int) -> HttpResponse:
     study = get_object_or_404(topic.studies, pk=study_id)
     try:
-        sentences = study_headline(study)
+        headline = study_headline(study)
     except InputError as error:
-        sentences = (str(error),)
-    context = {"source": study, "sentences": sentences, "rehearsal": is_rehearsal(study)}
+        headline = Headline((str(error),))
+    context = {"source": study, "headline": headline, "rehearsal": is_rehearsal(study)}
     return render(request, "admin/pages/pipeline_headline.html", context)
 
 

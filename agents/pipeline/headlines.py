@@ -1,6 +1,7 @@
 """A stage's results in a few sentences. They are its report's own, so the two cannot differ."""
 
 from itertools import chain
+from typing import NamedTuple
 
 from agents.calibration import document as calibration
 from agents.models import Run
@@ -26,25 +27,34 @@ FINDINGS = {
 }
 
 
-def run_headline(run: Run) -> tuple[str, ...]:
+class Headline(NamedTuple):
+    sentences: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
+
+
+def run_headline(run: Run) -> Headline:
     """Of a run that is done."""
     report = run_report(run)
+    warnings = tuple(report["warnings"])
     if run.kind in FINDINGS:
-        return FINDINGS[run.kind](run, report)
+        return Headline(FINDINGS[run.kind](run, report), warnings)
     with figures_from(no_figure):
-        return JOBS[run.kind].document(run, report).summary
+        document = JOBS[run.kind].document(run, report)
+    return Headline(document.summary, (*warnings, *document.warnings))
 
 
-def study_headline(study: Study) -> tuple[str, ...]:
+def study_headline(study: Study) -> Headline:
     """Of the quick sections alone. The study's report has the rest."""
     validating = study.pairs.filter(pair_type__in=("high", "low")).exists()
     sections = ["validation"] if validating else ["consistency", "concordance"]
     if has_at_most(study, MAX_QUICK_JUDGMENTS):
         with figures_from(no_figure):
-            return report_document(study, study_report(study, sections)).summary
+            document = report_document(study, study_report(study, sections))
+        return Headline(document.summary, document.warnings)
     stored = Store(study.pk).load()
     if stored is None or stored.document is None:
-        return ("Open this study's report once, and its results will show here.",)
+        return Headline(("Open this study's report once, and its results will show here.",))
     found = (part.findings for part in stored.document.sections if part.key in sections)
     # Dated, since finding out whether the data have changed would read every judgment.
-    return f"As of {as_of(stored)}:", stored.document.summary[0], *chain.from_iterable(found)
+    sentences = f"As of {as_of(stored)}:", stored.document.summary[0], *chain.from_iterable(found)
+    return Headline(sentences, stored.document.warnings)

@@ -116,7 +116,7 @@ def test_the_report_follows_exclusion_and_withdrawal(study):
     command("annotator", "people", ANNOTATORS[1], "delete-data")
     assert [row["n_people"] for row in table(run, "pairs")] == [1] * 3
     assert verdict(run)["people_agreement"] is None
-    assert "with each other is unknown" in run_headline(run)[1]
+    assert "with each other is unknown" in run_headline(run).sentences[1]
     exclude(study.participants.last(), "Too fast.")
     assert (verdict(run)["n_pairs"], verdict(run)["agreement"]) == (0, None)
     assert "3 sampled pairs whose annotators" in command("run_report", run.pk, "--format", "html")
@@ -142,7 +142,7 @@ def test_the_form_launches_a_labelled_rehearsal_from_the_study(study, admin_clie
     assert verdict(Run.objects.get())["verdict"] is None
     run = start("resume", nudges[-1], model=None)
     assert run.calls.count() == line.calls == 6
-    assert "(no real verdict: rehearsal)" in run_headline(run)[1]
+    assert "(no real verdict: rehearsal)" in run_headline(run).sentences[1]
     assert not standing_now("dry").verdicts
     for name in ("verdicts", "measures", "by_score_gap", "pairs", "ratings"):
         assert {(row["rehearsal"], row["simulated"]) for row in table(run, name)} == {(1, 0)}
@@ -232,4 +232,4 @@ def test_each_rating_is_filed_under_its_persona_and_kpi(moon, model, client):
         for persona in Persona.objects.all()
         for kpi, score in scores.items()
     }
-    assert "simulated annotators chose" in run_headline(run)[1]
+    assert "simulated annotators chose" in run_headline(run).sentences[1]

@@ -1,6 +1,7 @@
 """Pages that compute a small study's figures read a large one's from its stored report."""
 
 from django.urls import reverse
+from django.utils.html import escape
 
 from analysis.figure_sources import figures_from, no_figure
 from annotation.report_building import current_report
@@ -21,7 +22,9 @@ def test_they_wait_for_the_report_and_say_its_time(
         return [(one.r, one.chance_r) for one in page.context["candidates"]]
 
     computed = scores(admin_client.get(invite))
-    sentences = admin_client.get(headline).context["sentences"]
+    page = admin_client.get(headline)
+    sentences, warnings = page.context["headline"]
+    assert escape(warnings[0]) in page.text
     for module in ("annotation.returning", "agents.pipeline.headlines"):
         monkeypatch.setattr(f"{module}.MAX_QUICK_JUDGMENTS", 17)
     waiting = admin_client.get(invite)
@@ -34,5 +37,5 @@ def test_they_wait_for_the_report_and_say_its_time(
     Store(study.pk).save(stored)
     ready = admin_client.get(invite)
     assert (scores(ready), "UTC" in ready.text) == (computed, True)
-    dated, *rest = admin_client.get(headline).context["sentences"]
-    assert (dated[:6], tuple(rest)) == ("As of ", sentences)
+    (dated, *rest), stored_warnings = admin_client.get(headline).context["headline"]
+    assert (dated[:6], tuple(rest), stored_warnings) == ("As of ", sentences, warnings)
