@@ -9,6 +9,7 @@ from django.db.models import Max
 from annotation.allocation.auxiliary import QualityPairs
 from annotation.allocation.material import Shares
 from annotation.models import Assignment, Pair, Participant, Study
+from annotation.query_plans import refresh_statistics
 
 BATCH_SIZE = 2000
 
@@ -31,6 +32,8 @@ def enqueue(study: Study, participants: Sequence[Participant], shares: Shares) -
     new_pairs = {id(one.pair): one.pair for one in assignments if one.pair.pk is None}
     Pair.objects.bulk_create(new_pairs.values(), BATCH_SIZE)
     Assignment.objects.bulk_create(assignments, BATCH_SIZE)
+    if len(assignments) > BATCH_SIZE:
+        refresh_statistics([Assignment, Pair, Participant])
 
 
 def _shuffled(share: Sequence[Assignment], rng: random.Random) -> list[Assignment]:

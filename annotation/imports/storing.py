@@ -18,6 +18,7 @@ from django.db.models import Model
 from annotation.imports.catalog import BATCH_SIZE
 from annotation.imports.choices import Choice, Showing
 from annotation.models import Assignment, CounterNarrative, Judgment, Kpi, Pair, Participant, Study
+from annotation.query_plans import refresh_statistics
 
 
 class _Pair(NamedTuple):
@@ -125,6 +126,7 @@ class StudyRows:
                 for (shown, _), one in self._assignments.items()
             ),
         )
+        refresh_statistics([Assignment, CounterNarrative, Pair, Participant])
         stored = Assignment.objects.filter(participant__study=study)
         assignment_ids = list(stored.order_by("pk").values_list("pk", flat=True))
         _insert(
@@ -135,6 +137,7 @@ class StudyRows:
                 for place, (shown, kpi, chosen, seconds, at) in self._judgments
             ),
         )
+        refresh_statistics([Judgment])
 
 
 def _insert(model: type[Model], names: Sequence[str], rows: Iterable[tuple[Any, ...]]) -> None:

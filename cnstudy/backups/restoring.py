@@ -20,6 +20,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from agents.models import Run
 from annotation.errors import InputError
+from annotation.query_plans import refresh_statistics
 from cnstudy.backups.contents import FORMAT, MANIFEST, all_tables, kept_tables, member_name
 
 BATCH_SIZE = 2000
@@ -116,6 +117,7 @@ def _load(archive: zipfile.ZipFile, listed: dict[str, Any], apps: Apps) -> int:
                 _load_table(archive, model, listed[model._meta.db_table])
             except DatabaseError as error:
                 raise DatabaseError(f"{model._meta.db_table}: {error}") from error
+        refresh_statistics(kept_tables(apps))
         connection.check_constraints()
         for statement in connection.ops.sequence_reset_sql(no_style(), kept_tables(apps)):
             cursor.execute(statement)

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 
 import pytest
+from django.db import connection
 
 from annotation.errors import InputError
 from annotation.exports import judgment_rows
@@ -216,3 +217,14 @@ def test_a_topic_edited_while_the_file_was_read_is_read_against_again(db, monkey
     content = b"annotator,claim,left,right,kpi,left_chosen\na,1,new,1,1,1\n"
     study = import_judgments(content, "j.csv", "late", "moon").study
     assert [row["left_text"] for row in judgment_rows(study)] == ["Added meanwhile."]
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="it is about PostgreSQL's planner")
+def test_postgresql_learns_how_many_rows_came():
+    load(*CHANGES)
+    tables = [f"annotation_{name}" for name in ("assignment", "judgment", "participant")]
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT reltuples FROM pg_class WHERE relname = ANY(%s) ORDER BY relname", [tables]
+        )
+        assert cursor.fetchall() == [(2,), (3,), (2,)]
