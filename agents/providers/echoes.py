@@ -15,7 +15,8 @@ def without_echo(message: str, request: Request) -> str:
     prompt = "".join(_LETTER.findall(f"{request.system} {request.user}"))
     found = list(_LETTER.finditer(message))
     letters = "".join(letter[0] for letter in found)
-    pieces, shown_from = [], 0
+    pieces: list[str] = []
+    shown_from = 0
     for start in range(len(found) - _REVEALING_LENGTH + 1):
         end = start + _REVEALING_LENGTH
         if letters[start:end] in prompt:
