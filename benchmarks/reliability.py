@@ -46,12 +46,14 @@ def read_judgments(path: Path) -> pd.DataFrame:
     return frame
 
 
-def median_seconds(work: Callable[[], object], repeats: int = 5) -> float:
+def median_seconds(
+    work: Callable[[], object], repeats: int = 5, clock: Callable[[], float] = time.perf_counter
+) -> float:
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return statistics.median(times)
 
 
@@ -132,11 +134,10 @@ def full(judgments: pd.DataFrame) -> bool:
 
 def processor_seconds(judgments: pd.DataFrame) -> np.ndarray:
     """For the reliability sections and the full report. Other work on the machine adds little."""
-    start = time.process_time()
-    build_report(judgments, RELIABILITY)
-    between = time.process_time()
-    build_report(judgments).to_document()
-    return np.diff([start, between, time.process_time()])
+    # The sections are so quick that one timing would catch the machine at a single speed.
+    parts = median_seconds(lambda: build_report(judgments, RELIABILITY), 5, time.process_time)
+    whole = median_seconds(lambda: build_report(judgments).to_document(), 1, time.process_time)
+    return np.array([parts, whole])
 
 
 def growth(judgments: pd.DataFrame) -> bool:
