@@ -58,8 +58,6 @@ class ChoiceReader:
         described = [*self.text_columns["left"], *self.text_columns["right"]]
         self._showing_columns = [*Showing._fields, "claim_text", *described]
         self._last: tuple[tuple[str | None, ...], Showing] | None = None
-        self._kpi_slugs: dict[tuple[str | None, ...], str] = {}
-        self._has_labels = bool(table.headers.keys() & {"rehearsal", "simulated", "excluded"})
         self.choices: list[Choice] = []
         self.texts: dict[tuple[str, str], CounterNarrative] = {}
         # For the annotators of whom the file says so, whether excluded and in which row.
@@ -78,17 +76,16 @@ class ChoiceReader:
         showing = self._last[1]
         choice = Choice(
             showing,
-            self._kpi_slug(row),
+            self.kpis.read(row).slug,
             self._chosen(row, showing.left, showing.right),
             self.seconds.read(row),
             self.times.read(row),
         )
         if choice.seconds is not None and choice.seconds < 0:
             raise CellError("seconds", "a time cannot be negative")
-        if self._has_labels:
-            self.rehearsal |= bool(cells.flag(row, "rehearsal"))
-            self.simulated |= bool(cells.flag(row, "simulated"))
-            self._read_excluded(row, showing.annotator)
+        self.rehearsal |= bool(cells.flag(row, "rehearsal"))
+        self.simulated |= bool(cells.flag(row, "simulated"))
+        self._read_excluded(row, showing.annotator)
         self._check_against_earlier(row, choice)
         self.choices.append(choice)
 
@@ -133,12 +130,6 @@ class ChoiceReader:
         if was_blank and text.text and text.status == Status.PENDING:
             self.catalog.review(text, Status.APPROVED)
         self._described.add(said)
-
-    def _kpi_slug(self, row: Row) -> str:
-        said = tuple(map(row.cells.get, KpiReader.COLUMNS))
-        if said not in self._kpi_slugs:
-            self._kpi_slugs[said] = self.kpis.read(row).slug
-        return self._kpi_slugs[said]
 
     def _chosen(self, row: Row, left: str, right: str) -> str:
         answers = {}

@@ -21,9 +21,6 @@ class KpiReader:
     a typo never becomes a KPI. An existing topic's KPIs stay as they are.
     """
 
-    # All that `read` looks at.
-    COLUMNS = ("kpi", "kpi_name", "question")
-
     def __init__(self, topic: Topic, is_new: bool, table: Table) -> None:
         self.topic = topic
         self.is_new = is_new
