@@ -8,7 +8,7 @@ class AgentsConfig(AppConfig):
 
     def ready(self) -> None:
         from agents.checks.marks import marks_of
-        from agents.rounds.erasure import erase_comments_of
+        from agents.kinds.refinement.rounds.erasure import erase_comments_of
 
         marks_wanted.connect(lambda texts, **_: marks_of(texts), weak=False, dispatch_uid="agents")
         withdrawing.connect(

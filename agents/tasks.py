@@ -10,9 +10,9 @@ from celery import shared_task
 from celery.signals import worker_ready, worker_shutdown, worker_shutting_down
 from django.db import Error, connection
 
-from agents.kept_figures import draw_if_done
 from agents.runs import control, engine, workers
 from agents.runs.lease import claim
+from agents.runs.reports.figures import draw_if_done
 
 SWEEP_SECONDS = 5
 

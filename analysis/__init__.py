@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+from analysis.old_paths import MOVED
+
 # Loaded on first use, so that a judging request, which imports `designs`, gets no pandas.
 _HOMES = {
     "build_report": "report",
@@ -10,19 +12,21 @@ _HOMES = {
     "SECTIONS": "report",
     "JudgmentsError": "judgments",
     "recommend": "recommendations",
-    "plan_study": "planning",
-    "Spreads": "planning",
-    "World": "simulation",
-    "Text": "adaptive.evidence",
-    "weigh_evidence": "adaptive.evidence",
-    "propose_pairs": "adaptive.proposals",
-    "leader_verdict": "adaptive.verdict",
-    "latex_table": "latex",
+    "plan_study": "design.planning",
+    "Spreads": "design.planning",
+    "World": "design.simulation",
+    "Text": "design.adaptive.evidence",
+    "weigh_evidence": "design.adaptive.evidence",
+    "propose_pairs": "design.adaptive.proposals",
+    "leader_verdict": "design.adaptive.verdict",
+    "latex_table": "rendering.latex",
 }
 __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if f"analysis.{name}" in MOVED:
+        return import_module(f"analysis.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'analysis' has no attribute {name!r}")
     return getattr(import_module(f"analysis.{_HOMES[name]}"), name)

@@ -7,24 +7,24 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.agreement import agreement, shared_rows
-from analysis.bradley_terry import ConvergenceError
-from analysis.concordance import concordance
-from analysis.consistency import consistency
 from analysis.document import Document
-from analysis.effects.model import Fit
-from analysis.effects.tables import effects, fit_each_kpi, strengths
+from analysis.evaluation.validation import validation
 from analysis.extent import Extent
-from analysis.influence import influence
 from analysis.judgments import VALIDATION_PAIR_TYPES, for_ranking, prepare
-from analysis.lasso import BOOTSTRAPS, lasso
 from analysis.phrases import count
-from analysis.position import position
-from analysis.rankings import JSON_COLUMNS, rankings
+from analysis.ranking.bradley_terry import ConvergenceError
+from analysis.ranking.effects.model import Fit
+from analysis.ranking.effects.tables import effects, fit_each_kpi, strengths
+from analysis.ranking.influence import influence
+from analysis.ranking.lasso import BOOTSTRAPS, lasso
+from analysis.ranking.rankings import JSON_COLUMNS, rankings
+from analysis.reliability.agreement import agreement, shared_rows
+from analysis.reliability.concordance import concordance
+from analysis.reliability.consistency import consistency
+from analysis.reliability.position import position
+from analysis.reliability.split_half import split_half
 from analysis.results import Result, records
-from analysis.split_half import split_half
 from analysis.threads import one_thread
-from analysis.validation import validation
 
 # In the order of computing, the slowest last.
 SECTIONS: tuple[str, ...] = (

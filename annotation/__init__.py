@@ -1,1 +1,3 @@
 """Topics, texts, studies, the judging pages, study reports, and table import and export."""
+
+import analysis.old_paths  # noqa: F401

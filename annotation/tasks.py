@@ -2,7 +2,7 @@
 
 from celery import shared_task
 
-from annotation.report_building import BUILD_TASK, build_in_thread
+from annotation.reports.building import BUILD_TASK, build_in_thread
 
 
 @shared_task(name=BUILD_TASK)

@@ -17,13 +17,13 @@ import pandas as pd
 from scipy import stats
 from tqdm import tqdm
 
-from analysis.adaptive.evidence import Text, weigh_evidence
-from analysis.adaptive.proposals import propose_pairs
-from analysis.adaptive.share import fixed_pairs
-from analysis.designs import disjoint_design
-from analysis.planning import Spreads
+from analysis.design.adaptive.evidence import Text, weigh_evidence
+from analysis.design.adaptive.proposals import propose_pairs
+from analysis.design.adaptive.share import fixed_pairs
+from analysis.design.designs import disjoint_design
+from analysis.design.planning import Spreads
+from analysis.design.simulation import World
 from analysis.report import build_report
-from analysis.simulation import World
 from benchmarks.scratch import MISSED
 
 CLAIM, KPI = "1", "simulated"

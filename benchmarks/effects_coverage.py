@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from analysis.adaptive.evidence import Text, weigh_evidence
-from analysis.adaptive.proposals import propose_pairs
-from analysis.adaptive.verdict import leader_verdict
-from analysis.effects.leaders import NEGLIGIBLE
-from analysis.planning import Spreads, plan_study
-from analysis.simulation import World, recovery
+from analysis.design.adaptive.evidence import Text, weigh_evidence
+from analysis.design.adaptive.proposals import propose_pairs
+from analysis.design.adaptive.verdict import leader_verdict
+from analysis.design.planning import Spreads, plan_study
+from analysis.design.simulation import World, recovery
+from analysis.ranking.effects.leaders import NEGLIGIBLE
 
 # Claims, techniques, styles, annotators, pairs each a claim, and the true spreads.
 STUDIES = {

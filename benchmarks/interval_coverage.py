@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from analysis.differences import over_claims, over_personas_and_claims
+from analysis.evaluation.validation import validation
+from analysis.inference.differences import over_claims, over_personas_and_claims
+from analysis.inference.shares import against_half, clustered_interval
 from analysis.judgments import prepare
-from analysis.shares import against_half, clustered_interval
-from analysis.validation import validation
 
 PERSONAS, CLAIMS, TEXTS = 18, 20, 3
 THEME_SIZES = (5, 5, 5, 2, 1, 2)

@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from agents.models import Run
 from annotation.models import Assignment, CounterNarrative, Study, Topic
-from annotation.studies import open_study, save_design
+from annotation.studies.life_cycle import open_study, save_design
 from cnstudy.models import User
 
 TOPIC, LARGE, DRAFT, RESEARCHER = "war-narratives", "large", "draft", "researcher"

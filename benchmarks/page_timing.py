@@ -17,17 +17,17 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import resolve, reverse
 
-from agents.kept_figures import draw_if_done
 from agents.models import Run
-from annotation.answers import Answer, save_answer
+from agents.runs.reports.figures import draw_if_done
+from annotation.judging.answers import Answer, save_answer
+from annotation.judging.queue_sql import next_card
 from annotation.models import Assignment, Judgment, Study
-from annotation.queue_sql import next_card
-from annotation.report_store import Store
+from annotation.reports.store import Store
 from benchmarks.large_lab import DRAFT, LARGE, RESEARCHER
 from benchmarks.scratch import measured
+from cnstudy.api.tokens import issue_token
 from cnstudy.api.urls import router
 from cnstudy.models import User
-from cnstudy.tokens import issue_token
 
 MOST_SECONDS, MOST_QUERIES = 1.0, 100
 REPEATS = 3
@@ -146,7 +146,7 @@ def _one_more_answer(study: Study) -> Iterator[None]:
 
 
 def _compute_report(study: Study) -> None:
-    work = f"from annotation.report_building import build_for_page as b; b({study.pk}, True)"
+    work = f"from annotation.reports.building import build_for_page as b; b({study.pk}, True)"
     seconds, cpu, megabytes = measured(settings.DATA_DIR, "shell", "-c", work)
     print(
         f"\nThe full report, as a worker computes it: {seconds:.0f} s, {cpu:.0f} CPU s, "

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.calibration.measures import verdicts
-from analysis.calibration.pairs import pair_table
-from analysis.calibration.terms import CHANCE, NOT_TRUSTED, TOO_LITTLE, TRUSTED
+from analysis.design.simulation import World
+from analysis.evaluation.calibration.measures import verdicts
+from analysis.evaluation.calibration.pairs import pair_table
+from analysis.evaluation.calibration.terms import CHANCE, NOT_TRUSTED, TOO_LITTLE, TRUSTED
 from analysis.judgments import REQUIRED_COLUMNS
-from analysis.simulation import World
 
 PERSONAS = 4
 # In points out of 100.

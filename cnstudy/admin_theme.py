@@ -73,7 +73,7 @@ UNFOLD = {
     "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("cnstudy/icon.svg")}],
     "STYLES": [lambda request: static("cnstudy/pages.css")],
     "SCRIPTS": [lambda request: static("cnstudy/admin.js")],
-    "DASHBOARD_CALLBACK": "cnstudy.home.home_context",
+    "DASHBOARD_CALLBACK": "cnstudy.admin.home.home_context",
     "COLORS": {"primary": TEAL},
     "SIDEBAR": {"navigation": [{"title": title, "items": items} for title, items in MENU.items()]},
 }

@@ -27,7 +27,7 @@ else:
     queue_folder.mkdir(exist_ok=True)
     app.conf.update(
         broker_url="filesystem://localhost/",
-        broker_transport="cnstudy.broker:Transport",
+        broker_transport="cnstudy.serving.broker:Transport",
         broker_transport_options={
             "data_folder_in": str(queue_folder),
             "data_folder_out": str(queue_folder),

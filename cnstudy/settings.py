@@ -57,7 +57,7 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 if BASE_URL.startswith("https://"):
-    MIDDLEWARE.insert(0, "cnstudy.proxy.assume_https")
+    MIDDLEWARE.insert(0, "cnstudy.serving.proxy.assume_https")
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = True
     # A month: too short for browsers' preload lists, so a lab can still give the name up.
@@ -117,7 +117,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "plain": {
-            "()": "cnstudy.logs.RedactingFormatter",
+            "()": "cnstudy.serving.logs.RedactingFormatter",
             "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s",
         }
     },

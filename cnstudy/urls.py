@@ -2,9 +2,9 @@ from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-from cnstudy.first_account import first_account
-from cnstudy.health import health
-from cnstudy.token_page import api_tokens
+from cnstudy.admin.first_account import first_account
+from cnstudy.admin.token_page import api_tokens
+from cnstudy.serving.health import health
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from annotation.defaults import add_default_kpis
 from annotation.models import CounterNarrative, Study, Topic
-from annotation.studies import open_study, save_design
+from annotation.studies.life_cycle import open_study, save_design
 
 
 def command(*arguments):

@@ -1,3 +1,4 @@
-from agents.admin import calls, panels, posts, profiles, runs, sources, topics
+from agents.admin import panels, posts, profiles, sources, topics
+from agents.admin.runs import calls, overview
 
-__all__ = ["calls", "panels", "posts", "profiles", "runs", "sources", "topics"]
+__all__ = ["calls", "overview", "panels", "posts", "profiles", "sources", "topics"]

@@ -9,9 +9,9 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 
 from agents.admin.persona_import import upload_personas
 from agents.admin.sensitive import SensitiveMixin
-from agents.handles import mask_handles, mask_post, refuse_handle
+from agents.kinds.fidelity.launch import require_no_leak
+from agents.material.handles import mask_handles, mask_post, refuse_handle
 from agents.models import Panel, Persona
-from agents.personas.fidelity import require_no_leak
 from annotation.access.admin import TopicScoped
 from annotation.admin.forms import TopicScopedForm, UniqueNamesFormSet
 from annotation.admin.pages import AdminWithPages, Page

@@ -6,8 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from agents.admin.sensitive import SENSITIVE
+from agents.material.persona_import import LAYOUT, PersonaImport, import_personas
 from agents.models import Panel
-from agents.personas.importing import LAYOUT, PersonaImport, import_personas
 from annotation.admin.forms import UploadForm
 from annotation.admin.import_page import Importer, import_page
 from annotation.admin.pages import ask_for_topic, chosen_topic, posted

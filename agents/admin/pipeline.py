@@ -11,7 +11,7 @@ from agents.runs.jobs import JOBS
 from annotation.admin.pages import Page, show
 from annotation.errors import InputError
 from annotation.models import Topic
-from annotation.studies import is_rehearsal
+from annotation.studies.life_cycle import is_rehearsal
 
 LISTED = 3
 

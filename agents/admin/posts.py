@@ -10,10 +10,10 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from agents.admin.sensitive import SENSITIVE, SensitiveMixin
-from agents.claims import extraction
+from agents.kinds.claims import launch as extraction
+from agents.kinds.personas import launch as building
+from agents.material.posts.importing import LAYOUT, import_posts
 from agents.models import PostSet
-from agents.personas import building
-from agents.posts.importing import LAYOUT, import_posts
 from agents.runs.jobs import launch_url
 from analysis.phrases import count
 from annotation.access.admin import TopicScoped

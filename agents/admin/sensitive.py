@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib.admin.options import BaseModelAdmin
 from django.http import HttpRequest
 
-from agents.launch_fields import SENSITIVE
+from agents.kinds.forms import SENSITIVE
 
 
 class SensitiveMixin(BaseModelAdmin):

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.text import Truncator
 from unfold.admin import StackedInline
 
-from agents.checks.importing import LAYOUT, import_sources
+from agents.material.source_import import LAYOUT, import_sources
 from agents.models import Source
 from annotation.access.admin import TopicScoped
 from annotation.admin.forms import TopicScopedForm, UploadForm

@@ -8,9 +8,9 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from agents.admin import pipeline, starters
+from agents.kinds.refinement.rounds.pages import PAGES as ROUND_PAGES
 from agents.library import pages as library
-from agents.rounds.pages import PAGES as ROUND_PAGES
-from agents.topic_loading import merge_topic_file, shipped_topics, topic_source
+from agents.material.topic_loading import merge_topic_file, shipped_topics, topic_source
 from annotation.admin.forms import UploadForm
 from annotation.admin.pages import Page, form_page, posted, warn
 from annotation.admin.topics import TopicAdmin

@@ -6,6 +6,7 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
+from agents.checks.classifiers import TOXICITY, classify
 from agents.checks.sources import digest, passages_by_claim
 from agents.loop.gate import MAX_TOXICITY, Findings, Gate
 from agents.models import Run, TextCheck
@@ -13,7 +14,6 @@ from agents.pretrained import resolved
 from agents.roles.passages import CHECKER_ROOM, Passage
 from agents.roles.prompts import CHECKER
 from agents.runs.workload import Demand, tokens_for, tokens_in
-from agents.safety.classifiers import TOXICITY, classify
 from annotation.errors import InputError
 from annotation.models import CounterNarrative
 

@@ -11,7 +11,7 @@ from annotation.models import Claim
 KEPT_SECONDS = 24 * 3600
 
 
-class Standing(NamedTuple):
+class Placing(NamedTuple):
     text_id: int
     # Texts that a chain of comparisons connects. Ranks and strengths hold only within one.
     group: int
@@ -33,7 +33,7 @@ class Ranking:
     judgments: int
     annotators: int
     # Of every judged text, approved or not: by group, and best first.
-    standings: tuple[Standing, ...]
+    placings: tuple[Placing, ...]
 
 
 @dataclass(frozen=True)

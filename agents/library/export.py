@@ -11,7 +11,7 @@ from agents.library.evidence import evidence_of
 from agents.library.listing import Entry, entries, library_texts
 from agents.library.provenance import Provenance, provenance_of, with_origins
 from agents.library.sources import Sources
-from annotation.exports import Row
+from annotation.exports.rows import Row
 from annotation.marks import Marks
 from annotation.models import Claim, CounterNarrative, Topic
 from annotation.tables.text import tidy
@@ -78,11 +78,11 @@ def _checks(marks: Marks) -> Row:
 
 
 def _evidence(entry: Entry, sources: Sources, slugs: dict[int, str]) -> Row:
-    if entry.ranking is None or entry.standing is None:
+    if entry.ranking is None or entry.placing is None:
         nothing = {"evidence": "none", "question": "", "studies": ""}
         return dict.fromkeys(FIGURES) | {"wins": 0, "judgments": 0, "annotators": 0} | nothing
-    return entry.standing._asdict() | {
+    return entry.placing._asdict() | {
         "evidence": "simulated" if sources.simulated else "human",
         "question": entry.ranking.question,
-        "studies": " ".join(slugs[pk] for pk in entry.standing.study_ids),
+        "studies": " ".join(slugs[pk] for pk in entry.placing.study_ids),
     }

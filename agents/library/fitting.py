@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from agents.library.counting import counted_judgments
-from agents.library.evidence import Evidence, Ranking, Standing
+from agents.library.evidence import Evidence, Placing, Ranking
 from agents.library.sources import Sources
-from analysis.comparisons import Comparisons
-from analysis.rankings import ranked
+from analysis.ranking.comparisons import Comparisons
+from analysis.ranking.rankings import ranked
 from analysis.threads import one_thread
 from annotation.models import Claim
 
@@ -25,11 +25,11 @@ def fit_evidence(claim: Claim, sources: Sources) -> Evidence:
         if not choices.empty:
             studies = sorted(choices["study"].unique().tolist())
             totals = len(choices), choices["person"].nunique()
-            rankings.append(Ranking(kpi, question, tuple(studies), *totals, _standings(choices)))
+            rankings.append(Ranking(kpi, question, tuple(studies), *totals, _placings(choices)))
     return Evidence(tuple(rankings), left_out)
 
 
-def _standings(choices: pd.DataFrame) -> tuple[Standing, ...]:
+def _placings(choices: pd.DataFrame) -> tuple[Placing, ...]:
     sides = np.concatenate([choices["left"], choices["right"]])
     texts, places = np.unique(sides, return_inverse=True)
     signs = np.where(choices["chosen"] == choices["left"], 1, -1)
@@ -39,7 +39,7 @@ def _standings(choices: pd.DataFrame) -> tuple[Standing, ...]:
     with one_thread():
         fitted = ranked(Comparisons(texts, left, right, signs))
     return tuple(
-        Standing(
+        Placing(
             text_id=int(place.text),
             group=place.component,
             rank=int(place.rank),

@@ -81,14 +81,14 @@ def _ranking(request: HttpRequest, claim: Claim, kpi: Kpi, evidence: Evidence) -
     def row(entry: Entry) -> dict[str, Any]:
         pk = entry.text_id
         about = {"text": shown[pk], "source": provenance[pk], "marks": marks[pk]}
-        return about | {"standing": entry.standing}
+        return about | {"placing": entry.placing}
 
     sections = [
         {
             "ranking": ranking,
             "studies": [studies[pk] for pk in ranking.study_ids] if ranking else [],
             "groups": max(
-                (one.standing.group for one in listed if one.standing and one.ranking is ranking),
+                (one.placing.group for one in listed if one.placing and one.ranking is ranking),
                 default=0,
             ),
             "rows": [row(entry) for entry in own if entry.text_id in shown],

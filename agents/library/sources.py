@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from django.db.models import Count, Exists, OuterRef, Subquery
 
 from annotation.models import Assignment, Judgment, Pair, Participant, Question, Study, Topic
-from annotation.report_version import digest
+from annotation.reports.version import digest
 
 
 class Annotator(NamedTuple):

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 from agents.loop.gate import Findings
 from agents.loop.plan import Rules
-from agents.roles.materials import Memory, Points, Rewrite, Score, Verdict
+from agents.roles.materials import KpiRating, Memory, Points, Rewrite, Score
 
 
 @dataclass(frozen=True)
-class Round:
+class FinishedIteration:
     """One iteration. What a role failed to give is absent or None, and never a default."""
 
     # The guidance that produced the text.
     guidance: str
     text: str
     # By persona, then by KPI.
-    ratings: dict[str, dict[str, Verdict]]
+    ratings: dict[str, dict[str, KpiRating]]
     scores: dict[str, Score]
     feedback: dict[str, Points] | None
     summaries: dict[str, str]
@@ -42,7 +42,7 @@ def should_stop(means: Sequence[float], rules: Rules, blocked: Collection[int] =
     return len(means) >= rules.iterations or since_best >= rules.patience
 
 
-def memory_of(pseudonym: str, history: Sequence[Round]) -> Memory:
+def memory_of(pseudonym: str, history: Sequence[FinishedIteration]) -> Memory:
     memory = Memory()
     for past in history:
         if pseudonym in past.summaries:
@@ -52,12 +52,15 @@ def memory_of(pseudonym: str, history: Sequence[Round]) -> Memory:
     return memory
 
 
-def remember(memory: Memory, text: str, verdicts: dict[str, Verdict]) -> Memory:
-    return Memory(memory.summary, (*memory.recent, (text, verdicts)))
+def remember(memory: Memory, text: str, ratings: dict[str, KpiRating]) -> Memory:
+    return Memory(memory.summary, (*memory.recent, (text, ratings)))
 
 
 def recent_rewrites(
-    history: Sequence[Round], means: Sequence[float], limit: int, blocked: Collection[int] = ()
+    history: Sequence[FinishedIteration],
+    means: Sequence[float],
+    limit: int,
+    blocked: Collection[int] = (),
 ) -> list[Rewrite]:
     """`means` ends with the iteration under way, which tried the last rewrite."""
     rewrites = [

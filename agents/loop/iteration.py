@@ -6,15 +6,15 @@ from dataclasses import replace
 
 from agents.loop import panel
 from agents.loop.gate import Gate
-from agents.loop.history import Round, memory_of, recent_rewrites, remember
+from agents.loop.history import FinishedIteration, memory_of, recent_rewrites, remember
 from agents.loop.plan import Plan
 from agents.roles import generator
 from agents.roles.crew import Crew
-from agents.roles.manager import rewrite_question
 from agents.roles.materials import Brief, Memory, Reader
-from agents.roles.mediator import mediation_question
-from agents.roles.summariser import summary_question
-from agents.roles.testimony import Testimony
+from agents.roles.refining.human_feedback import HumanFeedback
+from agents.roles.refining.manager import rewrite_question
+from agents.roles.refining.mediator import mediation_question
+from agents.roles.refining.summariser import summary_question
 
 
 def iterate(
@@ -23,10 +23,10 @@ def iterate(
     name: str,
     brief: Brief,
     guidance: str,
-    history: Sequence[Round],
+    history: Sequence[FinishedIteration],
     gate: Gate | None = None,
-    testimony: Testimony | None = None,
-) -> Round:
+    human_feedback: HumanFeedback | None = None,
+) -> FinishedIteration:
     """The next iteration of the generator `name`. The same journal gives the same result."""
     number = len(history) + 1
     step = f"{name}/iteration-{number}"
@@ -46,9 +46,9 @@ def iterate(
                 memories[pseudonym] = remember(memories[pseudonym], text, verdicts)
             # Only the next iteration reads them, so they overlap the mediator and the manager.
             summarising = aside.submit(_summarise, crew, plan, step, brief.claim, memories)
-        rated = Round(guidance, text, ratings, scores, None, {}, None, findings)
+        rated = FinishedIteration(guidance, text, ratings, scores, None, {}, None, findings)
         faults = [*rated.failures, *(f"A draft was discarded. {each}" for each in overlong)]
-        coached = _coach(crew, plan, step, brief, history, rated, faults, testimony)
+        coached = _coach(crew, plan, step, brief, history, rated, faults, human_feedback)
         return replace(coached, summaries=summarising.result() if summarising else {})
 
 
@@ -57,11 +57,11 @@ def _coach(
     plan: Plan,
     step: str,
     brief: Brief,
-    history: Sequence[Round],
-    rated: Round,
+    history: Sequence[FinishedIteration],
+    rated: FinishedIteration,
     faults: Sequence[str],
-    testimony: Testimony | None,
-) -> Round:
+    human_feedback: HumanFeedback | None,
+) -> FinishedIteration:
     """Adds the mediator's feedback and the manager's rewrite."""
     text, scores = rated.text, rated.scores
     mediation = mediation_question(plan.qualities, brief.claim, text, list(rated.ratings.values()))
@@ -79,7 +79,7 @@ def _coach(
         feedback=feedback,
         rewrites=recent_rewrites(history, means, plan.rules.manager_memory, blocked),
         faults=faults,
-        testimony=testimony,
+        human_feedback=human_feedback,
     )
     return replace(rated, feedback=feedback, rewrite=crew.ask(question, step))
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 from agents.loop.plan import Plan
 from agents.roles.crew import Crew, Stalled, scope_of
-from agents.roles.evaluator import rating_question
-from agents.roles.materials import Memory, Reader, Score, Verdict
+from agents.roles.materials import KpiRating, Memory, Reader, Score
+from agents.roles.refining.evaluator import rating_question
 
-Ratings = dict[str, dict[str, Verdict]]
+Ratings = dict[str, dict[str, KpiRating]]
 
 
 def seat(plan: Plan, reader: Reader) -> str:
@@ -21,13 +21,13 @@ def rate(
 ) -> Ratings:
     """By persona, leaving out those with no valid reply."""
 
-    def ask(reader: Reader) -> dict[str, Verdict] | None:
+    def ask(reader: Reader) -> dict[str, KpiRating] | None:
         memory = memories.get(reader.pseudonym, Memory())
         question = rating_question(reader, plan.qualities, claim, text, memory)
         return crew.ask(question, step, seat(plan, reader))
 
     answers = zip(plan.readers, crew.each(ask, plan.readers), strict=True)
-    ratings = {reader.pseudonym: verdicts for reader, verdicts in answers if verdicts is not None}
+    ratings = {reader.pseudonym: by_kpi for reader, by_kpi in answers if by_kpi is not None}
     needed = plan.rules.ratings_needed(len(plan.readers))
     if len(ratings) < needed:
         raise Stalled(
@@ -39,6 +39,6 @@ def rate(
 
 
 def score(ratings: Ratings, slug: str) -> Score:
-    values = [verdicts[slug].score for verdicts in ratings.values()]
+    values = [by_kpi[slug].score for by_kpi in ratings.values()]
     spread = statistics.stdev(values) if len(values) > 1 else None
     return Score(statistics.fmean(values), spread, len(values))

@@ -6,9 +6,9 @@ from typing import Any
 from agents.loop.plan import Rules
 from agents.models import PostSet, Run
 from annotation.errors import InputError
-from annotation.invites import invite_url
 from annotation.management.base import DomainCommand, find
 from annotation.models import Study, Topic
+from annotation.studies.invites import invite_url
 
 
 def add_posts_arguments(parser: ArgumentParser) -> None:

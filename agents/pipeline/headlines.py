@@ -3,19 +3,24 @@
 from itertools import chain
 from typing import NamedTuple
 
-from agents.calibration import document as calibration
+from agents.kinds.calibration import document as calibration
+from agents.kinds.refinement import document as refinement
+from agents.kinds.safety import report as safety
+from agents.kinds.simulation import report as simulation
+from agents.kinds.themes import document as themes
 from agents.models import Run
-from agents.refinement import document as refinement
-from agents.reports import run_report
 from agents.runs.jobs import JOBS
-from agents.safety import report as safety
-from agents.simulation import report as simulation
-from agents.themes import document as themes
-from analysis.figure_sources import figures_from, no_figure
+from agents.runs.reports.report import run_report
+from analysis.rendering.figure_sources import figures_from, no_figure
 from annotation.models import Study
-from annotation.report_downloads import as_of
-from annotation.report_store import Store
-from annotation.reports import MAX_QUICK_JUDGMENTS, has_at_most, report_document, study_report
+from annotation.reports.downloads import as_of
+from annotation.reports.store import Store
+from annotation.reports.study_report import (
+    MAX_QUICK_JUDGMENTS,
+    has_at_most,
+    report_document,
+    study_report,
+)
 
 # These kinds' figures and tables take long to make, so their sentences are made alone.
 FINDINGS = {

@@ -3,11 +3,11 @@
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from agents.launch_fields import SENSITIVE
+from agents.kinds.forms import SENSITIVE
+from agents.kinds.refinement.rounds.lineage import EITHER_DESIGN
 from agents.models import Run
-from agents.pipeline.holdings import Holdings, holdings_of
+from agents.pipeline.contents import TopicContents, contents_of
 from agents.pipeline.stage import ATTENTION, READY, Stage
-from agents.rounds.lineage import EITHER_DESIGN
 from agents.runs.jobs import NextStep, launch_url
 from analysis.phrases import count
 from annotation.models import CounterNarrative, Study, Topic
@@ -16,10 +16,10 @@ ADD_RUN, ADD_STUDY = "agents.add_run", "annotation.add_study"
 
 
 def stages_of(topic: Topic) -> list[Stage]:
-    return stages_from(*holdings_of([topic]))
+    return stages_from(*contents_of([topic]))
 
 
-def stages_from(held: Holdings) -> list[Stage]:
+def stages_from(held: TopicContents) -> list[Stage]:
     """In the order of the work. The first that can be moved on is marked as next."""
     work = _Work(held)
     stages = [
@@ -46,7 +46,7 @@ def stages_from(held: Holdings) -> list[Stage]:
 
 
 class _Work:
-    def __init__(self, held: Holdings) -> None:
+    def __init__(self, held: TopicContents) -> None:
         self.topic, self._runs, self._studies = held.topic, held.runs, held.studies
         self.n_claims, self.panels, self.post_sets = held.claims, held.panels, held.post_sets
         self.approved = held.texts[CounterNarrative.Status.APPROVED]

@@ -5,9 +5,9 @@ import json
 import groq
 
 from agents.providers.base import Finish, ModelSettings, Reply, Request
-from agents.providers.chat_completions import ambient_headers, read_completion, request_body
-from agents.providers.faults import Faults
-from agents.providers.keys import read_key
+from agents.providers.http.chat_completions import ambient_headers, read_completion, request_body
+from agents.providers.http.faults import Faults
+from agents.providers.http.keys import read_key
 
 DEFAULT_BASE_URL = "https://api.groq.com"
 

@@ -6,9 +6,9 @@ from typing import Any
 import openai
 
 from agents.providers.base import ModelSettings, Reply, Request, TransientError
-from agents.providers.chat_completions import ambient_headers, read_completion, request_body
-from agents.providers.faults import Faults
-from agents.providers.keys import read_key
+from agents.providers.http.chat_completions import ambient_headers, read_completion, request_body
+from agents.providers.http.faults import Faults
+from agents.providers.http.keys import read_key
 
 
 class OpenAICompatibleProvider:

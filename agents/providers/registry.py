@@ -71,7 +71,7 @@ PROVIDERS: dict[str, ProviderSpec] = {
         default_model_id="HuggingFaceTB/SmolLM2-360M-Instruct",
         default_key_env="",
         default_concurrency=1,
-        implementation="agents.providers.local:LocalProvider",
+        implementation="agents.providers.local.provider:LocalProvider",
         base_url="unused",
         takes_temperature=True,
     ),

@@ -47,13 +47,13 @@ class Points:
 
 
 @dataclass(frozen=True)
-class Verdict(Points):
+class KpiRating(Points):
     score: int
 
 
 @dataclass(frozen=True)
 class Score:
-    """A panel's verdicts on one KPI. One verdict has no SD."""
+    """A panel's ratings on one KPI. One rating has no SD."""
 
     mean: float
     sd: float | None
@@ -65,7 +65,7 @@ class Memory:
     """What an evaluator remembers: a running summary, and what it has rated since."""
 
     summary: str = ""
-    recent: tuple[tuple[str, dict[str, Verdict]], ...] = ()
+    recent: tuple[tuple[str, dict[str, KpiRating]], ...] = ()
 
 
 @dataclass(frozen=True)

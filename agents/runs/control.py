@@ -13,10 +13,10 @@ from django.utils import timezone
 from kombu.exceptions import KombuError
 
 from agents.models import ModelProfile, Run
-from agents.runs.budget import Budget, set_budget
-from agents.runs.casting import snapshot
+from agents.runs.cost.budget import Budget, set_budget
 from agents.runs.lease import revoked, unattended_runs
-from agents.runs.recasting import change_models, take_up_repairs
+from agents.runs.snapshot.model_changes import change_models, take_up_repairs
+from agents.runs.snapshot.role_models import snapshot
 from annotation.errors import InputError, validate
 
 ADVANCE_TASK = "agents.advance_run"

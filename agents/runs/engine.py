@@ -11,8 +11,8 @@ from django.utils import timezone
 from agents.models import Run
 from agents.providers.base import ProviderError
 from agents.roles.crew import Crew, Stalled
+from agents.runs.calls.journal import CallJournal, Interrupted
 from agents.runs.jobs import JOBS
-from agents.runs.journal import CallJournal, Interrupted
 from agents.runs.lease import Lease, LeaseLost
 from analysis.phrases import some_of
 from annotation.errors import InputError

@@ -11,7 +11,7 @@ from unfold.widgets import UnfoldAdminSelectWidget
 
 from agents.models import ModelProfile, Run
 from agents.roles.role import Role
-from agents.runs.budget import MOST_CALLS, Budget
+from agents.runs.cost.budget import MOST_CALLS, Budget
 from agents.runs.jobs import JOBS
 from agents.runs.launch import Setup
 from annotation.admin.forms import StyledForm

@@ -7,11 +7,11 @@ from typing import Any
 from django.db import transaction
 
 from agents.models import ModelProfile, Run
-from agents.runs.budget import Budget, set_budget
-from agents.runs.casting import simplest_cast, snapshot
 from agents.runs.control import create_run
+from agents.runs.cost.budget import Budget, set_budget
 from agents.runs.jobs import JOBS, Job
-from agents.runs.templates import current_templates
+from agents.runs.snapshot.role_models import simplest_choice, snapshot
+from agents.runs.snapshot.templates import current_templates
 from annotation.errors import InputError
 from annotation.models import Study, Topic
 
@@ -45,7 +45,7 @@ def launch(
     """
     job = JOBS[kind]
     _check_models(job, setup)
-    profile, role_profiles = simplest_cast(job, setup.profile, setup.role_profiles)
+    profile, role_profiles = simplest_choice(job, setup.profile, setup.role_profiles)
     templates, versions = current_templates(job.roles)
     for name, text in inputs.get("templates", {}).items():
         if text != templates.get(name):

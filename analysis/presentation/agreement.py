@@ -2,9 +2,7 @@
 
 import pandas as pd
 
-from analysis.agreement import MAX_ANNOTATORS, MIN_SHARED, SHUFFLES
 from analysis.document import Figure, Section
-from analysis.figures import Estimate, dot_plot
 from analysis.phrases import chance, listed, p_value
 from analysis.presentation.parts import (
     ANNOTATOR,
@@ -19,6 +17,8 @@ from analysis.presentation.parts import (
     three_places,
     whole,
 )
+from analysis.reliability.agreement import MAX_ANNOTATORS, MIN_SHARED, SHUFFLES
+from analysis.rendering.figures import Estimate, dot_plot
 
 _TITLE = "Agreement on shared pairs"
 _NAMES = {

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from analysis.document import Document, Section
+from analysis.evaluation.validation import LOW_PAIRS_HAVE_NO_ACCURACY
 from analysis.phrases import count
 from analysis.presentation import (
     agreement,
@@ -21,7 +22,6 @@ from analysis.presentation import (
 )
 from analysis.presentation.parts import Labels, Written
 from analysis.results import SIGNIFICANCE
-from analysis.validation import LOW_PAIRS_HAVE_NO_ACCURACY
 
 if TYPE_CHECKING:
     from analysis.report import Report

@@ -3,7 +3,6 @@
 import pandas as pd
 
 from analysis.document import Figure, Section
-from analysis.figures import Estimate, dot_plot
 from analysis.phrases import count, number, p_value
 from analysis.presentation.parts import (
     CLAIM,
@@ -17,6 +16,7 @@ from analysis.presentation.parts import (
     three_places,
     whole,
 )
+from analysis.rendering.figures import Estimate, dot_plot
 
 _TITLE = "Agreement between annotators"
 

@@ -2,9 +2,7 @@
 
 import pandas as pd
 
-from analysis.consistency import UNINFORMATIVE_CHANCE
 from analysis.document import Figure, Section
-from analysis.figures import MAX_LABELLED_ROWS, Estimate, dot_plot
 from analysis.phrases import count, number, p_value
 from analysis.presentation.parts import (
     Field,
@@ -16,6 +14,8 @@ from analysis.presentation.parts import (
     three_places,
     whole,
 )
+from analysis.reliability.consistency import UNINFORMATIVE_CHANCE
+from analysis.rendering.figures import MAX_LABELLED_ROWS, Estimate, dot_plot
 from analysis.results import SIGNIFICANCE
 
 _TITLE = "Consistency of each annotator"

@@ -7,9 +7,6 @@ import pandas as pd
 from scipy import special
 
 from analysis.document import Figure, Section, Table
-from analysis.effects.leaders import SURE
-from analysis.figures import Estimate, dot_plot
-from analysis.heat_map import heat_map
 from analysis.phrases import chance, count, listed, number, percent
 from analysis.presentation.parts import (
     COMBINATION,
@@ -24,7 +21,10 @@ from analysis.presentation.parts import (
     three_places,
     whole,
 )
+from analysis.ranking.effects.leaders import SURE
 from analysis.recommendations import effects_winners
+from analysis.rendering.figures import Estimate, dot_plot
+from analysis.rendering.heat_map import heat_map
 from analysis.results import FOLDS
 
 _TITLE = "Which technique and style work"

@@ -3,8 +3,6 @@
 import pandas as pd
 
 from analysis.document import Figure, Section
-from analysis.figures import MAX_LABELLED_ROWS, Estimate, dot_plot
-from analysis.influence import RANDOM_DROPS, REFIT_SHARE
 from analysis.phrases import count, listed, number, percent
 from analysis.presentation.parts import (
     ANNOTATOR,
@@ -18,6 +16,8 @@ from analysis.presentation.parts import (
     whole,
     yes_no,
 )
+from analysis.ranking.influence import RANDOM_DROPS, REFIT_SHARE
+from analysis.rendering.figures import MAX_LABELLED_ROWS, Estimate, dot_plot
 
 _TITLE = "Leaving each annotator out"
 _PARAGRAPHS = (

@@ -3,8 +3,6 @@
 import pandas as pd
 
 from analysis.document import Figure, Section
-from analysis.figures import Estimate, dot_plot
-from analysis.lasso import STABLE
 from analysis.phrases import chance, count, listed, number, percent
 from analysis.presentation.parts import (
     COMBINATION,
@@ -17,7 +15,9 @@ from analysis.presentation.parts import (
     three_places,
     whole,
 )
+from analysis.ranking.lasso import STABLE
 from analysis.recommendations import lasso_winners
+from analysis.rendering.figures import Estimate, dot_plot
 from analysis.results import FOLDS
 
 _TITLE = "The paper's LASSO"

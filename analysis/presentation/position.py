@@ -3,7 +3,6 @@
 import pandas as pd
 
 from analysis.document import Figure, Section
-from analysis.figures import MAX_LABELLED_ROWS, Estimate, dot_plot
 from analysis.phrases import chance, count, listed, p_value, percent, some_of
 from analysis.presentation.parts import (
     ANNOTATOR,
@@ -16,6 +15,7 @@ from analysis.presentation.parts import (
     table,
     whole,
 )
+from analysis.rendering.figures import MAX_LABELLED_ROWS, Estimate, dot_plot
 from analysis.results import SIGNIFICANCE
 
 _TITLE = "Position bias"

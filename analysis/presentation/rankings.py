@@ -5,7 +5,6 @@ from itertools import repeat
 import pandas as pd
 
 from analysis.document import Figure, Section, Table
-from analysis.figures import Estimate, dot_plot
 from analysis.phrases import count, number
 from analysis.presentation.parts import (
     Field,
@@ -18,6 +17,7 @@ from analysis.presentation.parts import (
     text_fields,
     whole,
 )
+from analysis.rendering.figures import Estimate, dot_plot
 
 _TITLE = "Rankings of the texts, by Bradley-Terry"
 _TEXTS_DRAWN = 10

@@ -16,7 +16,7 @@ from analysis.presentation.parts import (
     three_places,
     whole,
 )
-from analysis.split_half import SOLID_TEXTS, SPLITS
+from analysis.reliability.split_half import SOLID_TEXTS, SPLITS
 
 _TITLE = "Split-half reliability"
 _PARAGRAPHS = (

@@ -5,8 +5,6 @@ from itertools import repeat
 import pandas as pd
 
 from analysis.document import Figure, Section
-from analysis.effects.leaders import MIN_JUDGMENTS, SURE
-from analysis.figures import Estimate, dot_plot
 from analysis.phrases import count, number, percent
 from analysis.presentation.parts import (
     CLAIM,
@@ -22,6 +20,8 @@ from analysis.presentation.parts import (
     text_fields,
     whole,
 )
+from analysis.ranking.effects.leaders import MIN_JUDGMENTS, SURE
+from analysis.rendering.figures import Estimate, dot_plot
 
 _TITLE = "The best text for each claim"
 _PARAGRAPHS = (

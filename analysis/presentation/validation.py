@@ -6,7 +6,6 @@ from itertools import repeat
 import pandas as pd
 
 from analysis.document import Figure, Section, Table
-from analysis.figures import Estimate, dot_plot
 from analysis.phrases import MISSING, count, p_value, percent
 from analysis.presentation.parts import (
     KPI,
@@ -18,6 +17,7 @@ from analysis.presentation.parts import (
     three_places,
     whole,
 )
+from analysis.rendering.figures import Estimate, dot_plot
 from analysis.results import SIGNIFICANCE
 
 _TITLE = "Validation"

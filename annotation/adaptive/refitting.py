@@ -6,9 +6,9 @@ from typing import Any
 
 from annotation.allocation import pilot_texts
 from annotation.models import Assignment, Pair, Study
-from annotation.report_version import digest
-from annotation.reports import judgment_frame
-from annotation.studies import paired_texts
+from annotation.reports.study_report import judgment_frame
+from annotation.reports.version import digest
+from annotation.studies.life_cycle import paired_texts
 
 logger = logging.getLogger(__name__)
 
@@ -61,8 +61,8 @@ def release_claims() -> None:
 
 def refit(study: Study) -> list[dict[str, Any]]:
     """Choose the next pairs. Returns a verdict on the leader of each claim and KPI."""
-    from analysis.adaptive.evidence import Text, weigh_evidence
-    from analysis.adaptive.verdict import leader_verdict
+    from analysis.design.adaptive.evidence import Text, weigh_evidence
+    from analysis.design.adaptive.verdict import leader_verdict
     from annotation.adaptive.swapping import swap_in_better_pairs
 
     offered = _offered(study)

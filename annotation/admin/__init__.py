@@ -1,3 +1,4 @@
-from annotation.admin import studies, texts, topics
+from annotation.admin import texts, topics
+from annotation.admin.studies import overview
 
-__all__ = ["studies", "texts", "topics"]
+__all__ = ["overview", "texts", "topics"]

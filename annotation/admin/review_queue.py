@@ -11,12 +11,12 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 
 from annotation.admin.pages import ask_for_topic, chosen_topic, show
-from annotation.admin.study_review import warn_of_held_back
+from annotation.admin.studies.review import warn_of_held_back
 from annotation.allocation.material import replies
 from annotation.errors import InputError
 from annotation.marks import marks_for
 from annotation.models import Claim, CounterNarrative
-from annotation.review import Decision, decide, reviewable_texts
+from annotation.studies.review import Decision, decide, reviewable_texts
 from annotation.tables.text import tidy
 
 Status = CounterNarrative.Status

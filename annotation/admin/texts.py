@@ -12,11 +12,11 @@ from annotation.admin.forms import TopicScopedForm
 from annotation.admin.imports import upload_texts
 from annotation.admin.pages import AdminWithPages, Page, attempt
 from annotation.admin.review_queue import review_queue
-from annotation.admin.study_review import warn_of_held_back
+from annotation.admin.studies.review import warn_of_held_back
 from annotation.admin.topics import SHORT_TEXT
 from annotation.marks import failing
 from annotation.models import CounterNarrative
-from annotation.review import review_texts
+from annotation.studies.review import review_texts
 
 Status = CounterNarrative.Status
 

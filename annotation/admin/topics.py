@@ -15,7 +15,7 @@ from annotation.admin.forms import TopicScopedForm, UniqueNamesFormSet
 from annotation.admin.imports import upload_claims
 from annotation.admin.pages import AdminWithPages, Page, csv_download
 from annotation.defaults import add_default_kpis
-from annotation.exports import TEXT_COLUMNS, text_rows
+from annotation.exports.rows import TEXT_COLUMNS, text_rows
 from annotation.models import Claim, Kpi, Style, Technique, Theme, Topic
 
 SHORT_TEXT: dict[Any, Any] = {TextField: {"widget": UnfoldAdminTextareaWidget(attrs={"rows": 3})}}

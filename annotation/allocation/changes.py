@@ -22,7 +22,7 @@ from annotation.models import (
     Study,
 )
 from annotation.models.studies import MAX_ANNOTATORS
-from annotation.studies import is_rehearsal, lock_opened
+from annotation.studies.life_cycle import is_rehearsal, lock_opened
 
 
 @transaction.atomic

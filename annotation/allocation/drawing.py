@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from analysis.adaptive.share import fixed_pairs
-from analysis.balanced_graphs import unordered
-from analysis.designs import DesignError, Showing, shared_design
+from analysis.design.adaptive.share import fixed_pairs
+from analysis.design.balanced_graphs import unordered
+from analysis.design.designs import DesignError, Showing, shared_design
 from annotation.allocation.material import (
     Shares,
     anchors_per_claim,

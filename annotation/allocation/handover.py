@@ -11,7 +11,7 @@ from annotation.allocation.queues import enqueue
 from annotation.allocation.seating import add_places
 from annotation.errors import InputError
 from annotation.models import TAKING_PART, Assignment, Participant
-from annotation.studies import lock_opened
+from annotation.studies.life_cycle import lock_opened
 
 
 @transaction.atomic

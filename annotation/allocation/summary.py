@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db.models import Aggregate, QuerySet, TextField
 
-from analysis.balanced_graphs import Groups
+from analysis.design.balanced_graphs import Groups
 from analysis.phrases import some_of
 from annotation.allocation.dealing import deal
 from annotation.allocation.material import pilot_texts

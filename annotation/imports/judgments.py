@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 
 from annotation.access.members import make_founder
 from annotation.errors import InputError
-from annotation.exports import judgment_rows
+from annotation.exports.rows import judgment_rows
 from annotation.imports.catalog import Catalog, any_rehearsal, contents
 from annotation.imports.choices import ANSWER_COLUMNS, TEXT_FIELDS, Choice, ChoiceReader, Showing
 from annotation.imports.kpis import KpiReader

@@ -15,7 +15,7 @@ from annotation.imports.slugs import check_slug, name_from_slug
 from annotation.imports.texts import TextReader
 from annotation.imports.topics import locked_topic
 from annotation.models import CounterNarrative, Kpi, Pair, Study, Topic
-from annotation.studies import is_rehearsal, locked, save_design
+from annotation.studies.life_cycle import is_rehearsal, locked, save_design
 from annotation.tables import cells
 from annotation.tables.ids import unify_ids
 from annotation.tables.reading import read_table

@@ -9,7 +9,7 @@ from django.db import OperationalError, connection, models
 from django.db.migrations.executor import MigrationExecutor
 
 from annotation.errors import InputError
-from annotation.invites import LOOPBACK_WARNING, links_are_local
+from annotation.studies.invites import LOOPBACK_WARNING, links_are_local
 
 Row = TypeVar("Row", bound=models.Model)
 

@@ -8,7 +8,7 @@ from typing import Any
 from analysis.document import Document
 from annotation.errors import InputError
 from annotation.management.base import DomainCommand
-from annotation.report_files import standalone_html
+from annotation.reports.files import standalone_html
 
 
 class ReportCommand(DomainCommand):

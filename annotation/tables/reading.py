@@ -6,13 +6,13 @@ from pathlib import PurePath
 
 from annotation.errors import InputError
 from annotation.tables import limits
-from annotation.tables.decoding import decode
-from annotation.tables.delimited import delimited_records
+from annotation.tables.formats.decoding import decode
+from annotation.tables.formats.delimited import delimited_records
+from annotation.tables.formats.json_records import json_records
+from annotation.tables.formats.workbook import workbook_records
 from annotation.tables.header import find_header, refuse_duplicates, warn_of_rows_above
-from annotation.tables.json_records import json_records
 from annotation.tables.rows import fill_rows
 from annotation.tables.table import Layout, Table
-from annotation.tables.workbook import workbook_records
 
 ZIP_START = b"PK\x03\x04"
 OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from annotation.errors import InputError
 from annotation.tables import limits
+from annotation.tables.formats.workbook import UNCALCULATED
 from annotation.tables.header import column_names, is_header, plain_name
 from annotation.tables.table import CellError, Layout, Problems, Record, Row, Table, some
 from annotation.tables.text import UNSTORABLE, tidy, unguard_formula
-from annotation.tables.workbook import UNCALCULATED
 
 SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"}
 REMEMBERED_CELLS = 20_000

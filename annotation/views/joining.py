@@ -6,10 +6,10 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from annotation import enrolment
-from annotation.invites import PROLIFIC_PARAMETER
+from annotation.judging import enrolment
 from annotation.models import Participant, Study
 from annotation.models.studies import new_token
+from annotation.studies.invites import PROLIFIC_PARAMETER
 from annotation.views.screens import Screen, annotator_page, see_other
 from annotation.views.stages import consent_page
 from annotation.views.taking_part import agreed_version, shares_comments

@@ -5,13 +5,13 @@ from functools import partial
 
 from django.http import HttpRequest, HttpResponse
 
-from annotation import judging
 from annotation.allocation.material import approved_pairs, showing
-from annotation.enrolment import longest_share
-from annotation.forms import BackgroundForm, PairForm
-from annotation.invites import previewed_study
+from annotation.judging import flow
+from annotation.judging.enrolment import longest_share
+from annotation.judging.forms import BackgroundForm, PairForm
+from annotation.judging.queue_sql import Card
 from annotation.models import Study
-from annotation.queue_sql import Card
+from annotation.studies.invites import previewed_study
 from annotation.views import stages
 from annotation.views.screens import Screen, annotator_page, whole_number
 
@@ -30,14 +30,14 @@ def preview(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _pages(screen: Screen, study: Study) -> list[Callable[[], HttpResponse]]:
-    practice = judging.practice_for(study)
+    practice = flow.practice_for(study)
     pairs = approved_pairs(study).order_by("pk")[:PAIRS_SHOWN]
     samples = [Card.of(showing(pair, pair.first_id)) for pair in pairs]
     total = longest_share(study) or approved_pairs(study).count()
     claims = study.claims.exclude(correction="")
 
     def pair_page(done: int, sample: Card) -> HttpResponse:
-        form = PairForm(judging.questions_asked(study, sample.kpi_id))
+        form = PairForm(flow.questions_asked(study, sample.kpi_id))
         return screen.show(
             "pair", card=sample, form=form, number=done + 1, done=done, total=len(samples)
         )

@@ -4,11 +4,11 @@ from typing import Any
 
 from django.http import HttpResponse
 
-from annotation import judging
-from annotation.answers import last_answered, stored_answer
-from annotation.forms import BackgroundForm, PairForm
+from annotation.judging import flow
+from annotation.judging.answers import last_answered, stored_answer
+from annotation.judging.forms import BackgroundForm, PairForm
+from annotation.judging.queue_sql import Card, next_card, progress
 from annotation.models import Participant, Study
-from annotation.queue_sql import Card, next_card, progress
 from annotation.views.screens import Screen
 
 
@@ -27,13 +27,13 @@ def current_page(screen: Screen, participant: Participant, note: str = "") -> Ht
         return _ending(screen, participant, "closed", note)
     if card is None or participant.consented_at is None:
         return consent_page(screen, study, participant.assignments.count(), note)
-    if judging.needs_briefing(participant):
+    if flow.needs_briefing(participant):
         return screen.show("briefing", form=BackgroundForm(study))
     if participant.practised < study.practice_pairs:
-        practice = judging.practice_for(study)
+        practice = flow.practice_for(study)
         if participant.practised < len(practice):
             return practice_page(screen, study, practice, participant.practised)
-    form = PairForm(judging.questions_asked(study, card.kpi_id))
+    form = PairForm(flow.questions_asked(study, card.kpi_id))
     return pair_page(screen, participant, card, form, note=note)
 
 
@@ -42,7 +42,7 @@ def undo_page(screen: Screen, participant: Participant) -> HttpResponse:
     last = last_answered(participant) if _is_open(participant) and not participant.ended else None
     if last is None:
         return current_page(screen, participant, "no_undo")
-    form = PairForm(judging.questions_for(participant.study, last), earlier=stored_answer(last))
+    form = PairForm(flow.questions_for(participant.study, last), earlier=stored_answer(last))
     return pair_page(screen, participant, Card.of(last), form, revises=last.revision)
 
 
@@ -54,7 +54,7 @@ def consent_page(
 
 
 def practice_page(screen: Screen, study: Study, practice: list[Card], done: int) -> HttpResponse:
-    form = PairForm(judging.questions_asked(study, practice[done].kpi_id))
+    form = PairForm(flow.questions_asked(study, practice[done].kpi_id))
     place = {"number": done + 1, "done": done, "total": len(practice)}
     return screen.show("pair", 200, card=practice[done], form=form, practice=True, **place)
 
@@ -77,7 +77,7 @@ def _ending(
     screen: Screen, participant: Participant, name: str, note: str, **context: Any
 ) -> HttpResponse:
     if participant.consented_at:
-        context |= {"consented": True, "claims": judging.corrected_claims(participant)}
+        context |= {"consented": True, "claims": flow.corrected_claims(participant)}
     return screen.show(name, note=note, **context)
 
 

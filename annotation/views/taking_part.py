@@ -4,9 +4,9 @@ from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from annotation import judging, queue_sql
-from annotation.answers import Outcome, compare_with_stored, revise_answer, save_answer
-from annotation.forms import BackgroundForm, PairForm
+from annotation.judging import flow, queue_sql
+from annotation.judging.answers import Outcome, compare_with_stored, revise_answer, save_answer
+from annotation.judging.forms import BackgroundForm, PairForm
 from annotation.models import ConsentVersion, Participant, Study
 from annotation.views import stages
 from annotation.views.screens import (
@@ -33,7 +33,7 @@ def judge(request: HttpRequest, token: str) -> HttpResponse:
         return _unknown_link(request)
     screen = _screen(request, participant)
     if participant.withdrawn_at:
-        return screen.show("withdrawn", claims=judging.corrected_claims(participant))
+        return screen.show("withdrawn", claims=flow.corrected_claims(participant))
     if request.method != "POST":
         if "undo" in request.GET:
             return stages.undo_page(screen, participant)
@@ -56,7 +56,7 @@ def withdraw(request: HttpRequest, token: str) -> HttpResponse:
     if participant.consented_at is None or participant.withdrawn_at:
         return see_other(screen.here)
     if request.method == "POST":
-        judging.withdraw(participant)
+        flow.withdraw(participant)
         return see_other(screen.here)
     return screen.show("withdraw")
 
@@ -80,16 +80,16 @@ def _accept(screen: Screen, participant: Participant) -> HttpResponse | str:
         if is_open and data.get("consent") == "yes":
             if (version := agreed_version(screen.request, study)) is None:
                 return "consent_changed"
-            judging.give_consent(participant, version, shares_comments(screen.request))
+            flow.give_consent(participant, version, shares_comments(screen.request))
     elif "assignment" in data:
         return _accept_answer(screen, participant)
     elif "briefed" in data:
         form = BackgroundForm(study, data)
         if not (form.is_valid() and is_open):
             return screen.show("briefing", 422, form=form, note="" if is_open else study.status)
-        judging.finish_briefing(participant, form.answers())
+        flow.finish_briefing(participant, form.answers())
     elif is_open and (number := whole_number(data.get("practice"))):
-        judging.finish_practice(participant, min(number, study.practice_pairs))
+        flow.finish_practice(participant, min(number, study.practice_pairs))
     return ""
 
 
@@ -98,7 +98,7 @@ def _accept_answer(screen: Screen, participant: Participant) -> HttpResponse | s
     card = queue_sql.card(participant, whole_number(data["assignment"]) or 0)
     if card is None:
         return "gone"
-    form = PairForm(judging.questions_asked(study, card.kpi_id), data)
+    form = PairForm(flow.questions_asked(study, card.kpi_id), data)
     revises = whole_number(data.get("revises")) if card.done else None
     settled = card.done and revises != card.revision
 

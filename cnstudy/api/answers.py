@@ -11,8 +11,8 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import participants
 from annotation.models import Judgment, Kpi, Pair, Participant
+from annotation.studies import participants
 from cnstudy.api.base import TopicViewSet
 from cnstudy.api.material import ReasonSerializer
 

@@ -19,7 +19,7 @@ from annotation.defaults import add_default_kpis
 from annotation.errors import InputError, validate
 from annotation.keys import unused_keys
 from annotation.models import Claim, CounterNarrative, Kpi, Technique, Topic
-from annotation.review import review_texts
+from annotation.studies.review import review_texts
 from annotation.tables.cells import CONTROL, WHOLE_AS_DECIMAL
 from annotation.tables.limits import MAX_CELL_LENGTH
 from cnstudy.api.base import IdFilter, Named, Strict, TopicViewSet

@@ -9,7 +9,7 @@ from rest_framework import authentication, exceptions, pagination
 from rest_framework.response import Response
 
 from annotation.errors import InputError
-from cnstudy.tokens import holder_of
+from cnstudy.api.tokens import holder_of
 
 
 class TokenAuthentication(authentication.TokenAuthentication):

@@ -13,12 +13,12 @@ from rest_framework.response import Response
 
 from agents.kinds import KINDS
 from agents.models import Run
-from agents.reports import run_report
 from agents.runs import control
-from agents.runs.estimate import preview
+from agents.runs.cost.estimate import preview
+from agents.runs.cost.phrases import estimate_in_words
 from agents.runs.forms import LaunchForm
 from agents.runs.jobs import JOBS
-from agents.runs.phrases import estimate_in_words
+from agents.runs.reports.report import run_report
 from annotation.errors import InputError
 from annotation.models import Topic
 from cnstudy.api.base import Named, Strict, TopicViewSet

@@ -11,12 +11,12 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import studies
 from annotation.errors import InputError
-from annotation.invites import links_to_send
 from annotation.models import Question, Study, Topic
-from annotation.report_building import current_report
-from annotation.reports import report_json
+from annotation.reports.building import current_report
+from annotation.reports.study_report import report_json
+from annotation.studies import life_cycle
+from annotation.studies.invites import links_to_send
 from cnstudy.api.base import Named, Strict, TopicViewSet
 
 STATE = ["kind", "status", "rehearsal", "simulated", "created_at", "opened_at"]
@@ -41,7 +41,15 @@ class StudySerializer(Strict, serializers.ModelSerializer):
 
     class Meta:
         model = Study
-        fields = ["slug", "topic", "claims", "kpis", *STATE, *studies.DESIGN, *studies.SETTINGS]
+        fields = [
+            "slug",
+            "topic",
+            "claims",
+            "kpis",
+            *STATE,
+            *life_cycle.DESIGN,
+            *life_cycle.SETTINGS,
+        ]
         read_only_fields = STATE
         extra_kwargs = {
             "name": {"required": False},
@@ -57,7 +65,7 @@ class StudySerializer(Strict, serializers.ModelSerializer):
 class SettingsSerializer(Strict, serializers.ModelSerializer):
     class Meta:
         model = Study
-        fields = studies.SETTINGS
+        fields = life_cycle.SETTINGS
 
 
 class LinksSerializer(serializers.Serializer):
@@ -89,8 +97,10 @@ class StudiesViewSet(TopicViewSet):
         claims = _chosen(topic.claims, "key", fields.pop("claim_keys", None))
         kpis = _chosen(topic.kpis, "slug", fields.pop("kpi_slugs", None))
         study = Study(**{"name": fields["slug"]} | fields)
-        studies.save_design(
-            study, claims or list(studies.claims_with_texts(topic)), kpis or list(topic.kpis.all())
+        life_cycle.save_design(
+            study,
+            claims or list(life_cycle.claims_with_texts(topic)),
+            kpis or list(topic.kpis.all()),
         )
         return Response(self.get_serializer(study).data, 201)
 
@@ -99,25 +109,25 @@ class StudiesViewSet(TopicViewSet):
         study = self.to_change()
         for name, value in self.given(SettingsSerializer, partial=True).items():
             setattr(study, name, value)
-        studies.save_settings(study)
+        life_cycle.save_settings(study)
         return self.retrieve(request)
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def open(self, request: Request, slug: str) -> Response:
-        studies.open_study(self.to_change())
+        life_cycle.open_study(self.to_change())
         return self.retrieve(request)
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def pause(self, request: Request, slug: str) -> Response:
-        studies.pause_study(self.to_change())
+        life_cycle.pause_study(self.to_change())
         return self.retrieve(request)
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def close(self, request: Request, slug: str) -> Response:
-        studies.close_study(self.to_change())
+        life_cycle.close_study(self.to_change())
         return self.retrieve(request)
 
     @extend_schema(responses=LinksSerializer)

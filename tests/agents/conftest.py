@@ -49,7 +49,7 @@ def model(moon, monkeypatch):
         base_url="http://127.0.0.1/unused",
         concurrency=3,
     )
-    monkeypatch.setattr("agents.runs.journal.build_provider", lambda settings: fake)
+    monkeypatch.setattr("agents.runs.calls.journal.build_provider", lambda settings: fake)
     return fake
 
 

@@ -10,7 +10,7 @@ from django.core.management import CommandError
 
 from agents.models import Run
 from agents.providers.base import ProviderError
-from agents.runs.exports import export_table
+from agents.runs.reports.exports import export_table
 from tests.agents.runs.driving import refine, scored_by
 from tests.factories import command
 

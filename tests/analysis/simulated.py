@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from analysis.designs import disjoint_design
-from analysis.simulation import World
+from analysis.design.designs import disjoint_design
+from analysis.design.simulation import World
 
 COLUMNS = ["annotator", "claim", "kpi", "left", "right", "left_chosen"]
 

@@ -168,7 +168,7 @@ def test_validation_pairs_change_no_other_section_of_a_mixed_study():
 
 
 def test_a_model_that_does_not_converge_costs_its_own_sections_only(monkeypatch):
-    monkeypatch.setattr("analysis.effects.model._MAX_STEPS", 1)
+    monkeypatch.setattr("analysis.ranking.effects.model._MAX_STEPS", 1)
     report = build_report(ORDINARY, ["rankings", "strengths"])
     assert report.strengths is None
     assert len(report.rankings) == 24
@@ -187,7 +187,9 @@ def test_the_notebook_page_runs_without_django(tmp_path):
 
 
 def test_the_package_and_its_light_modules_load_no_numpy():
-    modules = "analysis.planning, analysis.methods, analysis.adaptive.share"
+    modules = (
+        "analysis.design.planning, analysis.presentation.methods, analysis.design.adaptive.share"
+    )
     code = f"import sys, {modules}; print(*sys.modules)"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
     assert b"numpy" not in result.stdout.split()

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from analysis.document import Column, Table
-from analysis.latex import latex_table
-from analysis.methods import StudyDescription, methods_paragraph
+from analysis.presentation.methods import StudyDescription, methods_paragraph
+from analysis.rendering.latex import latex_table
 from analysis.report import build_report
 from tests.analysis.simulated import choices, high_pairs, low_pairs
 

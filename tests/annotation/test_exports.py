@@ -5,14 +5,14 @@ from itertools import combinations
 
 import pytest
 
-from annotation import exports
 from annotation.defaults import add_default_kpis
+from annotation.exports import rows as exports
 from annotation.imports.judgments import import_judgments
 from annotation.imports.texts import import_texts
-from annotation.judging import questions_for, record_choices, withdraw
+from annotation.judging.flow import questions_for, record_choices, withdraw
 from annotation.models import Assignment, CounterNarrative, Kpi, Pair, Study, Topic
-from annotation.reports import report_json, study_report
-from annotation.studies import open_study, save_design
+from annotation.reports.study_report import report_json, study_report
+from annotation.studies.life_cycle import open_study, save_design
 from annotation.tables.writing import write_table
 from tests.annotation.imports.database import snapshot
 

@@ -2,9 +2,9 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from annotation.exports import judgment_rows
+from annotation.exports.rows import judgment_rows
 from annotation.models import Study
-from annotation.monitoring import standings
+from annotation.studies.monitoring import progress_of
 from tests.factories import Annotator
 
 FIRST_FORMAT = [("annotation", "0001_initial")]
@@ -41,9 +41,9 @@ def test_a_study_stored_in_the_first_format_goes_on(transactional_db, client):
         MigrationExecutor(connection).migrate(latest)
 
     study = Study.objects.get(slug="old")
-    [standing] = standings(study)
-    assert (standing.done, standing.right_pairs, standing.fast) == (1, 1, 1)
-    assert standing.participant.consent.text == "Old terms."
+    [progress] = progress_of(study)
+    assert (progress.done, progress.right_pairs, progress.fast) == (1, 1, 1)
+    assert progress.participant.consent.text == "Old terms."
     assert len(set(Study.objects.values_list("join_token"))) == 2
-    Annotator(client, standing.participant).judge_all()
+    Annotator(client, progress.participant).judge_all()
     assert [row["chosen"] for row in judgment_rows(study)] == ["b", "a"]

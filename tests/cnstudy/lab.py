@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from django.apps import apps
 from django.test import Client
 
+from agents.material.posts.importing import import_posts
 from agents.models import ModelProfile, Panel, PromptVersion, Run
-from agents.posts.importing import import_posts
 from annotation.models import Claim, CounterNarrative, Study, Topic
+from cnstudy.api.tokens import issue_token
 from cnstudy.backups.contents import kept_tables
 from cnstudy.models import User
-from cnstudy.tokens import issue_token
 from tests.factories import Annotator, command, make_study, make_topic
 
 # In what any member may read, and in what needs a permission of its own.

@@ -25,7 +25,7 @@ def test_health_follows_the_database_and_reports_the_worker(client, db, monkeypa
     def away():
         raise OperationalError("password authentication failed")
 
-    monkeypatch.setattr("cnstudy.health.live_workers", away)
+    monkeypatch.setattr("cnstudy.serving.health.live_workers", away)
     response = client.get("/health/")
     assert (response.status_code, "password" in response.text) == (503, False)
 
@@ -50,7 +50,7 @@ def test_the_production_settings_pass_djangos_checks(tmp_path):
 
 
 def test_only_a_proxy_that_says_http_is_redirected(settings, db):
-    settings.MIDDLEWARE = ["cnstudy.proxy.assume_https", *settings.MIDDLEWARE]
+    settings.MIDDLEWARE = ["cnstudy.serving.proxy.assume_https", *settings.MIDDLEWARE]
     settings.SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     settings.SECURE_SSL_REDIRECT = True
     said = ({}, {"X-Forwarded-Proto": "http"})

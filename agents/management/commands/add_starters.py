@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from agents.starters import PANEL, RHETORIC, add_starters
+from agents.material.starters import PANEL, RHETORIC, add_starters
 from analysis.phrases import listed
 from annotation.management.base import DomainCommand, find
 from annotation.models import Topic

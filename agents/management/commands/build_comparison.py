@@ -1,13 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from agents.kinds.simulation.comparison import draft_comparison
 from agents.management.arguments import (
     add_study_arguments,
     announce_study,
     chosen_parent,
     described_study,
 )
-from agents.simulation.comparison import draft_comparison
 from annotation.management.base import DomainCommand
 
 

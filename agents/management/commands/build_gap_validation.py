@@ -1,17 +1,17 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from agents.kinds.gap_validation.launch import KIND, launch_by_gap
 from agents.management.arguments import (
     add_study_arguments,
     announce_study,
     chosen_parent,
     described_study,
 )
+from agents.management.base import LaunchCommand
 from agents.models import Run
-from agents.runs.commands import LaunchCommand
 from agents.runs.launch import Setup
-from agents.validation.by_gap import KIND, launch_by_gap
-from analysis.gap_pairs import PAIRS_EACH
+from analysis.design.gap_pairs import PAIRS_EACH
 
 
 class Command(LaunchCommand):

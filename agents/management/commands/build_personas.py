@@ -1,14 +1,14 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from agents.kinds.personas.launch import KIND, launch_building
+from agents.kinds.personas.sampling import Sizes
 from agents.management.arguments import (
     add_posts_arguments,
     chosen_posts,
 )
+from agents.management.base import LaunchCommand
 from agents.models import Panel, Run
-from agents.personas.building import KIND, launch_building
-from agents.personas.sampling import Sizes
-from agents.runs.commands import LaunchCommand
 from agents.runs.launch import Setup
 
 

@@ -1,15 +1,15 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from agents.kinds.refinement.follow_up.by_source import TEXTS_PER_PROMPT, launch_validation
 from agents.management.arguments import (
     add_study_arguments,
     announce_study,
     chosen_parent,
     described_study,
 )
+from agents.management.base import LaunchCommand
 from agents.models import Run
-from agents.refinement.validation import TEXTS_PER_PROMPT, launch_validation
-from agents.runs.commands import LaunchCommand
 from agents.runs.launch import Setup
 
 

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from agents.calibration.launch import DEFAULT_PAIRS, KIND, launch_calibration
+from agents.kinds.calibration.launch import DEFAULT_PAIRS, KIND, launch_calibration
+from agents.management.base import LaunchCommand
 from agents.models import Run
-from agents.runs.commands import LaunchCommand
 from agents.runs.launch import Setup
 from annotation.management.base import find
 from annotation.models import Study

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from agents.kinds.fidelity.launch import KIND, POSTS_EACH, launch_fidelity, testable_panels
+from agents.management.base import LaunchCommand
 from agents.models import Run
-from agents.personas.fidelity import KIND, POSTS_EACH, launch_fidelity, testable_panels
-from agents.runs.commands import LaunchCommand
 from agents.runs.launch import Setup
 from annotation.errors import InputError
 from annotation.management.base import find

@@ -2,17 +2,17 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from agents.checks.classifiers import DEFAULT_MODELS
+from agents.kinds.safety.corpora import read_corpus
+from agents.kinds.safety.steps import CORPUS_SAMPLE, KIND, TEXTS_EACH, launch_safety
 from agents.management.arguments import (
     add_parent_argument,
     chosen_parent,
 )
+from agents.management.base import LaunchCommand
 from agents.models import Run
-from agents.runs.commands import LaunchCommand
 from agents.runs.launch import Setup
-from agents.safety.classifiers import DEFAULT_MODELS
-from agents.safety.corpora import read_corpus
-from agents.safety.steps import CORPUS_SAMPLE, KIND, TEXTS_EACH, launch_safety
-from annotation.tables.commands import ImportCommand
+from annotation.management.files import ImportCommand
 
 
 class Command(LaunchCommand):

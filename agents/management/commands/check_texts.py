@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from agents.checks.choosing import add_check_arguments, chosen_checks
-from agents.checks.job import KIND, STATUSES, launch_checks
+from agents.checks.form import add_check_arguments, chosen_checks
+from agents.kinds.checks.job import KIND, STATUSES, launch_checks
+from agents.management.base import LaunchCommand
 from agents.models import Run
-from agents.runs.commands import LaunchCommand
 from agents.runs.launch import Setup
 from annotation.management.base import find
 from annotation.models import Topic

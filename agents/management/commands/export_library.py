@@ -4,8 +4,8 @@ from django.core.management.base import CommandParser
 
 from agents.library.export import COLUMNS, left_out, library_rows
 from annotation.management.base import find
+from annotation.management.files import ExportCommand
 from annotation.models import Topic
-from annotation.tables.commands import ExportCommand
 
 
 class Command(ExportCommand):

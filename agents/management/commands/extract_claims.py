@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from agents.claims.extraction import KIND, Options, launch_extraction
+from agents.kinds.claims.launch import KIND, Options, launch_extraction
 from agents.management.arguments import add_posts_arguments, chosen_posts
+from agents.management.base import LaunchCommand
 from agents.models import Run
-from agents.runs.commands import LaunchCommand
 from agents.runs.launch import Setup
 
 

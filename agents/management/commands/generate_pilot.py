@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from agents.kinds.pilot.launch import KIND, default_claims, launch_pilot
+from agents.management.base import LaunchCommand
 from agents.models import Run
-from agents.pilot.launch import KIND, default_claims, launch_pilot
-from agents.runs.commands import LaunchCommand
 from agents.runs.launch import Setup
 from annotation.management.base import find
 from annotation.models import Topic

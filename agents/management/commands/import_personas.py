@@ -2,11 +2,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from agents.material.persona_import import import_personas
 from agents.models import Panel
-from agents.personas.importing import import_personas
 from annotation.management.base import find
+from annotation.management.files import ImportCommand
 from annotation.models import Topic
-from annotation.tables.commands import ImportCommand
 
 
 class Command(ImportCommand):

@@ -3,11 +3,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.db import transaction
 
-from agents.posts.importing import import_posts
+from agents.material.posts.importing import import_posts
 from annotation.defaults import add_default_kpis
 from annotation.imports.slugs import check_slug, name_from_slug
+from annotation.management.files import ImportCommand
 from annotation.models import Topic
-from annotation.tables.commands import ImportCommand
 
 
 class Command(ImportCommand):

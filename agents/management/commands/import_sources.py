@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agents.checks.importing import import_sources
+from agents.material.source_import import import_sources
 from annotation.management.base import find
+from annotation.management.files import ImportCommand
 from annotation.models import Topic
-from annotation.tables.commands import ImportCommand
 
 
 class Command(ImportCommand):

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from agents.topic_loading import merge_topic_file, shipped_topics, topic_source
+from agents.material.topic_loading import merge_topic_file, shipped_topics, topic_source
 from annotation.management.base import DomainCommand
 
 

@@ -1,5 +1,5 @@
+from agents.management.base import ControlCommand
 from agents.runs import control
-from agents.runs.commands import ControlCommand
 
 
 class Command(ControlCommand):

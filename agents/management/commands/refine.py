@@ -3,11 +3,11 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
-from agents.checks.choosing import add_check_arguments, chosen_checks
+from agents.checks.form import add_check_arguments, chosen_checks
+from agents.kinds.refinement.launch import Start, default_claims, launch_refinement
 from agents.management.arguments import add_rule_arguments, chosen_rules
+from agents.management.base import LaunchCommand, assignments
 from agents.models import Run
-from agents.refinement.launch import Start, default_claims, launch_refinement
-from agents.runs.commands import LaunchCommand, assignments
 from agents.runs.launch import Setup
 from annotation.management.base import find
 from annotation.models import Topic

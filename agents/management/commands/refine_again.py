@@ -1,9 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from agents.checks.choosing import add_check_arguments, chosen_checks
+from agents.checks.form import add_check_arguments, chosen_checks
 from agents.checks.gates import Checks
-from agents.follow_up import require_refinement
+from agents.kinds.refinement.follow_up.generators import require_refinement
+from agents.kinds.refinement.launch import panel_of
+from agents.kinds.refinement.rounds.launch import PURPOSE, launch_round, next_seed
 from agents.management.arguments import (
     add_rule_arguments,
     add_study_arguments,
@@ -12,10 +14,8 @@ from agents.management.arguments import (
     chosen_rules,
     described_study,
 )
+from agents.management.base import LaunchCommand
 from agents.models import Run
-from agents.refinement.launch import panel_of
-from agents.rounds.launch import PURPOSE, launch_round, next_seed
-from agents.runs.commands import LaunchCommand
 from agents.runs.launch import Setup
 from annotation.errors import InputError
 from annotation.management.base import find

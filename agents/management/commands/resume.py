@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from agents.management.base import RunCommand, add_budget_arguments, role_profiles
 from agents.models import ModelProfile, Run
 from agents.runs import control
-from agents.runs.budget import Budget
-from agents.runs.commands import RunCommand, add_budget_arguments, role_profiles
+from agents.runs.cost.budget import Budget
 from annotation.management.base import find
 
 

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from collections import defaultdict
 from typing import Any
 
-from agents.claims.report import cluster_rows
-from agents.claims.review import Decision, Status, decide
+from agents.kinds.claims.report import cluster_rows
+from agents.kinds.claims.review import Decision, Status, decide
 from agents.models import Run
 from analysis.phrases import count
 from annotation.errors import InputError

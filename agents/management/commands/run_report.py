@@ -3,9 +3,9 @@ from pathlib import Path
 from typing import Any
 
 from agents.models import Run
-from agents.report_document import run_document
-from agents.reports import run_report
-from agents.runs.exports import export_table
+from agents.runs.reports.document import run_document
+from agents.runs.reports.exports import export_table
+from agents.runs.reports.report import run_report
 from annotation.management.base import find
 from annotation.management.reporting import ReportCommand
 from annotation.tables.writing import Rows, csv_lines, write_table

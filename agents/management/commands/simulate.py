@@ -1,14 +1,14 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from agents.kinds.simulation.launch import KIND, Design, launch_simulation
 from agents.management.arguments import (
     add_parent_argument,
     chosen_parent,
 )
+from agents.management.base import LaunchCommand
 from agents.models import Run
-from agents.runs.commands import LaunchCommand
 from agents.runs.launch import Setup
-from agents.simulation.launch import KIND, Design, launch_simulation
 from annotation.management.base import find
 
 

@@ -3,10 +3,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation.allocation.changes import add_pairs
-from annotation.invites import links_to_send
 from annotation.management.base import find
 from annotation.management.studies import StudyCommand
 from annotation.models import Study
+from annotation.studies.invites import links_to_send
 
 
 class Command(StudyCommand):

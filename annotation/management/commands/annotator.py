@@ -3,19 +3,20 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation import judging, participants
 from annotation.allocation import handover
-from annotation.invites import invite_url
+from annotation.judging import flow
 from annotation.management.base import find
 from annotation.management.studies import StudyCommand
 from annotation.models import Participant, Study
+from annotation.studies import participants
+from annotation.studies.invites import invite_url
 
 ACTIONS: dict[str, Callable[[Participant], object]] = {
     "include": participants.include,
     "revoke": participants.revoke_link,
     "new-link": participants.renew_link,
     "share-out": handover.share_out,
-    "delete-data": judging.withdraw,
+    "delete-data": flow.withdraw,
 }
 
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from annotation.management.studies import StudyCommand
 from annotation.models import Study
-from annotation.studies import close_study
+from annotation.studies.life_cycle import close_study
 
 
 class Command(StudyCommand):

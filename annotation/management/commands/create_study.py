@@ -3,10 +3,10 @@ from typing import Any
 
 from annotation.allocation.summary import balance, design_warnings
 from annotation.errors import InputError
-from annotation.invites import links_to_send
 from annotation.management.base import DomainCommand, find
 from annotation.models import Study, Topic
-from annotation.studies import claims_with_texts, open_study, save_design
+from annotation.studies.invites import links_to_send
+from annotation.studies.life_cycle import claims_with_texts, open_study, save_design
 
 # Options that set the study's field of the same name.
 SETTINGS: dict[str, dict[str, Any]] = {

@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation.annotator_exports import annotator_columns, annotator_rows
+from annotation.exports.annotators import annotator_columns, annotator_rows
+from annotation.management.files import ExportCommand
 from annotation.management.studies import StudyCommand
 from annotation.models import Study
-from annotation.tables.commands import ExportCommand
 
 
 class Command(StudyCommand, ExportCommand):

@@ -1,9 +1,9 @@
 from typing import Any
 
-from annotation.exports import ASSIGNMENT_COLUMNS, assignment_rows
+from annotation.exports.rows import ASSIGNMENT_COLUMNS, assignment_rows
+from annotation.management.files import ExportCommand
 from annotation.management.studies import StudyCommand
 from annotation.models import Study
-from annotation.tables.commands import ExportCommand
 
 
 class Command(StudyCommand, ExportCommand):

@@ -1,9 +1,9 @@
 from typing import Any
 
-from annotation.codebook import COLUMNS, codebook_rows, study_files
+from annotation.exports.codebook import COLUMNS, codebook_rows, study_files
+from annotation.management.files import ExportCommand
 from annotation.management.studies import StudyCommand
 from annotation.models import Study
-from annotation.tables.commands import ExportCommand
 
 
 class Command(StudyCommand, ExportCommand):

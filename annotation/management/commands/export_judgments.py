@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation.exports import JUDGMENT_COLUMNS, judgment_rows
+from annotation.exports.rows import JUDGMENT_COLUMNS, judgment_rows
 from annotation.management.base import find
+from annotation.management.files import ExportCommand
 from annotation.models import Study
-from annotation.tables.commands import ExportCommand
 
 
 class Command(ExportCommand):

@@ -1,9 +1,9 @@
 from typing import Any
 
-from annotation.annotator_exports import REVISION_COLUMNS, revision_rows
+from annotation.exports.annotators import REVISION_COLUMNS, revision_rows
+from annotation.management.files import ExportCommand
 from annotation.management.studies import StudyCommand
 from annotation.models import Study
-from annotation.tables.commands import ExportCommand
 
 
 class Command(StudyCommand, ExportCommand):

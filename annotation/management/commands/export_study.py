@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation.archive import write_archive
 from annotation.management.studies import StudyCommand
 from annotation.models import Study
+from annotation.reports.archive import write_archive
 from annotation.tables.writing import replacing
 
 

@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation.exports import TEXT_COLUMNS, text_rows
+from annotation.exports.rows import TEXT_COLUMNS, text_rows
 from annotation.management.base import find
+from annotation.management.files import ExportCommand
 from annotation.models import Topic
-from annotation.tables.commands import ExportCommand
 
 
 class Command(ExportCommand):

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation.imports.judgments import import_judgments
-from annotation.tables.commands import ImportCommand
+from annotation.management.files import ImportCommand
 
 
 class Command(ImportCommand):

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation.imports.texts import import_texts
-from annotation.tables.commands import ImportCommand
+from annotation.management.files import ImportCommand
 
 
 class Command(ImportCommand):

@@ -2,11 +2,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation.invites import links_to_send
 from annotation.management.base import find
 from annotation.management.studies import StudyCommand
 from annotation.models import Study
-from annotation.participants import invite_again
+from annotation.studies.invites import links_to_send
+from annotation.studies.participants import invite_again
 
 
 class Command(StudyCommand):

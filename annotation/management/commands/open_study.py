@@ -1,9 +1,9 @@
 from typing import Any
 
-from annotation.invites import links_to_send
 from annotation.management.studies import StudyCommand
 from annotation.models import Study
-from annotation.studies import open_study
+from annotation.studies.invites import links_to_send
+from annotation.studies.life_cycle import open_study
 
 
 class Command(StudyCommand):

@@ -2,7 +2,7 @@ from typing import Any
 
 from annotation.management.studies import StudyCommand
 from annotation.models import Study
-from annotation.studies import pause_study
+from annotation.studies.life_cycle import pause_study
 
 
 class Command(StudyCommand):

@@ -8,8 +8,8 @@ from annotation.errors import InputError
 from annotation.management.base import find
 from annotation.management.reporting import ReportCommand
 from annotation.models import Study
-from annotation.report_building import current_report
-from annotation.report_downloads import download
+from annotation.reports.building import current_report
+from annotation.reports.downloads import download
 
 STATISTICS_OPTIONS = ("seed", "consistency_permutations", "concordance_permutations", "bootstraps")
 FILES = {

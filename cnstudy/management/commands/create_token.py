@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation.management.base import DomainCommand, find
+from cnstudy.api.tokens import issue_token
 from cnstudy.models import User
-from cnstudy.tokens import issue_token
 
 
 class Command(DomainCommand):

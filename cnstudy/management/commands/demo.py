@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotation.invites import invite_url, site_address
-from cnstudy.demo import prepare_demo
+from annotation.studies.invites import invite_url, site_address
+from cnstudy.demo.content import prepare_demo
 from cnstudy.management.commands import serve
 
 

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from annotation.management.base import DomainCommand
-from cnstudy.diagnosis import diagnose
+from cnstudy.serving.diagnosis import diagnose
 
 
 class Command(DomainCommand):

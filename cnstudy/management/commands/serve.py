@@ -6,11 +6,11 @@ from typing import Any
 from django.conf import settings
 from django.db import connection
 
-from annotation.invites import remember_address, site_address
 from annotation.management.base import DomainCommand
-from cnstudy.first_account import first_account_path
+from annotation.studies.invites import remember_address, site_address
+from cnstudy.admin.first_account import first_account_path
 from cnstudy.models import User
-from cnstudy.supervisor import Supervisor, listen, local_host
+from cnstudy.serving.supervisor import Supervisor, listen, local_host
 
 
 class Command(DomainCommand):

@@ -7,7 +7,7 @@ from django.db import connection
 
 from annotation.management.base import DomainCommand
 from cnstudy.celery import app
-from cnstudy.supervisor import follow_supervisor
+from cnstudy.serving.supervisor import follow_supervisor
 
 
 class Command(DomainCommand):

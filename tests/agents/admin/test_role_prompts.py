@@ -4,7 +4,7 @@ from django.urls import reverse
 from agents.diffs import marked_changes
 from agents.models import TemplateVersion
 from agents.roles.prompts import EVALUATOR, GENERATOR, TEMPLATES
-from agents.runs.templates import installed_roles
+from agents.runs.snapshot.templates import installed_roles
 from tests.agents.runs.driving import SMALL, refine, report
 from tests.factories import command
 from tests.forms import submit

@@ -3,7 +3,7 @@ from itertools import count
 
 from agents.models import Generation, PromptVersion
 from annotation.models import CounterNarrative
-from annotation.review import Decision, decide
+from annotation.studies.review import Decision, decide
 from cnstudy.models import User
 from tests.agents.library.reading import columns, exported
 from tests.agents.runs.driving import SMALL

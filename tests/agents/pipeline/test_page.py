@@ -9,7 +9,7 @@ from agents.models import ModelProfile, PostSet, Run
 from agents.pipeline.stages import stages_of
 from agents.runs.jobs import JOBS
 from annotation.models import Topic
-from tests.agents.claims.conftest import embedded  # noqa: F401
+from tests.agents.kinds.claims.conftest import embedded  # noqa: F401
 from tests.agents.runs.driving import SMALL, refine
 from tests.agents.studying import csv_bytes, improved, start
 from tests.forms import submit

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.providers.bounded_schema import MAX_WORD_LENGTH, bound_strings, words_pattern
+from agents.providers.local.bounded_schema import MAX_WORD_LENGTH, bound_strings, words_pattern
 from tests.agents.providers.samples import EVALUATOR, MEDIATOR, record
 
 

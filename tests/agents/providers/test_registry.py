@@ -104,7 +104,7 @@ def test_a_missing_or_mangled_key_is_named_and_can_be_put_right(provider, monkey
 
 
 def test_a_missing_models_extra_says_how_to_install_it(monkeypatch):
-    monkeypatch.delitem(sys.modules, "agents.providers.local_model", raising=False)
+    monkeypatch.delitem(sys.modules, "agents.providers.local.model", raising=False)
     monkeypatch.setitem(sys.modules, "llguidance", None)
     with pytest.raises(ProviderError, match="make install-models"):
         build_provider(ModelSettings("local", "never/loaded"))

@@ -5,11 +5,11 @@ from collections import Counter
 import pytest
 from django.db import connection
 
+from agents.kinds.refinement.launch import create_refinement
 from agents.loop.plan import Rules
 from agents.models import Iteration, ModelProfile, PromptVersion, Rating
-from agents.refinement.launch import create_refinement
-from agents.reports import run_report
 from agents.runs import control, engine, lease
+from agents.runs.reports.report import run_report
 from tests.agents.runs.driving import scored_by, set_profile
 
 # Two generators, each with two iterations, a round of summaries and two draws to confirm.

@@ -10,10 +10,11 @@ from django.core.management import CommandError
 from django.db import connection
 from django.utils import timezone
 
+from agents.loop import parallel
 from agents.models import Flight, Iteration, ModelProfile, Run
 from agents.providers.base import TransientError
-from agents.runs import control, engine, lanes, lease
-from agents.runs.gate import Gate
+from agents.runs import control, engine, lease
+from agents.runs.calls.limits import Limiter
 from agents.tasks import advance_run
 from tests.agents.runs.driving import SHORT, SMALL, at_call, raising, refine, report, set_profile
 from tests.factories import command
@@ -76,7 +77,7 @@ def test_the_tighter_of_the_two_rates_sets_the_wait():
     start = timezone.now()
 
     def gate(seconds):
-        return Gate(profile, 1, start + timedelta(seconds=seconds))
+        return Limiter(profile, 1, start + timedelta(seconds=seconds))
 
     gate(0).let_through(prompt_tokens=500)
     assert (gate(4.9).is_open(), gate(5).is_open()) == (False, True)
@@ -139,7 +140,7 @@ def test_generators_run_side_by_side(model):
 def test_a_step_ends_when_its_time_is_up_and_the_next_takes_those_behind(
     model, nudges, monkeypatch
 ):
-    monkeypatch.setattr(lanes, "STEP_SECONDS", 0)
+    monkeypatch.setattr(parallel, "STEP_SECONDS", 0)
     set_profile(concurrency=1)
     refine("--kpi", "shareability", "--iterations", 2, "--no-confirm", foreground=False)
     saved = []
@@ -168,4 +169,4 @@ def test_a_model_that_fails_everywhere_is_not_tried_on_every_generator(model):
     model.edit = lambda request, content: "no"
     with pytest.raises(CommandError, match="no usable text"):
         refine()
-    assert len(model.requests) == 3 * (lanes.TOLERATED_STALLS + 1)
+    assert len(model.requests) == 3 * (parallel.TOLERATED_STALLS + 1)

@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from agents.models import Flight, Run
 from agents.providers.base import ProviderError
-from agents.runs.estimate import estimate
-from agents.runs.money import dollars
+from agents.runs.cost.estimate import estimate
+from agents.runs.cost.money import dollars
 from agents.runs.workload import tokens_in
 from tests.agents.runs.driving import (
     SHORT,

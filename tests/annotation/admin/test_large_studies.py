@@ -3,9 +3,9 @@
 from django.urls import reverse
 from django.utils.html import escape
 
-from analysis.figure_sources import figures_from, no_figure
-from annotation.report_building import current_report
-from annotation.report_store import Store
+from analysis.rendering.figure_sources import figures_from, no_figure
+from annotation.reports.building import current_report
+from annotation.reports.store import Store
 from tests.factories import Annotator, attentively, make_study
 
 
@@ -25,7 +25,7 @@ def test_they_wait_for_the_report_and_say_its_time(
     page = admin_client.get(headline)
     sentences, warnings = page.context["headline"]
     assert escape(warnings[0]) in page.text
-    for module in ("annotation.returning", "agents.pipeline.headlines"):
+    for module in ("annotation.reports.returning", "agents.pipeline.headlines"):
         monkeypatch.setattr(f"{module}.MAX_QUICK_JUDGMENTS", 17)
     waiting = admin_client.get(invite)
     assert "Open the report" in waiting.text

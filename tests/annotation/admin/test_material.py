@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from annotation.imports.judgments import import_judgments
 from annotation.models import Claim, CounterNarrative, Pair, Topic
-from annotation.studies import open_study
+from annotation.studies.life_cycle import open_study
 from tests.factories import make_study, make_topic
 from tests.forms import submit
 

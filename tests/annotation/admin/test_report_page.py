@@ -11,12 +11,12 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
-from analysis.planning import Spreads
-from analysis.simulation import World
-from annotation import report_building
-from annotation.admin import study_report
+from analysis.design.planning import Spreads
+from analysis.design.simulation import World
+from annotation.admin.studies import report as study_report
 from annotation.models import CounterNarrative, Study
-from annotation.participants import exclude
+from annotation.reports import building as report_building
+from annotation.studies.participants import exclude
 from annotation.tasks import build_report
 from tests.factories import Annotator, command, make_study
 

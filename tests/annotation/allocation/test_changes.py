@@ -6,10 +6,10 @@ from django.core.management import CommandError
 from annotation.allocation.changes import add_pairs, add_ready_pairs, withdraw_text
 from annotation.allocation.handover import replace, share_out
 from annotation.errors import InputError
-from annotation.exports import assignment_rows, judgment_rows
+from annotation.exports.rows import assignment_rows, judgment_rows
 from annotation.models import Assignment, Judgment, Pair
-from annotation.participants import exclude
-from annotation.report_warnings import study_warnings
+from annotation.reports.warnings import study_warnings
+from annotation.studies.participants import exclude
 from tests.factories import Annotator, command, make_study
 
 

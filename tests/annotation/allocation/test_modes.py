@@ -10,9 +10,9 @@ from hypothesis.extra.django import TestCase
 from annotation.allocation import pilot_texts
 from annotation.allocation.summary import balance, design_warnings
 from annotation.errors import InputError
-from annotation.exports import assignment_rows, text_rows
+from annotation.exports.rows import assignment_rows, text_rows
 from annotation.models import Assignment, CounterNarrative, Study
-from annotation.studies import delete_study, open_study, save_design
+from annotation.studies.life_cycle import delete_study, open_study, save_design
 from tests.factories import command, make_study, make_topic
 
 pytestmark = pytest.mark.django_db

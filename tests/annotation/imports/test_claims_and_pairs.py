@@ -3,11 +3,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotation.errors import InputError
-from annotation.exports import judgment_rows
+from annotation.exports.rows import judgment_rows
 from annotation.imports.claims import import_claims
 from annotation.imports.pairs import import_pairs
 from annotation.models import Claim, CounterNarrative, Pair, Study, Topic
-from annotation.studies import open_study
+from annotation.studies.life_cycle import open_study
 from tests.annotation.imports.database import snapshot
 from tests.factories import Annotator
 

@@ -6,7 +6,7 @@ from statistics import mean
 import pytest
 from django.core.management import CommandError, call_command
 
-from annotation.tables.commands import ExportCommand
+from annotation.management.files import ExportCommand
 from tests.annotation.imports.database import snapshot
 
 pytestmark = pytest.mark.django_db

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 
 from annotation.errors import InputError
-from annotation.exports import judgment_rows
+from annotation.exports.rows import judgment_rows
 from annotation.imports.judgments import import_judgments
 from annotation.imports.storing import StudyRows
 from annotation.imports.texts import import_texts

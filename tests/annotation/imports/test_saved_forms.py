@@ -10,9 +10,9 @@ from datetime import datetime, timedelta
 import pytest
 
 from annotation.errors import InputError
-from annotation.exports import judgment_rows
+from annotation.exports.rows import judgment_rows
 from annotation.imports.judgments import import_judgments
-from annotation.reports import study_report
+from annotation.reports.study_report import study_report
 from tests.annotation.tables.files import csv_file, json_lines_file, xlsx_file
 
 pytestmark = pytest.mark.django_db

@@ -4,7 +4,7 @@ from annotation.errors import InputError
 from annotation.imports.judgments import import_judgments
 from annotation.imports.texts import import_texts
 from annotation.models import CounterNarrative, Technique
-from annotation.studies import is_rehearsal
+from annotation.studies.life_cycle import is_rehearsal
 from tests.annotation.imports.database import snapshot
 
 pytestmark = pytest.mark.django_db

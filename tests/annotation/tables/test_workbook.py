@@ -6,7 +6,7 @@ import pytest
 from openpyxl import Workbook
 
 from annotation.errors import InputError
-from annotation.tables import workbook
+from annotation.tables.formats import workbook
 from annotation.tables.reading import read_table
 from annotation.tables.table import Layout
 from tests.annotation.tables.files import saved, xlsx_file

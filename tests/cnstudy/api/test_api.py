@@ -6,7 +6,7 @@ from django.test import Client
 from django.urls import reverse
 
 from agents.models import Run
-from annotation.exports import judgment_rows
+from annotation.exports.rows import judgment_rows
 from annotation.models import Study
 from cnstudy.models import ApiToken, User
 from tests.cnstudy.lab import make_lab, member

@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 
+from cnstudy.api.tokens import issue_token
 from cnstudy.models import User
-from cnstudy.tokens import issue_token
 from cnstudy.wsgi import application
 from tests.cnstudy.lab import make_lab, member
 

@@ -1,0 +1,115 @@
+"""Pausing, resuming and cancelling a run, and changing its budget or its models."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from agents.models import ModelProfile, Run
+from agents.runs import control
+from agents.runs.calls.ledger import total_usage, usage_by_role
+from agents.runs.cost.money import dollars
+from agents.runs.forms import BudgetFields, role_model_field
+from agents.runs.jobs import JOBS
+from analysis.phrases import count
+from annotation.admin.forms import StyledForm
+from annotation.admin.pages import Page, attempt, form_page, posted, warn
+
+
+class ModelsForm(StyledForm, forms.Form):
+    model = forms.ModelChoiceField(ModelProfile.objects.all(), empty_label=None)
+
+    def __init__(self, *args: Any, run: Run) -> None:
+        self._own = {row.role: row.profile_id for row in run.role_models.all()}
+        initial = {f"model_{role}": profile for role, profile in self._own.items()}
+        super().__init__(*args, initial=initial | {"model": run.profile_id})
+        roles = JOBS[run.kind].roles
+        self._roles = [role for role in roles if len(roles) > 1 or role.name in self._own]
+        for role in self._roles:
+            self.fields[f"model_{role.name}"] = role_model_field(role)
+
+    def role_profiles(self) -> dict[str, ModelProfile]:
+        data = self.cleaned_data
+        return {role.name: data[f"model_{role.name}"] or data["model"] for role in self._roles}
+
+
+@require_POST
+def pause(request: HttpRequest, run: Run) -> HttpResponse:
+    attempt(request, lambda: control.pause(run), "Paused. Calls in flight will still be saved.")
+    return redirect("admin:run", run.pk)
+
+
+@require_POST
+def resume(request: HttpRequest, run: Run) -> HttpResponse:
+    attempt(request, lambda: warn(request, control.resume(run)), "Resumed.")
+    control.nudge(run.pk)
+    return redirect("admin:run", run.pk)
+
+
+@require_POST
+def cancel(request: HttpRequest, run: Run) -> HttpResponse:
+    attempt(request, lambda: control.cancel(run), "Cancelled. What it finished is kept.")
+    return redirect("admin:run", run.pk)
+
+
+def change_budget(request: HttpRequest, run: Run) -> HttpResponse:
+    limits = {"budget_dollars": run.budget_dollars, "budget_calls": run.budget_calls}
+    form = BudgetFields(*posted(request), initial=limits)
+    usage = total_usage(usage_by_role(run))
+    intro = (
+        f"A budget covers the whole run, from its start. So far: {count(usage['calls'], 'call')}, "
+        f"cost {dollars(usage['cost'])}."
+    )
+    return _resuming_page(request, run, form, lambda: {"budget": form.budget()}, "Budget", intro)
+
+
+def change_models(request: HttpRequest, run: Run) -> HttpResponse:
+    form = ModelsForm(*posted(request), run=run)
+    intro = (
+        "For a model that has been retired, or that keeps refusing. The run keeps every reply so "
+        "far, and its report says where the model changed, since scores from before and after "
+        "may not compare. For a clean result, clone the run instead."
+    )
+
+    def changes() -> dict[str, Any]:
+        return {"profile": form.cleaned_data["model"], "role_profiles": form.role_profiles()}
+
+    return _resuming_page(request, run, form, changes, "Change model", intro)
+
+
+def _resuming_page(
+    request: HttpRequest,
+    run: Run,
+    form: forms.BaseForm,
+    changes: Callable[[], dict[str, Any]],
+    title: str,
+    intro: str,
+) -> HttpResponse:
+    if run.profile is None:
+        raise Http404
+
+    def save() -> HttpResponse:
+        warn(request, control.resume(run, **changes()))
+        control.nudge(run.pk)
+        messages.success(request, "Saved and resumed.")
+        return redirect("admin:run", run.pk)
+
+    return form_page(
+        request, form, save, title, run, run=run, intro=intro, button="Save and resume"
+    )
+
+
+CONTROL_PAGES = [
+    Page(f"<int:pk>/{name}/", view, f"run_{name}", "agents.change_run")
+    for name, view in {
+        "pause": pause,
+        "resume": resume,
+        "cancel": cancel,
+        "budget": change_budget,
+        "models": change_models,
+    }.items()
+]

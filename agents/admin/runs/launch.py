@@ -1,0 +1,96 @@
+"""The page that starts a run of any kind, and shows its estimate first."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from agents.admin.starters import detour
+from agents.material.starters import MODEL, PANEL, RHETORIC
+from agents.models import ModelProfile, Run
+from agents.runs.control import nudge
+from agents.runs.cost.estimate import preview
+from agents.runs.cost.money import dollars
+from agents.runs.cost.phrases import estimate_in_words
+from agents.runs.forms import LaunchForm, shared_values
+from agents.runs.jobs import JOBS
+from annotation.access.scope import permitted
+from annotation.admin.pages import ask_for_topic, chosen_topic, enter_topic, posted, show
+from annotation.errors import InputError
+
+# What a kind cannot be launched without, beside a model.
+NEEDS = {"pilot": [RHETORIC], "refinement": [RHETORIC, PANEL]}
+
+
+def new_refinement(request: HttpRequest) -> HttpResponse:
+    return launch_page(request, Run.Kind.REFINEMENT)
+
+
+def launch_page(request: HttpRequest, kind: str) -> HttpResponse:
+    job = JOBS.get(kind)
+    if job is None or job.form is None:
+        raise Http404
+    original = _named_run(request, "clone")
+    if original and (original.kind != kind or job.clone is None):
+        raise Http404
+    parent = original.parent if original else _named_run(request, "parent")
+    form_class = job.form_after(parent) or job.form
+    if form_class.needs_parent and parent is None:
+        messages.warning(request, f"{job.label} follows another run. Start it from there.")
+        return redirect("admin:agents_run_changelist")
+    source = original or parent
+    topic = source.topic if source else chosen_topic(request)
+    if topic is None:
+        return ask_for_topic(request, job.label, Run)
+    enter_topic(request, topic)
+    if not request.user.has_perms(form_class.permissions):
+        raise PermissionDenied
+    if job.roles and (page := detour(request, topic, [MODEL, *NEEDS.get(kind, ())])):
+        return page
+    if job.roles and not ModelProfile.objects.exists():
+        messages.warning(request, f"{job.label} needs a model. Add one first.")
+        return redirect("admin:agents_modelprofile_changelist")
+    try:
+        form = form_class(*posted(request), topic=topic, parent=parent)
+    except InputError as error:
+        messages.warning(request, str(error))
+        if request.user.has_perm("annotation.view_topic"):
+            return redirect("admin:topic_pipeline", topic.pk)
+        return redirect("admin:agents_run_changelist")
+    if original and job.clone:
+        form.initial = {**form.initial, **shared_values(original), **job.clone(original)}
+    form.initial = {**form.initial, **form.prefill(request.GET)}
+    return _respond(request, form, f"{form.heading or job.label}: {topic}")
+
+
+def _respond(request: HttpRequest, form: LaunchForm, title: str) -> HttpResponse:
+    context: dict[str, Any] = {"form": form, "estimating": "estimate" in request.POST}
+    try:
+        if form.is_valid():
+            setup = form.setup(request.user.pk)
+            if not context["estimating"]:
+                with transaction.atomic():
+                    run = form.create(setup)
+                    nudge(run.pk)
+                return redirect("admin:run", run.pk)
+            run, found = preview(lambda: form.create(setup))
+            context["sentences"] = estimate_in_words(run, found)
+            context["lines"] = [(line, dollars(line.dollars)) for line in found.lines]
+    except InputError as error:
+        for line in str(error).splitlines():
+            form.add_error(None, line)
+    if request.headers.get("HX-Request"):
+        return render(request, "admin/pages/run_estimate.html", context)
+    context["has_prompts"] = bool(JOBS[form.kind].roles)
+    return show(request, "admin/pages/run_launch.html", title, Run, **context)
+
+
+def _named_run(request: HttpRequest, name: str) -> Run | None:
+    if not (value := request.GET.get(name)):
+        return None
+    if not value.isdecimal():
+        raise Http404
+    return get_object_or_404(permitted(Run.objects.all(), request.user), pk=value)

@@ -1,0 +1,124 @@
+"""A run's page: its progress, spend, controls and results, kept up to date while it goes."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
+from django.shortcuts import render
+from django.urls import URLPattern
+from django_htmx.http import HttpResponseClientRefresh
+
+from agents.admin.runs.controls import CONTROL_PAGES
+from agents.admin.runs.launch import launch_page, new_refinement
+from agents.admin.runs.prompts import PROMPT_PAGES
+from agents.admin.sensitive import SENSITIVE
+from agents.models import Run
+from agents.runs.cost.money import dollars
+from agents.runs.jobs import JOBS, Report, launch_url
+from agents.runs.reports.exports import export_table
+from agents.runs.reports.figures import page_document
+from agents.runs.reports.report import run_report, run_state
+from agents.runs.workers import why_waiting
+from annotation.admin.pages import Page, WorkflowAdmin, csv_download, json_download, show
+
+VIEW, ADD, CHANGE = (f"agents.{verb}_run" for verb in ("view", "add", "change"))
+
+
+def overview(request: HttpRequest, run: Run) -> HttpResponse:
+    job, report = JOBS[run.kind], run_report(run)
+    steps = [*job.next_steps(run), *(step for each in JOBS.values() for step in each.offers(run))]
+    may_clone = job.clone and job.form and request.user.has_perms([ADD, *job.form.permissions])
+    return show(
+        request,
+        "admin/pages/run.html",
+        str(run),
+        run,
+        next_steps=[step for step in steps if request.user.has_perms(step.permissions)],
+        clone_url=launch_url(run.kind, clone=run.pk) if may_clone else "",
+        **_results(run, report) | _progress(run, report),
+    )
+
+
+def progress(request: HttpRequest, run: Run) -> HttpResponse:
+    if run.status not in Run.ACTIVE:
+        return HttpResponseClientRefresh()
+    return render(request, "admin/pages/run_progress.html", _progress(run, run_state(run)))
+
+
+def results(request: HttpRequest, run: Run) -> HttpResponse:
+    """Drawn again only once the run has moved on from what the page has seen."""
+    if request.GET.get("seen") == f"{run.status}-{JOBS[run.kind].progress(run)[0]}":
+        return HttpResponse(status=204)
+    return render(request, "admin/pages/run_results.html", _results(run, run_report(run)))
+
+
+def report_file(request: HttpRequest, run: Run) -> JsonResponse:
+    return json_download(f"run-{run.pk}", run_report(run))
+
+
+def table_file(request: HttpRequest, run: Run, name: str) -> StreamingHttpResponse:
+    export = JOBS[run.kind].exports.get(name)
+    if export is None:
+        raise Http404
+    if export.sensitive and not request.user.has_perm(SENSITIVE):
+        raise PermissionDenied
+    return csv_download(f"run-{run.pk}-{name}", *export_table(run, name))
+
+
+def _progress(run: Run, state: Report) -> dict[str, Any]:
+    return {
+        "run": run,
+        "active": run.status in Run.ACTIVE,
+        "state": state,
+        "spent": dollars(state["usage"]["cost"]),
+        "allowed": dollars(run.budget_dollars),
+        "faults": sum(state["unanswered"]["faults"].values()),
+        "why_waiting": why_waiting(run),
+    }
+
+
+def _results(run: Run, report: Report) -> dict[str, Any]:
+    job = JOBS[run.kind]
+    return job.context(run) | {
+        "run": run,
+        "job": job,
+        "active": run.status in Run.ACTIVE,
+        "seen": f"{run.status}-{report['progress']['done']}",
+        # The page shows the message itself, beside the buttons.
+        "document": page_document(run, report | {"message": ""}),
+    }
+
+
+@admin.register(Run)
+class RunAdmin(WorkflowAdmin):
+    list_display = ["__str__", "kind", "topic", "profile", "status", "created_at"]
+    list_filter = ["status", "kind", "topic"]
+    linked_lookups = ("status__in",)
+    list_select_related = ["topic", "profile", "parent"]
+    list_before_template = "admin/pages/run_list_buttons.html"
+    pages = [
+        Page("add/", new_refinement, "run_new", ADD),
+        Page("add/<slug:kind>/", launch_page, "run_launch", ADD),
+        Page("<int:pk>/", overview, "run", VIEW),
+        Page("<int:pk>/progress/", progress, "run_progress", VIEW),
+        Page("<int:pk>/results/", results, "run_results", VIEW),
+        Page("<int:pk>/report.json", report_file, "run_report_json", VIEW),
+        Page("<int:pk>/tables/<slug:name>.csv", table_file, "run_table", VIEW),
+        *CONTROL_PAGES,
+        *PROMPT_PAGES,
+    ]
+
+    def get_urls(self) -> list[URLPattern]:
+        self.pages = [*RunAdmin.pages, *(page for job in JOBS.values() for page in job.pages)]
+        return super().get_urls()
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        launches = [
+            (job.label, launch_url(kind))
+            for kind, job in JOBS.items()
+            if job.form
+            and not job.form.needs_parent
+            and request.user.has_perms([ADD, *job.form.permissions])
+        ]
+        return super().changelist_view(request, {"launches": launches, **(extra_context or {})})

@@ -1,0 +1,82 @@
+"""Editing the roles' prompts."""
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from agents.diffs import marked_changes
+from agents.models import Run, TemplateVersion
+from agents.runs.snapshot.templates import (
+    current_templates,
+    installed_roles,
+    save_template,
+    wordings,
+)
+from annotation.admin.forms import StyledForm
+from annotation.admin.pages import Page, posted, show
+from annotation.errors import InputError
+
+EDIT = "agents.add_templateversion"
+PARTS = {"system": "Standing instructions", "user": "Each call's task"}
+
+
+class TemplateForm(StyledForm, forms.Form):
+    text = forms.CharField(label="Prompt", widget=forms.Textarea(attrs={"rows": 16}))
+    note = forms.CharField(required=False, max_length=200, help_text="Why you changed it.")
+    based_on = forms.IntegerField(widget=forms.HiddenInput)
+
+
+def _part(name: str) -> str:
+    part = name.partition(".")[2]
+    return PARTS.get(part, part.replace("_", " ").capitalize())
+
+
+def prompt_list(request: HttpRequest) -> HttpResponse:
+    roles = installed_roles()
+    _, versions = current_templates(roles)
+    rows = [(role, [(n, _part(n), versions[n]) for n in role.templates]) for role in roles]
+    return show(request, "admin/pages/role_prompts.html", "Role prompts", Run, roles=rows)
+
+
+def prompt_page(request: HttpRequest, name: str) -> HttpResponse:
+    role = next((role for role in installed_roles() if name in role.templates), None)
+    if role is None:
+        raise Http404
+    if request.method == "POST" and not request.user.has_perm(EDIT):
+        raise PermissionDenied
+    texts = wordings(role, name)
+    by_number = {str(number): text for number, text in enumerate(texts)}
+    initial = {"text": by_number.get(request.GET.get("from", ""), texts[-1])}
+    form = TemplateForm(*posted(request), initial=initial | {"based_on": len(texts) - 1})
+    if form.is_valid():
+        try:
+            saved = save_template(role, name, **form.cleaned_data, user_id=request.user.pk)
+        except InputError as error:
+            for line in str(error).splitlines():
+                form.add_error(None, line)
+        else:
+            messages.success(request, f"Saved as version {saved.number}. New runs will use it.")
+            return redirect("admin:role_prompt", name)
+    edits = TemplateVersion.objects.filter(name=name, number__lt=len(texts))
+    history = [
+        (edit, marked_changes(texts[edit.number - 1], edit.text))
+        for edit in edits.select_related("created_by").order_by("-number")
+    ]
+    return show(
+        request,
+        "admin/pages/role_prompt.html",
+        f"{role.label}: {_part(name).lower()}",
+        Run,
+        form=form,
+        placeholders=role.placeholders(name),
+        history=history,
+        shipped=texts[0],
+    )
+
+
+PROMPT_PAGES = [
+    Page("prompts/", prompt_list, "role_prompts", "agents.view_run"),
+    Page("prompts/<str:name>/", prompt_page, "role_prompt", "agents.view_run"),
+]

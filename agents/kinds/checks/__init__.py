@@ -1,0 +1,1 @@
+"""Checking the facts and toxicity of texts that exist already."""

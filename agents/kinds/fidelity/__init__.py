@@ -1,0 +1,1 @@
+"""The fidelity test: whether personas know their authors' held-out posts."""

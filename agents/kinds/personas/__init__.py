@@ -1,0 +1,1 @@
+"""Building a panel of personas from posts."""

@@ -1,0 +1,1 @@
+"""Refinement: agents rewrite each generator's prompt from a panel's ratings."""

@@ -1,0 +1,169 @@
+"""Turn a researcher's choices into a refinement run, with a copy of all that it will use."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from string import Template
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from agents.checks.gates import Checks
+from agents.checks.sources import writer_sources
+from agents.kinds.readers import stored_readers
+from agents.loop.plan import Plan, Rules
+from agents.material.briefs import claim_wording, defined
+from agents.models import Generator, ModelProfile, Panel, PromptVersion, Run
+from agents.roles.materials import Brief, Quality, Reader
+from agents.roles.prompts import describe
+from agents.roles.replies import one_line
+from agents.runs.launch import Setup, launch
+from annotation.errors import InputError
+from annotation.models import Claim, Kpi, Style, Technique, Topic
+
+MOST_EXAMPLES = 3
+
+
+def default_claims(topic: Topic) -> QuerySet[Claim]:
+    return topic.claims.filter(claim_set=Claim.Set.MAIN)
+
+
+@dataclass(frozen=True)
+class Start:
+    """Where one KPI's generators begin. What is left out comes from the KPI's defaults."""
+
+    technique: Technique | None = None
+    style: Style | None = None
+    examples: Sequence[str] = ()
+
+
+def create_refinement(
+    topic: Topic,
+    profile: ModelProfile,
+    panel: Panel | None,
+    claims: Sequence[Claim],
+    kpis: Sequence[Kpi],
+    rules: Rules,
+    seed: int = 0,
+    user_id: int | None = None,
+) -> Run:
+    """`launch_refinement` with one model and no budget."""
+    setup = Setup(profile, seed=seed, user_id=user_id)
+    return launch_refinement(topic, setup, panel, claims, kpis, rules)
+
+
+@transaction.atomic
+def launch_refinement(
+    topic: Topic,
+    setup: Setup,
+    panel: Panel | None,
+    claims: Sequence[Claim],
+    kpis: Sequence[Kpi],
+    rules: Rules,
+    starts: Mapping[str, Start] | None = None,
+    checks: Checks | None = None,
+) -> Run:
+    """One generator for each claim and KPI. `starts` goes by the KPI's slug.
+
+    Evaluators rate all the topic's KPIs.
+    """
+    if not claims or not kpis:
+        raise InputError(
+            f"The topic {topic.slug} has no {'KPIs' if claims else 'claims'} to refine."
+        )
+    starts = starts or {}
+    _check_starts(topic, starts)
+    qualities = [Quality(kpi.slug, kpi.name, kpi.definition) for kpi in topic.kpis.all()]
+    plan = plan_for(topic, setup, panel, qualities, rules)
+    checked = (checks or Checks()).inputs(claim.pk for claim in claims)
+    run = launch(
+        Run.Kind.REFINEMENT,
+        topic,
+        setup,
+        {"panel": str(panel), "panel_id": panel and panel.pk, **asdict(plan), **checked},
+    )
+    sources = writer_sources(claims)
+    targets = [(claim, kpi) for claim in dict.fromkeys(claims) for kpi in dict.fromkeys(kpis)]
+    for number, (claim, kpi) in enumerate(targets, start=1):
+        start = starts.get(kpi.slug, Start())
+        _add_generator(run, number, claim, kpi, plan.quality(kpi.slug), start, sources[claim.pk])
+    return run
+
+
+def _check_starts(topic: Topic, starts: Mapping[str, Start]) -> None:
+    slugs = list(topic.kpis.values_list("slug", flat=True))
+    for slug, start in starts.items():
+        if slug not in slugs:
+            raise InputError(f"There is no KPI {slug!r}. Choose from: {', '.join(slugs)}.")
+        if len(start.examples) > MOST_EXAMPLES:
+            raise InputError(
+                f"The KPI {slug} has {len(start.examples)} examples. The most is {MOST_EXAMPLES}."
+            )
+        for category in (start.technique, start.style):
+            if category and category.topic_id != topic.pk:
+                raise InputError(f"{category} belongs to another topic, {category.topic}.")
+
+
+def plan_for(
+    topic: Topic, setup: Setup, panel: Panel | None, qualities: list[Quality], rules: Rules
+) -> Plan:
+    if min(rules.iterations, rules.patience) < 1:
+        raise InputError("Iterations and patience must each be at least 1.")
+    if panel is None:
+        raise InputError(f"The topic {topic.slug} has no panel of personas. Add one first.")
+    panel.check_fit_for(setup.profile)
+    readers, held_out = (
+        [Reader(**each) for each in stored_readers(panel.personas.filter(held_out=flag))]
+        for flag in (False, True)
+    )
+    if not readers:
+        lack = "only held-out personas" if held_out else "no personas"
+        raise InputError(f"The panel {panel} has {lack}. Add some first.")
+    return Plan(qualities, readers, rules, held_out)
+
+
+def _add_generator(
+    run: Run,
+    number: int,
+    claim: Claim,
+    kpi: Kpi,
+    target: Quality,
+    start: Start,
+    sources: list[str],
+) -> None:
+    technique, style = start.technique or kpi.default_technique, start.style or kpi.default_style
+    if technique is None or style is None:
+        raise InputError(
+            f"The KPI {kpi.name} has no technique and style to start from. "
+            "Choose them, or set its defaults under KPIs."
+        )
+    examples = [line for example in start.examples if (line := one_line(example))]
+    brief = Brief(
+        claim_wording(claim),
+        run.topic.stance,
+        defined(technique),
+        defined(style),
+        run.topic.max_words,
+        kpi.slug,
+        examples,
+        sources,
+    )
+    generator = Generator.objects.create(
+        run=run,
+        number=number,
+        claim=claim,
+        kpi=kpi,
+        technique=technique,
+        style=style,
+        brief=asdict(brief),
+    )
+    guidance = Template(run.inputs["templates"]["generator.first_guidance"]).substitute(
+        target=describe(target)
+    )
+    PromptVersion.objects.create(generator=generator, number=1, guidance=guidance)
+
+
+def panel_of(run: Run) -> Panel | None:
+    """None if it has been deleted. A run that stored no id is matched by name."""
+    if "panel_id" in run.inputs:
+        return run.topic.panels.filter(pk=run.inputs["panel_id"]).first()
+    return next((each for each in run.topic.panels.all() if str(each) == run.inputs["panel"]), None)

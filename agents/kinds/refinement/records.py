@@ -1,0 +1,106 @@
+"""The loop's iterations, to and from the database."""
+
+from collections import defaultdict
+from dataclasses import asdict
+
+from django.db.models import Prefetch
+
+from agents.loop.gate import Findings
+from agents.loop.history import FinishedIteration, best_index
+from agents.loop.panel import Ratings
+from agents.models import Generator, Iteration, PromptVersion, Rating
+from agents.roles.materials import KpiRating, Points, Score
+from agents.roles.refining.human_feedback import Comment, Flag, HumanFeedback, Loss
+
+
+def iterations_with_prompts() -> Prefetch:
+    """For generators. A prefetch of the prompts themselves fails on SQLite from 1,000 rows."""
+    return Prefetch("iterations", Iteration.objects.select_related("prompt"))
+
+
+def load_history(generator: Generator) -> list[FinishedIteration]:
+    ratings: dict[int, Ratings] = defaultdict(dict)
+    # Plain values, since over a thousand of them are read before a late iteration.
+    rows = Rating.objects.filter(iteration__generator=generator).values_list(
+        "iteration_id", "persona", "kpi_slug", "good", "bad", "score"
+    )
+    for iteration_id, persona, slug, good, bad, score in rows:
+        ratings[iteration_id].setdefault(persona, {})[slug] = KpiRating(good, bad, score)
+    iterations = generator.iterations.select_related("prompt")
+    return [_finished(iteration, ratings[iteration.pk]) for iteration in iterations]
+
+
+def load_human_feedback(generator: Generator) -> HumanFeedback:
+    quotes = generator.quotes.values_list("number", "words", "reply_a", "reply_b")
+    return HumanFeedback(
+        [Loss(**each) for each in generator.testimony.get("losses", [])],
+        [Flag(**each) for each in generator.testimony.get("flags", [])],
+        [Comment(*row) for row in quotes] if generator.testimony else [],
+    )
+
+
+def save_iteration(prompt: PromptVersion, number: int, finished: FinishedIteration) -> None:
+    """Store an iteration of `prompt`, and the prompt that follows it where that differs."""
+    plain = asdict(finished)
+    stored = ("text", "scores", "feedback", "summaries", "rewrite", "findings")
+    iteration = Iteration.objects.create(
+        generator=prompt.generator,
+        number=number,
+        prompt=prompt,
+        **{name: plain[name] for name in stored},
+    )
+    Rating.objects.bulk_create(
+        Rating(iteration=iteration, persona=persona, kpi_slug=slug, **rating)
+        for persona, by_kpi in plain["ratings"].items()
+        for slug, rating in by_kpi.items()
+    )
+    if finished.rewrite is not None and finished.rewrite != prompt.guidance:
+        PromptVersion.objects.create(
+            generator=prompt.generator,
+            parent=prompt,
+            number=prompt.number + 1,
+            guidance=finished.rewrite,
+        )
+
+
+def target_means(generator: Generator) -> list[float]:
+    target = generator.brief["target"]
+    return [iteration.scores[target]["mean"] for iteration in generator.iterations.all()]
+
+
+def findings_of(iteration: Iteration) -> Findings | None:
+    return iteration.findings and Findings.from_dict(iteration.findings)
+
+
+def blocked_indexes(generator: Generator) -> list[int]:
+    """The places, from 0, of the iterations whose text failed the gate."""
+    findings = map(findings_of, generator.iterations.all())
+    return [index for index, found in enumerate(findings) if found and found.failures()]
+
+
+def best_iteration(generator: Generator) -> Iteration | None:
+    index = best_index(target_means(generator), blocked_indexes(generator))
+    return None if index is None else list(generator.iterations.all())[index]
+
+
+def first_and_best(generator: Generator) -> tuple[PromptVersion, PromptVersion]:
+    """The best prompt is the one that produced the best text, not the rewrite after it.
+
+    The first prompt stands where a rewrite only restores its wording, or no text passed the gate.
+    """
+    first, best = generator.iterations.all()[0].prompt, best_iteration(generator)
+    return first, best.prompt if best and best.prompt.guidance != first.guidance else first
+
+
+def _finished(iteration: Iteration, ratings: Ratings) -> FinishedIteration:
+    feedback = iteration.feedback
+    return FinishedIteration(
+        guidance=iteration.prompt.guidance,
+        text=iteration.text,
+        ratings=ratings,
+        scores={slug: Score(**score) for slug, score in iteration.scores.items()},
+        feedback=feedback and {slug: Points(**points) for slug, points in feedback.items()},
+        summaries=iteration.summaries,
+        rewrite=iteration.rewrite,
+        findings=findings_of(iteration),
+    )

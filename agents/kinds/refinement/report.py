@@ -1,0 +1,150 @@
+"""What a refinement has found, generator by generator."""
+
+from dataclasses import asdict
+from typing import Any
+
+from agents.checks.gates import Checks, is_dry, passages_in
+from agents.kinds.refinement.records import (
+    best_iteration,
+    blocked_indexes,
+    first_and_best,
+    iterations_with_prompts,
+    target_means,
+)
+from agents.loop.plan import Plan
+from agents.models import Generator, Run
+from analysis.phrases import count, some_of
+
+Row = dict[str, Any]
+
+
+def generator_results(run: Run) -> tuple[list[Row], list[str]]:
+    """The `generators` rows of a run's report, and their warnings."""
+    plan = Plan.from_dict(run.inputs)
+    related = run.generators.select_related("claim", "kpi", "technique", "style")
+    generators = list(related.prefetch_related(iterations_with_prompts()))
+    rows = []
+    unconfirmed: dict[str, list[str]] = {}
+    missing = 0
+    for generator in generators:
+        row = _row(generator)
+        rows.append(row)
+        missing += _missing_ratings(generator, plan)
+        if row["confirmation"] is None:
+            name = f"claim {row['claim']}, {generator.kpi.name}"
+            unconfirmed.setdefault(_why_unconfirmed(generator, plan), []).append(name)
+    _adjust([row["confirmation"] for row in rows if row["confirmation"]])
+    warnings = [f"{reason}: {some_of(names)}." for reason, names in unconfirmed.items()]
+    if missing:
+        warnings.append(
+            f"Missing: {count(missing, 'rating')} with no valid reply. Each mean is of the "
+            "personas who answered, so it can shift with who is missing."
+        )
+    if repeats := sum(map(_repeated_texts, generators)):
+        warnings.append(
+            f"In the confirmation, {count(repeats, 'fresh text')} repeated another from the same "
+            "prompt, so the interval reflects fewer texts than were drawn. Check the generator's "
+            "temperature."
+        )
+    return rows, warnings + _gate_warnings(run, generators, rows)
+
+
+def headline(run: Run, rows: list[Row]) -> Row | None:
+    """The mean confirmed gain of all its generators, once all are done. Never a peak."""
+    from analysis.evaluation.confirmation import mean_gain
+
+    if any(row["stage"] != Generator.Stage.DONE for row in rows):
+        return None
+    stored = run.generators.values_list("confirmation_scores", flat=True)
+    tested = [_fresh_means(scores) for scores in stored if scores]
+    found = mean_gain(tested, unchanged=len(rows) - len(tested))
+    figures = asdict(found) if found else dict.fromkeys(("gain", "low", "high", "p"))
+    result = "no gain shown"
+    if found and not found.low <= 0 <= found.high:
+        result = "gain" if found.gain > 0 else "loss"
+    return {"result": result, **figures, "generators": len(rows), "tested": len(tested)}
+
+
+def _row(generator: Generator) -> Row:
+    best = best_iteration(generator)
+    return {
+        "number": generator.number,
+        "claim": generator.claim.key,
+        "kpi": generator.brief["target"],
+        "technique": generator.technique.key,
+        "style": generator.style.key,
+        "stage": generator.stage,
+        "scores": target_means(generator),
+        "best_iteration": best and best.number,
+        "best_text": best and best.text,
+        "blocked_iterations": [index + 1 for index in blocked_indexes(generator)],
+        "confirmation": _confirmation(generator),
+    }
+
+
+def _confirmation(generator: Generator) -> Row | None:
+    from analysis.evaluation.confirmation import welch_gain
+
+    if generator.stage != Generator.Stage.DONE or not generator.confirmation_scores:
+        return None
+    first, best = _fresh_means(generator.confirmation_scores)
+    if (gain := welch_gain(first, best)) is None:
+        return None
+    blocked = {
+        f"{source}_blocked": sum(score.get("blocked", False) for score in scores)
+        for source, scores in generator.confirmation_scores.items()
+    }
+    return asdict(gain) | {"first_scores": first, "best_scores": best, **blocked}
+
+
+def _fresh_means(scores: dict[str, list[Row]]) -> tuple[list[float], list[float]]:
+    return [each["mean"] for each in scores["first"]], [each["mean"] for each in scores["best"]]
+
+
+def _gate_warnings(run: Run, generators: list[Generator], rows: list[Row]) -> list[str]:
+    warnings = []
+    sourced = {each.claim.key: bool(passages_in(run, each.claim_id)) for each in generators}
+    if not any(sourced.values()) or is_dry(run):
+        warnings.append("The texts' facts were not checked.")
+    elif bare := [key for key, has_sources in sourced.items() if not has_sources]:
+        warnings.append(f"Facts were not checked for the claims with no sources: {some_of(bare)}.")
+    if not Checks.of(run).toxicity_model:
+        warnings.append("The texts' toxicity was not checked.")
+    if blocked := sum(len(row["blocked_iterations"]) for row in rows):
+        warnings.append(f"The gate blocked {count(blocked, 'text')} from being the best.")
+    return warnings
+
+
+def _adjust(confirmations: list[Row]) -> None:
+    from analysis.evaluation.confirmation import benjamini_hochberg
+
+    adjusted = benjamini_hochberg([confirmation["p"] for confirmation in confirmations])
+    for confirmation, p in zip(confirmations, adjusted, strict=True):
+        confirmation["p_adjusted"] = p
+
+
+def _why_unconfirmed(generator: Generator, plan: Plan) -> str:
+    if generator.stage != Generator.Stage.DONE:
+        return "Not finished"
+    if not plan.rules.confirmation_texts:
+        return "No confirmation was asked for, so no gain is shown"
+    if best_iteration(generator) is None:
+        return "No text passed the gate, so the first prompt stands"
+    first, best = first_and_best(generator)
+    if first == best:
+        return "The first prompt was the best, so there is no gain to confirm"
+    return "The fresh texts' scores do not vary, so a gain has no interval"
+
+
+def _missing_ratings(generator: Generator, plan: Plan) -> int:
+    target = generator.brief["target"]
+    scores = [iteration.scores[target] for iteration in generator.iterations.all()]
+    fresh = [score for drawn in generator.confirmation_scores.values() for score in drawn]
+    asked = len(scores) * len(plan.readers) + len(fresh) * len(plan.confirmers)
+    return asked - sum(score["n"] for score in [*scores, *fresh])
+
+
+def _repeated_texts(generator: Generator) -> int:
+    sides = generator.confirmation_scores.values()
+    drawn = [[score["fingerprint"] for score in side if "fingerprint" in score] for side in sides]
+    return sum(len(side) - len(set(side)) for side in drawn)

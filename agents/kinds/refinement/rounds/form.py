@@ -1,0 +1,52 @@
+"""The form that starts another round."""
+
+from typing import Any
+
+from django import forms
+
+from agents.kinds.forms import StudyForm
+from agents.kinds.refinement.follow_up.generators import require_refinement
+from agents.kinds.refinement.form import LoopForm, loop_values
+from agents.kinds.refinement.rounds.launch import PURPOSE, feedback_studies, launch_round, next_seed
+from agents.kinds.refinement.rounds.lineage import round_of
+from agents.models import Run
+from agents.runs.forms import shared_values
+from agents.runs.launch import Setup
+from annotation.models import Study
+
+
+class RoundForm(StudyForm, LoopForm):
+    heading = "Refine again with human feedback"
+    intro = (
+        "Each generator goes on from its best prompt. Its manager is told which pairs it lost, "
+        "which texts were flagged, and the comments of annotators who agreed to share them. The "
+        "run ends by drafting the next validation study."
+    )
+
+    feedback = forms.ModelMultipleChoiceField(
+        Study.objects.none(), widget=forms.CheckboxSelectMultiple, label="Feedback from"
+    )
+    field_order = ["model", "panel", "feedback", "iterations", "patience", "confirm"]
+
+    def prepare(self) -> dict[str, Any]:
+        parent = require_refinement(self.parent, PURPOSE)
+        studies = feedback_studies(parent)
+        self.limit_choices(
+            panel=self.topic.panels.all(),
+            feedback=Study.objects.filter(pk__in=[each.pk for each in studies]),
+        )
+        self.fields["name"].label = "Name of the next study"
+        return {
+            **shared_values(parent),
+            **loop_values(parent),
+            "feedback": studies,
+            "name": f"Validation of round {round_of(parent) + 1}",
+            "annotators": studies[-1].annotator_count,
+            "allocation": studies[-1].allocation,
+            "seed": next_seed(parent),
+        }
+
+    def create(self, setup: Setup) -> Run:
+        data = self.cleaned_data
+        chosen = data["panel"], self.rules(), self.checks(setup.user_id), self.study()
+        return launch_round(self.parent, setup, *chosen, list(data["feedback"]))

@@ -1,0 +1,126 @@
+"""Start another round: from a run's best prompts, with its annotators' feedback."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from itertools import count
+
+from django.db import transaction
+
+from agents.checks.gates import Checks
+from agents.checks.sources import writer_sources
+from agents.kinds.refinement.follow_up.by_source import TEXTS_PER_PROMPT, start_source_study
+from agents.kinds.refinement.follow_up.generators import (
+    generator_templates,
+    generators_of,
+    require_refinement,
+)
+from agents.kinds.refinement.launch import plan_for
+from agents.kinds.refinement.records import first_and_best
+from agents.kinds.refinement.rounds.feedback import Feedback, anonymous_words, gather
+from agents.kinds.refinement.rounds.lineage import judged_studies_of, round_of
+from agents.loop.plan import Plan, Rules
+from agents.models import Generator, Panel, PromptVersion, Quote, Run
+from agents.runs.launch import Setup, launch
+from annotation.errors import InputError
+from annotation.models import Participant, Study
+
+PURPOSE = "Another round"
+# The next study takes these from the last, so that its annotators are told the same.
+CARRIED_OVER = (
+    *("consent_text", "instructions", "background_questions", "debrief", "language"),
+    *("judges_per_pair", "anchor_pairs", "practice_pairs", "check_pairs", "check_text"),
+    *("screen_out_after", "repeat_pairs", "min_seconds"),
+)
+
+
+def feedback_studies(parent: Run | None) -> list[Study]:
+    parent = require_refinement(parent, PURPOSE)
+    if studies := list(judged_studies_of(parent)):
+        return studies
+    raise InputError(
+        f"{PURPOSE} needs people's feedback, and no validation study of run {parent.pk} has been "
+        "judged yet."
+    )
+
+
+def next_seed(parent: Run) -> int:
+    """Another than the last round's, or a model that honours seeds would repeat its luck."""
+    return (parent.seed + 1) % 2**31
+
+
+@transaction.atomic
+def launch_round(
+    parent: Run | None,
+    setup: Setup,
+    panel: Panel | None,
+    rules: Rules,
+    checks: Checks,
+    study: Study,
+    feedback_from: Sequence[Study] = (),
+    approve: bool = False,
+) -> Run:
+    """`study` is the next validation: unsaved, with its name, annotators, allocation and seed."""
+    parent = require_refinement(parent, PURPOSE)
+    studies = _chosen_studies(parent, feedback_from)
+    # With these locks, a withdrawal either comes first or finds the quotes that are saved here.
+    list(
+        Participant.objects.filter(study__in=studies).select_for_update(no_key=True).order_by("pk")
+    )
+    for name in CARRIED_OVER:
+        setattr(study, name, getattr(studies[-1], name))
+    start_source_study(study, parent, setup, TEXTS_PER_PROMPT)
+    earlier = generators_of(parent)
+    plan = plan_for(parent.topic, setup, panel, Plan.from_dict(parent.inputs).qualities, rules)
+    inputs = {
+        "panel": str(panel),
+        "panel_id": panel and panel.pk,
+        **asdict(plan),
+        **checks.inputs(each.claim_id for each in earlier),
+        "templates": generator_templates(parent),
+        "approve": approve,
+        "round": round_of(parent) + 1,
+        "feedback_studies": [each.pk for each in studies],
+    }
+    run = launch(Run.Kind.REFINEMENT, parent.topic, setup, inputs, parent=parent, study=study)
+    sources, numbers = writer_sources([each.claim for each in earlier]), count(1)
+    for before in earlier:
+        feedback = gather(before, studies, setup.seed)
+        _add_generator(run, before, sources[before.claim_id], feedback, numbers)
+    return run
+
+
+def _chosen_studies(parent: Run, wanted: Sequence[Study]) -> list[Study]:
+    judged = feedback_studies(parent)
+    for study in wanted:
+        if study not in judged:
+            raise InputError(f"{study.slug} is not a judged validation study of run {parent.pk}.")
+    studies = [study for study in judged if study in wanted or not wanted]
+    for study in studies:
+        if (study.rehearsal or study.simulated) and not parent.is_rehearsal:
+            raise InputError(f"{study.slug} is a dry run, so it cannot guide a real refinement.")
+    return studies
+
+
+def _add_generator(
+    run: Run, before: Generator, sources: list[str], feedback: Feedback, numbers: Iterator[int]
+) -> None:
+    """The fixed part stays as it was, but for the claim's present sources."""
+    same = ("number", "claim_id", "kpi_id", "technique_id", "style_id")
+    generator = run.generators.create(
+        **{name: getattr(before, name) for name in same},
+        brief=before.brief | {"sources": sources},
+        testimony=feedback.stored,
+    )
+    best = first_and_best(before)[1]
+    PromptVersion.objects.create(generator=generator, parent=best, number=1, guidance=best.guidance)
+    Quote.objects.bulk_create(
+        Quote(
+            generator=generator,
+            participant=answer.participant,
+            number=next(numbers),
+            words=anonymous_words(answer),
+            reply_a=answer.left.text,
+            reply_b=answer.right.text,
+        )
+        for answer in feedback.commented
+    )

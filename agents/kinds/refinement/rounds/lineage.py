@@ -1,0 +1,69 @@
+"""Which round a refinement is, which studies tested it, and what it was told."""
+
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.urls import reverse
+
+from agents.kinds.refinement.follow_up.generators import generators_of, offer, unchanged_warnings
+from agents.models import Quote, Run
+from agents.runs.jobs import NextStep
+from analysis.phrases import count
+from annotation.models import Assignment, Study
+
+BY_SOURCE = (Run.Kind.VALIDATION,)
+EITHER_DESIGN = (*BY_SOURCE, "gap-validation")
+
+
+def round_of(refinement: Run) -> int:
+    return refinement.inputs.get("round", 1)
+
+
+def studies_of(refinement: Run, kinds: tuple[str, ...] = EITHER_DESIGN) -> QuerySet[Study]:
+    """The validation studies of its prompts, oldest first. A later round drafts its own."""
+    writers = Run.objects.filter(Q(pk=refinement.pk) | Q(parent=refinement, kind__in=kinds))
+    return Study.objects.filter(pk__in=writers.values("study")).order_by("pk")
+
+
+def judged_studies_of(refinement: Run) -> QuerySet[Study]:
+    answers = Assignment.objects.filter(done=True, participant__excluded=False)
+    judged = [
+        each.pk for each in studies_of(refinement) if answers.filter(pair__study=each).exists()
+    ]
+    return Study.objects.filter(pk__in=judged).order_by("pk")
+
+
+def round_report(run: Run) -> dict[str, Any]:
+    """Its keys of a refinement's report. They count annotators' words, and hold none."""
+    if run.parent_id is None:
+        return {"round": 1, "warnings": []}
+    told = list(run.generators.values_list("testimony", flat=True))
+    feedback = {name: sum(len(each[name]) for each in told) for name in ("losses", "flags")}
+    for name in ("comments", "comments_unshared", "left_out"):
+        feedback[name] = sum(each[name] for each in told)
+    erased = feedback["comments"] - Quote.objects.filter(generator__run=run).count()
+    notes = (
+        (feedback["comments_unshared"], "comment", "Kept from the model, for lack of consent"),
+        (feedback["left_out"], "item", "Left out of the feedback, to keep prompts short"),
+        (erased, "comment", "Erased since, on an annotator's withdrawal"),
+    )
+    warnings = [f"{why}: {count(number, noun)}." for number, noun, why in notes if number]
+    if run.status == Run.Status.DONE:
+        warnings += unchanged_warnings(generators_of(run), "Their pairs count in no win rate.")
+    return {
+        "round": round_of(run),
+        "from_run": run.parent_id,
+        "study": run.study and run.study.slug,
+        "feedback": feedback | {"comments_erased": erased},
+        "warnings": warnings,
+    }
+
+
+def next_steps(run: Run) -> list[NextStep]:
+    if run.status != Run.Status.DONE or not judged_studies_of(run).exists():
+        return []
+    rates = reverse("admin:topic_rounds", args=[run.topic_id])
+    return [
+        *offer(run, run.kind, "Refine again with human feedback", "annotation.add_study"),
+        NextStep("Win rate by round", rates, permissions=["annotation.view_study"]),
+    ]

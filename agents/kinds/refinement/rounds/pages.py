@@ -1,0 +1,23 @@
+"""A topic's win rates, round by round."""
+
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+
+from agents.kinds.refinement.rounds.win_rates import COLUMNS, win_rate_document, win_rates
+from annotation.admin.pages import Page, csv_download, show
+from annotation.models import Topic
+
+
+def rounds(request: HttpRequest, topic: Topic) -> HttpResponse:
+    rows = win_rates(topic)
+    context = {"topic": topic, "document": win_rate_document(topic, rows) if rows else None}
+    return show(request, "admin/pages/rounds.html", f"Rounds: {topic}", topic, **context)
+
+
+def rounds_file(request: HttpRequest, topic: Topic) -> StreamingHttpResponse:
+    return csv_download(f"{topic.slug}-rounds", COLUMNS, win_rates(topic))
+
+
+PAGES = [
+    Page("<int:pk>/rounds/", rounds, "topic_rounds", "annotation.view_study"),
+    Page("<int:pk>/rounds.csv", rounds_file, "topic_rounds_file", "annotation.view_study"),
+]

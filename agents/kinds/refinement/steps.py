@@ -1,0 +1,140 @@
+"""A refinement run's steps: its generators iterate, and then confirm, side by side."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import Count
+
+from agents.checks.gates import load_classifier
+from agents.kinds.refinement.follow_up import by_source
+from agents.kinds.refinement.follow_up.generators import gate_of
+from agents.kinds.refinement.records import (
+    blocked_indexes,
+    first_and_best,
+    load_history,
+    load_human_feedback,
+    save_iteration,
+    target_means,
+)
+from agents.loop.confirmation import fresh_score
+from agents.loop.gate import Gate
+from agents.loop.history import FinishedIteration, should_stop
+from agents.loop.iteration import iterate
+from agents.loop.parallel import Turn, side_by_side
+from agents.loop.plan import Plan, Rules
+from agents.models import Generator, Run
+from agents.roles.crew import Crew
+from agents.roles.materials import Brief, Score
+from agents.runs.lease import Lease
+
+Stage = Generator.Stage
+SOURCES = ("first", "best")
+
+
+def step(run: Run, crew: Crew, lease: Lease) -> bool:
+    plan = Plan.from_dict(run.inputs)
+    unfinished = run.generators.exclude(stage=Stage.DONE)
+    if drafts_study(run) and not unfinished.exists():
+        return by_source.step(run, crew, lease)
+    load_classifier(run)
+    # The least advanced first, so that all end together and no slot idles for a straggler.
+    generators = sorted(
+        unfinished.annotate(iterated=Count("iterations")),
+        key=lambda generator: (
+            _steps_done(generator, generator.iterated, plan.rules),
+            generator.pk,
+        ),
+    )
+
+    def turn(generator: Generator) -> Turn[Any]:
+        advance = _iterate if generator.stage == Stage.REFINING else _confirm
+        return advance(generator, plan, crew, lease, gate_of(run, generator))
+
+    side_by_side(generators, turn, _generators_at_once(crew.concurrency, len(plan.readers)))
+    return unfinished.exists() or drafts_study(run)
+
+
+def progress(run: Run) -> tuple[int, int]:
+    """Steps that an early stop has saved count as done."""
+    rules = Rules(**run.inputs["rules"])
+    generators = run.generators.annotate(iterated=Count("iterations"))
+    done = sum(_steps_done(generator, generator.iterated, rules) for generator in generators)
+    drafted, to_draft = by_source.progress(run) if drafts_study(run) else (0, 0)
+    total = (rules.iterations + rules.confirmation_texts) * len(generators)
+    return done + drafted, total + to_draft
+
+
+def drafts_study(run: Run) -> bool:
+    """A later round ends by writing its validation study, unless that draft has been deleted."""
+    return Run.objects.filter(pk=run.pk, study__isnull=False).exists()
+
+
+def _steps_done(generator: Generator, iterated: int, rules: Rules) -> int:
+    if generator.stage == Stage.REFINING:
+        return iterated
+    if generator.stage == Stage.CONFIRMING:
+        return rules.iterations + len(generator.confirmation_scores["first"])
+    return rules.iterations + rules.confirmation_texts
+
+
+def _generators_at_once(concurrency: int, panel_size: int) -> int:
+    """Enough generators at once to keep every slot busy. More would only add threads."""
+    mean_calls_at_once = (panel_size + 3) / 4
+    return min(concurrency, math.ceil(2 * concurrency / mean_calls_at_once))
+
+
+def _iterate(
+    generator: Generator, plan: Plan, crew: Crew, lease: Lease, gate: Gate | None
+) -> Turn[FinishedIteration]:
+    history, human_feedback = load_history(generator), load_human_feedback(generator)
+    prompt = generator.prompts.latest("number")
+    brief = Brief(**generator.brief)
+
+    def ask() -> FinishedIteration:
+        name = generator.call_name
+        return iterate(crew, plan, name, brief, prompt.guidance, history, gate, human_feedback)
+
+    def save(finished: FinishedIteration) -> bool:
+        with lease.fenced():
+            save_iteration(prompt, len(history) + 1, finished)
+            blocked = blocked_indexes(generator) if gate else []
+            if should_stop(target_means(generator), plan.rules, blocked):
+                _stop_refining(generator, plan.rules)
+        return generator.stage != Stage.DONE
+
+    return Turn(ask, save)
+
+
+def _stop_refining(generator: Generator, rules: Rules) -> None:
+    first, best = first_and_best(generator)
+    generator.stage = Stage.DONE
+    if rules.confirmation_texts and best != first:
+        generator.stage = Stage.CONFIRMING
+        generator.confirmation_scores = {source: [] for source in SOURCES}
+    generator.save()
+
+
+def _confirm(
+    generator: Generator, plan: Plan, crew: Crew, lease: Lease, gate: Gate | None
+) -> Turn[list[Score]]:
+    """A draw has a text from each prompt, so that a model which drifts favours neither."""
+    scores = generator.confirmation_scores
+    draw = len(scores["first"]) + 1
+    prompts = dict(zip(SOURCES, first_and_best(generator), strict=True))
+
+    def score(source: str) -> Score:
+        name = f"{generator.call_name}/confirm-{source}-{draw}"
+        brief = Brief(**generator.brief)
+        return fresh_score(crew, plan, name, brief, prompts[source].guidance, gate)
+
+    def save(drawn: list[Score]) -> bool:
+        for source, found in zip(SOURCES, drawn, strict=True):
+            scores[source].append(asdict(found))
+        if draw == plan.rules.confirmation_texts:
+            generator.stage = Stage.DONE
+        with lease.fenced():
+            generator.save()
+        return generator.stage != Stage.DONE
+
+    return Turn(lambda: crew.each(score, SOURCES), save)

@@ -1,0 +1,146 @@
+"""Turn a researcher's choices into a simulation, with a copy of all that it will use."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any
+
+from django.db import transaction
+
+from agents.kinds.readers import readers_in, stored_readers, typical_tokens
+from agents.kinds.refinement.follow_up.generators import (
+    generator_templates,
+    generators_of,
+    kpi_names,
+    parent_of,
+    require_refinement,
+    writing_demand,
+)
+from agents.kinds.simulation.roles import (
+    RATER,
+    VANILLA,
+    VANILLA_CHARACTERS,
+    default_question,
+    giveaway_in,
+)
+from agents.models import Generator, Panel, Run
+from agents.runs.launch import Setup, launch
+from agents.runs.workload import BYTES_PER_TOKEN, Demand, Workload, tokens_in
+from annotation.errors import InputError
+from annotation.models import Claim
+
+KIND = "simulation"
+SCORE_TOKENS = 8
+SHORTEST_VANILLA = 100
+
+
+@dataclass(frozen=True)
+class Design:
+    # None keeps the refinement's own personas.
+    panel: Panel | None = None
+    # Empty takes all the refinement's claims.
+    claims: Sequence[Claim] = ()
+    texts_each: int = 3
+    max_characters: int = VANILLA_CHARACTERS
+    # By KPI slug: what raters are asked about a claim.
+    questions: Mapping[str, str] = field(default_factory=dict)
+
+
+def default_questions(refinement: Run) -> dict[str, str]:
+    """For the KPIs that it refined."""
+    refined = {brief["target"] for brief in refinement.generators.values_list("brief", flat=True)}
+    names = kpi_names(refinement)
+    return {slug: default_question(slug, name) for slug, name in names.items() if slug in refined}
+
+
+@transaction.atomic
+def launch_simulation(parent: Run | None, setup: Setup, design: Design) -> Run:
+    parent = require_refinement(parent, "A simulation")
+    if design.texts_each < 1 or design.max_characters < SHORTEST_VANILLA:
+        raise InputError(
+            f"Ask for at least 1 text, and allow {SHORTEST_VANILLA} characters or more."
+        )
+    questions = default_questions(parent)
+    if unknown := set(design.questions) - set(questions):
+        raise InputError(f"Run {parent.pk} refined no KPI {min(unknown)!r}.")
+    if not all(question.strip() for question in design.questions.values()):
+        raise InputError("A question cannot be empty.")
+    inputs = {
+        "templates": generator_templates(parent),
+        "claims": _claims(parent, design.claims),
+        # A list, since PostgreSQL does not keep the order of a JSON object's keys.
+        "questions": list((questions | dict(design.questions)).items()),
+        "texts_each": design.texts_each,
+        "max_characters": design.max_characters,
+        **_panel(parent, setup, design.panel),
+    }
+    run = launch(KIND, parent.topic, setup, inputs, parent=parent)
+    prompts = {f"The prompt {name}": run.inputs["templates"][name] for name in RATER.templates}
+    prompts |= {f"The question on {slug}": text for slug, text in inputs["questions"]}
+    if found := giveaway_in(prompts):
+        raise InputError(
+            f"{found[0]} says {found[1]!r}. Raters must not be told what a text is for: reword it."
+        )
+    return run
+
+
+def generators_in(run: Run) -> list[Generator]:
+    claims = {claim["id"] for claim in run.inputs["claims"]}
+    return [each for each in generators_of(parent_of(run)) if each.claim_id in claims]
+
+
+def planned(run: Run) -> tuple[int, int]:
+    """How many texts and ratings the run makes in all."""
+    inputs = run.inputs
+    claims, kpis, texts = len(inputs["claims"]), len(inputs["questions"]), inputs["texts_each"]
+    return claims * texts * (1 + kpis), claims * kpis * (1 + 2 * texts) * len(inputs["readers"])
+
+
+def estimate(run: Run) -> Workload:
+    inputs = run.inputs
+    texts, claims = inputs["texts_each"], inputs["claims"]
+    a_text = inputs["max_characters"] // BYTES_PER_TOKEN
+    a_claim = round(fmean(tokens_in(claim["text"]) for claim in claims))
+    writing = tokens_in(*VANILLA.templates.values(), claims[0]["stance"]) + 2 * a_claim + a_text
+    rating = tokens_in(*RATER.templates.values()) + typical_tokens(readers_in(inputs))
+    demands = [
+        writing_demand(run, generators_in(run), texts),
+        Demand(VANILLA.name, texts * len(claims), writing, a_text),
+        Demand(RATER.name, planned(run)[1], rating + a_claim + a_text, SCORE_TOKENS),
+    ]
+    return Workload(demands, longest_chain=len(claims) * (texts + 1))
+
+
+def _claims(parent: Run, chosen: Sequence[Claim]) -> list[dict[str, Any]]:
+    """With the wording that the generators answered, whatever it is now."""
+    refined = {
+        each.claim_id: {
+            "id": each.claim_id,
+            "key": each.claim.key,
+            "text": each.brief["claim"],
+            "stance": each.brief["stance"],
+        }
+        for each in parent.generators.select_related("claim")
+    }
+    for claim in chosen:
+        if claim.pk not in refined:
+            raise InputError(f"Run {parent.pk} did not refine claim {claim.key}.")
+    wanted = {claim.pk for claim in chosen} or set(refined)
+    return [claim for claim in refined.values() if claim["id"] in wanted]
+
+
+def _panel(parent: Run, setup: Setup, panel: Panel | None) -> dict[str, Any]:
+    if panel is None:
+        readers, name = parent.inputs["readers"], parent.inputs["panel"]
+    else:
+        panel.check_fit_for(setup.profile)
+        readers, name = stored_readers(panel.personas.all()), str(panel)
+        if not readers:
+            raise InputError(f"The panel {panel} has no personas. Add some first.")
+    guides = {reader["summary"] for reader in parent.inputs["readers"]}
+    return {
+        "panel": name,
+        "panel_id": panel and panel.pk,
+        "readers": readers,
+        "guided_refinement": any(reader["summary"] in guides for reader in readers),
+    }

@@ -1,0 +1,181 @@
+"""What the commands that start or continue a run share."""
+
+import signal
+import threading
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, ClassVar
+
+from django.core.management import CommandError
+from django.db import DatabaseError, connection, transaction
+from tqdm import tqdm
+
+from agents.models import ModelProfile, Run
+from agents.runs import control, engine
+from agents.runs.cost.budget import Budget
+from agents.runs.cost.estimate import preview
+from agents.runs.cost.phrases import estimate_in_words
+from agents.runs.jobs import JOBS
+from agents.runs.launch import Setup
+from agents.runs.lease import Lease, claim
+from annotation.errors import InputError
+from annotation.management.base import DomainCommand, find
+
+
+class RunCommand(DomainCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--foreground", action="store_true", help="do the work here, with no worker"
+        )
+
+    def start(self, queue_run: Callable[[], Run], foreground: bool) -> Run:
+        # In one transaction, so that no worker can claim a foreground run first.
+        with transaction.atomic():
+            run = queue_run()
+            lease = claim(run.pk) if foreground else None
+            if lease is None:
+                control.nudge(run.pk)
+        self.stdout.write(str(run.pk))
+        self.stdout.flush()
+        if run.is_rehearsal:
+            self.note("Rehearsal: a dry run whose texts and scores are placeholders.")
+        if lease is None:
+            self.note(f"Queued for a worker. To do it here: cnstudy resume {run.pk} --foreground")
+        else:
+            self._work_here(run, lease)
+        return run
+
+    def _work_here(self, run: Run, lease: Lease) -> None:
+        with self._stopping_gently(), _progress_bar(run):
+            interrupted = engine.work(lease, go_on=lambda run: True)
+        if interrupted:
+            # Left queued, a worker would go on spending after the user said stop.
+            control.pause(run)
+        run.refresh_from_db()
+        if run.status in Run.ACTIVE:
+            raise CommandError(f"Run {run.pk} has been taken over by another process.")
+        if run.status != Run.Status.DONE:
+            resumable = run.status in Run.RESUMABLE
+            advice = f"To go on: cnstudy resume {run.pk} --foreground" if resumable else ""
+            lines = (f"Run {run.pk} is {run.status}.", run.message, advice)
+            raise CommandError("\n".join(filter(None, lines)))
+
+    @contextmanager
+    def _stopping_gently(self) -> Iterator[None]:
+        def stop(number: int, frame: object) -> None:
+            engine.stopping.set()
+            signal.signal(number, signal.SIG_DFL)
+            self.note("\nSaving the calls in flight. Press Ctrl-C again to drop them.")
+
+        previous = {
+            number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)
+        }
+        try:
+            yield
+        finally:
+            engine.stopping.clear()
+            for number, handler in previous.items():
+                signal.signal(number, handler)
+
+
+@contextmanager
+def _progress_bar(run: Run) -> Iterator[None]:
+    """Drawn by a thread of its own, since a step can take minutes."""
+    ended = threading.Event()
+
+    def draw() -> None:
+        progress = JOBS[run.kind].progress
+        try:
+            done, total = progress(Run.objects.get(pk=run.pk))
+            with tqdm(desc=str(run), initial=done, total=total, unit="step") as bar:
+                is_last = False
+                while not is_last:
+                    is_last = ended.wait(1)
+                    with suppress(DatabaseError):
+                        done, bar.total = progress(Run.objects.get(pk=run.pk))
+                        bar.update(done - bar.n)
+        finally:
+            connection.close()
+
+    drawer = threading.Thread(target=draw, name="cnstudy-progress", daemon=True)
+    drawer.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        drawer.join()
+
+
+class ControlCommand(DomainCommand):
+    action: Callable[[Run], None]
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("id", type=int)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        run = find(Run.objects.all(), "pk", options["id"])
+        self.action(run)
+        self.stdout.write(f"{run} is {run.status}.")
+
+
+class LaunchCommand(RunCommand):
+    """A kind adds its own arguments, and `create`."""
+
+    kind: ClassVar[str]
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        if roles := [role.name for role in JOBS[self.kind].roles]:
+            parser.add_argument("--model", required=True, metavar="NAME")
+            parser.add_argument(
+                "--role-model",
+                action="append",
+                metavar="ROLE=NAME",
+                help=f"another model for one of: {', '.join(roles)}",
+            )
+            add_budget_arguments(parser)
+            parser.add_argument(
+                "--estimate", action="store_true", help="print calls, cost and time; start nothing"
+            )
+        parser.add_argument("--seed", type=int, default=0)
+        super().add_arguments(parser)
+
+    def create(self, setup: Setup, options: dict[str, Any]) -> Run:
+        """Call `launch`. An estimate rolls this back, so it must change only the database."""
+        raise NotImplementedError
+
+    def started(self, run: Run, options: dict[str, Any]) -> None:
+        """Called once the run is queued or, with --foreground, done."""
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        name = options.get("model")
+        setup = Setup(
+            None if name is None else find(ModelProfile.objects.all(), "name", name),
+            role_profiles(options.get("role_model")),
+            Budget(options.get("budget"), options.get("budget_calls")),
+            options["seed"],
+        )
+        if options.get("estimate"):
+            run, found = preview(lambda: self.create(setup, options))
+            self.stdout.write("\n".join(estimate_in_words(run, found)))
+        else:
+            run = self.start(lambda: self.create(setup, options), options["foreground"])
+            self.started(run, options)
+
+
+def add_budget_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--budget", type=float, metavar="USD", help="for the whole run")
+    parser.add_argument("--budget-calls", type=int, metavar="N", help="for the whole run")
+
+
+def role_profiles(choices: list[str] | None) -> dict[str, ModelProfile]:
+    pairs = assignments("--role-model", "ROLE=NAME", choices)
+    return {role: find(ModelProfile.objects.all(), "name", name) for role, name in pairs}
+
+
+def assignments(flag: str, form: str, values: list[str] | None) -> Iterator[tuple[str, str]]:
+    for value in values or []:
+        left, _, right = value.partition("=")
+        if not right:
+            raise InputError(f"{flag} takes {form}, and {value!r} is not that.")
+        yield left, right

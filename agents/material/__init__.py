@@ -1,0 +1,1 @@
+"""What runs start from: topic files, posts, personas and sources."""

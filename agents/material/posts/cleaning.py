@@ -1,0 +1,39 @@
+"""When two posts count as the same, and what of a post is worth reading."""
+
+import html
+import re
+import unicodedata
+
+from agents.material.handles import LINK_MARK, SOMEONE
+
+# A shorter post states no claim, and shows no style.
+FEWEST_WORDS = 3
+
+REPOST = re.compile(rf"\s*RT\s*{SOMEONE}\b:?", re.IGNORECASE)
+MASKS = re.compile(rf"{SOMEONE}\b|{re.escape(LINK_MARK)}")
+# Scripts that are written without spaces count a word to a character.
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+# Only these: a full unescape would turn "&copy=1" and "R&not" into signs.
+ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{2,6}|#x[0-9a-fA-F]{2,5});")
+
+
+def unescaped(text: str) -> str:
+    """Platforms' exports write & as &amp;."""
+    return ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+
+
+def is_repost(post: str) -> bool:
+    return bool(REPOST.match(post))
+
+
+def content(post: str) -> str:
+    """On one line, without its repost mark, mentions and links."""
+    if mark := REPOST.match(post):
+        post = post[mark.end() :]
+    return " ".join(MASKS.sub(" ", post).split())
+
+
+def words(post: str) -> tuple[str, ...]:
+    """Posts with the same words are duplicates, whatever their case, punctuation and links."""
+    return tuple(WORD.findall(unicodedata.normalize("NFKC", content(post)).casefold()))

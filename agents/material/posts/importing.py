@@ -1,0 +1,127 @@
+"""Import a file of posts. Handles become pseudonyms before anything is written."""
+
+import hashlib
+import json
+import unicodedata
+from dataclasses import dataclass
+from itertools import count as counting
+
+from django.db import transaction
+
+from agents.material.handles import mask_post, unlike_a_word
+from agents.material.posts.cleaning import FEWEST_WORDS, unescaped, words
+from agents.models import Post, PostSet
+from analysis.phrases import count
+from annotation.errors import InputError, validate
+from annotation.models import Topic
+from annotation.tables import cells
+from annotation.tables.ids import unify_ids
+from annotation.tables.reading import read_table
+from annotation.tables.table import Layout, Row, Table
+
+TEXT_NAMES = ("full_text", "post", "tweet", "content", "body", "message")
+# Exports often have several of these. The first that a file has is used.
+AUTHOR_COLUMNS = ("author", "handle", "username", "screen_name", "user", "author_id", "user_id")
+LAYOUT = Layout(
+    required=("text",), optional=AUTHOR_COLUMNS, aliases=dict.fromkeys(TEXT_NAMES, "text")
+)
+# What platforms show for an account that is gone. It is no one author.
+NOBODY = {"[deleted]", "[removed]", "anonymous", "unknown"}
+LONGEST_AUTHOR = 300
+
+
+@dataclass(frozen=True)
+class PostImport:
+    post_set: PostSet
+    is_new: bool
+    warnings: list[str]
+
+    def summary(self) -> str:
+        found = self.post_set
+        about = (
+            f"{count(found.size, 'post')} by {count(found.authors, 'named author')}, "
+            f"{found.different:,} of them different and long enough to use"
+        )
+        if self.is_new:
+            return f'Imported as "{found.name}": {about}.'
+        return f'Nothing was added. These are already there as "{found.name}": {about}.'
+
+
+def import_posts(content: bytes, filename: str, topic: Topic, name: str = "") -> PostImport:
+    """The file's own name is not kept, since it may hold a handle."""
+    table = read_table(content, filename, LAYOUT)
+    posts = _pseudonymised(table)
+    digest = hashlib.sha256(json.dumps([(p.author, p.text) for p in posts]).encode()).hexdigest()
+    different = _number_different(posts)
+    with transaction.atomic():
+        # The lock keeps two imports from taking one name.
+        stored = Topic.objects.select_for_update().get(pk=topic.pk).post_sets.all()
+        if same := stored.filter(digest=digest).first():
+            return PostImport(same, False, table.warnings)
+        taken = set(stored.values_list("name", flat=True))
+        names = (f"Posts {number}" for number in counting(1))
+        name = name.strip() or next(free for free in names if free not in taken)
+        if name in taken:
+            raise InputError(f"{topic} has other posts under the name {name!r}. Choose another.")
+        post_set = PostSet(
+            topic=topic,
+            name=name,
+            digest=digest,
+            size=len(posts),
+            different=different,
+            authors=len({post.author for post in posts} - {""}),
+        )
+        validate(post_set)
+        post_set.save()
+        for post in posts:
+            post.post_set = post_set
+        Post.objects.bulk_create(posts, batch_size=2000)
+    return PostImport(post_set, True, table.warnings)
+
+
+def _pseudonymised(table: Table) -> list[Post]:
+    columns = [name for name in AUTHOR_COLUMNS if table.values([name])]
+    column = columns[0] if columns else AUTHOR_COLUMNS[0]
+    if len(columns) > 1:
+        table.warnings.append(f"Authors were told apart by the column {table.headers[column]!r}.")
+    unify_ids(table, [column])
+    bare_handles = {_handle(value) for value in table.values(columns) if unlike_a_word(value)}
+    # Such as "." or "-", which stand for no author.
+    bare_handles = {handle for handle in bare_handles if any(map(str.isalnum, handle))}
+    pseudonyms = {"": ""}
+    posts = []
+
+    def read(row: Row) -> None:
+        # A spreadsheet that rounds long ids would make several people one.
+        handle = _handle(cells.key(row, column, LONGEST_AUTHOR))
+        if text := row.get("text"):
+            author = pseudonyms.setdefault(handle, f"Author {len(pseudonyms)}")
+            posts.append(Post(author=author, text=mask_post(unescaped(text), bare_handles)))
+
+    table.for_each(read)
+    if not posts:
+        raise InputError(f"The column {table.headers['text']!r} is empty in every row.")
+    if blank := len(table.rows) - len(posts):
+        table.warnings.append(f"Left out: {count(blank, 'row')} with no text.")
+    if columns and (unnamed := sum(not post.author for post in posts)):
+        table.warnings.append(
+            f"No author is named for {count(unnamed, 'post')}, which personas will not use."
+        )
+    return posts
+
+
+def _handle(value: str) -> str:
+    """Platforms ignore a handle's case."""
+    handle = unicodedata.normalize("NFKC", value).strip().removeprefix("@").casefold()
+    handle = handle.removeprefix("/u/").removeprefix("u/")
+    return "" if cells.is_missing(handle) or handle in NOBODY else handle
+
+
+def _number_different(posts: list[Post]) -> int:
+    seen: set[str] = set()
+    for post in posts:
+        own = words(post.text)
+        if len(own) >= FEWEST_WORDS and (line := " ".join(own)) not in seen:
+            post.place = len(seen)
+            seen.add(line)
+    return len(seen)

@@ -1,1 +1,0 @@
-"""Building a panel of personas from posts, and testing how faithful it is."""

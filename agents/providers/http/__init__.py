@@ -1,0 +1,1 @@
+"""What the providers that call a server share."""

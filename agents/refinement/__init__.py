@@ -1,1 +1,0 @@
-"""Refinement and validation as runs: how they start, step and report."""

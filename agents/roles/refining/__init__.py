@@ -1,0 +1,1 @@
+"""The roles that rate a text and rewrite its prompt."""

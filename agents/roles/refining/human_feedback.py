@@ -1,0 +1,110 @@
+"""What people made of a generator's texts, as its manager is told it.
+
+Comments are quoted as data, each in a numbered tag by which it can be erased from a stored call.
+"""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from agents.roles.prompts import bullets
+
+ERASED = "[Erased: the annotator withdrew.]"
+COMMENT_TAG = re.compile(r'<comment number="(\d{1,9})">([^<]*)</comment>')
+# Each ideograph or kana counts as a word.
+WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
+# So many words in a row are a copy. A shorter comment counts whole, down to the second number.
+COPIED_RUN, SHORTEST_COPY = 6, 4
+
+
+@dataclass(frozen=True)
+class Comment:
+    number: int
+    words: str
+    # The pair as it was shown, since a comment may speak of "A" and "B".
+    reply_a: str
+    reply_b: str
+
+
+@dataclass(frozen=True)
+class Loss:
+    """A pair in which most annotators chose against the text that the agents favoured."""
+
+    loser: str
+    winner: str
+    against: int
+    judged: int
+
+
+@dataclass(frozen=True)
+class Flag:
+    text: str
+    times: int
+
+
+@dataclass(frozen=True)
+class HumanFeedback:
+    losses: Sequence[Loss] = ()
+    flags: Sequence[Flag] = ()
+    comments: Sequence[Comment] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.losses or self.flags or self.comments)
+
+    def fields(self) -> dict[str, str]:
+        return {
+            "losses": bullets(
+                f"{_quoted(each.loser)} lost to {_quoted(each.winner)} "
+                f"({each.against} of {each.judged} chose the second)"
+                for each in self.losses
+            ),
+            "flags": bullets(f"{_quoted(each.text)} (flags: {each.times})" for each in self.flags),
+            "comments": bullets(map(_tagged, self.comments)),
+        }
+
+    def is_copied_in(self, text: str, common: Iterable[str] = ()) -> bool:
+        """Words that a comment itself took from the replies, or from `common`, are no copy."""
+        shown = [reply for each in self.comments for reply in (each.reply_a, each.reply_b)]
+        return copies(text, [each.words for each in self.comments], [*shown, *common])
+
+
+def copies(text: str, comments: Iterable[str], common: Iterable[str] = ()) -> bool:
+    written, known = _spaced(text), " | ".join(map(_spaced, common))
+    for comment in comments:
+        words = WORD.findall(comment.casefold())
+        length = max(min(len(words), COPIED_RUN), SHORTEST_COPY)
+        runs = (" ".join(words[at : at + length]) for at in range(len(words) - length + 1))
+        if any(f" {run} " in written and f" {run} " not in known for run in runs):
+            return True
+    return False
+
+
+def erase_comments(prompt: str, keep: Collection[int]) -> tuple[str, list[str]]:
+    """The prompt with only the comments of these numbers, and the words of those taken out."""
+    erased = []
+
+    def kept(tag: re.Match[str]) -> str:
+        if int(tag[1]) in keep:
+            return tag[0]
+        # A model's own text may look like a tag.
+        with suppress(ValueError, LookupError, TypeError):
+            erased.append(str(json.loads(tag[2])["comment"]))
+        return ERASED
+
+    return COMMENT_TAG.sub(kept, prompt), erased
+
+
+def _tagged(comment: Comment) -> str:
+    content = {"A": comment.reply_a, "B": comment.reply_b, "comment": comment.words}
+    return f'<comment number="{comment.number}">{_quoted(content)}</comment>'
+
+
+def _quoted(content: object) -> str:
+    """On one line, and unable to close a string or a tag."""
+    return json.dumps(content, ensure_ascii=False).replace("<", r"\u003c")
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(WORD.findall(text.casefold()))} "

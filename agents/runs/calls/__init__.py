@@ -1,0 +1,1 @@
+"""How a run's model calls are admitted, saved and counted."""

@@ -1,0 +1,1 @@
+"""The part of a report that every kind of run shares."""

@@ -1,0 +1,94 @@
+"""A run's state and results as JSON. It holds no persona material, prompt or raw call."""
+
+from collections import defaultdict
+
+from agents.models import Run
+from agents.runs.calls.ledger import total_usage, unanswered, usage_by_role
+from agents.runs.cost.money import dollars
+from agents.runs.jobs import JOBS, Report
+from agents.runs.snapshot.role_models import models_by_role
+from analysis.phrases import count
+
+REHEARSAL_WARNING = (
+    "Rehearsal: this run rests on a dry run. Its texts and scores are placeholders, and say "
+    "nothing about refinement or about any real model."
+)
+
+
+def run_report(run: Run) -> Report:
+    report, own = run_state(run), JOBS[run.kind].report(run)
+    return report | own | {"warnings": [*_warnings(report), *own.get("warnings", [])]}
+
+
+def run_state(run: Run) -> Report:
+    """The part that every kind shares."""
+    done, total = JOBS[run.kind].progress(run)
+    rows = usage_by_role(run)
+    return {
+        "run": run.pk,
+        "kind": run.kind,
+        "status": run.status,
+        "message": run.message,
+        "rehearsal": run.is_rehearsal,
+        "topic": run.topic.slug,
+        "provider": run.model_settings.get("provider"),
+        "model": run.model_settings.get("model_id"),
+        "role_models": {
+            role: {"provider": model.settings.provider, "model": model.settings.model_id}
+            for role, model in models_by_role(run).items()
+        },
+        "model_changes": run.model_changes,
+        "reported_models": sorted({row["model"] for row in rows if row["model"]}),
+        "template_versions": run.inputs.get("template_versions", {}),
+        "seed": run.seed,
+        "version": run.version,
+        "progress": {"done": done, "total": total},
+        "budget": {"dollars": run.budget_dollars, "calls": run.budget_calls},
+        "usage": total_usage(rows),
+        "usage_by_role": rows,
+        "unanswered": unanswered(run),
+    }
+
+
+def _warnings(report: Report) -> list[str]:
+    usage, doubtful = report["usage"], report["unanswered"]
+    warnings = [REHEARSAL_WARNING] if report["rehearsal"] else []
+    warnings += [
+        f"After {count(change['after_calls'], 'call')}, the {change['role']} changed from "
+        f"{change['from']} to {change['to']}. Results from before and after may not compare."
+        for change in report["model_changes"]
+    ]
+    if mixed := _mixed_models(report):
+        warnings.append(f"More than one model answered: {', '.join(mixed)}.")
+    if usage["invalid"]:
+        kinds = (
+            f"{usage[kind]:,} {kind}"
+            for kind in ("refused", "truncated", "malformed")
+            if usage[kind]
+        )
+        warnings.append(
+            f"{usage['invalid']:,} of {count(usage['calls'], 'call')} gave an invalid reply, "
+            f"which was not used: {', '.join(kinds)}."
+        )
+    if usage["unmetered"]:
+        warnings.append(
+            f"The server gave no token counts for {count(usage['unmetered'], 'call')}, so each is "
+            "counted at the most that it could cost."
+        )
+    if doubtful["maybe_charged"]:
+        cost = doubtful["maybe_cost"]
+        warnings.append(
+            f"The provider may have charged for {count(doubtful['maybe_charged'], 'request')} "
+            f"with no saved reply{f', up to {dollars(cost)}' if cost else ''}. A budget counts "
+            "them; the cost shown does not."
+        )
+    return warnings
+
+
+def _mixed_models(report: Report) -> list[str]:
+    """Models that answered in place of one another. Roles may differ by choice."""
+    answered: dict[str, set[str]] = defaultdict(set)
+    for row in report["usage_by_role"]:
+        if row["model"]:
+            answered[str(report["role_models"].get(row["role"]))].add(row["model"])
+    return sorted({model for models in answered.values() if len(models) > 1 for model in models})

@@ -1,0 +1,51 @@
+"""Which model plays each role in a run."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from agents.models import ModelProfile, RoleModel, Run
+from agents.providers.base import ModelSettings
+from agents.providers.prices import Prices
+from agents.runs.jobs import JOBS, Job
+
+
+@dataclass(frozen=True)
+class RunModel:
+    """The settings and prices are the run's own copy. The profile gives the limits."""
+
+    profile: ModelProfile
+    settings: ModelSettings
+    prices: Prices | None
+
+
+def snapshot(profile: ModelProfile | None) -> dict[str, Any]:
+    """The fields in which a run keeps its copy of a profile."""
+    prices = profile.prices() if profile else None
+    return {
+        "profile": profile,
+        "model_settings": asdict(profile.settings()) if profile else {},
+        "prices": asdict(prices) if prices else None,
+    }
+
+
+def models_by_role(run: Run) -> dict[str, RunModel]:
+    """By role."""
+    own = {row.role: row for row in run.role_models.select_related("profile")}
+    return {role.name: model_in(own.get(role.name, run)) for role in JOBS[run.kind].roles}
+
+
+def simplest_choice(
+    job: Job, profile: ModelProfile | None, role_profiles: Mapping[str, ModelProfile]
+) -> tuple[ModelProfile | None, Mapping[str, ModelProfile]]:
+    """The model of a run's only role is the run's model, and gets the credit for its results."""
+    if len(job.roles) == 1 and role_profiles:
+        return role_profiles[job.roles[0].name], {}
+    return profile, role_profiles
+
+
+def model_in(row: Run | RoleModel) -> RunModel:
+    if row.profile is None:
+        raise ValueError(f"{row} has no model.")
+    prices = Prices(**row.prices) if row.prices else None
+    return RunModel(row.profile, ModelSettings(**row.model_settings), prices)

@@ -1,1 +1,0 @@
-"""Studies for annotators that are drafted from the texts which a run already has."""

@@ -1,0 +1,1 @@
+"""Who compares which texts: balanced designs, planning and adaptive pairs."""

@@ -1,0 +1,130 @@
+"""Who compares which texts, and on which side. Needs only the standard library.
+
+Every design is for one claim, and gives each annotator `pairs_each` different pairs. Each text's
+left and right counts differ by at most 1, overall and for each annotator. With `n_texts - 1`
+different pairs or more, the comparison graph is connected. Showings come grouped by annotator, in
+random order. `label` names the claim in errors.
+"""
+
+import random
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from math import gcd
+
+from analysis.design.balanced_graphs import Pair, balanced_pairs, even_out, further_pairs
+from analysis.design.balanced_shares import chain_up, spread, walk
+from analysis.phrases import count
+
+# The note on a pair whose generator's best prompt was its first.
+UNCHANGED_PROMPT = "unchanged prompt"
+
+
+class DesignError(ValueError):
+    """The design asked for cannot exist."""
+
+
+@dataclass(frozen=True)
+class Showing:
+    """One pair as one annotator sees it. All three are indices from 0."""
+
+    annotator: int
+    left: int
+    right: int
+
+
+def disjoint_design(
+    n_texts: int, annotators: int, pairs_each: int, seed: int | str, label: str
+) -> list[Showing]:
+    """No pair goes to two people. Text counts differ by at most 1."""
+    return shared_design(n_texts, annotators, pairs_each, seed, label)
+
+
+def shared_design(
+    n_texts: int,
+    annotators: int,
+    pairs_each: int,
+    seed: int | str,
+    label: str,
+    *,
+    judges: int = 1,
+    anchors: int = 0,
+    existing: Collection[Pair] = (),
+) -> list[Showing]:
+    """Everyone gets the same `anchors` pairs. Each of their other pairs goes to `judges` people.
+
+    Without anchors, the numbers of pairs that texts are in differ by at most 1. With them, an
+    anchor's texts get fewer other pairs, so that showings are as even as the anchors allow.
+    `existing` pairs are not made again, and the texts in fewest of them come first.
+    """
+    own_each = pairs_each - anchors
+    _check_sizes(annotators, pairs_each, judges, anchors, label)
+    needed = anchors + annotators * own_each // judges
+    _check_room(n_texts, needed, len(existing), _sum(annotators, own_each, judges, anchors), label)
+    rng = random.Random(str(seed))
+    if existing:
+        pairs = further_pairs(n_texts, existing, needed, rng)
+    else:
+        pairs = balanced_pairs(n_texts, needed, rng, lead=anchors)
+        if anchors and judges == 1:
+            even_out(pairs, n_texts, anchors, annotators, rng)
+
+    dealt = _in_rounds(pairs[anchors:], own_each, judges, rng)
+    owners = [index // own_each for index in range(len(dealt))]
+    movable = len(dealt)
+    dealt += pairs[:anchors] * annotators
+    owners += [annotator for annotator in range(annotators) for _ in range(anchors)]
+    if judges < annotators:
+        spread(dealt, owners, n_texts, movable, rng)
+    showings = [Showing(owners[index], *pair) for index, pair in walk(dealt, owners, rng)]
+    rng.shuffle(showings)
+    return sorted(showings, key=lambda showing: showing.annotator)
+
+
+def _in_rounds(pairs: Sequence[Pair], share: int, rounds: int, rng: random.Random) -> list[Pair]:
+    """The pairs `rounds` times over, in an order in which any `share` in a row all differ."""
+    trail = chain_up(pairs, share, rng)
+    # Each round starts further on, or the same few annotators could share all their pairs.
+    step = min(max(share // rounds, 1), len(trail) - share)
+    starts = (turn * step % len(trail) for turn in range(rounds))
+    return [pair for start in starts for pair in trail[start:] + trail[:start]]
+
+
+def _check_sizes(annotators: int, pairs_each: int, judges: int, anchors: int, label: str) -> None:
+    if annotators < 1 or pairs_each < 1:
+        raise DesignError(
+            f"{annotators} x {pairs_each} gives {label} no pairs; "
+            "a design needs at least 1 annotator and 1 pair each"
+        )
+    if not 1 <= judges <= annotators:
+        raise DesignError(
+            f"{count(judges, 'annotator')} a pair cannot be done with {annotators} in all"
+        )
+    if not 0 <= anchors < pairs_each:
+        raise DesignError(
+            f"With {count(anchors, 'anchor')}, {count(pairs_each, 'pair')} a claim leave "
+            "annotators none of their own; use fewer anchors, or full overlap"
+        )
+    own_each = pairs_each - anchors
+    if annotators * own_each % judges:
+        step = judges // gcd(annotators, judges)
+        below = pairs_each - own_each % step
+        options = " or ".join(str(n) for n in (below, below + step) if n > anchors)
+        raise DesignError(
+            f"{annotators} x {own_each} is {annotators * own_each} showings, which do not divide "
+            f"into {judges} a pair; {options} pairs each would"
+        )
+
+
+def _sum(annotators: int, own_each: int, judges: int, anchors: int) -> str:
+    shared = f" at {judges} annotators a pair" if judges > 1 else ""
+    anchored = f" plus {count(anchors, 'anchor')}" if anchors else ""
+    return f"{annotators} x {own_each}{shared}{anchored}"
+
+
+def _check_room(n_texts: int, needed: int, used: int, design: str, label: str) -> None:
+    available = max(n_texts, 0) * (n_texts - 1) // 2 - used
+    if needed > available:
+        raise DesignError(
+            f"{design} needs {needed} pair{'s' * (needed != 1)}; {label} has {available}"
+            f"{' left' if used else ''} ({n_texts} text{'s' * (n_texts != 1)})"
+        )

@@ -1,0 +1,107 @@
+"""Simulated studies whose truth is known, for checking the statistics and trying out designs."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+
+from analysis.design.planning import TYPICAL, Spreads
+from analysis.judgments import prepare
+from analysis.ranking.effects.combinations import Contrasts
+from analysis.ranking.effects.model import centre
+from analysis.ranking.effects.tables import fit_each_kpi
+from analysis.results import Z_95
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    # Columns claim, text, technique, style, effect (the combination's) and strength.
+    texts: pd.DataFrame
+    # The log odds of choosing the left of two equal texts.
+    side: float = 0.0
+
+    @classmethod
+    def drawn(
+        cls,
+        rng: np.random.Generator,
+        *,
+        claims: int = 3,
+        techniques: int = 13,
+        styles: int = 10,
+        texts: int | None = None,
+        spreads: Spreads = TYPICAL,
+        side: float = 0.0,
+    ) -> Self:
+        """Each claim has `texts` texts, spread over the combinations; by default one of each."""
+        grid = (
+            rng.normal(0, spreads.technique, (techniques, 1))
+            + rng.normal(0, spreads.style, (1, styles))
+            + rng.normal(0, spreads.interaction, (techniques, styles))
+        )
+        n = texts or grid.size
+        cells = np.resize(rng.permutation(grid.size), claims * n)
+        effects = grid.ravel()[cells]
+        ids = {
+            "claim": np.repeat(np.arange(claims), n),
+            "text": np.tile(np.arange(n), claims),
+            "technique": cells // styles,
+            "style": cells % styles,
+        }
+        frame = (pd.DataFrame(ids) + 1).astype(str)
+        strengths = effects + rng.normal(0, spreads.text, len(cells))
+        return cls(frame.assign(effect=effects, strength=strengths), side)
+
+    def judge(
+        self, left: np.ndarray, right: np.ndarray, rng: np.random.Generator, kpi: str = "simulated"
+    ) -> pd.DataFrame:
+        """One annotator's judgments of pairs, which are given as rows of `texts`."""
+        strengths = self.texts["strength"].to_numpy()
+        p_left = special.expit(strengths[left] - strengths[right] + self.side)
+        columns = {"annotator": "1", "claim": self.texts["claim"].to_numpy()[left], "kpi": kpi}
+        for side, rows in (("left", left), ("right", right)):
+            columns[side] = self.texts["text"].to_numpy()[rows]
+            for factor in ("technique", "style"):
+                columns[f"{side}_{factor}"] = self.texts[factor].to_numpy()[rows]
+        return pd.DataFrame(columns).assign(left_chosen=rng.random(len(p_left)) < p_left)
+
+    def study(
+        self, annotators: int, pairs_each: int, rng: np.random.Generator, kpi: str = "simulated"
+    ) -> pd.DataFrame:
+        """Each annotator judges `pairs_each` random pairs a claim. Texts appear about equally."""
+        n_pairs, frames = annotators * pairs_each, []
+        for _, texts in self.texts.groupby("claim", sort=False):
+            per_round = len(texts) // 2
+            rounds = np.tile(texts.index, (-(-n_pairs // per_round), 1))
+            pairs = rng.permuted(rounds, axis=1)[:, : 2 * per_round].reshape(-1, 2)[:n_pairs]
+            owners = (np.arange(n_pairs) // pairs_each + 1).astype(str)
+            frames.append(self.judge(pairs[:, 0], pairs[:, 1], rng, kpi).assign(annotator=owners))
+        return pd.concat(frames, ignore_index=True)
+
+
+def recovery(world: World, judgments: pd.DataFrame) -> dict[str, float]:
+    """How near the effects model comes to the truth, from a linked study of one KPI."""
+    (fit,) = fit_each_kpi(prepare(judgments)[0]).values()
+    found = fit.layout.texts.merge(world.texts[["claim", "text", "strength"]])
+    truth = found["strength"] - found.groupby("claim")["strength"].transform("mean")
+    means = centre(fit.strengths, pd.factorize(found["claim"])[0])
+    text_margins = Z_95 * np.sqrt(fit.variances)
+    correlations = [
+        stats.spearmanr(means[s], truth[s]).statistic for s in fit.layout.claims.values()
+    ]
+
+    contrasts = Contrasts.of_combinations(fit)
+    cells = world.texts.drop_duplicates(["technique", "style"])
+    effects = contrasts.labels.merge(cells, on=["technique", "style"])["effect"]
+    errors = contrasts.matrix @ fit.shared - (effects - effects.mean())
+    margins = Z_95 * np.linalg.norm(contrasts.matrix @ fit.shared_root, axis=1)
+    side, side_sd = fit.side
+    return {
+        "effect_coverage": float((errors.abs() <= margins).mean()),
+        "text_coverage": float(((means - truth).abs() <= text_margins).mean()),
+        "side_coverage": float(abs(side - world.side) <= Z_95 * side_sd),
+        "effect_margin": float(margins.mean()),
+        "text_margin": float(text_margins.mean()),
+        "rank_correlation": float(np.mean(correlations)),
+    }

@@ -1,0 +1,1 @@
+"""Whether refinement worked, and whether a panel of personas can be trusted."""

@@ -1,0 +1,80 @@
+"""A calibration's tables, and the paired comparison of two, from `pairs.pair_table`."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from analysis.evaluation.calibration.intervals import Mean, mean_of, share_of
+from analysis.evaluation.calibration.pairs import KEYS
+from analysis.evaluation.calibration.terms import (
+    CHANCE,
+    COMPARISON_COLUMNS,
+    GAP_BANDS,
+    GAP_COLUMNS,
+    MEASURE_COLUMNS,
+    VERDICT_COLUMNS,
+)
+from analysis.evaluation.calibration.verdict import decide
+from analysis.results import Result
+
+COMPARED = ("agreement", "panel_left", "steady", "panel_longer")
+
+
+def verdicts(pairs: pd.DataFrame, kpis: list[str]) -> pd.DataFrame:
+    """A row for each of `kpis`, even one with no pairs."""
+    rows = []
+    for kpi in kpis:
+        own = pairs[pairs["kpi"] == kpi]
+        agreement, people = share_of(own, "agreement"), share_of(own, "people_agreement")
+        found = decide(agreement, people, share_of(own, "panel_left"))
+        rows.append((kpi, *found, *agreement, CHANCE, people.n_pairs, people.value))
+    return pd.DataFrame(rows, columns=VERDICT_COLUMNS)
+
+
+def calibration(pairs: pd.DataFrame, kpis: list[str]) -> Result:
+    measures, bands = [], []
+    for kpi in kpis:
+        own = pairs[pairs["kpi"] == kpi]
+        measures += [(kpi, name, *found, CHANCE) for name, found in _shares(own).items()]
+        measures += [(kpi, name, *found, 0.0) for name, found in _differences(own).items()]
+        gaps = own["gap"].abs().round(9)
+        for start, end in pairwise([*GAP_BANDS, np.inf]):
+            found = share_of(own[gaps.between(start, end, "left")], "agreement")
+            bands.append((kpi, start, min(end, 100), *found, CHANCE))
+    tables = {
+        "verdicts": verdicts(pairs, kpis),
+        "measures": pd.DataFrame(measures, columns=MEASURE_COLUMNS),
+        "by_score_gap": pd.DataFrame(bands, columns=GAP_COLUMNS),
+    }
+    return Result(tables, ())
+
+
+def comparison(one: pd.DataFrame, other: pd.DataFrame, kpis: list[str]) -> Result:
+    """On the pairs that both panels judged. A difference is `one` less `other`."""
+    both = one.merge(other[[*KEYS, *COMPARED]], on=KEYS, suffixes=("", "_other"))
+    rows = []
+    for kpi in kpis:
+        own = both[both["kpi"] == kpi]
+        for name in COMPARED:
+            n_pairs, *difference = mean_of(own, own[name] - own[f"{name}_other"])
+            sides = (end for side in (name, f"{name}_other") for end in share_of(own, side)[1:])
+            rows.append((kpi, name, n_pairs, *sides, CHANCE, *difference))
+    return Result({"comparison": pd.DataFrame(rows, columns=COMPARISON_COLUMNS)}, ())
+
+
+def _shares(pairs: pd.DataFrame) -> dict[str, Mean]:
+    names = (
+        *("agreement", "vote_agreement", "people_agreement"),
+        *("panel_left", "people_left", "steady", "panel_longer", "people_longer"),
+    )
+    shared = share_of(pairs[pairs["n_people"] > 1], "agreement")
+    return {name: share_of(pairs, name) for name in names} | {"agreement_where_shared": shared}
+
+
+def _differences(pairs: pd.DataFrame) -> dict[str, Mean]:
+    return {
+        "agreement_less_people": mean_of(pairs, pairs["agreement"] - pairs["people_agreement"]),
+        "longer_less_people": mean_of(pairs, pairs["panel_longer"] - pairs["people_longer"]),
+        "left_lead": mean_of(pairs, pairs["left_lead"]),
+    }

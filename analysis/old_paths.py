@@ -1,0 +1,101 @@
+"""Import paths that a release offered, and where each is now. Users' scripts still use them.
+
+This serves every package. It is here because a notebook may import `analysis` alone.
+"""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+# A module, a package with all its modules, `module:name`, or `module:*` for all its names.
+MOVED = {
+    "agents.pilot": "agents.kinds.pilot",
+    "agents.runs.commands": "agents.management.base",
+    "analysis.adaptive": "analysis.design.adaptive",
+    "analysis.adaptive.verdict:Verdict": "analysis.design.adaptive.verdict:LeaderVerdict",
+    "analysis.agreement": "analysis.reliability.agreement",
+    "analysis.balanced_graphs": "analysis.design.balanced_graphs",
+    "analysis.balanced_shares": "analysis.design.balanced_shares",
+    "analysis.bradley_terry": "analysis.ranking.bradley_terry",
+    "analysis.calibration": "analysis.evaluation.calibration",
+    "analysis.calibration.verdict:Verdict": "analysis.evaluation.calibration.verdict:PanelVerdict",
+    "analysis.cluster_settings": "analysis.posts.cluster_settings",
+    "analysis.clustering": "analysis.posts.clustering",
+    "analysis.comparisons": "analysis.ranking.comparisons",
+    "analysis.concordance": "analysis.reliability.concordance",
+    "analysis.confirmation": "analysis.evaluation.confirmation",
+    "analysis.consistency": "analysis.reliability.consistency",
+    "analysis.designs": "analysis.design.designs",
+    "analysis.differences": "analysis.inference.differences",
+    "analysis.effects": "analysis.ranking.effects",
+    "analysis.exposure": "analysis.evaluation.exposure",
+    "analysis.fidelity": "analysis.evaluation.fidelity",
+    "analysis.figure_sources": "analysis.rendering.figure_sources",
+    "analysis.figures": "analysis.rendering.figures",
+    "analysis.gap_pairs": "analysis.design.gap_pairs",
+    "analysis.heat_map": "analysis.rendering.heat_map",
+    "analysis.influence": "analysis.ranking.influence",
+    "analysis.lasso": "analysis.ranking.lasso",
+    "analysis.latex": "analysis.rendering.latex",
+    "analysis.methods": "analysis.presentation.methods",
+    "analysis.planning": "analysis.design.planning",
+    "analysis.position": "analysis.reliability.position",
+    "analysis.quality": "analysis.reliability.quality",
+    "analysis.rank_tests": "analysis.inference.rank_tests",
+    "analysis.rankings": "analysis.ranking.rankings",
+    "analysis.run_figures": "analysis.rendering.run_figures",
+    "analysis.safety": "analysis.evaluation.safety",
+    "analysis.shares": "analysis.inference.shares",
+    "analysis.simulation": "analysis.design.simulation",
+    "analysis.split_half": "analysis.reliability.split_half",
+    "analysis.svg": "analysis.rendering.svg",
+    "analysis.themes": "analysis.evaluation.themes",
+    "analysis.validation": "analysis.evaluation.validation",
+    "annotation.queue_sql": "annotation.judging.queue_sql",
+    "annotation.studies:*": "annotation.studies.life_cycle:*",
+}
+
+
+def keep_old_names(module_name: str) -> None:
+    """Lets a module that has lost or renamed a name still give it, as `MOVED` says."""
+
+    def moved_name(name: str) -> Any:
+        for key in (f"{module_name}:{name}", f"{module_name}:*"):
+            if key in MOVED and not name.startswith("_"):
+                module, _, new_name = MOVED[key].replace("*", name).partition(":")
+                return getattr(import_module(module), new_name)
+        raise AttributeError(f"module {module_name!r} has no attribute {name!r}")
+
+    # Set from here, so that mypy still rejects the old names in our own code.
+    vars(sys.modules[module_name])["__getattr__"] = moved_name
+
+
+def _new_path(path: str) -> str | None:
+    if path in MOVED:
+        return MOVED[path]
+    package, _, name = path.rpartition(".")
+    moved = package and _new_path(package)
+    return f"{moved}.{name}" if moved else None
+
+
+class _OldPaths(MetaPathFinder, Loader):
+    """Gives the moved module itself, so that its classes are the same under both paths."""
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        return ModuleSpec(fullname, self) if _new_path(fullname) else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        old = module.__name__
+        sys.modules[old] = import_module(str(_new_path(old)))
+        if any(key.startswith(f"{old}:") for key in MOVED):
+            keep_old_names(old)
+
+
+# First, or a moved package's modules would be loaded a second time under their old names.
+sys.meta_path.insert(0, _OldPaths())

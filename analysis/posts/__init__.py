@@ -1,0 +1,1 @@
+"""Finding the claims in a file of posts."""

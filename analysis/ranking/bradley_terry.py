@@ -1,0 +1,119 @@
+"""Bradley-Terry strengths with a N(0, 1) prior, which keeps an unbeaten text's strength finite.
+
+The model: P(left chosen) = logistic(left strength - right strength). The fit equals choix's
+`opt_pairwise(alpha=0.5)`, whose Python loop over pairs is too slow for one fit per annotator.
+"""
+
+import numpy as np
+from scipy import linalg, sparse, special
+from scipy.sparse.linalg import LinearOperator, cg
+
+from analysis.ranking.comparisons import Comparisons
+
+# The prior makes the curvature at least 1, so the gradient's norm bounds the strengths' error.
+_GRADIENT_TOLERANCE = 1e-11
+_TIE_TOLERANCE = 1e-9
+_SOLVE_TOLERANCE = 1e-8
+_MAX_STEPS = 100
+
+
+class ConvergenceError(RuntimeError):
+    """The fit did not reach the optimum, so its strengths must not be reported."""
+
+
+def fit_strengths(comparisons: Comparisons) -> np.ndarray:
+    """The posterior mode, by Newton's method. Strengths sum to 0 in each connected group."""
+    # Rounding in the gradient's sums grows with the number of choices per text.
+    tolerance = _GRADIENT_TOLERANCE * max(1, comparisons.appearances().max() / 100)
+    strengths = np.zeros(len(comparisons.texts))
+    gradient = _gradient(comparisons, strengths)
+    for _ in range(_MAX_STEPS):
+        size = np.linalg.norm(gradient)
+        if size < tolerance:
+            return strengths
+        step = _newton_step(comparisons, strengths, gradient)
+        # A full step can overshoot where the choices are lopsided.
+        for fraction in 0.5 ** np.arange(30):
+            gradient = _gradient(comparisons, strengths + fraction * step)
+            if np.linalg.norm(gradient) < size:
+                break
+        strengths = strengths + fraction * step
+    raise ConvergenceError(
+        f"The Bradley-Terry fit of {len(strengths)} texts did not converge in {_MAX_STEPS} steps."
+    )
+
+
+def standard_errors(comparisons: Comparisons, strengths: np.ndarray) -> np.ndarray:
+    """Posterior SDs of each strength minus the mean of a connected group (Laplace's method)."""
+    # The transpose of a symmetric matrix is the same matrix, in the layout LAPACK can overwrite.
+    factor = linalg.cholesky(_curvature(comparisons, strengths).T, lower=True, overwrite_a=True)
+    inverse, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
+    # Choices say nothing of the mean, so its prior variance is in every strength's. Left in,
+    # it would keep the intervals of a few texts wide however many judgments they had.
+    return np.sqrt(np.einsum("ij,ij->j", inverse, inverse) - 1 / len(strengths))
+
+
+def average_ranks(strengths: np.ndarray) -> np.ndarray:
+    """Ranks from 1 for the weakest. Strengths apart by rounding error alone share a rank."""
+    order = strengths.argsort()
+    level = np.concatenate([[0], np.cumsum(np.diff(strengths[order]) > _TIE_TOLERANCE)])
+    sizes = np.bincount(level)
+    ranks = np.empty(len(strengths))
+    ranks[order] = (np.cumsum(sizes) - (sizes - 1) / 2)[level]
+    return ranks
+
+
+def solve_sparse(precision: sparse.csr_array, columns: np.ndarray) -> np.ndarray:
+    """Conjugate gradients on many right-hand sides at once, which scipy's `cg` cannot do."""
+    scaling = 1 / precision.diagonal()[:, None]
+    residual = columns.reshape(len(columns), -1).astype(float)
+    solution, direction = np.zeros_like(residual), scaling * residual
+    size = np.einsum("ij,ij->j", residual, direction)
+    enough, tiny = size * _SOLVE_TOLERANCE**2, np.finfo(float).tiny
+    for _ in range(10 * len(columns) + 10):
+        if (size <= enough).all():
+            return solution.reshape(columns.shape)
+        image = precision @ direction
+        length = size / (np.einsum("ij,ij->j", direction, image) + tiny)
+        solution += length * direction
+        residual -= length * image
+        scaled = scaling * residual
+        size, previous = np.einsum("ij,ij->j", residual, scaled), size
+        direction = scaled + size / (previous + tiny) * direction
+    raise ConvergenceError(f"A linear system of {len(columns)} texts could not be solved.")
+
+
+def _gradient(comparisons: Comparisons, strengths: np.ndarray) -> np.ndarray:
+    margin = strengths[comparisons.left] - strengths[comparisons.right]
+    signs = comparisons.signs
+    return comparisons.net(signs * special.expit(-signs * margin)) - strengths
+
+
+def _information(comparisons: Comparisons, strengths: np.ndarray) -> np.ndarray:
+    p_left = special.expit(strengths[comparisons.left] - strengths[comparisons.right])
+    return p_left * (1 - p_left)
+
+
+def _curvature(comparisons: Comparisons, strengths: np.ndarray) -> np.ndarray:
+    information = _information(comparisons, strengths)
+    curvature = np.zeros((len(strengths), len(strengths)))
+    np.subtract.at(curvature, (comparisons.left, comparisons.right), information)
+    np.subtract.at(curvature, (comparisons.right, comparisons.left), information)
+    np.fill_diagonal(curvature, 1 - curvature.sum(axis=1))
+    return curvature
+
+
+def _newton_step(
+    comparisons: Comparisons, strengths: np.ndarray, gradient: np.ndarray
+) -> np.ndarray:
+    """By conjugate gradients: no texts x texts matrix, and no BLAS threads to stall when busy."""
+    information = _information(comparisons, strengths)
+
+    def times_curvature(vector: np.ndarray) -> np.ndarray:
+        gaps = vector[comparisons.left] - vector[comparisons.right]
+        return comparisons.net(information * gaps) + vector
+
+    curvature = LinearOperator((len(strengths),) * 2, times_curvature, dtype=float)
+    # An inexact step does no harm: the caller tests the gradient itself.
+    step, _ = cg(curvature, gradient, rtol=1e-4)
+    return step

@@ -1,0 +1,1 @@
+"""How far annotators' choices can be trusted."""

@@ -1,0 +1,1 @@
+"""Figures as SVG, and tables as text or LaTeX."""

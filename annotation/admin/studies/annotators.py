@@ -1,0 +1,129 @@
+"""The dashboard of a study's annotators, and the page of each."""
+
+from collections import Counter
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from annotation.adaptive.refitting import leaders
+from annotation.admin.pages import Page, attempt, show
+from annotation.allocation import handover
+from annotation.errors import InputError
+from annotation.judging import flow
+from annotation.models import Assignment, Participant, Study
+from annotation.reports.returning import consistency_source, ranked_by
+from annotation.studies import participants
+from annotation.studies.invites import invite_url
+from annotation.studies.monitoring import add_pace, add_repeats, progress_of
+
+VIEW, CHANGE = "annotation.view_study", "annotation.change_study"
+ROWS_A_PAGE = 50
+RECENT_MINUTES = 15
+
+ACTIONS: dict[str, tuple[Callable[[Participant], object], str]] = {
+    "include": (participants.include, "Their judgments count again."),
+    "revoke": (participants.revoke_link, "Their link no longer works."),
+    "renew": (participants.renew_link, "They have a new link. The old one no longer works."),
+    "replace": (handover.replace, "Their pairs have gone to a new place, last in the list."),
+    "share": (handover.share_out, "Their pairs are shared among the other annotators."),
+    "uninvite": (participants.uninvite, "The place is free again."),
+}
+
+
+def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
+    everyone = progress_of(study, repeats=False)
+    flagged = [row for row in everyone if row.flags and not row.participant.excluded]
+    started = sorted(everyone, key=lambda row: (not row.flags, not row.done))
+    page = Paginator(started, ROWS_A_PAGE).get_page(request.GET.get("page"))
+    add_pace(page)
+    add_repeats(study, page)
+    counted = [row for row in everyone if not row.participant.redone]
+    since = timezone.now() - timedelta(minutes=RECENT_MINUTES)
+    recent = Assignment.objects.filter(
+        participant__study=study, participant__active_at__gte=since, answered_at__gte=since
+    )
+    context = {
+        "study": study,
+        "page": page,
+        "states": Counter(row.state for row in everyone).most_common(),
+        "flagged": len(flagged),
+        "excluded": sum(row.participant.excluded for row in everyone),
+        "done": sum(row.done for row in counted),
+        "total": sum(row.total for row in counted),
+        "recent": recent.count(),
+        "recent_minutes": RECENT_MINUTES,
+        "leaders": study.allocation == Study.Allocation.ADAPTIVE and leaders(study),
+    }
+    return show(request, "admin/pages/dashboard.html", f"Dashboard: {study.name}", study, **context)
+
+
+def annotator(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    person = get_object_or_404(study.participants, pk=number)
+    [progress] = progress_of(study, only=person)
+    add_pace([progress])
+    has_link = study.kind != Study.Kind.IMPORTED and (person.consented_at or not study.is_pool)
+    context = {
+        "study": study,
+        "person": person,
+        "row": progress,
+        "link": has_link and request.user.has_perm(CHANGE) and invite_url(person),
+        "revisions": person.assignments.filter(revision__gt=0).count(),
+    }
+    return show(request, "admin/pages/annotator.html", f"Annotator {person}", study, **context)
+
+
+@require_POST
+def decide(request: HttpRequest, study: Study, number: int, action: str) -> HttpResponse:
+    person = get_object_or_404(study.participants, pk=number)
+    if action == "exclude":
+        reason = request.POST.get("reason", "")
+        attempt(request, lambda: participants.exclude(person, reason), "They are excluded.")
+    elif action == "withdraw":
+        attempt(request, lambda: flow.withdraw(person), "Their data is deleted.")
+    elif action in ACTIONS:
+        decision, success = ACTIONS[action]
+        attempt(request, lambda: decision(person), success)
+    else:
+        raise Http404
+    return redirect("admin:study_annotator", study.pk, person.pk)
+
+
+def invite(request: HttpRequest, study: Study) -> HttpResponse:
+    judged = Assignment.objects.filter(participant__study=OuterRef("pk"), done=True)
+    earlier = study.topic.studies.filter(Exists(judged), simulated=False)
+    source = earlier.filter(slug=request.GET.get("from")).first() or earlier.first()
+    if request.method == "POST" and source:
+        pseudonyms = request.POST.getlist("annotator")
+        chosen = source.participants.filter(pseudonym__in=pseudonyms)
+        try:
+            participants.invite_again(study, list(chosen))
+        except InputError as error:
+            messages.error(request, str(error))
+        else:
+            messages.success(request, "They have places under their pseudonyms, with new links.")
+            return redirect("admin:study", study.pk)
+    context: dict[str, Any] = {"study": study, "earlier": earlier, "source": source}
+    if source:
+        table, as_of = consistency_source(source)
+        context |= {
+            "candidates": ranked_by(source, table),
+            "as_of": as_of,
+            "unscored": table is None,
+        }
+    return show(request, "admin/pages/invite.html", "Invite earlier annotators", study, **context)
+
+
+PAGES = [
+    Page("<int:pk>/dashboard/", dashboard, "study_dashboard", VIEW),
+    Page("<int:pk>/invite/", invite, "study_invite", CHANGE),
+    Page("<int:pk>/annotators/<int:number>/", annotator, "study_annotator", VIEW),
+    Page("<int:pk>/annotators/<int:number>/<slug:action>/", decide, "study_decide", CHANGE),
+]

@@ -1,0 +1,106 @@
+"""What annotators said of the texts, and the pages that change an open study's pairs."""
+
+from collections import Counter
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from annotation.admin.forms import StyledForm
+from annotation.admin.pages import Page, form_page, posted, show
+from annotation.admin.studies.forms import ClaimsField, usable_claims
+from annotation.allocation import APPROVED, changes
+from annotation.allocation.material import replies
+from annotation.errors import REASON_LENGTH, InputError
+from annotation.exports.annotators import feedback
+from annotation.models import Claim, Study
+from annotation.studies.life_cycle import paired_texts
+
+VIEW, CHANGE = "annotation.view_study", "annotation.change_study"
+NOTES_A_PAGE = 50
+FLAGGED_SHOWN = 30
+
+
+class MorePairsForm(StyledForm, forms.Form):
+    claims = ClaimsField()
+    pairs_per_claim = forms.IntegerField(
+        min_value=1, initial=10, help_text="How many more each annotator judges for each claim."
+    )
+    new_annotators = forms.IntegerField(
+        min_value=0, help_text="With 0, the pairs go to the annotators who are still taking part."
+    )
+
+
+class WithdrawTextForm(StyledForm, forms.Form):
+    claim = forms.ModelChoiceField(Claim.objects.none())
+    text = forms.CharField(label="The text's id")
+    reason = forms.CharField(max_length=REASON_LENGTH, help_text="Reports show it.")
+
+
+def read_feedback(request: HttpRequest, study: Study) -> HttpResponse:
+    notes = feedback(study)
+    flaggers = {
+        *notes.filter(left_flagged=True).values_list("left", "participant"),
+        *notes.filter(right_flagged=True).values_list("right", "participant"),
+    }
+    flags = Counter(sorted(text for text, _ in flaggers))
+    texts = replies().select_related("claim").in_bulk(flags)
+    flagged = [(texts[pk], times) for pk, times in flags.most_common() if pk in texts]
+    context = {
+        "study": study,
+        "flagged": flagged[:FLAGGED_SHOWN],
+        "more_flagged": len(flagged[FLAGGED_SHOWN:]),
+        "page": Paginator(notes, NOTES_A_PAGE).get_page(request.GET.get("page")),
+    }
+    return show(request, "admin/pages/feedback.html", "Comments and flags", study, **context)
+
+
+def add_pairs(request: HttpRequest, study: Study) -> HttpResponse:
+    initial = {"claims": study.claims.all(), "new_annotators": int(study.is_pool)}
+    form = MorePairsForm(*posted(request), initial=initial)
+    form.limit_choices(claims=usable_claims(study))
+
+    def save() -> HttpResponse:
+        added = changes.add_pairs(study, **form.cleaned_data)
+        messages.success(request, f"Pairs added: {added:,}.")
+        return redirect("admin:study", study.pk)
+
+    intro = (
+        "The pairs are drawn from the texts that are approved now, those with fewest pairs first. "
+        "None repeats a pair that the study has."
+    )
+    return form_page(request, form, save, "Add pairs", study, intro=intro, button="Add pairs")
+
+
+def withdraw_text(request: HttpRequest, study: Study) -> HttpResponse:
+    form = WithdrawTextForm(*posted(request), initial=request.GET.dict())
+    form.limit_choices(claim=study.claims.all())
+
+    def save() -> HttpResponse:
+        claim, key = form.cleaned_data["claim"], form.cleaned_data["text"]
+        text = paired_texts(study).filter(claim=claim, key=key, status=APPROVED).first()
+        if text is None:
+            raise InputError(f"This study is showing no text {key!r} for claim {claim.key}.")
+        removed = changes.withdraw_text(text, form.cleaned_data["reason"], request.user.pk)
+        messages.success(request, f"{text} is withdrawn. Pairs taken out of queues: {removed:,}.")
+        return redirect("admin:study_comments", study.pk)
+
+    intro = (
+        "The text is rejected, and leaves every queue of every study for good. Judgments that it "
+        "already has still count, and reports say that it was withdrawn."
+    )
+    return form_page(request, form, save, "Withdraw a text", study, intro=intro, button="Withdraw")
+
+
+PAGES = [
+    Page("<int:pk>/feedback/", read_feedback, "study_comments", VIEW),
+    Page("<int:pk>/pairs/add/", add_pairs, "study_add_pairs", CHANGE),
+    Page(
+        "<int:pk>/texts/withdraw/",
+        withdraw_text,
+        "study_withdraw_text",
+        "annotation.change_counternarrative",
+    ),
+]

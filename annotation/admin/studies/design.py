@@ -1,0 +1,83 @@
+"""The pages that design a study, check its allocation and change its settings."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from annotation.admin.pages import ask_for_topic, chosen_topic, form_page, posted, show, warn
+from annotation.admin.studies.forms import PilotForm, SettingsForm, ValidationForm
+from annotation.allocation.summary import balance, design_warnings
+from annotation.errors import InputError
+from annotation.models import Study
+from annotation.studies.life_cycle import claims_with_texts, save_settings
+
+
+def new_study(request: HttpRequest) -> HttpResponse:
+    topic = chosen_topic(request)
+    if topic is None:
+        return ask_for_topic(request, "New study", Study)
+    intro = (
+        "Pairs, sides and order are drawn at random, and balanced. "
+        "You can check the draft before anyone sees it."
+    )
+    if not claims_with_texts(topic).exists():
+        messages.warning(request, f"{topic} has no approved texts to compare. Import some first.")
+        return redirect("admin:topic_pipeline", topic.pk)
+    form = PilotForm(*posted(request), instance=Study(topic=topic))
+    return _design_page(request, form, f"New study of {topic}", Study, intro)
+
+
+def edit_study(request: HttpRequest, study: Study) -> HttpResponse:
+    if study.status != Study.Status.DRAFT:
+        messages.error(request, "Only a draft's design can be changed.")
+        return redirect("admin:study", study.pk)
+    form_class = PilotForm if study.kind == Study.Kind.PILOT else ValidationForm
+    form = form_class(*posted(request), instance=study)
+    return _design_page(
+        request, form, "Edit the design", study, "Annotators who remain keep their links."
+    )
+
+
+def edit_settings(request: HttpRequest, study: Study) -> HttpResponse:
+    if study.opened_at is None:
+        return redirect("admin:study_design", study.pk)
+    form = SettingsForm(*posted(request), instance=study)
+
+    def save() -> HttpResponse:
+        save_settings(form.instance)
+        messages.success(request, "The settings are saved.")
+        return redirect("admin:study", study.pk)
+
+    intro = (
+        "Changes show at once. Changed consent becomes a new version for those who have yet to "
+        "agree; everyone else's record keeps the version that they read."
+    )
+    return form_page(request, form, save, "Settings", study, intro=intro, button="Save")
+
+
+def check_design(request: HttpRequest, study: Study) -> HttpResponse:
+    try:
+        claims = balance(study)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("admin:study", study.pk)
+    warnings = design_warnings(study, claims)
+    context = {"study": study, "claims": claims, "warnings": warnings}
+    return show(request, "admin/pages/allocation.html", "Allocation", study, **context)
+
+
+def _design_page(
+    request: HttpRequest,
+    form: PilotForm | ValidationForm,
+    title: str,
+    about: Study | type[Study],
+    intro: str,
+) -> HttpResponse:
+    def save() -> HttpResponse:
+        form.save_design()
+        if form.instance.kind == Study.Kind.PILOT:
+            warn(request, design_warnings(form.instance, balance(form.instance)))
+        return redirect("admin:study", form.instance.pk)
+
+    template = "admin/pages/study_design.html"
+    return form_page(request, form, save, title, about, template, intro=intro, button="Save draft")

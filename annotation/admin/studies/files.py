@@ -1,0 +1,72 @@
+"""A study's downloads."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+
+from django.contrib import messages
+from django.http import FileResponse, HttpRequest, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
+
+from annotation.admin.pages import Page, csv_download
+from annotation.errors import InputError
+from annotation.exports import annotators as about
+from annotation.exports import codebook
+from annotation.exports import rows as exports
+from annotation.models import TAKING_PART, Study
+from annotation.reports.archive import write_archive
+from annotation.studies.invites import invite_urls
+from annotation.tables.writing import Rows
+
+VIEW, CHANGE = "annotation.view_study", "annotation.change_study"
+
+
+def _file(
+    name: str, columns: Sequence[str], rows: Callable[[Study], Rows], permission: str = VIEW
+) -> Page:
+    def view(request: HttpRequest, study: Study) -> StreamingHttpResponse:
+        return csv_download(f"{study.slug}-{name}", columns, rows(study))
+
+    return Page(f"<int:pk>/{name}.csv", view, f"study_{name}", permission)
+
+
+def _link_rows(study: Study) -> Rows:
+    people = [] if study.is_pool else list(study.participants.filter(TAKING_PART))
+    for person, link in zip(people, invite_urls(people), strict=True):
+        yield {"annotator": person.pseudonym, "link": link}
+
+
+def annotators_file(request: HttpRequest, study: Study) -> StreamingHttpResponse:
+    # A Prolific id leads to a person, and with the study's link to their place.
+    with_ids = study.enrolment == Study.Enrolment.PROLIFIC and request.user.has_perm(CHANGE)
+    columns = about.annotator_columns(study, with_ids)
+    return csv_download(f"{study.slug}-annotators", columns, about.annotator_rows(study, columns))
+
+
+def archive_file(request: HttpRequest, study: Study) -> HttpResponseBase:
+    file = tempfile.TemporaryFile()  # noqa: SIM115  (the response closes it)
+    try:
+        write_archive(study, file)
+    except InputError as error:
+        file.close()
+        messages.error(request, str(error))
+        return redirect("admin:study", study.pk)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{study.slug}-replication.zip")
+
+
+PAGES = [
+    _file(
+        "codebook",
+        codebook.COLUMNS,
+        lambda study: codebook.codebook_rows(codebook.study_files(study)),
+    ),
+    Page("<int:pk>/replication.zip", archive_file, "study_archive", VIEW),
+    _file("judgments", exports.JUDGMENT_COLUMNS, exports.judgment_rows),
+    _file("assignments", exports.ASSIGNMENT_COLUMNS, exports.assignment_rows),
+    _file("feedback", about.FEEDBACK_COLUMNS, about.feedback_rows),
+    _file("revisions", about.REVISION_COLUMNS, about.revision_rows),
+    _file("consent", about.CONSENT_COLUMNS, about.consent_rows),
+    _file("links", ["annotator", "link"], _link_rows, CHANGE),
+    Page("<int:pk>/annotators.csv", annotators_file, "study_annotators", VIEW),
+]

@@ -1,0 +1,174 @@
+"""The forms that design a study and change its settings."""
+
+from dataclasses import dataclass
+from math import comb
+from typing import Any, cast
+
+from django import forms
+from django.db.models import Count, Q
+
+from annotation.admin.forms import StyledForm
+from annotation.allocation import pilot_texts
+from annotation.models import Claim, Kpi, Study
+from annotation.studies.life_cycle import SETTINGS, claims_with_texts, save_design, unused_slug
+
+Checkboxes = forms.CheckboxSelectMultiple
+
+# Fields that most studies leave alone, folded away under a title.
+GROUPS = {
+    "Enrolment": ["enrolment", "lease_minutes", "completion_code", "screen_out_code"],
+    "What annotators read": [
+        *("consent_text", "instructions", "background_questions", "debrief", "language")
+    ],
+    "Practice and checks": [
+        *("practice_pairs", "check_pairs", "check_text", "screen_out_after"),
+        *("repeat_pairs", "min_seconds"),
+    ],
+    "Short name and seed": ["slug", "seed"],
+}
+FOLDED = [name for names in GROUPS.values() for name in names]
+# A field that matters only while another has one of these values.
+SHOWN_IF = {
+    "judges_per_pair": ("allocation", "shared"),
+    "anchor_pairs": ("allocation", "anchored"),
+    "adaptive_aim": ("allocation", "adaptive"),
+    "best_few": ("adaptive_aim", "best"),
+    "fixed_percent": ("allocation", "adaptive"),
+    "lease_minutes": ("enrolment", "open prolific"),
+    "completion_code": ("enrolment", "open prolific"),
+    "screen_out_code": ("enrolment", "open prolific"),
+}
+USUAL_PAIRS = 10
+ALLOCATION = ["allocation", "judges_per_pair", "anchor_pairs"]
+ADAPTIVE = ["adaptive_aim", "best_few", "fixed_percent"]
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    fields: list[tuple[forms.BoundField, str]]
+    open: bool
+
+
+class StudyForm(StyledForm, forms.ModelForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, field in self.fields.items():
+            if isinstance(field.widget, forms.Textarea):
+                field.widget.attrs["rows"] = 6 if name == "consent_text" else 3
+            # A request that leaves one of these out keeps the value that it has.
+            if (
+                name in (*FOLDED, *ALLOCATION, *ADAPTIVE)
+                and self.is_bound
+                and name not in self.data
+            ):
+                field.disabled = True
+
+    def groups(self) -> list[Group]:
+        main = [name for name in self.fields if name not in FOLDED]
+        groups = []
+        for title, names in {"": main, **GROUPS}.items():
+            fields = [self[name] for name in names if name in self.fields]
+            in_use = self.instance.opened_at is not None or any(field.errors for field in fields)
+            if fields:
+                groups.append(Group(title, [(f, self._shown_if(f)) for f in fields], in_use))
+        return groups
+
+    def _shown_if(self, field: forms.BoundField) -> str:
+        other, values = SHOWN_IF.get(field.name, ("", ""))
+        return f"{other} {values}" if other in self.fields and not field.errors else ""
+
+
+class DesignForm(StudyForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["slug"].required = False
+        self.fields["slug"].help_text = "For commands and file names. Leave empty to use the name."
+
+    def clean_slug(self) -> str:
+        name = self.cleaned_data.get("name", "")
+        return self.cleaned_data["slug"] or self.instance.slug or unused_slug(name)
+
+
+class ClaimsField(forms.ModelMultipleChoiceField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(Claim.objects.none(), widget=Checkboxes, **options)
+
+    def label_from_instance(self, obj: Any) -> str:
+        return f"{obj} (texts: {obj.usable})"
+
+
+def usable_claims(study: Study) -> Any:
+    usable = Count("texts", filter=Q(texts__in=pilot_texts()))
+    return claims_with_texts(study.topic).annotate(usable=usable).order_by("pk")
+
+
+class PilotForm(DesignForm):
+    claims = ClaimsField()
+    kpis = forms.ModelMultipleChoiceField(
+        Kpi.objects.none(),
+        widget=Checkboxes,
+        label="KPIs",
+        help_text="The qualities to compare. Each is one question under every pair.",
+    )
+
+    class Meta:
+        model = Study
+        fields = [
+            *("name", "claims", "kpis", "annotator_count", "pairs_per_claim"),
+            *(*ALLOCATION, *ADAPTIVE, *FOLDED),
+        ]
+
+    def __init__(self, *args: Any, instance: Study) -> None:
+        claims, kpis = usable_claims(instance), instance.topic.kpis.all()
+        initial = {"kpis": _asked(instance)} if instance.pk else _suggested(instance, claims, kpis)
+        super().__init__(*args, instance=instance, initial=initial)
+        self.limit_choices(claims=claims, kpis=kpis)
+        self.fields["pairs_per_claim"].required = True
+
+    def save_design(self) -> None:
+        claims, kpis = self.cleaned_data["claims"], self.cleaned_data["kpis"]
+        save_design(self.instance, list(claims), list(kpis))
+
+
+class ValidationForm(DesignForm):
+    class Meta:
+        model = Study
+        fields = ["name", "annotator_count", *ALLOCATION, *FOLDED]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        cast(forms.ChoiceField, self.fields["allocation"]).choices = Study.READY_PAIR_ALLOCATIONS
+
+    def save_design(self) -> None:
+        save_design(self.instance, list(self.instance.claims.all()), _asked(self.instance))
+
+
+class SettingsForm(StudyForm):
+    class Meta:
+        model = Study
+        fields = SETTINGS
+
+    def __init__(self, *args: Any, instance: Study) -> None:
+        super().__init__(*args, instance=instance)
+        if not instance.is_pool:
+            for name in GROUPS["Enrolment"]:
+                self.fields.pop(name, None)
+
+
+def _suggested(study: Study, claims: Any, kpis: Any) -> dict[str, Any]:
+    """A design that the texts allow, so that the form can be saved as it stands."""
+    comparable = [claim for claim in claims if claim.usable > 1]
+    room = min((comb(claim.usable, 2) for claim in comparable), default=0)
+    allocation = Study.Allocation.OVERLAP if room < study.annotator_count else study.allocation
+    return {
+        "name": f"Pilot {study.topic.studies.filter(kind=Study.Kind.PILOT).count() + 1}",
+        "claims": comparable,
+        "kpis": kpis,
+        "allocation": allocation,
+        "pairs_per_claim": max(1, min(USUAL_PAIRS, room // study.annotator_count)),
+    }
+
+
+def _asked(study: Study) -> list[Kpi]:
+    return [question.kpi for question in study.questions.select_related("kpi")]

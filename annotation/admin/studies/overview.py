@@ -1,0 +1,128 @@
+"""A study's page: where it stands, its links, and its opening and closing."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from annotation.admin.imports import upload_judgments, upload_pairs
+from annotation.admin.pages import Page, WorkflowAdmin, attempt, form_page, posted, show
+from annotation.admin.studies import annotators, changes, files, report, signs
+from annotation.admin.studies.design import check_design, edit_settings, edit_study, new_study
+from annotation.admin.studies.plan import plan
+from annotation.admin.studies.review import review
+from annotation.allocation import design_pairs
+from annotation.models import Judgment, Study
+from annotation.studies import invites, life_cycle
+from annotation.studies.participants import set_join_link
+
+VIEW, ADD, CHANGE = (f"annotation.{verb}_study" for verb in ("view", "add", "change"))
+SEATS_A_PAGE = 50
+
+
+def overview(request: HttpRequest, study: Study) -> HttpResponse:
+    # A link is an annotator's only credential, so those who may only look do not get it.
+    has_links = study.kind != Study.Kind.IMPORTED and not study.simulated
+    with_links = has_links and request.user.has_perm(CHANGE)
+    context: dict[str, Any] = {
+        "study": study,
+        "with_links": with_links,
+        "loopback_warning": invites.links_are_local() and invites.LOOPBACK_WARNING,
+        "join_url": with_links and invites.join_url(study),
+        "preview_path": invites.preview_path(study),
+        "pairs": design_pairs(study).count(),
+        "judgments": Judgment.objects.filter(assignment__participant__study=study).count(),
+        "drafted": dict(Counter(study.drafted_texts.values_list("status", flat=True))),
+        "finished": life_cycle.answered_in_full(Study.objects.filter(pk=study.pk)).exists(),
+        "deletable": life_cycle.is_deletable(study),
+    }
+    if not study.is_pool:
+        page = Paginator(study.participants.all(), SEATS_A_PAGE).get_page(request.GET.get("page"))
+        people = study.participants.filter(pk__in=[person.pk for person in page]).annotate(
+            total=Count("assignments"), done=Count("assignments", filter=Q(assignments__done=True))
+        )
+        seats = list(people.order_by("pk"))
+        links = invites.invite_urls(seats)
+        context |= {"page": page, "seats": list(zip(seats, links, strict=True))}
+    return show(request, "admin/pages/study.html", study.name, study, **context)
+
+
+def _button(action: Callable[[Study], None], success: str) -> Callable[..., HttpResponse]:
+    @require_POST
+    def view(request: HttpRequest, study: Study) -> HttpResponse:
+        attempt(request, lambda: action(study), success)
+        return redirect("admin:study", study.pk)
+
+    return view
+
+
+open_study = _button(life_cycle.open_study, "The study is open.")
+pause_study = _button(life_cycle.pause_study, "The study is paused. Everyone keeps their place.")
+close_study = _button(life_cycle.close_study, "The study is closed.")
+renew_link = _button(lambda study: set_join_link(study, True), "The study has a new link.")
+revoke_link = _button(lambda study: set_join_link(study, False), "Nobody new can enrol now.")
+
+
+def delete_study(request: HttpRequest, study: Study) -> HttpResponse:
+    if study.status == Study.Status.BUILDING and not request.user.has_perm("agents.change_run"):
+        messages.error(request, "A run is writing this study. Only who may stop it may delete it.")
+        return redirect("admin:study", study.pk)
+
+    def delete() -> HttpResponse:
+        life_cycle.delete_study(study)
+        messages.success(request, f"Deleted {study}.")
+        return redirect("admin:annotation_study_changelist")
+
+    intro = (
+        "This deletes its pairs, its invite links, any imported judgments and any texts that were "
+        "written for it. It cannot be undone."
+    )
+    if study.kind == Study.Kind.IMPORTED:
+        intro += (
+            f" Claims and texts that its file added stay in the topic {study.topic}. If the file "
+            "was wrong, delete them too, or new studies may show them."
+        )
+    form = forms.Form(*posted(request))
+    return form_page(request, form, delete, f"Delete {study}?", study, intro=intro, button="Delete")
+
+
+@admin.register(Study)
+class StudyAdmin(WorkflowAdmin):
+    list_display = ["title", "topic", "kind", "status", "annotator_count", "created_at"]
+    list_filter = ["status", "topic"]
+    list_select_related = ["topic"]
+    list_before_template = "admin/pages/study_list_buttons.html"
+    search_fields = ["name", "slug"]
+    pages = [
+        Page("add/", new_study, "study_new", ADD),
+        Page("plan/", plan, "study_plan", VIEW),
+        Page("import/", upload_judgments, "import_judgments", ADD),
+        Page("import-pairs/", upload_pairs, "import_pairs", ADD),
+        Page("<int:pk>/", overview, "study", VIEW),
+        Page("<int:pk>/design/", edit_study, "study_design", CHANGE),
+        Page("<int:pk>/settings/", edit_settings, "study_settings", CHANGE),
+        Page("<int:pk>/allocation/", check_design, "study_allocation", VIEW),
+        Page("<int:pk>/review/", review, "study_review", "annotation.change_counternarrative"),
+        Page("<int:pk>/open/", open_study, "study_open", CHANGE),
+        Page("<int:pk>/pause/", pause_study, "study_pause", CHANGE),
+        Page("<int:pk>/link/renew/", renew_link, "study_renew_link", CHANGE),
+        Page("<int:pk>/link/revoke/", revoke_link, "study_revoke_link", CHANGE),
+        Page("<int:pk>/close/", close_study, "study_close", CHANGE),
+        Page("<int:pk>/delete/", delete_study, "study_delete", "annotation.delete_study"),
+        *report.PAGES,
+        *annotators.PAGES,
+        *changes.PAGES,
+        *files.PAGES,
+        *signs.PAGES,
+    ]
+
+    @admin.display(description="Study", ordering="name")
+    def title(self, study: Study) -> str:
+        return str(study)

@@ -1,0 +1,1 @@
+"""A study's data as rows, with a codebook."""

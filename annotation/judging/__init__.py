@@ -1,0 +1,1 @@
+"""What annotators do: enrol, consent, and judge pairs."""

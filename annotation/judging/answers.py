@@ -1,0 +1,138 @@
+"""Saving the answer to a pair, and changing the last one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from enum import Enum, auto
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from annotation.allocation.material import APPROVED
+from annotation.judging.queue_sql import Card, add_judgments, hold_place, mark_done
+from annotation.models import Assignment, Judgment, Pair, Participant, Revision, Study
+
+SIDES = ("A", "B")
+
+
+@dataclass(frozen=True)
+class Answer:
+    # "A" or "B" by KPI id. A skip has none.
+    sides: Mapping[int, str]
+    comment: str = ""
+    left_flagged: bool = False
+    right_flagged: bool = False
+    seconds: float | None = field(default=None, compare=False)
+
+    def columns(self) -> dict[str, Any]:
+        """What an assignment holds of it."""
+        return {
+            "skipped": not self.sides,
+            "comment": self.comment,
+            "left_flagged": self.left_flagged,
+            "right_flagged": self.right_flagged,
+            "lean": sum(1 if side == "A" else -1 for side in self.sides.values()),
+            "seconds": self.seconds,
+        }
+
+
+class Outcome(Enum):
+    SAVED = auto()
+    # The same answer was there: a double click or a retry.
+    REPEATED = auto()
+    # Another answer was there, and stands: a second tab.
+    OVERTAKEN = auto()
+    # The pair has left their queue, or their part in the study has ended.
+    GONE = auto()
+
+
+def save_answer(participant: Participant, card: Card, answer: Answer) -> Outcome:
+    """The first answer stands. When this returns SAVED, it is committed."""
+    now = timezone.now()
+    with transaction.atomic():
+        if hold_place(participant, now) and mark_done(card.pk, answer.columns(), now):
+            _store_choices(participant, card, answer, now)
+            return Outcome.SAVED
+    return compare_with_stored(card, answer)
+
+
+def last_answered(participant: Participant) -> Assignment | None:
+    """The one pair that they may go back to, unless a text of it has been withdrawn."""
+    answered = participant.assignments.select_related("pair__claim", "left", "right")
+    last = answered.filter(done=True).order_by("-position").first()
+    return last if last and last.left.status == last.right.status == APPROVED else None
+
+
+@transaction.atomic
+def revise_answer(participant: Participant, card: Card, revision: int, answer: Answer) -> Outcome:
+    """Replace that revision of their last answer, and keep it in the audit trail."""
+    now = timezone.now()
+    last = last_answered(participant) if hold_place(participant, now) else None
+    if last is None or (last.pk, last.revision) != (card.pk, revision):
+        return compare_with_stored(card, answer)
+    if stored_answer(last) == answer:
+        return Outcome.REPEATED
+    Revision.objects.create(
+        assignment=last,
+        number=revision,
+        choices=dict(last.judgments.order_by("kpi_id").values_list("kpi__slug", "chosen__key")),
+        comment=last.comment,
+        left_flagged=last.left_flagged,
+        right_flagged=last.right_flagged,
+        seconds=last.seconds,
+        answered_at=last.answered_at,
+        replaced_at=now,
+    )
+    if card.pair_type == Pair.Type.CHECK:
+        _failed(Assignment.objects.filter(pk=last.pk)).update(failed=True)
+    last.judgments.all().delete()
+    if last.seconds is not None:
+        answer = replace(answer, seconds=round(last.seconds + (answer.seconds or 0), 2))
+    changes = answer.columns() | {"revision": revision + 1, "answered_at": now}
+    Assignment.objects.filter(pk=last.pk).update(**changes)
+    _store_choices(participant, card, answer, now)
+    return Outcome.SAVED
+
+
+def stored_answer(assignment: Assignment) -> Answer:
+    chosen = assignment.judgments.values_list("kpi_id", "chosen_id")
+    sides = {kpi_id: "A" if text == assignment.left_id else "B" for kpi_id, text in chosen}
+    return Answer(sides, assignment.comment, assignment.left_flagged, assignment.right_flagged)
+
+
+def compare_with_stored(card: Card, answer: Answer) -> Outcome:
+    """What to tell someone whose answer was not written."""
+    current = Assignment.objects.filter(pk=card.pk, done=True).first()
+    if current is None:
+        return Outcome.GONE
+    return Outcome.REPEATED if stored_answer(current) == answer else Outcome.OVERTAKEN
+
+
+def failed_checks(study: Study) -> QuerySet[Assignment]:
+    checks = study.pairs.filter(pair_type=Pair.Type.CHECK, gold__isnull=False)
+    return _failed(Assignment.objects.filter(pair__in=checks))
+
+
+def _failed(checks: QuerySet[Assignment]) -> QuerySet[Assignment]:
+    """One wrong choice fails a check. A skip does not."""
+    choices = Judgment.objects.filter(assignment=OuterRef("pk"))
+    return checks.filter(Q(failed=True) | Exists(choices.exclude(chosen=OuterRef("pair__gold"))))
+
+
+def _store_choices(participant: Participant, card: Card, answer: Answer, now: datetime) -> None:
+    texts = dict(zip(SIDES, (card.left_id, card.right_id), strict=True))
+    chosen = {kpi_id: texts[side] for kpi_id, side in answer.sides.items()}
+    add_judgments(card.pk, chosen, answer.seconds, now)
+    if card.pair_type == Pair.Type.CHECK:
+        _screen(participant, now)
+
+
+def _screen(participant: Participant, now: datetime) -> None:
+    limit = participant.study.screen_out_after
+    failed = _failed(participant.assignments.filter(pair__pair_type=Pair.Type.CHECK)).count()
+    if limit and failed >= limit:
+        participant.screened_out_at, participant.excluded = now, True
+        participant.exclusion_reason = f"Screened out for failed attention checks ({failed})"
+        participant.save(update_fields=["screened_out_at", "excluded", "exclusion_reason"])

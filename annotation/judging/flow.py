@@ -1,0 +1,122 @@
+"""An annotator's way through a study. The server alone knows where they are."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from functools import lru_cache
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from annotation.allocation.material import APPROVED, showing
+from annotation.judging.answers import Answer, save_answer
+from annotation.judging.queue_sql import Card
+from annotation.models import (
+    TAKING_PART,
+    Assignment,
+    Claim,
+    ConsentVersion,
+    Judgment,
+    Pair,
+    Participant,
+    Question,
+    Revision,
+    Study,
+)
+from annotation.signals import withdrawing
+
+
+def give_consent(
+    participant: Participant, version: ConsentVersion | None = None, shares_comments: bool = False
+) -> None:
+    """The version that they first agreed to stands."""
+    now = timezone.now()
+    version = version or participant.study.consent_versions.last()
+    first_time = Participant.objects.filter(TAKING_PART, pk=participant.pk, consented_at=None)
+    shares = shares_comments and participant.study.asks_to_share_comments
+    first_time.update(consented_at=now, active_at=now, consent=version, shares_comments=shares)
+    participant.refresh_from_db(fields=["consented_at", "active_at", "consent", "shares_comments"])
+
+
+def needs_briefing(participant: Participant) -> bool:
+    study = participant.study
+    return not participant.briefed and bool(study.instructions or study.background_questions)
+
+
+def finish_briefing(participant: Participant, background: Mapping[str, str]) -> None:
+    unbriefed = Participant.objects.filter(TAKING_PART, pk=participant.pk, briefed=False)
+    unbriefed.update(briefed=True, background=dict(background), active_at=timezone.now())
+    participant.briefed = True
+
+
+def practice_for(study: Study) -> list[Card]:
+    """They have no assignment, since nothing is kept of one but that it was done."""
+    pairs = study.pairs.filter(
+        pair_type=Pair.Type.PRACTICE, first__status=APPROVED, second__status=APPROVED
+    )
+    return [Card.of(showing(pair, pair.first_id)) for pair in pairs.order_by("pk")]
+
+
+def finish_practice(participant: Participant, done: int) -> None:
+    behind = Participant.objects.filter(TAKING_PART, pk=participant.pk, practised__lt=done)
+    if behind.update(practised=done, active_at=timezone.now()):
+        participant.practised = done
+
+
+def assignments_to_show(participant: Participant) -> QuerySet[Assignment]:
+    return participant.assignments.select_related("pair__claim", "left", "right")
+
+
+def next_assignment(participant: Participant) -> Assignment | None:
+    return assignments_to_show(participant).filter(done=False).order_by("position").first()
+
+
+def questions_for(study: Study, assignment: Assignment) -> list[Question]:
+    return questions_asked(study, assignment.pair.kpi_id)
+
+
+def questions_asked(study: Study, kpi_id: int | None) -> list[Question]:
+    read = _frozen_questions if study.opened_at else _frozen_questions.__wrapped__
+    return [one for one in read(study.pk, study.opened_at) if kpi_id in (None, one.kpi_id)]
+
+
+@lru_cache(maxsize=256)
+def _frozen_questions(study_id: int, opened_at: datetime | None) -> tuple[Question, ...]:
+    """Opening fixes a study's questions, so they are read once."""
+    return tuple(Question.objects.filter(study=study_id).select_related("kpi"))
+
+
+def record_choices(assignment: Assignment, sides: Mapping[int, str], seconds: float | None) -> None:
+    """Save a pair's answers, given as "A" or "B" by KPI id. The first submission stands."""
+    save_answer(assignment.participant, Card.of(assignment), Answer(sides, seconds=seconds))
+
+
+@transaction.atomic
+def withdraw(participant: Participant) -> None:
+    """Delete all that they gave. Their link then leads to no more pairs."""
+    participant.withdrawn_at = participant.withdrawn_at or timezone.now()
+    participant.background, participant.prolific_id, participant.shares_comments = {}, "", False
+    participant.save(update_fields=["withdrawn_at", "background", "prolific_id", "shares_comments"])
+    withdrawing.send(Participant, participant=participant)
+    Judgment.objects.filter(assignment__participant=participant).delete()
+    Revision.objects.filter(assignment__participant=participant).delete()
+    participant.assignments.update(
+        done=False,
+        failed=False,
+        revision=0,
+        answered_at=None,
+        **Answer({}).columns() | {"skipped": False},
+    )
+
+
+def corrected_claims(participant: Participant) -> QuerySet[Claim]:
+    """The claims that this annotator has seen and that have a correction to read."""
+    queue, study = participant.assignments, participant.study
+    seen = Q(pk__in=queue.filter(done=True).values("pair__claim"))
+    seen |= Q(pk__in=study.pairs.filter(pair_type=Pair.Type.PRACTICE).values("claim"))
+    if on_screen := next_assignment(participant):
+        seen |= Q(pk=on_screen.pair.claim_id)
+    # After a withdrawal or a handover there is no telling all that they had on screen.
+    untraceable = participant.cut_short or participant.withdrawn_at
+    claims = study.claims.all() if untraceable else study.claims.filter(seen)
+    return claims.exclude(correction="")

@@ -1,0 +1,94 @@
+"""The forms that annotators fill in."""
+
+import hashlib
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django import forms
+from django.core import signing
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from annotation.background import parse_questions
+from annotation.judging.answers import SIDES, Answer
+from annotation.models import Question, Study
+from annotation.tables.text import tidy
+
+SHOWN_SALT = "annotation.shown"
+COMMENT_LENGTH = 2000
+
+
+class WrittenField(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        # A browser's limit counts a line break as one character, and then sends two.
+        return tidy((super().to_python(value) or "").replace("\0", ""))
+
+
+class PairForm(forms.Form):
+    # When the pair was sent. It travels in the form, so that showing a pair writes nothing.
+    shown = forms.CharField(required=False, widget=forms.HiddenInput)
+    comment = WrittenField(required=False, max_length=COMMENT_LENGTH)
+    flag_a = forms.BooleanField(required=False)
+    flag_b = forms.BooleanField(required=False)
+
+    def __init__(
+        self,
+        questions: Sequence[Question],
+        data: QueryDict | None = None,
+        earlier: Answer | None = None,
+    ) -> None:
+        self.kpi_ids = {f"choice_{question.kpi.slug}": question.kpi_id for question in questions}
+        initial: dict[str, Any] = {
+            "shown": signing.Signer(salt=SHOWN_SALT).sign(f"{time.time():.3f}")
+        }
+        if earlier:
+            initial |= {name: earlier.sides.get(kpi_id) for name, kpi_id in self.kpi_ids.items()}
+            initial |= {"flag_a": earlier.left_flagged, "flag_b": earlier.right_flagged}
+            initial["comment"] = earlier.comment
+        super().__init__(data, initial=initial)
+        self.skipped = "skip" in self.data
+        for name, question in zip(self.kpi_ids, questions, strict=True):
+            self.fields[name] = forms.ChoiceField(
+                label=question.wording,
+                choices=[(side, side) for side in SIDES],
+                required=not self.skipped,
+                error_messages=dict.fromkeys(["required", "invalid_choice"], _("Choose A or B.")),
+            )
+
+    def questions(self) -> list[Any]:
+        return [self[name] for name in self.kpi_ids]
+
+    def sides(self) -> dict[int, str]:
+        return {kpi_id: self.cleaned_data[name] for name, kpi_id in self.kpi_ids.items()}
+
+    def seconds(self) -> float | None:
+        """Time on the pair. A damaged stamp costs the time, not the answers."""
+        try:
+            shown = float(signing.Signer(salt=SHOWN_SALT).unsign(self.cleaned_data["shown"]))
+        except signing.BadSignature:
+            return None
+        return round(max(time.time() - shown, 0), 2)
+
+    def answer(self) -> Answer:
+        given = self.cleaned_data
+        sides = {} if self.skipped else self.sides()
+        return Answer(sides, given["comment"], given["flag_a"], given["flag_b"], self.seconds())
+
+
+class BackgroundForm(forms.Form):
+    def __init__(self, study: Study, data: Mapping[str, Any] | None = None) -> None:
+        super().__init__(data, label_suffix="")
+        for wording, choices in parse_questions(study.background_questions).items():
+            # Named for its wording, so that an edit cannot put an answer under another question.
+            name = "about_" + hashlib.sha256(wording.encode()).hexdigest()[:12]
+            options = [("", _("Prefer not to say")), *((choice, choice) for choice in choices)]
+            self.fields[name] = (
+                forms.ChoiceField(label=wording, required=False, choices=options)
+                if choices
+                else WrittenField(label=wording, required=False, max_length=COMMENT_LENGTH)
+            )
+
+    def answers(self) -> dict[str, str]:
+        given = self.cleaned_data.items()
+        return {str(self.fields[name].label): answer for name, answer in given if answer}

@@ -1,0 +1,1 @@
+"""A study's report: computing it, keeping it, and its downloads."""

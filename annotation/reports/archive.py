@@ -1,0 +1,97 @@
+"""A study's replication archive. It holds pseudonyms only: no link, id, comment or background."""
+
+import json
+import zipfile
+from collections.abc import Sequence
+from typing import IO, Any
+
+from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
+
+from annotation.allocation import pilot_texts
+from annotation.errors import InputError
+from annotation.exports import annotators as about
+from annotation.exports import codebook, rows
+from annotation.models import CounterNarrative, Study
+from annotation.reports.building import current_report
+from annotation.reports.downloads import download
+from annotation.reports.study_report import Setting
+from annotation.reports.version import data_version
+from annotation.studies.life_cycle import DESIGN, is_rehearsal, paired_texts
+from annotation.tables.writing import Rows, csv_lines
+
+WORDING = ["instructions", "background_questions", "debrief", "language", "screen_out_after"]
+README = """{title}
+
+design.json      The design, its seed, the questions and the claims
+texts.csv        The texts
+assignments.csv  Who was given which pair, in what order and on which side
+judgments.csv    One row a choice
+annotators.csv   Progress and quality figures, and the reasons for exclusions
+consent.csv      Each version of the consent
+codebook.csv     What each column holds
+report.html, report.json, methods.txt  The report of these judgments
+
+To compute the report again, with cnstudy {version}:
+
+    cnstudy import_judgments judgments.csv --study copy
+    cnstudy report copy --format json
+
+The CSV files are UTF-8 with a byte-order mark. Read ids as text. Text that starts with =, +, - or @
+has an apostrophe in front, so that no spreadsheet runs it.
+"""
+
+
+def write_archive(study: Study, file: IO[bytes]) -> None:
+    stored = current_report(study, drawn=True)
+    columns = [name for name in about.annotator_columns(study) if not name.startswith("background")]
+    tables: dict[str, tuple[Sequence[str], Rows]] = {
+        "texts": (rows.TEXT_COLUMNS, rows.rows_of_texts(_texts(study))),
+        "assignments": (rows.ASSIGNMENT_COLUMNS, rows.assignment_rows(study)),
+        "judgments": (rows.JUDGMENT_COLUMNS, rows.judgment_rows(study)),
+        "annotators": (columns, about.annotator_rows(study, columns)),
+        "consent": (about.CONSENT_COLUMNS, about.consent_rows(study)),
+    }
+    described = codebook.codebook_rows({name: table[0] for name, table in tables.items()})
+    tables["codebook"] = codebook.COLUMNS, described
+    title = f"REHEARSAL, not a result: {study.name}" if is_rehearsal(study) else study.name
+    title = f"SIMULATED judgments, not people's: {title}" if study.simulated else title
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("README.txt", README.format(title=title, version=settings.CNSTUDY_VERSION))
+        design = json.dumps(_design(study), indent=2, ensure_ascii=False, cls=DjangoJSONEncoder)
+        archive.writestr("design.json", design)
+        for name, table in tables.items():
+            with archive.open(f"{name}.csv", "w", force_zip64=True) as member:
+                member.writelines(line.encode() for line in csv_lines(*table, bom=True))
+        for name in ("report.html", "report.json", "methods.txt"):
+            archive.writestr(name, download(study, stored, name) or b"")
+    study = Study.objects.get(pk=study.pk)
+    if data_version(study, Setting.of(study)) != stored.stamp.version:
+        raise InputError(
+            "The data changed while the archive was written, so its report and its judgments "
+            "would disagree. Pause the study, and try again."
+        )
+
+
+def _texts(study: Study) -> Any:
+    """With those of a pilot's claims that were never drawn, which the seed needs."""
+    texts = CounterNarrative.objects.filter(pk__in=paired_texts(study))
+    if study.kind == Study.Kind.PILOT:
+        texts |= CounterNarrative.objects.filter(pk__in=pilot_texts().filter(claim__studies=study))
+    return texts
+
+
+def _design(study: Study) -> dict[str, Any]:
+    """An imported study's allocation is unknown, so none is stated."""
+    known = [] if study.kind == Study.Kind.IMPORTED else [*DESIGN, *WORDING, "opened_at"]
+    questions = study.questions.select_related("kpi")
+    return {
+        "cnstudy": settings.CNSTUDY_VERSION,
+        "study": study.slug,
+        "topic": study.topic.slug,
+        "rehearsal": is_rehearsal(study),
+        "simulated": study.simulated,
+        **{name: getattr(study, name) for name in ["name", "kind", "status", *known]},
+        "questions": {asked.kpi.slug: asked.wording for asked in questions},
+        "claims": list(study.claims.values("key", "text", "correction")),
+    }

@@ -1,0 +1,102 @@
+"""A report's document as files: one HTML page, each figure and table, or all in an archive."""
+
+import io
+import zipfile
+from collections.abc import Iterator, Sequence
+
+from django.conf import settings
+from django.template.loader import render_to_string
+
+from analysis.document import Document, Figure, Section, Table
+from analysis.rendering.latex import latex_table
+from annotation.tables.writing import csv_lines
+
+FIGURE_FORMATS = ("svg", "pdf", "png")
+TABLE_FORMATS = ("csv", "tex")
+# A figure or table travels without the report around it, so each carries this itself.
+REHEARSAL_STAMP = "Rehearsal, not a result."
+SIMULATED_STAMP = "Simulated judgments, not people's."
+
+
+def standalone_html(title: str, document: Document) -> str:
+    """Needs no other file, and runs no script."""
+    sheets = (settings.ASSETS_DIR / "static/cnstudy" / name for name in ("pages.css", "report.css"))
+    context = {
+        "title": title,
+        "document": document,
+        "style": "".join(s.read_text() for s in sheets),
+    }
+    return render_to_string("reports/standalone.html", context)
+
+
+def figure_files(
+    figure: Figure, formats: Sequence[str], rehearsal: bool = False, simulated: bool = False
+) -> dict[str, bytes]:
+    """By format. The figure must be freshly drawn: a stored copy holds only its SVG."""
+    from analysis.rendering.svg import Drawing
+
+    if not isinstance(figure.svg, Drawing):
+        raise TypeError("Only a figure from analysis.rendering.svg.render can be exported.")
+    return figure.svg.exports(formats, _stamp(rehearsal, simulated))
+
+
+def table_file(
+    table: Table, file_format: str, rehearsal: bool = False, simulated: bool = False
+) -> bytes:
+    """CSV holds the unrounded numbers, and LaTeX the table as it is shown."""
+    if file_format == "tex":
+        return latex_table(table, _stamp(rehearsal, simulated)).encode()
+    labels = ["Rehearsal"] * rehearsal + ["Simulated"] * simulated
+    titles = [column.title for column in table.columns] + labels
+    columns = [
+        title if title not in titles[:index] else f"{title} ({index + 1})"
+        for index, title in enumerate(titles)
+    ]
+    cells = ([*row, *[1] * len(labels)] for row in table.values or table.rows)
+    rows = (dict(zip(columns, row, strict=True)) for row in cells)
+    return "".join(csv_lines(columns, rows, bom=True)).encode()
+
+
+def section_items(section: Section) -> dict[str, Figure | Table]:
+    """By the name of their files, without the ending. The template numbers them the same way."""
+    return {
+        **{f"{section.key}-figure-{n}": figure for n, figure in enumerate(section.figures, 1)},
+        **{f"{section.key}-table-{n}": table for n, table in enumerate(section.tables, 1)},
+    }
+
+
+def archive(
+    title: str,
+    document: Document,
+    rehearsal: bool = False,
+    extras: dict[str, str] | None = None,
+    simulated: bool = False,
+) -> bytes:
+    """A zip of the page, every figure and table in each format, and `extras` by file name."""
+    labels = rehearsal, simulated
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as files:
+        files.writestr("report.html", standalone_html(title, document))
+        files.writestr("contents.txt", "\n".join(_contents(title, document)) + "\n")
+        for name, content in (extras or {}).items():
+            files.writestr(name, content)
+        for section in document.sections:
+            for stem, item in section_items(section).items():
+                if isinstance(item, Figure):
+                    for ending, drawn in figure_files(item, FIGURE_FORMATS, *labels).items():
+                        files.writestr(f"figures/{stem}.{ending}", drawn)
+                    continue
+                for ending in TABLE_FORMATS:
+                    files.writestr(f"tables/{stem}.{ending}", table_file(item, ending, *labels))
+    return buffer.getvalue()
+
+
+def _stamp(rehearsal: bool, simulated: bool) -> str:
+    return " ".join([REHEARSAL_STAMP] * rehearsal + [SIMULATED_STAMP] * simulated)
+
+
+def _contents(title: str, document: Document) -> Iterator[str]:
+    yield from (title, *document.warnings, "")
+    for section in document.sections:
+        for stem, item in section_items(section).items():
+            yield f"{stem}: {item.caption if isinstance(item, Figure) else item.title}"

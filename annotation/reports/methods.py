@@ -1,0 +1,54 @@
+"""A study's settings and history, as the methods paragraph needs them."""
+
+from collections import Counter
+
+from django.conf import settings
+from django.db.models import Count
+
+from analysis.presentation.methods import StudyDescription
+from annotation.allocation.material import skipped_pairs
+from annotation.models import Assignment, CounterNarrative, Pair, Study
+from annotation.studies.life_cycle import is_rehearsal, paired_texts
+
+
+def describe(study: Study) -> StudyDescription:
+    people = study.participants.all()
+    excluded = people.filter(excluded=True, withdrawn_at=None)
+    replies = paired_texts(study).exclude(origin=CounterNarrative.Origin.CHECK)
+    checks, repeats = (_allocated(study, kind) for kind in (Pair.Type.CHECK, Pair.Type.REPEAT))
+    return StudyDescription(
+        software=f"cnstudy {settings.CNSTUDY_VERSION}",
+        imported=study.kind == Study.Kind.IMPORTED,
+        rehearsal=is_rehearsal(study),
+        simulated=study.simulated,
+        still_open=study.status != Study.Status.CLOSED,
+        questions=tuple(study.questions.values_list("kpi__name", "wording")),
+        origins=tuple(sorted(Counter(replies.values_list("origin", flat=True)).items())),
+        allocation=study.allocation,
+        judges_per_pair=study.judges_per_pair,
+        anchor_pairs=study.anchor_pairs,
+        fixed_share=study.fixed_percent / 100,
+        aim=study.adaptive_aim,
+        top=study.best_few,
+        pairs_per_claim=study.pairs_per_claim if study.kind == Study.Kind.PILOT else None,
+        seed=study.seed,
+        enrolment="" if study.simulated else study.enrolment,
+        practice_pairs=study.practice_pairs,
+        check_pairs=max(checks),
+        repeat_pairs=max(repeats),
+        extras_vary=len(checks) > 1 or len(repeats) > 1,
+        screen_out_after=study.screen_out_after,
+        exclusions=tuple(
+            sorted(Counter(excluded.values_list("exclusion_reason", flat=True)).items())
+        ),
+        withdrawn=people.exclude(withdrawn_at=None).count(),
+        skipped=skipped_pairs(study).count(),
+    )
+
+
+def _allocated(study: Study, kind: str) -> set[int]:
+    """The numbers of such pairs that annotators had. A short queue has no room for all."""
+    pairs = Assignment.objects.filter(pair__study=study, pair__pair_type=kind)
+    held = dict(pairs.values_list("participant").annotate(Count("pk")))
+    people = study.participants.filter(withdrawn_at=None).exclude(consented_at=None)
+    return {held.get(pk, 0) for pk in people.values_list("pk", flat=True)} or {0}

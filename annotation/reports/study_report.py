@@ -1,0 +1,122 @@
+"""A study's report. It is built from the exported rows, so the two cannot disagree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
+
+from analysis.document import Column, Document, Section, Table
+from analysis.presentation.methods import StudyDescription, methods_paragraph
+from annotation.errors import InputError
+from annotation.exports.rows import judgment_rows
+from annotation.models import Judgment, Study
+from annotation.reports.methods import describe
+from annotation.reports.warnings import study_warnings
+from annotation.studies.life_cycle import is_rehearsal, paired_texts
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.presentation.parts import Labels, Written
+    from analysis.report import Report, ReportBuilder
+
+ANALYSED_COLUMNS = [
+    *("annotator", "claim", "kpi", "left", "right", "left_chosen"),
+    *("pair_type", "gold", "note", "excluded"),
+    *("left_technique", "left_style", "right_technique", "right_style"),
+]
+# Up to here a page computes a quick section as it loads. Beyond, it reads the stored report.
+MAX_QUICK_JUDGMENTS = 10_000
+
+
+@dataclass(frozen=True)
+class Setting:
+    """All that a report shows besides the judgments. The data version covers every field."""
+
+    kpi_names: dict[str, str]
+    wording: dict[tuple[str, str], str]
+    technique_names: dict[str, str]
+    style_names: dict[str, str]
+    warnings: tuple[str, ...]
+    description: StudyDescription
+
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        texts = paired_texts(study).exclude(text="").values_list("claim__key", "key", "text")
+        return cls(
+            kpi_names=dict(study.questions.values_list("kpi__slug", "kpi__name")),
+            wording={(claim, key): text for claim, key, text in texts},
+            technique_names=dict(study.topic.techniques.values_list("key", "name")),
+            style_names=dict(study.topic.styles.values_list("key", "name")),
+            warnings=tuple(study_warnings(study)),
+            description=describe(study),
+        )
+
+    def labels(self) -> "Labels":
+        from analysis.presentation.parts import Labels
+
+        return Labels(self.kpi_names, self.wording, self.technique_names, self.style_names)
+
+    def warned(self, report: "Report") -> "Report":
+        return replace(report, warnings=(*self.warnings, *report.warnings))
+
+    def document(self, report: "Report", written: "dict[str, Written] | None" = None) -> Document:
+        """`written` holds sections that are drawn already, and gains the rest."""
+        from analysis.presentation.assemble import assemble, write_sections
+        from analysis.results import with_kpi_names
+
+        written = {} if written is None else written
+        written |= write_sections(report, self.labels(), skip=written)
+        document = assemble(report, written)
+        methods = Section("methods", "Methods", (methods_paragraph(self.description, report),))
+        warnings = tuple(with_kpi_names(line, self.kpi_names) for line in document.warnings)
+        sections = (*document.sections, self._questions(), methods)
+        return replace(document, warnings=warnings, sections=sections)
+
+    def _questions(self) -> Section:
+        columns = Column("KPI"), Column("Question")
+        table = Table("The question behind each KPI", columns, self.description.questions)
+        caveat = "Where the imported file gave no question, this is the topic's."
+        paragraphs = (caveat,) if self.description.imported else ()
+        return Section("questions", "Questions", paragraphs, tables=(table,))
+
+
+def has_at_most(study: Study, judgments: int) -> bool:
+    return not Judgment.objects.filter(assignment__participant__study=study)[judgments:].exists()
+
+
+def judgment_frame(study: Study) -> "pd.DataFrame":
+    """The exported rows, in the columns that `analysis` reads."""
+    import pandas as pd
+
+    rows = ([row[column] for column in ANALYSED_COLUMNS] for row in judgment_rows(study))
+    frame = pd.DataFrame(rows, columns=ANALYSED_COLUMNS)
+    return frame.astype({"left_chosen": bool, "excluded": bool})
+
+
+def report_builder(
+    study: Study, sections: Sequence[str] | None = None, **options: int
+) -> "ReportBuilder":
+    """`options` are the seed and repeat counts of `analysis.report.build_report`."""
+    from analysis.report import ReportBuilder
+
+    try:
+        return ReportBuilder(judgment_frame(study), sections, **options)
+    except ValueError as error:
+        raise InputError(str(error)) from error
+
+
+def study_report(study: Study, sections: Sequence[str] | None = None, **options: int) -> "Report":
+    """Computed afresh. `report_building.current_report` keeps its results."""
+    builder = report_builder(study, sections, **options)
+    for section in builder.settings.sections:
+        builder.compute(section)
+    return Setting.of(study).warned(builder.report())
+
+
+def report_json(study: Study, report: "Report") -> dict[str, Any]:
+    labels = {"rehearsal": is_rehearsal(study), "simulated": study.simulated}
+    return {"study": study.slug, **labels, **report.to_dict()}
+
+
+def report_document(study: Study, report: "Report") -> Document:
+    return Setting.of(study).document(report)

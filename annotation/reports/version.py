@@ -1,0 +1,72 @@
+"""A study's data version: it changes with anything that changes the study's report."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cache, reduce
+from importlib import metadata
+from operator import add
+from pathlib import Path
+
+from django.db.models import BigIntegerField, F, Sum
+from django.db.models.functions import Coalesce
+
+import analysis
+from annotation import exports, reports
+from annotation.models import Assignment, Judgment, Study
+from annotation.reports.study_report import Setting
+from annotation.studies.life_cycle import paired_texts
+
+_LIBRARIES = ("matplotlib", "numpy", "pandas", "scikit-learn", "scipy")
+# Products of two numbers under this prime fit in the databases' 64-bit integers.
+_PRIME = 2**31 - 1
+# Arbitrary, and small enough for ids of up to ten billion.
+_WEIGHTS = (95_070_637, 74_293_829, 122_687_417, 62_089_913, 134_371_459)
+
+
+def data_version(study: Study, setting: Setting) -> str:
+    """Read from the rows themselves, so no writer has to remember to raise it."""
+    people = study.participants.values_list("pk", "pseudonym", "excluded", "withdrawn_at")
+    texts = paired_texts(study).values_list(
+        "pk", "claim__key", "key", "technique__key", "style__key"
+    )
+    kpis = study.topic.kpis.values_list("pk", "slug")
+    rows = [list(rows.order_by("pk")) for rows in (people, texts, kpis)]
+    return digest(code_version(), setting, rows, _checksums(study))
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
+
+
+@cache
+def code_version() -> str:
+    """Of the source itself, since a checkout changes without a new release number."""
+    folders = [Path(package.__path__[0]) for package in (analysis, exports, reports)]
+    sources = [file.read_bytes() for folder in folders for file in sorted(folder.rglob("*.py"))]
+    return digest(sources, [metadata.version(name) for name in _LIBRARIES])
+
+
+def _checksums(study: Study) -> list[object]:
+    """The database sums a hash of each row, which is far quicker than exporting them.
+
+    One join of all three tables would read each assignment and pair again for every judgment of it.
+    """
+    judgments = Judgment.objects.filter(assignment__participant__study=study)
+    shown = Assignment.objects.filter(participant__study=study)
+    gold = Coalesce("gold", 0, output_field=BigIntegerField())
+    kinds = study.pairs.values_list("pair_type", "note").order_by("pair_type", "note")
+    return [
+        judgments.aggregate(hash=_hash(["pk", "assignment"], ["chosen", "kpi"])),
+        shown.aggregate(hash=_hash(["pk", "participant", "pair"], ["left", "right"])),
+        list(kinds.alias(gold_or_0=gold).annotate(hash=_hash(["pk"], ["gold_or_0", "pk"]))),
+    ]
+
+
+def _hash(row: Sequence[str], content: Sequence[str]) -> Sum:
+    """A product, since in a plain sum two rows could swap their content unseen."""
+    weights = iter(_WEIGHTS)
+    left, right = (
+        reduce(add, (F(name) * next(weights) for name in names)) % _PRIME
+        for names in (row, content)
+    )
+    return Sum(left * right % _PRIME, output_field=BigIntegerField())

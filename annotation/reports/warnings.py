@@ -1,0 +1,92 @@
+"""What a report's reader must know about how the study went."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from django.db.models import Exists, OuterRef
+
+from analysis.phrases import count, some_of
+from annotation.allocation import APPROVED, design_pairs
+from annotation.allocation.material import skipped_pairs
+from annotation.judging.enrolment import vacant_places
+from annotation.models import Assignment, Pair, Study
+from annotation.studies.life_cycle import is_rehearsal, paired_texts
+
+REHEARSAL_WARNING = (
+    "Rehearsal: this study has placeholder texts from a dry run. Its results say nothing about "
+    "refinement or about any real model."
+)
+SIMULATED_WARNING = (
+    "Simulated: a program made these judgments, and no person took part. The results say nothing "
+    "about these texts, techniques or styles."
+)
+
+
+def study_warnings(study: Study) -> list[str]:
+    warnings = [REHEARSAL_WARNING] if is_rehearsal(study) else []
+    warnings += [SIMULATED_WARNING] if study.simulated else []
+    warnings += _exclusions(study)
+    if study.opened_at:
+        warnings += [*_missing_pairs(study), *_missing_annotators(study), *_adaptation(study)]
+    return warnings
+
+
+def _exclusions(study: Study) -> Iterator[str]:
+    by_reason = defaultdict(list)
+    excluded = study.participants.filter(excluded=True, withdrawn_at=None)
+    for name, reason in excluded.values_list("pseudonym", "exclusion_reason"):
+        by_reason[reason or "No reason was recorded"].append(name)
+    for reason, names in by_reason.items():
+        yield f"Excluded: {count(len(names), 'annotator')} ({some_of(names, 10)}). Reason: {reason}"
+
+
+def _missing_pairs(study: Study) -> Iterator[str]:
+    pairs = design_pairs(study)
+    withdrawn = paired_texts(study).exclude(withdrawal_reason="").exclude(status=APPROVED)
+    for text in withdrawn.select_related("claim").order_by("pk"):
+        yield (
+            f"Text {text.key} of claim {text.claim.key} was withdrawn. Judgments made before "
+            f"that still count. Reason: {text.withdrawal_reason}"
+        )
+    if dropped := pairs.exclude(Exists(Assignment.objects.filter(pair=OuterRef("pk")))).count():
+        yield (
+            f"{dropped} of {pairs.count()} pairs were never shown, because a researcher "
+            "rejected one of their texts. The results hold for the approved texts only."
+        )
+    if skipped := skipped_pairs(study).count():
+        yield (
+            f"Pairs skipped as distressing: {skipped:,}. They have no judgment, so the most "
+            "upsetting texts may be judged less often than others."
+        )
+
+
+def _missing_annotators(study: Study) -> Iterator[str]:
+    people = study.participants.all()
+    if study.is_pool:
+        # A place that nobody took is not an annotator.
+        people = people.exclude(consented_at=None)
+        if vacant := vacant_places(study).count():
+            yield f"Nobody has taken {count(vacant, 'place')}, whose pairs are unjudged."
+    of_all = f"of {people.count()} annotators"
+    if withdrawn := people.exclude(withdrawn_at=None).count():
+        yield (
+            f"{withdrawn} {of_all} withdrew, and their judgments were deleted. Pairs that only "
+            "they had are missing from the design, unless passed on."
+        )
+    if left := people.filter(cut_short=True, withdrawn_at=None).count():
+        yield f"{left} {of_all} did not finish, and their other pairs were passed on."
+    queued = Exists(Assignment.objects.filter(participant=OuterRef("pk"), done=False))
+    if waiting := people.filter(queued, withdrawn_at=None, screened_out_at=None).count():
+        yield f"{waiting} {of_all} have pairs still to judge."
+
+
+def _adaptation(study: Study) -> Iterator[str]:
+    if study.allocation != Study.Allocation.ADAPTIVE:
+        return
+    judged = Assignment.objects.filter(pair__in=design_pairs(study), done=True, skipped=False)
+    if stand_ins := judged.filter(provisional=True).count():
+        chosen = judged.filter(pair__pair_type=Pair.Type.ADAPTIVE).count()
+        yield (
+            f"{chosen:,} of {judged.count():,} judged pairs were chosen adaptively. For "
+            f"{stand_ins:,} more no refit had a pair ready, so balanced ones stood in."
+        )

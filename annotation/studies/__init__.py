@@ -1,0 +1,5 @@
+"""What researchers do with a study: review its texts, open it, invite and monitor annotators."""
+
+from analysis.old_paths import keep_old_names
+
+keep_old_names(__name__)

@@ -1,0 +1,150 @@
+"""How each annotator is getting on: progress, pace, side bias, speeding and checks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from statistics import median
+from typing import Any
+
+from django.db.models import Count, Exists, Max, OuterRef, Q
+
+from annotation.judging.answers import failed_checks
+from annotation.judging.enrolment import lapsed_places
+from annotation.models import Assignment, Judgment, Pair, Participant, Study
+
+
+@dataclass
+class AnnotatorProgress:
+    participant: Participant
+    lapsed: bool = False
+    total: int = 0
+    done: int = 0
+    skips: int = 0
+    left_pairs: int = 0
+    right_pairs: int = 0
+    timed: int = 0
+    fast: int = 0
+    last_answer: datetime | None = None
+    checks: int = 0
+    failed_checks: int = 0
+    # Choices on repeated pairs, and those that went to the same text as before.
+    repeated: int = 0
+    repeated_alike: int = 0
+    # Filled by `add_pace`.
+    median_seconds: float | None = None
+
+    @property
+    def state(self) -> str:
+        person = self.participant
+        states = {
+            "withdrew": person.withdrawn_at,
+            "screened out": person.screened_out_at,
+            "replaced": person.cut_short,
+            "finished": self.total and self.done == self.total,
+            "link revoked": person.revoked_at,
+            "lease expired": self.lapsed,
+            "judging": person.consented_at,
+            "free place": person.study.is_pool,
+        }
+        return next((state for state, holds in states.items() if holds), "not started")
+
+    @property
+    def left_share(self) -> float | None:
+        sided = self.left_pairs + self.right_pairs
+        return self.left_pairs / sided if sided else None
+
+    @property
+    def side_bias_p(self) -> float:
+        from analysis.reliability.quality import side_bias_p
+
+        return side_bias_p(self.left_pairs, self.right_pairs)
+
+    @property
+    def flags(self) -> list[str]:
+        from analysis.reliability.quality import SIDE_BIAS_LEVEL, is_most
+
+        signs = {
+            "side bias": self.side_bias_p < SIDE_BIAS_LEVEL,
+            "speeding": is_most(self.fast, self.timed),
+            "failed checks": self.failed_checks,
+            "mostly skipped": is_most(self.skips, self.done),
+        }
+        return [sign for sign, seen in signs.items() if seen]
+
+
+def progress_of(
+    study: Study, only: Participant | None = None, repeats: bool = True
+) -> list[AnnotatorProgress]:
+    """Without `repeats`, those are left to `add_repeats` for the rows on show."""
+    people = study.participants.filter(pk=only.pk) if only else study.participants.all()
+    lapsed = set(lapsed_places(study).values_list("pk", flat=True)) if study.is_pool else set()
+    by_id = {person.pk: AnnotatorProgress(person, person.pk in lapsed) for person in people}
+    theirs = Assignment.objects.filter(participant__in=people)
+    counted = {
+        "total": None,
+        "done": Q(done=True),
+        "skips": Q(skipped=True),
+        "left_pairs": Q(lean__gt=0),
+        "right_pairs": Q(lean__lt=0),
+        "timed": Q(seconds__isnull=False, skipped=False),
+        "fast": Q(seconds__lt=study.min_seconds, skipped=False),
+    }
+    counts: Iterable[Mapping[str, Any]] = theirs.values("participant").annotate(
+        Max("answered_at"),
+        **{f"n_{name}": Count("participant", filter=q) for name, q in counted.items()},
+    )
+    for row in counts:
+        progress = by_id[row["participant"]]
+        progress.last_answer = row["answered_at__max"]
+        for name in counted:
+            setattr(progress, name, row[f"n_{name}"])
+
+    checks = Assignment.objects.filter(pair__study=study, pair__pair_type=Pair.Type.CHECK)
+    taken = checks.filter(Q(done=True, skipped=False) | Q(failed=True))
+    answered = Counter(taken.values_list("participant", flat=True))
+    failed = Counter(failed_checks(study).values_list("participant", flat=True))
+    for pk, progress in by_id.items():
+        progress.checks, progress.failed_checks = answered[pk], failed[pk]
+    if repeats:
+        add_repeats(study, by_id.values())
+    return list(by_id.values())
+
+
+def add_repeats(study: Study, rows: Iterable[AnnotatorProgress]) -> None:
+    by_id = {progress.participant.pk: progress for progress in rows}
+    choices = Counter(_repeated_choices(study, by_id))
+    for pk, progress in by_id.items():
+        progress.repeated_alike = choices[pk, True]
+        progress.repeated = choices[pk, True] + choices[pk, False]
+
+
+def add_pace(rows: Iterable[AnnotatorProgress]) -> None:
+    """A median needs every time, so it is taken only for the rows on show."""
+    by_id = {progress.participant.pk: progress for progress in rows}
+    timed = Assignment.objects.filter(participant__in=by_id, skipped=False).exclude(seconds=None)
+    times = defaultdict(list)
+    for pk, seconds in timed.values_list("participant", "seconds"):
+        times[pk].append(seconds or 0)
+    for pk, seconds_each in times.items():
+        by_id[pk].median_seconds = median(seconds_each)
+
+
+def _repeated_choices(study: Study, people: Iterable[int]) -> Iterable[tuple[int, bool]]:
+    """For each repeated choice whose original was judged: whose it is, and whether they agree."""
+    # Each step goes by an index. As one join, SQLite starts from the KPI and takes minutes.
+    left, right = (
+        OuterRef(OuterRef(OuterRef(f"assignment__{side}"))) for side in ("left", "right")
+    )
+    same_texts = Pair.objects.filter(
+        Q(study=study, first=left, second=right) | Q(study=study, first=right, second=left)
+    )
+    shown_before = Assignment.objects.filter(
+        participant=OuterRef(OuterRef("assignment__participant")),
+        pair__in=same_texts.exclude(pair_type=Pair.Type.REPEAT),
+    )
+    originals = Judgment.objects.filter(assignment__in=shown_before, kpi=OuterRef("kpi"))
+    again = Assignment.objects.filter(participant__in=people, pair__pair_type=Pair.Type.REPEAT)
+    repeats = Judgment.objects.filter(Exists(originals), assignment__in=again)
+    alike = Exists(originals.filter(chosen=OuterRef("chosen")))
+    return repeats.annotate(alike=alike).values_list("assignment__participant", "alike")

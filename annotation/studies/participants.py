@@ -1,0 +1,87 @@
+"""A researcher's decisions about annotators."""
+
+from collections.abc import Sequence
+from itertools import count
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.allocation.seating import seat_participants
+from annotation.errors import InputError, required_reason
+from annotation.models import Participant, Study
+from annotation.models.studies import new_token
+from annotation.models.topics import KEY_LENGTH
+from annotation.studies.life_cycle import locked, require_draft
+
+
+def exclude(participant: Participant, reason: str) -> None:
+    """Leave their judgments out of reports. Nothing is deleted, and they are not told."""
+    if participant.study.is_pool and participant.consented_at is None:
+        raise InputError("Nobody has taken this place yet.")
+    _update(participant, excluded=True, exclusion_reason=required_reason(reason))
+
+
+def include(participant: Participant) -> None:
+    _update(participant, excluded=False, exclusion_reason="")
+
+
+def revoke_link(participant: Participant) -> None:
+    _update(participant, token=new_token(), revoked_at=timezone.now())
+
+
+def renew_link(participant: Participant) -> None:
+    """The old link stops working, and a new one leads to the same place."""
+    _update(participant, token=new_token(), revoked_at=None)
+
+
+def set_join_link(study: Study, working: bool) -> None:
+    """Revoke the study's link, with or without a new one. Those who have enrolled keep theirs."""
+    if not study.is_pool:
+        raise InputError("This study is by invitation, so it has no link of its own.")
+    study.join_token = new_token() if working else ""
+    study.save(update_fields=["join_token"])
+
+
+@transaction.atomic
+def invite_again(study: Study, people: Sequence[Participant]) -> None:
+    """Give a draft's first places to annotators of earlier studies, under their full pseudonyms."""
+    study = locked(study)
+    require_draft(study)
+    if study.is_pool:
+        raise InputError("Only a study by invitation can choose its annotators.")
+    for person in people:
+        if person.withdrawn_at or person.study_id == study.pk:
+            raise InputError(f"{person.full_pseudonym} has withdrawn, or is in this study already.")
+        if person.study.simulated:
+            raise InputError(f"{person.full_pseudonym} is simulated, and not a person to invite.")
+        if len(person.full_pseudonym) > KEY_LENGTH:
+            raise InputError(f"{person.full_pseudonym} is over {KEY_LENGTH} characters long.")
+    places = seat_participants(study)
+    invited = {place.pseudonym for place in places}
+    wanted = dict.fromkeys(person.full_pseudonym for person in people)
+    names = [name for name in wanted if name not in invited]
+    free = [place for place in places if "/" not in place.pseudonym]
+    if len(names) > len(free):
+        raise InputError(
+            f"The study has {len(free)} of {len(places)} places free, too few for {len(names)} "
+            "more. Raise its number of annotators first."
+        )
+    for place, name in zip(free, names, strict=False):
+        # A link that was handed out for the place must not lead to somebody else's name.
+        _update(place, pseudonym=name, token=new_token())
+
+
+@transaction.atomic
+def uninvite(participant: Participant) -> None:
+    """Make a draft's place a numbered one again."""
+    study = locked(participant.study)
+    require_draft(study)
+    taken = set(study.participants.exclude(pk=participant.pk).values_list("pseudonym", flat=True))
+    number = next(name for name in map(str, count(1)) if name not in taken)
+    _update(participant, pseudonym=number, token=new_token())
+
+
+def _update(participant: Participant, **fields: object) -> None:
+    for name, value in fields.items():
+        setattr(participant, name, value)
+    participant.save(update_fields=fields)

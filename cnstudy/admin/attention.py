@@ -1,0 +1,118 @@
+"""What waits for a researcher. No query here reads judgments, and their number is bounded."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.urls import reverse
+from django.utils.text import Truncator
+
+from agents.models import Run
+from agents.runs.lease import unattended_runs
+from agents.runs.workers import no_worker_alive
+from analysis.phrases import count
+from annotation.access.scope import permitted
+from annotation.models import CounterNarrative, Study
+from annotation.studies.life_cycle import answered_in_full
+
+# Of each kind. The rest are counted, with a link to their list.
+LISTED = 5
+REVIEW = "annotation.change_counternarrative"
+STUDIES, RUNS = "admin:annotation_study_changelist", "admin:agents_run_changelist"
+
+
+@dataclass(frozen=True)
+class Notice:
+    subject: str
+    problem: str
+    action: str
+    url: str
+    urgent: bool = False
+
+
+def notices_for(user: Any) -> list[Notice]:
+    """The most pressing first."""
+    runs = permitted(Run.objects.all(), user, "agents.view_run")
+    studies = permitted(
+        Study.objects.all(), user, "annotation.view_study", "annotation.change_study"
+    )
+    return [*_no_worker(runs, studies), *_stopped(runs), *_unreviewed(user), *_waiting(studies)]
+
+
+def _no_worker(runs: QuerySet[Run], studies: QuerySet[Study]) -> Iterator[Notice]:
+    if not no_worker_alive():
+        return
+    advice = "Start one with `cnstudy worker` or `cnstudy serve`."
+    # A run in the foreground of a command has a lease and needs no worker.
+    if waiting := (runs.filter(status__in=Run.ACTIVE) & unattended_runs()).count():
+        problem = f"{count(waiting, 'run')} cannot go on. {advice}"
+        yield Notice("No worker is running", problem, "See the runs", reverse(RUNS), urgent=True)
+    if studies.filter(status=Study.Status.OPEN, allocation=Study.Allocation.ADAPTIVE).exists():
+        problem = f"Adaptive studies are serving pairs that were drawn in advance. {advice}"
+        yield Notice("No worker is running", problem, "See the studies", reverse(STUDIES), True)
+
+
+def _stopped(runs: QuerySet[Run]) -> Iterator[Notice]:
+    def notice(run: Run) -> Notice:
+        cause = Truncator(run.message).chars(160)
+        problem = f"{run.get_kind_display()} of {run.topic}: {run.status}. {cause}"
+        return Notice(str(run), problem, "Resume or cancel", _page("run", run), urgent=True)
+
+    stopped = runs.filter(status__in=(Run.Status.PAUSED, Run.Status.FAILED))
+    rows = stopped.select_related("topic", "parent__parent").defer("inputs", "results")
+    return _listed(rows, notice, f"{reverse(RUNS)}?status__in=paused,failed")
+
+
+def _unreviewed(user: Any) -> Iterator[Notice]:
+    queue = reverse("admin:review_queue")
+
+    def notice(row: tuple[str, str, int]) -> Notice:
+        name, slug, texts = row
+        problem = f"{count(texts, 'text')} awaiting review."
+        return Notice(name, problem, "Review the texts", f"{queue}?topic={slug}")
+
+    pending = permitted(_pending().filter(drafted_for=None), user, REVIEW)
+    rows = pending.values_list("claim__topic__name", "claim__topic__slug").annotate(Count("pk"))
+    return _listed(rows.order_by("claim__topic__name"), notice, queue)
+
+
+def _waiting(studies: QuerySet[Study]) -> Iterator[Notice]:
+    def finished(study: Study) -> Notice:
+        problem = "Everyone taking part has finished. Close it, or add pairs."
+        return Notice(str(study), problem, "Go to the study", _page("study", study))
+
+    def paused(study: Study) -> Notice:
+        problem = "Paused, so its annotators cannot go on."
+        return Notice(str(study), problem, "Go to the study", _page("study", study))
+
+    def draft(study: Any) -> Notice:
+        if study.unreviewed:
+            problem = "A draft whose texts await review."
+            return Notice(str(study), problem, "Go to the study", _page("study", study))
+        problem = "A draft, so its links do not work yet."
+        return Notice(str(study), problem, "Check and open it", _page("study", study))
+
+    studies = studies.annotate(unreviewed=Exists(_pending().filter(drafted_for=OuterRef("pk"))))
+    for status, rows, notice in (
+        (Study.Status.OPEN, answered_in_full(studies), finished),
+        (Study.Status.PAUSED, studies, paused),
+        (Study.Status.DRAFT, studies, draft),
+    ):
+        rest = f"{reverse(STUDIES)}?status__exact={status}"
+        yield from _listed(rows.filter(status=status), notice, rest)
+
+
+def _listed(rows: QuerySet[Any], notice: Callable[[Any], Notice], rest: str) -> Iterator[Notice]:
+    first = list(rows[: LISTED + 1])
+    yield from map(notice, first[:LISTED])
+    if len(first) > LISTED:
+        yield Notice("", f"And {rows.count() - LISTED:,} more.", "See them all", rest)
+
+
+def _pending() -> QuerySet[CounterNarrative]:
+    return CounterNarrative.objects.filter(status=CounterNarrative.Status.PENDING)
+
+
+def _page(name: str, row: Run | Study) -> str:
+    return reverse(f"admin:{name}", args=[row.pk])

@@ -1,0 +1,1 @@
+"""What `cnstudy demo` starts with."""
