@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 
 from agents.library.sources import Annotator, Sources
-from annotation.models import Claim, CounterNarrative, Judgment, Pair
+from annotation.models import Claim, CounterNarrative, Judgment
 
 FIELDS = {
     "annotator": "assignment__participant_id",
     "left": "assignment__left_id",
     "right": "assignment__right_id",
     "kpi": "kpi_id",
-    "chosen": "chosen_id",
+    "preference": "preference",
 }
 # A spreadsheet can shift or round a time, and an answer can be changed after it was exported.
 SAME_OCCASION = pd.Timedelta(days=1)
@@ -59,8 +59,9 @@ def counted_judgments(claim: Claim, sources: Sources) -> tuple[pd.DataFrame, dic
 
 def _read(claim: Claim, with_times: bool) -> pd.DataFrame:
     """Times take most of the reading, and only the search for copies needs them."""
-    pairs = claim.pairs.exclude(pair_type__in=Pair.AUXILIARY)
-    judgments = Judgment.objects.filter(assignment__pair__in=pairs)
+    # Not `counted()`: an excluded annotator's rows are tallied, and can exclude their copies.
+    judgments = Judgment.objects.on_design_pairs().filter(assignment__pair__claim=claim)
+    judgments = judgments.with_preference()
     fields = FIELDS | ({"at": "submitted_at"} if with_times else {})
     rows = pd.DataFrame(judgments.values_list(*fields.values()).iterator(10_000), columns=[*fields])
     if with_times:

@@ -9,7 +9,7 @@ from agents.library.sources import Sources
 from analysis.ranking.comparisons import Comparisons
 from analysis.ranking.rankings import ranked
 from analysis.threads import one_thread
-from annotation.models import Claim
+from annotation.models import Claim, Preference
 
 
 def fit_evidence(claim: Claim, sources: Sources) -> Evidence:
@@ -32,9 +32,11 @@ def fit_evidence(claim: Claim, sources: Sources) -> Evidence:
 def _placings(choices: pd.DataFrame) -> tuple[Placing, ...]:
     sides = np.concatenate([choices["left"], choices["right"]])
     texts, places = np.unique(sides, return_inverse=True)
-    signs = np.where(choices["chosen"] == choices["left"], 1, -1)
+    signs = choices["preference"].to_numpy()
+    won = np.concatenate([signs == Preference.LEFT, signs == Preference.RIGHT])
     left, right = np.split(places, 2)
-    by_text = pd.concat([choices[["person", "study"]]] * 2).groupby(sides)
+    by_text = pd.concat([choices[["person", "study"]]] * 2).assign(won=won).groupby(sides)
+    wins = by_text["won"].sum()
     people, studies = by_text["person"].nunique(), by_text["study"].unique()
     with one_thread():
         fitted = ranked(Comparisons(texts, left, right, signs))
@@ -46,7 +48,7 @@ def _placings(choices: pd.DataFrame) -> tuple[Placing, ...]:
             strength=float(place.strength),
             low=float(place.low),
             high=float(place.high),
-            wins=int(place.n_pairs + place.copeland) // 2,
+            wins=int(wins[place.text]),
             judgments=int(place.n_pairs),
             annotators=int(people[place.text]),
             study_ids=tuple(sorted(studies[place.text].tolist())),

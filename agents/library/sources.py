@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from django.db.models import Count, Exists, OuterRef, Subquery
 
-from annotation.models import Assignment, Judgment, Pair, Participant, Question, Study, Topic
+from annotation.models import Assignment, Participant, Question, Study, Topic
 from annotation.reports.version import digest
 
 
@@ -46,9 +46,16 @@ class Sources:
                 continue
             annotators.append(
                 Annotator(
-                    *(person.pk, study.pk, person.pseudonym, person.full_pseudonym),
-                    *(study.kind == Study.Kind.IMPORTED, study.simulated, person.excluded),
-                    *(person.consented_at, person.withdrawn_at, person.answered or 0),
+                    pk=person.pk,
+                    study_id=study.pk,
+                    pseudonym=person.pseudonym,
+                    full_pseudonym=person.full_pseudonym,
+                    imported=study.kind == Study.Kind.IMPORTED,
+                    simulated=study.simulated,
+                    excluded=not person.counts,
+                    consented_at=person.consented_at,
+                    withdrawn_at=person.withdrawn_at,
+                    answered=person.answered or 0,
                 )
             )
             # Changing an answer renews `active_at`, and leaves the count as it was.
@@ -65,7 +72,6 @@ class Sources:
 
 
 def _people_have_judged(topic: Topic) -> bool:
-    judgments = Judgment.objects.filter(assignment__participant=OuterRef("pk"))
-    judgments = judgments.exclude(assignment__pair__pair_type__in=Pair.AUXILIARY)
-    people = Participant.objects.filter(study__topic=topic, study__simulated=False, excluded=False)
-    return people.filter(Exists(judgments)).exists()
+    judged = Assignment.objects.counted().filter(participant=OuterRef("pk"))
+    people = Participant.objects.filter(study__topic=topic, study__simulated=False)
+    return people.filter(Exists(judged)).exists()

@@ -41,8 +41,8 @@ def contents_of(topics: Sequence[Topic]) -> list[TopicContents]:
     panels = Panel.objects.annotate(
         size=Count("personas"), testable=Count("personas", filter=~Q(personas__held_out_posts=[]))
     )
-    answers = Assignment.objects.filter(participant=OuterRef("pk"), done=True)
-    counted = Participant.objects.filter(Exists(answers), study=OuterRef("pk"), excluded=False)
+    answers = Assignment.objects.counted().filter(participant=OuterRef("pk"))
+    counted = Participant.objects.filter(Exists(answers), study=OuterRef("pk"))
     lists = {
         "runs": _runs(),
         "studies": Study.objects.defer("refit").annotate(answered=Exists(counted)),

@@ -32,7 +32,7 @@ def leaders(study: Study) -> Leaders:
         study.refit.get("verdicts", []),
         study.refit.get("problem", ""),
         current=study.refit.get("basis") == _basis(study),
-        adaptive_pairs=chosen.filter(done=True, skipped=False).count(),
+        adaptive_pairs=chosen.counted().count(),
     )
 
 

@@ -69,7 +69,7 @@ def swap_in_better_pairs(study: Study, evidence: Evidence, texts: Mapping[int, T
 
 
 def _survey(study: Study, texts: Mapping[int, Text]) -> tuple[dict[int, _Queue], dict[str, _Claim]]:
-    people = study.participants.filter(excluded=False, withdrawn_at=None)
+    people = study.participants.counted()
     judging = set(
         people.filter(TAKING_PART).exclude(consented_at=None).values_list("pk", flat=True)
     )

@@ -101,7 +101,7 @@ def _takers(study: Study, new_annotators: int) -> list[Participant]:
         return add_places(study, new_annotators)
     if study.is_pool:
         raise InputError("A crowd does not come back, so say how many new places to open.")
-    if present := list(study.participants.filter(TAKING_PART, excluded=False)):
+    if present := list(study.participants.counted().filter(TAKING_PART)):
         return present
     raise InputError("Nobody is still taking part. Say how many new annotators to add.")
 

@@ -31,7 +31,7 @@ def share_out(participant: Participant) -> int:
     if study.is_pool:
         raise InputError("A crowd does not come back. Open a new place for these pairs instead.")
     share = _release(participant)
-    others = study.participants.filter(TAKING_PART, excluded=False).order_by("pk")
+    others = study.participants.counted().filter(TAKING_PART).order_by("pk")
     waiting = Count("assignments", filter=Q(assignments__done=False))
     takers = list(others.annotate(waiting=waiting))
     holders: defaultdict[object, set[int]] = defaultdict(set)
@@ -53,20 +53,20 @@ def share_out(participant: Participant) -> int:
 
 
 def _release(participant: Participant) -> list[Assignment]:
-    """End their part. Returns the pairs still to judge: all, if their judgments are excluded."""
+    """End their part. Returns the pairs still to judge: all, if their judgments do not count."""
     # The lock orders this against an answer that is being saved.
     participant = Participant.objects.select_for_update(no_key=True).get(pk=participant.pk)
     if participant.redone:
         raise InputError(f"Annotator {participant}'s pairs have been passed on already.")
     theirs = participant.assignments.filter(pair__in=approved_pairs(participant.study))
-    if not participant.excluded:
+    if participant.counts:
         theirs = theirs.filter(done=False)
     ordered = theirs.select_related("pair").order_by("position")
     share = [showing(one.pair, one.left_id, one.provisional) for one in ordered]
     if not share:
         raise InputError(f"Annotator {participant} has no pairs left to pass on.")
     participant.cut_short |= bool(participant.assignments.filter(done=False).delete()[0])
-    participant.redone = participant.excluded or participant.withdrawn_at is not None
+    participant.redone = not participant.counts
     participant.replaced_at = timezone.now()
     participant.save(update_fields=["cut_short", "redone", "replaced_at"])
     return share

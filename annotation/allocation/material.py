@@ -30,8 +30,8 @@ def approved_pairs(study: Study) -> QuerySet[Pair]:
 
 
 def skipped_pairs(study: Study) -> QuerySet[Assignment]:
-    skips = Assignment.objects.filter(participant__study=study, skipped=True)
-    return skips.exclude(pair__pair_type__in=Pair.AUXILIARY)
+    """Excluded annotators' too: a skip is a report of distress, and not a judgment."""
+    return Assignment.objects.on_design_pairs().filter(participant__study=study, skipped=True)
 
 
 def showing(pair: Pair, left_id: int, provisional: bool = False) -> Assignment:

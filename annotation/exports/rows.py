@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from annotation.allocation.material import replies
 from annotation.models import Assignment, CounterNarrative, Judgment, Study, Topic
+from annotation.models.counting import LEFT_CHOSEN
 from annotation.studies.life_cycle import is_rehearsal, paired_texts
 from annotation.tables.text import tidy
 
@@ -84,6 +85,7 @@ def judgment_rows(study: Study) -> Generator[Row]:
         Judgment.objects.filter(
             assignment__participant__study=study, assignment__participant__withdrawn_at=None
         )
+        .with_preference()
         .order_by("assignment__participant_id", "pk")
         .values_list(
             "assignment__participant__pseudonym",
@@ -94,6 +96,7 @@ def judgment_rows(study: Study) -> Generator[Row]:
             "assignment__pair__gold_id",
             "assignment__pair__note",
             "kpi_id",
+            "preference",
             "chosen_id",
             "seconds",
             "submitted_at",
@@ -101,7 +104,7 @@ def judgment_rows(study: Study) -> Generator[Row]:
     )
     for values in judgments.iterator(CHUNK_SIZE):
         annotator, excluded, left_id, right_id, pair_type, gold_id, note = values[:7]
-        kpi_id, chosen_id, seconds, submitted_at = values[7:]
+        kpi_id, preference, chosen_id, seconds, submitted_at = values[7:]
         left, right, kpi = texts[left_id], texts[right_id], kpis[kpi_id]
         yield {
             "annotator": annotator,
@@ -109,7 +112,7 @@ def judgment_rows(study: Study) -> Generator[Row]:
             "left": left["id"],
             "right": right["id"],
             "kpi": kpi.slug,
-            "left_chosen": int(chosen_id == left_id),
+            "left_chosen": int(LEFT_CHOSEN[preference]),
             "chosen": texts[chosen_id]["id"],
             "left_technique": left["technique"],
             "left_style": left["style"],

@@ -17,7 +17,16 @@ from django.db.models import Model
 
 from annotation.imports.catalog import BATCH_SIZE
 from annotation.imports.choices import Choice, Showing
-from annotation.models import Assignment, CounterNarrative, Judgment, Kpi, Pair, Participant, Study
+from annotation.models import (
+    Assignment,
+    CounterNarrative,
+    Judgment,
+    Kpi,
+    Pair,
+    Participant,
+    Preference,
+    Study,
+)
 from annotation.query_plans import refresh_statistics
 
 
@@ -42,7 +51,8 @@ class _Assignment:
     answered_at: datetime | None = None
 
     def add(self, choice: Choice) -> None:
-        self.lean += 1 if choice.chosen == self.shown.left else -1
+        sides = {self.shown.left: Preference.LEFT, self.shown.right: Preference.RIGHT}
+        self.lean += sides[choice.chosen]
         if choice.seconds is not None:
             self.seconds = max(self.seconds or 0, choice.seconds)
         if moment := choice.submitted_at:

@@ -7,14 +7,16 @@ from enum import Enum, auto
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.allocation.material import APPROVED
 from annotation.judging.queue_sql import Card, add_judgments, hold_place, mark_done
-from annotation.models import Assignment, Judgment, Pair, Participant, Revision, Study
+from annotation.models import Assignment, Pair, Participant, Preference, Revision, Study
 
 SIDES = ("A", "B")
+_PREFERENCE_OF = {"A": Preference.LEFT, "B": Preference.RIGHT}
+_SIDE_OF = {preference: side for side, preference in _PREFERENCE_OF.items()}
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Answer:
             "comment": self.comment,
             "left_flagged": self.left_flagged,
             "right_flagged": self.right_flagged,
-            "lean": sum(1 if side == "A" else -1 for side in self.sides.values()),
+            "lean": sum(_PREFERENCE_OF[side] for side in self.sides.values()),
             "seconds": self.seconds,
         }
 
@@ -86,7 +88,7 @@ def revise_answer(participant: Participant, card: Card, revision: int, answer: A
         replaced_at=now,
     )
     if card.pair_type == Pair.Type.CHECK:
-        _failed(Assignment.objects.filter(pk=last.pk)).update(failed=True)
+        Assignment.objects.filter(pk=last.pk).failed_as_checks().update(failed=True)
     last.judgments.all().delete()
     if last.seconds is not None:
         answer = replace(answer, seconds=round(last.seconds + (answer.seconds or 0), 2))
@@ -97,8 +99,8 @@ def revise_answer(participant: Participant, card: Card, revision: int, answer: A
 
 
 def stored_answer(assignment: Assignment) -> Answer:
-    chosen = assignment.judgments.values_list("kpi_id", "chosen_id")
-    sides = {kpi_id: "A" if text == assignment.left_id else "B" for kpi_id, text in chosen}
+    stored = assignment.judgments.with_preference().values_list("kpi_id", "preference")
+    sides = {kpi_id: _SIDE_OF[preference] for kpi_id, preference in stored}
     return Answer(sides, assignment.comment, assignment.left_flagged, assignment.right_flagged)
 
 
@@ -112,13 +114,7 @@ def compare_with_stored(card: Card, answer: Answer) -> Outcome:
 
 def failed_checks(study: Study) -> QuerySet[Assignment]:
     checks = study.pairs.filter(pair_type=Pair.Type.CHECK, gold__isnull=False)
-    return _failed(Assignment.objects.filter(pair__in=checks))
-
-
-def _failed(checks: QuerySet[Assignment]) -> QuerySet[Assignment]:
-    """One wrong choice fails a check. A skip does not."""
-    choices = Judgment.objects.filter(assignment=OuterRef("pk"))
-    return checks.filter(Q(failed=True) | Exists(choices.exclude(chosen=OuterRef("pair__gold"))))
+    return Assignment.objects.filter(pair__in=checks).failed_as_checks()
 
 
 def _store_choices(participant: Participant, card: Card, answer: Answer, now: datetime) -> None:
@@ -131,7 +127,8 @@ def _store_choices(participant: Participant, card: Card, answer: Answer, now: da
 
 def _screen(participant: Participant, now: datetime) -> None:
     limit = participant.study.screen_out_after
-    failed = _failed(participant.assignments.filter(pair__pair_type=Pair.Type.CHECK)).count()
+    checks = participant.assignments.filter(pair__pair_type=Pair.Type.CHECK)
+    failed = checks.failed_as_checks().count()
     if limit and failed >= limit:
         participant.screened_out_at, participant.excluded = now, True
         participant.exclusion_reason = f"Screened out for failed attention checks ({failed})"

@@ -11,6 +11,7 @@ from annotation.allocation.handover import replace
 from annotation.allocation.material import approved_pairs
 from annotation.judging.flow import give_consent
 from annotation.models import TAKING_PART, Assignment, ConsentVersion, Participant, Study
+from annotation.models.counting import counted_annotator
 from annotation.models.topics import KEY_LENGTH
 from annotation.studies.life_cycle import locked
 
@@ -32,7 +33,7 @@ def lapsed_places(study: Study) -> QuerySet[Participant]:
     if study.status == Study.Status.OPEN and (study.resumed_at or cutoff) <= cutoff:
         given_up |= Q(active_at__lt=cutoff)
     theirs = Assignment.objects.filter(participant=OuterRef("pk"), pair__in=approved_pairs(study))
-    work_left = Exists(theirs.filter(done=False)) | (Q(excluded=True) & Exists(theirs))
+    work_left = Exists(theirs.filter(done=False)) | (~counted_annotator() & Exists(theirs))
     unfinished = Exists(Assignment.objects.filter(participant=OuterRef("pk"), done=False))
     return study.participants.filter(
         given_up, work_left, unfinished | ~Q(screened_out_at=None), redone=False

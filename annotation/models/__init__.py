@@ -1,5 +1,7 @@
-from annotation.models.judgments import Assignment, Judgment, Pair, Revision
+from annotation.models.counting import Preference
+from annotation.models.judgments import Assignment, Judgment, Revision
 from annotation.models.members import Membership
+from annotation.models.pairs import Pair
 from annotation.models.participants import TAKING_PART, Participant
 from annotation.models.studies import ConsentVersion, Question, Study
 from annotation.models.texts import CounterNarrative
@@ -16,6 +18,7 @@ __all__ = [
     "Membership",
     "Pair",
     "Participant",
+    "Preference",
     "Question",
     "Revision",
     "Study",

@@ -1,6 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
+from annotation.models.counting import ParticipantQuerySet, annotator_counts
 from annotation.models.studies import ConsentVersion, Study, new_token
 from annotation.models.topics import KEY_LENGTH
 
@@ -42,6 +43,8 @@ class Participant(models.Model):
     )
     exclusion_reason = models.CharField(max_length=300, blank=True)
 
+    objects = ParticipantQuerySet.as_manager()
+
     class Meta:
         ordering = ["pk"]
         constraints = [
@@ -58,6 +61,11 @@ class Participant(models.Model):
     def full_pseudonym(self) -> str:
         """Their name in every study: annotator 3 of `pilot` is `pilot/3` from then on."""
         return self.pseudonym if "/" in self.pseudonym else f"{self.study.slug}/{self.pseudonym}"
+
+    @property
+    def counts(self) -> bool:
+        """Whether `Participant.objects.counted()` holds them."""
+        return annotator_counts(self)
 
     @property
     def ended(self) -> bool:

@@ -13,7 +13,7 @@ from annotation.studies.life_cycle import is_rehearsal, paired_texts
 
 def describe(study: Study) -> StudyDescription:
     people = study.participants.all()
-    excluded = people.filter(excluded=True, withdrawn_at=None)
+    excluded = people.excluded_from_reports()
     replies = paired_texts(study).exclude(origin=CounterNarrative.Origin.CHECK)
     checks, repeats = (_allocated(study, kind) for kind in (Pair.Type.CHECK, Pair.Type.REPEAT))
     return StudyDescription(

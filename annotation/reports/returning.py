@@ -40,7 +40,7 @@ def ranked_by(study: Study, consistency: "pd.DataFrame | None") -> list[Candidat
             scores[annotator].append(figures)
     candidates = []
     for progress in progress_of(study, repeats=False):
-        if progress.done and not progress.participant.excluded:
+        if progress.done and progress.participant.counts:
             own = scores[progress.participant.pseudonym]
             r, chance = map(fmean, zip(*own, strict=True)) if own else (None, None)
             candidates.append(Candidate(progress, r, chance))

@@ -33,7 +33,7 @@ def study_warnings(study: Study) -> list[str]:
 
 def _exclusions(study: Study) -> Iterator[str]:
     by_reason = defaultdict(list)
-    excluded = study.participants.filter(excluded=True, withdrawn_at=None)
+    excluded = study.participants.excluded_from_reports()
     for name, reason in excluded.values_list("pseudonym", "exclusion_reason"):
         by_reason[reason or "No reason was recorded"].append(name)
     for reason, names in by_reason.items():
@@ -83,7 +83,7 @@ def _missing_annotators(study: Study) -> Iterator[str]:
 def _adaptation(study: Study) -> Iterator[str]:
     if study.allocation != Study.Allocation.ADAPTIVE:
         return
-    judged = Assignment.objects.filter(pair__in=design_pairs(study), done=True, skipped=False)
+    judged = Assignment.objects.counted().filter(participant__study=study)
     if stand_ins := judged.filter(provisional=True).count():
         chosen = judged.filter(pair__pair_type=Pair.Type.ADAPTIVE).count()
         yield (

@@ -146,5 +146,4 @@ def _repeated_choices(study: Study, people: Iterable[int]) -> Iterable[tuple[int
     originals = Judgment.objects.filter(assignment__in=shown_before, kpi=OuterRef("kpi"))
     again = Assignment.objects.filter(participant__in=people, pair__pair_type=Pair.Type.REPEAT)
     repeats = Judgment.objects.filter(Exists(originals), assignment__in=again)
-    alike = Exists(originals.filter(chosen=OuterRef("chosen")))
-    return repeats.annotate(alike=alike).values_list("assignment__participant", "alike")
+    return repeats.with_agreement(originals).values_list("assignment__participant", "agrees")

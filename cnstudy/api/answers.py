@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.models import Judgment, Kpi, Pair, Participant
+from annotation.models.counting import LEFT_CHOSEN, JudgmentQuerySet
 from annotation.studies import participants
 from cnstudy.api.base import TopicViewSet
 from cnstudy.api.material import ReasonSerializer
@@ -71,7 +72,7 @@ class JudgmentSerializer(serializers.Serializer):
     simulated = serializers.BooleanField(help_text="A program made it, and not a person.")
 
     def get_left_chosen(self, judgment: Judgment) -> bool:
-        return bool(vars(judgment)["chosen_key"] == vars(judgment)["left"])
+        return LEFT_CHOSEN[vars(judgment)["preference"]]
 
 
 class FlagFilter(filters.TypedChoiceFilter):
@@ -136,7 +137,7 @@ class JudgmentsViewSet(TopicViewSet):
     permission = "annotation.{}_study"
 
     def get_queryset(self) -> QuerySet[Any]:
-        rows = super().get_queryset()
+        rows: Any = super().get_queryset()
         return rows if self.action == "list" else _with_columns(rows)
 
     def paginate_queryset(self, queryset: Any) -> Any:
@@ -145,5 +146,5 @@ class JudgmentsViewSet(TopicViewSet):
         return list(_with_columns(Judgment.objects.filter(pk__in=ids)).order_by("pk"))
 
 
-def _with_columns(rows: QuerySet[Judgment]) -> QuerySet[Judgment]:
-    return rows.annotate(**{name: F(path) for name, path in COLUMNS.items()})
+def _with_columns(rows: JudgmentQuerySet) -> QuerySet[Judgment]:
+    return rows.with_preference().annotate(**{name: F(path) for name, path in COLUMNS.items()})

@@ -6,20 +6,20 @@ from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
-from annotation.models import Assignment, Judgment, Pair, Study, Topic
+from annotation.models import Assignment, Judgment, Study, Topic
 
 # The ids of two texts, the lower first.
 Texts = tuple[int, int]
 
 
 def judged_studies(topic: Topic) -> QuerySet[Study]:
-    judged = Judgment.objects.filter(assignment__participant__study=OuterRef("pk"))
+    judged = Assignment.objects.counted().filter(participant__study=OuterRef("pk"))
     return topic.studies.filter(Exists(judged))
 
 
 def annotators_by_pair(study: Study) -> Counter[Texts]:
     """How many people judged each pair of texts. The study may ask it once for each KPI."""
-    judged = _counted(study).filter(Exists(Judgment.objects.filter(assignment=OuterRef("pk"))))
+    judged = Assignment.objects.counted().filter(participant__study=study)
     found: Counter[Texts] = Counter()
     for one, other, n in judged.values_list("pair__first", "pair__second").annotate(
         Count("participant", distinct=True)
@@ -29,7 +29,7 @@ def annotators_by_pair(study: Study) -> Counter[Texts]:
 
 
 def choices_on(study: Study, pairs: Collection[Texts]) -> list[tuple[Any, ...]]:
-    """Rows of annotator, KPI slug, the ids of the left, right and chosen texts, and pair type."""
+    """Rows of annotator, KPI slug, left and right text ids, preference and pair type."""
     texts = {text for pair in pairs for text in pair}
     among = study.pairs.filter(first__in=texts, second__in=texts)
     wanted = [
@@ -37,21 +37,17 @@ def choices_on(study: Study, pairs: Collection[Texts]) -> list[tuple[Any, ...]]:
         for pk, one, other in among.values_list("pk", "first", "second")
         if _in_order(one, other) in pairs
     ]
-    judgments = Judgment.objects.filter(assignment__in=_counted(study).filter(pair__in=wanted))
+    judgments = Judgment.objects.counted().filter(assignment__pair__in=wanted)
     return list(
-        judgments.values_list(
-            *("assignment__participant", "kpi__slug", "assignment__left", "assignment__right"),
-            *("chosen", "assignment__pair__pair_type"),
+        judgments.with_preference().values_list(
+            "assignment__participant",
+            "kpi__slug",
+            "assignment__left",
+            "assignment__right",
+            "preference",
+            "assignment__pair__pair_type",
         )
     )
-
-
-def _counted(study: Study) -> QuerySet[Assignment]:
-    """Those that the study's own report counts."""
-    assignments = Assignment.objects.filter(
-        participant__study=study, participant__withdrawn_at=None, participant__excluded=False
-    )
-    return assignments.exclude(pair__pair_type__in=Pair.AUXILIARY)
 
 
 def _in_order(one: int, other: int) -> Texts:

@@ -17,6 +17,7 @@ from agents.runs.jobs import Report
 from analysis.evaluation.calibration.terms import CLAIMS_TO_CLUSTER
 from analysis.phrases import count, listed
 from annotation.models import Pair, Study
+from annotation.models.counting import LEFT_CHOSEN
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -117,9 +118,10 @@ def _choices(run: Run) -> "pd.DataFrame":
 
     sample = {(pair["first"]["id"], pair["second"]["id"]) for pair in run.inputs["pairs"]}
     texts, rows = _texts(run), []
-    for who, kpi, left, right, chosen, kind in choices_on(run.study, sample) if run.study else ():
+    choices = choices_on(run.study, sample) if run.study else []
+    for who, kpi, left, right, preference, kind in choices:
         (claim, one), (_, other) = texts[left], texts[right]
-        rows.append((who, claim, kpi, one["key"], other["key"], chosen == left, kind))
+        rows.append((who, claim, kpi, one["key"], other["key"], LEFT_CHOSEN[preference], kind))
     return pd.DataFrame(rows, columns=CHOICE_COLUMNS)
 
 

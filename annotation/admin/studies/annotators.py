@@ -40,7 +40,7 @@ ACTIONS: dict[str, tuple[Callable[[Participant], object], str]] = {
 
 def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
     everyone = progress_of(study, repeats=False)
-    flagged = [row for row in everyone if row.flags and not row.participant.excluded]
+    flagged = [row for row in everyone if row.flags and row.participant.counts]
     started = sorted(everyone, key=lambda row: (not row.flags, not row.done))
     page = Paginator(started, ROWS_A_PAGE).get_page(request.GET.get("page"))
     add_pace(page)

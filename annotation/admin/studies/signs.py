@@ -19,7 +19,7 @@ def signs(request: HttpRequest, study: Study) -> HttpResponse:
     people = progress_of(study, repeats=False)
     context = {
         "study": study,
-        "annotators": sum(bool(r.flags) and not r.participant.excluded for r in people),
+        "annotators": sum(bool(r.flags) and r.participant.counts for r in people),
         "texts": replies().filter(flagged, status=APPROVED).count(),
     }
     return render(request, "admin/pages/study_signs.html", context)

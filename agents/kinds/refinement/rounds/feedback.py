@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import QuerySet
 
 from agents.material.handles import SOMEONE, mask_post
 from agents.models import Generator
@@ -37,10 +37,11 @@ def gather(generator: Generator, studies: Sequence[Study], seed: int) -> Feedbac
         kpi=generator.kpi_id,
         pair_type__in=(Pair.Type.HIGH, Pair.Type.LOW),
     )
-    answers = Assignment.objects.filter(pair__in=pairs, done=True, participant__excluded=False)
-    losses, flags = _losses(answers), _flags(answers)
+    # Not `counted()`: a pair that was skipped can still have flags and a comment.
+    answers = Assignment.objects.by_counted_annotators().filter(pair__in=pairs, done=True)
+    losses, flags = _losses(pairs), _flags(answers)
     written = answers.exclude(comment="")
-    shared = written.filter(participant__shares_comments=True, participant__withdrawn_at=None)
+    shared = written.filter(participant__shares_comments=True)
     comments = list(shared.select_related("left", "right", "participant").order_by("pk"))
     # In no annotator's order, so that one person's comments cannot be told from the rest.
     random.Random(f"{seed}/{generator.number}").shuffle(comments)
@@ -65,15 +66,15 @@ def anonymous_words(answer: Assignment) -> str:
     return words if len(words) <= COMMENT_LENGTH else f"{words[:COMMENT_LENGTH]}\u2026"
 
 
-def _losses(answers: QuerySet[Assignment]) -> list[Loss]:
-    """The clearest first. A tie is no loss."""
-    contested = answers.filter(pair__pair_type=Pair.Type.HIGH, pair__gold__isnull=False)
-    counts = (
-        Judgment.objects.filter(assignment__in=contested)
-        .values_list("assignment__pair")
-        .annotate(Count("pk"), against=Count("pk", filter=~Q(chosen=F("assignment__pair__gold"))))
-    )
-    lost = {pk: (against, judged) for pk, judged, against in counts if 2 * against > judged}
+def _losses(pairs: QuerySet[Pair]) -> list[Loss]:
+    """The clearest first. An even split is no loss."""
+    contested = pairs.filter(pair_type=Pair.Type.HIGH)
+    judgments = Judgment.objects.counted().filter(assignment__pair__in=contested)
+    lost = {
+        pk: (against, wins + against)
+        for pk, wins, against in judgments.gold_wins_and_losses("assignment__pair")
+        if against > wins
+    }
     losses = []
     for pair in Pair.objects.filter(pk__in=lost).select_related("first", "second").order_by("pk"):
         texts = sorted((pair.first, pair.second), key=lambda text: text.pk != pair.gold_id)

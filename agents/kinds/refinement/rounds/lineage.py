@@ -26,7 +26,7 @@ def studies_of(refinement: Run, kinds: tuple[str, ...] = EITHER_DESIGN) -> Query
 
 
 def judged_studies_of(refinement: Run) -> QuerySet[Study]:
-    answers = Assignment.objects.filter(done=True, participant__excluded=False)
+    answers = Assignment.objects.counted()
     judged = [
         each.pk for each in studies_of(refinement) if answers.filter(pair__study=each).exists()
     ]

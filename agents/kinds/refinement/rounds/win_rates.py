@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import Count, F, Q
+from django.db.models import Count, Q
 
 from agents.models import Run
 from analysis.document import Document, Figure, Section
@@ -91,9 +91,7 @@ def win_rate_document(topic: Topic, rows: list[Row]) -> Document:
 
 def _judged_designs(study_ids: list[int]) -> list[tuple[int, str, int, int]]:
     """Rows of study, KPI, its generators, and how many of them changed their prompt."""
-    judged = Assignment.objects.filter(
-        participant__study__in=study_ids, done=True, participant__excluded=False
-    )
+    judged = Assignment.objects.counted().filter(participant__study__in=study_ids)
     pairs = Pair.objects.filter(
         study__in=judged.values("participant__study"), pair_type=Pair.Type.HIGH
     ).exclude(kpi=None)
@@ -103,17 +101,14 @@ def _judged_designs(study_ids: list[int]) -> list[tuple[int, str, int, int]]:
 
 
 def _wins_by_claim(study_ids: list[int]) -> dict[tuple[int, str], list[tuple[int, int]]]:
-    judgments = Judgment.objects.filter(
-        assignment__pair__study__in=study_ids,
-        assignment__pair__pair_type=Pair.Type.HIGH,
-        assignment__pair__gold__isnull=False,
-        assignment__participant__excluded=False,
+    """By study and KPI: each claim's wins, and its wins and losses together."""
+    judgments = Judgment.objects.counted().filter(
+        assignment__pair__study__in=study_ids, assignment__pair__pair_type=Pair.Type.HIGH
     )
-    cells = judgments.values_list("assignment__pair__study", "kpi__slug", "assignment__pair__claim")
-    wins = Count("pk", filter=Q(chosen=F("assignment__pair__gold")))
+    by = "assignment__pair__study", "kpi__slug", "assignment__pair__claim"
     found = defaultdict(list)
-    for study, kpi, _, won, n in cells.annotate(won=wins, n=Count("pk")).order_by("kpi"):
-        found[study, kpi].append((won, n))
+    for study, kpi, _, wins, losses in judgments.gold_wins_and_losses(*by).order_by("kpi"):
+        found[study, kpi].append((wins, wins + losses))
     return found
 
 

@@ -10,7 +10,7 @@ from agents.kinds.calibration.summary import summary_of
 from agents.models import ModelProfile, Panel, Persona, Run
 from agents.pipeline.headlines import run_headline
 from agents.runs.reports.report import run_report
-from annotation.models import CounterNarrative, Judgment, Kpi, Study
+from annotation.models import Assignment, CounterNarrative, Judgment, Kpi, Study
 from annotation.studies.participants import exclude
 from tests.agents.kinds.calibration.conftest import (
     ANNOTATORS,
@@ -177,8 +177,8 @@ def test_the_sample_takes_shared_pairs_first_and_only_usable_ones(study, nudges)
         return {pair["first"]["key"][1:] for pair in inputs["pairs"]}
 
     assert sample() == sample() != sample("--seed", 1)
-    others = Judgment.objects.exclude(assignment__participant__pseudonym=ANNOTATORS[0])
-    others.exclude(assignment__left__key__in=["l1", "l2", "l3", "l4"]).delete()
+    others = Assignment.objects.exclude(participant__pseudonym=ANNOTATORS[0])
+    others.exclude(left__key__in=["l1", "l2", "l3", "l4"]).delete()
     CounterNarrative.objects.filter(key="l3").update(text="")
     CounterNarrative.objects.filter(key="r4").update(status="rejected")
     assert sample() & {"1", "2", "3", "4"} == {"1", "2"}

@@ -1,0 +1,101 @@
+"""Which judgments count, and what each one says. No other module decides either.
+
+A judgment counts if its annotator is neither excluded nor withdrawn, and its pair is one of the
+design: no check, repeat or practice. `counted()` gives those. A reader that needs more rows names
+the part of the rule that it keeps, such as `by_counted_annotators()`.
+
+Exports mark the judgments that do not count, and `analysis.judgments.prepare` drops them by those
+marks, since it knows no database. A test holds the two to the same result.
+"""
+
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any, Self
+
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, When
+
+from annotation.models.pairs import Pair
+
+if TYPE_CHECKING:
+    from annotation.models.judgments import Assignment, Judgment  # noqa: F401
+    from annotation.models.participants import Participant
+
+# The fields of an annotator whose judgments count.
+_COUNTED = {"excluded": False, "withdrawn_at": None}
+
+
+class Preference(IntEnum):
+    """The side that a judgment prefers, as a sign. Readers name each value that they can read."""
+
+    LEFT = 1
+    RIGHT = -1
+
+
+# The `left_chosen` column of exports, the API and `analysis`.
+LEFT_CHOSEN = {Preference.LEFT: True, Preference.RIGHT: False}
+
+
+def annotator_counts(person: "Participant") -> bool:
+    return all(getattr(person, name) == value for name, value in _COUNTED.items())
+
+
+def counted_annotator(path: str = "") -> Q:
+    """`path` leads to the participant, as in "assignment__participant__"."""
+    return Q(**{path + name: value for name, value in _COUNTED.items()})
+
+
+class ParticipantQuerySet(QuerySet["Participant"]):
+    def counted(self) -> Self:
+        return self.filter(counted_annotator())
+
+    def excluded_from_reports(self) -> Self:
+        """Whoever has also withdrawn is reported as withdrawn."""
+        return self.filter(excluded=True, withdrawn_at=None)
+
+
+class AssignmentQuerySet(QuerySet["Assignment"]):
+    def counted(self) -> Self:
+        """Those that have judgments that count."""
+        return self.by_counted_annotators().on_design_pairs().filter(done=True, skipped=False)
+
+    def by_counted_annotators(self) -> Self:
+        return self.filter(counted_annotator("participant__"))
+
+    def on_design_pairs(self) -> Self:
+        return self.exclude(pair__pair_type__in=Pair.AUXILIARY)
+
+    def failed_as_checks(self) -> Self:
+        """Any answer but the gold text fails a check, even if it was undone. A skip does not."""
+        from annotation.models.judgments import Judgment
+
+        answers = Judgment.objects.filter(assignment=OuterRef("pk"))
+        return self.filter(Q(failed=True) | Exists(answers.exclude(chosen=OuterRef("pair__gold"))))
+
+
+class JudgmentQuerySet(QuerySet["Judgment"]):
+    def counted(self) -> Self:
+        return self.on_design_pairs().filter(counted_annotator("assignment__participant__"))
+
+    def on_design_pairs(self) -> Self:
+        return self.exclude(assignment__pair__pair_type__in=Pair.AUXILIARY)
+
+    def with_preference(self) -> QuerySet[Any]:
+        """Each gains its `preference`. It is None if neither text was chosen."""
+        return self.annotate(
+            preference=Case(
+                When(chosen=F("assignment__left"), then=Preference.LEFT.value),
+                When(chosen=F("assignment__right"), then=Preference.RIGHT.value),
+            )
+        )
+
+    def gold_wins_and_losses(self, *by: str) -> QuerySet[Any, tuple[Any, ...]]:
+        """Rows of the fields `by`, the choices of the gold text, and those of the other text."""
+        gold = F("assignment__pair__gold")
+        won = Q(chosen=gold)
+        lost = Q(assignment__left=gold, chosen=F("assignment__right"))
+        lost |= Q(assignment__right=gold, chosen=F("assignment__left"))
+        groups = self.filter(assignment__pair__gold__isnull=False).values_list(*by)
+        return groups.annotate(wins=Count("pk", filter=won), losses=Count("pk", filter=lost))
+
+    def with_agreement(self, others: "JudgmentQuerySet") -> QuerySet[Any]:
+        """Each gains `agrees`: one of `others`, a subquery about it, gave the same answer."""
+        return self.annotate(agrees=Exists(others.filter(chosen=OuterRef("chosen"))))
