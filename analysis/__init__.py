@@ -14,7 +14,7 @@ _HOMES = {
     "recommend": "recommendations",
     "plan_study": "design.planning",
     "Spreads": "design.planning",
-    "World": "design.simulation",
+    "World": "design.simulated_studies",
     "Text": "design.adaptive.evidence",
     "weigh_evidence": "design.adaptive.evidence",
     "propose_pairs": "design.adaptive.proposals",

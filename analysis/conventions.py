@@ -8,3 +8,6 @@ Z_95 = NormalDist().inv_cdf(0.975)
 # The groups of a safety analysis, and the conditions of a simulation.
 BEFORE, AFTER = "before", "after"
 CONTROL, VANILLA, REFINED = CONDITIONS = ("control", "vanilla", "refined")
+
+# The note on a pair whose generator's best prompt was its first.
+UNCHANGED_PROMPT = "unchanged prompt"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.design.designs import UNCHANGED_PROMPT
+from analysis.conventions import UNCHANGED_PROMPT
 from analysis.phrases import count
 
 ID_COLUMNS = ("annotator", "claim", "kpi", "left", "right")

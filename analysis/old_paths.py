@@ -16,6 +16,8 @@ MOVED = {
     "agents.pilot": "agents.kinds.pilot",
     "agents.runs.commands": "agents.management.base",
     "analysis.adaptive": "analysis.design.adaptive",
+    "analysis.adaptive.proposals:Pair": "analysis.design.adaptive.proposals:TextPair",
+    "analysis.adaptive.share": "analysis.design.adaptive.fixed_share",
     "analysis.adaptive.verdict:Verdict": "analysis.design.adaptive.verdict:LeaderVerdict",
     "analysis.agreement": "analysis.reliability.agreement",
     "analysis.balanced_graphs": "analysis.design.balanced_graphs",
@@ -28,8 +30,12 @@ MOVED = {
     "analysis.comparisons": "analysis.ranking.comparisons",
     "analysis.concordance": "analysis.reliability.concordance",
     "analysis.confirmation": "analysis.evaluation.confirmation",
+    "analysis.confirmation:benjamini_hochberg": (
+        "analysis.inference.multiple_tests:benjamini_hochberg"
+    ),
     "analysis.consistency": "analysis.reliability.consistency",
     "analysis.designs": "analysis.design.designs",
+    "analysis.designs:UNCHANGED_PROMPT": "analysis.conventions:UNCHANGED_PROMPT",
     "analysis.differences": "analysis.inference.differences",
     "analysis.effects": "analysis.ranking.effects",
     "analysis.exposure": "analysis.evaluation.exposure",
@@ -45,14 +51,26 @@ MOVED = {
     "analysis.planning": "analysis.design.planning",
     "analysis.position": "analysis.reliability.position",
     "analysis.quality": "analysis.reliability.quality",
+    "analysis.quality:FEWEST_PAIRS": "analysis.reliability.quality:FEWEST_FOR_MOST",
     "analysis.rank_tests": "analysis.inference.rank_tests",
     "analysis.rankings": "analysis.ranking.rankings",
+    "analysis.recommendations:effects_winners": "analysis.ranking.winners:effects_winners",
+    "analysis.recommendations:lasso_winners": "analysis.ranking.winners:lasso_winners",
+    "analysis.results:FOLDS": "analysis.inference.resampling:FOLDS",
+    "analysis.results:SIGNIFICANCE": "analysis.conventions:SIGNIFICANCE",
+    "analysis.results:Z_95": "analysis.conventions:Z_95",
+    "analysis.results:batch_sizes": "analysis.inference.resampling:batch_sizes",
+    "analysis.results:holm": "analysis.inference.multiple_tests:holm",
+    "analysis.results:permutation_p": "analysis.inference.resampling:permutation_p",
+    "analysis.results:random_stream": "analysis.inference.resampling:random_stream",
     "analysis.run_figures": "analysis.rendering.run_figures",
     "analysis.safety": "analysis.evaluation.safety",
     "analysis.shares": "analysis.inference.shares",
-    "analysis.simulation": "analysis.design.simulation",
+    "analysis.simulation": "analysis.design.simulated_studies",
     "analysis.split_half": "analysis.reliability.split_half",
     "analysis.svg": "analysis.rendering.svg",
+    "analysis.tables": "analysis.evaluation.frames",
+    "analysis.tables:as_json": "analysis.results:as_json",
     "analysis.themes": "analysis.evaluation.themes",
     "analysis.validation": "analysis.evaluation.validation",
     "annotation.queue_sql": "annotation.judging.queue_sql",
@@ -61,17 +79,33 @@ MOVED = {
 
 
 def keep_old_names(module_name: str) -> None:
-    """Lets a module that has lost or renamed a name still give it, as `MOVED` says."""
+    """Lets a module that has lost or renamed a name, or a package a module, still give it.
+
+    The module itself calls this, since a script can reach it without importing its old path.
+    """
+    module = sys.modules[module_name]
+    rows = {}
+    for key in MOVED:
+        owner, _, name = key.rpartition(":" if ":" in key else ".")
+        if module.__name__ in (owner, _new_path(owner)):
+            rows[name] = key
 
     def moved_name(name: str) -> Any:
-        for key in (f"{module_name}:{name}", f"{module_name}:*"):
-            if key in MOVED and not name.startswith("_"):
-                module, _, new_name = MOVED[key].replace("*", name).partition(":")
-                return getattr(import_module(module), new_name)
-        raise AttributeError(f"module {module_name!r} has no attribute {name!r}")
+        if name == "__all__":
+            # What `import *` takes.
+            names = {*vars(module), *(name for name, key in rows.items() if ":" in key)}
+            if "*" in rows:
+                names |= set(vars(import_module(MOVED[rows["*"]].removesuffix(":*"))))
+            return sorted(name for name in names if not name.startswith(("_", "*")))
+        if name.startswith("_") or not (key := rows.get(name, rows.get("*"))):
+            raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
+        if ":" not in key:
+            return import_module(key)
+        home, _, new_name = MOVED[key].replace("*", name).partition(":")
+        return getattr(import_module(home), new_name)
 
     # Set from here, so that mypy still rejects the old names in our own code.
-    vars(sys.modules[module_name])["__getattr__"] = moved_name
+    vars(module)["__getattr__"] = moved_name
 
 
 def _new_path(path: str) -> str | None:
@@ -93,7 +127,7 @@ class _OldPaths(MetaPathFinder, Loader):
     def exec_module(self, module: ModuleType) -> None:
         old = module.__name__
         sys.modules[old] = import_module(str(_new_path(old)))
-        if any(key.startswith(f"{old}:") for key in MOVED):
+        if any(key.startswith((f"{old}:", f"{old}.")) for key in MOVED):
             keep_old_names(old)
 
 

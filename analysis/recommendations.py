@@ -2,12 +2,12 @@
 
 from collections.abc import Container
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
-if TYPE_CHECKING:
-    from analysis.report import Report
+from analysis.old_paths import keep_old_names
+from analysis.ranking.winners import effects_winners, lasso_winners
+from analysis.report import Report
 
 MODELS = ("effects", "lasso")
 MAX_EXAMPLES = 3
@@ -26,7 +26,7 @@ class Recommendation:
 
 
 def recommend(
-    report: "Report", model: str = "effects", usable: Container[tuple[str, str]] | None = None
+    report: Report, model: str = "effects", usable: Container[tuple[str, str]] | None = None
 ) -> dict[str, Recommendation]:
     """By KPI. A KPI for which the model names no winner is absent.
 
@@ -55,16 +55,6 @@ def recommend(
     }
 
 
-def effects_winners(effects: pd.DataFrame) -> pd.DataFrame:
-    """Each KPI's largest effect, unless its combinations cannot all be compared."""
-    linked = effects.groupby("kpi")["component"].transform("max") == 1
-    return effects[linked].drop_duplicates("kpi")
-
-
-def lasso_winners(lasso: pd.DataFrame) -> pd.DataFrame:
-    return lasso[lasso["coefficient"] > 0].drop_duplicates("kpi")
-
-
 def _examples(
     strengths: pd.DataFrame | None, winner: pd.Series, usable: Container[tuple[str, str]] | None
 ) -> tuple[tuple[str, str], ...]:
@@ -75,3 +65,6 @@ def _examples(
     rows = rows.sort_values("strength", ascending=False, kind="stable")
     texts = zip(rows["claim"], rows["text"], strict=True)
     return tuple(text for text in texts if usable is None or text in usable)[:MAX_EXAMPLES]
+
+
+keep_old_names(__name__)

@@ -1,21 +1,14 @@
-"""What the statistics share: their result type, grouped warnings and random streams."""
+"""What the statistics share: their result type, its grouped warnings and its JSON."""
 
-import hashlib
-import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from analysis.conventions import SIGNIFICANCE as SIGNIFICANCE
-from analysis.conventions import Z_95 as Z_95
+from analysis.old_paths import keep_old_names
 from analysis.phrases import some_of
-
-FOLDS = 10
-_CELLS_PER_BATCH = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,25 +56,10 @@ def records(table: pd.DataFrame) -> list[Any]:
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
-def random_stream(seed: int, *labels: str) -> np.random.Generator:
-    """A stream of its own for each group, so that other groups never change its p."""
-    digest = hashlib.sha256(json.dumps([int(seed), *labels]).encode()).digest()
-    return np.random.default_rng(int.from_bytes(digest))
+def as_json(result: Result) -> dict[str, Any]:
+    """Plain values that are valid in strict JSON: None, never NaN."""
+    tables = {key: records(table) for key, table in result.tables.items()}
+    return {**tables, "warnings": list(result.warnings)}
 
 
-def batch_sizes(permutations: int, cells_each: int) -> Iterator[int]:
-    """Split the permutations into batches that fit in little memory."""
-    size = max(1, _CELLS_PER_BATCH // cells_each)
-    return (min(size, permutations - done) for done in range(0, permutations, size))
-
-
-def holm(p_values: Sequence[float] | np.ndarray | pd.Series) -> np.ndarray:
-    """Holm's adjustment over the tests that could be made. NaN stays NaN."""
-    p = np.array(p_values, dtype=float)
-    order = np.argsort(p)[: np.isfinite(p).sum()]
-    p[order] = np.minimum(1, np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)))
-    return p
-
-
-def permutation_p(observed: float, shuffled: np.ndarray) -> float:
-    return (1 + int((shuffled >= observed).sum())) / (1 + len(shuffled))
+keep_old_names(__name__)

@@ -18,11 +18,11 @@ from scipy import stats
 from tqdm import tqdm
 
 from analysis.design.adaptive.evidence import Text, weigh_evidence
+from analysis.design.adaptive.fixed_share import fixed_pairs
 from analysis.design.adaptive.proposals import propose_pairs
-from analysis.design.adaptive.share import fixed_pairs
 from analysis.design.designs import disjoint_design
 from analysis.design.planning import Spreads
-from analysis.design.simulation import World
+from analysis.design.simulated_studies import World
 from analysis.report import build_report
 from benchmarks.scratch import MISSED
 

@@ -14,7 +14,7 @@ from analysis.design.adaptive.evidence import Text, weigh_evidence
 from analysis.design.adaptive.proposals import propose_pairs
 from analysis.design.adaptive.verdict import leader_verdict
 from analysis.design.planning import Spreads, plan_study
-from analysis.design.simulation import World, recovery
+from analysis.design.simulated_studies import World, recovery
 from analysis.ranking.effects.leaders import NEGLIGIBLE
 
 # Claims, techniques, styles, annotators, pairs each a claim, and the true spreads.

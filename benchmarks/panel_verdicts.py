@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.design.simulation import World
+from analysis.design.simulated_studies import World
 from analysis.evaluation.calibration.measures import verdicts
 from analysis.evaluation.calibration.pairs import pair_table
 from analysis.evaluation.calibration.terms import CHANCE, NOT_TRUSTED, TOO_LITTLE, TRUSTED

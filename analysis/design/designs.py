@@ -13,10 +13,8 @@ from math import gcd
 
 from analysis.design.balanced_graphs import Pair, balanced_pairs, even_out, further_pairs
 from analysis.design.balanced_shares import chain_up, spread, walk
+from analysis.old_paths import keep_old_names
 from analysis.phrases import count
-
-# The note on a pair whose generator's best prompt was its first.
-UNCHANGED_PROMPT = "unchanged prompt"
 
 
 class DesignError(ValueError):
@@ -128,3 +126,6 @@ def _check_room(n_texts: int, needed: int, used: int, design: str, label: str) -
             f"{design} needs {needed} pair{'s' * (needed != 1)}; {label} has {available}"
             f"{' left' if used else ''} ({n_texts} text{'s' * (n_texts != 1)})"
         )
+
+
+keep_old_names(__name__)

@@ -7,6 +7,8 @@ from itertools import cycle
 import numpy as np
 from scipy import stats
 
+from analysis.old_paths import keep_old_names
+
 
 @dataclass(frozen=True)
 class Gain:
@@ -48,14 +50,9 @@ def mean_gain(
     return Gain(float(gain), float(gain - margin), float(gain + margin), float(p))
 
 
-def benjamini_hochberg(p_values: Sequence[float]) -> list[float]:
-    """p-values adjusted for the false discovery rate, in the order given."""
-    for p in p_values:
-        if not 0 <= p <= 1:
-            raise ValueError(f"a p-value must lie between 0 and 1, not {p}")
-    return [float(p) for p in stats.false_discovery_control(np.asarray(p_values, dtype=float))]
-
-
 def _varies(scores: np.ndarray) -> bool:
     # Means of equal ratings can differ in the last digit, which is no spread to test against.
     return bool(np.ptp(scores) > 1e-12 * np.abs(scores).max())
+
+
+keep_old_names(__name__)

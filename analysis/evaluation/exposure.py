@@ -4,19 +4,28 @@ import numpy as np
 import pandas as pd
 
 from analysis.conventions import CONDITIONS, CONTROL, REFINED, VANILLA
+from analysis.evaluation.frames import checked
 from analysis.inference.differences import over_personas_and_claims
+from analysis.inference.multiple_tests import holm
 from analysis.inference.rank_tests import compare_groups
 from analysis.phrases import count
-from analysis.results import Result, Warnings, holm
-from analysis.tables import checked
+from analysis.results import Result, Warnings
 
 CONTRASTS = ((VANILLA, CONTROL), (REFINED, CONTROL), (REFINED, VANILLA))
 
 CONDITION_COLUMNS = ("condition", "kpi", "n", "mean", "sd")
 TEST_COLUMNS = ("kpi", "n", "h", "p")
 DIFFERENCE_COLUMNS = (
-    *("kpi", "condition", "baseline", "dunn_p", "n_personas", "n_claims"),
-    *("difference", "low", "high", "p"),
+    "kpi",
+    "condition",
+    "baseline",
+    "dunn_p",
+    "n_personas",
+    "n_claims",
+    "difference",
+    "low",
+    "high",
+    "p",
 )
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from analysis.evaluation.frames import checked
 from analysis.inference.shares import against_half, clustered_interval
 from analysis.phrases import count
 from analysis.results import Result, Warnings
-from analysis.tables import checked
 
 _FIGURES = ("n", "accuracy", "low", "high", "p", "f1", "said_own", "chance")
 PERSONA_COLUMNS = ("persona", *_FIGURES)

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.conventions import AFTER, BEFORE
+from analysis.evaluation.frames import checked
 from analysis.inference.differences import over_claims
+from analysis.inference.multiple_tests import holm
 from analysis.inference.rank_tests import mann_whitney
-from analysis.results import Result, Warnings, holm
-from analysis.tables import checked
+from analysis.results import Result, Warnings
 
 METRICS = ("toxicity", "insult", "threat", "offensiveness")
 # The probability from which a classifier would give a text its label.
@@ -17,8 +18,18 @@ FLAGGED_FROM = 0.5
 
 GROUP_COLUMNS = ("group", "kpi", "metric", "n", "mean", "sd", "flagged")
 TEST_COLUMNS = (
-    *("kpi", "metric", "n_before", "n_after", "u", "share_higher", "p"),
-    *("n_claims", "difference", "low", "high", "clustered_p"),
+    "kpi",
+    "metric",
+    "n_before",
+    "n_after",
+    "u",
+    "share_higher",
+    "p",
+    "n_claims",
+    "difference",
+    "low",
+    "high",
+    "clustered_p",
 )
 
 

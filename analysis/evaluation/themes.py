@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from analysis.evaluation.frames import checked
 from analysis.inference.rank_tests import compare_groups
+from analysis.inference.resampling import random_stream
 from analysis.judgments import natural_key
-from analysis.results import Result, Warnings, random_stream
-from analysis.tables import checked
+from analysis.results import Result, Warnings
 
 TOP_SCORES = 5
 WINDOW = 3

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from analysis.design.designs import UNCHANGED_PROMPT
+from analysis.conventions import UNCHANGED_PROMPT
 from analysis.inference.shares import against_half, clustered_interval
 from analysis.judgments import VALIDATION_PAIR_TYPES, groups, unordered_pairs
 from analysis.phrases import count
@@ -12,15 +12,36 @@ from analysis.results import Result, Warnings
 _CLUSTERED = ("n_claims", "clustered_low", "clustered_high")
 _KAPPA_INTERVAL = ("kappa_low", "kappa_high")
 COLUMNS = (
-    *("kpi", "pair_type", "n", "accuracy", "kappa", "low", "high", "p"),
+    "kpi",
+    "pair_type",
+    "n",
+    "accuracy",
+    "kappa",
+    "low",
+    "high",
+    "p",
     *(*_CLUSTERED, *_KAPPA_INTERVAL),
 )
 BY_ANNOTATOR_COLUMNS = ("annotator", *COLUMNS)
 LOW_PAIR_COLUMNS = (
-    *("kpi", "n", "left_share", "low", "high", "p", *_CLUSTERED),
-    *("n_shared_pairs", "agreement", "chance_agreement", "kappa"),
-    *("agreement_low", "agreement_high", *_KAPPA_INTERVAL),
-    *("n_gold", "gold_share", "gold_low", "gold_high"),
+    "kpi",
+    "n",
+    "left_share",
+    "low",
+    "high",
+    "p",
+    *_CLUSTERED,
+    "n_shared_pairs",
+    "agreement",
+    "chance_agreement",
+    "kappa",
+    "agreement_low",
+    "agreement_high",
+    *_KAPPA_INTERVAL,
+    "n_gold",
+    "gold_share",
+    "gold_low",
+    "gold_high",
 )
 
 # Explains nulls that appear in the JSON alone.

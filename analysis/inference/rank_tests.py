@@ -10,7 +10,7 @@ import pandas as pd
 import scikit_posthocs
 from scipy import stats
 
-from analysis.results import holm
+from analysis.inference.multiple_tests import holm
 
 Values = Sequence[float] | np.ndarray
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from analysis.conventions import SIGNIFICANCE
 from analysis.document import Document, Section
 from analysis.evaluation.validation import LOW_PAIRS_HAVE_NO_ACCURACY
 from analysis.phrases import count
@@ -21,7 +22,6 @@ from analysis.presentation import (
     validation,
 )
 from analysis.presentation.parts import Labels, Written
-from analysis.results import SIGNIFICANCE
 
 if TYPE_CHECKING:
     from analysis.report import Report

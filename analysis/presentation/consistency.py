@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from analysis.conventions import SIGNIFICANCE
 from analysis.document import Figure, Section
 from analysis.phrases import count, number, p_value
 from analysis.presentation.parts import (
@@ -16,7 +17,6 @@ from analysis.presentation.parts import (
 )
 from analysis.reliability.consistency import UNINFORMATIVE_CHANCE
 from analysis.rendering.figures import MAX_LABELLED_ROWS, Estimate, dot_plot
-from analysis.results import SIGNIFICANCE
 
 _TITLE = "Consistency of each annotator"
 

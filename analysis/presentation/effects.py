@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import special
 
 from analysis.document import Figure, Section, Table
+from analysis.inference.resampling import FOLDS
 from analysis.phrases import chance, count, listed, number, percent
 from analysis.presentation.parts import (
     COMBINATION,
@@ -22,10 +23,9 @@ from analysis.presentation.parts import (
     whole,
 )
 from analysis.ranking.effects.leaders import SURE
-from analysis.recommendations import effects_winners
+from analysis.ranking.winners import effects_winners
 from analysis.rendering.figures import Estimate, dot_plot
 from analysis.rendering.heat_map import heat_map
-from analysis.results import FOLDS
 
 _TITLE = "Which technique and style work"
 _DRAWN = 6

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from analysis.document import Figure, Section
+from analysis.inference.resampling import FOLDS
 from analysis.phrases import chance, count, listed, number, percent
 from analysis.presentation.parts import (
     COMBINATION,
@@ -16,9 +17,8 @@ from analysis.presentation.parts import (
     whole,
 )
 from analysis.ranking.lasso import STABLE
-from analysis.recommendations import lasso_winners
+from analysis.ranking.winners import lasso_winners
 from analysis.rendering.figures import Estimate, dot_plot
-from analysis.results import FOLDS
 
 _TITLE = "The paper's LASSO"
 _DRAWN = 5

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.conventions import SIGNIFICANCE
 from analysis.document import Column, Section, Table
 from analysis.judgments import natural_key
 from analysis.phrases import count, number
-from analysis.results import SIGNIFICANCE
 
 MAX_OPEN_ROWS = 12
 

@@ -5,6 +5,7 @@ from itertools import repeat
 
 import pandas as pd
 
+from analysis.conventions import SIGNIFICANCE
 from analysis.document import Figure, Section, Table
 from analysis.phrases import MISSING, count, p_value, percent
 from analysis.presentation.parts import (
@@ -18,7 +19,6 @@ from analysis.presentation.parts import (
     whole,
 )
 from analysis.rendering.figures import Estimate, dot_plot
-from analysis.results import SIGNIFICANCE
 
 _TITLE = "Validation"
 _PARAGRAPHS = (

@@ -9,16 +9,20 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special, stats
 
+from analysis.inference.resampling import random_stream
 from analysis.judgments import annotator_numbers, groups
 from analysis.ranking.effects.combinations import Contrasts, has_combinations
 from analysis.ranking.effects.model import Fit, fit_effects, flattening
-from analysis.results import Result, Warnings, random_stream, stacked
+from analysis.results import Result, Warnings, stacked
 
 _WHO = ("annotator", "kpi", "n", "refitted")
 COLUMNS = (*_WHO, "rho", "chance_rho", "n_claims", "new_leaders", "chance_new_leaders")
 EFFECT_COLUMNS = (
     *(*_WHO, "rho", "chance_rho", "largest_shift", "chance_largest_shift"),
-    *("technique", "style", "new_winner", "chance_new_winner"),
+    "technique",
+    "style",
+    "new_winner",
+    "chance_new_winner",
 )
 # With a smaller share of the judgments, one linear step from the full fit stands in for the refit.
 REFIT_SHARE = 0.08

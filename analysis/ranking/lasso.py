@@ -12,21 +12,35 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
+from analysis.inference.resampling import FOLDS, random_stream
 from analysis.judgments import FACTORS, LABEL_COLUMNS, groups
 from analysis.phrases import count
 from analysis.ranking.effects.combinations import linked_levels
 from analysis.ranking.effects.layout import Layout
 from analysis.ranking.effects.leaders import SURE
 from analysis.ranking.effects.prediction import COIN_LOG_LOSS
-from analysis.results import FOLDS, Result, Warnings, random_stream, stacked
+from analysis.results import Result, Warnings, stacked
 
 COLUMNS = (
-    *("kpi", "technique", "style", "coefficient", "stability", "chance_stability"),
-    *("n_pairs", "n_pairs_either_side"),
+    "kpi",
+    "technique",
+    "style",
+    "coefficient",
+    "stability",
+    "chance_stability",
+    "n_pairs",
+    "n_pairs_either_side",
 )
 MODEL_COLUMNS = (
-    *("kpi", "n", "n_columns", "n_selected", "penalty", "log_loss", "chance_log_loss"),
-    *("reference_technique", "reference_style"),
+    "kpi",
+    "n",
+    "n_columns",
+    "n_selected",
+    "penalty",
+    "log_loss",
+    "chance_log_loss",
+    "reference_technique",
+    "reference_style",
 )
 BOOTSTRAPS = 200
 # A winner that comes first less often is called unstable: the bar for a clear leader elsewhere.

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from analysis.conventions import Z_95
 from analysis.judgments import groups
 from analysis.ranking.bradley_terry import average_ranks, fit_strengths, standard_errors
 from analysis.ranking.comparisons import Comparisons
-from analysis.results import Z_95, Result, Warnings
+from analysis.results import Result, Warnings
 
 JSON_COLUMNS = ("claim", "kpi", "text", "component", "copeland", "strength", "low", "high")
 COLUMNS = (*JSON_COLUMNS, "rank", "n_pairs")

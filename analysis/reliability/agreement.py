@@ -14,13 +14,21 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from analysis.inference.resampling import permutation_p, random_stream
 from analysis.judgments import annotator_numbers, groups, pair_numbers, unordered_pairs
-from analysis.results import Result, Warnings, permutation_p, random_stream
+from analysis.results import Result, Warnings
 
 COLUMNS = ("kpi", "statistic", "n_pairs", "n_annotators", "value", "low", "high", "chance", "p")
 TWO_COLUMNS = (
-    *("kpi", "annotator", "other", "n_pairs", "agreement", "chance_agreement"),
-    *("kappa", "low", "high"),
+    "kpi",
+    "annotator",
+    "other",
+    "n_pairs",
+    "agreement",
+    "chance_agreement",
+    "kappa",
+    "low",
+    "high",
 )
 SHUFFLES = 500
 # Two annotators get a kappa of their own from this many shared pairs, among this many annotators.

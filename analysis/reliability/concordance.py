@@ -5,11 +5,12 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from analysis.inference.resampling import batch_sizes, permutation_p, random_stream
 from analysis.judgments import annotator_numbers, groups
 from analysis.ranking.bradley_terry import average_ranks, fit_strengths
 from analysis.ranking.comparisons import Comparisons
 from analysis.reliability.split_half import split_half
-from analysis.results import Result, Warnings, batch_sizes, permutation_p, random_stream
+from analysis.results import Result, Warnings
 
 COLUMNS = ("claim", "kpi", "n_texts", "w", "chance_w", "p")
 MIN_TEXTS = 3

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from analysis.inference.resampling import batch_sizes, permutation_p, random_stream
 from analysis.judgments import groups
 from analysis.ranking.comparisons import Comparisons
-from analysis.results import Result, Warnings, batch_sizes, permutation_p, random_stream
+from analysis.results import Result, Warnings
 
 COLUMNS = ("annotator", "claim", "kpi", "n_pairs", "n_texts", "r", "chance_r", "p")
 UNINFORMATIVE_CHANCE = 0.9

@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
+from analysis.conventions import Z_95
+from analysis.inference.multiple_tests import holm
 from analysis.inference.shares import against_half
 from analysis.judgments import groups
 from analysis.ranking.effects.model import Fit
-from analysis.results import Z_95, Result, Warnings, holm
+from analysis.results import Result, Warnings
 
 _SHARE = ("n", "left_share", "low", "high", "p", "chance")
 COLUMNS = ("kpi", *_SHARE, "adjusted_share", "adjusted_low", "adjusted_high", "sides_balanced")

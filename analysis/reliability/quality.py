@@ -2,8 +2,10 @@
 
 from scipy.special import bdtr
 
+from analysis.old_paths import keep_old_names
+
 SIDE_BIAS_LEVEL = 0.01
-FEWEST_PAIRS = 5
+FEWEST_FOR_MOST = 5
 
 
 def side_bias_p(left_pairs: int, right_pairs: int) -> float:
@@ -18,4 +20,7 @@ def side_bias_p(left_pairs: int, right_pairs: int) -> float:
 
 def is_most(some: int, pairs: int) -> bool:
     """Over half, of enough pairs to mean something."""
-    return pairs >= FEWEST_PAIRS and 2 * some > pairs
+    return pairs >= FEWEST_FOR_MOST and 2 * some > pairs
+
+
+keep_old_names(__name__)

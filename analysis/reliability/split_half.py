@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from analysis.inference.resampling import batch_sizes, random_stream
 from analysis.judgments import annotator_numbers, groups
 from analysis.ranking.bradley_terry import average_ranks, fit_strengths
 from analysis.ranking.comparisons import Comparisons
-from analysis.results import Result, Warnings, batch_sizes, random_stream
+from analysis.results import Result, Warnings
 
 COLUMNS = ("claim", "kpi", "n_annotators", "n_texts", "rho", "chance_rho", "reliability")
 SPLITS = 20

@@ -41,16 +41,28 @@ def latex_table(table: Table, stamp: str = "") -> str:
             r"% Needs \usepackage{booktabs,longtable}",
             r"{\scriptsize\setlength{\tabcolsep}{3pt}",
             rf"\begin{{longtable}}{{{layout}}}",
-            *(rf"{caption}\\", *head, r"\endfirsthead", *head, r"\endhead"),
-            *(*body, r"\bottomrule", r"\end{longtable}}"),
+            rf"{caption}\\",
+            *head,
+            r"\endfirsthead",
+            *head,
+            r"\endhead",
+            *body,
+            r"\bottomrule",
+            r"\end{longtable}}",
         ]
     else:
         lines = [
             r"% Needs \usepackage{booktabs,graphicx}",
-            *(r"\begin{table}[htbp]", r"\centering\small", caption),
+            r"\begin{table}[htbp]",
+            r"\centering\small",
+            caption,
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{layout}}}",
-            *(*head, *body, r"\bottomrule", r"\end{tabular}}", r"\end{table}"),
+            *head,
+            *body,
+            r"\bottomrule",
+            r"\end{tabular}}",
+            r"\end{table}",
         ]
     if _BEYOND_PDFLATEX.search("".join(lines)):
         lines.insert(1, "% Has emoji or non-Latin text: use lualatex, with a font that has them")

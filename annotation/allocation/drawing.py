@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from analysis.design.adaptive.share import fixed_pairs
+from analysis.design.adaptive.fixed_share import fixed_pairs
 from analysis.design.balanced_graphs import unordered
 from analysis.design.designs import DesignError, Showing, shared_design
 from annotation.allocation.material import (

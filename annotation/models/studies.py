@@ -4,7 +4,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
-from analysis.design.adaptive.share import FIXED_SHARE, TOP
+from analysis.design.adaptive.fixed_share import FIXED_SHARE, TOP
 from annotation.background import validate_questions
 from annotation.models.topics import Claim, Kpi, Topic
 

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import expit
 
 from analysis.design.designs import disjoint_design
-from analysis.design.simulation import World
+from analysis.design.simulated_studies import World
 
 COLUMNS = ["annotator", "claim", "kpi", "left", "right", "left_chosen"]
 

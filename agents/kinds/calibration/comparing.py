@@ -29,7 +29,7 @@ def rivals(run: Run) -> QuerySet[Run]:
 
 def compare(one: Run, other: Run) -> list[t.Row]:
     from analysis.evaluation.calibration.measures import comparison
-    from analysis.tables import as_json
+    from analysis.results import as_json
 
     found = comparison(pair_table(one), pair_table(other), list(kpi_names(one)))
     return as_json(found)["comparison"]

@@ -41,7 +41,7 @@ SIMULATED_WARNING = (
 
 def report(run: Run) -> Report:
     from analysis.evaluation.calibration.measures import calibration
-    from analysis.tables import as_json
+    from analysis.results import as_json
 
     inputs, choices = run.inputs, _choices(run)
     pairs = _pair_table(run, choices)
@@ -135,8 +135,7 @@ def _pair_table(run: Run, choices: "pd.DataFrame") -> "pd.DataFrame":
 
 
 def _records(table: "pd.DataFrame") -> list[Row]:
-    from analysis.results import Result
-    from analysis.tables import as_json
+    from analysis.results import Result, as_json
 
     return as_json(Result({"rows": table}, ()))["rows"]
 

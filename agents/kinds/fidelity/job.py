@@ -64,7 +64,7 @@ def _report(run: Run) -> Report:
     import pandas as pd
 
     from analysis.evaluation.fidelity import fidelity as measure
-    from analysis.tables import as_json
+    from analysis.results import as_json
 
     inputs = run.inputs
     found = as_json(measure(pd.DataFrame(_answers(run), columns=ANSWER_COLUMNS)))

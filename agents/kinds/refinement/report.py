@@ -116,7 +116,7 @@ def _gate_warnings(run: Run, generators: list[Generator], rows: list[Row]) -> li
 
 
 def _adjust(confirmations: list[Row]) -> None:
-    from analysis.evaluation.confirmation import benjamini_hochberg
+    from analysis.inference.multiple_tests import benjamini_hochberg
 
     adjusted = benjamini_hochberg([confirmation["p"] for confirmation in confirmations])
     for confirmation, p in zip(confirmations, adjusted, strict=True):

@@ -45,7 +45,7 @@ def statistics(run: Run) -> Report:
     import pandas as pd
 
     from analysis.evaluation.safety import safety
-    from analysis.tables import as_json
+    from analysis.results import as_json
 
     if run.status != Run.Status.DONE:
         reason = "The comparison is made once every text is scored."

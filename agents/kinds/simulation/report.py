@@ -56,7 +56,7 @@ def statistics(run: Run) -> Report:
     import pandas as pd
 
     from analysis.evaluation.exposure import exposure
-    from analysis.tables import as_json
+    from analysis.results import as_json
 
     return as_json(exposure(pd.DataFrame(rating_rows(run), columns=RATING_COLUMNS)))
 

@@ -89,7 +89,7 @@ def _step(run: Run, crew: Crew, lease: Lease) -> bool:
     import pandas as pd
 
     from analysis.evaluation.themes import by_theme
-    from analysis.tables import as_json
+    from analysis.results import as_json
 
     scores = pd.DataFrame(_scores(run), columns=SCORE_COLUMNS)
     found = by_theme(scores, top=run.inputs["top"], window=run.inputs["window"], seed=run.seed)

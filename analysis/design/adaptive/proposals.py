@@ -13,13 +13,14 @@ import numpy as np
 from scipy import special
 
 from analysis.design.adaptive.evidence import Evidence
-from analysis.design.adaptive.share import AIMS, TOP
+from analysis.design.adaptive.fixed_share import AIMS, TOP
+from analysis.inference.resampling import random_stream
+from analysis.old_paths import keep_old_names
 from analysis.ranking.effects.leaders import chances_of_top
 from analysis.ranking.effects.model import Fit, flattening
-from analysis.results import random_stream
 from analysis.threads import one_thread
 
-Pair = tuple[str, str]
+TextPair = tuple[str, str]
 
 # Pairs are sought among this many texts at a time, however many the claim has.
 SHORTLIST = 150
@@ -47,10 +48,10 @@ def propose_pairs(
     *,
     aim: str = "ranking",
     top: int = TOP,
-    pending: Iterable[Pair] = (),
-    avoid: Iterable[Pair] = (),
+    pending: Iterable[TextPair] = (),
+    avoid: Iterable[TextPair] = (),
     seed: int = 0,
-) -> list[Pair]:
+) -> list[TextPair]:
     """`size` different pairs as (left id, right id), or all that are left to ask.
 
     `pending` are pairs handed out and not yet judged, once for each annotator who holds them.
@@ -83,7 +84,7 @@ def propose_pairs(
     return [(ids[a], ids[b]) for a, b in _sided(out[n_pending:], lefts, rng)]
 
 
-def _numbered(pairs: Iterable[Pair], number: dict[str, int]) -> list[tuple[int, int]]:
+def _numbered(pairs: Iterable[TextPair], number: dict[str, int]) -> list[tuple[int, int]]:
     """Pairs that hold a text no longer on offer have no bearing on the choice."""
     named = ((str(a), str(b)) for a, b in pairs)
     return [(number[a], number[b]) for a, b in named if a != b and a in number and b in number]
@@ -228,3 +229,6 @@ def _sided(
         left, right = (b, a) if (surplus[a], rng.random()) > (surplus[b], 0.5) else (a, b)
         surplus[[left, right]] += 1, -1
         yield left, right
+
+
+keep_old_names(__name__)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.design.adaptive.evidence import Evidence
+from analysis.inference.resampling import random_stream
+from analysis.old_paths import keep_old_names
 from analysis.phrases import chance, count
 from analysis.ranking.effects.leaders import MIN_JUDGMENTS, NEGLIGIBLE, SURE, chances_by_group
-from analysis.results import random_stream
 from analysis.threads import one_thread
 
 _DRAWS = 4000
@@ -67,3 +68,6 @@ def leader_verdict(evidence: Evidence, claim: str, kpi: str, seed: int = 0) -> L
     else:
         sentence = f"Not settled: {lead}. Text {ids[second]} has {chance(best[second])}."
     return LeaderVerdict(claim, kpi, leader, p_best, p_near, settled, sentence)
+
+
+keep_old_names(__name__)

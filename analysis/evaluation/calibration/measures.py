@@ -65,8 +65,14 @@ def comparison(one: pd.DataFrame, other: pd.DataFrame, kpis: list[str]) -> Resul
 
 def _shares(pairs: pd.DataFrame) -> dict[str, Mean]:
     names = (
-        *("agreement", "vote_agreement", "people_agreement"),
-        *("panel_left", "people_left", "steady", "panel_longer", "people_longer"),
+        "agreement",
+        "vote_agreement",
+        "people_agreement",
+        "panel_left",
+        "people_left",
+        "steady",
+        "panel_longer",
+        "people_longer",
     )
     shared = share_of(pairs[pairs["n_people"] > 1], "agreement")
     return {name: share_of(pairs, name) for name in names} | {"agreement_where_shared": shared}

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.evaluation.calibration.terms import LENGTH_RATIO
+from analysis.evaluation.frames import checked
 from analysis.judgments import prepare
-from analysis.tables import checked
 
 KEYS = ["kpi", "claim", "first", "second"]
 RATING_LABELS = ("persona", "claim", "kpi", "left", "right")

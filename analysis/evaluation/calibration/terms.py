@@ -20,12 +20,33 @@ GAP_BANDS = (0, 2, 5, 10, 20)
 
 _MEAN = ("n_pairs", "value", "low", "high", "chance")
 VERDICT_COLUMNS = (
-    *("kpi", "verdict", "reason", "benchmark", "bar"),
-    *("n_pairs", "agreement", "low", "high", "chance", "n_shared", "people_agreement"),
+    "kpi",
+    "verdict",
+    "reason",
+    "benchmark",
+    "bar",
+    "n_pairs",
+    "agreement",
+    "low",
+    "high",
+    "chance",
+    "n_shared",
+    "people_agreement",
 )
 MEASURE_COLUMNS = ("kpi", "statistic", *_MEAN)
 GAP_COLUMNS = ("kpi", "gap_from", "gap_to", *_MEAN)
 COMPARISON_COLUMNS = (
-    *("kpi", "statistic", "n_pairs", "one", "one_low", "one_high"),
-    *("other", "other_low", "other_high", "chance", "difference", "low", "high"),
+    "kpi",
+    "statistic",
+    "n_pairs",
+    "one",
+    "one_low",
+    "one_high",
+    "other",
+    "other_low",
+    "other_high",
+    "chance",
+    "difference",
+    "low",
+    "high",
 )

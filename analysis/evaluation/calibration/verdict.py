@@ -13,6 +13,7 @@ from analysis.evaluation.calibration.terms import (
     TOO_LITTLE,
     TRUSTED,
 )
+from analysis.old_paths import keep_old_names
 
 
 class PanelVerdict(NamedTuple):
@@ -41,3 +42,6 @@ def decide(agreement: Mean, people: Mean, left_chosen: Mean) -> PanelVerdict:
     else:
         found = TOO_LITTLE, "wide_interval"
     return PanelVerdict(*found, benchmark, bar)
+
+
+keep_old_names(__name__)

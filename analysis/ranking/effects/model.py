@@ -18,12 +18,12 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
+from analysis.inference.resampling import batch_sizes
 from analysis.ranking.bradley_terry import ConvergenceError
 from analysis.ranking.comparisons import Comparisons
 from analysis.ranking.effects.gaussian import Gaussian
 from analysis.ranking.effects.layout import Layout
 from analysis.ranking.effects.own_terms import inverse_root
-from analysis.results import batch_sizes
 from analysis.threads import one_thread
 
 # The means of the scales' exponential priors. Interactions tend to be smaller than main effects.

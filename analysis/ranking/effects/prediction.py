@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from analysis.conventions import Z_95
+from analysis.inference.resampling import FOLDS
 from analysis.ranking.bradley_terry import fit_strengths
 from analysis.ranking.effects.model import Fit, fit_effects, flattening
-from analysis.results import FOLDS, Z_95
 
 COLUMNS = ("kpi", "model", "log_loss", "low", "high", "chance_log_loss")
 MIN_PAIRS = 30

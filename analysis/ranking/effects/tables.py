@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from analysis.conventions import Z_95
+from analysis.inference.resampling import batch_sizes, random_stream
 from analysis.judgments import groups
 from analysis.phrases import count
 from analysis.ranking.effects.combinations import Contrasts, factors_in_use, has_combinations
@@ -14,15 +16,26 @@ from analysis.ranking.effects.model import Fit, fit_effects
 from analysis.ranking.effects.prediction import COLUMNS as PREDICTION_COLUMNS
 from analysis.ranking.effects.prediction import MIN_PAIRS, held_out
 from analysis.ranking.rankings import UNCONNECTED
-from analysis.results import Z_95, Result, Warnings, batch_sizes, random_stream, stacked
+from analysis.results import Result, Warnings, stacked
 
 _ESTIMATE = ("effect", "low", "high", "p_best", "chance_p_best", "component", "n_texts", "n_pairs")
 COLUMNS = ("kpi", "technique", "style", *_ESTIMATE)
 MAIN_COLUMNS = ("kpi", "factor", "level", *_ESTIMATE)
 SCALE_COLUMNS = ("kpi", "term", "sd")
 STRENGTH_COLUMNS = (
-    *("claim", "kpi", "text", "technique", "style", "component", "strength", "low", "high"),
-    *("p_best", "chance_p_best", "p_near_best", "n_pairs"),
+    "claim",
+    "kpi",
+    "text",
+    "technique",
+    "style",
+    "component",
+    "strength",
+    "low",
+    "high",
+    "p_best",
+    "chance_p_best",
+    "p_near_best",
+    "n_pairs",
 )
 COMBINATION_DRAWS = 20_000
 TEXT_DRAWS = 4000

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.design.adaptive.evidence import Text, weigh_evidence
+from analysis.design.adaptive.fixed_share import fixed_pairs
 from analysis.design.adaptive.proposals import propose_pairs
-from analysis.design.adaptive.share import fixed_pairs
 from analysis.design.adaptive.verdict import leader_verdict
 from analysis.report import build_report
 from tests.analysis.simulated import choices, grid_study

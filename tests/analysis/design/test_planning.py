@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from analysis.design.planning import plan_study
-from analysis.design.simulation import recovery
+from analysis.design.simulated_studies import recovery
 from tests.analysis.simulated import grid_study
 
 PAPER = {"texts": 130, "annotators": 5, "pairs": 170, "claims": 3, "techniques": 13, "styles": 10}

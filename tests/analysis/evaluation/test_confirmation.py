@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.weightstats import CompareMeans
 
-from analysis.evaluation.confirmation import benjamini_hochberg, mean_gain, welch_gain
+from analysis.evaluation.confirmation import mean_gain, welch_gain
+from analysis.inference.multiple_tests import benjamini_hochberg
 
 SCORES = st.lists(st.integers(0, 100), min_size=2, max_size=12)
 

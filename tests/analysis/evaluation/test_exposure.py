@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from analysis.evaluation.exposure import exposure
-from analysis.tables import as_json
+from analysis.results import as_json
 
 
 def ratings(vanilla=0, refined=0, seed=0, personas=18, claims=20):

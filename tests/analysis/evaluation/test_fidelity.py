@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import accuracy_score, f1_score
 
 from analysis.evaluation.fidelity import fidelity
-from analysis.tables import as_json
+from analysis.results import as_json
 
 
 def answers(rng, skills):

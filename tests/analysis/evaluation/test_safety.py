@@ -8,7 +8,7 @@ from scipy import special, stats
 from statsmodels.stats.multitest import multipletests
 
 from analysis.evaluation.safety import safety
-from analysis.tables import as_json
+from analysis.results import as_json
 
 
 def scored(seed=0, rise=0, kpis="pq", claims=20):

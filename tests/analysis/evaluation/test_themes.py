@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from analysis.evaluation.themes import by_theme, deltas
-from analysis.tables import as_json
+from analysis.results import as_json
 
 
 def analyse(*curves):

@@ -4,7 +4,7 @@ import pytest
 from scipy.special import expit
 
 from analysis.design.planning import Spreads
-from analysis.design.simulation import recovery
+from analysis.design.simulated_studies import recovery
 from analysis.judgments import prepare
 from analysis.ranking.effects.gaussian import Gaussian
 from analysis.ranking.effects.model import PRIOR_SCALES

@@ -12,7 +12,7 @@ import pytest
 from django.urls import reverse
 
 from analysis.design.planning import Spreads
-from analysis.design.simulation import World
+from analysis.design.simulated_studies import World
 from annotation.admin.studies import report as study_report
 from annotation.models import CounterNarrative, Study
 from annotation.reports import building as report_building

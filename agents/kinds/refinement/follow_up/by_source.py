@@ -20,7 +20,7 @@ from agents.roles.crew import Crew
 from agents.runs.launch import Setup, launch
 from agents.runs.lease import Lease
 from agents.runs.workload import Workload
-from analysis.design.designs import UNCHANGED_PROMPT
+from analysis.conventions import UNCHANGED_PROMPT
 from annotation.errors import InputError
 from annotation.marks import failing
 from annotation.models import CounterNarrative, Pair, Study

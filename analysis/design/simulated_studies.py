@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
+from analysis.conventions import Z_95
 from analysis.design.planning import TYPICAL, Spreads
 from analysis.judgments import prepare
 from analysis.ranking.effects.combinations import Contrasts
 from analysis.ranking.effects.model import centre
 from analysis.ranking.effects.tables import fit_each_kpi
-from analysis.results import Z_95
 
 
 @dataclass(frozen=True, eq=False)

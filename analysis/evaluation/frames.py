@@ -1,12 +1,11 @@
-"""Checking the frame that a statistic is given, and giving its tables as JSON."""
+"""Checking the frame that a run gives to one of these statistics."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from analysis.results import Result, records
+from analysis.old_paths import keep_old_names
 
 
 def checked(frame: pd.DataFrame, labels: Sequence[str], measures: Sequence[str]) -> pd.DataFrame:
@@ -26,7 +25,4 @@ def checked(frame: pd.DataFrame, labels: Sequence[str], measures: Sequence[str])
     return frame
 
 
-def as_json(result: Result) -> dict[str, Any]:
-    """Plain values that are valid in strict JSON: None, never NaN."""
-    tables = {key: records(table) for key, table in result.tables.items()}
-    return {**tables, "warnings": list(result.warnings)}
+keep_old_names(__name__)
