@@ -20,7 +20,8 @@ COLUMNS = (
     "low",
     "high",
     "p",
-    *(*_CLUSTERED, *_KAPPA_INTERVAL),
+    *_CLUSTERED,
+    *_KAPPA_INTERVAL,
 )
 BY_ANNOTATOR_COLUMNS = ("annotator", *COLUMNS)
 LOW_PAIR_COLUMNS = (

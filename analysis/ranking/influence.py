@@ -18,7 +18,11 @@ from analysis.results import Result, Warnings, stacked
 _WHO = ("annotator", "kpi", "n", "refitted")
 COLUMNS = (*_WHO, "rho", "chance_rho", "n_claims", "new_leaders", "chance_new_leaders")
 EFFECT_COLUMNS = (
-    *(*_WHO, "rho", "chance_rho", "largest_shift", "chance_largest_shift"),
+    *_WHO,
+    "rho",
+    "chance_rho",
+    "largest_shift",
+    "chance_largest_shift",
     "technique",
     "style",
     "new_winner",

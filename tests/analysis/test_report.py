@@ -187,7 +187,10 @@ def test_the_notebook_page_runs_without_django(tmp_path):
 
 
 def test_the_package_and_its_light_modules_load_no_numpy():
-    modules = "analysis.design.planning, analysis.presentation.methods, analysis.design.adaptive.fixed_share"
+    modules = (
+        "analysis.design.planning, analysis.presentation.methods, "
+        "analysis.design.adaptive.fixed_share"
+    )
     code = f"import sys, {modules}; print(*sys.modules)"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
     assert b"numpy" not in result.stdout.split()
