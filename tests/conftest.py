@@ -1,15 +1,17 @@
 import gc
 import os
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from django.contrib.auth.models import Permission
 from django.db import connection
-from django.test import Client
+from django.test import Client, TransactionTestCase
 from hypothesis import settings
 
 from annotation.models import Topic
 from cnstudy.models import User
+from tests.databases import copy_migrated, delete_all_rows
 from tests.factories import make_topic
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -29,6 +31,21 @@ def pytest_collection_modifyitems(items):
             "django_db"
         ):
             item.add_marker("database")
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(django_db_keepdb, django_db_modify_db_settings):
+    """On SQLite, Django finds a migrated copy in place and keeps it."""
+    if connection.vendor != "sqlite":
+        return django_db_keepdb
+    copy_migrated(connection.settings_dict["TEST"]["NAME"])
+    return True
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_flush():
+    with patch.object(TransactionTestCase, "_fixture_teardown", lambda _: delete_all_rows()):
+        yield
 
 
 @pytest.fixture(scope="session")

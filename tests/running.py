@@ -26,6 +26,7 @@ class Site:
             if name not in ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
         }
         self.environment = inherited | {"CNSTUDY_DATA_DIR": str(folder / "data"), **environment}
+        self.sqlite_file = folder / "data" / "cnstudy.sqlite3"
 
     def run(self, *arguments, check=True):
         result = subprocess.run(

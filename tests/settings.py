@@ -18,7 +18,11 @@ from cnstudy.settings import DATA_DIR, DATABASES  # noqa: E402
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, as in production: threads cannot share an in-memory database safely.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+    # It is thrown away, so it need not survive a power cut. Real processes keep the real setting.
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 
 # Tests never send to a developer's own Redis.
 REDIS_URL = ""
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Otherwise every test client lists all static files before its first request.
+WHITENOISE_AUTOREFRESH = True
