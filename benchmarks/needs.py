@@ -36,7 +36,7 @@ def pilot_file() -> list[str]:
     if not (path := Path(os.environ.get("CNSTUDY_PILOT_FILE", ""))).is_file():
         raise Unavailable(
             "It needs the paper's pilot judgments, which cnstudy does not ship. "
-            "Name the file in CNSTUDY_PILOT_FILE: see docs/statistics.md."
+            "Name the file in CNSTUDY_PILOT_FILE: see docs/evidence.md."
         )
     return [str(path.resolve())]
 

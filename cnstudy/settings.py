@@ -1,4 +1,4 @@
-"""Django settings. docs/commands.md lists the environment variables."""
+"""Django settings. docs/deployment.md lists the environment variables."""
 
 import os
 from datetime import timedelta

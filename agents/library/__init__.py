@@ -1,1 +1,1 @@
-"""The results library: approved replies, ranked by what people chose. See docs/library.md."""
+"""The results library: approved replies, ranked by what people chose. See docs/reports.md."""

@@ -1,1 +1,1 @@
-"""How far a panel of agents judges pairs as people do. See docs/calibration.md."""
+"""How far a panel of agents judges pairs as people do. See docs/personas.md."""
