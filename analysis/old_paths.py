@@ -74,6 +74,7 @@ MOVED = {
     "analysis.themes": "analysis.evaluation.themes",
     "analysis.validation": "analysis.evaluation.validation",
     "annotation.queue_sql": "annotation.judging.queue_sql",
+    "annotation.studies:lock_opened": "annotation.allocation.locks:lock_opened",
     "annotation.studies:*": "annotation.studies.life_cycle:*",
 }
 

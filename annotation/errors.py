@@ -1,3 +1,5 @@
+"""The error that tells a researcher what is wrong with their input."""
+
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db.models import Model
 

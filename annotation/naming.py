@@ -1,6 +1,6 @@
-"""Short names that must not repeat."""
+"""Short names and ids that must not repeat."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable, Iterator
 from itertools import count
 
 SLUG_LENGTH = 100
@@ -13,3 +13,9 @@ def first_unused(wanted: str, taken: Container[str]) -> str:
         ending = f"-{next(numbers)}"
         name = wanted[: SLUG_LENGTH - len(ending)] + ending
     return name
+
+
+def unused_keys(taken: Iterable[str]) -> Iterator[str]:
+    """Whole numbers, as strings, counting up from above every number in `taken`."""
+    highest = max((int(key) for key in taken if key.isdecimal()), default=0)
+    return map(str, count(highest + 1))

@@ -1,3 +1,5 @@
+"""The addresses of the annotator's pages."""
+
 from django.urls import path
 
 from annotation import views

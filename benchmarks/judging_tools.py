@@ -26,7 +26,7 @@ ASSET = re.compile(r'<(?:script[^>]+src|link[^>]+href)="(/[^/][^"]*)"')
 # Copies the study's pairs, as judged, to further annotators of the same study.
 FILL = """
 from django.db import connection
-from annotation.allocation.seating import add_places
+from annotation.allocation.places import add_places
 from annotation.models import Study
 study = Study.objects.get()
 places = add_places(study, -(-{stored} // (3 * study.pairs.count())))

@@ -1,4 +1,4 @@
-"""The admin's look and menu."""
+"""The admin's look and menu. Settings import it, so it cannot be in `admin`, which needs models."""
 
 from typing import Any
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from agents.library.counting import counted_judgments
 from agents.library.evidence import Evidence, Placing, Ranking
+from agents.library.pooling import pooled_judgments
 from agents.library.sources import Sources
 from analysis.ranking.comparisons import Comparisons
 from analysis.ranking.rankings import ranked
@@ -13,7 +13,7 @@ from annotation.models import Claim, Preference
 
 
 def fit_evidence(claim: Claim, sources: Sources) -> Evidence:
-    rows, left_out = counted_judgments(claim, sources)
+    rows, left_out = pooled_judgments(claim, sources)
     if rows.empty:
         return Evidence((), left_out)
     studies_asking: dict[tuple[int, str], list[int]] = {}

@@ -9,8 +9,8 @@ from django.db import transaction
 from analysis.design.adaptive.evidence import Evidence, Text
 from analysis.design.adaptive.proposals import propose_pairs
 from annotation.allocation import APPROVED, design_pairs
+from annotation.allocation.locks import locked
 from annotation.models import TAKING_PART, Assignment, CounterNarrative, Pair, Participant, Study
-from annotation.studies.life_cycle import locked
 
 # How far past the pair on screen a queue is settled. Further ahead, choices would go stale.
 LOOK_AHEAD = 5

@@ -1,3 +1,5 @@
+"""The researcher's pages for topics, texts, imports and studies. Django imports it at start-up."""
+
 from annotation.admin import texts, topics
 from annotation.admin.studies import overview
 

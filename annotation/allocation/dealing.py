@@ -70,10 +70,10 @@ def _hands(
             # Shuffling each round keeps the same few annotators from sharing all their pairs.
             order = rng.sample(range(annotators), annotators) if judges > 1 else range(annotators)
             served = set(takers)
-            early = dict.fromkeys([seat for seat in order if seat not in served][:missing])
-            takers, waiting = [*takers, *early], [seat for seat in order if seat not in early]
-        for seat in takers:
-            hands[seat].append(pair)
+            early = dict.fromkeys([taker for taker in order if taker not in served][:missing])
+            takers, waiting = [*takers, *early], [taker for taker in order if taker not in early]
+        for taker in takers:
+            hands[taker].append(pair)
     return hands
 
 

@@ -42,8 +42,8 @@ def _draw(
         )
     shares: Shares = [[] for _ in range(annotators)]
     for claim in claims:
-        for seat, assignment in _draw_claim(study, claim, annotators, pairs_each, further):
-            shares[seat].append(assignment)
+        for annotator, assignment in _draw_claim(study, claim, annotators, pairs_each, further):
+            shares[annotator].append(assignment)
     return shares
 
 

@@ -6,12 +6,12 @@ from django.db import transaction
 from django.db.models import Count, Q
 from django.utils import timezone
 
+from annotation.allocation.locks import lock_opened
 from annotation.allocation.material import Shares, approved_pairs, showing
+from annotation.allocation.places import add_places
 from annotation.allocation.queues import enqueue
-from annotation.allocation.seating import add_places
 from annotation.errors import InputError
 from annotation.models import TAKING_PART, Assignment, Participant
-from annotation.studies.life_cycle import lock_opened
 
 
 @transaction.atomic

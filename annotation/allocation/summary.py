@@ -91,7 +91,9 @@ def _showings(study: Study) -> "np.ndarray":
     if study.kind in (Study.Kind.VALIDATION, Study.Kind.PAIRS) and study.opened_at is None:
         # Its pairs may still change. The seed makes this the deal that opening would give.
         shares = enumerate(deal(study))
-        dealt = [(seat, one.left_id, one.right_id) for seat, share in shares for one in share]
+        dealt = [
+            (annotator, one.left_id, one.right_id) for annotator, share in shares for one in share
+        ]
         return np.array(dealt, np.int64).reshape(-1, 3)
     extras = study.pairs.filter(pair_type__in=Pair.AUXILIARY)
     stored = Assignment.objects.filter(participant__in=study.participants.all())

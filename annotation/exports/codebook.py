@@ -2,9 +2,13 @@
 
 from collections.abc import Generator, Mapping, Sequence
 
-from annotation.exports import annotators as about
-from annotation.exports import rows
-from annotation.exports.rows import Row
+from annotation.exports.annotators import (
+    CONSENT_COLUMNS,
+    FEEDBACK_COLUMNS,
+    REVISION_COLUMNS,
+    annotator_columns,
+)
+from annotation.exports.rows import ASSIGNMENT_COLUMNS, JUDGMENT_COLUMNS, TEXT_COLUMNS, Row
 from annotation.models import Study
 
 COLUMNS = ["file", "column", "type", "meaning"]
@@ -87,13 +91,13 @@ _IN_ONE_FILE = {
 
 def study_files(study: Study) -> dict[str, Sequence[str]]:
     return {
-        "judgments": rows.JUDGMENT_COLUMNS,
-        "assignments": rows.ASSIGNMENT_COLUMNS,
-        "texts": rows.TEXT_COLUMNS,
-        "annotators": about.annotator_columns(study, study.enrolment == Study.Enrolment.PROLIFIC),
-        "feedback": about.FEEDBACK_COLUMNS,
-        "revisions": about.REVISION_COLUMNS,
-        "consent": about.CONSENT_COLUMNS,
+        "judgments": JUDGMENT_COLUMNS,
+        "assignments": ASSIGNMENT_COLUMNS,
+        "texts": TEXT_COLUMNS,
+        "annotators": annotator_columns(study, study.enrolment == Study.Enrolment.PROLIFIC),
+        "feedback": FEEDBACK_COLUMNS,
+        "revisions": REVISION_COLUMNS,
+        "consent": CONSENT_COLUMNS,
     }
 
 

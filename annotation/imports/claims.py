@@ -9,9 +9,9 @@ from annotation.imports.catalog import BATCH_SIZE, comparable
 from annotation.imports.categories import Categories
 from annotation.imports.slugs import check_slug
 from annotation.imports.topics import locked_topic
-from annotation.keys import unused_keys
 from annotation.models import Claim, Theme, Topic
 from annotation.models.topics import KEY_LENGTH
+from annotation.naming import unused_keys
 from annotation.tables import cells
 from annotation.tables.ids import doubtful_ids, unify_ids
 from annotation.tables.reading import read_table

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from annotation.allocation import APPROVED, design_pairs
-from annotation.allocation.changes import add_ready_pairs
+from annotation.allocation.locks import locked
 from annotation.errors import InputError
 from annotation.imports.catalog import BATCH_SIZE, Catalog
 from annotation.imports.choices import NOTE_LENGTH, SIDES, TEXT_FIELDS
@@ -15,7 +15,8 @@ from annotation.imports.slugs import check_slug, name_from_slug
 from annotation.imports.texts import TextReader
 from annotation.imports.topics import locked_topic
 from annotation.models import CounterNarrative, Kpi, Pair, Study, Topic
-from annotation.studies.life_cycle import is_rehearsal, locked, save_design
+from annotation.studies.changes import add_ready_pairs
+from annotation.studies.life_cycle import is_rehearsal, save_design
 from annotation.tables import cells
 from annotation.tables.ids import unify_ids
 from annotation.tables.reading import read_table

@@ -8,9 +8,9 @@ from django.db import transaction
 from annotation.imports.catalog import Catalog, Description, Origin, Status, comparable
 from annotation.imports.slugs import check_slug
 from annotation.imports.topics import locked_topic
-from annotation.keys import unused_keys
 from annotation.models import Claim, CounterNarrative, Topic
 from annotation.models.topics import KEY_LENGTH
+from annotation.naming import unused_keys
 from annotation.tables import cells
 from annotation.tables.ids import alike_groups, doubtful_ids, unify_ids
 from annotation.tables.reading import read_table

@@ -1,1 +1,1 @@
-"""What annotators do: enrol, consent, and judge pairs."""
+"""What annotators do: enrol, consent, judge pairs and withdraw. `views` has their pages."""

@@ -8,12 +8,12 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from annotation.allocation.handover import replace
+from annotation.allocation.locks import locked
 from annotation.allocation.material import approved_pairs
 from annotation.judging.flow import give_consent
 from annotation.models import TAKING_PART, Assignment, ConsentVersion, Participant, Study
 from annotation.models.counting import counted_annotator
 from annotation.models.topics import KEY_LENGTH
-from annotation.studies.life_cycle import locked
 
 
 def entrant(study: Study, visitor: str) -> Participant | None:

@@ -1,3 +1,5 @@
+"""Topics, texts, studies, annotators and their judgments. `counting` says which of those count."""
+
 from annotation.models.counting import Preference
 from annotation.models.judgments import Assignment, Judgment, Revision
 from annotation.models.members import Membership

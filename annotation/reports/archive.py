@@ -10,8 +10,21 @@ from django.core.serializers.json import DjangoJSONEncoder
 
 from annotation.allocation import pilot_texts
 from annotation.errors import InputError
-from annotation.exports import annotators as about
-from annotation.exports import codebook, rows
+from annotation.exports import codebook
+from annotation.exports.annotators import (
+    CONSENT_COLUMNS,
+    annotator_columns,
+    annotator_rows,
+    consent_rows,
+)
+from annotation.exports.rows import (
+    ASSIGNMENT_COLUMNS,
+    JUDGMENT_COLUMNS,
+    TEXT_COLUMNS,
+    assignment_rows,
+    judgment_rows,
+    rows_of_texts,
+)
 from annotation.models import CounterNarrative, Study
 from annotation.reports.building import current_report
 from annotation.reports.downloads import download
@@ -44,13 +57,13 @@ has an apostrophe in front, so that no spreadsheet runs it.
 
 def write_archive(study: Study, file: IO[bytes]) -> None:
     stored = current_report(study, drawn=True)
-    columns = [name for name in about.annotator_columns(study) if not name.startswith("background")]
+    columns = [name for name in annotator_columns(study) if not name.startswith("background")]
     tables: dict[str, tuple[Sequence[str], Rows]] = {
-        "texts": (rows.TEXT_COLUMNS, rows.rows_of_texts(_texts(study))),
-        "assignments": (rows.ASSIGNMENT_COLUMNS, rows.assignment_rows(study)),
-        "judgments": (rows.JUDGMENT_COLUMNS, rows.judgment_rows(study)),
-        "annotators": (columns, about.annotator_rows(study, columns)),
-        "consent": (about.CONSENT_COLUMNS, about.consent_rows(study)),
+        "texts": (TEXT_COLUMNS, rows_of_texts(_texts(study))),
+        "assignments": (ASSIGNMENT_COLUMNS, assignment_rows(study)),
+        "judgments": (JUDGMENT_COLUMNS, judgment_rows(study)),
+        "annotators": (columns, annotator_rows(study, columns)),
+        "consent": (CONSENT_COLUMNS, consent_rows(study)),
     }
     described = codebook.codebook_rows({name: table[0] for name, table in tables.items()})
     tables["codebook"] = codebook.COLUMNS, described

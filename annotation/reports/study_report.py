@@ -106,7 +106,7 @@ def report_builder(
 
 
 def study_report(study: Study, sections: Sequence[str] | None = None, **options: int) -> "Report":
-    """Computed afresh. `report_building.current_report` keeps its results."""
+    """Computed afresh. `building.current_report` keeps its results."""
     builder = report_builder(study, sections, **options)
     for section in builder.settings.sections:
         builder.compute(section)

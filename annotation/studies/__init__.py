@@ -1,4 +1,4 @@
-"""What researchers do with a study: review its texts, open it, invite and monitor annotators."""
+"""What researchers do with a study: review its texts, open and change it, and manage annotators."""
 
 from analysis.old_paths import keep_old_names
 

@@ -10,7 +10,8 @@ from django.utils.text import slugify
 from annotation.allocation import APPROVED, allocate, pilot_texts
 from annotation.allocation.auxiliary import drop_unused_notices
 from annotation.allocation.drawing import draw
-from annotation.allocation.seating import seat_participants
+from annotation.allocation.locks import locked
+from annotation.allocation.places import set_up_places
 from annotation.errors import InputError, validate
 from annotation.models import (
     TAKING_PART,
@@ -87,7 +88,7 @@ def save_design(study: Study, claims: Sequence[Claim], kpis: Sequence[Kpi]) -> N
             study.rehearsal = is_rehearsal(study)
             study.save(update_fields=["rehearsal"])
         elif study.participants.exists():
-            seat_participants(study)
+            set_up_places(study)
 
 
 @transaction.atomic
@@ -179,18 +180,6 @@ def _copy_questions(study: Study, kpis: Sequence[Kpi]) -> None:
     Question.objects.bulk_create(
         Question(study=study, kpi=kpi, wording=kpi.question) for kpi in kpis
     )
-
-
-def locked(study: Study) -> Study:
-    """The study as it is now. Changes to its queues take this lock first, and so take turns."""
-    return Study.objects.select_for_update(no_key=True).get(pk=study.pk)
-
-
-def lock_opened(study: Study) -> Study:
-    study = locked(study)
-    if study.opened_at is None:
-        raise InputError(f"The study {study.slug} has never opened, so nobody has a queue in it.")
-    return study
 
 
 def require_draft(study: Study) -> None:

@@ -6,12 +6,13 @@ from itertools import count
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.allocation.seating import seat_participants
+from annotation.allocation.locks import locked
+from annotation.allocation.places import set_up_places
 from annotation.errors import InputError, required_reason
 from annotation.models import Participant, Study
 from annotation.models.studies import new_token
 from annotation.models.topics import KEY_LENGTH
-from annotation.studies.life_cycle import locked, require_draft
+from annotation.studies.life_cycle import require_draft
 
 
 def exclude(participant: Participant, reason: str) -> None:
@@ -56,7 +57,7 @@ def invite_again(study: Study, people: Sequence[Participant]) -> None:
             raise InputError(f"{person.full_pseudonym} is simulated, and not a person to invite.")
         if len(person.full_pseudonym) > KEY_LENGTH:
             raise InputError(f"{person.full_pseudonym} is over {KEY_LENGTH} characters long.")
-    places = seat_participants(study)
+    places = set_up_places(study)
     invited = {place.pseudonym for place in places}
     wanted = dict.fromkeys(person.full_pseudonym for person in people)
     names = [name for name in wanted if name not in invited]

@@ -1,0 +1,1 @@
+"""Reading and writing CSV, Excel and JSON tables. Nothing here knows the models."""

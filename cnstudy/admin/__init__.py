@@ -1,4 +1,4 @@
-"""The admin's home, look and accounts. Django imports this to register their pages."""
+"""The admin's home page, accounts and API tokens. Django imports it at start-up."""
 
 from cnstudy.admin import accounts
 

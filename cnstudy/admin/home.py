@@ -10,7 +10,7 @@ from agents.pipeline.stage import RUNNING
 from agents.pipeline.stages import stages_from
 from annotation.access.scope import permitted
 from annotation.models import Study, Topic
-from cnstudy.admin.attention import notices_for
+from cnstudy.admin.notices import notices_for
 
 LATEST = 6
 MOST_TOPICS = 20

@@ -13,12 +13,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.access.members import make_founder
-from annotation.allocation.changes import withdraw_text
 from annotation.allocation.material import replies
 from annotation.defaults import add_default_kpis
 from annotation.errors import InputError, validate
-from annotation.keys import unused_keys
 from annotation.models import Claim, CounterNarrative, Kpi, Technique, Topic
+from annotation.naming import unused_keys
+from annotation.studies.changes import withdraw_text
 from annotation.studies.review import review_texts
 from annotation.tables.cells import CONTROL, WHOLE_AS_DECIMAL
 from annotation.tables.limits import MAX_CELL_LENGTH

@@ -2,15 +2,15 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from cnstudy.api import answers, material, runs, studies
+from cnstudy.api import judgments, material, runs, studies
 
 router = SimpleRouter()
 router.register("topics", material.TopicsViewSet, "api-topics")
 router.register("claims", material.ClaimsViewSet, "api-claims")
 router.register("texts", material.TextsViewSet, "api-texts")
 router.register("studies", studies.StudiesViewSet, "api-studies")
-router.register("participants", answers.ParticipantsViewSet, "api-participants")
-router.register("judgments", answers.JudgmentsViewSet, "api-judgments")
+router.register("participants", judgments.ParticipantsViewSet, "api-participants")
+router.register("judgments", judgments.JudgmentsViewSet, "api-judgments")
 router.register("runs", runs.RunsViewSet, "api-runs")
 
 urlpatterns = [

@@ -8,13 +8,13 @@ from django.urls import reverse
 
 from annotation.adaptive.refitting import leaders, refit_changed_studies
 from annotation.allocation import design_pairs
-from annotation.allocation.changes import withdraw_text
 from annotation.allocation.handover import replace, share_out
 from annotation.errors import InputError
 from annotation.exports.rows import assignment_rows, judgment_rows
 from annotation.models import Assignment, Study
 from annotation.reports.study_report import report_document, study_report
 from annotation.reports.warnings import study_warnings
+from annotation.studies.changes import withdraw_text
 from annotation.studies.life_cycle import paired_texts, save_design
 from annotation.studies.participants import exclude
 from tests.factories import Annotator, make_study, make_topic

@@ -8,8 +8,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from annotation.allocation.changes import add_pairs
 from annotation.models import Assignment, CounterNarrative
+from annotation.studies.changes import add_pairs
 from cnstudy.api.runs import RunsViewSet
 from cnstudy.api.urls import router
 from cnstudy.models import User

@@ -8,8 +8,8 @@ from django.db import transaction
 from agents.kinds.claims.launch import KIND
 from agents.models import Cluster, Run
 from annotation.errors import InputError
-from annotation.keys import unused_keys
 from annotation.models import Claim, Theme, Topic
+from annotation.naming import unused_keys
 from annotation.tables.ids import loose
 
 Status = Cluster.Status

@@ -9,8 +9,8 @@ from agents.roles.crew import Crew, Stalled, worst
 from agents.roles.generator import gist, write
 from agents.runs.lease import Lease
 from annotation.errors import InputError
-from annotation.keys import unused_keys
 from annotation.models import Claim, CounterNarrative, Style, Technique
+from annotation.naming import unused_keys
 from annotation.tables.text import tidy
 
 # Slots idle as a batch ends. A fixed size keeps the texts the same at any concurrency.

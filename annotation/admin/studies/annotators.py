@@ -17,9 +17,9 @@ from annotation.adaptive.refitting import leaders
 from annotation.admin.pages import Page, attempt, show
 from annotation.allocation import handover
 from annotation.errors import InputError
-from annotation.judging import flow
+from annotation.judging.flow import withdraw
 from annotation.models import Assignment, Participant, Study
-from annotation.reports.returning import consistency_source, ranked_by
+from annotation.reports.earlier_annotators import consistency_source, ranked_by
 from annotation.studies import participants
 from annotation.studies.invites import invite_url
 from annotation.studies.monitoring import add_pace, add_repeats, progress_of
@@ -87,7 +87,7 @@ def decide(request: HttpRequest, study: Study, number: int, action: str) -> Http
         reason = request.POST.get("reason", "")
         attempt(request, lambda: participants.exclude(person, reason), "They are excluded.")
     elif action == "withdraw":
-        attempt(request, lambda: flow.withdraw(person), "Their data is deleted.")
+        attempt(request, lambda: withdraw(person), "Their data is deleted.")
     elif action in ACTIONS:
         decision, success = ACTIONS[action]
         attempt(request, lambda: decision(person), success)

@@ -11,11 +11,12 @@ from django.shortcuts import redirect
 from annotation.admin.forms import StyledForm
 from annotation.admin.pages import Page, form_page, posted, show
 from annotation.admin.studies.forms import ClaimsField, usable_claims
-from annotation.allocation import APPROVED, changes
+from annotation.allocation import APPROVED
 from annotation.allocation.material import replies
 from annotation.errors import REASON_LENGTH, InputError
 from annotation.exports.annotators import feedback
 from annotation.models import Claim, Study
+from annotation.studies import changes
 from annotation.studies.life_cycle import paired_texts
 
 VIEW, CHANGE = "annotation.view_study", "annotation.change_study"

@@ -10,9 +10,23 @@ from django.shortcuts import redirect
 
 from annotation.admin.pages import Page, csv_download
 from annotation.errors import InputError
-from annotation.exports import annotators as about
 from annotation.exports import codebook
-from annotation.exports import rows as exports
+from annotation.exports.annotators import (
+    CONSENT_COLUMNS,
+    FEEDBACK_COLUMNS,
+    REVISION_COLUMNS,
+    annotator_columns,
+    annotator_rows,
+    consent_rows,
+    feedback_rows,
+    revision_rows,
+)
+from annotation.exports.rows import (
+    ASSIGNMENT_COLUMNS,
+    JUDGMENT_COLUMNS,
+    assignment_rows,
+    judgment_rows,
+)
 from annotation.models import TAKING_PART, Study
 from annotation.reports.archive import write_archive
 from annotation.studies.invites import invite_urls
@@ -39,8 +53,8 @@ def _link_rows(study: Study) -> Rows:
 def annotators_file(request: HttpRequest, study: Study) -> StreamingHttpResponse:
     # A Prolific id leads to a person, and with the study's link to their place.
     with_ids = study.enrolment == Study.Enrolment.PROLIFIC and request.user.has_perm(CHANGE)
-    columns = about.annotator_columns(study, with_ids)
-    return csv_download(f"{study.slug}-annotators", columns, about.annotator_rows(study, columns))
+    columns = annotator_columns(study, with_ids)
+    return csv_download(f"{study.slug}-annotators", columns, annotator_rows(study, columns))
 
 
 def archive_file(request: HttpRequest, study: Study) -> HttpResponseBase:
@@ -62,11 +76,11 @@ PAGES = [
         lambda study: codebook.codebook_rows(codebook.study_files(study)),
     ),
     Page("<int:pk>/replication.zip", archive_file, "study_archive", VIEW),
-    _file("judgments", exports.JUDGMENT_COLUMNS, exports.judgment_rows),
-    _file("assignments", exports.ASSIGNMENT_COLUMNS, exports.assignment_rows),
-    _file("feedback", about.FEEDBACK_COLUMNS, about.feedback_rows),
-    _file("revisions", about.REVISION_COLUMNS, about.revision_rows),
-    _file("consent", about.CONSENT_COLUMNS, about.consent_rows),
+    _file("judgments", JUDGMENT_COLUMNS, judgment_rows),
+    _file("assignments", ASSIGNMENT_COLUMNS, assignment_rows),
+    _file("feedback", FEEDBACK_COLUMNS, feedback_rows),
+    _file("revisions", REVISION_COLUMNS, revision_rows),
+    _file("consent", CONSENT_COLUMNS, consent_rows),
     _file("links", ["annotator", "link"], _link_rows, CHANGE),
     Page("<int:pk>/annotators.csv", annotators_file, "study_annotators", VIEW),
 ]

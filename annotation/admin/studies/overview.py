@@ -24,7 +24,7 @@ from annotation.studies import invites, life_cycle
 from annotation.studies.participants import set_join_link
 
 VIEW, ADD, CHANGE = (f"annotation.{verb}_study" for verb in ("view", "add", "change"))
-SEATS_A_PAGE = 50
+PLACES_A_PAGE = 50
 
 
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
@@ -44,13 +44,13 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         "deletable": life_cycle.is_deletable(study),
     }
     if not study.is_pool:
-        page = Paginator(study.participants.all(), SEATS_A_PAGE).get_page(request.GET.get("page"))
+        page = Paginator(study.participants.all(), PLACES_A_PAGE).get_page(request.GET.get("page"))
         people = study.participants.filter(pk__in=[person.pk for person in page]).annotate(
             total=Count("assignments"), done=Count("assignments", filter=Q(assignments__done=True))
         )
-        seats = list(people.order_by("pk"))
-        links = invites.invite_urls(seats)
-        context |= {"page": page, "seats": list(zip(seats, links, strict=True))}
+        places = list(people.order_by("pk"))
+        links = invites.invite_urls(places)
+        context |= {"page": page, "places": list(zip(places, links, strict=True))}
     return show(request, "admin/pages/study.html", study.name, study, **context)
 
 

@@ -17,7 +17,7 @@ from annotation.admin.pages import Page, json_download, show
 from annotation.models import Study
 from annotation.reports.building import current_report, start_in_background
 from annotation.reports.downloads import as_of, download
-from annotation.reports.starts import refinement_starts
+from annotation.reports.refinement_starts import refinement_starts
 from annotation.reports.store import Stamp, Store, Stored
 from annotation.reports.study_report import Setting, has_at_most, report_json
 from annotation.reports.version import data_version

@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation.allocation.changes import add_pairs
 from annotation.management.base import find
 from annotation.management.studies import StudyCommand
 from annotation.models import Study
+from annotation.studies.changes import add_pairs
 from annotation.studies.invites import links_to_send
 
 

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation.allocation import handover
-from annotation.judging import flow
+from annotation.judging.flow import withdraw
 from annotation.management.base import find
 from annotation.management.studies import StudyCommand
 from annotation.models import Participant, Study
@@ -16,7 +16,7 @@ ACTIONS: dict[str, Callable[[Participant], object]] = {
     "revoke": participants.revoke_link,
     "new-link": participants.renew_link,
     "share-out": handover.share_out,
-    "delete-data": flow.withdraw,
+    "delete-data": withdraw,
 }
 
 

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotation.allocation.changes import withdraw_text
 from annotation.management.base import DomainCommand, find
 from annotation.models import Topic
+from annotation.studies.changes import withdraw_text
 
 
 class Command(DomainCommand):

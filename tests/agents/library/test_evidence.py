@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from django.test import Client
 
-from agents.library.counting import PLACEHOLDER
 from agents.library.export import left_out
-from annotation.allocation.changes import withdraw_text
+from agents.library.pooling import PLACEHOLDER
 from annotation.imports.judgments import import_judgments
 from annotation.judging.flow import withdraw
 from annotation.models import CounterNarrative, Study
+from annotation.studies.changes import withdraw_text
 from annotation.studies.participants import exclude, include
 from tests.agents.library.reading import columns, exported, imported, judged
 from tests.factories import Annotator, attentively, command, make_study, make_topic

@@ -25,7 +25,7 @@ def test_they_wait_for_the_report_and_say_its_time(
     page = admin_client.get(headline)
     sentences, warnings = page.context["headline"]
     assert escape(warnings[0]) in page.text
-    for module in ("annotation.reports.returning", "agents.pipeline.headlines"):
+    for module in ("annotation.reports.earlier_annotators", "agents.pipeline.headlines"):
         monkeypatch.setattr(f"{module}.MAX_QUICK_JUDGMENTS", 17)
     waiting = admin_client.get(invite)
     assert "Open the report" in waiting.text

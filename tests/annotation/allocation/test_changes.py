@@ -3,12 +3,12 @@ from collections import Counter
 import pytest
 from django.core.management import CommandError
 
-from annotation.allocation.changes import add_pairs, add_ready_pairs, withdraw_text
 from annotation.allocation.handover import replace, share_out
 from annotation.errors import InputError
 from annotation.exports.rows import assignment_rows, judgment_rows
 from annotation.models import Assignment, Judgment, Pair
 from annotation.reports.warnings import study_warnings
+from annotation.studies.changes import add_pairs, add_ready_pairs, withdraw_text
 from annotation.studies.participants import exclude
 from tests.factories import Annotator, command, make_study
 

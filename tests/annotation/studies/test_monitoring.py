@@ -7,7 +7,7 @@ from django.urls import reverse
 from annotation.exports.rows import judgment_rows
 from annotation.imports.judgments import import_judgments
 from annotation.models import Assignment
-from annotation.reports.returning import consistency_source, ranked_by
+from annotation.reports.earlier_annotators import consistency_source, ranked_by
 from annotation.reports.study_report import study_report
 from annotation.studies.invites import links_are_local
 from annotation.studies.monitoring import add_pace, progress_of

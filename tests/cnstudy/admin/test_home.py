@@ -9,7 +9,7 @@ from agents.runs.workers import report_in
 from annotation.models import CounterNarrative
 from annotation.studies.life_cycle import close_study, pause_study
 from annotation.studies.participants import exclude
-from cnstudy.admin.attention import LISTED
+from cnstudy.admin.notices import LISTED
 from tests.cnstudy.lab import member
 from tests.factories import Annotator, make_study, make_topic
 

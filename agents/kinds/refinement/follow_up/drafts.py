@@ -9,8 +9,8 @@ from agents.kinds.refinement.follow_up.generators import require_same_claim
 from agents.loop.gate import Findings
 from agents.models import Generation, Generator, PromptVersion, Run
 from annotation.errors import InputError
-from annotation.keys import unused_keys
 from annotation.models import Claim, CounterNarrative, Study
+from annotation.naming import unused_keys
 from annotation.studies.life_cycle import save_design
 
 

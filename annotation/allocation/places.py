@@ -7,8 +7,8 @@ from annotation.allocation.dealing import deal
 from annotation.allocation.drawing import draw
 from annotation.allocation.material import Shares
 from annotation.allocation.queues import enqueue
-from annotation.keys import unused_keys
 from annotation.models import Assignment, Pair, Participant, Study
+from annotation.naming import unused_keys
 
 
 def allocate(study: Study, drawn: Shares | None = None) -> None:
@@ -16,7 +16,7 @@ def allocate(study: Study, drawn: Shares | None = None) -> None:
 
     A large pilot takes seconds to draw, so its shares can be `drawn` before anything is locked.
     """
-    participants = seat_participants(study)
+    participants = set_up_places(study)
     Assignment.objects.filter(participant__study=study).delete()
     if study.kind == Study.Kind.PILOT:
         study.pairs.all().delete()
@@ -29,12 +29,12 @@ def allocate(study: Study, drawn: Shares | None = None) -> None:
     Pair.objects.bulk_create(practice_pairs(study, shares))
 
 
-def seat_participants(study: Study) -> list[Participant]:
+def set_up_places(study: Study) -> list[Participant]:
     """Give a draft its places. Those already there stay, since their links may be handed out."""
-    seated = list(study.participants.all())
-    for surplus in seated[study.annotator_count :]:
+    places = list(study.participants.all())
+    for surplus in places[study.annotator_count :]:
         surplus.delete()
-    return seated[: study.annotator_count] + add_places(study, study.annotator_count - len(seated))
+    return places[: study.annotator_count] + add_places(study, study.annotator_count - len(places))
 
 
 def add_places(study: Study, count: int) -> list[Participant]:

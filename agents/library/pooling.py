@@ -1,4 +1,4 @@
-"""Which of a claim's judgments count, when all of a topic's studies are pooled."""
+"""A claim's judgments from all of a topic's studies, less those that pooling must leave out."""
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ WITHDRAWN = "imported from annotators who have since withdrawn"
 PLACEHOLDER = "between a real reply and a rehearsal's placeholder"
 
 
-def counted_judgments(claim: Claim, sources: Sources) -> tuple[pd.DataFrame, dict[str, int]]:
+def pooled_judgments(claim: Claim, sources: Sources) -> tuple[pd.DataFrame, dict[str, int]]:
     """The rows that count, each with its `study` and `person`, and how many did not, by reason."""
     if not sources.annotators:
         return pd.DataFrame(), {}

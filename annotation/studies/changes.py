@@ -8,9 +8,10 @@ from django.utils import timezone
 
 from annotation.allocation.dealing import deal_further
 from annotation.allocation.drawing import draw_further
+from annotation.allocation.locks import lock_opened
 from annotation.allocation.material import APPROVED, Shares, design_pairs
+from annotation.allocation.places import add_places
 from annotation.allocation.queues import enqueue
-from annotation.allocation.seating import add_places
 from annotation.errors import InputError, required_reason
 from annotation.models import (
     TAKING_PART,
@@ -22,7 +23,7 @@ from annotation.models import (
     Study,
 )
 from annotation.models.studies import MAX_ANNOTATORS
-from annotation.studies.life_cycle import is_rehearsal, lock_opened
+from annotation.studies.life_cycle import is_rehearsal
 
 
 @transaction.atomic
