@@ -86,9 +86,22 @@ def time_run(bench: Bench, latency: float, concurrency: int, *refine: object) ->
         site = Site(folder, **environment)
         site.run("load_topic", TOPIC)
         site.run(
-            *("add_model", "timed", "--provider", bench.provider, "--model-id", "timed"),
-            *("--base-url", server.url, "--key-env", "LOOPBACK_KEY", "--concurrency", concurrency),
-            *("--input-price", 1, "--output-price", 5),
+            "add_model",
+            "timed",
+            "--provider",
+            bench.provider,
+            "--model-id",
+            "timed",
+            "--base-url",
+            server.url,
+            "--key-env",
+            "LOOPBACK_KEY",
+            "--concurrency",
+            concurrency,
+            "--input-price",
+            1,
+            "--output-price",
+            5,
         )
         # With a budget, since keeping one is part of the work.
         options = ("--model", "timed", "--no-confirm", "--patience", 25, "--budget", 1000)

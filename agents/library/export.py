@@ -19,11 +19,30 @@ from annotation.tables.text import tidy
 FIGURES = ("group", "rank", "strength", "low", "high", "wins", "judgments", "annotators")
 CHECKS = ("facts", "toxicity", "length")
 COLUMNS = (
-    *("claim", "id", "text", "ai_generated", "label", "kpi", "question", "evidence"),
+    "claim",
+    "id",
+    "text",
+    "ai_generated",
+    "label",
+    "kpi",
+    "question",
+    "evidence",
     *FIGURES,
-    *("studies", "run", "model", "prompt_run", "generator", "prompt_version", "edited"),
+    "studies",
+    "run",
+    "model",
+    "prompt_run",
+    "generator",
+    "prompt_version",
+    "edited",
     *(column for check in CHECKS for column in (check, f"{check}_state")),
-    *("approver", "approved_at", "technique", "style", "condition", "rehearsal", "claim_text"),
+    "approver",
+    "approved_at",
+    "technique",
+    "style",
+    "condition",
+    "rehearsal",
+    "claim_text",
 )
 
 

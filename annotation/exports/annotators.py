@@ -17,15 +17,38 @@ _NOTE_COLUMNS = ["skipped", "left_flagged", "right_flagged", "comment", "answere
 _LABEL_COLUMNS = ["rehearsal", "simulated"]
 FEEDBACK_COLUMNS = [*_PAIR_COLUMNS, *_NOTE_COLUMNS, "left_text", "right_text", *_LABEL_COLUMNS]
 REVISION_COLUMNS = [
-    *(*_PAIR_COLUMNS, "revision", "kpi", "chosen"),
-    *(*_NOTE_COLUMNS, "replaced_at", "seconds", *_LABEL_COLUMNS),
+    *_PAIR_COLUMNS,
+    "revision",
+    "kpi",
+    "chosen",
+    *_NOTE_COLUMNS,
+    "replaced_at",
+    "seconds",
+    *_LABEL_COLUMNS,
 ]
 CONSENT_COLUMNS = ["version", "created_at", "text"]
 _ANNOTATOR_COLUMNS = [
-    *("annotator", "pseudonym", "state", "consent_version", "consented_at", "last_answer_at"),
-    *("pairs", "done", "skipped", "median_seconds", "left_share", "side_bias_p", "checks"),
-    *("failed_checks", "repeated_choices", "repeated_alike", "flags", "excluded"),
-    *("exclusion_reason", *_LABEL_COLUMNS, "shares_comments"),
+    "annotator",
+    "pseudonym",
+    "state",
+    "consent_version",
+    "consented_at",
+    "last_answer_at",
+    "pairs",
+    "done",
+    "skipped",
+    "median_seconds",
+    "left_share",
+    "side_bias_p",
+    "checks",
+    "failed_checks",
+    "repeated_choices",
+    "repeated_alike",
+    "flags",
+    "excluded",
+    "exclusion_reason",
+    *_LABEL_COLUMNS,
+    "shares_comments",
 ]
 
 
@@ -96,7 +119,9 @@ def revision_rows(study: Study) -> Generator[Row]:
         for kpi, chosen in sorted(earlier.choices.items()) or [("", "")]:
             yield {
                 **_pair(earlier.assignment),
-                **{"revision": earlier.number, "kpi": kpi, "chosen": chosen},
+                "revision": earlier.number,
+                "kpi": kpi,
+                "chosen": chosen,
                 **_notes(earlier, skipped=not earlier.choices),
                 "replaced_at": _time(earlier.replaced_at),
                 "seconds": earlier.seconds,

@@ -26,7 +26,12 @@ BOTH = ("left", "right")
 LAYOUT = Layout(
     required=("claim",),
     optional=(
-        *(*BOTH, "claim_text", "kpi", "pair_type", "gold", "note"),
+        *BOTH,
+        "claim_text",
+        "kpi",
+        "pair_type",
+        "gold",
+        "note",
         *(f"{side}_{field}" for side in BOTH for field in TEXT_FIELDS),
     ),
     aliases={"text_a": "left_text", "text_b": "right_text", "claim_id": "claim"},

@@ -113,8 +113,14 @@ class StudyRows:
             ["study", "claim", "first", "second", "kpi", "pair_type", "gold", "note"],
             (
                 (
-                    *(study.pk, claim_ids[claim], ids[claim, first], ids[claim, second]),
-                    *(kpi_ids.get(kpi), pair_type, ids[claim, gold] if gold else None, note),
+                    study.pk,
+                    claim_ids[claim],
+                    ids[claim, first],
+                    ids[claim, second],
+                    kpi_ids.get(kpi),
+                    pair_type,
+                    ids[claim, gold] if gold else None,
+                    note,
                 )
                 for claim, first, second, kpi, pair_type, gold, note in self._pairs
             ),
@@ -124,14 +130,27 @@ class StudyRows:
         _insert(
             Assignment,
             [
-                *("participant", "pair", "position", "left", "right"),
-                *("done", "lean", "seconds", "answered_at"),
+                "participant",
+                "pair",
+                "position",
+                "left",
+                "right",
+                "done",
+                "lean",
+                "seconds",
+                "answered_at",
             ],
             (
                 (
-                    *(person_ids[shown.annotator], pair_ids[one.pair], one.position),
-                    *(ids[shown.claim, shown.left], ids[shown.claim, shown.right]),
-                    *(True, one.lean, one.seconds, stamp(one.answered_at)),
+                    person_ids[shown.annotator],
+                    pair_ids[one.pair],
+                    one.position,
+                    ids[shown.claim, shown.left],
+                    ids[shown.claim, shown.right],
+                    True,
+                    one.lean,
+                    one.seconds,
+                    stamp(one.answered_at),
                 )
                 for (shown, _), one in self._assignments.items()
             ),

@@ -20,9 +20,20 @@ if TYPE_CHECKING:
     from analysis.report import Report, ReportBuilder
 
 ANALYSED_COLUMNS = [
-    *("annotator", "claim", "kpi", "left", "right", "left_chosen"),
-    *("pair_type", "gold", "note", "excluded"),
-    *("left_technique", "left_style", "right_technique", "right_style"),
+    "annotator",
+    "claim",
+    "kpi",
+    "left",
+    "right",
+    "left_chosen",
+    "pair_type",
+    "gold",
+    "note",
+    "excluded",
+    "left_technique",
+    "left_style",
+    "right_technique",
+    "right_style",
 ]
 # Up to here a page computes a quick section as it loads. Beyond, it reads the stored report.
 MAX_QUICK_JUDGMENTS = 10_000

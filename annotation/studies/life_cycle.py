@@ -29,14 +29,34 @@ from annotation.tables.text import tidy
 
 # What opening a study fixes.
 DESIGN = [
-    *("annotator_count", "pairs_per_claim", "allocation", "judges_per_pair", "anchor_pairs"),
-    *("adaptive_aim", "best_few", "fixed_percent", "seed", "enrolment"),
-    *("practice_pairs", "check_pairs", "check_text", "repeat_pairs"),
+    "annotator_count",
+    "pairs_per_claim",
+    "allocation",
+    "judges_per_pair",
+    "anchor_pairs",
+    "adaptive_aim",
+    "best_few",
+    "fixed_percent",
+    "seed",
+    "enrolment",
+    "practice_pairs",
+    "check_pairs",
+    "check_text",
+    "repeat_pairs",
 ]
 # What a researcher may still change once a study has opened.
 SETTINGS = [
-    *("name", "consent_text", "instructions", "background_questions", "debrief", "language"),
-    *("lease_minutes", "completion_code", "screen_out_code", "screen_out_after", "min_seconds"),
+    "name",
+    "consent_text",
+    "instructions",
+    "background_questions",
+    "debrief",
+    "language",
+    "lease_minutes",
+    "completion_code",
+    "screen_out_code",
+    "screen_out_after",
+    "min_seconds",
 ]
 
 

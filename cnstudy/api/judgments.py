@@ -46,9 +46,19 @@ class ParticipantSerializer(serializers.ModelSerializer):
     class Meta:
         model = Participant
         fields = [
-            *("id", "study", "annotator", "pseudonym", "consented_at", "active_at"),
-            *("withdrawn_at", "screened_out_at", "revoked_at", "replaced_at"),
-            *("excluded", "exclusion_reason", "simulated"),
+            "id",
+            "study",
+            "annotator",
+            "pseudonym",
+            "consented_at",
+            "active_at",
+            "withdrawn_at",
+            "screened_out_at",
+            "revoked_at",
+            "replaced_at",
+            "excluded",
+            "exclusion_reason",
+            "simulated",
         ]
 
 

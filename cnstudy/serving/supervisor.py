@@ -47,8 +47,13 @@ class Supervisor:
         descriptor = self._listener.fileno()
         self._start(
             "web server",
-            *("gunicorn", "cnstudy.wsgi", "--bind", f"fd://{descriptor}"),
-            *("--config", "python:cnstudy.serving.gunicorn_settings", "--no-control-socket"),
+            "gunicorn",
+            "cnstudy.wsgi",
+            "--bind",
+            f"fd://{descriptor}",
+            "--config",
+            "python:cnstudy.serving.gunicorn_settings",
+            "--no-control-socket",
             pass_fds=[descriptor],
         )
         return self

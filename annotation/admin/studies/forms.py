@@ -18,11 +18,19 @@ Checkboxes = forms.CheckboxSelectMultiple
 GROUPS = {
     "Enrolment": ["enrolment", "lease_minutes", "completion_code", "screen_out_code"],
     "What annotators read": [
-        *("consent_text", "instructions", "background_questions", "debrief", "language")
+        "consent_text",
+        "instructions",
+        "background_questions",
+        "debrief",
+        "language",
     ],
     "Practice and checks": [
-        *("practice_pairs", "check_pairs", "check_text", "screen_out_after"),
-        *("repeat_pairs", "min_seconds"),
+        "practice_pairs",
+        "check_pairs",
+        "check_text",
+        "screen_out_after",
+        "repeat_pairs",
+        "min_seconds",
     ],
     "Short name and seed": ["slug", "seed"],
 }
@@ -115,8 +123,14 @@ class PilotForm(DesignForm):
     class Meta:
         model = Study
         fields = [
-            *("name", "claims", "kpis", "annotator_count", "pairs_per_claim"),
-            *(*ALLOCATION, *ADAPTIVE, *FOLDED),
+            "name",
+            "claims",
+            "kpis",
+            "annotator_count",
+            "pairs_per_claim",
+            *ALLOCATION,
+            *ADAPTIVE,
+            *FOLDED,
         ]
 
     def __init__(self, *args: Any, instance: Study) -> None:

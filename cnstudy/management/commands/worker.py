@@ -23,8 +23,13 @@ class Command(DomainCommand):
         warnings.filterwarnings("ignore", category=SecurityWarning)
         app.worker_main(
             [
-                *("--quiet", "worker", "--loglevel", "WARNING"),
-                *("--without-gossip", "--without-mingle", "--without-heartbeat"),
+                "--quiet",
+                "worker",
+                "--loglevel",
+                "WARNING",
+                "--without-gossip",
+                "--without-mingle",
+                "--without-heartbeat",
                 *(["--concurrency", str(options["runs"])] if options["runs"] else []),
             ]
         )
