@@ -64,7 +64,7 @@ def test_no_archive_is_left_whose_report_and_rows_disagree(study, tmp_path, monk
         exclude(study.participants.first(), "Meanwhile")
         return rows(study)
 
-    monkeypatch.setattr(exports, "assignment_rows", rows_during_an_exclusion)
+    monkeypatch.setattr("annotation.reports.archive.assignment_rows", rows_during_an_exclusion)
     with pytest.raises(CommandError, match="data changed"):
         command("export_study", "trial", "--output", tmp_path / "study.zip")
     assert not list(tmp_path.iterdir())
