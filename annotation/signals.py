@@ -6,3 +6,5 @@ from django.dispatch import Signal
 withdrawing = Signal()
 # Sent with `texts`. A receiver returns their Marks, by each text's primary key.
 marks_wanted = Signal()
+# A receiver returns whether any worker is running.
+worker_wanted = Signal()

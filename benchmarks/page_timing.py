@@ -21,8 +21,9 @@ from agents.models import Run
 from agents.runs.reports.figures import draw_if_done
 from annotation.judging.answers import Answer, save_answer
 from annotation.judging.queue_sql import next_card
-from annotation.models import Assignment, Judgment, Study
+from annotation.models import Assignment, Judgment, Study, Task
 from annotation.reports.store import Store
+from annotation.worker import tasks
 from benchmarks.large_lab import DRAFT, LARGE, RESEARCHER
 from benchmarks.scratch import measured
 from cnstudy.api.tokens import issue_token
@@ -146,7 +147,8 @@ def _one_more_answer(study: Study) -> Iterator[None]:
 
 
 def _compute_report(study: Study) -> None:
-    work = f"from annotation.reports.building import build_for_page as b; b({study.pk}, True)"
+    work = f"from annotation.tasks import do_task; do_task({Task.REPORT!r}, {study.pk})"
+    tasks.request(Task.REPORT, study.pk)
     seconds, cpu, megabytes = measured(settings.DATA_DIR, "shell", "-c", work)
     print(
         f"\nThe full report, as a worker computes it: {seconds:.0f} s, {cpu:.0f} CPU s, "
@@ -174,11 +176,9 @@ def time_everything(only: str, show_queries: bool, keep_report: bool) -> bool:
 
     def while_computing(title: str) -> None:
         _heading(title)
-        # The builder's lock, so that no page starts one in this process.
-        with store.building(wait=True):
-            owner.visit(f"{report}?update", "report-progress")
-            for page in on_report:
-                owner.visit(page)
+        owner.visit(f"{report}?update", "report-progress")
+        for page in on_report:
+            owner.visit(page)
 
     if not keep_report:
         store.forget()

@@ -3,9 +3,7 @@
 from celery import Celery
 from django.conf import settings
 
-app = Celery(
-    "cnstudy", include=["agents.tasks", "annotation.tasks", "annotation.adaptive.watching"]
-)
+app = Celery("cnstudy", include=["agents.tasks", "annotation.tasks"])
 app.conf.update(
     # Runs wait on the network, and one copy of a local model can serve every thread.
     worker_pool="threads",

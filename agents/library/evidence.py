@@ -7,6 +7,7 @@ from django.core.cache import cache
 
 from agents.library.sources import Sources
 from annotation.models import Claim
+from annotation.studies.version import digest
 
 KEPT_SECONDS = 24 * 3600
 
@@ -57,4 +58,5 @@ def evidence_of(claim: Claim, sources: Sources) -> Evidence:
 
 
 def _key(claim: Claim, sources: Sources) -> str:
-    return f"library/{claim.pk}/{sources.version}"
+    """Of all the sources, which were read a moment after their data version."""
+    return f"library/{claim.pk}/{digest(sources)}"

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from django.db.models import Count, Exists, OuterRef, Subquery
 
 from annotation.models import Assignment, Participant, Question, Study, Topic
-from annotation.reports.version import digest
+from annotation.studies.version import data_version
 
 
 class Annotator(NamedTuple):
@@ -36,10 +36,13 @@ class Sources:
     @classmethod
     def of(cls, topic: Topic) -> Self:
         studies = topic.studies.in_bulk()
+        # First, so that no later change is taken for part of it. Drafts have no answers.
+        unopened = (Study.Status.BUILDING, Study.Status.DRAFT)
+        version = data_version(*(each for each in studies.values() if each.status not in unopened))
         done = Assignment.objects.filter(participant=OuterRef("pk"), done__in=[True])
         answered = done.values("participant").annotate(total=Count("*")).values("total")
         people = Participant.objects.filter(study__in=studies).annotate(answered=Subquery(answered))
-        annotators, activity = [], []
+        annotators = []
         for person in people:
             person.study = study = studies[person.study_id]
             if not (person.answered or person.withdrawn_at):
@@ -58,12 +61,9 @@ class Sources:
                     answered=person.answered or 0,
                 )
             )
-            # Changing an answer renews `active_at`, and leaves the count as it was.
-            activity.append((person.active_at, study.created_at))
         asked = Question.objects.filter(study__in=studies).order_by("study_id", "kpi_id")
         questions = {(each.study_id, each.kpi_id): " ".join(each.wording.split()) for each in asked}
         simulated = any(each.simulated for each in annotators) and not _people_have_judged(topic)
-        version = digest(annotators, activity, questions, simulated)
         return cls(tuple(annotators), questions, simulated, version)
 
     @property

@@ -4,11 +4,11 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.utils import timezone
 
 from agents.kinds import kind_choices
 from agents.models.profiles import ModelProfile
 from annotation.models import Study, Topic
+from annotation.models.tasks import Leased
 
 TOKEN_COUNTS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 
@@ -17,7 +17,7 @@ def model_name(stored: dict[str, Any]) -> str:
     return f"{stored['model_id']} ({stored['provider']})" if stored else "no model"
 
 
-class Run(models.Model):
+class Run(Leased):
     class Kind(models.TextChoices):
         """Names for two of the kinds. `agents.kinds` lists them all."""
 
@@ -69,10 +69,6 @@ class Run(models.Model):
     message = models.TextField(blank=True)
     # How often each step has paused for invalid replies. Each time earns it fresh attempts.
     retry_rounds = models.JSONField(default=dict, blank=True)
-    # A fencing token: it rises at every takeover, and writes under an older one are refused.
-    lease_token = models.PositiveBigIntegerField(default=0)
-    lease_expires_at = models.DateTimeField(null=True, blank=True)
-    waiting_since = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-pk"]

@@ -1,16 +1,12 @@
 """Starting, pausing, resuming and cancelling a run."""
 
-import logging
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
-from celery import current_app
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
-from kombu.exceptions import KombuError
 
 from agents.models import ModelProfile, Run
 from agents.runs.cost.budget import Budget, set_budget
@@ -18,12 +14,10 @@ from agents.runs.lease import revoked, unattended_runs
 from agents.runs.snapshot.model_changes import change_models, take_up_repairs
 from agents.runs.snapshot.role_models import snapshot
 from annotation.errors import InputError, validate
+from annotation.worker import messages
+from annotation.worker.lease import OVERDUE, lost
 
 ADVANCE_TASK = "agents.advance_run"
-# A run that has waited this long has lost its message, or has no worker.
-OVERDUE = timedelta(seconds=20)
-
-logger = logging.getLogger(__name__)
 
 
 def create_run(profile: ModelProfile | None, **fields: Any) -> Run:
@@ -35,27 +29,13 @@ def create_run(profile: ModelProfile | None, **fields: Any) -> Run:
 
 
 def nudge(run_id: int) -> None:
-    """Tell a worker once the transaction commits. A lost message only delays the run."""
-
-    def send() -> None:
-        try:
-            current_app.send_task(ADVANCE_TASK, args=[run_id])
-        except (KombuError, OSError) as error:
-            logger.warning("Could not queue run %s; the sweep will: %s", run_id, error)
-
-    transaction.on_commit(send)
+    messages.nudge(ADVANCE_TASK, run_id)
 
 
 def sweep(overdue: timedelta = OVERDUE) -> None:
     """Queue again the runs whose holder has died or whose message was lost."""
-    forgotten = Q(lease_expires_at__isnull=False) | Q(waiting_since__lte=timezone.now() - overdue)
-    for run_id in list(unattended_runs().filter(forgotten).values_list("pk", flat=True)):
+    for run_id in lost(unattended_runs(), overdue).values_list("pk", flat=True):
         nudge(run_id)
-
-
-def lacks_worker(run: Run) -> bool:
-    since = run.lease_expires_at or run.waiting_since
-    return run.status in Run.ACTIVE and since < timezone.now() - OVERDUE
 
 
 @transaction.atomic

@@ -1,7 +1,6 @@
 """Working on a run, and deciding what a failure means for it."""
 
 import logging
-import threading
 from collections.abc import Callable
 from contextlib import closing
 
@@ -16,11 +15,9 @@ from agents.runs.jobs import JOBS
 from agents.runs.lease import Lease, LeaseLost
 from analysis.phrases import some_of
 from annotation.errors import InputError
+from annotation.worker.sweep import stopping
 
 logger = logging.getLogger(__name__)
-
-# Set when this process is asked to stop. Calls in flight end and are saved; no new one starts.
-stopping = threading.Event()
 
 
 def work(lease: Lease, go_on: Callable[[Run], bool] = lambda run: False) -> bool:

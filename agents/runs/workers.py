@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from agents.models import Run, Worker
-from agents.runs.control import lacks_worker
+from annotation.worker import messages
 
 SILENCE = timedelta(seconds=20)
 
@@ -28,20 +28,7 @@ def no_worker_alive() -> bool:
 
 def why_waiting(run: Run) -> str:
     """Empty unless a run that should be going has nobody working on it."""
-    now = timezone.now()
-    if run.status not in Run.ACTIVE or (run.lease_expires_at and run.lease_expires_at > now):
-        return ""
-    if no_worker_alive():
-        return (
-            "No worker is running, so this run cannot go on. Start one with `cnstudy worker` or "
-            "`cnstudy serve`. Nothing is lost while it waits."
-        )
-    if lacks_worker(run):
-        return (
-            "A worker is running but has not taken this run up. It is busy with other runs, or "
-            "it cannot reach the queue: check its log, and that it has the same REDIS_URL."
-        )
-    return ""
+    return messages.why_waiting(run, "run") if run.status in Run.ACTIVE else ""
 
 
 def _name() -> str:

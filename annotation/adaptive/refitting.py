@@ -5,10 +5,14 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from annotation.allocation import pilot_texts
-from annotation.models import Assignment, Pair, Study
+from annotation.models import Assignment, Pair, Study, Task
 from annotation.reports.study_report import judgment_frame
-from annotation.reports.version import digest
 from annotation.studies.life_cycle import paired_texts
+from annotation.studies.version import data_version, digest
+from annotation.worker import tasks
+
+# The basis of a closed study that has had its last refit.
+FINAL = "final"
 
 logger = logging.getLogger(__name__)
 
@@ -27,36 +31,43 @@ class Leaders:
 
 
 def leaders(study: Study) -> Leaders:
+    """As the last refit found them. No sweep watches a closed study, so this asks for its next."""
     chosen = Assignment.objects.filter(pair__study=study, pair__pair_type=Pair.Type.ADAPTIVE)
-    return Leaders(
+    found = Leaders(
         study.refit.get("verdicts", []),
         study.refit.get("problem", ""),
-        current=study.refit.get("basis") == _basis(study),
+        current=study.refit.get("basis") == data_version(study),
         adaptive_pairs=chosen.counted().count(),
     )
+    if study.status == Study.Status.CLOSED and (found.problem or not found.current):
+        tasks.request(Task.REFIT, study.pk)
+    return found
 
 
-def refit_changed_studies() -> None:
+def request_due_refits() -> None:
+    """The worker's sweep finds new answers, so that no judging request has to tell of them."""
     adaptive = Study.objects.filter(allocation=Study.Allocation.ADAPTIVE).exclude(opened_at=None)
-    for study in adaptive:
-        basis = _basis(study)
-        row = Study.objects.filter(pk=study.pk)
-        # Of several workers, the one that moves the basis on does the work.
-        unclaimed = row.filter(refit_basis=study.refit_basis)
-        if basis == study.refit_basis or not unclaimed.update(refit_basis=basis):
-            continue
+    for study in adaptive.exclude(status=Study.Status.CLOSED, refit_basis=FINAL).defer("refit"):
+        if study.refit_basis != _basis(study, data_version(study)):
+            tasks.request(Task.REFIT, study.pk)
+
+
+def refit_if_needed(lease: tasks.TaskLease) -> None:
+    study = Study.objects.get(pk=lease.task.subject)
+    version = data_version(study)
+    basis, found = _basis(study, version), study.refit
+    needs_pairs = study.status == Study.Status.OPEN and basis != study.refit_basis
+    if needs_pairs or found.get("basis") != version or "problem" in found:
         try:
-            found: dict[str, Any] = {"verdicts": refit(study)}
+            found = {"verdicts": refit(study)}
         except Exception as error:
-            # One study's fault must not stop the others' refits.
+            # Kept with its basis, or every sweep would try again.
             logger.exception("Could not refit the study %s", study.slug)
             found = {"problem": f"The last refit failed ({type(error).__name__}); see the log."}
-        row.filter(refit_basis=basis).update(refit=found | {"basis": basis})
-
-
-def release_claims() -> None:
-    """At a worker's start: a refit that a crash cut short is due again."""
-    Study.objects.exclude(refit_basis="").update(refit_basis="")
+    with lease.fenced():
+        Study.objects.filter(pk=study.pk).update(
+            refit_basis=basis, refit=found | {"basis": version}
+        )
 
 
 def refit(study: Study) -> list[dict[str, Any]]:
@@ -86,8 +97,6 @@ def _offered(study: Study) -> list[tuple[Any, ...]]:
     return list(texts.values_list("pk", "claim__key", "key", "technique__key", "style__key"))
 
 
-def _basis(study: Study) -> str:
-    """Cheap enough to read every few seconds. Any answer or undo moves an `active_at`."""
-    people = study.participants.values_list("excluded", "withdrawn_at", "active_at")
-    texts = pilot_texts().filter(claim__studies=study).values_list("pk", "technique", "style")
-    return digest(study.status, list(people), list(texts))
+def _basis(study: Study, version: str) -> str:
+    """With the status, since pairs are chosen only while a study is open."""
+    return FINAL if study.status == Study.Status.CLOSED else digest(study.status, version)

@@ -6,6 +6,7 @@ from annotation.models.members import Membership
 from annotation.models.pairs import Pair
 from annotation.models.participants import TAKING_PART, Participant
 from annotation.models.studies import ConsentVersion, Question, Study
+from annotation.models.tasks import Task
 from annotation.models.texts import CounterNarrative
 from annotation.models.topics import Claim, Kpi, Style, Technique, Theme, Topic
 
@@ -25,6 +26,7 @@ __all__ = [
     "Revision",
     "Study",
     "Style",
+    "Task",
     "Technique",
     "Theme",
     "Topic",

@@ -191,7 +191,7 @@ class Study(models.Model):
     opened_at = models.DateTimeField(null=True, blank=True)
     # No lease runs out while a study is paused: each starts again from here.
     resumed_at = models.DateTimeField(null=True, blank=True, editable=False)
-    # An adaptive study's last refit: a digest of the data that it saw, and what it found.
+    # An adaptive study's last refit: a digest of the state that it saw, and what it found.
     refit_basis = models.CharField(max_length=64, blank=True, editable=False)
     refit = models.JSONField(default=dict, blank=True, editable=False)
 

@@ -41,7 +41,7 @@ MAX_QUICK_JUDGMENTS = 10_000
 
 @dataclass(frozen=True)
 class Setting:
-    """All that a report shows besides the judgments. The data version covers every field."""
+    """All that a report shows besides the judgments. Its version covers every field."""
 
     kpi_names: dict[str, str]
     wording: dict[tuple[str, str], str]

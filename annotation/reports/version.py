@@ -1,6 +1,5 @@
-"""A study's data version: it changes with anything that changes the study's report."""
+"""A report's version: of the data, of all else that it shows, and of the code."""
 
-import hashlib
 from collections.abc import Sequence
 from functools import cache, reduce
 from importlib import metadata
@@ -11,44 +10,37 @@ from django.db.models import BigIntegerField, F, Sum
 from django.db.models.functions import Coalesce
 
 import analysis
-from annotation import exports, reports
+import annotation
 from annotation.models import Assignment, Judgment, Study
 from annotation.reports.study_report import Setting
-from annotation.studies.life_cycle import paired_texts
+from annotation.studies.version import data_version, digest
 
-_LIBRARIES = ("matplotlib", "numpy", "pandas", "scikit-learn", "scipy")
+_LIBRARIES = ("matplotlib", "numpy", "pandas", "scikit-learn", "scikit-posthocs", "scipy")
 # Products of two numbers under this prime fit in the databases' 64-bit integers.
 _PRIME = 2**31 - 1
 # Arbitrary, and small enough for ids of up to ten billion.
 _WEIGHTS = (95_070_637, 74_293_829, 122_687_417, 62_089_913, 134_371_459)
 
 
-def data_version(study: Study, setting: Setting) -> str:
-    """Read from the rows themselves, so no writer has to remember to raise it."""
-    people = study.participants.values_list("pk", "pseudonym", "excluded", "withdrawn_at")
-    texts = paired_texts(study).values_list(
-        "pk", "claim__key", "key", "technique__key", "style__key"
-    )
-    kpis = study.topic.kpis.values_list("pk", "slug")
-    rows = [list(rows.order_by("pk")) for rows in (people, texts, kpis)]
-    return digest(code_version(), setting, rows, _checksums(study))
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
+def report_version(study: Study, setting: Setting) -> str:
+    return digest(code_version(), data_version(study), setting, _checksums(study))
 
 
 @cache
 def code_version() -> str:
-    """Of the source itself, since a checkout changes without a new release number."""
-    folders = [Path(package.__path__[0]) for package in (analysis, exports, reports)]
+    """Of the source itself, since a checkout changes without a new release number.
+
+    Whole packages, so that no move can take code out of its reach.
+    """
+    folders = [Path(package.__path__[0]) for package in (analysis, annotation)]
     sources = [file.read_bytes() for folder in folders for file in sorted(folder.rglob("*.py"))]
     return digest(sources, [metadata.version(name) for name in _LIBRARIES])
 
 
 def _checksums(study: Study) -> list[object]:
-    """The database sums a hash of each row, which is far quicker than exporting them.
+    """A script can edit rows behind the data version's back, and a report gets published.
 
+    The database sums a hash of each row, which is far quicker than exporting them.
     One join of all three tables would read each assignment and pair again for every judgment of it.
     """
     judgments = Judgment.objects.filter(assignment__participant__study=study)

@@ -11,7 +11,7 @@ from django.utils.duration import duration_iso_string
 FORMAT = 1
 MANIFEST = "manifest.json"
 # Logins, and who is working on what at this instant, mean nothing after a restore.
-_PASSING = ("sessions.", "axes.", "agents.worker")
+_PASSING = ("sessions.", "axes.", "agents.worker", "annotation.task")
 
 
 def all_tables(apps: Apps) -> list[type[models.Model]]:

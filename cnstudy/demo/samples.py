@@ -15,9 +15,9 @@ from agents.models import ModelProfile
 from agents.runs.control import nudge
 from agents.runs.launch import Setup
 from annotation.judging.flow import assignments_to_show, give_consent, record_choices
-from annotation.models import CounterNarrative, Study, Topic
-from annotation.reports.building import start_in_background
+from annotation.models import CounterNarrative, Study, Task, Topic
 from annotation.studies.life_cycle import close_study, open_study, save_design, unused_slug
+from annotation.worker import tasks
 
 ANNOTATORS, PAIRS_PER_CLAIM = 6, 22
 # Standard deviations of the invented preferences, in log odds.
@@ -40,7 +40,7 @@ def add_simulated_study(topic: Topic) -> Study:
     Study.objects.filter(pk=study.pk).update(simulated=True)
     _judge(study, random.Random(study.seed))
     close_study(study)
-    transaction.on_commit(lambda: start_in_background(study))
+    tasks.request(Task.REPORT, study.pk)
     return study
 
 

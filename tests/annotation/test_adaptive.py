@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from django.urls import reverse
 
-from annotation.adaptive.refitting import leaders, refit_changed_studies
+from annotation.adaptive.refitting import leaders
 from annotation.allocation import design_pairs
 from annotation.allocation.handover import replace, share_out
 from annotation.errors import InputError
@@ -17,6 +17,7 @@ from annotation.reports.warnings import study_warnings
 from annotation.studies.changes import withdraw_text
 from annotation.studies.life_cycle import paired_texts, save_design
 from annotation.studies.participants import exclude
+from tests.annotation.worker.driving import refit_changed_studies
 from tests.factories import Annotator, make_study, make_topic
 from tests.forms import submit
 

@@ -14,18 +14,21 @@ from django.utils.http import content_disposition_header
 from django_htmx.http import HttpResponseClientRedirect
 
 from annotation.admin.pages import Page, json_download, show
-from annotation.models import Study
-from annotation.reports.building import current_report, start_in_background
+from annotation.models import Study, Task
+from annotation.reports.building import current_report
 from annotation.reports.downloads import as_of, download
 from annotation.reports.refinement_starts import refinement_starts
 from annotation.reports.store import Stamp, Store, Stored
 from annotation.reports.study_report import Setting, has_at_most, report_json
-from annotation.reports.version import data_version
+from annotation.reports.version import report_version
+from annotation.worker import tasks
+from annotation.worker.lease import is_held
+from annotation.worker.messages import why_waiting
 
 VIEW = "annotation.view_study"
 # A study this small is computed while the page loads.
 MAX_INLINE_JUDGMENTS = 300
-# Beyond this, reading the data version takes so long that a stored report is shown first.
+# Beyond this, reading its version takes so long that a stored report is shown first.
 MAX_PROMPTLY_CHECKED = 200_000
 # The page shows this much of a table. Downloads hold all of it.
 MAX_ROWS_SHOWN = 150
@@ -48,7 +51,7 @@ def report(request: HttpRequest, study: Study) -> HttpResponse:
     stamp = store.stamp()
     finished = stamp if stamp and stamp.complete and stamp.drawn and not request.GET else None
     unchecked = None if not finished or has_at_most(study, MAX_PROMPTLY_CHECKED) else finished
-    version = unchecked.version if unchecked else data_version(study, Setting.of(study))
+    version = unchecked.version if unchecked else report_version(study, Setting.of(study))
     stored = store.load() if stamp and _serves(stamp, version, since) else None
     # It may have been replaced between the two readings.
     if stored and not _serves(stored.stamp, version, since):
@@ -86,7 +89,7 @@ def report_progress(request: HttpRequest, study: Study) -> HttpResponse:
 
 def report_check(request: HttpRequest, study: Study) -> HttpResponse:
     """Takes the place of the notice on a report that was shown before its version was read."""
-    behind = request.GET.get("version") != data_version(study, Setting.of(study))
+    behind = request.GET.get("version") != report_version(study, Setting.of(study))
     return render(request, "reports/freshness.html", {"study": study, "behind": behind})
 
 
@@ -129,21 +132,21 @@ def _page_url(study: Study, since: float) -> str:
 
 
 def _waiting(study: Study, version: str, since: float, partial: bool) -> dict[str, Any]:
-    store = Store(study.pk)
-    progress = store.progress()
-    if progress and progress.error and progress.at >= since:
-        return {"study": study, "error": progress.error}
-    start_in_background(study)
+    task = tasks.find(Task.REPORT, study.pk)
+    if task and task.error and task.waiting_since.timestamp() >= since:
+        return {"study": study, "error": task.error}
+    if task is None or task.error:
+        tasks.request(Task.REPORT, study.pk)
+        task = Task()
     query = {"since": since, "version": version} | ({"partial": 1} if partial else {})
-    context = {
+    return {
         "study": study,
         "poll": f"{reverse('admin:study_report_progress', args=[study.pk])}?{urlencode(query)}",
         "reload": _page_url(study, since),
+        "progress": task if is_held(task) and task.step else None,
+        "step": _STEPS.get(task.step, "Computing reliability and rankings"),
+        "why_waiting": why_waiting(task, "report"),
     }
-    if progress and not progress.error and store.is_building():
-        step = _STEPS.get(progress.step, "Computing reliability and rankings")
-        return context | {"progress": progress, "step": step}
-    return context
 
 
 PAGES = [

@@ -7,8 +7,9 @@ from typing import Any
 from django.core.management import call_command
 from django.db import Error, connection
 
-from agents.runs.control import sweep
+from agents.runs import control
 from annotation.management.base import DomainCommand
+from annotation.worker import tasks
 
 SWEEP_SECONDS = 10
 TIDY_SECONDS = 3600
@@ -17,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 
 class Command(DomainCommand):
-    help = "Queue stuck runs again, and delete expired logins. Workers do the first themselves."
+    help = "Queue stuck runs and reports again, as workers also do, and delete expired logins."
 
     def handle(self, *args: Any, **options: Any) -> None:
         stop = threading.Event()
@@ -27,7 +28,8 @@ class Command(DomainCommand):
         self.note("The scheduler is running.")
         while not stop.is_set():
             try:
-                sweep()
+                control.sweep()
+                tasks.sweep()
                 if time.monotonic() >= tidy_at:
                     call_command("clearsessions")
                     tidy_at = time.monotonic() + TIDY_SECONDS

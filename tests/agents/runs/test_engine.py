@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from agents.models import Call, Flight, Iteration, ModelProfile, Run
 from agents.providers.base import ProviderError
-from agents.runs import control, engine, lease
+from agents.runs import control, engine, lease, workers
 from agents.tasks import advance_run
 from tests.agents.runs.driving import (
     SHORT,
@@ -150,7 +150,7 @@ def test_characters_that_a_database_refuses_do_not_lose_a_reply(model):
 
 
 def test_the_heartbeat_outlives_a_slow_call(model, nudges, monkeypatch):
-    monkeypatch.setattr(lease, "HEARTBEAT_SECONDS", 0.01)
+    monkeypatch.setattr("annotation.worker.lease.HEARTBEAT_SECONDS", 0.01)
     run = refine(*SHORT, foreground=False)
 
     def slow_call():
@@ -176,7 +176,8 @@ def test_the_sweep_queues_only_runs_that_nobody_attends(model, nudges):
     nudges.clear()
     control.sweep()
     assert sorted(nudges) == [lost.pk, dead.pk]
-    assert [run for run in Run.objects.all() if control.lacks_worker(run)] == [lost]
+    workers.report_in()
+    assert [run for run in Run.objects.all() if workers.why_waiting(run)] == [lost]
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,10 @@ from django.urls import reverse
 from django.utils.html import escape
 
 from analysis.rendering.figure_sources import figures_from, no_figure
+from annotation.models import Task
 from annotation.reports.building import current_report
 from annotation.reports.store import Store
+from annotation.worker.tasks import do_here
 from tests.factories import Annotator, attentively, make_study
 
 
@@ -34,7 +36,7 @@ def test_they_wait_for_the_report_and_say_its_time(
 
     with figures_from(no_figure):
         stored = current_report(study, ["consistency", "concordance"], drawn=True)
-    Store(study.pk).save(stored)
+    do_here(Task.REPORT, study.pk, lambda lease: Store(study.pk).save(stored, lease))
     ready = admin_client.get(invite)
     assert (scores(ready), "UTC" in ready.text) == (computed, True)
     (dated, *rest), stored_warnings = admin_client.get(headline).context["headline"]

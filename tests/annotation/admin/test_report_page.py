@@ -3,21 +3,23 @@ import html
 import io
 import json
 import re
-import threading
 import zipfile
+from datetime import timedelta
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 import pytest
+from django.db.models import F
 from django.urls import reverse
 
+from agents.runs.workers import report_in, sign_off
 from analysis.design.planning import Spreads
 from analysis.design.simulated_studies import World
 from annotation.admin.studies import report as study_report
-from annotation.models import CounterNarrative, Study
+from annotation.models import CounterNarrative, Study, Task
 from annotation.reports import building as report_building
 from annotation.studies.participants import exclude
-from annotation.tasks import build_report
+from annotation.tasks import do_task
 from tests.factories import Annotator, command, make_study
 
 pytestmark = pytest.mark.django_db
@@ -33,9 +35,8 @@ def sent(monkeypatch):
     """Makes every study too large for the page itself, and keeps the messages for a worker."""
     messages = []
     monkeypatch.setattr(study_report, "MAX_INLINE_JUDGMENTS", 0)
-    monkeypatch.setattr(
-        "celery.Celery.send_task", lambda _, name, args, **__: messages.append((name, *args))
-    )
+    monkeypatch.setattr("annotation.worker.tasks.nudge", lambda *message: messages.append(message))
+    report_in()
     return messages
 
 
@@ -65,7 +66,7 @@ def test_the_page_shows_progress_then_quick_sections_then_all(
     page = admin_client.get(page_url(judged)).text
     assert "Waiting for the report" in page
     assert "Waiting for the report" in admin_client.get(poll_url(page)).text
-    assert sent == [(build_report.name, judged.pk)]
+    assert sent == [(do_task.name, "report", judged.pk)]
 
     from analysis.report import influence
 
@@ -76,11 +77,11 @@ def test_the_page_shows_progress_then_quick_sections_then_all(
         return influence(*arguments, **options)
 
     monkeypatch.setattr("analysis.report.influence", look_first)
-    report_building.build_for_page(judged.pk, on_worker=True)
+    do_task("report", judged.pk)
     (partial,) = midway
     assert "Leaving each annotator out: step" in partial
     assert 'id="consistency"' in partial
-    assert not re.search('What was found|id="influence"|id="methods"|No worker was free', partial)
+    assert not re.search('What was found|id="influence"|id="methods"|No worker', partial)
     final = admin_client.get(admin_client.get(poll_url(partial))["HX-Redirect"]).text
     assert "What was found" in final
     assert 'id="influence"' in final
@@ -88,35 +89,30 @@ def test_the_page_shows_progress_then_quick_sections_then_all(
     assert len(sent) == 1
 
 
-@pytest.mark.django_db(transaction=True)
-def test_with_no_worker_the_web_server_computes_it_and_says_so(
-    admin_client, judged, sent, undrawn, monkeypatch
+def test_with_no_worker_the_page_says_so_and_goes_on_once_one_starts(
+    admin_client, judged, sent, undrawn
 ):
-    started, seen, real = threading.Event(), threading.Event(), report_building.report_builder
-
-    def held(*arguments):
-        started.set()
-        seen.wait(30)
-        return real(*arguments)
-
-    monkeypatch.setattr(report_building, "report_builder", held)
-    monkeypatch.setattr(report_building, "WORKER_PATIENCE", 0)
-    poll = poll_url(admin_client.get(page_url(judged)).text)
-    admin_client.get(poll)
-    assert started.wait(30)
-    assert "No worker was free" in admin_client.get(poll).text
-    seen.set()
-    for thread in threading.enumerate():
-        if thread.name.startswith("cnstudy-report"):
-            thread.join(60)
-    assert "What was found" in admin_client.get(admin_client.get(poll)["HX-Redirect"]).text
+    sign_off()
+    page = admin_client.get(page_url(judged)).text
+    waiting = admin_client.get(poll_url(page)).text
+    for shown in (page, waiting):
+        assert "No worker is running, so this report cannot go on" in shown
+        assert "cnstudy worker" in shown
+    report_in()
+    assert "Waiting for the report" in admin_client.get(poll_url(waiting)).text
+    Task.objects.update(waiting_since=F("waiting_since") - timedelta(minutes=1))
+    assert "busy with other runs or reports" in admin_client.get(poll_url(waiting)).text
+    do_task("report", judged.pk)
+    final = admin_client.get(admin_client.get(poll_url(waiting))["HX-Redirect"]).text
+    assert "What was found" in final
+    assert len(sent) == 1
 
 
 def test_a_report_overtaken_by_new_judgments_is_shown_only_with_a_notice(
     admin_client, client, judged, sent, undrawn
 ):
     poll = poll_url(admin_client.get(page_url(judged)).text)
-    report_building.build_for_page(judged.pk, on_worker=True)
+    do_task("report", judged.pk)
     Annotator(client, judged.participants.first()).judge(1)
     waited_for = admin_client.get(admin_client.get(poll)["HX-Redirect"]).text
     assert "rests on 18 judgments" in waited_for
@@ -130,12 +126,13 @@ def test_a_report_overtaken_by_new_judgments_is_shown_only_with_a_notice(
 def test_a_failure_is_shown_and_not_retried_for_ever(admin_client, judged, sent, monkeypatch):
     poll = poll_url(admin_client.get(page_url(judged)).text)
     monkeypatch.setattr(report_building, "report_builder", lambda *_: 1 / 0)
-    report_building.build_for_page(judged.pk, on_worker=True)
+    do_task("report", judged.pk)
     answer = admin_client.get(poll).text
     assert "could not be computed" in answer
     assert "hx-get" not in answer
     assert len(sent) == 1
     assert "report-progress" in admin_client.get(link(answer, "Try again")).text
+    assert len(sent) == 2
 
 
 @pytest.mark.figures

@@ -7,9 +7,8 @@ from annotation.judging.flow import withdraw
 from annotation.models import Assignment, CounterNarrative, Judgment, Pair, Study
 from annotation.reports import building as report_building
 from annotation.reports.building import current_report
-from annotation.reports.store import Store
 from annotation.reports.study_report import Setting, study_report
-from annotation.reports.version import data_version
+from annotation.reports.version import report_version
 from annotation.studies.life_cycle import paired_texts
 from tests.factories import Annotator, make_study
 
@@ -41,7 +40,7 @@ def builds(monkeypatch):
 
 def version(study):
     study.refresh_from_db()
-    return data_version(study, Setting.of(study))
+    return report_version(study, Setting.of(study))
 
 
 def test_everything_that_changes_a_report_changes_its_version(annotator, study, monkeypatch):
@@ -128,12 +127,3 @@ def test_older_reports_go_and_a_withdrawal_deletes_the_rest(
     with django_capture_on_commit_callbacks(execute=True):
         withdraw(study.participants.first())
     assert not list(tmp_path.glob("reports/*/*"))
-
-
-def test_only_one_builder_works_at_a_time(study, builds):
-    store = Store(study.pk)
-    with store.building(wait=True):
-        assert store.is_building()
-        report_building.build_for_page(study.pk, on_worker=True)
-    assert not builds
-    assert not store.is_building()

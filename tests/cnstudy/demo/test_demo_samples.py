@@ -9,11 +9,10 @@ def test_the_demo_has_a_study_to_judge_a_simulated_one_and_a_rehearsal(
 ):
     sent = []
     monkeypatch.setattr("cnstudy.celery.app.send_task", lambda name, **_: sent.append(name))
-    monkeypatch.setattr("annotation.reports.store.Store.asked_at", lambda store: None)
     with django_capture_on_commit_callbacks(execute=True):
         demo = prepare_demo()
         prepare_demo()
-    assert sent == ["annotation.build_report", "agents.advance_run"]
+    assert sent == ["annotation.do_task", "agents.advance_run"]
     assert Run.objects.get().is_rehearsal
     assert not demo.annotator.study.simulated
     finished = Study.objects.get(status="closed", simulated=True)

@@ -1,0 +1,47 @@
+"""The one answer to "has the data changed?", for reports, refits and the results library."""
+
+import hashlib
+
+from django.db.models import Exists, OuterRef, Q
+
+from annotation.models import Claim, CounterNarrative, Pair, Participant, Question, Study
+
+
+def data_version(*studies: Study) -> str:
+    """Changes with these studies' answers, with who counts, and with how the texts are labelled.
+
+    It is read from the rows, so no writer has to remember to raise it. It reads no judgment, so
+    it is quick at any size: every answer and undo moves its annotator's `active_at`.
+    """
+    ids = [study.pk for study in studies]
+    pairs = Pair.objects.filter(study__in=ids)
+    paired = Exists(pairs.filter(first=OuterRef("pk"))) | Exists(
+        pairs.filter(second=OuterRef("pk"))
+    )
+    claims = Claim.objects.filter(topic__in={study.topic_id for study in studies})
+    texts = CounterNarrative.objects.filter(paired, claim__in=claims).annotate(blank=Q(text=""))
+    tables = [
+        Study.objects.filter(pk__in=ids).values_list("created_at", "slug", "kind", "simulated"),
+        Participant.objects.filter(study__in=ids).values_list(
+            "pk", "pseudonym", "consented_at", "active_at", "excluded", "withdrawn_at"
+        ),
+        Question.objects.filter(study__in=ids).values_list(
+            "pk", "kpi__slug", "kpi__name", "wording"
+        ),
+        texts.values_list(
+            "pk",
+            "claim__key",
+            "key",
+            "technique__key",
+            "style__key",
+            "origin",
+            "status",
+            "drafted_for",
+            "blank",
+        ),
+    ]
+    return digest([list(rows.order_by("pk")) for rows in tables])
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
