@@ -5,11 +5,11 @@ from django.test.utils import CaptureQueriesContext
 
 from agents.library.sources import Sources
 from annotation.adaptive.refitting import leaders
-from annotation.allocation.changes import add_pairs, withdraw_text
 from annotation.judging.flow import withdraw
 from annotation.models import CounterNarrative, Study
 from annotation.reports.study_report import Setting
 from annotation.reports.version import report_version
+from annotation.studies.changes import add_pairs, withdraw_text
 from annotation.studies.life_cycle import paired_texts
 from annotation.studies.participants import exclude
 from annotation.studies.version import data_version
