@@ -37,3 +37,15 @@ def some_of(names: Sequence[str], limit: int = 3) -> str:
     """The first few names, so that one warning can stand for many cases."""
     rest = [f"and {len(names) - limit:,} more"] if len(names) > limit else []
     return "; ".join([*names[:limit], *rest])
+
+
+def yes_no(flag: bool) -> str:
+    return "yes" if flag else "no"
+
+
+def whole_number(value: int) -> str:
+    return f"{value:,}"
+
+
+def three_places(value: float) -> str:
+    return number(value, 3)

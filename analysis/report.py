@@ -1,87 +1,50 @@
 """A study's report: judgments in, labelled tables out, as JSON or as a document."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from analysis.document import Document
-from analysis.evaluation.validation import validation
-from analysis.extent import Extent
-from analysis.judgments import VALIDATION_PAIR_TYPES, for_ranking, prepare
-from analysis.phrases import count
+from analysis.judgments import for_ranking, prepare
+from analysis.phrases import count, listed
+from analysis.presentation.assemble import report_document
 from analysis.ranking.bradley_terry import ConvergenceError
 from analysis.ranking.effects.model import Fit
-from analysis.ranking.effects.tables import effects, fit_each_kpi, strengths
-from analysis.ranking.influence import influence
-from analysis.ranking.lasso import BOOTSTRAPS, lasso
-from analysis.ranking.rankings import JSON_COLUMNS, rankings
-from analysis.reliability.agreement import agreement, shared_rows
-from analysis.reliability.concordance import concordance
-from analysis.reliability.consistency import consistency
-from analysis.reliability.position import position
-from analysis.reliability.split_half import split_half
+from analysis.ranking.effects.tables import fit_each_kpi
+from analysis.ranking.lasso import BOOTSTRAPS
 from analysis.results import Result, records
+from analysis.sections.data import ReportData, Settings, StudyData
+from analysis.sections.extent import Extent
+from analysis.sections.registry import section_specs
+from analysis.sections.spec import SectionSpec
 from analysis.threads import one_thread
 
 # In the order of computing, the slowest last.
-SECTIONS: tuple[str, ...] = (
-    *("consistency", "concordance", "rankings", "validation", "split_half", "agreement"),
-    *("position", "strengths", "effects", "influence", "lasso"),
-)
-SLOW_SECTIONS = SECTIONS[SECTIONS.index("effects") :]
-# Adaptive pairs depend on earlier answers, and are picked to be close.
-_ON_FIXED_PAIRS = ("consistency", "concordance", "split_half", "agreement")
-
-
-@dataclass(frozen=True)
-class Settings:
-    sections: tuple[str, ...]
-    seed: int
-    consistency_permutations: int
-    concordance_permutations: int
-    bootstraps: int = BOOTSTRAPS
+SECTIONS: tuple[str, ...] = tuple(section_specs())
+SLOW_SECTIONS = tuple(key for key, spec in section_specs().items() if spec.slow)
 
 
 @dataclass(frozen=True, eq=False)
-class Report:
-    """A table is None when its section was not built. NaN in a table is explained in `warnings`."""
+class Report(ReportData):
+    """Each table is an attribute, None if it was not built. `warnings` explains any NaN in one."""
 
-    settings: Settings
-    warnings: tuple[str, ...]
-    # What was analysed, after exclusions.
-    n_judgments: int
-    n_annotators: int
-    n_claims: int
-    consistency: pd.DataFrame | None = None
-    concordance: pd.DataFrame | None = None
-    split_half: pd.DataFrame | None = None
-    rankings: pd.DataFrame | None = None
-    validation: pd.DataFrame | None = None
-    validation_by_annotator: pd.DataFrame | None = None
-    validation_low_pairs: pd.DataFrame | None = None
-    agreement: pd.DataFrame | None = None
-    agreement_by_annotators: pd.DataFrame | None = None
-    position: pd.DataFrame | None = None
-    position_by_annotator: pd.DataFrame | None = None
-    strengths: pd.DataFrame | None = None
-    effects: pd.DataFrame | None = None
-    main_effects: pd.DataFrame | None = None
-    effect_scales: pd.DataFrame | None = None
-    prediction: pd.DataFrame | None = None
-    influence: pd.DataFrame | None = None
-    influence_on_effects: pd.DataFrame | None = None
-    lasso: pd.DataFrame | None = None
-    lasso_model: pd.DataFrame | None = None
-    extent: Extent = field(default_factory=Extent)
+    # Hidden from mypy, which would then accept any misspelt attribute.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> pd.DataFrame | None:
+            if any(name in spec.table_keys for spec in section_specs().values()):
+                return self.tables.get(name)
+            raise AttributeError(f"A report has no table or attribute {name!r}.")
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values that are valid in strict JSON: None, never NaN."""
-        tables = {key: t for key, t in vars(self).items() if isinstance(t, pd.DataFrame)}
-        if self.rankings is not None:
-            tables["rankings"] = self.rankings[list(JSON_COLUMNS)]
+        tables = self.tables
+        for key, spec in section_specs().items():
+            if spec.json_columns and key in tables:
+                tables[key] = tables[key][list(spec.json_columns)]
         return {
             **{key: records(table) for key, table in tables.items()},
             "warnings": list(self.warnings),
@@ -96,9 +59,6 @@ class Report:
         style_names: Mapping[str, str] | None = None,
     ) -> Document:
         """`kpi_names` gives KPIs their names and order; `wording` is by (claim, text id)."""
-        # Drawing loads matplotlib, which a JSON report has no use for.
-        from analysis.presentation.assemble import report_document
-
         return report_document(self, kpi_names or {}, wording or {}, technique_names, style_names)
 
 
@@ -140,8 +100,9 @@ class ReportBuilder:
     ) -> None:
         if isinstance(sections, str):
             raise ValueError(f"sections must be a list of names, such as [{sections!r}].")
-        if unknown := [repr(name) for name in sections or () if name not in SECTIONS]:
-            raise ValueError(f"Unknown section {', '.join(unknown)}; use {', '.join(SECTIONS)}.")
+        specs = section_specs()
+        if unknown := [repr(name) for name in sections or () if name not in specs]:
+            raise ValueError(f"Unknown section {', '.join(unknown)}; use {', '.join(specs)}.")
         repeats = consistency_permutations, concordance_permutations, bootstraps
         if min(repeats) < 1:
             raise ValueError("The number of permutations or bootstrap samples must be at least 1.")
@@ -150,45 +111,32 @@ class ReportBuilder:
         self._ranked = for_ranking(self._frame)
         self._fixed = self._ranked[self._ranked["pair_type"] != "adaptive"]
         self._extent = Extent.of(self._frame)
-        wanted = self._fitting_sections() if sections is None else sections
-        chosen = tuple(name for name in SECTIONS if name in wanted)
-        self.settings = Settings(chosen, int(seed), *map(int, repeats))
-        self._warnings += self._left_out()
+        self.settings = Settings((), int(seed), *map(int, repeats))
+        chosen = [
+            spec
+            for key, spec in specs.items()
+            if (self._suits(spec) if sections is None else key in sections)
+        ]
+        self.settings = replace(self.settings, sections=tuple(spec.key for spec in chosen))
+        self._warnings += self._left_out({spec.pairs for spec in chosen})
         self._results: dict[str, Result] = {}
 
     @one_thread()
     def compute(self, section: str) -> None:
-        settings, seed = self.settings, self.settings.seed
-        rows = self._fixed if section in _ON_FIXED_PAIRS else self._ranked
-        statistics = {
-            "consistency": lambda: consistency(
-                rows, seed=seed, permutations=settings.consistency_permutations
-            ),
-            "concordance": lambda: concordance(
-                rows, seed=seed, permutations=settings.concordance_permutations
-            ),
-            "rankings": lambda: rankings(rows),
-            "validation": lambda: validation(self._frame),
-            "split_half": lambda: split_half(rows, seed=seed),
-            "agreement": lambda: agreement(rows, seed=seed),
-            "position": lambda: position(rows, self._fits),
-            "strengths": lambda: strengths(self._fits, seed=seed),
-            "effects": lambda: effects(self._fits, seed=seed),
-            "influence": lambda: influence(rows, self._fits, seed=seed),
-            "lasso": lambda: lasso(rows, seed=seed, bootstraps=settings.bootstraps),
-        }
+        spec = section_specs()[section]
         try:
-            self._results[section] = statistics[section]()
+            self._results[section] = spec.compute(self._data_for(spec))
         except ConvergenceError as error:
-            if section in ("concordance", "rankings"):
+            if spec.essential:
                 raise
             self._results[section] = Result({}, (f"The section {section} is not given. {error}",))
 
     def report(self) -> Report:
         """Of the sections computed so far."""
-        results = [self._results[name] for name in SECTIONS if name in self._results]
+        results = [self._results[key] for key in section_specs() if key in self._results]
         lines = [*self._warnings, *(line for result in results for line in result.warnings)]
         tables: dict[str, Any] = {k: t for result in results for k, t in result.tables.items()}
+        named = {f.name: tables.pop(f.name) for f in fields(Report) if f.name in tables}
         return Report(
             settings=self.settings,
             warnings=tuple(dict.fromkeys(lines)),
@@ -196,43 +144,38 @@ class ReportBuilder:
             n_annotators=self._frame["annotator"].nunique(),
             n_claims=self._frame["claim"].nunique(),
             extent=self._extent,
-            **tables,
+            further_tables=tables,
+            **named,
         )
 
     @cached_property
     def _fits(self) -> dict[str, Fit]:
         return fit_each_kpi(self._ranked)
 
-    def _fitting_sections(self) -> list[str]:
-        if self._frame.empty:
-            return ["consistency", "concordance", "rankings"]
-        validating = self._frame["pair_type"].isin(VALIDATION_PAIR_TYPES)
-        if validating.all():
-            return ["validation"]
-        levels = self._extent.techniques, self._extent.styles
-        fits = {
-            "validation": validating.any(),
-            "split_half": self._fixed["annotator"].nunique() > 1,
-            "agreement": not shared_rows(self._fixed).empty,
-            "effects": max(levels) > 1,
-            "influence": self._ranked["annotator"].nunique() > 1,
-            "lasso": min(levels) > 1,
-        }
-        return [name for name in SECTIONS if fits.get(name, True)]
+    def _data_for(self, spec: SectionSpec) -> StudyData:
+        judgments = {"all": self._frame, "ranking": self._ranked, "fixed": self._fixed}[spec.pairs]
+        return StudyData(judgments, self.settings, self._extent, lambda: self._fits)
 
-    def _left_out(self) -> list[str]:
-        chosen, warnings = set(self.settings.sections), []
+    def _suits(self, spec: SectionSpec) -> bool:
+        if self._frame.empty:
+            return spec.essential
+        only_validation = self._extent.validation_judgments == len(self._frame)
+        return (spec.pairs == "all" or not only_validation) and spec.suits(self._data_for(spec))
+
+    def _left_out(self, pairs: set[str]) -> list[str]:
+        """`pairs` are the kinds that the report's sections read."""
+        warnings = []
         if self._frame.empty:
             warnings.append("There are no judgments to analyse.")
-        if (validating := len(self._frame) - len(self._ranked)) and chosen - {"validation"}:
+        if (validating := len(self._frame) - len(self._ranked)) and pairs - {"all"}:
             warnings.append(
                 f"Counted in validation only: {count(validating, 'judgment')} of high- "
                 "and low-difference pairs, which were picked to be easy or hard."
             )
-        if (adaptive := len(self._ranked) - len(self._fixed)) and chosen & set(_ON_FIXED_PAIRS):
+        if (adaptive := len(self._ranked) - len(self._fixed)) and "fixed" in pairs:
+            nouns = [s.noun or s.key for s in section_specs().values() if s.pairs == "fixed"]
             warnings.append(
-                "Left out of consistency, concordance, split halves and agreement: "
-                f"{count(adaptive, 'judgment')} of adaptive pairs. They depend on earlier "
-                "answers, so shuffling gives no baseline."
+                f"Left out of {listed(nouns)}: {count(adaptive, 'judgment')} of adaptive pairs. "
+                "They depend on earlier answers, so shuffling gives no baseline."
             )
         return warnings

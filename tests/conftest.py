@@ -60,9 +60,7 @@ def pilot_file():
 @pytest.fixture
 def undrawn(monkeypatch):
     """Laying out figures takes most of a small report's time."""
-    monkeypatch.setattr(
-        "analysis.rendering.svg.Figure.savefig", lambda _, file, **__: file.write(BLANK)
-    )
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, file, **__: file.write(BLANK))
 
 
 @pytest.fixture(autouse=True)

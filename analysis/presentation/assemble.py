@@ -1,52 +1,19 @@
 """The sections of a report, put together behind a summary."""
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from analysis.conventions import SIGNIFICANCE
 from analysis.document import Document, Section
 from analysis.evaluation.validation import LOW_PAIRS_HAVE_NO_ACCURACY
 from analysis.phrases import count
-from analysis.presentation import (
-    agreement,
-    concordance,
-    consistency,
-    effects,
-    influence,
-    lasso,
-    position,
-    rankings,
-    split_half,
-    strengths,
-    validation,
-)
-from analysis.presentation.parts import Labels, Written
-
-if TYPE_CHECKING:
-    from analysis.report import Report
-
-# Results first, then the grounds for trusting them. Each writer takes these tables of a report.
-_WRITERS: dict[str, tuple[Callable[..., Written], tuple[str, ...]]] = {
-    "effects": (effects.write, ("effects", "main_effects", "effect_scales", "prediction")),
-    "lasso": (lasso.write, ("lasso", "lasso_model")),
-    "strengths": (strengths.write, ("strengths",)),
-    "rankings": (rankings.write, ("rankings",)),
-    "validation": (
-        validation.write,
-        ("validation", "validation_by_annotator", "validation_low_pairs"),
-    ),
-    "consistency": (consistency.write, ("consistency",)),
-    "concordance": (concordance.write, ("concordance", "split_half")),
-    "split_half": (split_half.write, ("split_half",)),
-    "agreement": (agreement.write, ("agreement", "agreement_by_annotators")),
-    "position": (position.write, ("position", "position_by_annotator")),
-    "influence": (influence.write, ("influence", "influence_on_effects")),
-}
+from analysis.sections.data import ReportData
+from analysis.sections.parts import Labels, Written
+from analysis.sections.registry import in_document_order
 
 
 def report_document(
-    report: "Report",
+    report: ReportData,
     kpi_names: Mapping[str, str],
     wording: Mapping[tuple[str, str], str],
     technique_names: Mapping[str, str] | None = None,
@@ -57,23 +24,18 @@ def report_document(
 
 
 def write_sections(
-    report: "Report", labels: Labels, skip: Container[str] = ()
+    report: ReportData, labels: Labels, skip: Container[str] = ()
 ) -> dict[str, Written]:
     """The sections that the report has, by key."""
-    repeats = {
-        "consistency": [report.settings.consistency_permutations],
-        "concordance": [report.settings.concordance_permutations],
-        "lasso": [report.settings.bootstraps],
-    }
     return {
-        key: write(*(getattr(report, name) for name in tables), labels, *repeats.get(key, []))
-        for key, (write, tables) in _WRITERS.items()
-        if key not in skip and getattr(report, key) is not None
+        spec.key: spec.write(report, labels)
+        for spec in in_document_order()
+        if spec.key not in skip and spec.key in report.tables
     }
 
 
-def assemble(report: "Report", sections: Mapping[str, Written]) -> Document:
-    written = {key: sections[key] for key in _WRITERS if key in sections}
+def assemble(report: ReportData, sections: Mapping[str, Written]) -> Document:
+    written = {s.key: sections[s.key] for s in in_document_order() if s.key in sections}
     opening = _for_opening(report, written)
     certainty = tuple(sentence for part in opening for sentence in part.certainty)
     advice = tuple(sentence for part in opening for sentence in part.advice)
@@ -90,7 +52,7 @@ def _with_findings(part: Written) -> Section:
     return replace(part.section, findings=part.section.findings or part.findings + part.certainty)
 
 
-def _for_opening(report: "Report", written: dict[str, Written]) -> list[Written]:
+def _for_opening(report: ReportData, written: dict[str, Written]) -> list[Written]:
     """Where two sections answer one question, the opening takes the better answer."""
     parts = dict(written)
     if "strengths" in parts:
@@ -102,7 +64,7 @@ def _for_opening(report: "Report", written: dict[str, Written]) -> list[Written]
     return list(parts.values())
 
 
-def _w_suffices(report: "Report") -> bool:
+def _w_suffices(report: ReportData) -> bool:
     """Not where W rests on a minority of the texts, such as a crowd's anchors."""
     if report.concordance is None or report.split_half is None:
         return False
@@ -111,7 +73,7 @@ def _w_suffices(report: "Report") -> bool:
     return bool(report.concordance["w"].notna().all() and not minority.any())
 
 
-def _scope(report: "Report") -> str:
+def _scope(report: ReportData) -> str:
     if not report.n_judgments:
         return "No judgments count towards this report yet, so it has no findings."
     return (
@@ -120,7 +82,7 @@ def _scope(report: "Report") -> str:
     )
 
 
-def _general_advice(report: "Report") -> str:
+def _general_advice(report: ReportData) -> str:
     if not report.n_judgments:
         return "Collect or import judgments, then come back."
     if report.validation is None or report.validation.empty:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from analysis.phrases import count, listed
 
 if TYPE_CHECKING:
-    from analysis.report import Report
+    from analysis.sections.data import ReportData
 
 _ALLOCATIONS = {
     "disjoint": "Each pair was allocated to one annotator",
@@ -69,7 +69,7 @@ class StudyDescription:
     simulated: bool = False
 
 
-def methods_paragraph(study: StudyDescription, report: "Report") -> str:
+def methods_paragraph(study: StudyDescription, report: "ReportData") -> str:
     opening = ["REHEARSAL: this describes a dry run, and is not a result."] * study.rehearsal
     opening += ["SIMULATED: a program made these judgments. No person took part."] * study.simulated
     if not report.n_judgments:
@@ -86,7 +86,7 @@ def methods_paragraph(study: StudyDescription, report: "Report") -> str:
     )
 
 
-def _material(study: StudyDescription, report: "Report") -> Iterator[str]:
+def _material(study: StudyDescription, report: "ReportData") -> Iterator[str]:
     extent = report.extent
     sizes = (extent.techniques, "rhetorical technique"), (extent.styles, "writing style")
     kinds = listed([count(n, noun) for n, noun in sizes if n > 1])
@@ -135,7 +135,7 @@ def _collection(study: StudyDescription) -> Iterator[str]:
         yield f"Failing {count(study.screen_out_after, 'check')} ended an annotator's session."
 
 
-def _sample(study: StudyDescription, report: "Report") -> Iterator[str]:
+def _sample(study: StudyDescription, report: "ReportData") -> Iterator[str]:
     if study.withdrawn:
         yield f"We deleted the data of {count(study.withdrawn, 'annotator')} who withdrew."
     if excluded := sum(n for _, n in study.exclusions):
@@ -154,53 +154,8 @@ def _sample(study: StudyDescription, report: "Report") -> Iterator[str]:
         yield "[The study has not closed, so these numbers may change.]"
 
 
-def _analysis(study: StudyDescription, report: "Report") -> Iterator[str]:
-    settings = report.settings
-    sentences = {
-        "effects": (
-            "We modelled each choice as logistic in the difference of the texts' strengths plus a "
-            "position term. A strength was the sum of terms for the text and, where they varied, "
-            "its technique, its style and their interaction, each with a zero-mean normal prior "
-            "of estimated scale; 95% intervals and probabilities of being best come from a normal "
-            "approximation to the posterior."
-        ),
-        "lasso": (
-            "Following Kronfeld et al. (2026), we fitted an L1-penalised logistic regression on "
-            "left and right technique, style and interaction terms, with the penalty set by "
-            "10-fold cross-validation, and measured its winner's stability over "
-            f"{count(settings.bootstraps, 'bootstrap sample')}."
-        ),
-        "rankings": (
-            "Texts were ranked within each claim by a Bradley-Terry model with a N(0, 1) prior."
-        ),
-        "validation": (
-            "On pairs with an expected winner we give accuracy with Wilson's 95% interval"
-            f"{' and one clustered by claim' * _is_clustered(report)}, an exact binomial test and "
-            "Cohen's kappa."
-        ),
-        "validation_low_pairs": (
-            "On pairs with no clear winner we tested the share of left choices against one half."
-        ),
-        "consistency": (
-            "Each annotator's consistency is the rank-biserial correlation of their choices with "
-            f"their Copeland scores, tested by "
-            f"{count(settings.consistency_permutations, 'permutation')}."
-        ),
-        "concordance": (
-            "Concordance is Kendall's W over the annotators' Bradley-Terry rankings, tested by "
-            f"{count(settings.concordance_permutations, 'permutation')}."
-        ),
-        "split_half": "Split-half reliability is over random halves of the annotators.",
-        "agreement": (
-            "On shared pairs we give Cohen's kappa (Conger's extension, for more than two "
-            "annotators), Fleiss' kappa and Krippendorff's alpha."
-        ),
-        "position": "Position bias was tested by exact binomial tests.",
-        "influence": "We checked how the results move when each annotator is left out.",
-    }
-    for name, sentence in sentences.items():
-        if _has_figures(report, name) or (name == "effects" and _has_figures(report, "strengths")):
-            yield sentence
+def _analysis(study: StudyDescription, report: "ReportData") -> Iterator[str]:
+    yield from dict.fromkeys(filter(None, _of_sections(report)))
     if report.validation is not None and (unscored := report.extent.unscored_judgments):
         yield (
             f"Accuracy leaves out {count(unscored, 'judgment')} of high-difference pairs that had "
@@ -217,19 +172,18 @@ def _analysis(study: StudyDescription, report: "Report") -> Iterator[str]:
             f"The {count(adaptive, 'judgment')} of adaptive pairs did not enter the measures of "
             "consistency, reliability and agreement."
         )
-    yield f"We used {study.software}, with analysis seed {settings.seed}."
+    yield f"We used {study.software}, with analysis seed {report.settings.seed}."
 
 
-def _has_figures(report: "Report", name: str) -> bool:
-    table = getattr(report, name)
-    if table is None or table.empty:
-        return False
-    main = {"concordance": "w", "split_half": "rho", "validation": "accuracy"}.get(name)
-    return main is None or bool(table[main].notna().any())
+def _of_sections(report: "ReportData") -> Iterator[str]:
+    # The sections load pandas, which a caller of `StudyDescription` alone has no use for.
+    from analysis.sections.registry import in_document_order
 
-
-def _is_clustered(report: "Report") -> bool:
-    return report.validation is not None and bool(report.validation["clustered_low"].notna().any())
+    filled = {key for key, table in report.tables.items() if not table.empty}
+    for spec in in_document_order():
+        for key, sentence in spec.methods.items():
+            if key in filled:
+                yield sentence if isinstance(sentence, str) else sentence(report)
 
 
 def _span(ends: tuple[int, int], noun: str) -> str:

@@ -1,1 +1,1 @@
-"""Figures as SVG, and tables as text or LaTeX."""
+"""Figures as SVG, the table builder, and tables as LaTeX."""

@@ -3,15 +3,16 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 
 from analysis.rendering.figure_sources import sourced
 from analysis.rendering.svg import label, render
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # A panel with more rows has a fixed height and no row labels.
 MAX_LABELLED_ROWS = 30
@@ -56,7 +57,9 @@ def dot_plot(
     sizes = [len(p) if len(p) <= MAX_LABELLED_ROWS else _CROWDED_ROWS for p in panels.values()]
     n_rows = max(sizes, default=1)
 
-    def draw(figure: Figure) -> None:
+    def draw(figure: "Figure") -> None:
+        from matplotlib.lines import Line2D
+
         all_axes = _panel_axes(figure, list(panels), across)
         for axes, panel in zip(all_axes, panels.values(), strict=True):
             _draw_estimates(axes, panel, n_rows, label_limit)
@@ -87,7 +90,9 @@ def dot_plot(
 def score_curves(curves: Mapping[str, Sequence[Sequence[float]]]) -> str:
     """Scores from 0 to 100 by iteration: a panel per KPI name and a line per generator."""
 
-    def draw(figure: Figure) -> None:
+    def draw(figure: "Figure") -> None:
+        from matplotlib.ticker import MaxNLocator
+
         if not curves:
             figure.text(0.5, 0.5, "No scores yet", ha="center", va="center", color=_GREY)
         longest = max((len(line) for lines in curves.values() for line in lines), default=1)
@@ -120,7 +125,9 @@ def _panel_rows(n_panels: int, across: int = _PANELS_ACROSS) -> int:
     return max(1, math.ceil(n_panels / across))
 
 
-def _panel_axes(figure: Figure, titles: Sequence[str], across: int = _PANELS_ACROSS) -> list[Axes]:
+def _panel_axes(
+    figure: "Figure", titles: Sequence[str], across: int = _PANELS_ACROSS
+) -> list["Axes"]:
     down, across = _panel_rows(len(titles), across), min(len(titles), across)
     return [
         figure.add_subplot(down, across, place, title=label(title, 72 // across))
@@ -129,8 +136,10 @@ def _panel_axes(figure: Figure, titles: Sequence[str], across: int = _PANELS_ACR
 
 
 def _draw_estimates(
-    axes: Axes, estimates: Sequence[Estimate], n_rows: int, label_limit: int
+    axes: "Axes", estimates: Sequence[Estimate], n_rows: int, label_limit: int
 ) -> None:
+    from matplotlib.ticker import MaxNLocator
+
     crowded = len(estimates) > MAX_LABELLED_ROWS
     if crowded:
         estimates = sorted(estimates, key=lambda e: (math.isnan(e.value), -e.value))

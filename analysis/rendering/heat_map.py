@@ -1,18 +1,19 @@
 """A grid of signed values, as an inline <svg> element."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
-from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 
 from analysis.phrases import number
 from analysis.rendering.svg import label, render
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 # A larger grid has no room for its numbers.
 _MAX_NUMBERED = 30, 16
 _MAX_LABELLED = 60
-_COLOURS = colormaps["RdBu"].resampled(41)
 
 
 def heat_map(grid: pd.DataFrame, *, title: str, measure: str, limit: float, mark: bool) -> str:
@@ -21,10 +22,14 @@ def heat_map(grid: pd.DataFrame, *, title: str, measure: str, limit: float, mark
     down, across = values.shape
     limit = max(limit, 0.1)
 
-    def draw(figure: Figure) -> None:
+    def draw(figure: "Figure") -> None:
+        from matplotlib import colormaps
+        from matplotlib.patches import Rectangle
+
+        colours = colormaps["RdBu"].resampled(41)
         axes = figure.add_subplot(title=label(title, 72), facecolor="#d1d5db")
         cells = axes.pcolormesh(
-            values, cmap=_COLOURS, vmin=-limit, vmax=limit, edgecolors="white", linewidth=0.5
+            values, cmap=colours, vmin=-limit, vmax=limit, edgecolors="white", linewidth=0.5
         )
         for axis, names in ((axes.xaxis, grid.columns), (axes.yaxis, grid.index)):
             shown = [label(name, 26) for name in names] if len(names) <= _MAX_LABELLED else []

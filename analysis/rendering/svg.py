@@ -1,14 +1,19 @@
-"""Matplotlib figures as <svg> elements that are safe to put side by side in a page."""
+"""Matplotlib figures as <svg> elements that are safe to put side by side in a page.
+
+Matplotlib loads when a figure is drawn: a JSON report imports every section, and draws nothing.
+"""
 
 import io
 import threading
 import uuid
 import warnings
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
-from matplotlib import style
-from matplotlib.figure import Figure
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 WIDTH_INCHES = 6.5
 FORMATS = ("svg", "pdf", "png")
@@ -39,7 +44,7 @@ _DRAWING = threading.Lock()
 class Drawing(str):
     """An <svg> element that can also draw itself again, as a file. A stored copy is plain text."""
 
-    draw: Callable[[Figure], None]
+    draw: Callable[["Figure"], None]
     height_inches: float
 
     def export(self, file_format: str, stamp: str = "") -> bytes:
@@ -56,7 +61,7 @@ class Drawing(str):
         return str, (str(self),)
 
 
-def render(draw: Callable[[Figure], None], height_inches: float, description: str) -> str:
+def render(draw: Callable[["Figure"], None], height_inches: float, description: str) -> str:
     """Let `draw` fill a new figure. `description` is what a screen reader says of it."""
     drawing = Drawing(_inline(_saved(draw, height_inches, ["svg"])["svg"].decode(), description))
     drawing.draw, drawing.height_inches = draw, height_inches
@@ -64,8 +69,11 @@ def render(draw: Callable[[Figure], None], height_inches: float, description: st
 
 
 def _saved(
-    draw: Callable[[Figure], None], height_inches: float, formats: Sequence[str], stamp: str = ""
+    draw: Callable[["Figure"], None], height_inches: float, formats: Sequence[str], stamp: str = ""
 ) -> dict[str, bytes]:
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
     files = {}
     with _DRAWING, style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", message="Glyph .* missing|Matplotlib currently does not")

@@ -14,7 +14,7 @@ from annotation.studies.version import digest
 from annotation.worker.tasks import TaskLease, do_here
 
 if TYPE_CHECKING:
-    from analysis.presentation.parts import Written
+    from analysis.sections.parts import Written
 
 # Told the steps done, their total and the step now starting.
 Observer = Callable[[int, int, str], None]

@@ -16,8 +16,8 @@ from annotation.studies.life_cycle import is_rehearsal, paired_texts
 if TYPE_CHECKING:
     import pandas as pd
 
-    from analysis.presentation.parts import Labels, Written
     from analysis.report import Report, ReportBuilder
+    from analysis.sections.parts import Labels, Written
 
 ANALYSED_COLUMNS = [
     "annotator",
@@ -63,7 +63,7 @@ class Setting:
         )
 
     def labels(self) -> "Labels":
-        from analysis.presentation.parts import Labels
+        from analysis.sections.parts import Labels
 
         return Labels(self.kpi_names, self.wording, self.technique_names, self.style_names)
 

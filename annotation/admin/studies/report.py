@@ -33,12 +33,9 @@ MAX_PROMPTLY_CHECKED = 200_000
 # The page shows this much of a table. Downloads hold all of it.
 MAX_ROWS_SHOWN = 150
 
+# The steps that are no section.
 _STEPS = {
     "reading": "Reading the judgments",
-    "strengths": "Estimating the texts' strengths",
-    "effects": "Estimating the effects of technique and style",
-    "influence": "Leaving each annotator out",
-    "lasso": "Fitting the paper's LASSO to bootstrap samples",
     "figures": "Drawing the figures",
 }
 
@@ -144,9 +141,17 @@ def _waiting(study: Study, version: str, since: float, partial: bool) -> dict[st
         "poll": f"{reverse('admin:study_report_progress', args=[study.pk])}?{urlencode(query)}",
         "reload": _page_url(study, since),
         "progress": task if is_held(task) and task.step else None,
-        "step": _STEPS.get(task.step, "Computing reliability and rankings"),
+        "step": task.step and _step_label(task.step),
         "why_waiting": why_waiting(task, "report"),
     }
+
+
+def _step_label(step: str) -> str:
+    from analysis.sections.registry import section_specs
+    from analysis.sections.spec import SectionSpec
+
+    labels = _STEPS | {key: spec.progress for key, spec in section_specs().items()}
+    return labels.get(step, SectionSpec.progress)
 
 
 PAGES = [

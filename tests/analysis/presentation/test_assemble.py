@@ -48,7 +48,7 @@ def test_awkward_studies_give_figures_or_a_reason(frame, finding, monkeypatch):
     if finding not in DRAWN:
         # Laying a figure out is slow. The others still get as far as placing every mark.
         monkeypatch.setattr(
-            "analysis.rendering.svg.Figure.savefig", lambda _, file, **__: file.write(BLANK)
+            "matplotlib.figure.Figure.savefig", lambda _, file, **__: file.write(BLANK)
         )
     document = build_report(frame, SECTIONS).to_document({}, {})
     assert finding in " ".join(document.summary)

@@ -68,7 +68,7 @@ def test_the_page_shows_progress_then_quick_sections_then_all(
     assert "Waiting for the report" in admin_client.get(poll_url(page)).text
     assert sent == [(do_task.name, "report", judged.pk)]
 
-    from analysis.report import influence
+    from analysis.ranking.influence import influence
 
     midway = []
 
@@ -76,7 +76,7 @@ def test_the_page_shows_progress_then_quick_sections_then_all(
         midway.append(admin_client.get(admin_client.get(poll_url(page))["HX-Redirect"]).text)
         return influence(*arguments, **options)
 
-    monkeypatch.setattr("analysis.report.influence", look_first)
+    monkeypatch.setattr("analysis.sections.ranking.influence.influence", look_first)
     do_task("report", judged.pk)
     (partial,) = midway
     assert "Leaving each annotator out: step" in partial

@@ -4,19 +4,12 @@ import pandas as pd
 
 from analysis.document import Section
 from analysis.phrases import count, number
-from analysis.presentation.concordance import by_claim
-from analysis.presentation.parts import (
-    CLAIM,
-    KPI,
-    Field,
-    Labels,
-    Written,
-    empty,
-    table,
-    three_places,
-    whole,
-)
-from analysis.reliability.split_half import SOLID_TEXTS, SPLITS
+from analysis.reliability.split_half import SOLID_TEXTS, SPLITS, split_half
+from analysis.rendering import tabulating as t
+from analysis.sections.data import ReportData
+from analysis.sections.parts import CLAIM, KPI, Labels, Written, empty_section
+from analysis.sections.reliability.concordance import by_claim
+from analysis.sections.spec import SectionSpec
 
 _TITLE = "Split-half reliability"
 _PARAGRAPHS = (
@@ -28,21 +21,21 @@ _PARAGRAPHS = (
 
 def write(rows: pd.DataFrame, labels: Labels) -> Written:
     if rows.empty:
-        return empty("split_half", _TITLE)
+        return empty_section("split_half", _TITLE)
     known = rows.dropna(subset="rho")
     if known.empty:
         reason = "This needs two halves of the annotators who saw several of the same texts."
-        return empty("split_half", _TITLE, reason)
-    halves = table(
+        return empty_section("split_half", _TITLE, reason)
+    halves = t.frame_table(
         _TITLE,
         labels.arranged(rows, "claim"),
         CLAIM,
         KPI,
-        Field("Annotators", "n_annotators", whole),
-        Field("Texts in both halves", "n_texts", whole),
-        Field("Rho", "rho", three_places),
-        Field("Chance", "chance_rho", three_places),
-        Field("Reliability", "reliability", three_places),
+        t.whole("Annotators", "n_annotators"),
+        t.whole("Texts in both halves", "n_texts"),
+        t.decimal("Rho", "rho", 3),
+        t.decimal("Chance", "chance_rho", 3),
+        t.decimal("Reliability", "reliability", 3),
     )
     figure = by_claim(rows, labels, "rho", "Split-half rho", lowest=-1)
     section = Section("split_half", _TITLE, _PARAGRAPHS, (figure,), (halves,))
@@ -60,3 +53,21 @@ def _finding(halves: pd.DataFrame) -> str:
     if n_thin := len(halves) - len(solid):
         finding += f" This leaves out {count(n_thin, 'claim-KPI combination')} with too few texts."
     return finding
+
+
+def _methods(report: ReportData) -> str:
+    if report.tables["split_half"]["rho"].isna().all():
+        return ""
+    return "Split-half reliability is over random halves of the annotators."
+
+
+SECTION = SectionSpec(
+    "split_half",
+    compute=lambda study: split_half(study.judgments, seed=study.settings.seed),
+    write=lambda report, labels: write(report.tables["split_half"], labels),
+    pairs="fixed",
+    noun="split halves",
+    suits=lambda study: study.judgments["annotator"].nunique() > 1,
+    order=80,
+    methods={"split_half": _methods},
+)

@@ -3,21 +3,12 @@
 import pandas as pd
 
 from analysis.document import Figure, Section
-from analysis.phrases import count, listed, number, percent
-from analysis.presentation.parts import (
-    ANNOTATOR,
-    KPI,
-    Field,
-    Labels,
-    Written,
-    empty,
-    table,
-    three_places,
-    whole,
-    yes_no,
-)
-from analysis.ranking.influence import RANDOM_DROPS, REFIT_SHARE
+from analysis.phrases import count, listed, number, three_places, yes_no
+from analysis.ranking.influence import RANDOM_DROPS, REFIT_SHARE, influence
+from analysis.rendering import tabulating as t
 from analysis.rendering.figures import MAX_LABELLED_ROWS, Estimate, dot_plot
+from analysis.sections.parts import ANNOTATOR, KPI, Labels, Written, empty_section
+from analysis.sections.spec import SectionSpec
 
 _TITLE = "Leaving each annotator out"
 _PARAGRAPHS = (
@@ -30,23 +21,23 @@ _PARAGRAPHS = (
 _WHO = (
     ANNOTATOR,
     KPI,
-    Field("Judgments", "n", whole),
-    Field("Rho", "rho", three_places),
-    Field("Rho by chance", "chance_rho", three_places),
+    t.whole("Judgments", "n"),
+    t.decimal("Rho", "rho", 3),
+    t.decimal("Rho by chance", "chance_rho", 3),
 )
 
 
 def write(rows: pd.DataFrame, on_effects: pd.DataFrame, labels: Labels) -> Written:
     if rows.empty:
-        return empty("influence", _TITLE, "This needs at least two annotators.")
+        return empty_section("influence", _TITLE, "This needs at least two annotators.")
     tables = [
-        table(
+        t.frame_table(
             "The rankings of texts without each annotator",
             labels.arranged(rows, "annotator"),
             *_WHO,
-            Field("Claims", "n_claims", whole),
-            Field("With a new leader", "new_leaders", whole),
-            Field("By chance", "chance_new_leaders", number),
+            t.whole("Claims", "n_claims"),
+            t.whole("With a new leader", "new_leaders"),
+            t.decimal("By chance", "chance_new_leaders", 2),
         )
     ]
     findings, figures = [], []
@@ -61,15 +52,15 @@ def write(rows: pd.DataFrame, on_effects: pd.DataFrame, labels: Labels) -> Writt
     if not on_effects.empty:
         findings.append(_winner_finding(labels.arranged(on_effects)))
         tables.append(
-            table(
+            t.frame_table(
                 "The combinations without each annotator",
                 labels.with_combinations(on_effects, "annotator"),
                 *_WHO,
-                Field("Largest shift", "largest_shift", number),
-                Field("Shift by chance", "chance_largest_shift", number),
-                Field("Leader", "combination"),
-                Field("Changed", "new_winner", yes_no),
-                Field("Changes by chance", "chance_new_winner", percent),
+                t.decimal("Largest shift", "largest_shift", 2),
+                t.decimal("Shift by chance", "chance_largest_shift", 2),
+                t.text("Leader", "combination"),
+                t.KeyField("Changed", "new_winner", yes_no),
+                t.share("Changes by chance", "chance_new_winner"),
             )
         )
     return Written(
@@ -97,3 +88,18 @@ def _figure(rows: pd.DataFrame, labels: Labels) -> Figure:
     largest = max(1 - rows[["rho", "chance_rho"]].to_numpy().min(), 0.001)
     svg = dot_plot(panels, measure="1 - rho", rows="Annotator", limits=(0, largest))
     return Figure(svg, caption)
+
+
+SECTION = SectionSpec(
+    "influence",
+    compute=lambda study: influence(study.judgments, study.fits(), seed=study.settings.seed),
+    write=lambda report, labels: write(
+        report.tables["influence"], report.tables["influence_on_effects"], labels
+    ),
+    other_tables=("influence_on_effects",),
+    suits=lambda study: study.judgments["annotator"].nunique() > 1,
+    slow=True,
+    order=110,
+    progress=_TITLE,
+    methods={"influence": "We checked how the results move when each annotator is left out."},
+)

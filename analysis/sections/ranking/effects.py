@@ -8,24 +8,23 @@ from scipy import special
 
 from analysis.document import Figure, Section, Table
 from analysis.inference.resampling import FOLDS
-from analysis.phrases import chance, count, listed, number, percent
-from analysis.presentation.parts import (
+from analysis.phrases import chance, count, listed, number, three_places
+from analysis.ranking.effects.leaders import SURE
+from analysis.ranking.effects.tables import effects
+from analysis.ranking.winners import effects_winners
+from analysis.rendering import tabulating as t
+from analysis.rendering.figures import Estimate, dot_plot
+from analysis.rendering.heat_map import heat_map
+from analysis.sections.parts import (
     COMBINATION,
     KPI,
-    Field,
     Labels,
     Written,
     component_field,
-    empty,
-    interval,
-    table,
-    three_places,
-    whole,
+    empty_section,
+    low_and_high,
 )
-from analysis.ranking.effects.leaders import SURE
-from analysis.ranking.winners import effects_winners
-from analysis.rendering.figures import Estimate, dot_plot
-from analysis.rendering.heat_map import heat_map
+from analysis.sections.spec import SectionSpec
 
 _TITLE = "Which technique and style work"
 _DRAWN = 6
@@ -39,14 +38,21 @@ _PARAGRAPHS = (
     "The intervals treat judgments as independent, and describe these annotators and claims.",
 )
 _ESTIMATE = (
-    Field("Effect (chance 0)", "effect", number),
-    *interval(),
-    Field("Probability of being best", "p_best", percent),
-    Field("Chance", "chance_p_best", percent),
-    Field("Texts", "n_texts", whole),
-    Field("Judgments", "n_pairs", whole),
+    t.decimal("Effect (chance 0)", "effect", 2),
+    *low_and_high(),
+    t.share("Probability of being best", "p_best"),
+    t.share("Chance", "chance_p_best"),
+    t.whole("Texts", "n_texts"),
+    t.whole("Judgments", "n_pairs"),
 )
 _MODELS = {"effects": "Effects model", "bradley_terry": "Plain Bradley-Terry"}
+_METHODS = (
+    "We modelled each choice as logistic in the difference of the texts' strengths plus a "
+    "position term. A strength was the sum of terms for the text and, where they varied, "
+    "its technique, its style and their interaction, each with a zero-mean normal prior "
+    "of estimated scale; 95% intervals and probabilities of being best come from a normal "
+    "approximation to the posterior."
+)
 
 
 def write(
@@ -57,7 +63,7 @@ def write(
     labels: Labels,
 ) -> Written:
     if rows.empty:
-        return empty(
+        return empty_section(
             "effects", _TITLE, "This needs judged texts that differ in technique or style."
         )
     rows = labels.with_combinations(rows)
@@ -68,8 +74,8 @@ def write(
     leading = rows.groupby(["kpi", "component"], sort=False).head(_LEADERS_LISTED)
     fields = KPI, *component_field(rows), COMBINATION, *_ESTIMATE
     tables = [
-        table("Leading combinations", leading, *fields),
-        table("All combinations", rows, *fields, collapsed=True),
+        t.frame_table("Leading combinations", leading, *fields),
+        t.frame_table("All combinations", rows, *fields, collapsed=True),
         *_details(mains, scales, prediction, labels),
     ]
     section = Section("effects", _TITLE, _PARAGRAPHS, tuple(figures), tuple(tables))
@@ -181,22 +187,46 @@ def _details(
 ) -> list[Table]:
     mains = labels.arranged(mains)
     mains["name"] = list(map(labels.level, mains["factor"], mains["level"]))
-    names = Field("Factor", "factor"), *component_field(mains), Field("Name", "name")
-    spread = Field("Term", "term"), Field("SD", "sd", number)
+    names = t.text("Factor", "factor"), *component_field(mains), t.text("Name", "name")
+    spread = t.text("Term", "term"), t.decimal("SD", "sd", 2)
     tables = [
-        table("Techniques and styles on their own", mains, KPI, *names, *_ESTIMATE, collapsed=True),
-        table("How much each term varies", labels.arranged(scales), KPI, *spread, collapsed=True),
+        t.frame_table(
+            "Techniques and styles on their own", mains, KPI, *names, *_ESTIMATE, collapsed=True
+        ),
+        t.frame_table(
+            "How much each term varies", labels.arranged(scales), KPI, *spread, collapsed=True
+        ),
     ]
     if not prediction.empty:
         tables.append(
-            table(
+            t.frame_table(
                 f"Prediction of unseen choices ({FOLDS}-fold; lower is better)",
                 labels.arranged(prediction.assign(model=prediction["model"].map(_MODELS))),
                 KPI,
-                Field("Model", "model"),
-                Field("Log loss", "log_loss", three_places),
-                *interval(three_places),
-                Field("Chance", "chance_log_loss", three_places),
+                t.text("Model", "model"),
+                t.decimal("Log loss", "log_loss", 3),
+                *low_and_high(three_places),
+                t.decimal("Chance", "chance_log_loss", 3),
             )
         )
     return tables
+
+
+SECTION = SectionSpec(
+    "effects",
+    compute=lambda study: effects(study.fits(), seed=study.settings.seed),
+    write=lambda report, labels: write(
+        report.tables["effects"],
+        report.tables["main_effects"],
+        report.tables["effect_scales"],
+        report.tables["prediction"],
+        labels,
+    ),
+    other_tables=("main_effects", "effect_scales", "prediction"),
+    suits=lambda study: max(study.extent.techniques, study.extent.styles) > 1,
+    slow=True,
+    order=10,
+    progress="Estimating the effects of technique and style",
+    # The texts' strengths come from the same model.
+    methods={"effects": _METHODS, "strengths": _METHODS},
+)

@@ -7,18 +7,13 @@ import pandas as pd
 
 from analysis.conventions import SIGNIFICANCE
 from analysis.document import Figure, Section, Table
-from analysis.phrases import MISSING, count, p_value, percent
-from analysis.presentation.parts import (
-    KPI,
-    Field,
-    Labels,
-    Written,
-    empty,
-    table,
-    three_places,
-    whole,
-)
+from analysis.evaluation.validation import validation
+from analysis.phrases import MISSING, count, percent, three_places
+from analysis.rendering import tabulating as t
 from analysis.rendering.figures import Estimate, dot_plot
+from analysis.sections.data import ReportData
+from analysis.sections.parts import ANNOTATOR, KPI, Labels, Written, empty_section
+from analysis.sections.spec import SectionSpec
 
 _TITLE = "Validation"
 _PARAGRAPHS = (
@@ -35,17 +30,20 @@ _PARAGRAPHS = (
 )
 # With fewer, not even a unanimous choice reaches p < 0.05 in the exact test.
 _FEWEST_TO_TEST = 6
-_N = Field("Judgments", "n", whole)
+_N = t.whole("Judgments", "n")
 _AGAINST_HALF = (
-    Field("Chance", "half", percent),
-    Field("95% interval", "interval", str),
-    Field("p", "p", p_value),
-    Field("Claims", "n_claims", whole),
-    Field("Clustered 95% interval", "clustered_interval", str),
+    t.share("Chance", "half"),
+    t.KeyField("95% interval", "interval", str),
+    t.p_value("p", "p"),
+    t.whole("Claims", "n_claims"),
+    t.KeyField("Clustered 95% interval", "clustered_interval", str),
 )
 _KAPPA = (
-    Field("Kappa (chance 0)", "kappa", three_places),
-    Field("Kappa's clustered 95% interval", "kappa_interval", str),
+    t.decimal("Kappa (chance 0)", "kappa", 3),
+    t.KeyField("Kappa's clustered 95% interval", "kappa_interval", str),
+)
+_LOW_PAIR_METHODS = (
+    "On pairs with no clear winner we tested the share of left choices against one half."
 )
 
 
@@ -53,15 +51,15 @@ def write(
     rows: pd.DataFrame, by_annotator: pd.DataFrame, low_pairs: pd.DataFrame, labels: Labels
 ) -> Written:
     if rows.empty:
-        return empty("validation", _TITLE)
+        return empty_section("validation", _TITLE)
     high = _printable(labels.arranged(rows[rows["pair_type"] == "high"]))
     low = _printable(labels.arranged(low_pairs))
     scored = high[high["n"] > 0]
     figures, tables, findings = [], [], []
 
-    accuracy = (KPI, _N, Field("Accuracy", "accuracy", percent), *_AGAINST_HALF, *_KAPPA)
+    accuracy = (KPI, _N, t.share("Accuracy", "accuracy"), *_AGAINST_HALF, *_KAPPA)
     if not high.empty:
-        tables.append(table("High-difference pairs", high, *accuracy))
+        tables.append(t.frame_table("High-difference pairs", high, *accuracy))
     if scored.empty:
         findings.append(
             "No judged pair has a text expected to win, so there is no accuracy to report."
@@ -69,8 +67,9 @@ def write(
     else:
         figures.append(_figure(high, "accuracy", "High-difference pairs", "Share choosing gold"))
         each = _printable(labels.arranged(by_annotator, "annotator"))
-        annotator = Field("Annotator", "annotator")
-        tables.append(table("High-difference pairs by annotator", each, annotator, *accuracy))
+        tables.append(
+            t.frame_table("High-difference pairs by annotator", each, ANNOTATOR, *accuracy)
+        )
         findings += [_accuracy_finding(row) for _, row in scored.iterrows()]
     if not low.empty:
         figures.append(_figure(low, "left_share", "Low-difference pairs", "Share choosing left"))
@@ -141,30 +140,60 @@ def _figure(rows: pd.DataFrame, column: str, title: str, measure: str) -> Figure
 
 
 def _low_pair_tables(low: pd.DataFrame) -> list[Table]:
-    left = Field("Left chosen", "left_share", percent)
+    left = t.share("Left chosen", "left_share")
     low = low.assign(
         agreement_interval=list(map(_interval, low["agreement_low"], low["agreement_high"])),
         gold_interval=list(map(_interval, low["gold_low"], low["gold_high"])),
     )
     tables = [
-        table("Low-difference pairs: side bias", low, KPI, _N, left, *_AGAINST_HALF),
-        table(
+        t.frame_table("Low-difference pairs: side bias", low, KPI, _N, left, *_AGAINST_HALF),
+        t.frame_table(
             "Low-difference pairs: agreement between annotators",
             low,
             KPI,
-            Field("Pairs judged by two or more", "n_shared_pairs", whole),
-            Field("Agreement", "agreement", percent),
-            Field("Chance", "chance_agreement", percent),
-            Field("Clustered 95% interval", "agreement_interval", str),
+            t.whole("Pairs judged by two or more", "n_shared_pairs"),
+            t.share("Agreement", "agreement"),
+            t.share("Chance", "chance_agreement"),
+            t.KeyField("Clustered 95% interval", "agreement_interval", str),
             *_KAPPA,
         ),
     ]
     if low["n_gold"].any():
         gold = (
-            Field("Judgments", "n_gold", whole),
-            Field("Gold chosen", "gold_share", percent),
-            Field("Chance", "half", percent),
-            Field("Clustered 95% interval", "gold_interval", str),
+            t.whole("Judgments", "n_gold"),
+            t.share("Gold chosen", "gold_share"),
+            t.share("Chance", "half"),
+            t.KeyField("Clustered 95% interval", "gold_interval", str),
         )
-        tables.append(table("Low-difference pairs: the slightly higher score", low, KPI, *gold))
+        tables.append(
+            t.frame_table("Low-difference pairs: the slightly higher score", low, KPI, *gold)
+        )
     return tables
+
+
+def _methods(report: ReportData) -> str:
+    rows = report.tables["validation"]
+    if rows["accuracy"].isna().all():
+        return ""
+    clustered = " and one clustered by claim" if rows["clustered_low"].notna().any() else ""
+    return (
+        f"On pairs with an expected winner we give accuracy with Wilson's 95% interval{clustered}, "
+        "an exact binomial test and Cohen's kappa."
+    )
+
+
+SECTION = SectionSpec(
+    "validation",
+    compute=lambda study: validation(study.judgments),
+    write=lambda report, labels: write(
+        report.tables["validation"],
+        report.tables["validation_by_annotator"],
+        report.tables["validation_low_pairs"],
+        labels,
+    ),
+    other_tables=("validation_by_annotator", "validation_low_pairs"),
+    pairs="all",
+    suits=lambda study: study.extent.validation_judgments > 0,
+    order=50,
+    methods={"validation": _methods, "validation_low_pairs": _LOW_PAIR_METHODS},
+)

@@ -4,26 +4,28 @@ import pandas as pd
 
 from analysis.conventions import SIGNIFICANCE
 from analysis.document import Figure, Section
-from analysis.phrases import count, number, p_value
-from analysis.presentation.parts import (
-    Field,
+from analysis.phrases import count, number
+from analysis.reliability.consistency import UNINFORMATIVE_CHANCE, consistency
+from analysis.rendering import tabulating as t
+from analysis.rendering.figures import MAX_LABELLED_ROWS, Estimate, dot_plot
+from analysis.sections.data import ReportData
+from analysis.sections.parts import (
+    ANNOTATOR,
+    CLAIM,
+    KPI,
     Labels,
     Written,
     above_chance,
-    empty,
-    table,
-    three_places,
-    whole,
+    empty_section,
 )
-from analysis.reliability.consistency import UNINFORMATIVE_CHANCE
-from analysis.rendering.figures import MAX_LABELLED_ROWS, Estimate, dot_plot
+from analysis.sections.spec import SectionSpec
 
 _TITLE = "Consistency of each annotator"
 
 
 def write(rows: pd.DataFrame, labels: Labels, permutations: int) -> Written:
     if rows.empty:
-        return empty("consistency", _TITLE)
+        return empty_section("consistency", _TITLE)
     paragraphs = (
         "Rank-biserial r measures how often an annotator chose the text with the better record "
         "(wins minus losses) in their own choices. The record comes from those same choices, so "
@@ -33,28 +35,28 @@ def write(rows: pd.DataFrame, labels: Labels, permutations: int) -> Written:
         "right choices. A condition is one annotator, claim and KPI. The p-values are not "
         "adjusted for their number.",
     )
-    r, chance = Field("r", "r", three_places), Field("Chance", "chance_r", three_places)
+    r, chance = t.decimal("r", "r", 3), t.decimal("Chance", "chance_r", 3)
     tables = (
-        table(
+        t.frame_table(
             "Mean consistency by annotator",
             _by_annotator(rows),
-            Field("Annotator", "annotator"),
+            ANNOTATOR,
             r,
             chance,
-            Field("Conditions", "conditions", whole),
-            Field(f"With p < {SIGNIFICANCE}", "passed", whole),
+            t.whole("Conditions", "conditions"),
+            t.whole(f"With p < {SIGNIFICANCE}", "passed"),
         ),
-        table(
+        t.frame_table(
             "Consistency in each condition",
             labels.arranged(rows, "annotator", "claim"),
-            Field("Annotator", "annotator"),
-            Field("Claim", "claim"),
-            Field("KPI", "kpi_name"),
-            Field("Pairs", "n_pairs", whole),
-            Field("Texts", "n_texts", whole),
+            ANNOTATOR,
+            CLAIM,
+            KPI,
+            t.whole("Pairs", "n_pairs"),
+            t.whole("Texts", "n_texts"),
             r,
             chance,
-            Field("p", "p", p_value),
+            t.p_value("p", "p"),
             collapsed=True,
         ),
     )
@@ -102,3 +104,28 @@ def _finding(rows: pd.DataFrame) -> str:
     if len(informative) < len(rows):
         finding += f" This leaves out {count(len(rows) - len(informative), 'uninformative one')}."
     return finding
+
+
+def _methods(report: ReportData) -> str:
+    return (
+        "Each annotator's consistency is the rank-biserial correlation of their choices with "
+        "their Copeland scores, tested by "
+        f"{count(report.settings.consistency_permutations, 'permutation')}."
+    )
+
+
+SECTION = SectionSpec(
+    "consistency",
+    compute=lambda study: consistency(
+        study.judgments,
+        seed=study.settings.seed,
+        permutations=study.settings.consistency_permutations,
+    ),
+    write=lambda report, labels: write(
+        report.tables["consistency"], labels, report.settings.consistency_permutations
+    ),
+    pairs="fixed",
+    essential=True,
+    order=60,
+    methods={"consistency": _methods},
+)

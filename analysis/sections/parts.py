@@ -1,4 +1,4 @@
-"""What the section writers share."""
+"""What the section writers share: their result, the researcher's names, and common columns."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from analysis.conventions import SIGNIFICANCE
-from analysis.document import Column, Section, Table
+from analysis.document import Section
 from analysis.judgments import natural_key
-from analysis.phrases import count, number
-
-MAX_OPEN_ROWS = 12
+from analysis.old_paths import keep_old_names
+from analysis.phrases import count, number, whole_number
+from analysis.rendering.tabulating import KeyField
 
 
 @dataclass(frozen=True)
@@ -25,19 +25,10 @@ class Written:
     advice: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Field:
-    """A table column: its title, the frame's column and, for a number, how to print it."""
-
-    title: str
-    source: str
-    as_text: Callable[[Any], str] | None = None
-
-
-KPI = Field("KPI", "kpi_name")
-CLAIM = Field("Claim", "claim")
-ANNOTATOR = Field("Annotator", "annotator")
-COMBINATION = Field("Combination", "combination")
+KPI = KeyField("KPI", "kpi_name")
+CLAIM = KeyField("Claim", "claim")
+ANNOTATOR = KeyField("Annotator", "annotator")
+COMBINATION = KeyField("Combination", "combination")
 
 
 @dataclass(frozen=True)
@@ -85,43 +76,22 @@ class Labels:
             yield f"{name} ({kpi})" if names.count(name) > 1 else name, rows
 
 
-def table(title: str, frame: pd.DataFrame, *fields: Field, collapsed: bool = False) -> Table:
-    values = [frame[field.source].tolist() for field in fields]
-    cells = (map(f.as_text or str, column) for f, column in zip(fields, values, strict=True))
-    # NaN alone differs from itself.
-    known = ([value if value == value else None for value in column] for column in values)
-    return Table(
-        title,
-        tuple(Column(field.title, numeric=field.as_text is not None) for field in fields),
-        tuple(zip(*cells, strict=True)),
-        collapsed=collapsed or len(frame) > MAX_OPEN_ROWS,
-        values=tuple(zip(*known, strict=True)),
+def low_and_high(
+    as_text: Callable[[Any], str] = number, prefix: str = ""
+) -> tuple[KeyField, KeyField]:
+    return (
+        KeyField("95% low", f"{prefix}low", as_text),
+        KeyField("95% high", f"{prefix}high", as_text),
     )
 
 
-def interval(as_text: Callable[[Any], str] = number, prefix: str = "") -> tuple[Field, Field]:
-    return Field("95% low", f"{prefix}low", as_text), Field("95% high", f"{prefix}high", as_text)
+def text_fields(rows: pd.DataFrame) -> list[KeyField]:
+    wording = [KeyField("Wording", "wording")] if (rows["wording"] != "").any() else []
+    return [KeyField("Text", "text"), *wording]
 
 
-def text_fields(rows: pd.DataFrame) -> list[Field]:
-    wording = [Field("Wording", "wording")] if (rows["wording"] != "").any() else []
-    return [Field("Text", "text"), *wording]
-
-
-def component_field(rows: pd.DataFrame) -> list[Field]:
-    return [Field("Component", "component", whole)] if rows["component"].max() > 1 else []
-
-
-def yes_no(flag: bool) -> str:
-    return "yes" if flag else "no"
-
-
-def whole(value: int) -> str:
-    return f"{value:,}"
-
-
-def three_places(value: float) -> str:
-    return number(value, 3)
+def component_field(rows: pd.DataFrame) -> list[KeyField]:
+    return [KeyField("Component", "component", whole_number)] if rows["component"].max() > 1 else []
 
 
 def above_chance(p_values: pd.Series, noun: str) -> str:
@@ -132,5 +102,10 @@ def above_chance(p_values: pd.Series, noun: str) -> str:
     )
 
 
-def empty(key: str, title: str, reason: str = "No judgments apply to this section.") -> Written:
+def empty_section(
+    key: str, title: str, reason: str = "No judgments apply to this section."
+) -> Written:
     return Written(Section(key, title, (reason,)))
+
+
+keep_old_names(__name__)

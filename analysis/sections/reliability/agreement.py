@@ -3,22 +3,26 @@
 import pandas as pd
 
 from analysis.document import Figure, Section
-from analysis.phrases import chance, listed, p_value
-from analysis.presentation.parts import (
+from analysis.phrases import chance, listed, three_places
+from analysis.reliability.agreement import (
+    MAX_ANNOTATORS,
+    MIN_SHARED,
+    SHUFFLES,
+    agreement,
+    shared_rows,
+)
+from analysis.rendering import tabulating as t
+from analysis.rendering.figures import Estimate, dot_plot
+from analysis.sections.parts import (
     ANNOTATOR,
     KPI,
-    Field,
     Labels,
     Written,
     above_chance,
-    empty,
-    interval,
-    table,
-    three_places,
-    whole,
+    empty_section,
+    low_and_high,
 )
-from analysis.reliability.agreement import MAX_ANNOTATORS, MIN_SHARED, SHUFFLES
-from analysis.rendering.figures import Estimate, dot_plot
+from analysis.sections.spec import SectionSpec
 
 _TITLE = "Agreement on shared pairs"
 _NAMES = {
@@ -37,40 +41,44 @@ _PARAGRAPHS = (
     f"annotators get a row of their own from {MIN_SHARED} shared pairs, among the "
     f"{MAX_ANNOTATORS} who shared the most.",
 )
+_METHODS = (
+    "On shared pairs we give Cohen's kappa (Conger's extension, for more than two annotators), "
+    "Fleiss' kappa and Krippendorff's alpha."
+)
 
 
 def write(rows: pd.DataFrame, by_two: pd.DataFrame, labels: Labels) -> Written:
     if rows.empty:
-        return empty("agreement", _TITLE, "No pair was judged by two annotators.")
+        return empty_section("agreement", _TITLE, "No pair was judged by two annotators.")
     rows = labels.arranged(rows.assign(name=rows["statistic"].map(_NAMES)))
-    pairs = Field("Shared pairs", "n_pairs", whole)
+    pairs = t.whole("Shared pairs", "n_pairs")
     tables = [
-        table(
+        t.frame_table(
             "Agreement of all annotators",
             rows,
             KPI,
-            Field("Statistic", "name"),
+            t.text("Statistic", "name"),
             pairs,
-            Field("Annotators", "n_annotators", whole),
-            Field("Value", "value", three_places),
-            *interval(three_places),
-            Field("Chance", "chance", three_places),
-            Field("p", "p", p_value),
+            t.whole("Annotators", "n_annotators"),
+            t.decimal("Value", "value", 3),
+            *low_and_high(three_places),
+            t.decimal("Chance", "chance", 3),
+            t.p_value("p", "p"),
         )
     ]
     if not by_two.empty:
         tables.append(
-            table(
+            t.frame_table(
                 "Agreement of each two annotators",
                 labels.arranged(by_two, "annotator", "other"),
                 ANNOTATOR,
-                Field("With", "other"),
+                t.text("With", "other"),
                 KPI,
                 pairs,
-                Field("Share agreeing", "agreement", three_places),
-                Field("Chance", "chance_agreement", three_places),
-                Field("Cohen's kappa (chance 0)", "kappa", three_places),
-                *interval(three_places),
+                t.decimal("Share agreeing", "agreement", 3),
+                t.decimal("Chance", "chance_agreement", 3),
+                t.decimal("Cohen's kappa (chance 0)", "kappa", 3),
+                *low_and_high(three_places),
                 collapsed=True,
             )
         )
@@ -97,3 +105,17 @@ def _figure(rows: pd.DataFrame, labels: Labels) -> Figure:
     measure = "Agreement beyond chance"
     svg = dot_plot(panels, measure=measure, rows="Statistic", limits=limits, stacked=True)
     return Figure(svg, "Kappa and alpha, with 95% intervals.")
+
+
+SECTION = SectionSpec(
+    "agreement",
+    compute=lambda study: agreement(study.judgments, seed=study.settings.seed),
+    write=lambda report, labels: write(
+        report.tables["agreement"], report.tables["agreement_by_annotators"], labels
+    ),
+    other_tables=("agreement_by_annotators",),
+    pairs="fixed",
+    suits=lambda study: not shared_rows(study.judgments).empty,
+    order=90,
+    methods={"agreement": _METHODS},
+)

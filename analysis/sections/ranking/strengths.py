@@ -5,23 +5,23 @@ from itertools import repeat
 import pandas as pd
 
 from analysis.document import Figure, Section
-from analysis.phrases import count, number, percent
-from analysis.presentation.parts import (
+from analysis.phrases import count
+from analysis.ranking.effects.leaders import MIN_JUDGMENTS, SURE
+from analysis.ranking.effects.tables import strengths
+from analysis.rendering import tabulating as t
+from analysis.rendering.figures import Estimate, dot_plot
+from analysis.sections.parts import (
     CLAIM,
     COMBINATION,
     KPI,
-    Field,
     Labels,
     Written,
     component_field,
-    empty,
-    interval,
-    table,
+    empty_section,
+    low_and_high,
     text_fields,
-    whole,
 )
-from analysis.ranking.effects.leaders import MIN_JUDGMENTS, SURE
-from analysis.rendering.figures import Estimate, dot_plot
+from analysis.sections.spec import SectionSpec
 
 _TITLE = "The best text for each claim"
 _PARAGRAPHS = (
@@ -31,28 +31,28 @@ _PARAGRAPHS = (
     "than 55 times in 100.",
 )
 _ESTIMATE = (
-    Field("Strength (chance 0)", "strength", number),
-    *interval(),
-    Field("Probability of being best", "p_best", percent),
-    Field("Chance", "chance_p_best", percent),
-    Field("Near the best", "p_near_best", percent),
-    Field("Judgments", "n_pairs", whole),
+    t.decimal("Strength (chance 0)", "strength", 2),
+    *low_and_high(),
+    t.share("Probability of being best", "p_best"),
+    t.share("Chance", "chance_p_best"),
+    t.share("Near the best", "p_near_best"),
+    t.whole("Judgments", "n_pairs"),
 )
 
 
 def write(rows: pd.DataFrame, labels: Labels) -> Written:
     if rows.empty:
-        return empty("strengths", _TITLE)
+        return empty_section("strengths", _TITLE)
     rows = labels.with_wording(labels.with_combinations(rows, "claim"))
     firsts = rows.drop_duplicates(["claim", "kpi"])
     linked = rows.groupby(["claim", "kpi"])["component"].transform("max") == 1
     leaders = firsts[linked[firsts.index]]
     named = [*text_fields(rows), *([COMBINATION] if (rows["combination"] != "").any() else [])]
     every = CLAIM, KPI, *component_field(rows), *named, *_ESTIMATE
-    tables = [table("All texts", rows, *every, collapsed=True)]
+    tables = [t.frame_table("All texts", rows, *every, collapsed=True)]
     figures = []
     if len(leaders):
-        tables.insert(0, table("Leading texts", leaders, CLAIM, KPI, *named, *_ESTIMATE))
+        tables.insert(0, t.frame_table("Leading texts", leaders, CLAIM, KPI, *named, *_ESTIMATE))
         figures.append(_figure(leaders, labels))
     section = Section("strengths", _TITLE, _PARAGRAPHS, tuple(figures), tuple(tables))
 
@@ -91,3 +91,12 @@ def _figure(leaders: pd.DataFrame, labels: Labels) -> Figure:
     }
     svg = dot_plot(panels, measure="Strength", rows="Claim", baseline="Average text")
     return Figure(svg, "The strength of each claim's leading text, with its 95% interval.")
+
+
+SECTION = SectionSpec(
+    "strengths",
+    compute=lambda study: strengths(study.fits(), seed=study.settings.seed),
+    write=lambda report, labels: write(report.tables["strengths"], labels),
+    order=30,
+    progress="Estimating the texts' strengths",
+)

@@ -4,19 +4,12 @@ import pandas as pd
 
 from analysis.conventions import SIGNIFICANCE
 from analysis.document import Figure, Section
-from analysis.phrases import chance, count, listed, p_value, percent, some_of
-from analysis.presentation.parts import (
-    ANNOTATOR,
-    KPI,
-    Field,
-    Labels,
-    Written,
-    empty,
-    interval,
-    table,
-    whole,
-)
+from analysis.phrases import chance, count, listed, percent, some_of
+from analysis.reliability.position import position
+from analysis.rendering import tabulating as t
 from analysis.rendering.figures import MAX_LABELLED_ROWS, Estimate, dot_plot
+from analysis.sections.parts import ANNOTATOR, KPI, Labels, Written, empty_section, low_and_high
+from analysis.sections.spec import SectionSpec
 
 _TITLE = "Position bias"
 _PARAGRAPHS = (
@@ -26,27 +19,29 @@ _PARAGRAPHS = (
     "holds even where sides were not randomised.",
 )
 _SHARE = (
-    Field("Judgments", "n", whole),
-    Field("Left chosen", "left_share", percent),
-    *interval(percent),
-    Field("Chance", "chance", percent),
-    Field("p", "p", p_value),
+    t.whole("Judgments", "n"),
+    t.share("Left chosen", "left_share"),
+    *low_and_high(percent),
+    t.share("Chance", "chance"),
+    t.p_value("p", "p"),
 )
 
 
 def write(rows: pd.DataFrame, by_annotator: pd.DataFrame, labels: Labels) -> Written:
     if rows.empty:
-        return empty("position", _TITLE)
+        return empty_section("position", _TITLE)
     rows, by_annotator = labels.arranged(rows), labels.arranged(by_annotator, "annotator")
     adjusted = (
-        Field("Adjusted share", "adjusted_share", percent),
-        Field("Adjusted low", "adjusted_low", percent),
-        Field("Adjusted high", "adjusted_high", percent),
+        t.share("Adjusted share", "adjusted_share"),
+        t.share("Adjusted low", "adjusted_low"),
+        t.share("Adjusted high", "adjusted_high"),
     )
-    holm = Field("Holm's p", "holm_p", p_value)
+    holm = t.p_value("Holm's p", "holm_p")
     tables = (
-        table("Choices of the left text", rows, KPI, *_SHARE, *adjusted),
-        table("Choices of the left text by annotator", by_annotator, ANNOTATOR, KPI, *_SHARE, holm),
+        t.frame_table("Choices of the left text", rows, KPI, *_SHARE, *adjusted),
+        t.frame_table(
+            "Choices of the left text by annotator", by_annotator, ANNOTATOR, KPI, *_SHARE, holm
+        ),
     )
     alarms, advice = [], []
     biased = rows[(rows["adjusted_low"] > 0.5) | (rows["adjusted_high"] < 0.5)]
@@ -85,3 +80,15 @@ def _figure(rows: pd.DataFrame, labels: Labels) -> Figure:
         caption += " Annotators are sorted by that share and named in the table."
     svg = dot_plot(panels, measure="Share choosing left", rows="Annotator", limits=(0, 1))
     return Figure(svg, caption)
+
+
+SECTION = SectionSpec(
+    "position",
+    compute=lambda study: position(study.judgments, study.fits()),
+    write=lambda report, labels: write(
+        report.tables["position"], report.tables["position_by_annotator"], labels
+    ),
+    other_tables=("position_by_annotator",),
+    order=100,
+    methods={"position": "Position bias was tested by exact binomial tests."},
+)

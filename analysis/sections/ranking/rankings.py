@@ -5,29 +5,32 @@ from itertools import repeat
 import pandas as pd
 
 from analysis.document import Figure, Section, Table
-from analysis.phrases import count, number
-from analysis.presentation.parts import (
-    Field,
+from analysis.phrases import count
+from analysis.ranking.rankings import JSON_COLUMNS, rankings
+from analysis.rendering import tabulating as t
+from analysis.rendering.figures import Estimate, dot_plot
+from analysis.sections.parts import (
+    CLAIM,
+    KPI,
     Labels,
     Written,
     component_field,
-    empty,
-    interval,
-    table,
+    empty_section,
+    low_and_high,
     text_fields,
-    whole,
 )
-from analysis.rendering.figures import Estimate, dot_plot
+from analysis.sections.spec import SectionSpec
 
 _TITLE = "Rankings of the texts, by Bradley-Terry"
 _TEXTS_DRAWN = 10
 _CLAIMS_DRAWN = 6
-_ESTIMATE = (Field("Strength", "strength", number), *interval())
+_ESTIMATE = (t.decimal("Strength", "strength", 2), *low_and_high())
+_METHODS = "Texts were ranked within each claim by a Bradley-Terry model with a N(0, 1) prior."
 
 
 def write(rows: pd.DataFrame, labels: Labels) -> Written:
     if rows.empty:
-        return empty("rankings", _TITLE)
+        return empty_section("rankings", _TITLE)
     rows = labels.with_wording(labels.arranged(rows, "claim"))
     claims = list(rows.groupby("claim", sort=False))
     rankings = [ranking for _, ranking in rows.groupby(["claim", "kpi"], sort=False)]
@@ -96,26 +99,37 @@ def _figure(claim: str, rows: pd.DataFrame, labels: Labels) -> Figure:
 
 def _leaders(rankings: list[pd.DataFrame]) -> Table:
     leaders = pd.concat(r[r["rank"] == 1].assign(rivals=_rivals(r)) for r in rankings)
-    return table(
+    return t.frame_table(
         "Texts in first place",
         leaders,
-        Field("Claim", "claim"),
-        Field("KPI", "kpi_name"),
+        CLAIM,
+        KPI,
         *text_fields(leaders),
         *_ESTIMATE,
-        Field("Others whose interval overlaps", "rivals", whole),
+        t.whole("Others whose interval overlaps", "rivals"),
     )
 
 
 def _ranking(rows: pd.DataFrame) -> Table:
-    return table(
+    return t.frame_table(
         f"Claim {rows['claim'].iloc[0]}, {rows['kpi_name'].iloc[0]}",
         rows,
         *component_field(rows),
-        Field("Rank", "rank", whole),
+        t.whole("Rank", "rank"),
         *text_fields(rows),
         *_ESTIMATE,
-        Field("Copeland", "copeland", whole),
-        Field("Judgments", "n_pairs", whole),
+        t.whole("Copeland", "copeland"),
+        t.whole("Judgments", "n_pairs"),
         collapsed=True,
     )
+
+
+SECTION = SectionSpec(
+    "rankings",
+    compute=lambda study: rankings(study.judgments),
+    write=lambda report, labels: write(report.tables["rankings"], labels),
+    json_columns=JSON_COLUMNS,
+    essential=True,
+    order=40,
+    methods={"rankings": _METHODS},
+)

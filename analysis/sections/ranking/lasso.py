@@ -4,39 +4,32 @@ import pandas as pd
 
 from analysis.document import Figure, Section
 from analysis.inference.resampling import FOLDS
-from analysis.phrases import chance, count, listed, number, percent
-from analysis.presentation.parts import (
-    COMBINATION,
-    KPI,
-    Field,
-    Labels,
-    Written,
-    empty,
-    table,
-    three_places,
-    whole,
-)
-from analysis.ranking.lasso import STABLE
+from analysis.phrases import chance, count, listed
+from analysis.ranking.lasso import STABLE, lasso
 from analysis.ranking.winners import lasso_winners
+from analysis.rendering import tabulating as t
 from analysis.rendering.figures import Estimate, dot_plot
+from analysis.sections.data import ReportData
+from analysis.sections.parts import COMBINATION, KPI, Labels, Written, empty_section
+from analysis.sections.spec import SectionSpec
 
 _TITLE = "The paper's LASSO"
 _DRAWN = 5
 _FIELDS = (
     KPI,
     COMBINATION,
-    Field("Coefficient", "coefficient", three_places),
-    Field("Stability", "stability", percent),
-    Field("Chance", "chance_stability", percent),
-    Field("Pairs on the left", "n_pairs", whole),
-    Field("Pairs on either side", "n_pairs_either_side", whole),
+    t.decimal("Coefficient", "coefficient", 3),
+    t.share("Stability", "stability"),
+    t.share("Chance", "chance_stability"),
+    t.whole("Pairs on the left", "n_pairs"),
+    t.whole("Pairs on either side", "n_pairs_either_side"),
 )
 
 
 def write(rows: pd.DataFrame, models: pd.DataFrame, labels: Labels, bootstraps: int) -> Written:
     if rows.empty:
         reason = "This needs two techniques crossed with two styles, and enough judgments."
-        return empty("lasso", _TITLE, reason)
+        return empty_section("lasso", _TITLE, reason)
     rows = labels.with_combinations(rows)
     winners = lasso_winners(rows)
     paragraphs = (
@@ -52,19 +45,19 @@ def write(rows: pd.DataFrame, models: pd.DataFrame, labels: Labels, bootstraps: 
     models = labels.arranged(models)
     references = models["reference_technique"], models["reference_style"]
     tables = (
-        *([table("Winners", winners, *_FIELDS)] if len(winners) else []),
-        table("All left interactions", rows, *_FIELDS, collapsed=True),
-        table(
+        *([t.frame_table("Winners", winners, *_FIELDS)] if len(winners) else []),
+        t.frame_table("All left interactions", rows, *_FIELDS, collapsed=True),
+        t.frame_table(
             "The fitted regressions",
             models.assign(reference=list(map(labels.combination, *references))),
             KPI,
-            Field("Judgments", "n", whole),
-            Field("Columns", "n_columns", whole),
-            Field("Kept", "n_selected", whole),
-            Field("Penalty", "penalty", lambda penalty: number(penalty, 4)),
-            Field("Held-out log loss", "log_loss", three_places),
-            Field("Chance", "chance_log_loss", three_places),
-            Field("Reference", "reference"),
+            t.whole("Judgments", "n"),
+            t.whole("Columns", "n_columns"),
+            t.whole("Kept", "n_selected"),
+            t.decimal("Penalty", "penalty", 4),
+            t.decimal("Held-out log loss", "log_loss", 3),
+            t.decimal("Chance", "chance_log_loss", 3),
+            t.text("Reference", "reference"),
             collapsed=True,
         ),
     )
@@ -109,3 +102,29 @@ def _figure(rows: pd.DataFrame, labels: Labels) -> Figure:
     measure = "Share of bootstrap samples won"
     svg = dot_plot(panels, measure=measure, rows="Combination", limits=(0, 1), stacked=True)
     return Figure(svg, "The largest positive left interactions, in order, and how often each wins.")
+
+
+def _methods(report: ReportData) -> str:
+    return (
+        "Following Kronfeld et al. (2026), we fitted an L1-penalised logistic regression on left "
+        "and right technique, style and interaction terms, with the penalty set by "
+        f"{FOLDS}-fold cross-validation, and measured its winner's stability over "
+        f"{count(report.settings.bootstraps, 'bootstrap sample')}."
+    )
+
+
+SECTION = SectionSpec(
+    "lasso",
+    compute=lambda study: lasso(
+        study.judgments, seed=study.settings.seed, bootstraps=study.settings.bootstraps
+    ),
+    write=lambda report, labels: write(
+        report.tables["lasso"], report.tables["lasso_model"], labels, report.settings.bootstraps
+    ),
+    other_tables=("lasso_model",),
+    suits=lambda study: min(study.extent.techniques, study.extent.styles) > 1,
+    slow=True,
+    order=20,
+    progress="Fitting the paper's LASSO to bootstrap samples",
+    methods={"lasso": _methods},
+)

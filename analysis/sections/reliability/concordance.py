@@ -3,20 +3,13 @@
 import pandas as pd
 
 from analysis.document import Figure, Section
-from analysis.phrases import count, number, p_value
-from analysis.presentation.parts import (
-    CLAIM,
-    KPI,
-    Field,
-    Labels,
-    Written,
-    above_chance,
-    empty,
-    table,
-    three_places,
-    whole,
-)
+from analysis.phrases import count, number
+from analysis.reliability.concordance import concordance
+from analysis.rendering import tabulating as t
 from analysis.rendering.figures import Estimate, dot_plot
+from analysis.sections.data import ReportData
+from analysis.sections.parts import CLAIM, KPI, Labels, Written, above_chance, empty_section
+from analysis.sections.spec import SectionSpec
 
 _TITLE = "Agreement between annotators"
 
@@ -25,7 +18,7 @@ def write(
     rows: pd.DataFrame, halves: pd.DataFrame | None, labels: Labels, permutations: int
 ) -> Written:
     if rows.empty:
-        return empty("concordance", _TITLE)
+        return empty_section("concordance", _TITLE)
     paragraphs = [
         "Kendall's W compares the annotators' rankings of the texts that all of them saw. It is "
         "1 when the rankings are identical. Unrelated rankings give 1 divided by the number of "
@@ -33,15 +26,15 @@ def write(
         f"{count(permutations, 'shuffle')} of each annotator's ranks."
     ]
     tables = [
-        table(
+        t.frame_table(
             "Kendall's W",
             labels.arranged(rows, "claim"),
             CLAIM,
             KPI,
-            Field("Common texts", "n_texts", whole),
-            Field("W", "w", three_places),
-            Field("Chance", "chance_w", three_places),
-            Field("p", "p", p_value),
+            t.whole("Common texts", "n_texts"),
+            t.decimal("W", "w", 3),
+            t.decimal("Chance", "chance_w", 3),
+            t.p_value("p", "p"),
         )
     ]
     figures, findings = [], []
@@ -72,3 +65,32 @@ def by_claim(rows: pd.DataFrame, labels: Labels, column: str, measure: str, lowe
     }
     svg = dot_plot(panels, measure=measure, rows="Claim", limits=(lowest, 1))
     return Figure(svg, f"{measure} for each claim, beside chance.")
+
+
+def _methods(report: ReportData) -> str:
+    if report.tables["concordance"]["w"].isna().all():
+        return ""
+    return (
+        "Concordance is Kendall's W over the annotators' Bradley-Terry rankings, tested by "
+        f"{count(report.settings.concordance_permutations, 'permutation')}."
+    )
+
+
+SECTION = SectionSpec(
+    "concordance",
+    compute=lambda study: concordance(
+        study.judgments,
+        seed=study.settings.seed,
+        permutations=study.settings.concordance_permutations,
+    ),
+    write=lambda report, labels: write(
+        report.tables["concordance"],
+        report.split_half,
+        labels,
+        report.settings.concordance_permutations,
+    ),
+    pairs="fixed",
+    essential=True,
+    order=70,
+    methods={"concordance": _methods},
+)

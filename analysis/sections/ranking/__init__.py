@@ -1,0 +1,1 @@
+"""The sections on which texts, techniques and styles are best."""

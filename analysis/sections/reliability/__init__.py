@@ -1,0 +1,1 @@
+"""The sections on how far annotators' choices can be trusted."""

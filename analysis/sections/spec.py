@@ -1,0 +1,44 @@
+"""All that the rest of cnstudy knows of a report section."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
+
+from analysis.results import Result
+from analysis.sections.data import ReportData, StudyData
+from analysis.sections.parts import Labels, Written
+
+
+@dataclass(frozen=True, eq=False)
+class SectionSpec:
+    # Its name in `--sections` and in the document, and the JSON key of its main table.
+    key: str
+    compute: Callable[[StudyData], Result]
+    write: Callable[[ReportData, Labels], Written]
+    _: KW_ONLY
+    # The JSON keys of any other tables that `compute` gives.
+    other_tables: tuple[str, ...] = ()
+    # The main table's columns in the JSON, if not all.
+    json_columns: Sequence[str] = ()
+    # Whose judgments it gets. "ranking" leaves out validation pairs, which were picked to be easy
+    # or hard. "fixed" leaves out adaptive ones too, which depend on earlier answers.
+    pairs: Literal["all", "ranking", "fixed"] = "ranking"
+    # Whether a report has it unasked. A study of validation pairs alone also needs pairs="all".
+    suits: Callable[[StudyData], bool] = lambda study: True
+    # Even a report of no judgments has it, and no report is given if its model does not converge.
+    essential: bool = False
+    # Computed last, while the page already shows the others.
+    slow: bool = False
+    # Its place in the document: results first, then the grounds for trusting them.
+    order: float = math.inf
+    # What the page says while it is computed.
+    progress: str = "Computing reliability and rankings"
+    # What a warning calls it, if not by its key.
+    noun: str = ""
+    # By JSON key, what the methods paragraph says where that table has rows. "" says nothing.
+    methods: Mapping[str, str | Callable[[ReportData], str]] = field(default_factory=dict)
+
+    @property
+    def table_keys(self) -> tuple[str, ...]:
+        return self.key, *self.other_tables
