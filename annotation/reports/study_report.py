@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
-from analysis.document import Column, Document, Section, Table
+from analysis.document import Document, Section
 from analysis.presentation.methods import StudyDescription, methods_paragraph
+from analysis.rendering import tabulating as t
 from annotation.errors import InputError
 from annotation.exports.rows import judgment_rows
 from annotation.models import Judgment, Study
@@ -84,8 +85,9 @@ class Setting:
         return replace(document, warnings=warnings, sections=sections)
 
     def _questions(self) -> Section:
-        columns = Column("KPI"), Column("Question")
-        table = Table("The question behind each KPI", columns, self.description.questions)
+        rows = [{"kpi": kpi, "asked": asked} for kpi, asked in self.description.questions]
+        fields = t.text("KPI", "kpi"), t.text("Question", "asked")
+        table = t.table("The question behind each KPI", rows, *fields)
         caveat = "Where the imported file gave no question, this is the topic's."
         paragraphs = (caveat,) if self.description.imported else ()
         return Section("questions", "Questions", paragraphs, tables=(table,))

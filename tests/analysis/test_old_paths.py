@@ -25,6 +25,7 @@ def test_a_module_gives_its_old_names_however_it_was_reached():
         lines.append(f"import_module({import_module(old).__name__!r}).{name}")
     lines += [
         "from analysis.adaptive import share; share.fixed_pairs",
+        "import analysis.presentation; analysis.presentation.effects.write",
         "from analysis.tables import *; checked, as_json",
         "from analysis.results import *; holm, Result",
     ]
