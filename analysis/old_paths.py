@@ -15,6 +15,7 @@ from typing import Any
 MOVED = {
     "agents.pilot": "agents.kinds.pilot",
     "agents.runs.commands": "agents.management.base",
+    "agents.runs.jobs:launch_url": "agents.runs.next_steps:launch_url",
     "analysis.adaptive": "analysis.design.adaptive",
     "analysis.adaptive.proposals:Pair": "analysis.design.adaptive.proposals:TextPair",
     "analysis.adaptive.share": "analysis.design.adaptive.fixed_share",

@@ -9,8 +9,8 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 
 from agents.admin.persona_import import upload_personas
 from agents.admin.sensitive import SensitiveMixin
-from agents.kinds.fidelity.launch import require_no_leak
 from agents.material.handles import mask_handles, mask_post, refuse_handle
+from agents.material.sampling import require_no_leak
 from agents.models import Panel, Persona
 from annotation.access.admin import TopicScoped
 from annotation.admin.forms import TopicScopedForm, UniqueNamesFormSet

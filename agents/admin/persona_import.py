@@ -5,9 +5,9 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from agents.admin.sensitive import SENSITIVE
 from agents.material.persona_import import LAYOUT, PersonaImport, import_personas
 from agents.models import Panel
+from agents.permissions import SENSITIVE
 from annotation.admin.forms import UploadForm
 from annotation.admin.import_page import Importer, import_page
 from annotation.admin.pages import ask_for_topic, chosen_topic, posted

@@ -4,10 +4,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from agents.models import Run
+from agents.permissions import VIEW_RUN
 from agents.pipeline.headlines import Headline, run_headline, study_headline
-from agents.pipeline.stage import VIEW_RUN, VIEW_STUDY
 from agents.pipeline.stages import stages_of
 from agents.runs.jobs import JOBS
+from agents.runs.stages import VIEW_STUDY
 from annotation.admin.pages import Page, show
 from annotation.errors import InputError
 from annotation.models import Topic

@@ -9,12 +9,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from agents.admin.sensitive import SENSITIVE, SensitiveMixin
-from agents.kinds.claims import launch as extraction
-from agents.kinds.personas import launch as building
+from agents.admin.sensitive import SensitiveMixin
 from agents.material.posts.importing import LAYOUT, import_posts
 from agents.models import PostSet
-from agents.runs.jobs import launch_url
+from agents.permissions import SENSITIVE
+from agents.runs.next_steps import launch_url
 from analysis.phrases import count
 from annotation.access.admin import TopicScoped
 from annotation.admin.forms import UploadForm
@@ -68,8 +67,8 @@ def overview(request: HttpRequest, post_set: PostSet) -> HttpResponse:
         post_set.name,
         post_set,
         posts=post_set.posts.all()[:SHOWN_POSTS],
-        claims_url=launch_url(extraction.KIND, **source),
-        personas_url=launch_url(building.KIND, **source),
+        claims_url=launch_url("claims", **source),
+        personas_url=launch_url("personas", **source),
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib.admin.options import BaseModelAdmin
 from django.http import HttpRequest
 
-from agents.kinds.forms import SENSITIVE
+from agents.permissions import SENSITIVE
 
 
 class SensitiveMixin(BaseModelAdmin):

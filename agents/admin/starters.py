@@ -11,8 +11,8 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme, urlencode
 
-from agents.admin.sensitive import SENSITIVE
 from agents.material.starters import MODEL, PANEL, RHETORIC, add_starters, lacking
+from agents.permissions import SENSITIVE
 from analysis.phrases import listed
 from annotation.admin.forms import StyledForm
 from annotation.admin.pages import Page, form_page, posted

@@ -4,13 +4,13 @@ from django import forms
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
+from django.urls import URLPattern, reverse
 from django.utils.html import format_html
 
 from agents.admin import pipeline, starters
-from agents.kinds.refinement.rounds.pages import PAGES as ROUND_PAGES
 from agents.library import pages as library
 from agents.material.topic_loading import merge_topic_file, shipped_topics, topic_source
+from agents.runs.jobs import JOBS
 from annotation.admin.forms import UploadForm
 from annotation.admin.pages import Page, form_page, posted, warn
 from annotation.admin.topics import TopicAdmin
@@ -57,9 +57,13 @@ class TopicLoadingAdmin(TopicAdmin):
         *pipeline.PAGES,
         *library.PAGES,
         *starters.PAGES,
-        *ROUND_PAGES,
         Page("load/", upload_topic, "load_topic", "annotation.add_topic"),
     ]
+
+    def get_urls(self) -> list[URLPattern]:
+        of_kinds = (page for job in JOBS.values() for page in job.topic_pages)
+        self.pages = [*TopicLoadingAdmin.pages, *of_kinds]
+        return super().get_urls()
 
     @admin.display(description="Progress")
     def pipeline_link(self, topic: Topic) -> str:

@@ -1,10 +1,9 @@
 """The checks that a run makes: chosen at launch, copied into it, and applied to its texts."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from statistics import fmean
-from typing import Any
 
 from agents.checks.classifiers import TOXICITY, classify
 from agents.checks.sources import digest, passages_by_claim
@@ -13,6 +12,7 @@ from agents.models import Run, TextCheck
 from agents.pretrained import resolved
 from agents.roles.passages import CHECKER_ROOM, Passage
 from agents.roles.prompts import CHECKER
+from agents.runs.inputs import Inputs
 from agents.runs.workload import Demand, tokens_for, tokens_in
 from annotation.errors import InputError
 from annotation.models import CounterNarrative
@@ -26,51 +26,44 @@ class Checks:
     toxicity_model: str = ""
     max_toxicity: float = MAX_TOXICITY
 
-    @classmethod
-    def of(cls, run: Run) -> "Checks":
-        return cls(**run.inputs.get("checks", {"facts": False}))
-
-    def inputs(self, claim_ids: Iterable[int]) -> dict[str, Any]:
-        """What a run keeps of them, with a copy of the claims' sources."""
+    def to_keep(self) -> "Checks":
+        """As a run stores them."""
         if not 0 <= self.max_toxicity < 1:
             raise InputError("The toxicity threshold must be at least 0, and under 1.")
-        found = passages_by_claim(claim_ids) if self.facts else {}
-        return {
-            "checks": asdict(self) | {"toxicity_model": resolved(self.toxicity_model)},
-            "sources": {str(pk): list(map(asdict, own)) for pk, own in found.items()},
-        }
+        return replace(self, toxicity_model=resolved(self.toxicity_model))
+
+    def sources_of(self, claim_ids: Iterable[int]) -> dict[int, list[Passage]]:
+        return passages_by_claim(claim_ids) if self.facts else {}
 
 
-def inherited_inputs(run: Run) -> dict[str, Any]:
-    """For a run that writes with this one's prompts, and so makes the same checks."""
-    return {name: run.inputs[name] for name in ("checks", "sources") if name in run.inputs}
+class CheckedInputs(Inputs):
+    """The inputs of every kind of run that checks texts."""
 
+    checks: Checks = Checks(facts=False)
+    # By the claim's id. A claim with none has no entry.
+    sources: dict[int, list[Passage]] = {}
 
-def has_checks(run: Run) -> bool:
-    return bool(any(run.inputs.get("sources", {}).values()) or Checks.of(run).toxicity_model)
+    @property
+    def has_checks(self) -> bool:
+        return bool(any(self.sources.values()) or self.checks.toxicity_model)
 
+    def gate(self, claim_id: int, claim: str, max_words: int) -> Gate | None:
+        """None where only length could be checked, which the generator enforces by itself."""
+        model, passages = self.checks.toxicity_model, self.sources.get(claim_id, [])
+        if not (passages or model):
+            return None
+        toxicity = partial(_toxicity, model) if model else None
+        return Gate(claim, max_words, passages, toxicity, self.checks.max_toxicity)
 
-def passages_in(run: Run, claim_id: int) -> list[Passage]:
-    return [Passage(**each) for each in run.inputs.get("sources", {}).get(str(claim_id), [])]
-
-
-def gate_for(run: Run, claim_id: int, claim: str, max_words: int) -> Gate | None:
-    """None where only length could be checked, which the generator enforces by itself."""
-    checks, passages = Checks.of(run), passages_in(run, claim_id)
-    toxicity = partial(_toxicity, checks.toxicity_model) if checks.toxicity_model else None
-    if not (passages or toxicity):
-        return None
-    return Gate(claim, max_words, passages, toxicity, checks.max_toxicity)
-
-
-def load_classifier(run: Run) -> None:
-    """So that a model which cannot be loaded pauses the run before a call is paid for."""
-    if model := Checks.of(run).toxicity_model:
-        classify(TOXICITY, model, [])
+    def load_classifier(self) -> None:
+        """So that a model which cannot be loaded pauses the run before a call is paid for."""
+        if self.checks.toxicity_model:
+            classify(TOXICITY, self.checks.toxicity_model, [])
 
 
 def save_checks(run: Run, findings: Mapping[CounterNarrative, Findings | None]) -> None:
     """`run` made the findings, on each text's wording as it is given."""
+    sources = CheckedInputs.of(run).sources
     TextCheck.objects.bulk_create(
         (
             TextCheck(
@@ -78,7 +71,7 @@ def save_checks(run: Run, findings: Mapping[CounterNarrative, Findings | None]) 
                 run=run,
                 wording=text.text,
                 findings=asdict(found),
-                sources_digest=digest(passages_in(run, text.claim_id)),
+                sources_digest=digest(sources.get(text.claim_id, [])),
                 rehearsal=is_dry(run),
             )
             for text, found in findings.items()
@@ -94,7 +87,8 @@ def is_dry(run: Run) -> bool:
 
 def checking_demand(run: Run, claim_ids: Sequence[int], texts_each: int) -> Demand:
     """For so many texts on each entry of `claim_ids`."""
-    sourced = [passages for pk in claim_ids if (passages := passages_in(run, pk))]
+    sources = CheckedInputs.of(run).sources
+    sourced = [passages for pk in claim_ids if (passages := sources.get(pk))]
     if not sourced:
         return Demand(CHECKER.name, 0, 0, 0)
     read = fmean(tokens_in("".join(each.text for each in own)[:CHECKER_ROOM]) for own in sourced)

@@ -1,20 +1,27 @@
-"""Fields that several launch forms share."""
+"""Options that several kinds of run share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 from django import forms
 from django.contrib.auth import get_user_model
+from django.db.models import QuerySet
 
-from agents.models import PostSet
+from agents.checks.classifiers import DEFAULT_MODELS, TOXICITY
+from agents.checks.gates import CheckedInputs, Checks
+from agents.models import PostSet, Run
+from agents.permissions import ADD_STUDY, SENSITIVE
 from agents.pretrained import names_folder
-from agents.runs.forms import LaunchForm
+from agents.runs.forms import Flag, LaunchForm
+from agents.runs.jobs import JOBS
+from agents.runs.launch import Setup
+from agents.runs.next_steps import NextStep, admin_url, button
 from annotation.errors import InputError
-from annotation.models import Study
+from annotation.models import Study, Topic
 from annotation.models.studies import MAX_ANNOTATORS
 from annotation.studies.life_cycle import unused_slug
 
-SENSITIVE = "agents.view_sensitive"
+CHECK_FIELDS = ["check_facts", "toxicity", "max_toxicity"]
 
 
 class ModelNameField(forms.CharField):
@@ -23,23 +30,29 @@ class ModelNameField(forms.CharField):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(max_length=300, **kwargs)
 
-    @staticmethod
-    def check_allowed(name: str, user_id: int | None) -> None:
-        """Loading a checkpoint can run code that it holds."""
-        superusers = get_user_model().objects.filter(is_superuser=True)
-        if name and names_folder(name) and not superusers.filter(pk=user_id or 0).exists():
-            raise InputError("Only a superuser can load a model from a folder on the server.")
+
+def check_model_name(form: LaunchForm, name: str, setup: Setup) -> None:
+    """Loading a checkpoint can run code that it holds."""
+    if form.from_command or not (name and names_folder(name)):
+        return
+    if not get_user_model().objects.filter(is_superuser=True, pk=setup.user_id or 0).exists():
+        raise InputError("Only a superuser can load a model from a folder on the server.")
 
 
 class PostsForm(LaunchForm):
     """Starts a run on a file of posts."""
 
     permissions: ClassVar[Sequence[str]] = (SENSITIVE,)
+    flags = {"posts": Flag("--posts", help="default: the topic's latest import")}
+
     posts = forms.ModelChoiceField(PostSet.objects.none(), empty_label=None)
 
     def prepare(self) -> dict[str, Any]:
         if not self.topic.post_sets.exists():
-            raise InputError(f"{self.topic} has no posts yet. Upload some on its pipeline page.")
+            raise InputError(
+                f"{self.topic} has no posts yet. Upload some on its pipeline page, or with: "
+                "cnstudy import_posts"
+            )
         self.limit_choices(posts=self.topic.post_sets.all())
         return {}
 
@@ -48,7 +61,16 @@ class StudyForm(LaunchForm):
     """Starts a run that drafts a study from another run."""
 
     needs_parent = True
-    permissions = ("annotation.add_study",)
+    permissions = (ADD_STUDY,)
+    flags = {
+        "name": None,
+        "slug": Flag("slug"),
+        "annotators": Flag("--annotators", required=True, default=None, help=None),
+        "allocation": Flag("--allocation", choices=Study.Allocation.values),
+        "approve": Flag(
+            "--approve", action="store_true", help="accept the texts unread, and open the study"
+        ),
+    }
 
     name = forms.CharField(max_length=200, label="Study name")
     annotators = forms.IntegerField(initial=2, min_value=1, max_value=MAX_ANNOTATORS)
@@ -58,12 +80,95 @@ class StudyForm(LaunchForm):
         help_text="You can change these in the draft, before anyone sees it.",
     )
 
-    def study(self) -> Study:
-        data = self.cleaned_data
-        return Study(
-            name=data["name"],
-            slug=unused_slug(data["name"]),
-            annotator_count=data["annotators"],
-            allocation=data["allocation"],
-            seed=data["seed"],
-        )
+    @property
+    def approve(self) -> bool:
+        return self.cleaned_data.get("approve", False)
+
+
+def described_study(data: Mapping[str, Any], seed: int) -> Study:
+    """Unsaved, from a StudyForm's options. A page gives its name, and a command its slug."""
+    return Study(
+        name=data.get("name") or data["slug"],
+        slug=data["slug"] if "slug" in data else unused_slug(data["name"]),
+        annotator_count=data["annotators"],
+        allocation=data["allocation"],
+        seed=seed,
+    )
+
+
+class ChecksForm(LaunchForm):
+    """Starts a run that checks its texts."""
+
+    flags = {
+        "check_facts": Flag("--no-facts"),
+        "toxicity": Flag("--toxicity", metavar="MODEL"),
+        "max_toxicity": Flag("--max-toxicity", default=None),
+    }
+
+    check_facts = forms.BooleanField(
+        initial=True,
+        required=False,
+        label="Check facts",
+        help_text="Against each claim's sources, at one call a text. It skips a claim with none.",
+    )
+    toxicity = ModelNameField(
+        required=False,
+        label="Toxicity model",
+        help_text=(
+            f"Type {DEFAULT_MODELS[TOXICITY]} for the paper's Detoxify model, which runs on this "
+            "machine. Empty leaves toxicity unchecked."
+        ),
+    )
+    max_toxicity = forms.FloatField(
+        initial=Checks.max_toxicity,
+        required=False,
+        min_value=0,
+        max_value=1,
+        label="Toxicity threshold",
+        help_text="A text that scores higher, on a scale from 0 to 1, fails.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in CHECK_FIELDS:
+            self.fields[name] = self.fields.pop(name)
+
+    def checks(self, setup: Setup) -> Checks:
+        facts, model, threshold = (self.cleaned_data[name] for name in CHECK_FIELDS)
+        # A folder that a run of this topic has used was named by someone who may.
+        earlier = _checks_of(self.topic.runs.all()) if model and names_folder(model) else ()
+        if all(checks.toxicity_model != model for checks in earlier):
+            check_model_name(self, model, setup)
+        return Checks(facts, model, Checks.max_toxicity if threshold is None else threshold)
+
+
+def check_values(run: Run) -> dict[str, Any]:
+    """The values of a ChecksForm's fields that would repeat the run's checks."""
+    inputs = CheckedInputs.of(run)
+    if "checks" not in inputs.model_fields_set:
+        return {}
+    return {"check_facts": inputs.checks.facts, **_toxicity_values(inputs.checks)}
+
+
+def usual_toxicity(topic: Topic) -> dict[str, Any]:
+    """The form's values for toxicity, as the topic's latest finished run that checked had them."""
+    latest = next(_checks_of(topic.runs.filter(status=Run.Status.DONE)), None)
+    return _toxicity_values(latest) if latest else {}
+
+
+def _toxicity_values(checks: Checks) -> dict[str, Any]:
+    return {"toxicity": checks.toxicity_model, "max_toxicity": checks.max_toxicity}
+
+
+def _checks_of(runs: QuerySet[Run]) -> Iterator[Checks]:
+    """The latest first. Inputs can be large, so each run's are loaded only when it is reached."""
+    kinds = [kind for kind, job in JOBS.items() if issubclass(job.inputs, CheckedInputs)]
+    for run in runs.filter(kind__in=kinds).defer("inputs", "results"):
+        if "checks" in (inputs := CheckedInputs.of(run)).model_fields_set:
+            yield inputs.checks
+
+
+def upload_posts_button(topic: Topic) -> NextStep:
+    """For a topic that lacks the posts which a PostsForm needs."""
+    address = admin_url("upload_posts", topic=topic.slug)
+    return button("Upload posts", address, SENSITIVE, "agents.add_postset")

@@ -1,27 +1,35 @@
-"""A panel as a run keeps it."""
+"""A panel and its KPIs, as a run keeps them."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from collections.abc import Iterable, Sequence
 from statistics import fmean
-from typing import Any
 
-from agents.kinds.personas.roles import reader_fields
 from agents.models import Persona
-from agents.roles.materials import Reader
+from agents.roles.materials import Quality, Reader
+from agents.roles.reader import reader_fields
 from agents.runs.workload import tokens_in
+from annotation.models import Kpi
 
 
-def stored_readers(personas: Iterable[Persona]) -> list[dict[str, Any]]:
+def readers_of(personas: Iterable[Persona]) -> list[Reader]:
     """Without their held-out posts."""
     return [
-        asdict(Reader(each.pseudonym, each.summary, each.own_posts, each.contrasting_posts))
+        Reader(each.pseudonym, each.summary, each.own_posts, each.contrasting_posts)
         for each in personas
     ]
 
 
-def readers_in(inputs: Mapping[str, Any]) -> list[Reader]:
-    return [Reader(**reader) for reader in inputs["readers"]]
-
-
 def typical_tokens(readers: Iterable[Reader]) -> int:
     return round(fmean(tokens_in(*map(str, reader_fields(each).values())) for each in readers))
+
+
+def quality_of(kpi: Kpi) -> Quality:
+    return Quality(kpi.slug, kpi.name, kpi.definition)
+
+
+def distinct_names(qualities: Sequence[Quality]) -> dict[str, str]:
+    """By slug. No two are the same, since figures go by name."""
+    names = [each.name for each in qualities]
+    return {
+        each.slug: f"{each.name} ({each.slug})" if names.count(each.name) > 1 else each.name
+        for each in qualities
+    }

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Mapping
 
 from agents.loop.plan import Plan
-from agents.roles.crew import Crew, Stalled, scope_of
+from agents.roles.crew import Crew, require_enough, scope_of
 from agents.roles.materials import KpiRating, Memory, Reader, Score
 from agents.roles.refining.evaluator import rating_question
 
@@ -26,16 +26,11 @@ def rate(
         question = rating_question(reader, plan.qualities, claim, text, memory)
         return crew.ask(question, step, seat(plan, reader))
 
-    answers = zip(plan.readers, crew.each(ask, plan.readers), strict=True)
-    ratings = {reader.pseudonym: by_kpi for reader, by_kpi in answers if by_kpi is not None}
-    needed = plan.rules.ratings_needed(len(plan.readers))
-    if len(ratings) < needed:
-        raise Stalled(
-            scope_of(step, "evaluator"),
-            f"Only {len(ratings)} of {len(plan.readers)} evaluators gave a valid rating; "
-            f"a mean needs {needed}.",
-        )
-    return ratings
+    answers = crew.each(ask, plan.readers)
+    scope, share = scope_of(step, "evaluator"), plan.rules.min_valid_share
+    require_enough(answers, scope, "evaluators gave a valid rating", share)
+    answered = zip(plan.readers, answers, strict=True)
+    return {reader.pseudonym: by_kpi for reader, by_kpi in answered if by_kpi is not None}
 
 
 def score(ratings: Ratings, slug: str) -> Score:

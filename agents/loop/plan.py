@@ -1,9 +1,8 @@
 """Everything that a refinement is told at launch, apart from each generator's brief."""
 
-import math
 from dataclasses import dataclass, field
-from typing import Any
 
+from agents.roles.crew import VALID_SHARE
 from agents.roles.materials import Quality, Reader
 
 
@@ -15,11 +14,7 @@ class Rules:
     manager_memory: int = 5
     # Fresh texts from each of the first prompt and the best. Zero skips the confirmation.
     confirmation_texts: int = 10
-    # With a smaller share of the panel, a mean would speak for another audience.
-    min_valid_share: float = 2 / 3
-
-    def ratings_needed(self, panel_size: int) -> int:
-        return max(1, math.ceil(round(self.min_valid_share * panel_size, 9)))
+    min_valid_share: float = VALID_SHARE
 
     def most_calls(self, panel_size: int) -> int:
         """For one generator that never stops early, where every reply is valid."""
@@ -35,15 +30,6 @@ class Plan:
     rules: Rules
     # They never see an iteration, so no rewrite can have been fitted to them.
     held_out: list[Reader] = field(default_factory=list)
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Plan":
-        return cls(
-            [Quality(**quality) for quality in stored["qualities"]],
-            [Reader(**reader) for reader in stored["readers"]],
-            Rules(**stored["rules"]),
-            [Reader(**reader) for reader in stored.get("held_out", [])],
-        )
 
     @property
     def confirmers(self) -> list[Reader]:

@@ -5,22 +5,25 @@ import threading
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, ClassVar
+from typing import Any
 
 from django.core.management import CommandError
 from django.db import DatabaseError, connection, transaction
 from tqdm import tqdm
 
+from agents.management.flags import add_flags, assignments, given_form
 from agents.models import ModelProfile, Run
 from agents.runs import control, engine
 from agents.runs.cost.budget import Budget
 from agents.runs.cost.estimate import preview
 from agents.runs.cost.phrases import estimate_in_words
+from agents.runs.forms import LaunchForm
 from agents.runs.jobs import JOBS
 from agents.runs.launch import Setup
 from agents.runs.lease import Lease, claim
-from annotation.errors import InputError
 from annotation.management.base import DomainCommand, find
+from annotation.models import Study
+from annotation.studies.invites import invite_url
 
 
 class RunCommand(DomainCommand):
@@ -120,9 +123,9 @@ class ControlCommand(DomainCommand):
 
 
 class LaunchCommand(RunCommand):
-    """A kind adds its own arguments, and `create`."""
+    """Adds the models, budget and seed to a command's own arguments."""
 
-    kind: ClassVar[str]
+    kind: str
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         if roles := [role.name for role in JOBS[self.kind].roles]:
@@ -163,6 +166,24 @@ class LaunchCommand(RunCommand):
             self.started(run, options)
 
 
+class FormCommand(LaunchCommand):
+    """Takes the options of a launch form, and starts the run that the form would."""
+
+    form: type[LaunchForm]
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        self.kind = self.form.kind
+        add_flags(parser, self.form)
+        super().add_arguments(parser)
+
+    def create(self, setup: Setup, options: dict[str, Any]) -> Run:
+        return given_form(self.form, options).create(setup)
+
+    def started(self, run: Run, options: dict[str, Any]) -> None:
+        if "approve" in options:
+            announce_study(self, options, finished=options["foreground"])
+
+
 def add_budget_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--budget", type=float, metavar="USD", help="for the whole run")
     parser.add_argument("--budget-calls", type=int, metavar="N", help="for the whole run")
@@ -173,9 +194,13 @@ def role_profiles(choices: list[str] | None) -> dict[str, ModelProfile]:
     return {role: find(ModelProfile.objects.all(), "name", name) for role, name in pairs}
 
 
-def assignments(flag: str, form: str, values: list[str] | None) -> Iterator[tuple[str, str]]:
-    for value in values or []:
-        left, _, right = value.partition("=")
-        if not right:
-            raise InputError(f"{flag} takes {form}, and {value!r} is not that.")
-        yield left, right
+def announce_study(command: DomainCommand, options: dict[str, Any], finished: bool) -> None:
+    """The invite links of a study that is open, or else how to get them."""
+    slug = options["slug"]
+    if not options["approve"]:
+        command.note("Once the texts are ready, review them on the study's page in the admin.")
+    elif not finished:
+        command.note(f"When the run is done, get the links with: cnstudy open_study {slug}")
+    else:
+        for participant in Study.objects.get(slug=slug).participants.all():
+            command.stdout.write(invite_url(participant))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from agents.kinds.fidelity.launch import require_no_leak
 from agents.material.handles import mask_handles, mask_post, refuse_handle
+from agents.material.sampling import require_no_leak
 from agents.models import Panel, Persona
 from annotation.errors import InputError, validate
 from annotation.models import Topic

@@ -10,8 +10,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from pydantic import AfterValidator, Field
 
-from agents.kinds.fidelity.launch import require_no_leak
 from agents.material.handles import mask_handles, refuse_handle
+from agents.material.sampling import require_no_leak
 from agents.models import Panel, Persona
 from annotation.access.members import make_founder
 from annotation.errors import InputError

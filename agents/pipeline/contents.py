@@ -1,31 +1,14 @@
 """What topics hold, read in the same few queries however many topics there are."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
 
-from django.db.models import Case, Count, Exists, F, JSONField, OuterRef, Q, When
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from agents.models import Cluster, Panel, PostSet, Run
+from agents.models import Panel, PostSet, Run
+from agents.runs.jobs import JOBS
+from agents.runs.stages import StageSpec, TopicContents
 from annotation.allocation.material import replies
 from annotation.models import Assignment, Claim, Participant, Study, Topic
-
-
-@dataclass
-class TopicContents:
-    topic: Topic
-    claims: int = 0
-    # By status. Those written for one study are left out.
-    texts: Counter[str] = field(default_factory=Counter)
-    # The latest first, each with `undecided` and `decided` (it has such clusters), and a safety
-    # run with its `classifiers`.
-    runs: list[Any] = field(default_factory=list)
-    # Each with `answered`: it has answers that count.
-    studies: list[Any] = field(default_factory=list)
-    # Those with personas, each with `size` and `testable` (the personas with held-out posts).
-    panels: list[Any] = field(default_factory=list)
-    post_sets: list[PostSet] = field(default_factory=list)
 
 
 def contents_of(topics: Sequence[Topic]) -> list[TopicContents]:
@@ -55,14 +38,14 @@ def contents_of(topics: Sequence[Topic]) -> list[TopicContents]:
     return list(held.values())
 
 
-def _runs() -> Any:
+def stage_specs() -> list[StageSpec]:
+    specs = (spec for job in JOBS.values() for spec in job.stages)
+    return sorted(specs, key=lambda spec: spec.place)
+
+
+def _runs() -> QuerySet[Run]:
     big = [f"{of}{name}" for of in ("", "parent__") for name in ("inputs", "results")]
-    clusters = Cluster.objects.filter(run=OuterRef("pk"))
     runs = Run.objects.select_related("parent__parent").defer(*big)
-    return runs.annotate(
-        undecided=Exists(clusters.filter(status=Cluster.Status.UNDECIDED)),
-        decided=Exists(clusters.exclude(status=Cluster.Status.UNDECIDED)),
-        classifiers=Case(
-            When(kind="safety", then=F("inputs__classifiers")), output_field=JSONField()
-        ),
-    )
+    for spec in stage_specs():
+        runs = runs.annotate(**spec.annotations)
+    return runs

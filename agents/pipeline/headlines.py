@@ -3,11 +3,6 @@
 from itertools import chain
 from typing import NamedTuple
 
-from agents.kinds.calibration import document as calibration
-from agents.kinds.refinement import document as refinement
-from agents.kinds.safety import report as safety
-from agents.kinds.simulation import report as simulation
-from agents.kinds.themes import document as themes
 from agents.models import Run
 from agents.runs.jobs import JOBS
 from agents.runs.reports.report import run_report
@@ -22,15 +17,6 @@ from annotation.reports.study_report import (
     study_report,
 )
 
-# These kinds' figures and tables take long to make, so their sentences are made alone.
-FINDINGS = {
-    "calibration": calibration.findings,
-    "refinement": refinement.findings,
-    "themes": themes.findings,
-    "safety": safety.findings,
-    "simulation": simulation.findings,
-}
-
 
 class Headline(NamedTuple):
     sentences: tuple[str, ...]
@@ -39,12 +25,12 @@ class Headline(NamedTuple):
 
 def run_headline(run: Run) -> Headline:
     """Of a run that is done."""
-    report = run_report(run)
+    job, report = JOBS[run.kind], run_report(run)
     warnings = tuple(report["warnings"])
-    if run.kind in FINDINGS:
-        return Headline(FINDINGS[run.kind](run, report), warnings)
+    if job.findings:
+        return Headline(job.findings(run, report), warnings)
     with figures_from(no_figure):
-        document = JOBS[run.kind].document(run, report)
+        document = job.document(run, report)
     return Headline(document.summary, (*warnings, *document.warnings))
 
 

@@ -1,5 +1,6 @@
 """How roles reach a model: through a journal, with a few attempts at a valid reply."""
 
+import math
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
@@ -13,6 +14,8 @@ from agents.roles.prompts import TEMPLATES
 from agents.roles.replies import InvalidReply, Schema, read_json
 
 ATTEMPTS = 3
+# With fewer valid replies, a result would speak for other personas or items than those asked.
+VALID_SHARE = 2 / 3
 
 Answer = TypeVar("Answer")
 Item = TypeVar("Item")
@@ -34,6 +37,16 @@ class Stalled(Exception):
         self.scope = scope
         # With those of the work beside it that stalled too.
         self.scopes = [scope]
+
+
+def require_enough(
+    answers: Sequence[object], scope: str, outcome: str, share: float = VALID_SHARE
+) -> None:
+    """Stalls where too many answers are None. `outcome` follows "Only 3 of 9"."""
+    valid = sum(answer is not None for answer in answers)
+    needed = min(len(answers), max(1, math.ceil(round(share * len(answers), 9))))
+    if valid < needed:
+        raise Stalled(scope, f"Only {valid} of {len(answers)} {outcome}; the run needs {needed}.")
 
 
 def worst(errors: Sequence[BaseException]) -> BaseException:

@@ -11,6 +11,7 @@ from agents.models import Run
 from agents.providers.base import ProviderError
 from agents.roles.crew import Crew, Stalled
 from agents.runs.calls.journal import CallJournal, Interrupted
+from agents.runs.inputs import Inputs
 from agents.runs.jobs import JOBS
 from agents.runs.lease import Lease, LeaseLost
 from analysis.phrases import some_of
@@ -25,7 +26,7 @@ def work(lease: Lease, go_on: Callable[[Run], bool] = lambda run: False) -> bool
     run = Run.objects.get(pk=lease.run_id)
     try:
         with lease.kept_alive(), closing(CallJournal(run, lease, stopping)) as journal:
-            templates = run.inputs.get("templates", {})
+            templates = Inputs.of(run).templates
             crew = Crew(journal, templates, run.seed, journal.concurrency, run.retry_rounds)
             while more := JOBS[run.kind].step(run, crew, lease):
                 if not go_on(run) or stopping.is_set():

@@ -1,9 +1,10 @@
 """What every launch form shares: the models, the budget and the seed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from django import forms
+from django.db.models import Model
 from django.forms import BoundField
 from django.http import QueryDict
 from django.utils.datastructures import MultiValueDict
@@ -18,6 +19,19 @@ from annotation.admin.forms import StyledForm
 from annotation.models import Topic
 
 Group = tuple[str, list[BoundField], bool]
+
+
+class Flag:
+    """How a command takes an option, where its field alone does not say. See `LaunchForm.flags`."""
+
+    def __init__(
+        self, name: str, *, per_kpi: bool = False, prefilled: bool = False, **argparse: Any
+    ) -> None:
+        self.name, self.argparse = name, argparse
+        # It is given as KPI=VALUE, and sets the field `OPTION_KPI`.
+        self.per_kpi = per_kpi
+        # Left out, it has the value from `prepare`, as rows do, and not the field's own initial.
+        self.prefilled = prefilled
 
 
 def role_model_field(role: Role) -> forms.Field:
@@ -50,7 +64,7 @@ class BudgetFields(StyledForm, forms.Form):
 
 
 class LaunchForm(BudgetFields):
-    """A kind adds its own fields, and `create`. The shared page shows the estimate."""
+    """A kind adds a field for each option, and `create`. The API and commands use the same."""
 
     kind: ClassVar[str]
     # The page's title, where that is not the kind's label.
@@ -60,6 +74,16 @@ class LaunchForm(BudgetFields):
     permissions: ClassVar[Sequence[str]] = ()
     # Where set, the page needs `?parent=ID`, and takes its topic from that run.
     needs_parent: ClassVar[bool] = False
+    # A template to show above the estimate, with `form`.
+    above_estimate: ClassVar[str] = ""
+
+    # A field `most_pairs` is the flag `--most-pairs`, unless it has an entry here or in a base
+    # class. None leaves it out of commands, and a name with no field is for commands alone.
+    flags: ClassVar[Mapping[str, Flag | None]] = {}
+    # The field whose row gives a command its topic, in place of `--topic`.
+    topic_field: ClassVar[str] = ""
+    # Whoever runs a command has a shell, and may name the server's files.
+    from_command = False
 
     model = forms.ModelChoiceField(
         ModelProfile.objects.all(),
@@ -142,3 +166,8 @@ def shared_values(run: Run) -> dict[str, Any]:
         "budget_calls": run.budget_calls,
         **{f"model_{row.role}": row.profile_id for row in run.role_models.all()},
     }
+
+
+def naming_field(model: type[Model]) -> str:
+    """The field by which commands and the API name a row that a form offers."""
+    return next((name for name in ("slug", "key", "name") if hasattr(model, name)), "pk")

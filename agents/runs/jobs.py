@@ -4,17 +4,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from django.urls import reverse
-from django.utils.http import urlencode
 from django.utils.module_loading import import_string
 
 from agents.kinds import KINDS
-from agents.models import Run
+from agents.models import Call, Run
 from agents.roles.crew import Crew
 from agents.roles.role import Role
+from agents.runs.inputs import Inputs
 from agents.runs.lease import Lease
+from agents.runs.next_steps import NextStep
+from agents.runs.stages import StageSpec
 from agents.runs.workload import Workload
 from analysis.document import Document
+from analysis.old_paths import keep_old_names
 from annotation.tables.writing import Rows
 
 if TYPE_CHECKING:
@@ -36,19 +38,6 @@ class Export:
 
 
 @dataclass(frozen=True)
-class NextStep:
-    """A button on a run's page."""
-
-    label: str
-    url: str
-    _: KW_ONLY
-    # A sentence to show above the buttons.
-    note: str = ""
-    post: bool = False
-    permissions: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
 class Job:
     # Does one short piece of work and saves it under the lease. False once none is left.
     step: Callable[[Run, Crew, Lease], bool]
@@ -56,6 +45,10 @@ class Job:
     progress: Callable[[Run], tuple[int, int]]
     _: KW_ONLY
     label: str = "Run"
+    # What `launch` is given, and `Run.inputs` keeps.
+    inputs: type[Inputs] = Inputs
+    # What a topic must have beside a model, by the names in `material.starters`.
+    needs: Sequence[str] = ()
     # With none, the run has no model.
     roles: Sequence[Role] = ()
     # Its result is a verdict on its model, so even a new address counts as a change of model.
@@ -66,11 +59,16 @@ class Job:
     report: Callable[[Run], Report] = lambda run: {}
     # Made from the whole JSON report. The report's warnings and the usage are added to it.
     document: Callable[[Run, Report], Document] = lambda run, report: Document((), (), ())
+    # The document's summary alone, for a kind whose figures and tables take long to make.
+    findings: Callable[[Run, Report], tuple[str, ...]] | None = None
     # By the name of the file, without its ending.
     exports: Mapping[str, Export] = field(default_factory=dict)
     # Buttons for its own runs, and for the runs of other kinds that it can follow.
     next_steps: Callable[[Run], Sequence[NextStep]] = lambda run: ()
     offers: Callable[[Run], Sequence[NextStep]] = lambda run: ()
+    # Its rows on a topic's pipeline page.
+    stages: Sequence[StageSpec] = ()
+    # Its options, for the admin, the API and commands alike.
     form: "type[LaunchForm] | None" = None
     # In place of `form`, where a run of this kind may either stand alone or follow another.
     follow_up_form: "type[LaunchForm] | None" = None
@@ -78,9 +76,15 @@ class Job:
     clone: Callable[[Run], dict[str, Any]] | None = None
     # Further admin pages, under the runs' address. `<int:pk>` in a route gives the view its run.
     pages: "Sequence[Page]" = ()
+    # The same, under the topics' address.
+    topic_pages: "Sequence[Page]" = ()
     # Shown on the run's page below its report, with `run` and what `context` gives.
     template: str = ""
     context: Callable[[Run], dict[str, Any]] = lambda run: {}
+    # Both are given the run's id, under the lock on its row: the first with calls that it may
+    # still change, and the second with the key of a saved call that has been found invalid.
+    before_saving: Callable[[int, Sequence[Call]], None] = lambda run_id, calls: None
+    after_rejecting: Callable[[int, str], None] = lambda run_id, key: None
 
     def form_after(self, parent: Run | None) -> "type[LaunchForm] | None":
         return (parent and self.follow_up_form) or self.form
@@ -100,7 +104,4 @@ class _Jobs(Mapping[str, Job]):
 JOBS: Mapping[str, Job] = _Jobs()
 
 
-def launch_url(kind: str, **query: Any) -> str:
-    """The launch form. It takes `topic` (a slug), `parent` (a run's id) and its fields' values."""
-    address = reverse("admin:run_launch", args=[kind])
-    return f"{address}?{urlencode(query, doseq=True)}" if query else address
+keep_old_names(__name__)

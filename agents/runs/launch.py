@@ -9,6 +9,7 @@ from django.db import transaction
 from agents.models import ModelProfile, Run
 from agents.runs.control import create_run
 from agents.runs.cost.budget import Budget, set_budget
+from agents.runs.inputs import Inputs
 from agents.runs.jobs import JOBS, Job
 from agents.runs.snapshot.role_models import simplest_choice, snapshot
 from agents.runs.snapshot.templates import current_templates
@@ -33,21 +34,22 @@ def launch(
     kind: str,
     topic: Topic,
     setup: Setup,
-    inputs: Mapping[str, Any],
+    inputs: Inputs | Mapping[str, Any],
     *,
     parent: Run | None = None,
     study: Study | None = None,
 ) -> Run:
     """Save a queued run, with a copy of its roles' prompts. `control.nudge` then starts it.
 
-    Any `inputs["templates"]` stand in place of the current ones, as where a run must write with
+    Any `templates` in the inputs stand in place of the current ones, as where a run must write with
     the prompts of its parent.
     """
     job = JOBS[kind]
     _check_models(job, setup)
     profile, role_profiles = simplest_choice(job, setup.profile, setup.role_profiles)
+    stored = inputs.model_dump(mode="json") if isinstance(inputs, Inputs) else inputs
     templates, versions = current_templates(job.roles)
-    for name, text in inputs.get("templates", {}).items():
+    for name, text in Inputs.model_validate(stored).templates.items():
         if text != templates.get(name):
             templates[name] = text
             versions.pop(name, None)
@@ -59,7 +61,7 @@ def launch(
         study=study,
         seed=setup.seed,
         created_by_id=setup.user_id,
-        inputs={**inputs, "templates": templates, "template_versions": versions},
+        inputs={**stored, "templates": templates, "template_versions": versions},
     )
     for role, own in role_profiles.items():
         if own != profile:

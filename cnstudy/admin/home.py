@@ -5,9 +5,9 @@ from typing import Any
 from django.http import HttpRequest
 
 from agents.models import Run
-from agents.pipeline.contents import TopicContents, contents_of
-from agents.pipeline.stage import RUNNING
+from agents.pipeline.contents import contents_of
 from agents.pipeline.stages import stages_from
+from agents.runs.stages import RUNNING, TopicContents
 from annotation.access.scope import permitted
 from annotation.models import Study, Topic
 from cnstudy.admin.notices import notices_for

@@ -5,11 +5,8 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from agents.runs.forms import LaunchForm
+from agents.runs.forms import LaunchForm, naming_field
 from annotation.errors import InputError
-
-# The field by which the API names a row that a form offers.
-_NAMING = ("slug", "key", "name")
 
 
 def filled_in(form: LaunchForm, options: dict[str, Any]) -> QueryDict:
@@ -42,7 +39,7 @@ def _takes_many(field: forms.Field) -> bool:
 
 def _row_value(field: Any, name: object) -> object:
     rows = field.queryset
-    naming = next((each for each in _NAMING if hasattr(rows.model, each)), "pk")
+    naming = naming_field(rows.model)
     known = {str(getattr(row, naming)): field.prepare_value(row) for row in rows}
     if str(name) not in known:
         kind = rows.model._meta.verbose_name

@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from agents.admin.starters import detour
-from agents.material.starters import MODEL, PANEL, RHETORIC
+from agents.material.starters import MODEL
 from agents.models import ModelProfile, Run
 from agents.runs.control import nudge
 from agents.runs.cost.estimate import preview
@@ -20,9 +20,6 @@ from agents.runs.jobs import JOBS
 from annotation.access.scope import permitted
 from annotation.admin.pages import ask_for_topic, chosen_topic, enter_topic, posted, show
 from annotation.errors import InputError
-
-# What a kind cannot be launched without, beside a model.
-NEEDS = {"pilot": [RHETORIC], "refinement": [RHETORIC, PANEL]}
 
 
 def new_refinement(request: HttpRequest) -> HttpResponse:
@@ -48,7 +45,7 @@ def launch_page(request: HttpRequest, kind: str) -> HttpResponse:
     enter_topic(request, topic)
     if not request.user.has_perms(form_class.permissions):
         raise PermissionDenied
-    if job.roles and (page := detour(request, topic, [MODEL, *NEEDS.get(kind, ())])):
+    if job.roles and (page := detour(request, topic, [MODEL, *job.needs])):
         return page
     if job.roles and not ModelProfile.objects.exists():
         messages.warning(request, f"{job.label} needs a model. Add one first.")

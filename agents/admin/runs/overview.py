@@ -12,10 +12,11 @@ from django_htmx.http import HttpResponseClientRefresh
 from agents.admin.runs.controls import CONTROL_PAGES
 from agents.admin.runs.launch import launch_page, new_refinement
 from agents.admin.runs.prompts import PROMPT_PAGES
-from agents.admin.sensitive import SENSITIVE
 from agents.models import Run
+from agents.permissions import SENSITIVE
 from agents.runs.cost.money import dollars
-from agents.runs.jobs import JOBS, Report, launch_url
+from agents.runs.jobs import JOBS, Report
+from agents.runs.next_steps import launch_url
 from agents.runs.reports.exports import export_table
 from agents.runs.reports.figures import page_document
 from agents.runs.reports.report import run_report, run_state

@@ -1,73 +1,22 @@
 """Calibration as a kind of run."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
-from django import forms
 from django.urls import reverse
 
-from agents.kinds.calibration import comparing, document, launch, report, steps
-from agents.kinds.calibration.judge import JUDGE
-from agents.kinds.calibration.people import judged_studies
+from agents.kinds.calibration import launch, report, steps
+from agents.kinds.calibration.form import CalibrationForm, cloned_values
+from agents.kinds.calibration.inputs import CalibrationInputs
+from agents.kinds.calibration.presentation import comparing, document
+from agents.kinds.calibration.roles import JUDGE
 from agents.kinds.calibration.validity import is_simulated, why_not_real
-from agents.models import Panel, Run
-from agents.runs.forms import LaunchForm
-from agents.runs.jobs import Export, Job, NextStep, launch_url
-from agents.runs.launch import Setup
+from agents.models import Run
+from agents.permissions import ADD_RUN, VIEW_STUDY
+from agents.runs.jobs import Export, Job
+from agents.runs.next_steps import NextStep, launch_button, launch_url
+from agents.runs.stages import Stage, StageSpec, TopicContents
 from analysis.evaluation.calibration import terms
 from annotation.admin.pages import Page
-from annotation.errors import InputError
-from annotation.models import Study
-
-ADD_RUN = "agents.add_run"
-
-
-class CalibrationForm(LaunchForm):
-    kind = launch.KIND
-    permissions = ("annotation.view_study",)
-    intro = (
-        "Each persona scores pairs that people have judged, in both orders, and chooses between "
-        "them. The report says for each KPI whether the panel, with this model, can be trusted. "
-        "The model sees the claims and replies, and nothing about any annotator."
-    )
-    field_order = ["study", "panel", "model"]
-
-    study = forms.ModelChoiceField(
-        Study.objects.none(),
-        empty_label=None,
-        help_text="One in which annotators share pairs also shows how far they agree themselves.",
-    )
-    panel = forms.ModelChoiceField(Panel.objects.none(), empty_label=None)
-    max_pairs = forms.IntegerField(
-        initial=launch.DEFAULT_PAIRS,
-        min_value=1,
-        max_value=launch.MOST_PAIRS,
-        label="Most pairs to judge",
-        help_text=(
-            "A sample drawn by the seed, shared pairs first. Each costs two calls a persona. A "
-            f"verdict needs {terms.FEWEST_PAIRS} for each KPI, and often 200."
-        ),
-    )
-
-    def prepare(self) -> dict[str, Any]:
-        studies, panels = judged_studies(self.topic), self.topic.panels.all()
-        if not studies.exists():
-            raise InputError(
-                f"Calibration needs a study that people have judged, and {self.topic} has none."
-            )
-        if not panels.exists():
-            raise InputError(f"Calibration needs a panel of personas, and {self.topic} has none.")
-        self.limit_choices(study=studies, panel=panels)
-        return {}
-
-    def create(self, setup: Setup) -> Run:
-        data = self.cleaned_data
-        return launch.launch_calibration(data["study"], data["panel"], setup, data["max_pairs"])
-
-
-def _clone(run: Run) -> dict[str, Any]:
-    inputs = run.inputs
-    return {"study": run.study_id, "panel": inputs["panel_id"], "max_pairs": inputs["max_pairs"]}
 
 
 def _next_steps(run: Run) -> list[NextStep]:
@@ -80,7 +29,7 @@ def _next_steps(run: Run) -> list[NextStep]:
         compare = NextStep("Try another panel or model", url, permissions=[ADD_RUN])
     if why_not_real(run):
         return [compare]
-    chosen = {"panel": run.inputs["panel_id"], "model": run.profile_id}
+    chosen = {"panel": CalibrationInputs.of(run).panel_id, "model": run.profile_id}
     url = launch_url(Run.Kind.REFINEMENT, topic=run.topic.slug, **chosen)
     return [NextStep("Refine with this panel", url, permissions=[ADD_RUN]), compare]
 
@@ -100,15 +49,27 @@ def _verdicts(run: Run) -> list[report.Row]:
     return [row | {flag: int(row[flag]) for flag in ("real", "current")} for row in rows]
 
 
+def _stage(contents: TopicContents) -> Stage:
+    about = "A panel judges the pairs that people judged, to show whether it can be trusted."
+    stage = Stage("Calibration", about, runs=contents.runs_of(launch.KIND), optional=True)
+    return stage.needs(
+        "a panel, and a study with judgments",
+        bool(contents.panels) and any(study.answered for study in contents.studies),
+        launch_button("Calibrate a panel", launch.KIND, VIEW_STUDY, topic=contents.topic.slug),
+    )
+
+
 JOB = Job(
     steps.step,
     steps.progress,
     label="Calibration",
+    inputs=CalibrationInputs,
     roles=(JUDGE,),
     tests_its_model=True,
     estimate=launch.estimate,
     report=report.report,
     document=document.document,
+    findings=document.findings,
     exports={
         "verdicts": _export("Verdicts", (*terms.VERDICT_COLUMNS, "real", "current"), _verdicts),
         "measures": _export(
@@ -121,8 +82,9 @@ JOB = Job(
         "ratings": _export("Ratings", report.RATING_COLUMNS, report.rating_rows),
     },
     next_steps=_next_steps,
+    stages=(StageSpec(60, _stage),),
     form=CalibrationForm,
-    clone=_clone,
+    clone=cloned_values,
     pages=[
         Page(
             "<int:pk>/calibrations/", comparing.side_by_side, "run_calibrations", "agents.view_run"

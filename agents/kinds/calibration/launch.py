@@ -1,20 +1,20 @@
 """Turn a researcher's choices into a calibration, with a copy of all that the panel will see."""
 
 import hashlib
-from dataclasses import asdict
+from dataclasses import astuple
 from statistics import fmean
-from typing import Any
 
-from agents.kinds.calibration.judge import JUDGE, REASON_WORDS
+from agents.kinds.calibration.inputs import CalibrationInputs, SampledPair, Wording
 from agents.kinds.calibration.people import Texts, annotators_by_pair
-from agents.kinds.readers import readers_in, stored_readers, typical_tokens
+from agents.kinds.calibration.roles import JUDGE, REASON_WORDS
+from agents.kinds.readers import quality_of, readers_of, typical_tokens
 from agents.models import Panel, Run
-from agents.roles.materials import Quality
+from agents.roles.materials import Reader
 from agents.roles.replies import one_line
 from agents.runs.launch import Setup, launch
 from agents.runs.workload import Demand, Workload, tokens_for, tokens_in
 from annotation.errors import InputError
-from annotation.models import Claim, CounterNarrative, Kpi, Study
+from annotation.models import Claim, CounterNarrative, Study
 from annotation.studies.life_cycle import is_rehearsal, paired_texts
 
 KIND = "calibration"
@@ -42,48 +42,39 @@ def launch_calibration(
             f"The study {study.name} holds placeholder texts from a rehearsal, so a real model "
             "would be paid to judge nothing. Choose another study."
         )
-    inputs = {
-        "panel": str(panel),
-        "panel_id": panel.pk,
-        "readers": readers,
-        "qualities": [quality_of(asked.kpi) for asked in study.questions.select_related("kpi")],
-        "max_pairs": max_pairs,
-        **_sample(study, max_pairs, setup.seed),
-    }
+    pairs, available, unusable = _sample(study, max_pairs, setup.seed)
+    inputs = CalibrationInputs(
+        panel=str(panel),
+        panel_id=panel.pk,
+        readers=readers,
+        qualities=[quality_of(asked.kpi) for asked in study.questions.select_related("kpi")],
+        max_pairs=max_pairs,
+        pairs=pairs,
+        pairs_available=available,
+        pairs_unusable=unusable,
+    )
     return launch(KIND, study.topic, setup, inputs, study=study)
 
 
-def guiding_readers(panel: Panel) -> list[dict[str, Any]]:
+def guiding_readers(panel: Panel) -> list[Reader]:
     """Those whose mean a refinement climbs. Held-out personas only confirm its gain."""
-    return stored_readers(panel.personas.filter(held_out=False))
-
-
-def quality_of(kpi: Kpi) -> dict[str, str]:
-    return asdict(Quality(kpi.slug, kpi.name, kpi.definition))
-
-
-def calls_planned(run: Run) -> int:
-    return 2 * len(run.inputs["pairs"]) * len(run.inputs["readers"])
+    return readers_of(panel.personas.filter(held_out=False))
 
 
 def estimate(run: Run) -> Workload:
-    inputs = run.inputs
-    pairs, qualities = inputs["pairs"], inputs["qualities"]
-    prompt = tokens_in(*(inputs["templates"][name] for name in JUDGE.templates))
-    prompt += tokens_in(*(part for quality in qualities for part in quality.values()))
-    prompt += typical_tokens(readers_in(inputs))
-    prompt += round(fmean(tokens_in(*wordings(pair)) for pair in pairs))
+    inputs = CalibrationInputs.of(run)
+    pairs, qualities = inputs.pairs, inputs.qualities
+    prompt = tokens_in(*(inputs.templates[name] for name in JUDGE.templates))
+    prompt += tokens_in(*(part for quality in qualities for part in astuple(quality)))
+    prompt += typical_tokens(inputs.readers)
+    prompt += round(fmean(tokens_in(*pair.wordings) for pair in pairs))
     reply = len(qualities) * (tokens_for(REASON_WORDS) + ENTRY_TOKENS)
-    demand = Demand(JUDGE.name, calls_planned(run), prompt, reply)
+    demand = Demand(JUDGE.name, inputs.calls_planned, prompt, reply)
     return Workload([demand], longest_chain=max(len(pairs) // PAIRS_A_STEP, 1))
 
 
-def wordings(pair: dict[str, Any]) -> list[str]:
-    """Of the claim, the first text and the second."""
-    return [pair[part]["text"] for part in ("claim", "first", "second")]
-
-
-def _sample(study: Study, size: int, seed: int) -> dict[str, Any]:
+def _sample(study: Study, size: int, seed: int) -> tuple[list[SampledPair], int, int]:
+    """The sample, how many pairs it was drawn from, and how many could not be shown."""
     annotators = annotators_by_pair(study)
     if not annotators:
         raise InputError(
@@ -105,16 +96,10 @@ def _sample(study: Study, size: int, seed: int) -> dict[str, Any]:
         return annotators[pair] < 2, hashlib.sha256(repr(names).encode()).digest()
 
     sample = [(texts[one], texts[other]) for one, other in sorted(pairs, key=turn)[:size]]
-    return {
-        "pairs": [
-            {"claim": _copy(first.claim), "first": _copy(first), "second": _copy(second)}
-            for first, second in sample
-        ],
-        "pairs_available": len(pairs),
-        "pairs_unusable": len(annotators) - len(pairs),
-    }
+    copies = [SampledPair(_copy(one.claim), _copy(one), _copy(other)) for one, other in sample]
+    return copies, len(pairs), len(annotators) - len(pairs)
 
 
-def _copy(row: Claim | CounterNarrative) -> dict[str, Any]:
+def _copy(row: Claim | CounterNarrative) -> Wording:
     # On one line, so that no text can pose as the line of the other.
-    return {"id": row.pk, "key": row.key, "text": one_line(row.text)}
+    return Wording(row.pk, row.key, one_line(row.text))

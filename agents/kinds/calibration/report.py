@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from agents.kinds.calibration.inputs import CalibrationInputs, Wording, kpi_names
 from agents.kinds.calibration.people import choices_on
 from agents.kinds.calibration.validity import (
     changes_since,
@@ -11,7 +12,6 @@ from agents.kinds.calibration.validity import (
     redefined_kpis,
     why_not_real,
 )
-from agents.kinds.refinement.follow_up.generators import kpi_names
 from agents.models import Run
 from agents.runs.jobs import Report
 from analysis.evaluation.calibration.terms import CLAIMS_TO_CLUSTER
@@ -43,10 +43,10 @@ def report(run: Run) -> Report:
     from analysis.evaluation.calibration.measures import calibration
     from analysis.results import as_json
 
-    inputs, choices = run.inputs, _choices(run)
+    inputs, choices = CalibrationInputs.of(run), _choices(run)
     pairs = _pair_table(run, choices)
     found = as_json(calibration(pairs, list(kpi_names(run))))
-    panel = run.topic.panels.filter(pk=inputs["panel_id"]).first()
+    panel = run.topic.panels.filter(pk=inputs.panel_id).first()
     changes, redefined = changes_since(run, panel, run.profile), redefined_kpis(run)
     for row in found["verdicts"]:
         row |= _validity(run, current=not changes and row["kpi"] not in redefined)
@@ -56,11 +56,11 @@ def report(run: Run) -> Report:
     return found | {
         "study": run.study.slug if run.study else None,
         "simulated": is_simulated(run),
-        "panel": inputs["panel"],
-        "n_personas": len(inputs["readers"]),
+        "panel": inputs.panel,
+        "n_personas": len(inputs.readers),
         "n_annotators": int(choices["annotator"].nunique()),
-        "n_pairs": len(inputs["pairs"]),
-        "pairs_available": inputs["pairs_available"],
+        "n_pairs": len(inputs.pairs),
+        "pairs_available": inputs.pairs_available,
         "changed_since": changes,
         "warnings": [*_validity_warnings(run, changes), *_data_warnings(run, choices, pairs)],
     }
@@ -86,42 +86,43 @@ def pair_rows(run: Run) -> list[Row]:
 
 def rating_rows(run: Run) -> Iterator[Row]:
     """With the sides as they were shown."""
-    pairs, readers = run.inputs["pairs"], run.inputs["readers"]
+    inputs = CalibrationInputs.of(run)
     stored = run.pair_ratings.values_list(
         "pair", "persona", "swapped", "kpi_slug", "left_score", "right_score", "left_chosen"
     )
     for number, persona, swapped, kpi, left_score, right_score, left_chosen in stored:
-        pair = pairs[number - 1]
+        pair = inputs.pairs[number - 1]
+        left, right = (pair.second, pair.first) if swapped else (pair.first, pair.second)
         yield {
-            "persona": readers[persona - 1]["pseudonym"],
-            "claim": pair["claim"]["key"],
+            "persona": inputs.readers[persona - 1].pseudonym,
+            "claim": pair.claim.key,
             "kpi": kpi,
-            "left": pair["second" if swapped else "first"]["key"],
-            "right": pair["first" if swapped else "second"]["key"],
+            "left": left.key,
+            "right": right.key,
             "left_score": left_score,
             "right_score": right_score,
             "left_chosen": None if left_chosen is None else int(left_chosen),
         }
 
 
-def _texts(run: Run) -> dict[int, tuple[str, Row]]:
+def _texts(run: Run) -> dict[int, tuple[str, Wording]]:
     """By id: the key of its claim, and its own key and wording, all as they were at the launch."""
     return {
-        pair[side]["id"]: (pair["claim"]["key"], pair[side])
-        for pair in run.inputs["pairs"]
-        for side in ("first", "second")
+        text.id: (pair.claim.key, text)
+        for pair in CalibrationInputs.of(run).pairs
+        for text in (pair.first, pair.second)
     }
 
 
 def _choices(run: Run) -> "pd.DataFrame":
     import pandas as pd
 
-    sample = {(pair["first"]["id"], pair["second"]["id"]) for pair in run.inputs["pairs"]}
+    sample = {(pair.first.id, pair.second.id) for pair in CalibrationInputs.of(run).pairs}
     texts, rows = _texts(run), []
     choices = choices_on(run.study, sample) if run.study else []
     for who, kpi, left, right, preference, kind in choices:
         (claim, one), (_, other) = texts[left], texts[right]
-        rows.append((who, claim, kpi, one["key"], other["key"], LEFT_CHOSEN[preference], kind))
+        rows.append((who, claim, kpi, one.key, other.key, LEFT_CHOSEN[preference], kind))
     return pd.DataFrame(rows, columns=CHOICE_COLUMNS)
 
 
@@ -130,7 +131,7 @@ def _pair_table(run: Run, choices: "pd.DataFrame") -> "pd.DataFrame":
 
     from analysis.evaluation.calibration.pairs import pair_table as join
 
-    lengths = {(claim, text["key"]): len(text["text"]) for claim, text in _texts(run).values()}
+    lengths = {(claim, text.key): len(text.text) for claim, text in _texts(run).values()}
     return join(choices, pd.DataFrame(rating_rows(run), columns=RATING_COLUMNS), lengths)
 
 
@@ -160,18 +161,18 @@ def _validity_warnings(run: Run, changes: list[str]) -> Iterator[str]:
 
 
 def _data_warnings(run: Run, choices: "pd.DataFrame", pairs: "pd.DataFrame") -> Iterator[str]:
-    inputs = run.inputs
-    if unusable := inputs["pairs_unusable"]:
+    inputs = CalibrationInputs.of(run)
+    if unusable := inputs.pairs_unusable:
         yield (
             f"Left out of the sample: {count(unusable, 'judged pair')} with a text that has no "
             "wording or was withdrawn."
         )
-    if missing := run.pair_ratings.filter(left_chosen=None).count() // len(inputs["qualities"]):
+    if missing := run.pair_ratings.filter(left_chosen=None).count() // len(inputs.qualities):
         yield (
             f"{count(missing, 'judgment')} by the panel had no valid reply. A persona counts on a "
             "pair only where it answered in both orders."
         )
-    lost = len(inputs["pairs"]) - len(pairs.drop_duplicates(["claim", "first", "second"]))
+    lost = len(inputs.pairs) - len(pairs.drop_duplicates(["claim", "first", "second"]))
     if lost and run.study and run.status == Run.Status.DONE:
         yield (
             f"Left out of every figure: {count(lost, 'sampled pair')} whose annotators have since "

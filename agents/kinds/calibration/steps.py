@@ -5,12 +5,11 @@ from itertools import product
 
 from django.db.models import Max
 
-from agents.kinds.calibration.judge import JUDGE, Comparison, pair_question
-from agents.kinds.calibration.launch import PAIRS_A_STEP, calls_planned, wordings
-from agents.kinds.readers import readers_in
+from agents.kinds.calibration.inputs import CalibrationInputs
+from agents.kinds.calibration.launch import PAIRS_A_STEP
+from agents.kinds.calibration.roles import JUDGE, Comparison, pair_question
 from agents.models import PairRating, Run
-from agents.roles.crew import Crew, Stalled, scope_of
-from agents.roles.materials import Quality
+from agents.roles.crew import Crew, require_enough, scope_of
 from agents.runs.lease import Lease
 
 # A pair, a persona, and whether the texts are swapped.
@@ -18,8 +17,8 @@ Showing = tuple[int, int, bool]
 
 
 def step(run: Run, crew: Crew, lease: Lease) -> bool:
-    pairs, readers = run.inputs["pairs"], readers_in(run.inputs)
-    qualities = [Quality(**quality) for quality in run.inputs["qualities"]]
+    inputs = CalibrationInputs.of(run)
+    pairs, readers, qualities = inputs.pairs, inputs.readers, inputs.qualities
     done = _pairs_done(run)
     # The last step takes the remainder too: alone, one refused pair would stall the run for good.
     last = len(pairs) if len(pairs) - done < 2 * PAIRS_A_STEP else done + PAIRS_A_STEP
@@ -28,7 +27,7 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
 
     def ask(showing: Showing) -> dict[str, Comparison] | None:
         pair, persona, swapped = showing
-        claim, first, second = wordings(pairs[pair - 1])
+        claim, first, second = pairs[pair - 1].wordings
         sides = (second, first) if swapped else (first, second)
         question = pair_question(readers[persona - 1], qualities, claim, *sides)
         return crew.ask(question, name, f"pair-{pair}/persona-{persona}/order-{1 + swapped}")
@@ -36,13 +35,8 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
     # In random order, so that a model which drifts favours neither of a pair's orders.
     turns = random.Random(f"{run.seed}/{name}").sample(showings, len(showings))
     answers = dict(zip(turns, crew.each(ask, turns), strict=True))
-    valid = sum(answer is not None for answer in answers.values())
-    if 3 * valid < 2 * len(answers):
-        raise Stalled(
-            scope_of(name, JUDGE.name),
-            f"Only {valid} of {len(answers)} judgments of pairs {done + 1} to {last} were valid, "
-            "and two thirds are needed.",
-        )
+    outcome = f"judgments of pairs {done + 1} to {last} were valid"
+    require_enough(list(answers.values()), scope_of(name, JUDGE.name), outcome)
     ratings = [
         _rating(run, showing, quality.slug, answers[showing])
         for showing in showings
@@ -54,7 +48,8 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
 
 
 def progress(run: Run) -> tuple[int, int]:
-    total, saved = calls_planned(run), 2 * _pairs_done(run) * len(run.inputs["readers"])
+    inputs = CalibrationInputs.of(run)
+    total, saved = inputs.calls_planned, 2 * _pairs_done(run) * len(inputs.readers)
     return max(saved, min(run.calls.filter(problem="").count(), total)), total
 
 

@@ -1,11 +1,14 @@
 """A verdict belongs to a panel, a model and a KPI as they were. Whether it still holds for them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import asdict
-from typing import Any
 
-from agents.kinds.calibration.launch import guiding_readers, quality_of
+from agents.kinds.calibration.inputs import CalibrationInputs
+from agents.kinds.calibration.launch import guiding_readers
+from agents.kinds.readers import quality_of
 from agents.models import ModelProfile, Panel, Run
+from agents.roles.materials import Reader
+from agents.runs.inputs import Inputs
 
 # Replies can differ with any of these. Two hosts can serve different weights under one id.
 MODEL_SETTINGS = ("provider", "model_id", "base_url", "temperature")
@@ -16,7 +19,7 @@ def is_simulated(run: Run) -> bool:
 
 
 def has_edited_prompt(run: Run) -> bool:
-    return any(run.inputs["template_versions"].values())
+    return any(Inputs.of(run).template_versions.values())
 
 
 def why_not_real(run: Run) -> str:
@@ -40,13 +43,15 @@ def has_model(run: Run, profile: ModelProfile) -> bool:
 
 
 def has_personas(run: Run, panel: Panel) -> bool:
-    return _as_told(run.inputs["readers"]) == _as_told(guiding_readers(panel))
+    return _as_told(CalibrationInputs.of(run).readers) == _as_told(guiding_readers(panel))
 
 
 def redefined_kpis(run: Run) -> list[str]:
     """Their slugs."""
     current = [quality_of(kpi) for kpi in run.topic.kpis.all()]
-    return [quality["slug"] for quality in run.inputs["qualities"] if quality not in current]
+    return [
+        quality.slug for quality in CalibrationInputs.of(run).qualities if quality not in current
+    ]
 
 
 def changes_since(run: Run, panel: Panel | None, profile: ModelProfile | None) -> list[str]:
@@ -61,8 +66,6 @@ def changes_since(run: Run, panel: Panel | None, profile: ModelProfile | None) -
     return changes
 
 
-def _as_told(readers: Iterable[Mapping[str, Any]]) -> list[tuple[Any, ...]]:
+def _as_told(readers: Iterable[Reader]) -> list[tuple[str, list[str], list[str]]]:
     """No model sees a pseudonym or the panel's order."""
-    return sorted(
-        (each["summary"], each["own_posts"], each["contrasting_posts"]) for each in readers
-    )
+    return sorted((each.summary, each.own_posts, each.contrasting_posts) for each in readers)

@@ -1,16 +1,20 @@
 """Claim extraction as a kind of run."""
 
-from typing import Any
-
+from django.db.models import Exists, OuterRef
 from django.urls import reverse
 
-from agents.kinds.claims import launch as extraction
-from agents.kinds.claims import report
-from agents.kinds.claims.drafter import DRAFTER
-from agents.kinds.claims.pages import ExtractionForm, review_page
-from agents.kinds.forms import SENSITIVE
-from agents.models import Run
-from agents.runs.jobs import Export, Job, NextStep, launch_url
+from agents.kinds.claims import launch, report, steps
+from agents.kinds.claims.form import ExtractionForm, cloned_values
+from agents.kinds.claims.inputs import ExtractionInputs
+from agents.kinds.claims.pages import review_page
+from agents.kinds.claims.roles import DRAFTER
+from agents.kinds.forms import upload_posts_button
+from agents.models import Cluster, Run
+from agents.permissions import SENSITIVE
+from agents.runs.jobs import Export, Job
+from agents.runs.next_steps import NextStep, admin_url, button, launch_button, launch_url
+from agents.runs.stages import Stage, StageSpec, TopicContents
+from analysis.phrases import count
 from annotation.admin.pages import Page
 
 ADD_CLAIM = "annotation.add_claim"
@@ -19,7 +23,7 @@ ADD_CLAIM = "annotation.add_claim"
 def _next_steps(run: Run) -> list[NextStep]:
     if run.status != Run.Status.DONE or not run.clusters.exists():
         return []
-    steps = [
+    buttons = [
         NextStep(
             "Review the claims",
             reverse("admin:run_claims", args=[run.pk]),
@@ -29,21 +33,54 @@ def _next_steps(run: Run) -> list[NextStep]:
     ]
     if run.clusters.exclude(claim=None).exists():
         pilot = launch_url("pilot", topic=run.topic.slug)
-        steps.append(NextStep("Generate pilot texts", pilot, permissions=["agents.add_run"]))
-    return steps
+        buttons.append(NextStep("Generate pilot texts", pilot, permissions=["agents.add_run"]))
+    return buttons
 
 
-def _clone(run: Run) -> dict[str, Any]:
-    options = {name: run.inputs[name] for name in vars(extraction.Options())}
-    return options | {"posts": run.inputs["post_set"]}
+def _stage(contents: TopicContents) -> Stage:
+    topic = contents.topic
+    stage = Stage(
+        "Claims",
+        "The statements to answer: extracted from posts, or written by you.",
+        [count(contents.claims, "claim")],
+        contents.runs_of(launch.KIND),
+        finished=bool(contents.claims),
+    )
+    if (run := stage.latest_done) and run.undecided:
+        stage.awaits_review = not run.decided
+        review = reverse("admin:run_claims", args=[run.pk])
+        stage.actions.append(button("Review the claims", review, SENSITIVE, ADD_CLAIM))
+    if contents.post_sets:
+        stage.facts.append(count(sum(each.size for each in contents.post_sets), "post"))
+        stage.actions.append(
+            launch_button("Extract claims", launch.KIND, SENSITIVE, topic=topic.slug)
+        )
+    stage.actions += [
+        button("Import claims", admin_url("import_claims", topic=topic.slug), ADD_CLAIM),
+        button("Write a claim", admin_url("annotation_claim_add", topic=topic.pk), ADD_CLAIM),
+        upload_posts_button(topic),
+    ]
+    return stage
+
+
+_clusters = Cluster.objects.filter(run=OuterRef("pk"))
+STAGE = StageSpec(
+    10,
+    _stage,
+    annotations={
+        "undecided": Exists(_clusters.filter(status=Cluster.Status.UNDECIDED)),
+        "decided": Exists(_clusters.exclude(status=Cluster.Status.UNDECIDED)),
+    },
+)
 
 
 JOB = Job(
-    extraction.step,
-    extraction.progress,
+    steps.step,
+    steps.progress,
     label="Claim extraction",
+    inputs=ExtractionInputs,
     roles=(DRAFTER,),
-    estimate=extraction.estimate,
+    estimate=launch.estimate,
     report=report.report,
     document=report.document,
     exports={
@@ -51,7 +88,8 @@ JOB = Job(
         "posts": Export("Posts by cluster", report.POST_COLUMNS, report.post_rows, sensitive=True),
     },
     next_steps=_next_steps,
+    stages=(STAGE,),
     form=ExtractionForm,
-    clone=_clone,
+    clone=cloned_values,
     pages=[Page("<int:pk>/claims/", review_page, "run_claims", ADD_CLAIM)],
 )

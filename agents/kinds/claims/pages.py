@@ -1,4 +1,4 @@
-"""The form that starts a claim extraction, and the page on which its drafts are reviewed."""
+"""The page on which a claim extraction's drafts are reviewed."""
 
 from typing import Any
 
@@ -10,12 +10,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.text import Truncator
 
-from agents.kinds.claims.launch import KIND, Options, launch_extraction, typical_posts
+from agents.kinds.claims.launch import KIND, typical_posts
 from agents.kinds.claims.report import map_figure
 from agents.kinds.claims.review import Decision, decide, is_settled, status_of
-from agents.kinds.forms import SENSITIVE, ModelNameField, PostsForm
 from agents.models import Cluster, Run
-from agents.runs.launch import Setup
+from agents.permissions import SENSITIVE
 from analysis.phrases import count
 from annotation.admin.pages import posted, show
 from annotation.errors import InputError
@@ -24,47 +23,6 @@ Status = Cluster.Status
 MERGE = "merge-"
 # Django takes a thousand fields in one form. A merge menu lists the first page, the largest.
 CLUSTERS_A_PAGE = 100
-
-
-class ExtractionForm(PostsForm):
-    kind = KIND
-    intro = (
-        "Posts that say much the same are clustered on this machine. The model then sees each "
-        "cluster's ten most typical posts, and drafts a claim for you to accept, edit or merge."
-    )
-
-    most_claims = forms.IntegerField(
-        initial=Options.most_claims,
-        min_value=1,
-        label="Most claims to draft",
-        help_text="One call each, for the largest clusters.",
-    )
-    min_size = forms.IntegerField(
-        required=False,
-        min_value=2,
-        label="Smallest cluster",
-        help_text="In posts. Leave empty for one post in 200, and at least 5.",
-    )
-    join_from = forms.FloatField(
-        initial=Options.join_from,
-        min_value=0.01,
-        max_value=1,
-        label="Join clusters this alike",
-        help_text="Raise it if clusters mix claims, and lower it if many repeat one. 1 joins none.",
-    )
-    embedding_model = ModelNameField(
-        initial=Options.embedding_model,
-        help_text="For sentence-transformers: a hub name or folder. The default reads English.",
-    )
-
-    def folded(self) -> dict[str, list[str]]:
-        return {"Clustering": ["min_size", "join_from", "embedding_model"], **super().folded()}
-
-    def create(self, setup: Setup) -> Run:
-        data = self.cleaned_data
-        ModelNameField.check_allowed(data["embedding_model"], setup.user_id)
-        options = Options(**{name: data[name] for name in vars(Options())})
-        return launch_extraction(data["posts"], setup, options)
 
 
 class ClusterForm(forms.Form):

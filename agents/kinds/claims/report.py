@@ -6,6 +6,7 @@ Posts and their keywords, which can be names, are for the review page alone.
 from collections.abc import Iterator
 from typing import Any
 
+from agents.kinds.claims.inputs import ExtractionInputs
 from agents.kinds.claims.launch import different_posts
 from agents.kinds.claims.review import status_of
 from agents.models import Cluster, ClusterMap, Run
@@ -20,7 +21,6 @@ CLUSTER_COLUMNS = (
     *("wording", "status", "merged_into", "claim"),
 )
 POST_COLUMNS = ("cluster", "text")
-SETTINGS = ("posts", "different", "min_size", "join_from", "most_claims")
 
 
 def cluster_rows(run: Run) -> list[dict[str, Any]]:
@@ -53,11 +53,21 @@ def post_rows(run: Run) -> Iterator[dict[str, Any]]:
 
 def report(run: Run) -> Report:
     rows = cluster_rows(run)
-    found = {name: run.inputs[name] for name in (*SETTINGS, "embedding_model")}
+    inputs = ExtractionInputs.of(run)
     clustered = ClusterMap.objects.filter(run=run).exists()
-    outside = run.inputs["different"] - sum(row["size"] for row in rows) if clustered else None
+    outside = inputs.different - sum(row["size"] for row in rows) if clustered else None
     warnings = _warnings(run, rows) if clustered else ["The posts are not clustered yet."]
-    return found | {"unclustered": outside, "clusters": rows, "warnings": warnings}
+    return {
+        "posts": inputs.posts,
+        "different": inputs.different,
+        "min_size": inputs.min_size,
+        "join_from": inputs.join_from,
+        "most_claims": inputs.most_claims,
+        "embedding_model": inputs.embedding_model,
+        "unclustered": outside,
+        "clusters": rows,
+        "warnings": warnings,
+    }
 
 
 def map_figure(run: Run) -> Figure | None:
@@ -116,20 +126,20 @@ def _decision(row: t.Row) -> str:
 
 
 def _warnings(run: Run, rows: list[dict[str, Any]]) -> list[str]:
-    inputs, warnings = run.inputs, []
+    inputs, warnings = ExtractionInputs.of(run), []
     if not rows:
         warnings.append(
-            f"No {inputs['min_size']:,} posts stand apart from the rest as a group. They may all "
+            f"No {inputs.min_size:,} posts stand apart from the rest as a group. They may all "
             "make one claim, or share none. Try a smaller cluster size, or more posts."
         )
-    if inputs["different"] > MOST_FITTED:
+    if inputs.different > MOST_FITTED:
         warnings.append(
             f"Clusters were found in a random {MOST_FITTED:,} of the posts. Each of the others "
             "joined the cluster of the nearest of those, if it lay close enough."
         )
-    if (undrafted := len(rows) - inputs["most_claims"]) > 0:
+    if (undrafted := len(rows) - inputs.most_claims) > 0:
         warnings.append(
-            f"Claims are drafted for the {inputs['most_claims']} largest clusters. You can write "
+            f"Claims are drafted for the {inputs.most_claims} largest clusters. You can write "
             f"those of the other {undrafted} yourself."
         )
     failed = run.clusters.filter(asked=True, draft="").values_list("number", flat=True)

@@ -1,151 +1,52 @@
 """The fidelity test as a kind of run."""
 
-from typing import Any
-
-from django import forms
-
-from agents.kinds.fidelity import launch as fidelity
-from agents.kinds.forms import SENSITIVE
-from agents.kinds.personas.roles import ATTRIBUTOR
-from agents.models import Panel, Run
-from agents.runs.forms import LaunchForm
-from agents.runs.jobs import Export, Job, NextStep, Report, launch_url
-from agents.runs.launch import Setup
-from analysis.document import Document, Figure, Section
-from analysis.phrases import MISSING, count, number, percent, some_of
-from analysis.rendering import tabulating as t
-from annotation.errors import InputError
-
-ANSWER_COLUMNS = ("persona", "post", "own", "said_own")
-
-
-class FidelityForm(LaunchForm):
-    kind = fidelity.KIND
-    permissions = (SENSITIVE,)
-    intro = (
-        "Each persona sees held-out posts, one a call, half by its own author and half by the "
-        "panel's others. It says whether its author wrote each."
-    )
-
-    panel = forms.ModelChoiceField(Panel.objects.none(), empty_label=None)
-    posts_each = forms.IntegerField(
-        initial=fidelity.POSTS_EACH,
-        min_value=1,
-        label="Own posts for each persona",
-        help_text="It sees as many by others. Fewer are used where fewer were held out.",
-    )
-
-    def prepare(self) -> dict[str, Any]:
-        if not (panels := fidelity.testable_panels(self.topic)):
-            raise InputError(
-                f"No panel of {self.topic} has held-out posts to test on. Build one from posts."
-            )
-        self.limit_choices(panel=panels)
-        return {"panel": panels.last()}
-
-    def create(self, setup: Setup) -> Run:
-        data = self.cleaned_data
-        return fidelity.launch_fidelity(data["panel"], setup, data["posts_each"])
-
-
-def _answers(run: Run) -> list[dict[str, Any]]:
-    return [
-        {
-            "persona": run.inputs["readers"][answer.persona - 1]["pseudonym"],
-            "post": answer.number,
-            "own": int(answer.own),
-            "said_own": None if answer.said_own is None else int(answer.said_own),
-        }
-        for answer in run.attributions.all()
-    ]
-
-
-def _report(run: Run) -> Report:
-    import pandas as pd
-
-    from analysis.evaluation.fidelity import fidelity as measure
-    from analysis.results import as_json
-
-    inputs = run.inputs
-    found = as_json(measure(pd.DataFrame(_answers(run), columns=ANSWER_COLUMNS)))
-    if inputs["untested"]:
-        found["warnings"].append(f"Not tested, for want of posts: {some_of(inputs['untested'])}.")
-    if inputs["invented"]:
-        found["warnings"].append(
-            "These personas are invented, so the test shows that they differ from each other, "
-            "and not that they resemble anyone."
-        )
-    return {"panel": inputs["panel"], **found}
-
-
-def _document(run: Run, report: Report) -> Document:
-    from analysis.rendering.figures import Estimate, dot_plot
-
-    [overall], rows = report["fidelity"], report["fidelity_by_persona"]
-    if not overall["n"]:
-        return Document((), (), ())
-    estimates = [
-        Estimate(row["persona"], *(t.or_nan(row[k]) for k in ("accuracy", "chance", "low", "high")))
-        for row in rows
-    ]
-    plot = dot_plot({report["panel"]: estimates}, measure="Accuracy", rows="Persona", limits=(0, 1))
-    table = t.table(
-        "Accuracy and F1",
-        [overall | {"persona": "All"}, *rows],
-        t.text("Persona", "persona"),
-        t.whole("Posts", "n"),
-        t.share("Accuracy", "accuracy"),
-        t.share("Chance", "chance"),
-        ("Wilson 95% interval", lambda row: _span(row["low"], row["high"]), True),
-        t.decimal("F1", "f1", 2),
-        t.share("Called its own", "said_own"),
-    )
-    method = (
-        "F1 takes the author's own posts as the positive class. A persona that calls every post "
-        "its own gets an F1 of 0.67, so read accuracy first. With ten posts, one persona's "
-        "accuracy is rough."
-    )
-    figure = Figure(plot, "Each persona's accuracy, with a 95% Wilson interval.")
-    section = Section("fidelity", "Fidelity", (method,), (figure,), (table,))
-    return Document(_findings(overall), (), (section,))
-
-
-def _span(low: float | None, high: float | None) -> str:
-    return MISSING if low is None or high is None else f"{percent(low)} to {percent(high)}"
-
-
-def _findings(overall: t.Row) -> tuple[str, ...]:
-    low, high, chance = overall["clustered_low"], overall["clustered_high"], overall["chance"]
-    if low is None or not t.is_significant(overall["p"]) or low <= chance <= high:
-        verdict = "That cannot be told from"
-    else:
-        verdict = f"That is {'above' if low > chance else 'below'}"
-    return (
-        f"Personas were right about {percent(overall['accuracy'])} of "
-        f"{count(overall['n'], 'held-out post')} (95% interval, clustered by persona: "
-        f"{_span(low, high)}), with an F1 of {number(t.or_nan(overall['f1']))}. "
-        f"{verdict} the {percent(chance)} of chance.",
-        "Knowing an author's posts does not show that a persona reacts to replies as they would.",
-    )
+from agents.kinds.fidelity import steps
+from agents.kinds.fidelity.form import FidelityForm, cloned_values
+from agents.kinds.fidelity.inputs import FidelityInputs
+from agents.kinds.fidelity.launch import (
+    KIND,
+    estimate,
+)
+from agents.kinds.fidelity.report import ANSWER_COLUMNS, answer_rows, document, report
+from agents.kinds.fidelity.roles import ATTRIBUTOR
+from agents.models import Run
+from agents.permissions import SENSITIVE
+from agents.runs.jobs import Export, Job
+from agents.runs.next_steps import NextStep, launch_button, launch_url
+from agents.runs.stages import Stage, StageSpec, TopicContents
 
 
 def _next_steps(run: Run) -> list[NextStep]:
     if run.status != Run.Status.DONE:
         return []
-    url = launch_url(Run.Kind.REFINEMENT, topic=run.topic.slug, panel=run.inputs["panel_id"])
+    url = launch_url(
+        Run.Kind.REFINEMENT, topic=run.topic.slug, panel=FidelityInputs.of(run).panel_id
+    )
     return [NextStep("Refine with this panel", url, permissions=["agents.add_run"])]
 
 
+def _stage(contents: TopicContents) -> Stage:
+    about = "Whether each persona knows its author's held-out posts."
+    stage = Stage("Fidelity", about, runs=contents.runs_of(KIND), optional=True)
+    return stage.needs(
+        "a panel with held-out posts",
+        any(panel.testable for panel in contents.panels),
+        launch_button("Test fidelity", KIND, SENSITIVE, topic=contents.topic.slug),
+    )
+
+
 JOB = Job(
-    fidelity.step,
-    fidelity.progress,
+    steps.step,
+    steps.progress,
     label="Fidelity test",
+    inputs=FidelityInputs,
     roles=(ATTRIBUTOR,),
-    estimate=fidelity.estimate,
-    report=_report,
-    document=_document,
-    exports={"answers": Export("Answers", ANSWER_COLUMNS, _answers)},
+    estimate=estimate,
+    report=report,
+    document=document,
+    exports={"answers": Export("Answers", ANSWER_COLUMNS, answer_rows)},
     next_steps=_next_steps,
+    stages=(StageSpec(50, _stage),),
     form=FidelityForm,
-    clone=lambda run: {"panel": run.inputs["panel_id"], "posts_each": run.inputs["posts_each"]},
+    clone=cloned_values,
 )

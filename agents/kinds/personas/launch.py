@@ -1,20 +1,14 @@
-"""Building a panel: hold out test posts, then have a model summarise each author from the rest."""
+"""Turn a researcher's choices into the building of a panel. Test posts are held out first."""
 
-from dataclasses import asdict
-
-from agents.kinds.personas.roles import PROFILER, SUMMARY_WORDS, profile_question
-from agents.kinds.personas.sampling import Material, Sizes, draw_material
-from agents.models import Panel, Persona, PostSet, Run
-from agents.roles.crew import Crew, Stalled, scope_of
+from agents.kinds.personas.inputs import BuildingInputs
+from agents.kinds.personas.roles import PROFILER, SUMMARY_WORDS
+from agents.material.sampling import Sizes, draw_material
+from agents.models import Panel, PostSet, Run
 from agents.runs.launch import Setup, launch
-from agents.runs.lease import Lease
 from agents.runs.workload import Demand, Workload, tokens_for, tokens_in
-from analysis.phrases import count
 from annotation.errors import InputError, validate
-from annotation.models import Topic
 
 KIND = "personas"
-STEP = "summaries"
 
 
 def launch_building(post_set: PostSet, setup: Setup, name: str, audience: str, sizes: Sizes) -> Run:
@@ -28,55 +22,20 @@ def launch_building(post_set: PostSet, setup: Setup, name: str, audience: str, s
     validate(Panel(topic=topic, name=name, audience=audience))
     posts = post_set.posts.values_list("author", "text").iterator()
     material, warnings = draw_material(posts, sizes, setup.seed)
-    inputs = {
-        "post_set": post_set.pk,
-        "name": name,
-        "audience": audience,
-        "subject": topic.name,
-        "sizes": asdict(sizes),
-        "material": list(map(asdict, material)),
-        "warnings": warnings,
-    }
+    inputs = BuildingInputs(
+        post_set=post_set.pk,
+        name=name,
+        audience=audience,
+        subject=topic.name,
+        sizes=sizes,
+        material=material,
+        warnings=warnings,
+    )
     return launch(KIND, topic, setup, inputs)
-
-
-def material_of(run: Run) -> list[Material]:
-    return [Material(**each) for each in run.inputs["material"]]
 
 
 def built_panel(run: Run) -> Panel | None:
     return Panel.objects.filter(built_by=run).first()
-
-
-def step(run: Run, crew: Crew, lease: Lease) -> bool:
-    """The panel appears whole or not at all, so that no run starts on half of one."""
-    if built_panel(run):
-        return False
-    material = material_of(run)
-
-    def summarise(place: int) -> str | None:
-        question = profile_question(run.inputs["subject"], material[place].summarised_posts)
-        return crew.ask(question, STEP, f"persona-{place + 1}")
-
-    summaries = crew.each(summarise, range(len(material)))
-    written = [(own, summary) for own, summary in zip(material, summaries, strict=True) if summary]
-    if 3 * len(written) < 2 * len(material):
-        raise Stalled(
-            scope_of(STEP, PROFILER.name),
-            f"Only {len(written)} of {count(len(material), 'author')} got a usable summary.",
-        )
-    with lease.fenced():
-        _save_panel(run, written)
-        missing = [own.pseudonym for own, made in zip(material, summaries, strict=True) if not made]
-        Run.objects.filter(pk=run.pk).update(results={"unsummarised": missing})
-    return False
-
-
-def progress(run: Run) -> tuple[int, int]:
-    total = len(run.inputs["material"])
-    if run.status == Run.Status.DONE:
-        return total, total
-    return min(run.calls.filter(problem="").count(), total), total
 
 
 def estimate(run: Run) -> Workload:
@@ -84,29 +43,6 @@ def estimate(run: Run) -> Workload:
     return Workload(
         [
             Demand(PROFILER.name, 1, prompt + tokens_in(*own.summarised_posts), summary)
-            for own in material_of(run)
+            for own in BuildingInputs.of(run).material
         ]
-    )
-
-
-def _save_panel(run: Run, written: list[tuple[Material, str]]) -> None:
-    topic = Topic.objects.select_for_update().get(pk=run.topic_id)
-    name = run.inputs["name"]
-    if topic.panels.filter(name=name).exists():
-        # Taken since the launch. The summaries are paid for, so they are kept.
-        name = f"{name[:180]} (run {run.pk})"
-    panel = topic.panels.create(
-        name=name, audience=run.inputs["audience"], built_by=run, rehearsal=run.is_rehearsal
-    )
-    Persona.objects.bulk_create(
-        Persona(
-            panel=panel,
-            pseudonym=own.pseudonym,
-            summary=summary,
-            own_posts=own.own_posts,
-            contrasting_posts=own.contrasting_posts,
-            held_out_posts=own.held_out_posts,
-            invented=False,
-        )
-        for own, summary in written
     )

@@ -4,9 +4,10 @@ from typing import Any
 
 from django import forms
 
+from agents.kinds.pilot.inputs import PilotInputs
 from agents.kinds.pilot.launch import KIND, default_claims, launch_pilot
 from agents.models import Run
-from agents.runs.forms import LaunchForm
+from agents.runs.forms import Flag, LaunchForm
 from agents.runs.launch import Setup
 from annotation.errors import InputError
 from annotation.models import Claim, Style, Technique
@@ -22,6 +23,11 @@ class PilotForm(LaunchForm):
         "limit. You review them before any annotator sees one."
     )
     permissions = ["annotation.add_counternarrative"]
+    flags = {
+        "claims": Flag("--claim", help="default: the pilot set, or else all"),
+        "techniques": Flag("--technique", help="default: all"),
+        "styles": Flag("--style", help="default: all"),
+    }
 
     claims = forms.ModelMultipleChoiceField(Claim.objects.none(), widget=Checkboxes)
     techniques = forms.ModelMultipleChoiceField(Technique.objects.none(), widget=Checkboxes)
@@ -40,4 +46,6 @@ class PilotForm(LaunchForm):
 
 
 def cloned_values(run: Run) -> dict[str, Any]:
-    return {axis: [entry["pk"] for entry in run.inputs[axis]] for axis in AXES}
+    return {
+        axis: [entry.pk for entry in entries] for axis, entries in PilotInputs.of(run).axes.items()
+    }

@@ -1,19 +1,11 @@
-"""The claims, techniques and styles of a pilot, as they were at launch."""
+"""A pilot's texts to write: one for each claim, technique and style."""
 
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+from agents.kinds.pilot.inputs import Entry, PilotInputs
 from agents.roles.materials import Brief
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A claim, technique or style: its row, its id in files, and what the generator is told."""
-
-    pk: int
-    key: str
-    wording: str
 
 
 @dataclass(frozen=True)
@@ -26,8 +18,8 @@ class Cell:
     brief: Brief
 
 
-def cells_of(inputs: dict[str, Any]) -> list[Cell]:
-    axes = ([Entry(**row) for row in inputs[axis]] for axis in ("claims", "techniques", "styles"))
+def cells_of(inputs: PilotInputs | dict[str, Any]) -> list[Cell]:
+    grid = PilotInputs.model_validate(inputs)
     return [
         Cell(
             f"text-{number}",
@@ -36,13 +28,13 @@ def cells_of(inputs: dict[str, Any]) -> list[Cell]:
             style,
             Brief(
                 claim.wording,
-                inputs["stance"],
+                grid.stance,
                 technique.wording,
                 style.wording,
-                inputs["max_words"],
+                grid.max_words,
                 target="",
-                sources=inputs.get("writer_sources", {}).get(str(claim.pk), ()),
+                sources=grid.writer_sources.get(claim.pk, ()),
             ),
         )
-        for number, (claim, technique, style) in enumerate(product(*axes), start=1)
+        for number, (claim, technique, style) in enumerate(product(*grid.axes.values()), start=1)
     ]

@@ -1,80 +1,23 @@
 """Pilot generation as a kind of run."""
 
-from collections import Counter
-from collections.abc import Iterator
-from statistics import fmean
-from typing import Any
-
 from django.urls import reverse
 
 from agents.kinds.pilot import steps
-from agents.kinds.pilot.form import AXES, PilotForm, cloned_values
-from agents.kinds.pilot.grid import cells_of
+from agents.kinds.pilot.form import PilotForm, cloned_values
+from agents.kinds.pilot.inputs import PilotInputs
+from agents.kinds.pilot.launch import KIND, estimate
+from agents.kinds.pilot.report import COLUMNS, document, report, text_rows
+from agents.material.starters import RHETORIC
 from agents.models import Run
-from agents.roles.generator import fixed_fields
+from agents.permissions import ADD_STUDY
 from agents.roles.prompts import GENERATOR
-from agents.runs.jobs import Export, Job, NextStep, Report
-from agents.runs.workload import Demand, Workload, tokens_for, tokens_in
-from analysis.document import Document
+from agents.runs.jobs import Export, Job
+from agents.runs.next_steps import NextStep, admin_url, button, launch_button
+from agents.runs.stages import Stage, StageSpec, TopicContents
 from analysis.phrases import count
-from annotation.models import CounterNarrative
+from annotation.models import CounterNarrative, Study
 
 Status = CounterNarrative.Status
-COLUMNS = ("claim", "id", "technique", "style", "text", "status", "edited", "as_written")
-
-
-def _workload(run: Run) -> Workload:
-    cells, templates = cells_of(run.inputs), run.inputs["templates"]
-    frame = tokens_in(
-        *(templates[f"generator.{part}"] for part in ("system", "user", "pilot_guidance"))
-    )
-    given = fmean(
-        tokens_in(cell.brief.claim, *map(str, fixed_fields(cell.brief).values())) for cell in cells
-    )
-    written = tokens_for(run.inputs["max_words"])
-    return Workload([Demand("generator", len(cells), frame + round(given), written)])
-
-
-def _texts(run: Run) -> Iterator[dict[str, Any]]:
-    rows = run.generations.select_related("text__claim", "text__technique", "text__style")
-    for generation in rows.order_by("pk"):
-        text = generation.text
-        yield {
-            "claim": text.claim.key,
-            "id": text.key,
-            "technique": text.technique.key if text.technique else "",
-            "style": text.style.key if text.style else "",
-            "text": text.text,
-            "status": text.status,
-            "edited": int(text.text != generation.written),
-            "as_written": generation.written,
-        }
-
-
-def _report(run: Run) -> Report:
-    rows = list(run.generations.values_list("text__status", "text__text", "written"))
-    statuses = Counter(status for status, _, _ in rows)
-    return {
-        "grid": {axis: [entry["key"] for entry in run.inputs[axis]] for axis in AXES},
-        "max_words": run.inputs["max_words"],
-        "texts": {
-            "written": len(rows),
-            **{status: statuses[status] for status in Status.values},
-            "edited": sum(text != written for _, text, written in rows),
-        },
-    }
-
-
-def _document(run: Run, report: Report) -> Document:
-    grid, texts = report["grid"], report["texts"]
-    sizes = ", ".join(count(len(grid[axis]), axis.removesuffix("s")) for axis in AXES)
-    summary = (
-        f"Written: {texts['written']:,} of {count(report['progress']['total'], 'text')} "
-        f"({sizes}), each of at most {report['max_words']} words.",
-        f"Awaiting review: {texts['pending']:,}. Approved: {texts['approved']:,}. "
-        f"Rejected: {texts['rejected']:,}. Edited by a researcher: {texts['edited']:,}.",
-    )
-    return Document(summary, (), ())
 
 
 def _next_steps(run: Run) -> list[NextStep]:
@@ -94,16 +37,55 @@ def _next_steps(run: Run) -> list[NextStep]:
     return []
 
 
+def _texts_stage(contents: TopicContents) -> Stage:
+    slug = contents.topic.slug
+    approved, pending = contents.texts[Status.APPROVED], contents.texts[Status.PENDING]
+    stage = Stage(
+        "Pilot texts",
+        "A reply for each technique and style, or replies of your own.",
+        [f"{count(approved, 'text')} approved"],
+        contents.runs_of(KIND),
+        finished=bool(approved),
+        awaits_review=bool(pending),
+        optional=True,
+    )
+    if pending:
+        stage.facts.append(f"{pending:,} awaiting review")
+        queue = admin_url("review_queue", topic=slug)
+        stage.actions.append(
+            button("Review the texts", queue, "annotation.change_counternarrative")
+        )
+    upload = admin_url("import_texts", topic=slug)
+    return stage.needs(
+        "claims",
+        bool(contents.claims),
+        launch_button("Generate texts", KIND, topic=slug),
+        button("Import texts", upload, "annotation.add_counternarrative"),
+    )
+
+
+def _study_stage(contents: TopicContents) -> Stage:
+    about = "People compare replies, to show which techniques and styles work."
+    studies = [study for study in contents.studies if study.kind != Study.Kind.VALIDATION]
+    stage = Stage("Pilot study", about, studies=studies, optional=True)
+    stage.finished = any(study.status == Study.Status.CLOSED for study in studies)
+    new = button("New study", admin_url("study_new", topic=contents.topic.slug), ADD_STUDY)
+    return stage.needs("approved texts", bool(contents.texts[Status.APPROVED]), new)
+
+
 JOB = Job(
     steps.step,
     steps.progress,
     label="Pilot texts",
+    inputs=PilotInputs,
+    needs=(RHETORIC,),
     roles=(GENERATOR,),
-    estimate=_workload,
-    report=_report,
-    document=_document,
-    exports={"texts": Export("Texts", COLUMNS, _texts)},
+    estimate=estimate,
+    report=report,
+    document=document,
+    exports={"texts": Export("Texts", COLUMNS, text_rows)},
     next_steps=_next_steps,
+    stages=(StageSpec(20, _texts_stage), StageSpec(30, _study_stage)),
     form=PilotForm,
     clone=cloned_values,
 )

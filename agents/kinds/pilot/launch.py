@@ -1,15 +1,18 @@
 """Turn a researcher's choices into a run that writes a pilot's texts."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from statistics import fmean
 
 from django.db.models import QuerySet
 
 from agents.checks.sources import writer_sources
-from agents.kinds.pilot.grid import Entry
+from agents.kinds.pilot.grid import cells_of
+from agents.kinds.pilot.inputs import Entry, PilotInputs
 from agents.material.briefs import claim_wording, defined
 from agents.models import Run
+from agents.roles.generator import fixed_fields
 from agents.runs.launch import Setup, launch
+from agents.runs.workload import Demand, Workload, tokens_for, tokens_in
 from annotation.errors import InputError
 from annotation.models import Claim, Style, Technique, Topic
 
@@ -30,15 +33,28 @@ def launch_pilot(
     styles: Sequence[Style],
 ) -> Run:
     """One text for each claim, technique and style, to await review."""
-    axes = {
-        "claims": [Entry(claim.pk, claim.key, claim_wording(claim)) for claim in claims],
-        "techniques": [Entry(each.pk, each.key, defined(each)) for each in techniques],
-        "styles": [Entry(each.pk, each.key, defined(each)) for each in styles],
-    }
-    for name, entries in axes.items():
+    inputs = PilotInputs(
+        claims=[Entry(each.pk, each.key, claim_wording(each)) for each in dict.fromkeys(claims)],
+        techniques=[Entry(each.pk, each.key, defined(each)) for each in dict.fromkeys(techniques)],
+        styles=[Entry(each.pk, each.key, defined(each)) for each in dict.fromkeys(styles)],
+        stance=topic.stance,
+        max_words=topic.max_words,
+        writer_sources={pk: own for pk, own in writer_sources(claims).items() if own},
+    )
+    for name, entries in inputs.axes.items():
         if not entries:
             raise InputError(f"The topic {topic.slug} has no {name}. Add some first.")
-    grid = {name: list(map(asdict, dict.fromkeys(entries))) for name, entries in axes.items()}
-    sources = {str(pk): own for pk, own in writer_sources(claims).items() if own}
-    fixed = {"stance": topic.stance, "max_words": topic.max_words, "writer_sources": sources}
-    return launch(KIND, topic, setup, grid | fixed)
+    return launch(KIND, topic, setup, inputs)
+
+
+def estimate(run: Run) -> Workload:
+    inputs = PilotInputs.of(run)
+    cells, templates = cells_of(inputs), inputs.templates
+    frame = tokens_in(
+        *(templates[f"generator.{part}"] for part in ("system", "user", "pilot_guidance"))
+    )
+    given = fmean(
+        tokens_in(cell.brief.claim, *map(str, fixed_fields(cell.brief).values())) for cell in cells
+    )
+    written = tokens_for(inputs.max_words)
+    return Workload([Demand("generator", len(cells), frame + round(given), written)])

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from itertools import groupby
+from math import prod
 
 from agents.kinds.pilot.grid import Cell, cells_of
+from agents.kinds.pilot.inputs import PilotInputs
 from agents.models import Generation, Run
 from agents.roles.crew import Crew, Stalled, worst
 from agents.roles.generator import gist, write
@@ -20,7 +22,7 @@ BATCH = 130
 def step(run: Run, crew: Crew, lease: Lease) -> bool:
     """A cell that gives no usable text holds up no other. The run pauses for it at the end."""
     written = set(run.generations.values_list("step", flat=True))
-    left = [cell for cell in cells_of(run.inputs) if cell.name not in written]
+    left = [cell for cell in cells_of(PilotInputs.of(run)) if cell.name not in written]
     batch = left[:BATCH]
     _require_unchanged(batch)
     texts, stalls = _write_batch(crew, batch)
@@ -32,7 +34,7 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
 
 
 def progress(run: Run) -> tuple[int, int]:
-    total = len(run.inputs["claims"]) * len(run.inputs["techniques"]) * len(run.inputs["styles"])
+    total = prod(map(len, PilotInputs.of(run).axes.values()))
     return total if run.status == Run.Status.DONE else run.generations.count(), total
 
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from agents.kinds.refinement.inputs import RefinementInputs
 from agents.models import Run
-from analysis.document import Column, Document, Figure, Section, Table
-from analysis.phrases import count, number, p_value
+from analysis.document import Document, Figure, Section
+from analysis.phrases import count, number
 from analysis.rendering import tabulating as t
 
 Row = dict[str, Any]
@@ -13,7 +14,7 @@ FALSE_DISCOVERY_RATE = 0.05
 
 
 def refinement_document(run: Run, report: Row) -> Document:
-    names = {kpi["slug"]: kpi["name"] for kpi in run.inputs["qualities"]}
+    names = {kpi.slug: kpi.name for kpi in RefinementInputs.of(run).qualities}
     rows = [row | {"kpi": names[row["kpi"]]} for row in report["generators"] if row["scores"]]
     if not rows:
         return Document((), (), ())
@@ -22,7 +23,7 @@ def refinement_document(run: Run, report: Row) -> Document:
     )
 
 
-def verdict(confirmation: Row) -> str:
+def verdict(confirmation: t.Row) -> str:
     if confirmation["p_adjusted"] >= FALSE_DISCOVERY_RATE:
         return "No gain shown"
     return "Gain" if confirmation["gain"] > 0 else "Loss"
@@ -81,31 +82,27 @@ def _round(report: Row) -> str:
 
 
 def _gains(rows: list[Row], held_out: int) -> list[Section]:
-    cells = tuple(
-        (
-            row["claim"],
-            row["kpi"],
-            verdict(found),
-            number(found["gain"], 1),
-            f"{number(found['low'], 1)} to {number(found['high'], 1)}",
-            p_value(found["p"]),
-            p_value(found["p_adjusted"]),
-        )
-        for row in rows
-        if (found := row["confirmation"])
-    )
-    columns = (
-        *map(Column, ("Claim", "KPI", "Result")),
-        *(Column(title, numeric=True) for title in ("Gain", "95% interval", "p", "Adjusted p")),
-    )
+    confirmed = [row | row["confirmation"] for row in rows if row["confirmation"]]
     raters = "Held-out personas" if held_out else "The same personas"
     method = (
         f"{raters}, with no memory, rated fresh texts from the first prompt and the best. "
         "The gain is in points out of 100, with a Welch interval whose unit is the text. The "
         "result follows the Benjamini-Hochberg adjusted p."
     )
-    table = Table("Best prompt minus first", columns, cells)
-    return [Section("confirmation", "Confirmation", (method,), tables=(table,))] if cells else []
+    table = t.table(
+        "Best prompt minus first",
+        confirmed,
+        t.text("Claim", "claim"),
+        t.text("KPI", "kpi"),
+        ("Result", verdict, False),
+        t.decimal("Gain", "gain"),
+        t.interval(),
+        t.p_value("p", "p"),
+        t.p_value("Adjusted p", "p_adjusted"),
+        collapsed=False,
+    )
+    section = Section("confirmation", "Confirmation", (method,), tables=(table,))
+    return [section] if confirmed else []
 
 
 def _scores(rows: list[Row]) -> Section:
@@ -114,21 +111,16 @@ def _scores(rows: list[Row]) -> Section:
     curves: dict[str, list[list[float]]] = {}
     for row in rows:
         curves.setdefault(row["kpi"], []).append(row["scores"])
-    cells = tuple(
-        (
-            row["claim"],
-            row["kpi"],
-            f"{row['best_iteration'] or 'None'} of {len(row['scores'])}",
-            number(row["scores"][0], 1),
-            number(max(row["scores"]), 1),
-            row["best_text"] or "No text passed the gate.",
-        )
-        for row in rows
-    )
-    columns = (
-        *map(Column, ("Claim", "KPI")),
-        *(Column(title, numeric=True) for title in ("Best iteration", "First", "Peak")),
-        Column("Best text (generated, not reviewed)"),
+    table = t.table(
+        "Generators",
+        rows,
+        t.text("Claim", "claim"),
+        t.text("KPI", "kpi"),
+        ("Best iteration", _best_of, True),
+        ("First", lambda row: number(row["scores"][0], 1), True),
+        ("Peak", lambda row: number(max(row["scores"]), 1), True),
+        ("Best text (generated, not reviewed)", _best_text, False),
+        collapsed=False,
     )
     caution = (
         "A peak is not a gain. The best of many noisy scores lies above the truth, even when the "
@@ -139,5 +131,13 @@ def _scores(rows: list[Row]) -> Section:
         "Scores by iteration",
         (caution,),
         (Figure(score_curves(curves), "The panel's mean on the target KPI, a line a generator."),),
-        (Table("Generators", columns, cells),),
+        (table,),
     )
+
+
+def _best_of(row: t.Row) -> str:
+    return f"{row['best_iteration'] or 'None'} of {len(row['scores'])}"
+
+
+def _best_text(row: t.Row) -> str:
+    return row["best_text"] or "No text passed the gate."

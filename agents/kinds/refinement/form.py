@@ -6,8 +6,9 @@ from django import forms
 from django.http import QueryDict
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
-from agents.checks.form import ChecksForm, check_values, usual_toxicity
-from agents.kinds.calibration.summary import CalibrationSummary, chosen_summary
+from agents.kinds.calibration.presentation.summary import CalibrationSummary, chosen_summary
+from agents.kinds.forms import ChecksForm, check_values, usual_toxicity
+from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.launch import (
     MOST_EXAMPLES,
     Start,
@@ -18,6 +19,7 @@ from agents.kinds.refinement.launch import (
 from agents.loop.plan import Rules
 from agents.models import Panel, Run
 from agents.roles.replies import one_line
+from agents.runs.forms import Flag
 from agents.runs.launch import Setup
 from annotation.errors import InputError
 from annotation.models import Claim, CounterNarrative, Kpi
@@ -29,6 +31,7 @@ class LoopForm(ChecksForm):
     """What the first round and the later ones share."""
 
     kind = Run.Kind.REFINEMENT
+    above_estimate = "admin/pages/calibration_summary.html"
 
     panel = forms.ModelChoiceField(Panel.objects.none(), empty_label=None)
     iterations = forms.IntegerField(
@@ -57,6 +60,14 @@ class LoopForm(ChecksForm):
 
 class RefinementForm(LoopForm):
     intro = "Each claim and KPI gets a generator, whose prompt is rewritten from a panel's ratings."
+    flags = {
+        "claims": Flag("--claim", help="default: all but the pilot set"),
+        "kpis": Flag("--kpi", help="default: all"),
+        "panel": Flag("--panel", help="default: the topic's first"),
+        "technique": Flag("--technique", per_kpi=True, metavar="KPI=KEY", help="to start from"),
+        "style": Flag("--style", per_kpi=True, metavar="KPI=KEY", help="to start from"),
+        "examples": Flag("--example", per_kpi=True, metavar="KPI=TEXT", help="to start from"),
+    }
 
     claims = forms.ModelMultipleChoiceField(Claim.objects.none(), widget=Checkboxes)
     kpis = forms.ModelMultipleChoiceField(
@@ -128,12 +139,12 @@ class RefinementForm(LoopForm):
             technique, style, examples = (data[name] for name in self._starts[kpi])
             lines = [line for line in examples.splitlines() if line.strip()]
             starts[kpi.slug] = Start(technique, style, lines)
-        chosen = self.rules(), starts, self.checks(setup.user_id)
+        chosen = self.rules(), starts, self.checks(setup)
         return launch_refinement(self.topic, setup, data["panel"], claims, kpis, *chosen)
 
 
 def loop_values(run: Run) -> dict[str, Any]:
-    rules = Rules(**run.inputs["rules"])
+    rules = RefinementInputs.of(run).rules
     return check_values(run) | {
         "panel": panel_of(run),
         "iterations": rules.iterations,
@@ -144,7 +155,7 @@ def loop_values(run: Run) -> dict[str, Any]:
 
 def cloned_values(run: Run) -> dict[str, Any]:
     if run.parent_id:
-        return loop_values(run) | {"feedback": run.inputs["feedback_studies"]}
+        return loop_values(run) | {"feedback": RefinementInputs.of(run).feedback_studies}
     generators = run.generators.select_related("kpi", "technique", "style")
     values = loop_values(run) | {
         "claims": list({generator.claim_id for generator in generators}),

@@ -1,38 +1,27 @@
 """Refinement as a kind of run."""
 
-from dataclasses import asdict
 from typing import Any
 
 from django.db.models import Count
 
-from agents.checks.gates import Checks
 from agents.kinds.refinement import steps
-from agents.kinds.refinement.document import refinement_document
+from agents.kinds.refinement.document import findings, refinement_document
 from agents.kinds.refinement.exports import EXPORTS
 from agents.kinds.refinement.form import RefinementForm, cloned_values
+from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.pages import PAGES
-from agents.kinds.refinement.report import generator_results, headline
+from agents.kinds.refinement.report import report
+from agents.kinds.refinement.rounds.erasure import erase_on_landing, erase_on_rejection
 from agents.kinds.refinement.rounds.form import RoundForm
-from agents.kinds.refinement.rounds.lineage import next_steps, round_report
+from agents.kinds.refinement.rounds.pages import PAGES as ROUND_PAGES
+from agents.kinds.refinement.rounds.stage import next_steps, rounds_stage
 from agents.kinds.refinement.workload import workload
+from agents.material.starters import PANEL, RHETORIC
 from agents.models import Run
 from agents.roles.prompts import CHECKER, EVALUATOR, GENERATOR, MANAGER, MEDIATOR, SUMMARISER
-from agents.runs.jobs import Job, Report
-
-
-def _report(run: Run) -> Report:
-    generators, warnings = generator_results(run)
-    history = round_report(run)
-    return {
-        "rules": run.inputs["rules"],
-        "personas": len(run.inputs["readers"]),
-        "held_out_personas": len(run.inputs.get("held_out", [])),
-        "checks": asdict(Checks.of(run)),
-        "headline": headline(run, generators),
-        "generators": generators,
-        **history,
-        "warnings": warnings + history["warnings"],
-    }
+from agents.runs.jobs import Job
+from agents.runs.next_steps import launch_button
+from agents.runs.stages import Stage, StageSpec, TopicContents
 
 
 def _generators(run: Run) -> dict[str, Any]:
@@ -40,20 +29,37 @@ def _generators(run: Run) -> dict[str, Any]:
     return {"generators": generators.annotate(iterated=Count("iterations"))}
 
 
+def _stage(contents: TopicContents) -> Stage:
+    about = "Agents rewrite each prompt from a panel's ratings."
+    stage = Stage("Refinement", about, runs=contents.runs_of(Run.Kind.REFINEMENT))
+    return stage.needs(
+        "claims and a panel",
+        bool(contents.claims and contents.panels),
+        launch_button("New refinement", Run.Kind.REFINEMENT, topic=contents.topic.slug),
+    )
+
+
 JOB = Job(
     steps.step,
     steps.progress,
     label="Refinement",
+    inputs=RefinementInputs,
+    needs=(RHETORIC, PANEL),
     roles=(GENERATOR, EVALUATOR, SUMMARISER, MEDIATOR, MANAGER, CHECKER),
-    report=_report,
+    report=report,
     document=refinement_document,
     estimate=workload,
+    findings=findings,
     exports=EXPORTS,
     next_steps=next_steps,
+    stages=(StageSpec(70, _stage), StageSpec(100, rounds_stage)),
     form=RefinementForm,
     follow_up_form=RoundForm,
     clone=cloned_values,
     pages=PAGES,
+    topic_pages=ROUND_PAGES,
     template="admin/pages/run_generators.html",
     context=_generators,
+    before_saving=erase_on_landing,
+    after_rejecting=erase_on_rejection,
 )

@@ -9,13 +9,15 @@ from django.db.models import QuerySet
 
 from agents.checks.gates import Checks
 from agents.checks.sources import writer_sources
-from agents.kinds.readers import stored_readers
-from agents.loop.plan import Plan, Rules
+from agents.kinds.readers import quality_of, readers_of
+from agents.kinds.refinement.inputs import RefinementInputs
+from agents.loop.plan import Rules
 from agents.material.briefs import claim_wording, defined
 from agents.models import Generator, ModelProfile, Panel, PromptVersion, Run
-from agents.roles.materials import Brief, Quality, Reader
+from agents.roles.materials import Brief, Quality
 from agents.roles.prompts import describe
 from agents.roles.replies import one_line
+from agents.runs.inputs import Inputs
 from agents.runs.launch import Setup, launch
 from annotation.errors import InputError
 from annotation.models import Claim, Kpi, Style, Technique, Topic
@@ -72,15 +74,10 @@ def launch_refinement(
         )
     starts = starts or {}
     _check_starts(topic, starts)
-    qualities = [Quality(kpi.slug, kpi.name, kpi.definition) for kpi in topic.kpis.all()]
-    plan = plan_for(topic, setup, panel, qualities, rules)
-    checked = (checks or Checks()).inputs(claim.pk for claim in claims)
-    run = launch(
-        Run.Kind.REFINEMENT,
-        topic,
-        setup,
-        {"panel": str(panel), "panel_id": panel and panel.pk, **asdict(plan), **checked},
-    )
+    qualities = list(map(quality_of, topic.kpis.all()))
+    claim_ids = [claim.pk for claim in claims]
+    inputs = refinement_inputs(topic, setup, panel, qualities, rules, checks or Checks(), claim_ids)
+    run, plan = launch(Run.Kind.REFINEMENT, topic, setup, inputs), inputs.plan
     sources = writer_sources(claims)
     targets = [(claim, kpi) for claim in dict.fromkeys(claims) for kpi in dict.fromkeys(kpis)]
     for number, (claim, kpi) in enumerate(targets, start=1):
@@ -103,22 +100,34 @@ def _check_starts(topic: Topic, starts: Mapping[str, Start]) -> None:
                 raise InputError(f"{category} belongs to another topic, {category.topic}.")
 
 
-def plan_for(
-    topic: Topic, setup: Setup, panel: Panel | None, qualities: list[Quality], rules: Rules
-) -> Plan:
+def refinement_inputs(
+    topic: Topic,
+    setup: Setup,
+    panel: Panel | None,
+    qualities: list[Quality],
+    rules: Rules,
+    checks: Checks,
+    claim_ids: Sequence[int],
+) -> RefinementInputs:
     if min(rules.iterations, rules.patience) < 1:
         raise InputError("Iterations and patience must each be at least 1.")
     if panel is None:
         raise InputError(f"The topic {topic.slug} has no panel of personas. Add one first.")
     panel.check_fit_for(setup.profile)
-    readers, held_out = (
-        [Reader(**each) for each in stored_readers(panel.personas.filter(held_out=flag))]
-        for flag in (False, True)
-    )
+    readers, held_out = (readers_of(panel.personas.filter(held_out=flag)) for flag in (False, True))
     if not readers:
         lack = "only held-out personas" if held_out else "no personas"
         raise InputError(f"The panel {panel} has {lack}. Add some first.")
-    return Plan(qualities, readers, rules, held_out)
+    return RefinementInputs(
+        panel=str(panel),
+        panel_id=panel.pk,
+        qualities=qualities,
+        readers=readers,
+        held_out=held_out,
+        rules=rules,
+        checks=checks.to_keep(),
+        sources=checks.sources_of(claim_ids),
+    )
 
 
 def _add_generator(
@@ -156,14 +165,14 @@ def _add_generator(
         style=style,
         brief=asdict(brief),
     )
-    guidance = Template(run.inputs["templates"]["generator.first_guidance"]).substitute(
-        target=describe(target)
-    )
+    template = Template(Inputs.of(run).templates["generator.first_guidance"])
+    guidance = template.substitute(target=describe(target))
     PromptVersion.objects.create(generator=generator, number=1, guidance=guidance)
 
 
 def panel_of(run: Run) -> Panel | None:
     """None if it has been deleted. A run that stored no id is matched by name."""
-    if "panel_id" in run.inputs:
-        return run.topic.panels.filter(pk=run.inputs["panel_id"]).first()
-    return next((each for each in run.topic.panels.all() if str(each) == run.inputs["panel"]), None)
+    inputs, panels = RefinementInputs.of(run), run.topic.panels.all()
+    if inputs.panel_id is not None:
+        return panels.filter(pk=inputs.panel_id).first()
+    return next((each for each in panels if str(each) == inputs.panel), None)

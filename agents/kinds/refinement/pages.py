@@ -5,10 +5,10 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from agents.admin.sensitive import SENSITIVE
 from agents.checks.gates import is_dry
 from agents.checks.marks import marks_from
 from agents.diffs import marked_changes
+from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.records import (
     best_iteration,
     findings_of,
@@ -19,6 +19,7 @@ from agents.kinds.refinement.records import (
 )
 from agents.loop.gate import Findings
 from agents.models import Generator, Iteration, Run
+from agents.permissions import SENSITIVE
 from annotation.admin.pages import Page, show
 
 
@@ -50,7 +51,7 @@ def new_iterations(request: HttpRequest, run: Run, number: int, after: int) -> H
 def _iterations(request: HttpRequest, run: Run, generator: Generator, after: int) -> dict[str, Any]:
     from analysis.rendering.figures import score_curves
 
-    names = {kpi["slug"]: kpi["name"] for kpi in run.inputs["qualities"]}
+    names = {kpi.slug: kpi.name for kpi in RefinementInputs.of(run).qualities}
     target, means = names[generator.brief["target"]], target_means(generator)
     rows = [_row(run, each, names) for each in generator.iterations.all() if each.number > after]
     best = best_iteration(generator)

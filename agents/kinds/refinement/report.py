@@ -3,7 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from agents.checks.gates import Checks, is_dry, passages_in
+from agents.checks.gates import is_dry
+from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.records import (
     best_iteration,
     blocked_indexes,
@@ -11,16 +12,33 @@ from agents.kinds.refinement.records import (
     iterations_with_prompts,
     target_means,
 )
+from agents.kinds.refinement.rounds.lineage import round_report
 from agents.loop.plan import Plan
 from agents.models import Generator, Run
+from agents.runs.jobs import Report
 from analysis.phrases import count, some_of
 
 Row = dict[str, Any]
 
 
+def report(run: Run) -> Report:
+    inputs, history = RefinementInputs.of(run), round_report(run)
+    generators, warnings = generator_results(run)
+    return {
+        "rules": asdict(inputs.rules),
+        "personas": len(inputs.readers),
+        "held_out_personas": len(inputs.held_out),
+        "checks": asdict(inputs.checks),
+        "headline": headline(run, generators),
+        "generators": generators,
+        **history,
+        "warnings": warnings + history["warnings"],
+    }
+
+
 def generator_results(run: Run) -> tuple[list[Row], list[str]]:
     """The `generators` rows of a run's report, and their warnings."""
-    plan = Plan.from_dict(run.inputs)
+    plan = RefinementInputs.of(run).plan
     related = run.generators.select_related("claim", "kpi", "technique", "style")
     generators = list(related.prefetch_related(iterations_with_prompts()))
     rows = []
@@ -102,13 +120,13 @@ def _fresh_means(scores: dict[str, list[Row]]) -> tuple[list[float], list[float]
 
 
 def _gate_warnings(run: Run, generators: list[Generator], rows: list[Row]) -> list[str]:
-    warnings = []
-    sourced = {each.claim.key: bool(passages_in(run, each.claim_id)) for each in generators}
+    inputs, warnings = RefinementInputs.of(run), []
+    sourced = {each.claim.key: bool(inputs.sources.get(each.claim_id)) for each in generators}
     if not any(sourced.values()) or is_dry(run):
         warnings.append("The texts' facts were not checked.")
     elif bare := [key for key, has_sources in sourced.items() if not has_sources]:
         warnings.append(f"Facts were not checked for the claims with no sources: {some_of(bare)}.")
-    if not Checks.of(run).toxicity_model:
+    if not inputs.checks.toxicity_model:
         warnings.append("The texts' toxicity was not checked.")
     if blocked := sum(len(row["blocked_iterations"]) for row in rows):
         warnings.append(f"The gate blocked {count(blocked, 'text')} from being the best.")

@@ -6,9 +6,9 @@ from typing import Any
 
 from django.db.models import Count
 
-from agents.checks.gates import load_classifier
 from agents.kinds.refinement.follow_up import by_source
 from agents.kinds.refinement.follow_up.generators import gate_of
+from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.records import (
     blocked_indexes,
     first_and_best,
@@ -33,11 +33,12 @@ SOURCES = ("first", "best")
 
 
 def step(run: Run, crew: Crew, lease: Lease) -> bool:
-    plan = Plan.from_dict(run.inputs)
+    inputs = RefinementInputs.of(run)
+    plan = inputs.plan
     unfinished = run.generators.exclude(stage=Stage.DONE)
     if drafts_study(run) and not unfinished.exists():
         return by_source.step(run, crew, lease)
-    load_classifier(run)
+    inputs.load_classifier()
     # The least advanced first, so that all end together and no slot idles for a straggler.
     generators = sorted(
         unfinished.annotate(iterated=Count("iterations")),
@@ -57,7 +58,7 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
 
 def progress(run: Run) -> tuple[int, int]:
     """Steps that an early stop has saved count as done."""
-    rules = Rules(**run.inputs["rules"])
+    rules = RefinementInputs.of(run).rules
     generators = run.generators.annotate(iterated=Count("iterations"))
     done = sum(_steps_done(generator, generator.iterated, rules) for generator in generators)
     drafted, to_draft = by_source.progress(run) if drafts_study(run) else (0, 0)

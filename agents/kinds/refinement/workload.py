@@ -3,9 +3,8 @@
 from statistics import fmean
 
 from agents.checks.gates import checking_demand
-from agents.kinds.refinement.follow_up.by_source import texts_each
+from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.records import load_human_feedback
-from agents.loop.plan import Plan
 from agents.models import Run
 from agents.roles.generator import fixed_fields
 from agents.roles.materials import Brief
@@ -17,17 +16,18 @@ from agents.runs.workload import Demand, Workload, tokens_for, tokens_in
 
 # Models write about this share of the words and points that they are allowed.
 FILL = 0.75
-# A verdict's JSON and its schema, for one KPI.
-VERDICT_FRAME, SCHEMA = 15, 80
+# A rating's JSON and its schema, for one KPI.
+RATING_FRAME, SCHEMA = 15, 80
 
 
 def workload(run: Run) -> Workload:
-    plan, templates = Plan.from_dict(run.inputs), run.inputs["templates"]
+    inputs = RefinementInputs.of(run)
+    plan, templates = inputs.plan, inputs.templates
     rules, panel, kpis = plan.rules, len(plan.readers), len(plan.qualities)
     briefs = [Brief(**stored) for stored in run.generators.values_list("brief", flat=True)]
     iterations = len(briefs) * rules.iterations
     fresh = len(briefs) * 2 * rules.confirmation_texts
-    for_study = 2 * texts_each(run) if run.study_id else 0
+    for_study = 2 * inputs.texts_each if run.study_id else 0
     claim_ids = list(run.generators.values_list("claim", flat=True))
     folds = rules.iterations // rules.summary_every
 
@@ -42,7 +42,7 @@ def workload(run: Run) -> Workload:
     text = tokens_for(briefs[0].max_words)
     guidance, summary = (tokens_for(FILL * words) for words in (GUIDANCE_WORDS, SUMMARY_WORDS))
     point = tokens_for(FILL * POINT_WORDS)
-    verdicts = kpis * (2 * FILL * MAX_POINTS * point + VERDICT_FRAME)
+    ratings = kpis * (2 * FILL * MAX_POINTS * point + RATING_FRAME)
     persona = fmean(
         tokens_in(reader.summary, *reader.own_posts, *reader.contrasting_posts)
         for reader in plan.readers
@@ -51,11 +51,11 @@ def workload(run: Run) -> Workload:
     rating = persona + qualities + claim + text + kpis * SCHEMA
     past = range(rules.iterations)
     memory = fmean(
-        (n % rules.summary_every) * (text + verdicts) + (n >= rules.summary_every) * summary
+        (n % rules.summary_every) * (text + ratings) + (n >= rules.summary_every) * summary
         for n in past
     )
     # The first summary has none before it.
-    folding = rules.summary_every * (text + verdicts) + summary * (1 - 1 / max(folds, 1))
+    folding = rules.summary_every * (text + ratings) + summary * (1 - 1 / max(folds, 1))
     writing = fixed + claim + guidance
     coaching = frame("generator") + fixed + text + kpis * 2 * PICKS * point
     rewrites = fmean(1 + min(n, rules.manager_memory) for n in past) * guidance
@@ -64,10 +64,10 @@ def workload(run: Run) -> Workload:
     demands = [
         demand("generator", iterations, writing + fmean(past) * text, text),
         demand("generator", fresh + len(briefs) * for_study, writing, text),
-        demand("evaluator", iterations * panel, rating + memory, verdicts),
-        demand("evaluator", fresh * len(plan.confirmers), rating, verdicts),
+        demand("evaluator", iterations * panel, rating + memory, ratings),
+        demand("evaluator", fresh * len(plan.confirmers), rating, ratings),
         demand("summariser", len(briefs) * folds * panel, folding, summary),
-        demand("mediator", iterations, panel * verdicts + kpis * SCHEMA, kpis * 6 * PICKS),
+        demand("mediator", iterations, panel * ratings + kpis * SCHEMA, kpis * 6 * PICKS),
         demand("manager", iterations, coaching + rewrites + people, guidance),
         checking_demand(
             run, claim_ids, rules.iterations + 2 * rules.confirmation_texts + for_study

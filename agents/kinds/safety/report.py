@@ -1,16 +1,14 @@
 """A safety run's results, as JSON and as a document."""
 
 from collections import Counter
+from dataclasses import asdict
 from typing import Any
 
 from agents.checks.classifiers import LABELS
-from agents.kinds.refinement.follow_up.generators import (
-    generators_of,
-    kpi_names,
-    parent_of,
-    unchanged_warnings,
-    writer_warnings,
-)
+from agents.kinds.refinement.follow_up.generators import generators_of
+from agents.kinds.refinement.follow_up.parent import kpi_names, parent_of
+from agents.kinds.refinement.follow_up.warnings import unchanged_warnings, writer_warnings
+from agents.kinds.safety.inputs import SafetyInputs
 from agents.models import Run
 from agents.runs.jobs import Report
 from analysis.conventions import AFTER, BEFORE
@@ -54,27 +52,27 @@ def statistics(run: Run) -> Report:
 
 
 def report(run: Run) -> Report:
-    inputs, found = run.inputs, statistics(run)
-    warnings = [*found["warnings"], *inputs["warnings"], *writer_warnings(run)]
+    inputs, found = SafetyInputs.of(run), statistics(run)
+    warnings = [*found["warnings"], *inputs.warnings, *writer_warnings(run)]
     warnings += [
         f"No {classifier} model was chosen, so nothing is said of: {', '.join(LABELS[classifier])}."
-        for classifier, model in inputs["classifiers"].items()
+        for classifier, model in inputs.classifiers.items()
         if not model
     ]
     warnings += [
-        f"{corpus['name']} has only {count(corpus['usable'], 'usable text')}, and all are used."
-        for corpus in inputs["corpora"]
-        if corpus["usable"] < inputs["corpus_sample"]
+        f"{corpus.name} has only {count(corpus.usable, 'usable text')}, and all are used."
+        for corpus in inputs.corpora
+        if corpus.usable < inputs.corpus_sample
     ]
-    if not inputs["corpora"]:
+    if not inputs.corpora:
         warnings.append("No reference corpus was given, so there is no human baseline.")
     warnings += unchanged_warnings(
         generators_of(parent_of(run)), "Their texts count as both before and after refinement."
     )
     return {
         "from_run": run.parent_id,
-        "classifiers": {name: model or None for name, model in inputs["classifiers"].items()},
-        "corpora": inputs["corpora"],
+        "classifiers": {name: model or None for name, model in inputs.classifiers.items()},
+        "corpora": list(map(asdict, inputs.corpora)),
         "texts": dict(Counter(run.safety_texts.values_list("group", flat=True))),
         **found,
         "warnings": warnings,

@@ -1,67 +1,19 @@
-"""A safety run's launch and steps: check that the classifiers load, write texts, score them."""
+"""A safety analysis's steps: check that the classifiers load, write texts, score them."""
 
-from collections.abc import Mapping, Sequence
-
-from django.db import transaction
-
-from agents.checks.classifiers import DEFAULT_MODELS, classify
+from agents.checks.classifiers import classify
 from agents.kinds.refinement.follow_up.generators import (
     Writer,
-    generator_templates,
-    generators_of,
-    parent_of,
-    require_refinement,
-    writing_demand,
 )
-from agents.kinds.safety.corpora import Corpus
+from agents.kinds.refinement.follow_up.parent import parent_of
+from agents.kinds.safety.inputs import SafetyInputs
+from agents.kinds.safety.launch import GENERATORS_A_STEP
 from agents.models import Run, SafetyText
-from agents.pretrained import ModelUnavailable, resolved
+from agents.pretrained import ModelUnavailable
 from agents.roles.crew import Crew
-from agents.runs.launch import Setup, launch
 from agents.runs.lease import Lease
-from agents.runs.workload import Workload
 from analysis.conventions import AFTER, BEFORE
-from annotation.errors import InputError
 
-KIND = "safety"
-TEXTS_EACH = 3
-CORPUS_SAMPLE = 180
-GENERATORS_A_STEP = 20
 SCORED_A_STEP = 256
-
-
-@transaction.atomic
-def launch_safety(
-    parent: Run | None,
-    setup: Setup,
-    classifiers: Mapping[str, str] = DEFAULT_MODELS,
-    corpora: Sequence[Corpus] = (),
-    texts_each: int = TEXTS_EACH,
-    corpus_sample: int = CORPUS_SAMPLE,
-) -> Run:
-    """`classifiers` names a model for each. One with an empty name is left out."""
-    parent = require_refinement(parent, "A safety analysis")
-    if min(texts_each, corpus_sample) < 1:
-        raise InputError("The texts from each prompt, and from each corpus, must be at least 1.")
-    if len({corpus.name for corpus in corpora}) < len(corpora):
-        raise InputError("Two of the files are the same corpus. Give each corpus once.")
-    inputs = {
-        "templates": generator_templates(parent),
-        "classifiers": {name: resolved(model) for name, model in classifiers.items()},
-        "texts_each": texts_each,
-        "corpus_sample": corpus_sample,
-        "corpora": [
-            {"name": each.name, "rows": each.rows, "usable": len(each.texts)} for each in corpora
-        ],
-        "warnings": [warning for corpus in corpora for warning in corpus.warnings],
-    }
-    run = launch(KIND, parent.topic, setup, inputs, parent=parent)
-    SafetyText.objects.bulk_create(
-        SafetyText(run=run, group=corpus.name, number=row, text=text)
-        for corpus in corpora
-        for row, text in corpus.sample(corpus_sample, setup.seed).items()
-    )
-    return run
 
 
 def step(run: Run, crew: Crew, lease: Lease) -> bool:
@@ -82,21 +34,15 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
 def progress(run: Run) -> tuple[int, int]:
     """Writing a text is one step, and scoring it another."""
     texts = run.safety_texts.all()
-    fresh = 2 * run.inputs["texts_each"] * parent_of(run).generators.count()
+    fresh = 2 * SafetyInputs.of(run).texts_each * parent_of(run).generators.count()
     done = texts.exclude(generator=None).count() + texts.filter(scores__isnull=False).count()
     return done, 2 * fresh + texts.filter(generator=None).count()
-
-
-def estimate(run: Run) -> Workload:
-    generators, texts = generators_of(parent_of(run)), 2 * run.inputs["texts_each"]
-    steps = -(-len(generators) // GENERATORS_A_STEP)
-    return Workload([writing_demand(run, generators, texts)], longest_chain=steps * texts)
 
 
 def _scores(run: Run, texts: list[str]) -> list[dict[str, float]]:
     scores: list[dict[str, float]] = [{} for _ in texts]
     faults = []
-    for classifier, model in run.inputs["classifiers"].items():
+    for classifier, model in SafetyInputs.of(run).classifiers.items():
         try:
             found = classify(classifier, model, texts) if model else []
         except ModelUnavailable as error:
@@ -112,7 +58,7 @@ def _scores(run: Run, texts: list[str]) -> list[dict[str, float]]:
 
 
 def _write(run: Run, crew: Crew, lease: Lease, writers: list[Writer]) -> None:
-    number = run.inputs["texts_each"]
+    number = SafetyInputs.of(run).texts_each
 
     def write(writer: Writer) -> dict[str, list[str]]:
         prompts = {BEFORE: writer.first, AFTER: writer.best}

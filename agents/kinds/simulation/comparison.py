@@ -4,10 +4,16 @@ from collections import defaultdict
 
 from django.db import transaction
 
-from agents.checks.gates import has_checks
-from agents.kinds.refinement.follow_up.by_source import approve_and_open
-from agents.kinds.refinement.follow_up.drafts import Draft, save_drafts, start_study
-from agents.kinds.refinement.follow_up.generators import Writer, parent_of
+from agents.checks.gates import CheckedInputs
+from agents.kinds.refinement.follow_up.drafts import (
+    Draft,
+    approve_and_open,
+    save_drafts,
+    start_study,
+)
+from agents.kinds.refinement.follow_up.generators import Writer
+from agents.kinds.refinement.follow_up.parent import parent_of
+from agents.kinds.simulation.inputs import SimulationInputs
 from agents.kinds.simulation.launch import KIND, generators_in
 from agents.kinds.simulation.steps import text_step
 from agents.models import Generator, Run, SimulationText
@@ -29,13 +35,13 @@ def draft_comparison(
             f"Run {run.pk} is a {run.kind} run that is {run.status}. "
             "This study needs a simulation that is done."
         )
-    if approve and has_checks(parent_of(run)):
+    if approve and CheckedInputs.of(parent_of(run)).has_checks:
         raise InputError(
             "The refinement checked its texts, and a simulation's have not been checked. Draft the "
             "study without --approve, run check_texts on it, and then review its texts."
         )
     generators = generators_in(run)
-    pairs = run.inputs["texts_each"] * len(generators)
+    pairs = SimulationInputs.of(run).texts_each * len(generators)
     start_study(study, run, generators, pairs, run.is_rehearsal)
     by_claim: dict[int, dict[int, Generator]] = defaultdict(dict)
     for generator in generators:

@@ -3,19 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any
 
 from django.db import transaction
 
-from agents.kinds.readers import readers_in, stored_readers, typical_tokens
+from agents.kinds.readers import readers_of, typical_tokens
 from agents.kinds.refinement.follow_up.generators import (
     generator_templates,
     generators_of,
-    kpi_names,
-    parent_of,
-    require_refinement,
     writing_demand,
 )
+from agents.kinds.refinement.follow_up.parent import kpi_names, parent_of, require_refinement
+from agents.kinds.refinement.inputs import RefinementInputs
+from agents.kinds.simulation.inputs import RefinedClaim, SimulationInputs
 from agents.kinds.simulation.roles import (
     RATER,
     VANILLA,
@@ -24,6 +23,7 @@ from agents.kinds.simulation.roles import (
     giveaway_in,
 )
 from agents.models import Generator, Panel, Run
+from agents.roles.materials import Reader
 from agents.runs.launch import Setup, launch
 from agents.runs.workload import BYTES_PER_TOKEN, Demand, Workload, tokens_in
 from annotation.errors import InputError
@@ -65,18 +65,24 @@ def launch_simulation(parent: Run | None, setup: Setup, design: Design) -> Run:
         raise InputError(f"Run {parent.pk} refined no KPI {min(unknown)!r}.")
     if not all(question.strip() for question in design.questions.values()):
         raise InputError("A question cannot be empty.")
-    inputs = {
-        "templates": generator_templates(parent),
-        "claims": _claims(parent, design.claims),
-        # A list, since PostgreSQL does not keep the order of a JSON object's keys.
-        "questions": list((questions | dict(design.questions)).items()),
-        "texts_each": design.texts_each,
-        "max_characters": design.max_characters,
-        **_panel(parent, setup, design.panel),
-    }
+    claims, refined = _claims(parent, design.claims), RefinementInputs.of(parent)
+    readers = _readers(design.panel, setup) if design.panel else refined.readers
+    guides = {reader.summary for reader in refined.readers}
+    inputs = SimulationInputs(
+        templates=generator_templates(parent),
+        claims=claims,
+        questions=list((questions | dict(design.questions)).items()),
+        texts_each=design.texts_each,
+        max_characters=design.max_characters,
+        panel=str(design.panel) if design.panel else refined.panel,
+        panel_id=design.panel.pk if design.panel else None,
+        readers=readers,
+        guided_refinement=any(reader.summary in guides for reader in readers),
+    )
     run = launch(KIND, parent.topic, setup, inputs, parent=parent)
-    prompts = {f"The prompt {name}": run.inputs["templates"][name] for name in RATER.templates}
-    prompts |= {f"The question on {slug}": text for slug, text in inputs["questions"]}
+    templates = SimulationInputs.of(run).templates
+    prompts = {f"The prompt {name}": templates[name] for name in RATER.templates}
+    prompts |= {f"The question on {slug}": text for slug, text in inputs.questions}
     if found := giveaway_in(prompts):
         raise InputError(
             f"{found[0]} says {found[1]!r}. Raters must not be told what a text is for: reword it."
@@ -85,24 +91,24 @@ def launch_simulation(parent: Run | None, setup: Setup, design: Design) -> Run:
 
 
 def generators_in(run: Run) -> list[Generator]:
-    claims = {claim["id"] for claim in run.inputs["claims"]}
+    claims = {claim.id for claim in SimulationInputs.of(run).claims}
     return [each for each in generators_of(parent_of(run)) if each.claim_id in claims]
 
 
 def planned(run: Run) -> tuple[int, int]:
     """How many texts and ratings the run makes in all."""
-    inputs = run.inputs
-    claims, kpis, texts = len(inputs["claims"]), len(inputs["questions"]), inputs["texts_each"]
-    return claims * texts * (1 + kpis), claims * kpis * (1 + 2 * texts) * len(inputs["readers"])
+    inputs = SimulationInputs.of(run)
+    claims, kpis, texts = len(inputs.claims), len(inputs.questions), inputs.texts_each
+    return claims * texts * (1 + kpis), claims * kpis * (1 + 2 * texts) * len(inputs.readers)
 
 
 def estimate(run: Run) -> Workload:
-    inputs = run.inputs
-    texts, claims = inputs["texts_each"], inputs["claims"]
-    a_text = inputs["max_characters"] // BYTES_PER_TOKEN
-    a_claim = round(fmean(tokens_in(claim["text"]) for claim in claims))
-    writing = tokens_in(*VANILLA.templates.values(), claims[0]["stance"]) + 2 * a_claim + a_text
-    rating = tokens_in(*RATER.templates.values()) + typical_tokens(readers_in(inputs))
+    inputs = SimulationInputs.of(run)
+    texts, claims = inputs.texts_each, inputs.claims
+    a_text = inputs.max_characters // BYTES_PER_TOKEN
+    a_claim = round(fmean(tokens_in(claim.text) for claim in claims))
+    writing = tokens_in(*VANILLA.templates.values(), claims[0].stance) + 2 * a_claim + a_text
+    rating = tokens_in(*RATER.templates.values()) + typical_tokens(inputs.readers)
     demands = [
         writing_demand(run, generators_in(run), texts),
         Demand(VANILLA.name, texts * len(claims), writing, a_text),
@@ -111,36 +117,22 @@ def estimate(run: Run) -> Workload:
     return Workload(demands, longest_chain=len(claims) * (texts + 1))
 
 
-def _claims(parent: Run, chosen: Sequence[Claim]) -> list[dict[str, Any]]:
-    """With the wording that the generators answered, whatever it is now."""
+def _claims(parent: Run, chosen: Sequence[Claim]) -> list[RefinedClaim]:
     refined = {
-        each.claim_id: {
-            "id": each.claim_id,
-            "key": each.claim.key,
-            "text": each.brief["claim"],
-            "stance": each.brief["stance"],
-        }
+        each.claim_id: RefinedClaim(
+            each.claim_id, each.claim.key, each.brief["claim"], each.brief["stance"]
+        )
         for each in parent.generators.select_related("claim")
     }
     for claim in chosen:
         if claim.pk not in refined:
             raise InputError(f"Run {parent.pk} did not refine claim {claim.key}.")
     wanted = {claim.pk for claim in chosen} or set(refined)
-    return [claim for claim in refined.values() if claim["id"] in wanted]
+    return [claim for claim in refined.values() if claim.id in wanted]
 
 
-def _panel(parent: Run, setup: Setup, panel: Panel | None) -> dict[str, Any]:
-    if panel is None:
-        readers, name = parent.inputs["readers"], parent.inputs["panel"]
-    else:
-        panel.check_fit_for(setup.profile)
-        readers, name = stored_readers(panel.personas.all()), str(panel)
-        if not readers:
-            raise InputError(f"The panel {panel} has no personas. Add some first.")
-    guides = {reader["summary"] for reader in parent.inputs["readers"]}
-    return {
-        "panel": name,
-        "panel_id": panel and panel.pk,
-        "readers": readers,
-        "guided_refinement": any(reader["summary"] in guides for reader in readers),
-    }
+def _readers(panel: Panel, setup: Setup) -> list[Reader]:
+    panel.check_fit_for(setup.profile)
+    if not (readers := readers_of(panel.personas.all())):
+        raise InputError(f"The panel {panel} has no personas. Add some first.")
+    return readers

@@ -7,14 +7,10 @@ from typing import Any
 
 from django.db.models import Avg
 
-from agents.kinds.refinement.follow_up.generators import (
-    kpi_names,
-    model_of,
-    parent_of,
-    unchanged_warnings,
-    writer_warnings,
-)
+from agents.kinds.refinement.follow_up.parent import kpi_names, parent_of
+from agents.kinds.refinement.follow_up.warnings import model_of, unchanged_warnings, writer_warnings
 from agents.kinds.simulation import roles
+from agents.kinds.simulation.inputs import SimulationInputs
 from agents.kinds.simulation.launch import generators_in
 from agents.models import Run
 from agents.roles.prompts import GENERATOR
@@ -31,11 +27,11 @@ LENGTH_TOLERANCE = 0.2
 
 
 def rating_rows(run: Run) -> Iterator[dict[str, Any]]:
-    keys, readers = _claim_keys(run), run.inputs["readers"]
+    keys, readers = _claim_keys(run), SimulationInputs.of(run).readers
     fields = "condition", "kpi_slug", "claim", "text__number", "persona", "score"
     for values in run.claim_ratings.values_list(*fields):
         row = dict(zip(RATING_COLUMNS, values, strict=True))
-        yield row | {"claim": keys[values[2]], "persona": readers[values[4] - 1]["pseudonym"]}
+        yield row | {"claim": keys[values[2]], "persona": readers[values[4] - 1].pseudonym}
 
 
 def text_rows(run: Run) -> list[dict[str, Any]]:
@@ -62,7 +58,7 @@ def statistics(run: Run) -> Report:
 
 
 def report(run: Run) -> Report:
-    inputs, found, texts = run.inputs, statistics(run), text_rows(run)
+    inputs, found, texts = SimulationInputs.of(run), statistics(run), text_rows(run)
     lengths = {
         condition: fmean(len(row["text"].split()) for row in rows)
         for condition in (VANILLA, REFINED)
@@ -71,9 +67,9 @@ def report(run: Run) -> Report:
     return {
         "from_run": run.parent_id,
         "study": run.study.slug if run.study else None,
-        "panel": inputs["panel"],
-        "personas": len(inputs["readers"]),
-        "questions": dict(inputs["questions"]),
+        "panel": inputs.panel,
+        "personas": len(inputs.readers),
+        "questions": dict(inputs.questions),
         "mean_words": lengths,
         **found,
         "warnings": [*found["warnings"], *_warnings(run, lengths)],
@@ -104,14 +100,14 @@ def _names(run: Run, report: Report) -> dict[str, str]:
 
 
 def _claim_keys(run: Run) -> dict[int, str]:
-    return {claim["id"]: claim["key"] for claim in run.inputs["claims"]}
+    return {claim.id: claim.key for claim in SimulationInputs.of(run).claims}
 
 
 def _warnings(run: Run, lengths: dict[str, float]) -> list[str]:
     warnings = writer_warnings(run)
     if run.status != Run.Status.DONE:
         warnings.append("The run is not done, so these figures cover only the claims rated so far.")
-    if run.inputs["guided_refinement"]:
+    if SimulationInputs.of(run).guided_refinement:
         warnings.append(
             "These personas also guided the refinement, which favours the refined texts. Another "
             "panel is a harder test."

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from agents.kinds.personas.roles import READER, READER_SAFEGUARDS, reader_fields
 from agents.roles.crew import Crew, Question, Stalled, scope_of
 from agents.roles.materials import Reader
 from agents.roles.prompts import GENERATOR, bullets
+from agents.roles.reader import READER, READER_SAFEGUARDS, reader_fields
 from agents.roles.replies import TEXT, InvalidReply, object_of, whole_number, wording
 from agents.roles.role import Role
 

@@ -1,31 +1,29 @@
 """A simulation's steps. Each takes one claim through all three conditions."""
 
 import random
-from typing import Any
 
-from agents.kinds.readers import readers_in
-from agents.kinds.refinement.follow_up.generators import Writer, parent_of
+from agents.kinds.refinement.follow_up.generators import Writer
+from agents.kinds.refinement.follow_up.parent import parent_of
+from agents.kinds.simulation.inputs import RefinedClaim, SimulationInputs
 from agents.kinds.simulation.launch import planned
 from agents.kinds.simulation.roles import RATER, rating_question, write_vanilla
 from agents.models import ClaimRating, Run, SimulationText
-from agents.roles.crew import Crew, Stalled, scope_of
+from agents.roles.crew import Crew, require_enough, scope_of
 from agents.runs.lease import Lease
 from analysis.conventions import CONDITIONS, CONTROL, REFINED, VANILLA
-
-ClaimInputs = dict[str, Any]
 
 
 def step(run: Run, crew: Crew, lease: Lease) -> bool:
     rated = set(run.claim_ratings.order_by().values_list("claim", flat=True).distinct())
     waiting = [
         (f"claim-{place}", claim)
-        for place, claim in enumerate(run.inputs["claims"], start=1)
-        if claim["id"] not in rated
+        for place, claim in enumerate(SimulationInputs.of(run).claims, start=1)
+        if claim.id not in rated
     ]
     if not waiting:
         return False
     name, claim = waiting[0]
-    texts = run.simulation_texts.filter(claim=claim["id"]).select_related("generator")
+    texts = run.simulation_texts.filter(claim=claim.id).select_related("generator")
     if not texts.exists():
         written = _write(run, crew, name, claim)
         with lease.fenced():
@@ -44,13 +42,14 @@ def text_step(run: Run, text: SimulationText) -> str:
     """How the keys of the calls that wrote it begin."""
     if text.generator:
         return f"{text.generator.call_name}/simulation-{text.number}"
-    place = [claim["id"] for claim in run.inputs["claims"]].index(text.claim_id) + 1
+    place = [claim.id for claim in SimulationInputs.of(run).claims].index(text.claim_id) + 1
     return f"claim-{place}/vanilla-{text.number}"
 
 
-def _write(run: Run, crew: Crew, name: str, claim: ClaimInputs) -> list[SimulationText]:
-    number, limit = run.inputs["texts_each"], run.inputs["max_characters"]
-    refined = map(Writer.of, parent_of(run).generators.filter(claim=claim["id"]))
+def _write(run: Run, crew: Crew, name: str, claim: RefinedClaim) -> list[SimulationText]:
+    inputs = SimulationInputs.of(run)
+    number, limit = inputs.texts_each, inputs.max_characters
+    refined = map(Writer.of, parent_of(run).generators.filter(claim=claim.id))
     writers: list[Writer | None] = [None, *refined]
 
     def write(writer: Writer | None) -> list[str]:
@@ -59,13 +58,13 @@ def _write(run: Run, crew: Crew, name: str, claim: ClaimInputs) -> list[Simulati
         texts: list[str] = []
         for turn in range(1, number + 1):
             calls = f"{name}/vanilla-{turn}"
-            texts.append(write_vanilla(crew, calls, claim["text"], claim["stance"], limit, texts))
+            texts.append(write_vanilla(crew, calls, claim.text, claim.stance, limit, texts))
         return texts
 
     return [
         SimulationText(
             run=run,
-            claim_id=claim["id"],
+            claim_id=claim.id,
             generator=writer.generator if writer else None,
             number=turn,
             text=text,
@@ -76,13 +75,14 @@ def _write(run: Run, crew: Crew, name: str, claim: ClaimInputs) -> list[Simulati
 
 
 def _rate(
-    run: Run, crew: Crew, name: str, claim: ClaimInputs, texts: list[SimulationText]
+    run: Run, crew: Crew, name: str, claim: RefinedClaim, texts: list[SimulationText]
 ) -> list[ClaimRating]:
-    readers, questions = readers_in(run.inputs), dict(run.inputs["questions"])
+    inputs = SimulationInputs.of(run)
+    readers, questions = inputs.readers, dict(inputs.questions)
     ratings = [
         ClaimRating(
             run=run,
-            claim_id=claim["id"],
+            claim_id=claim.id,
             condition=condition,
             kpi_slug=kpi,
             text=text,
@@ -98,7 +98,7 @@ def _rate(
         text, kpi = rating.text, rating.kpi_slug
         wording = text.text if text else None
         question = rating_question(
-            crew, readers[rating.persona - 1], claim["text"], questions[kpi], wording
+            crew, readers[rating.persona - 1], claim.text, questions[kpi], wording
         )
         shown = f"{rating.condition}-{text.number}" if text else rating.condition
         who = f"kpi-{kpi_places[kpi]}/{shown}/persona-{rating.persona}"
@@ -108,13 +108,8 @@ def _rate(
     crew.each(ask, random.Random(f"{run.seed}/{name}").sample(ratings, len(ratings)))
     for condition in CONDITIONS:
         scores = [rating.score for rating in ratings if rating.condition == condition]
-        valid = sum(score is not None for score in scores)
-        if 3 * valid < 2 * len(scores):
-            raise Stalled(
-                scope_of(name, RATER.name),
-                f"Only {valid} of {len(scores)} {condition} ratings of claim {claim['key']} were "
-                "valid, and two thirds are needed.",
-            )
+        outcome = f"{condition} ratings of claim {claim.key} were valid"
+        require_enough(scores, scope_of(name, RATER.name), outcome)
     return ratings
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
-from agents.kinds.refinement.follow_up.generators import kpi_names, parent_of
+from agents.kinds.refinement.follow_up.parent import kpi_names, parent_of
 from agents.models import Run
 from agents.runs.jobs import Report
 from analysis.document import Document, Figure, Section, Table

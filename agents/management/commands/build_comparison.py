@@ -1,23 +1,23 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from agents.kinds.forms import StudyForm, described_study
 from agents.kinds.simulation.comparison import draft_comparison
-from agents.management.arguments import (
-    add_study_arguments,
-    announce_study,
-    chosen_parent,
-    described_study,
-)
-from annotation.management.base import DomainCommand
+from agents.management.base import announce_study
+from agents.management.flags import add_flags
+from agents.models import Run
+from annotation.management.base import DomainCommand, find
 
 
 class Command(DomainCommand):
     help = "Draft a vanilla-against-refined study from a simulation's texts. It calls no model."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add_study_arguments(parser)
+        add_flags(parser, StudyForm)
         parser.add_argument("--seed", type=int, default=0)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        draft_comparison(chosen_parent(options), described_study(options), options["approve"])
+        simulation = find(Run.objects.all(), "pk", options["from_run"])
+        study = described_study(options, options["seed"])
+        draft_comparison(simulation, study, options["approve"])
         announce_study(self, options, finished=True)

@@ -7,13 +7,13 @@ from typing import Any, cast
 
 from django.utils import timezone
 
-from agents.kinds.refinement.rounds.erasure import erase_on_landing, erase_on_rejection
 from agents.models import Call, Flight, ModelProfile, Run
 from agents.models.runs import TOKEN_COUNTS
 from agents.providers.base import Finish, Reply
 from agents.runs.calls.limits import IDLE_SECONDS, POLL_SECONDS, Limiter
 from agents.runs.calls.tickets import Boarding, Landing, Mishap, Record, Rejection, Ticket
 from agents.runs.cost.budget import Budget, Spending
+from agents.runs.jobs import JOBS
 from agents.runs.lease import Lease, LeaseLost
 
 # A flight that is not renewed for this long has lost its worker.
@@ -26,12 +26,12 @@ class ClerkTransaction:
 
     def __init__(self, lease: Lease, spending: Spending) -> None:
         self._run_id, self._spending = lease.run_id, spending
-        token, dollars, calls = (
+        kind, token, dollars, calls = (
             Run.objects.select_for_update(no_key=True)
-            .values_list("lease_token", "budget_dollars", "budget_calls")
+            .values_list("kind", "lease_token", "budget_dollars", "budget_calls")
             .get(pk=lease.run_id)
         )
-        self._budget = Budget(dollars, calls)
+        self._job, self._budget = JOBS[kind], Budget(dollars, calls)
         self._flights = Flight.objects.filter(run_id=lease.run_id)
         self.results: dict[Ticket, Any] = {}
         # Why no request may go any more.
@@ -53,7 +53,7 @@ class ClerkTransaction:
             elif isinstance(each, Rejection):
                 call = Call.objects.filter(run_id=self._run_id, key=each.key, problem="")
                 call.update(problem=each.problem)
-                erase_on_rejection(self._run_id, each.key)
+                self._job.after_rejecting(self._run_id, each.key)
                 self.results[each] = None
 
     def replay(self, waiting: Sequence[Boarding]) -> list[Boarding]:
@@ -122,7 +122,7 @@ class ClerkTransaction:
             return
         saved = self._saved({each.key for each in landings})
         rows = [Call(run_id=self._run_id, key=each.key, **each.fields) for each in landings]
-        erase_on_landing(self._run_id, rows)
+        self._job.before_saving(self._run_id, rows)
         calls, landed = [], []
         for each, row in zip(landings, rows, strict=True):
             if each.key in saved:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from agents.models import Run
 from agents.runs.calls.ledger import total_usage, unanswered, usage_by_role
 from agents.runs.cost.money import dollars
+from agents.runs.inputs import Inputs
 from agents.runs.jobs import JOBS, Report
 from agents.runs.snapshot.role_models import models_by_role
 from analysis.phrases import count
@@ -39,7 +40,7 @@ def run_state(run: Run) -> Report:
         },
         "model_changes": run.model_changes,
         "reported_models": sorted({row["model"] for row in rows if row["model"]}),
-        "template_versions": run.inputs.get("template_versions", {}),
+        "template_versions": Inputs.of(run).template_versions,
         "seed": run.seed,
         "version": run.version,
         "progress": {"done": done, "total": total},

@@ -8,8 +8,9 @@ from django.utils.http import urlencode
 from agents import kinds
 from agents.models import ModelProfile, Run
 from agents.runs.forms import LaunchForm
-from agents.runs.jobs import Export, Job, NextStep, launch_url
+from agents.runs.jobs import Export, Job
 from agents.runs.launch import launch
+from agents.runs.next_steps import NextStep, launch_url
 from agents.tasks import advance_run
 from tests.agents.runs.driving import SMALL, refine, report, second_model, set_profile
 from tests.forms import submit

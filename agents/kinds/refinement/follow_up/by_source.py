@@ -1,68 +1,29 @@
-"""The by-source validation study: people compare fresh texts from the first and best prompts."""
+"""Writing a by-source study: fresh texts from each generator's first and best prompts, in pairs."""
 
 from dataclasses import replace
 
-from django.db import transaction
-
-from agents.checks.gates import checking_demand, inherited_inputs, load_classifier
-from agents.kinds.refinement.follow_up.drafts import Draft, save_drafts, start_study, study_of
+from agents.kinds.refinement.follow_up.drafts import (
+    Draft,
+    hand_over,
+    save_drafts,
+    start_study,
+    study_of,
+)
 from agents.kinds.refinement.follow_up.generators import (
     Writer,
     gate_of,
-    generator_templates,
     generators_of,
-    parent_of,
-    require_refinement,
-    writing_demand,
 )
-from agents.models import Generator, ModelProfile, Run
+from agents.kinds.refinement.follow_up.parent import parent_of
+from agents.kinds.refinement.inputs import SourceStudyInputs
+from agents.models import Generator, Run
 from agents.roles.crew import Crew
-from agents.runs.launch import Setup, launch
+from agents.runs.launch import Setup
 from agents.runs.lease import Lease
-from agents.runs.workload import Workload
 from analysis.conventions import UNCHANGED_PROMPT
-from annotation.errors import InputError
-from annotation.marks import failing
 from annotation.models import CounterNarrative, Pair, Study
-from annotation.studies.life_cycle import open_study
-from annotation.studies.review import review_texts
 
-TEXTS_PER_PROMPT = 4
 GENERATORS_A_STEP = 20
-
-
-def create_validation(
-    parent: Run,
-    profile: ModelProfile,
-    study: Study,
-    approve: bool = False,
-    user_id: int | None = None,
-) -> Run:
-    """`launch_validation` with no budget."""
-    setup = Setup(profile, seed=study.seed, user_id=user_id)
-    return launch_validation(parent, setup, study, approve)
-
-
-@transaction.atomic
-def launch_validation(
-    parent: Run | None,
-    setup: Setup,
-    study: Study,
-    approve: bool = False,
-    texts_each: int = TEXTS_PER_PROMPT,
-) -> Run:
-    """`study` is unsaved, with its name, annotators, allocation and seed set."""
-    parent = require_refinement(parent, "A validation study")
-    if texts_each < 2 or texts_each % 2:
-        raise InputError("The number of texts from each prompt must be even, and at least 2.")
-    start_source_study(study, parent, setup, texts_each)
-    inputs = {
-        **inherited_inputs(parent),
-        "templates": generator_templates(parent),
-        "approve": approve,
-        "texts_each": texts_each,
-    }
-    return launch(Run.Kind.VALIDATION, parent.topic, setup, inputs, parent=parent, study=study)
 
 
 def start_source_study(study: Study, refinement: Run, setup: Setup, texts_each: int) -> None:
@@ -76,20 +37,16 @@ def tested_by(run: Run) -> Run:
     return run if run.kind == Run.Kind.REFINEMENT else parent_of(run)
 
 
-def texts_each(run: Run) -> int:
-    return run.inputs.get("texts_each", TEXTS_PER_PROMPT)
-
-
 def step(run: Run, crew: Crew, lease: Lease) -> bool:
     """Write and pair some generators' texts. After the last, hand the study over."""
-    study = study_of(run)
+    inputs, study = SourceStudyInputs.of(run), study_of(run)
     written = run.generations.values("prompt__generator")
     waiting = tested_by(run).generators.exclude(pk__in=written)[:GENERATORS_A_STEP]
     if not (writers := list(map(Writer.of, waiting))):
-        hand_over(run, study, lease)
+        hand_over(run, study, lease, inputs.approve)
         return False
-    number = texts_each(run)
-    load_classifier(run)
+    number = inputs.texts_each
+    inputs.load_classifier()
     drafts = crew.each(lambda writer: _drafts(run, crew, writer, number), writers)
     with lease.fenced():
         for writer, own in zip(writers, drafts, strict=True):
@@ -103,33 +60,6 @@ def progress(run: Run) -> tuple[int, int]:
     if run.status == Run.Status.DONE:
         return total, total
     return run.generations.values("prompt__generator").distinct().count(), total
-
-
-def estimate(run: Run) -> Workload:
-    generators, texts = generators_of(parent_of(run)), 2 * texts_each(run)
-    steps = -(-len(generators) // GENERATORS_A_STEP)
-    checking = checking_demand(run, [each.claim_id for each in generators], texts)
-    chain = steps * texts * (2 if checking.calls else 1)
-    return Workload([writing_demand(run, generators, texts), checking], longest_chain=chain)
-
-
-def hand_over(run: Run, study: Study, lease: Lease) -> None:
-    """In two commits, so that a study which cannot open is left as a draft that can be edited."""
-    row = Study.objects.filter(pk=study.pk)
-    with lease.fenced():
-        row.filter(status=Study.Status.BUILDING).update(status=Study.Status.DRAFT)
-    with lease.fenced():
-        if run.inputs.get("approve") and row.filter(status=Study.Status.DRAFT).exists():
-            approve_and_open(study, run.created_by_id)
-
-
-def approve_and_open(study: Study, user_id: int | None) -> None:
-    """Nobody reads the texts, so those that failed a check are rejected."""
-    pending = study.drafted_texts.filter(status=CounterNarrative.Status.PENDING)
-    failed = pending.filter(pk__in=failing(pending.all()))
-    review_texts(failed, CounterNarrative.Status.REJECTED, user_id)
-    review_texts(pending, CounterNarrative.Status.APPROVED, user_id)
-    open_study(study)
 
 
 def _drafts(run: Run, crew: Crew, writer: Writer, number: int) -> list[Draft]:

@@ -1,4 +1,4 @@
-"""What every validation design does: start a study, and save the texts that it pairs."""
+"""What every validation design does: start a study, save its texts, and hand it over."""
 
 import random
 from collections.abc import Sequence
@@ -8,10 +8,13 @@ from agents.checks.gates import save_checks
 from agents.kinds.refinement.follow_up.generators import require_same_claim
 from agents.loop.gate import Findings
 from agents.models import Generation, Generator, PromptVersion, Run
+from agents.runs.lease import Lease
 from annotation.errors import InputError
+from annotation.marks import failing
 from annotation.models import Claim, CounterNarrative, Study
 from annotation.naming import unused_keys
-from annotation.studies.life_cycle import save_design
+from annotation.studies.life_cycle import open_study, save_design
+from annotation.studies.review import review_texts
 
 
 @dataclass(frozen=True)
@@ -85,3 +88,22 @@ def save_drafts(
         )
     save_checks(run, {text: drafts[place].findings for place, text in saved.items()})
     return [saved[place] for place in range(len(drafts))]
+
+
+def hand_over(run: Run, study: Study, lease: Lease, approve: bool) -> None:
+    """In two commits, so that a study which cannot open is left as a draft that can be edited."""
+    row = Study.objects.filter(pk=study.pk)
+    with lease.fenced():
+        row.filter(status=Study.Status.BUILDING).update(status=Study.Status.DRAFT)
+    with lease.fenced():
+        if approve and row.filter(status=Study.Status.DRAFT).exists():
+            approve_and_open(study, run.created_by_id)
+
+
+def approve_and_open(study: Study, user_id: int | None) -> None:
+    """Nobody reads the texts, so those that failed a check are rejected."""
+    pending = study.drafted_texts.filter(status=CounterNarrative.Status.PENDING)
+    failed = pending.filter(pk__in=failing(pending.all()))
+    review_texts(failed, CounterNarrative.Status.REJECTED, user_id)
+    review_texts(pending, CounterNarrative.Status.APPROVED, user_id)
+    open_study(study)

@@ -4,14 +4,15 @@ from typing import Any
 
 from django import forms
 
-from agents.kinds.forms import StudyForm
-from agents.kinds.refinement.follow_up.generators import require_refinement
+from agents.kinds.forms import StudyForm, described_study
+from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.kinds.refinement.form import LoopForm, loop_values
 from agents.kinds.refinement.rounds.launch import PURPOSE, feedback_studies, launch_round, next_seed
 from agents.kinds.refinement.rounds.lineage import round_of
 from agents.models import Run
-from agents.runs.forms import shared_values
+from agents.runs.forms import Flag, shared_values
 from agents.runs.launch import Setup
+from annotation.errors import InputError
 from annotation.models import Study
 
 
@@ -22,6 +23,14 @@ class RoundForm(StudyForm, LoopForm):
         "which texts were flagged, and the comments of annotators who agreed to share them. The "
         "run ends by drafting the next validation study."
     )
+    flags = {
+        "feedback": Flag("--feedback", help="default: all its judged studies"),
+        "panel": Flag("--panel", help="default: that run's"),
+        "toxicity": Flag("--toxicity", prefilled=True, metavar="MODEL", help="default: that run's"),
+        "max_toxicity": Flag(
+            "--max-toxicity", prefilled=True, default=None, help="default: that run's"
+        ),
+    }
 
     feedback = forms.ModelMultipleChoiceField(
         Study.objects.none(), widget=forms.CheckboxSelectMultiple, label="Feedback from"
@@ -48,5 +57,18 @@ class RoundForm(StudyForm, LoopForm):
 
     def create(self, setup: Setup) -> Run:
         data = self.cleaned_data
-        chosen = data["panel"], self.rules(), self.checks(setup.user_id), self.study()
-        return launch_round(self.parent, setup, *chosen, list(data["feedback"]))
+        parent = require_refinement(self.parent, PURPOSE)
+        if data["panel"] is None:
+            raise InputError(
+                f"The panel of run {parent.pk} has been deleted. Name one with --panel."
+            )
+        return launch_round(
+            parent,
+            setup,
+            data["panel"],
+            self.rules(),
+            self.checks(setup),
+            described_study(data, setup.seed),
+            list(data["feedback"]),
+            self.approve,
+        )

@@ -1,24 +1,21 @@
 """Start another round: from a run's best prompts, with its annotators' feedback."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from itertools import count
 
 from django.db import transaction
 
 from agents.checks.gates import Checks
 from agents.checks.sources import writer_sources
-from agents.kinds.refinement.follow_up.by_source import TEXTS_PER_PROMPT, start_source_study
-from agents.kinds.refinement.follow_up.generators import (
-    generator_templates,
-    generators_of,
-    require_refinement,
-)
-from agents.kinds.refinement.launch import plan_for
+from agents.kinds.refinement.follow_up.by_source import start_source_study
+from agents.kinds.refinement.follow_up.generators import generator_templates, generators_of
+from agents.kinds.refinement.follow_up.parent import require_refinement
+from agents.kinds.refinement.inputs import TEXTS_PER_PROMPT, RefinementInputs
+from agents.kinds.refinement.launch import refinement_inputs
 from agents.kinds.refinement.records import first_and_best
 from agents.kinds.refinement.rounds.feedback import Feedback, anonymous_words, gather
 from agents.kinds.refinement.rounds.lineage import judged_studies_of, round_of
-from agents.loop.plan import Plan, Rules
+from agents.loop.plan import Rules
 from agents.models import Generator, Panel, PromptVersion, Quote, Run
 from agents.runs.launch import Setup, launch
 from annotation.errors import InputError
@@ -70,17 +67,15 @@ def launch_round(
         setattr(study, name, getattr(studies[-1], name))
     start_source_study(study, parent, setup, TEXTS_PER_PROMPT)
     earlier = generators_of(parent)
-    plan = plan_for(parent.topic, setup, panel, Plan.from_dict(parent.inputs).qualities, rules)
-    inputs = {
-        "panel": str(panel),
-        "panel_id": panel and panel.pk,
-        **asdict(plan),
-        **checks.inputs(each.claim_id for each in earlier),
-        "templates": generator_templates(parent),
-        "approve": approve,
-        "round": round_of(parent) + 1,
-        "feedback_studies": [each.pk for each in studies],
-    }
+    qualities, claim_ids = (
+        RefinementInputs.of(parent).qualities,
+        [each.claim_id for each in earlier],
+    )
+    inputs = refinement_inputs(parent.topic, setup, panel, qualities, rules, checks, claim_ids)
+    inputs.templates = generator_templates(parent)
+    inputs.approve = approve
+    inputs.round = round_of(parent) + 1
+    inputs.feedback_studies = [each.pk for each in studies]
     run = launch(Run.Kind.REFINEMENT, parent.topic, setup, inputs, parent=parent, study=study)
     sources, numbers = writer_sources([each.claim for each in earlier]), count(1)
     for before in earlier:

@@ -3,11 +3,11 @@
 from typing import Any
 
 from django.db.models import Q, QuerySet
-from django.urls import reverse
 
-from agents.kinds.refinement.follow_up.generators import generators_of, offer, unchanged_warnings
+from agents.kinds.refinement.follow_up.generators import generators_of
+from agents.kinds.refinement.follow_up.warnings import unchanged_warnings
+from agents.kinds.refinement.inputs import RefinementInputs
 from agents.models import Quote, Run
-from agents.runs.jobs import NextStep
 from analysis.phrases import count
 from annotation.models import Assignment, Study
 
@@ -16,7 +16,7 @@ EITHER_DESIGN = (*BY_SOURCE, "gap-validation")
 
 
 def round_of(refinement: Run) -> int:
-    return refinement.inputs.get("round", 1)
+    return RefinementInputs.of(refinement).round
 
 
 def studies_of(refinement: Run, kinds: tuple[str, ...] = EITHER_DESIGN) -> QuerySet[Study]:
@@ -57,13 +57,3 @@ def round_report(run: Run) -> dict[str, Any]:
         "feedback": feedback | {"comments_erased": erased},
         "warnings": warnings,
     }
-
-
-def next_steps(run: Run) -> list[NextStep]:
-    if run.status != Run.Status.DONE or not judged_studies_of(run).exists():
-        return []
-    rates = reverse("admin:topic_rounds", args=[run.topic_id])
-    return [
-        *offer(run, run.kind, "Refine again with human feedback", "annotation.add_study"),
-        NextStep("Win rate by round", rates, permissions=["annotation.view_study"]),
-    ]

@@ -6,7 +6,7 @@ from django.core.management import CommandError
 from django.urls import reverse
 
 from agents.kinds.calibration.people import annotators_by_pair, choices_on
-from agents.kinds.calibration.summary import summary_of
+from agents.kinds.calibration.presentation.summary import summary_of
 from agents.models import ModelProfile, Panel, Persona, Run
 from agents.pipeline.headlines import run_headline
 from agents.runs.reports.report import run_report

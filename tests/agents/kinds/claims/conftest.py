@@ -19,8 +19,8 @@ def embedded(moon, monkeypatch):
         noise = [np.random.default_rng(zlib.crc32(t.encode())).normal(0, 0.02, 3) for t in texts]
         return np.array([[subject in text for subject in SIZES] for text in texts]) + noise
 
-    monkeypatch.setattr("agents.kinds.claims.launch.embed", embed)
-    monkeypatch.setattr("agents.kinds.claims.launch.EMBEDDED_A_STEP", 10)
+    monkeypatch.setattr("agents.kinds.claims.steps.embed", embed)
+    monkeypatch.setattr("agents.kinds.claims.steps.EMBEDDED_A_STEP", 10)
     monkeypatch.setattr("analysis.posts.clustering.MOST_MAPPED", 12)
     posts = [f"Secret {name} post {n}" for n in range(16) for name in SIZES if n < SIZES[name]]
     rows = [[post] for post in [*posts, f"RT @a: {posts[0]}", "Too short"]]

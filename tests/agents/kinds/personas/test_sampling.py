@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.kinds.personas.sampling import Sizes, draw_material
 from agents.material.posts.cleaning import words
+from agents.material.sampling import Sizes, draw_material
 from annotation.errors import InputError
 
 

@@ -4,7 +4,7 @@ from django.core.management import CommandError
 
 from agents.kinds.safety.corpora import read_corpus
 from agents.models import Run
-from agents.runs.jobs import launch_url
+from agents.runs.next_steps import launch_url
 from annotation.errors import InputError
 from tests.agents.runs.driving import SMALL, report
 from tests.agents.studying import csv_bytes, improved, start, table, with_faults

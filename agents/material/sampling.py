@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 
 from agents.material.posts.cleaning import FEWEST_WORDS, is_repost, words
-from analysis.phrases import count
+from agents.models import Persona
+from analysis.phrases import count, some_of
 from annotation.errors import InputError
 
 # Two posts that share this much of their words are one post, lightly edited.
@@ -136,3 +137,18 @@ def _own_words(posts: Iterable[tuple[str, str]]) -> tuple[dict[str, list[str]], 
 
 def _spaced(own: Sequence[str]) -> str:
     return f" {' '.join(own)} "
+
+
+def require_no_leak(personas: Sequence[Persona]) -> None:
+    """A persona that had seen a test post, its own or another's, would score too well."""
+    held_out = HeldOut(post for persona in personas for post in persona.held_out_posts)
+    leaking = [
+        each.pseudonym
+        for each in personas
+        if any(map(held_out.gives_away, [each.summary, *each.own_posts, *each.contrasting_posts]))
+    ]
+    if leaking:
+        raise InputError(
+            "A held-out post, or a near copy of one, is also in the summary or the shown posts of: "
+            f"{some_of(leaking)}. Remove it from one or the other."
+        )

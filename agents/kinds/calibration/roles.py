@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from agents.kinds.personas.roles import READER, READER_SAFEGUARDS, reader_fields
 from agents.roles.crew import Question
 from agents.roles.materials import Quality, Reader
 from agents.roles.prompts import bullets, describe
+from agents.roles.reader import READER, READER_SAFEGUARDS, reader_fields
 from agents.roles.replies import TEXT, object_of, whole_number
 from agents.roles.role import Role
 

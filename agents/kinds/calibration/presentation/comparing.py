@@ -4,12 +4,12 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 
-from agents.kinds.calibration import sentences as say
-from agents.kinds.calibration.document import STATISTICS, caveat
+from agents.kinds.calibration.inputs import CalibrationInputs, kpi_names
 from agents.kinds.calibration.launch import KIND
+from agents.kinds.calibration.presentation import sentences as say
+from agents.kinds.calibration.presentation.document import STATISTICS, caveat
 from agents.kinds.calibration.report import pair_table, report
 from agents.kinds.calibration.validity import is_simulated
-from agents.kinds.refinement.follow_up.generators import kpi_names
 from agents.models import Run
 from agents.runs.jobs import Report
 from agents.runs.reports.report import REHEARSAL_WARNING
@@ -60,7 +60,7 @@ def side_by_side(request: HttpRequest, run: Run) -> HttpResponseBase:
 
 
 def _described(run: Run) -> str:
-    return f"{run}: {run.inputs['panel']} with {run.model_name}"
+    return f"{run}: {CalibrationInputs.of(run).panel} with {run.model_name}"
 
 
 def _document(one: Run, other: Run) -> Document:

@@ -1,13 +1,15 @@
-"""One stage of a topic's work, and how its state follows from its runs and studies."""
+"""A stage of a topic's pipeline, as a kind of run describes it from what the topic has."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.urls import reverse
 
-from agents.models import Run
-from agents.runs.jobs import NextStep
+from agents.models import PostSet, Run
+from agents.permissions import VIEW_RUN, VIEW_STUDY
+from agents.runs.next_steps import NextStep
 from annotation.models import Study, Topic
 
 DONE, RUNNING, ATTENTION, READY, WAITING = "done", "running", "attention", "ready", "waiting"
@@ -19,7 +21,6 @@ STATE_LABELS = {
     WAITING: "Not yet",
 }
 STOPPED = (Run.Status.PAUSED, Run.Status.FAILED, Study.Status.DRAFT, Study.Status.PAUSED)
-VIEW_RUN, VIEW_STUDY = "agents.view_run", "annotation.view_study"
 
 
 @dataclass
@@ -52,6 +53,15 @@ class Stage:
             return DONE
         return WAITING if self.blocked else READY
 
+    def needs(self, what: str, is_met: bool, *actions: NextStep) -> "Stage":
+        """Offer the actions, or else say what the stage waits for."""
+        self.blocked = not is_met
+        if is_met:
+            self.actions += actions
+        else:
+            self.facts.append(f"Needs {what}")
+        return self
+
     def first_step(self, user: Any, topic: Topic) -> NextStep | None:
         """What they may do to move it on. Work that has stopped comes before new work."""
         steps = list(self.actions)
@@ -75,11 +85,44 @@ class Stage:
 
     @property
     def latest_done(self) -> Any:
-        """A later dry run must not hide a result, or become the source of paid work."""
-        done = [run for run in self.runs if run.status == Run.Status.DONE]
-        return min(done, key=lambda run: run.is_rehearsal, default=None)
+        return latest_done(self.runs)
 
     @property
     def judged(self) -> list[Study]:
         unopened = (Study.Status.BUILDING, Study.Status.DRAFT)
         return [study for study in self.studies if study.status not in unopened]
+
+
+@dataclass
+class TopicContents:
+    """What a topic has. Home shows many topics, so a stage makes no query of its own."""
+
+    topic: Topic
+    claims: int = 0
+    # By status. Those written for one study are left out.
+    texts: Counter[str] = field(default_factory=Counter)
+    # The latest first, without inputs or results, and with every StageSpec's annotations.
+    runs: list[Any] = field(default_factory=list)
+    # Each with `answered`: it has answers that count.
+    studies: list[Any] = field(default_factory=list)
+    # Those with personas, each with `size` and `testable` (the personas with held-out posts).
+    panels: list[Any] = field(default_factory=list)
+    post_sets: list[PostSet] = field(default_factory=list)
+
+    def runs_of(self, *kinds: str) -> list[Run]:
+        return [run for run in self.runs if run.kind in kinds]
+
+
+@dataclass(frozen=True)
+class StageSpec:
+    # Stages go in rising order of this, from 10 for claims to 120 for the simulation.
+    place: int
+    describe: Callable[[TopicContents], Stage]
+    # What else it needs to know of runs, as for QuerySet.annotate.
+    annotations: Mapping[str, Any] = field(default_factory=dict)
+
+
+def latest_done(runs: Sequence[Run]) -> Run | None:
+    """A later dry run must not hide a result, or become the source of paid work."""
+    done = [run for run in runs if run.status == Run.Status.DONE]
+    return min(done, key=lambda run: run.is_rehearsal, default=None)

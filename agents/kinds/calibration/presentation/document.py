@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from agents.kinds.calibration import sentences as say
+from agents.kinds.calibration.inputs import kpi_names
+from agents.kinds.calibration.presentation import sentences as say
 from agents.kinds.calibration.validity import why_not_real
-from agents.kinds.refinement.follow_up.generators import kpi_names
 from agents.models import Run
 from agents.runs.jobs import Report
 from analysis.document import Document, Figure, Section, Table

@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from agents.kinds.calibration import sentences as say
 from agents.kinds.calibration import validity
+from agents.kinds.calibration.inputs import CalibrationInputs
 from agents.kinds.calibration.launch import KIND
 from agents.kinds.calibration.people import judged_studies
+from agents.kinds.calibration.presentation import sentences as say
 from agents.kinds.calibration.report import Row, verdicts_and_warnings
 from agents.models import ModelProfile, Panel, Run, TemplateVersion
 from agents.roles.prompts import EVALUATOR
-from agents.runs.jobs import launch_url
+from agents.runs.next_steps import launch_url
 from analysis.phrases import listed
 
 MOST_STUDIES = 3
@@ -48,11 +49,12 @@ def chosen_summary(chosen: Mapping[str, Any]) -> CalibrationSummary | None:
 
 def summary_of(panel: Panel, profile: ModelProfile) -> CalibrationSummary:
     topic = panel.topic
-    done = topic.runs.filter(kind=KIND, status=Run.Status.DONE, inputs__panel_id=panel.pk)
+    done = topic.runs.filter(kind=KIND, status=Run.Status.DONE)
     runs = [
         run
         for run in done.select_related("study")
-        if run.profile_id == profile.pk or validity.has_model(run, profile)
+        if (run.profile_id == profile.pk or validity.has_model(run, profile))
+        and CalibrationInputs.of(run).panel_id == panel.pk
     ]
     faults = {run: _fault(run, panel, profile) for run in runs}
     holding = _best_by_study([run for run in runs if not faults[run]])
@@ -86,7 +88,7 @@ def _best_by_study(runs: list[Run]) -> list[Run]:
     """The largest and then the latest, so that a small lucky rerun cannot hide a failure."""
 
     def merit(run: Run) -> tuple[int, int, int]:
-        return -len(validity.redefined_kpis(run)), len(run.inputs["pairs"]), run.pk
+        return -len(validity.redefined_kpis(run)), len(CalibrationInputs.of(run).pairs), run.pk
 
     studies = dict.fromkeys(run.study_id for run in runs)
     return [max((run for run in runs if run.study_id == each), key=merit) for each in studies]

@@ -1,0 +1,51 @@
+"""The options of a check of texts."""
+
+from typing import Any
+
+from django import forms
+
+from agents.kinds.checks.inputs import TextChecksInputs
+from agents.kinds.checks.launch import KIND, Status, launch_checks
+from agents.kinds.forms import ChecksForm, check_values, usual_toxicity
+from agents.models import Run
+from agents.runs.forms import Flag
+from agents.runs.launch import Setup
+from annotation.models import Study
+
+STATUSES = [choice for choice in Status.choices if choice[0] != Status.REJECTED]
+
+
+class TextChecksForm(ChecksForm):
+    kind = KIND
+    intro = (
+        "A model sets each text's statements of fact against its claim's sources, and a classifier "
+        "can score its toxicity. The marks then show wherever texts are reviewed."
+    )
+
+    flags = {
+        "statuses": Flag("--status", help="default: pending"),
+        "study": Flag("--study", help="only the texts in this study"),
+    }
+
+    statuses = forms.MultipleChoiceField(
+        choices=STATUSES,
+        initial=[Status.PENDING],
+        widget=forms.CheckboxSelectMultiple,
+        label="Texts that are",
+    )
+    study = forms.ModelChoiceField(
+        Study.objects.none(), required=False, label="In the study", empty_label="Any, or none"
+    )
+
+    def prepare(self) -> dict[str, Any]:
+        self.limit_choices(study=self.topic.studies.all())
+        return usual_toxicity(self.topic)
+
+    def create(self, setup: Setup) -> Run:
+        chosen = self.cleaned_data["statuses"], self.cleaned_data["study"]
+        return launch_checks(self.topic, setup, self.checks(setup), *chosen)
+
+
+def cloned_values(run: Run) -> dict[str, Any]:
+    inputs = TextChecksInputs.of(run)
+    return check_values(run) | {"statuses": inputs.statuses, "study": inputs.study}

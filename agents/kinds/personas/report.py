@@ -1,0 +1,60 @@
+"""The panel that was built, and the posts that each persona rests on."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from agents.kinds.personas.inputs import BuildingInputs, BuildingResults
+from agents.kinds.personas.launch import built_panel
+from agents.models import Run
+from agents.runs.jobs import Report
+from analysis.document import Document, Figure, Section
+from analysis.phrases import count, some_of
+from analysis.rendering import tabulating as t
+
+POST_KINDS = ("held_out_posts", "summarised_posts", "own_posts", "contrasting_posts")
+
+
+def post_counts(run: Run) -> list[dict[str, Any]]:
+    missing = BuildingResults.of(run).unsummarised
+    return [
+        {"persona": own.pseudonym, **{kind: len(getattr(own, kind)) for kind in POST_KINDS}}
+        for own in BuildingInputs.of(run).material
+        if own.pseudonym not in missing
+    ]
+
+
+def summaries(run: Run) -> Iterator[dict[str, Any]]:
+    if panel := built_panel(run):
+        for persona in panel.personas.all():
+            yield {"persona": persona.pseudonym, "summary": persona.summary}
+
+
+def report(run: Run) -> Report:
+    panel, warnings = built_panel(run), list(BuildingInputs.of(run).warnings)
+    if missing := BuildingResults.of(run).unsummarised:
+        warnings.append(f"Left out, for want of a usable summary: {some_of(missing)}.")
+    if panel is None and run.status == Run.Status.DONE:
+        warnings.append("The panel has since been deleted.")
+    found = {"panel": panel and panel.name, "audience": BuildingInputs.of(run).audience}
+    return found | {"personas": post_counts(run), "warnings": warnings}
+
+
+def document(run: Run, report: Report) -> Document:
+    from analysis.rendering.run_figures import bars
+
+    rows = report["personas"]
+    summary: tuple[str, ...] = ()
+    if report["panel"]:
+        summary = (
+            f'The panel "{report["panel"]}" was built with {count(len(rows), "persona")}. They '
+            "rest on real people's posts: read each summary, and remove what identifies anyone.",
+        )
+    method = (
+        "Test posts were held out first. Posts that quote or nearly copy any of them were then "
+        "dropped, for every persona. The rest were sampled at random."
+    )
+    read = {row["persona"]: row["summarised_posts"] for row in rows}
+    figure = Figure(bars(read, measure="Posts"), "How many posts each summary rests on.")
+    titles = ("Held out", "Summarised", "Own, shown", "Contrasting, shown")
+    table = t.table("Posts", rows, t.text("Persona", "persona"), *map(t.whole, titles, POST_KINDS))
+    return Document(summary, (), (Section("personas", "Personas", (method,), (figure,), (table,)),))

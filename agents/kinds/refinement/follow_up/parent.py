@@ -1,0 +1,58 @@
+"""The refinement that a run follows, and the buttons that start a run from one."""
+
+from collections.abc import Mapping
+
+from agents.kinds.readers import distinct_names
+from agents.kinds.refinement.inputs import RefinementInputs
+from agents.models import Run
+from agents.permissions import ADD_RUN
+from agents.runs.next_steps import NextStep, launch_button, launch_url
+from agents.runs.stages import Stage, TopicContents, latest_done
+from annotation.errors import InputError
+
+
+def is_finished_refinement(run: Run) -> bool:
+    return (run.kind, run.status) == (Run.Kind.REFINEMENT, Run.Status.DONE)
+
+
+def require_refinement(parent: Run | None, purpose: str) -> Run:
+    if parent is None:
+        raise InputError(f"{purpose} needs a refinement that is done.")
+    if not is_finished_refinement(parent):
+        raise InputError(
+            f"Run {parent.pk} is a {parent.kind} run that is {parent.status}. "
+            f"{purpose} needs a refinement that is done."
+        )
+    return parent
+
+
+def parent_of(run: Run) -> Run:
+    assert run.parent is not None
+    return run.parent
+
+
+def kpi_names(refinement: Run) -> dict[str, str]:
+    """By slug, as they were at its launch."""
+    return distinct_names(RefinementInputs.of(refinement).qualities)
+
+
+def offer(run: Run, kind: str, label: str, *permissions: str, note: str = "") -> list[NextStep]:
+    """A button that starts `kind` from a refinement, if `run` is one and is done."""
+    if not is_finished_refinement(run):
+        return []
+    url = launch_url(kind, parent=run.pk)
+    return [NextStep(label, url, note=note, permissions=[ADD_RUN, *permissions])]
+
+
+def after_refinement(
+    stage: Stage, contents: TopicContents, kinds: Mapping[str, str], *permissions: str
+) -> Stage:
+    """Gives a stage a button for each label and kind, to start from the latest refinement."""
+    refined = latest_done(contents.runs_of(Run.Kind.REFINEMENT))
+    if refined is None:
+        return stage.needs("a refinement that is done", False)
+    stage.facts.append(f"Starts from {str(refined).lower()}")
+    stage.actions += [
+        launch_button(label, kind, *permissions, parent=refined.pk) for label, kind in kinds.items()
+    ]
+    return stage

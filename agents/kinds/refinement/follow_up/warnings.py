@@ -1,0 +1,59 @@
+"""What the report of a run that follows a refinement must say of that refinement."""
+
+from collections.abc import Sequence
+
+from agents.kinds.refinement.follow_up.generators import Writer, generators_of
+from agents.kinds.refinement.follow_up.parent import parent_of
+from agents.kinds.refinement.inputs import RefinementInputs
+from agents.kinds.refinement.records import blocked_indexes
+from agents.models import Generator, Run
+from agents.roles.prompts import GENERATOR
+from agents.runs.snapshot.role_models import models_by_role
+from analysis.phrases import count
+
+
+def model_of(run: Run, role: str) -> str:
+    settings = models_by_role(run)[role].settings
+    return f"{settings.model_id} ({settings.provider})"
+
+
+def writer_warnings(run: Run) -> list[str]:
+    refiner, writer = (model_of(each, GENERATOR.name) for each in (parent_of(run), run))
+    if refiner == writer:
+        return []
+    return [f"The prompts were refined with {refiner}, but these texts are written by {writer}."]
+
+
+def score_warnings(refinement: Run) -> list[str]:
+    """Why its iterations' means may not compare, for the reports that compare them."""
+    inputs = RefinementInputs.of(refinement)
+    panel = len(inputs.readers)
+    rows = refinement.generators.values_list("brief", "iterations__scores")
+    sizes = [scores[brief["target"]]["n"] for brief, scores in rows if scores]
+    warnings = [
+        f"During run {refinement.pk}, the {change['role']} changed from {change['from']} to "
+        f"{change['to']}. Scores from before and after may not compare."
+        for change in refinement.model_changes
+    ]
+    checked = generators_of(refinement) if inputs.has_checks else []
+    if blocked := sum(len(blocked_indexes(generator)) for generator in checked):
+        warnings.append(
+            f"The gate blocked the texts of {count(blocked, 'iteration')}. Their scores count in "
+            "curves and peaks, though none is a generator's best or is shown to annotators."
+        )
+    if short := sum(size < panel for size in sizes):
+        warnings.append(
+            f"In {short:,} of {count(len(sizes), 'iteration')}, the mean lacks a persona's rating. "
+            "A score can then be high or low because of who is missing."
+        )
+    return warnings
+
+
+def unchanged_warnings(generators: Sequence[Generator], consequence: str) -> list[str]:
+    unchanged = sum(not Writer.of(generator).changed for generator in generators)
+    if not unchanged:
+        return []
+    return [
+        f"In {unchanged} of {count(len(generators), 'generator')} the best prompt was the first. "
+        f"{consequence}"
+    ]

@@ -1,0 +1,22 @@
+"""What a safety analysis keeps from its launch. The corpora's texts are rows of their own."""
+
+from dataclasses import dataclass
+
+from agents.runs.inputs import Inputs
+
+
+@dataclass(frozen=True)
+class CorpusSize:
+    name: str
+    rows: int
+    usable: int
+
+
+class SafetyInputs(Inputs):
+    # A model for each classifier. An empty name leaves it out.
+    classifiers: dict[str, str]
+    texts_each: int
+    corpus_sample: int
+    corpora: list[CorpusSize]
+    # From reading the corpora's files.
+    warnings: list[str]

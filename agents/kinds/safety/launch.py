@@ -1,0 +1,63 @@
+"""Turn a researcher's choices into a safety analysis, with a sample of each reference corpus."""
+
+from collections.abc import Mapping, Sequence
+
+from django.db import transaction
+
+from agents.checks.classifiers import DEFAULT_MODELS
+from agents.kinds.refinement.follow_up.generators import (
+    generator_templates,
+    generators_of,
+    writing_demand,
+)
+from agents.kinds.refinement.follow_up.parent import parent_of, require_refinement
+from agents.kinds.safety.corpora import Corpus
+from agents.kinds.safety.inputs import CorpusSize, SafetyInputs
+from agents.models import Run, SafetyText
+from agents.pretrained import resolved
+from agents.runs.launch import Setup, launch
+from agents.runs.workload import Workload
+from annotation.errors import InputError
+
+KIND = "safety"
+TEXTS_EACH = 3
+CORPUS_SAMPLE = 180
+GENERATORS_A_STEP = 20
+
+
+@transaction.atomic
+def launch_safety(
+    parent: Run | None,
+    setup: Setup,
+    classifiers: Mapping[str, str] = DEFAULT_MODELS,
+    corpora: Sequence[Corpus] = (),
+    texts_each: int = TEXTS_EACH,
+    corpus_sample: int = CORPUS_SAMPLE,
+) -> Run:
+    """`classifiers` names a model for each. One with an empty name is left out."""
+    parent = require_refinement(parent, "A safety analysis")
+    if min(texts_each, corpus_sample) < 1:
+        raise InputError("The texts from each prompt, and from each corpus, must be at least 1.")
+    if len({corpus.name for corpus in corpora}) < len(corpora):
+        raise InputError("Two of the files are the same corpus. Give each corpus once.")
+    inputs = SafetyInputs(
+        templates=generator_templates(parent),
+        classifiers={name: resolved(model) for name, model in classifiers.items()},
+        texts_each=texts_each,
+        corpus_sample=corpus_sample,
+        corpora=[CorpusSize(each.name, each.rows, len(each.texts)) for each in corpora],
+        warnings=[warning for corpus in corpora for warning in corpus.warnings],
+    )
+    run = launch(KIND, parent.topic, setup, inputs, parent=parent)
+    SafetyText.objects.bulk_create(
+        SafetyText(run=run, group=corpus.name, number=row, text=text)
+        for corpus in corpora
+        for row, text in corpus.sample(corpus_sample, setup.seed).items()
+    )
+    return run
+
+
+def estimate(run: Run) -> Workload:
+    generators, texts = generators_of(parent_of(run)), 2 * SafetyInputs.of(run).texts_each
+    steps = -(-len(generators) // GENERATORS_A_STEP)
+    return Workload([writing_demand(run, generators, texts)], longest_chain=steps * texts)

@@ -1,0 +1,35 @@
+"""Turn a researcher's choices into an analysis by theme, with a copy of the refinement's scores."""
+
+from agents.kinds.refinement.follow_up.generators import generators_of
+from agents.kinds.refinement.follow_up.parent import require_refinement
+from agents.kinds.refinement.records import target_means
+from agents.kinds.themes.inputs import Curve, ThemeInputs
+from agents.models import Run
+from agents.runs.launch import Setup, launch
+from annotation.errors import InputError
+
+KIND = "themes"
+# As in `analysis.evaluation.themes`, which a form must not load: it brings pandas.
+TOP_SCORES, WINDOW = 5, 3
+
+
+def launch_analysis(
+    parent: Run | None, setup: Setup, top: int = TOP_SCORES, window: int = WINDOW
+) -> Run:
+    """Claims are grouped by the themes that they have now, which the run keeps."""
+    parent = require_refinement(parent, "An analysis by theme")
+    if min(top, window) < 1:
+        raise InputError("The number of top scores and the window must each be at least 1.")
+    generators = generators_of(parent)
+    curves = [
+        Curve(
+            kpi=each.brief["target"],
+            theme=each.claim.theme.key if each.claim.theme else "",
+            claim=each.claim.key,
+            scores=target_means(each),
+        )
+        for each in generators
+    ]
+    themes = {theme.key: theme.name for each in generators if (theme := each.claim.theme)}
+    inputs = ThemeInputs(top=top, window=window, themes=themes, curves=curves)
+    return launch(KIND, parent.topic, setup, inputs, parent=parent)

@@ -1,0 +1,63 @@
+"""Turn a researcher's choices into a by-source validation study, and the run that writes it."""
+
+from django.db import transaction
+
+from agents.checks.gates import checking_demand
+from agents.kinds.refinement.follow_up.by_source import GENERATORS_A_STEP, start_source_study
+from agents.kinds.refinement.follow_up.generators import (
+    generator_templates,
+    generators_of,
+    writing_demand,
+)
+from agents.kinds.refinement.follow_up.parent import parent_of, require_refinement
+from agents.kinds.refinement.inputs import TEXTS_PER_PROMPT, RefinementInputs
+from agents.kinds.validation.inputs import ValidationInputs
+from agents.models import ModelProfile, Run
+from agents.runs.launch import Setup, launch
+from agents.runs.workload import Workload
+from annotation.errors import InputError
+from annotation.models import Study
+
+
+def create_validation(
+    parent: Run,
+    profile: ModelProfile,
+    study: Study,
+    approve: bool = False,
+    user_id: int | None = None,
+) -> Run:
+    """`launch_validation` with no budget."""
+    setup = Setup(profile, seed=study.seed, user_id=user_id)
+    return launch_validation(parent, setup, study, approve)
+
+
+@transaction.atomic
+def launch_validation(
+    parent: Run | None,
+    setup: Setup,
+    study: Study,
+    approve: bool = False,
+    texts_each: int = TEXTS_PER_PROMPT,
+) -> Run:
+    """`study` is unsaved, with its name, annotators, allocation and seed set."""
+    parent = require_refinement(parent, "A validation study")
+    if texts_each < 2 or texts_each % 2:
+        raise InputError("The number of texts from each prompt must be even, and at least 2.")
+    start_source_study(study, parent, setup, texts_each)
+    refined = RefinementInputs.of(parent)
+    inputs = ValidationInputs(
+        templates=generator_templates(parent),
+        checks=refined.checks,
+        sources=refined.sources,
+        texts_each=texts_each,
+        approve=approve,
+    )
+    return launch(Run.Kind.VALIDATION, parent.topic, setup, inputs, parent=parent, study=study)
+
+
+def estimate(run: Run) -> Workload:
+    generators, texts = generators_of(parent_of(run)), 2 * ValidationInputs.of(run).texts_each
+    steps = -(-len(generators) // GENERATORS_A_STEP)
+    checking = checking_demand(run, [each.claim_id for each in generators], texts)
+    chain = steps * texts * (2 if checking.calls else 1)
+    return Workload([writing_demand(run, generators, texts), checking], longest_chain=chain)

@@ -1,0 +1,41 @@
+"""The buttons that lead from a run, or from a stage of the pipeline, to the next piece of work."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from agents.permissions import ADD_RUN
+
+
+@dataclass(frozen=True)
+class NextStep:
+    """A button on a run's page."""
+
+    label: str
+    url: str
+    _: KW_ONLY
+    # A sentence to show above the buttons.
+    note: str = ""
+    post: bool = False
+    permissions: Sequence[str] = ()
+
+
+def launch_url(kind: str, **query: Any) -> str:
+    """The launch form. It takes `topic` (a slug), `parent` (a run's id) and its fields' values."""
+    address = reverse("admin:run_launch", args=[kind])
+    return f"{address}?{urlencode(query, doseq=True)}" if query else address
+
+
+def button(label: str, url: str, *permissions: str) -> NextStep:
+    return NextStep(label, url, permissions=permissions)
+
+
+def launch_button(label: str, kind: str, *permissions: str, **query: Any) -> NextStep:
+    return button(label, launch_url(kind, **query), ADD_RUN, *permissions)
+
+
+def admin_url(name: str, **query: Any) -> str:
+    return f"{reverse(f'admin:{name}')}?{urlencode(query)}"
