@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from agents.models import ModelProfile
 from agents.providers.base import ModelSettings, ProviderError
-from agents.providers.probe import probe
+from agents.roles.probe import probe
 from annotation.admin.pages import AdminWithPages, Page
 
 PRICES = (

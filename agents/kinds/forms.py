@@ -62,7 +62,7 @@ class StudyForm(LaunchForm):
 
     needs_parent = True
     permissions = (ADD_STUDY,)
-    flags = {
+    flags: ClassVar[Mapping[str, Flag | None]] = {
         "name": None,
         "slug": Flag("slug"),
         "annotators": Flag("--annotators", required=True, default=None, help=None),
@@ -99,7 +99,7 @@ def described_study(data: Mapping[str, Any], seed: int) -> Study:
 class ChecksForm(LaunchForm):
     """Starts a run that checks its texts."""
 
-    flags = {
+    flags: ClassVar[Mapping[str, Flag | None]] = {
         "check_facts": Flag("--no-facts"),
         "toxicity": Flag("--toxicity", metavar="MODEL"),
         "max_toxicity": Flag("--max-toxicity", default=None),

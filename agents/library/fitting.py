@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from agents.library.evidence import Evidence, Placing, Ranking
 from agents.library.pooling import pooled_judgments
+from agents.library.rankings import Evidence, Placing, Ranking
 from agents.library.sources import Sources
 from analysis.ranking.comparisons import Comparisons
 from analysis.ranking.rankings import ranked

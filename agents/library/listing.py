@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from agents.library.evidence import Evidence, Placing, Ranking
+from agents.library.rankings import Evidence, Placing, Ranking
 from annotation.allocation.material import APPROVED, replies
 from annotation.models import CounterNarrative, Kpi
 

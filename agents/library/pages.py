@@ -11,10 +11,11 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 
 from agents.checks.marks import marks_of
-from agents.library.evidence import Evidence, evidence_of, kept_evidence
+from agents.library.evidence import evidence_of, kept_evidence
 from agents.library.export import COLUMNS, library_rows
 from agents.library.listing import Entry, entries, library_texts
 from agents.library.provenance import provenance_of, with_origins
+from agents.library.rankings import Evidence
 from agents.library.sources import Sources
 from annotation.admin.pages import Page, ask_for_topic, chosen_topic, show
 from annotation.models import Claim, Kpi, Topic

@@ -1,6 +1,7 @@
 """What topics hold, read in the same few queries however many topics there are."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
@@ -26,7 +27,7 @@ def contents_of(topics: Sequence[Topic]) -> list[TopicContents]:
     )
     answers = Assignment.objects.counted().filter(participant=OuterRef("pk"))
     counted = Participant.objects.filter(Exists(answers), study=OuterRef("pk"))
-    lists = {
+    lists: dict[str, QuerySet[Any]] = {
         "runs": _runs(),
         "studies": Study.objects.defer("refit").annotate(answered=Exists(counted)),
         "panels": panels.filter(size__gt=0).order_by("pk"),

@@ -5,7 +5,7 @@ from django.core.management import CommandError
 
 from agents.models import ModelProfile
 from agents.providers.base import ProviderError
-from agents.providers.probe import probe
+from agents.roles.probe import probe
 from annotation.management.base import DomainCommand, find
 
 

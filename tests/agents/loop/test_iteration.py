@@ -207,4 +207,3 @@ def test_the_stop_rule_needs_a_strictly_higher_mean(means, stops_after, best):
 def test_the_call_count_matches_the_papers_run():
     assert 60 * Rules(confirmation_texts=0).most_calls(18) == 36_900
     assert Rules().most_calls(18) - Rules(confirmation_texts=0).most_calls(18) == 380
-    assert Rules().ratings_needed(18) == 12

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from agents.checks.gates import CheckedInputs
-from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.records import first_and_best, iterations_with_prompts
 from agents.loop.gate import Gate
 from agents.models import Generator, PromptVersion, Run
@@ -13,6 +12,7 @@ from agents.roles.crew import Crew
 from agents.roles.generator import write
 from agents.roles.materials import Brief
 from agents.roles.prompts import GENERATOR
+from agents.runs.inputs import Inputs
 from agents.runs.workload import Demand, tokens_for, tokens_in
 from annotation.errors import InputError
 from annotation.models import Claim
@@ -57,9 +57,9 @@ def generators_of(refinement: Run) -> list[Generator]:
     return list(generators.prefetch_related(iterations_with_prompts()))
 
 
-def generator_templates(refinement: Run) -> dict[str, str]:
+def generator_templates(run: Run) -> dict[str, str]:
     """A prompt was refined inside these, so it is tested inside them too."""
-    templates = RefinementInputs.of(refinement).templates
+    templates = Inputs.of(run).templates
     return {name: text for name, text in templates.items() if name.startswith("generator.")}
 
 

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError
 from django.urls import reverse
 
-from agents.kinds.claims import launch as extraction
+from agents.kinds.claims import steps
 from agents.material.posts.importing import import_posts
 from agents.models import EmbeddedBatch, PostSet, Run
 from annotation.errors import InputError
@@ -66,18 +66,18 @@ def test_words_from_the_posts_are_on_the_review_page_alone(embedded, drafter, ad
 
 
 def test_a_resumed_run_embeds_no_post_twice(embedded, drafter, monkeypatch):
-    embed = extraction.embed
+    embed = steps.embed
 
     def failing(name, texts):
         if len(embedded) == 20:
             raise InputError("Out of memory.")
         return embed(name, texts)
 
-    monkeypatch.setattr(extraction, "embed", failing)
+    monkeypatch.setattr(steps, "embed", failing)
     with pytest.raises(CommandError, match="Out of memory"):
         start(*EXTRACT)
     assert report(Run.objects.get())["progress"] == {"done": 2, "total": 6}
-    monkeypatch.setattr(extraction, "embed", embed)
+    monkeypatch.setattr(steps, "embed", embed)
     run = start("resume", Run.objects.get().pk, model=None)
     assert (len(embedded), len(set(embedded)), run.clusters.count()) == (36, 36, 3)
 

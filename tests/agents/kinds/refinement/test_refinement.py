@@ -112,7 +112,7 @@ def test_a_rehearsal_is_deterministic_and_labelled(moon):
 @pytest.mark.parametrize(
     ("spoil", "options", "cause"),
     [
-        (lambda topic: topic.panels.all().delete(), [], "no panel of personas"),
+        (lambda topic: topic.panels.all().delete(), [], "needs a panel of personas"),
         (lambda topic: Persona.objects.all().delete(), [], "has no personas"),
         (lambda topic: topic.kpis.update(default_style=None), [], "no technique and style"),
         (lambda topic: topic.claims.filter(key="2").update(text=""), [], "Claim 2 has no wording"),

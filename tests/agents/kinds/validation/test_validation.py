@@ -168,11 +168,11 @@ def test_a_study_that_cannot_open_is_left_as_a_draft(model, monkeypatch):
     def refuse(study):
         raise InputError("Too few pairs.")
 
-    monkeypatch.setattr("agents.kinds.refinement.follow_up.by_source.open_study", refuse)
+    monkeypatch.setattr("agents.kinds.refinement.follow_up.drafts.open_study", refuse)
     with pytest.raises(CommandError, match="Too few pairs"):
         build(improved(model), "--approve")
     assert Study.objects.get().status == "draft"
-    monkeypatch.setattr("agents.kinds.refinement.follow_up.by_source.open_study", open_study)
+    monkeypatch.setattr("agents.kinds.refinement.follow_up.drafts.open_study", open_study)
     command("resume", Run.objects.first().pk, "--foreground")
     assert Study.objects.get().status == "open"
 
