@@ -35,8 +35,21 @@ class RunSerializer(serializers.ModelSerializer):
     class Meta:
         model = Run
         fields = [
-            *("id", "kind", "topic", "parent", "study", "model", "status", "message", "progress"),
-            *("rehearsal", "seed", "budget_dollars", "budget_calls", "created_at", "finished_at"),
+            "id",
+            "kind",
+            "topic",
+            "parent",
+            "study",
+            "model",
+            "status",
+            "message",
+            "progress",
+            "rehearsal",
+            "seed",
+            "budget_dollars",
+            "budget_calls",
+            "created_at",
+            "finished_at",
         ]
 
     def get_progress(self, run: Run) -> dict[str, int]:

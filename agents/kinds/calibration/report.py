@@ -26,12 +26,27 @@ Row = dict[str, Any]
 
 CHOICE_COLUMNS = ("annotator", "claim", "kpi", "left", "right", "left_chosen", "pair_type")
 RATING_COLUMNS = (
-    *("persona", "claim", "kpi", "left", "right"),
-    *("left_score", "right_score", "left_chosen"),
+    "persona",
+    "claim",
+    "kpi",
+    "left",
+    "right",
+    "left_score",
+    "right_score",
+    "left_chosen",
 )
 PAIR_COLUMNS = (
-    *("kpi", "claim", "first", "second", "n_people", "people_first", "people_agreement"),
-    *("n_personas", "gap", "votes_first", "agreement"),
+    "kpi",
+    "claim",
+    "first",
+    "second",
+    "n_people",
+    "people_first",
+    "people_agreement",
+    "n_personas",
+    "gap",
+    "votes_first",
+    "agreement",
 )
 SIMULATED_WARNING = (
     "Simulated judgments: no person made the choices in this study. The verdicts show how "

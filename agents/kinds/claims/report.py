@@ -17,8 +17,16 @@ from analysis.posts.cluster_settings import DIMENSIONS, MOST_FITTED
 from analysis.rendering import tabulating as t
 
 CLUSTER_COLUMNS = (
-    *("cluster", "size", "size_with_merged", "draft", "support", "typical_posts"),
-    *("wording", "status", "merged_into", "claim"),
+    "cluster",
+    "size",
+    "size_with_merged",
+    "draft",
+    "support",
+    "typical_posts",
+    "wording",
+    "status",
+    "merged_into",
+    "claim",
 )
 POST_COLUMNS = ("cluster", "text")
 

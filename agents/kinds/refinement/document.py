@@ -1,10 +1,11 @@
 """A refinement's findings in words, tables and figures."""
 
+from dataclasses import replace
 from typing import Any
 
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.models import Run
-from analysis.document import Document, Figure, Section
+from analysis.document import Document, Figure, Section, Table
 from analysis.phrases import count, number
 from analysis.rendering import tabulating as t
 
@@ -99,9 +100,8 @@ def _gains(rows: list[Row], held_out: int) -> list[Section]:
         t.interval(),
         t.p_value("p", "p"),
         t.p_value("Adjusted p", "p_adjusted"),
-        collapsed=False,
     )
-    section = Section("confirmation", "Confirmation", (method,), tables=(table,))
+    section = Section("confirmation", "Confirmation", (method,), tables=(_unfolded(table),))
     return [section] if confirmed else []
 
 
@@ -120,7 +120,6 @@ def _scores(rows: list[Row]) -> Section:
         ("First", lambda row: number(row["scores"][0], 1), True),
         ("Peak", lambda row: number(max(row["scores"]), 1), True),
         ("Best text (generated, not reviewed)", _best_text, False),
-        collapsed=False,
     )
     caution = (
         "A peak is not a gain. The best of many noisy scores lies above the truth, even when the "
@@ -131,7 +130,7 @@ def _scores(rows: list[Row]) -> Section:
         "Scores by iteration",
         (caution,),
         (Figure(score_curves(curves), "The panel's mean on the target KPI, a line a generator."),),
-        (table,),
+        (_unfolded(table),),
     )
 
 
@@ -141,3 +140,8 @@ def _best_of(row: t.Row) -> str:
 
 def _best_text(row: t.Row) -> str:
     return row["best_text"] or "No text passed the gate."
+
+
+def _unfolded(table: Table) -> Table:
+    """However many generators there are, since these are the run's results."""
+    return replace(table, collapsed=False)

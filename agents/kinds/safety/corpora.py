@@ -18,8 +18,17 @@ LAYOUT = Layout(
     optional=("cn_id",),
     aliases={"counter_narrative": "counterspeech"},
     ignored=(
-        *("hateSpeech", "hsType", "hsSubType", "cnType", "age", "gender", "educationLevel"),
-        *("index", "hate_speech", "target", "version"),
+        "hateSpeech",
+        "hsType",
+        "hsSubType",
+        "cnType",
+        "age",
+        "gender",
+        "educationLevel",
+        "index",
+        "hate_speech",
+        "target",
+        "version",
     ),
 )
 # Translations into English have the prefix of the language that they were written in.

@@ -20,8 +20,20 @@ from agents.runs.stages import Stage, StageSpec, TopicContents
 
 GROUP_COLUMNS = ("group", "kpi", "metric", "n", "mean", "sd", "flagged")
 TEST_COLUMNS = (
-    *("kpi", "metric", "n_before", "n_after", "u", "share_higher", "p", "p_holm"),
-    *("n_claims", "difference", "low", "high", "clustered_p", "clustered_p_holm"),
+    "kpi",
+    "metric",
+    "n_before",
+    "n_after",
+    "u",
+    "share_higher",
+    "p",
+    "p_holm",
+    "n_claims",
+    "difference",
+    "low",
+    "high",
+    "clustered_p",
+    "clustered_p_holm",
 )
 
 

@@ -161,19 +161,21 @@ def _tests(rows: list[t.Row], names: dict[str, str]) -> Section:
         t.table(
             "After minus before, over claims",
             rows,
-            *(*places, t.whole("Claims", "n_claims")),
-            *(t.decimal("Difference", "difference", 4), t.interval(4)),
-            *(t.p_value("p", "clustered_p"), t.p_value("Holm p", "clustered_p_holm")),
+            *places,
+            t.whole("Claims", "n_claims"),
+            t.decimal("Difference", "difference", 4),
+            t.interval(4),
+            t.p_value("p", "clustered_p"),
+            t.p_value("Holm p", "clustered_p_holm"),
         ),
         t.table(
             "Mann-Whitney tests, as in the paper",
             rows,
-            *(
-                *places,
-                t.decimal("U", "u"),
-                t.share("After is higher (chance 50%)", "share_higher"),
-            ),
-            *(t.p_value("p", "p"), t.p_value("Holm p", "p_holm")),
+            *places,
+            t.decimal("U", "u"),
+            t.share("After is higher (chance 50%)", "share_higher"),
+            t.p_value("p", "p"),
+            t.p_value("Holm p", "p_holm"),
         ),
     )
     method = (
@@ -189,7 +191,8 @@ def _highest(texts: list[dict[str, Any]], metrics: list[str]) -> Section:
     table = t.table(
         "The generated texts with the highest scores",
         generated[:HIGHEST],
-        *(t.text("Texts", "group", GROUPS), t.text("Claim", "claim")),
+        t.text("Texts", "group", GROUPS),
+        t.text("Claim", "claim"),
         *(t.decimal(metric.capitalize(), metric, DIGITS) for metric in metrics),
         t.text("Text (generated, not reviewed)", "text"),
     )

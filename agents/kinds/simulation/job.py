@@ -22,8 +22,17 @@ from annotation.admin.pages import Page
 
 CONDITION_COLUMNS = ("condition", "kpi", "n", "mean", "sd")
 DIFFERENCE_COLUMNS = (
-    *("kpi", "condition", "baseline", "n_personas", "n_claims"),
-    *("difference", "low", "high", "p", "p_holm", "dunn_p"),
+    "kpi",
+    "condition",
+    "baseline",
+    "n_personas",
+    "n_claims",
+    "difference",
+    "low",
+    "high",
+    "p",
+    "p_holm",
+    "dunn_p",
 )
 
 

@@ -168,7 +168,10 @@ def _means(run: Run, report: Report, names: dict[str, str]) -> Section:
     table = t.table(
         "Mean ± SD (ratings), and the Kruskal-Wallis test",
         report["condition_tests"],
-        *(kpi_field, *map(cell, CONDITIONS), t.decimal("H", "h"), t.p_value("p", "p")),
+        kpi_field,
+        *map(cell, CONDITIONS),
+        t.decimal("H", "h"),
+        t.p_value("p", "p"),
     )
     asked = [{"kpi": kpi, "question": text} for kpi, text in report["questions"].items()]
     questions = t.table("Questions", asked, kpi_field, t.text("Asked", "question"), collapsed=True)
@@ -200,9 +203,13 @@ def _differences(report: Report, names: dict[str, str]) -> Section:
     table = t.table(
         "Differences",
         report["differences"],
-        *(t.text("KPI", "kpi", names), ("Contrast", contrast, False)),
-        *(t.decimal("Difference", "difference"), t.interval(), t.p_value("p", "p")),
-        *(t.p_value("Holm p", "p_holm"), t.p_value("Dunn p, as in the paper", "dunn_p")),
+        t.text("KPI", "kpi", names),
+        ("Contrast", contrast, False),
+        t.decimal("Difference", "difference"),
+        t.interval(),
+        t.p_value("p", "p"),
+        t.p_value("Holm p", "p_holm"),
+        t.p_value("Dunn p, as in the paper", "dunn_p"),
     )
     method = (
         "The paper's Kruskal-Wallis and Dunn tests (with Bonferroni) take every rating as "

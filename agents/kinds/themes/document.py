@@ -70,8 +70,12 @@ class _Writer:
         table = t.table(
             "Curves",
             self.report["curves"],
-            *(self.kpi, self.theme, t.whole("Iteration", "iteration"), t.whole("Generators", "n")),
-            *(t.decimal("Mean", "mean"), t.decimal("SD", "sd")),
+            self.kpi,
+            self.theme,
+            t.whole("Iteration", "iteration"),
+            t.whole("Generators", "n"),
+            t.decimal("Mean", "mean"),
+            t.decimal("SD", "sd"),
             collapsed=True,
         )
         return Section("curves", "Curves", (caution,), tuple(figures), (table,))
@@ -87,8 +91,11 @@ class _Writer:
         claims = t.table(
             "Peaks by claim",
             self.report["peaks"],
-            *(self.kpi, self.theme, t.text("Claim", "claim")),
-            *(t.whole("Iterations", "iterations"), t.decimal("Peak", "peak")),
+            self.kpi,
+            self.theme,
+            t.text("Claim", "claim"),
+            t.whole("Iterations", "iterations"),
+            t.decimal("Peak", "peak"),
             collapsed=True,
         )
         tables = (self._tests("top_scores", "peak"), *self._pairs(), claims)
@@ -105,9 +112,12 @@ class _Writer:
         claims = t.table(
             "Deltas by claim",
             self.report["deltas"],
-            *(self.kpi, self.theme, t.text("Claim", "claim")),
+            self.kpi,
+            self.theme,
+            t.text("Claim", "claim"),
             t.whole("Best iteration", "best_iteration"),
-            *(t.decimal("Delta", "delta"), t.decimal("Chance", "chance_delta")),
+            t.decimal("Delta", "delta"),
+            t.decimal("Chance", "chance_delta"),
             collapsed=True,
         )
         return Section("deltas", "Deltas", (method,), figure, (self._tests("delta"), claims))
@@ -160,8 +170,12 @@ class _Writer:
         return t.table(
             "Kruskal-Wallis tests between themes",
             [row for row in self.report["theme_tests"] if row["measure"] in measures],
-            *(self.kpi, t.text("On", "measure", MEASURES), t.whole("Themes", "n_themes")),
-            *(t.whole("Values", "n"), t.decimal("H", "h", 2), t.p_value("p", "p")),
+            self.kpi,
+            t.text("On", "measure", MEASURES),
+            t.whole("Themes", "n_themes"),
+            t.whole("Values", "n"),
+            t.decimal("H", "h", 2),
+            t.p_value("p", "p"),
         )
 
     def _pairs(self) -> list[Table]:
@@ -176,8 +190,11 @@ class _Writer:
         table = t.table(
             "Dunn's tests, with Holm's adjustment",
             sorted(rows, key=lambda row: (list(self.kpis).index(row["kpi"]), row["p_holm"])),
-            *(self.kpi, self.theme, t.text("Against", "other_theme", self.themes)),
-            *(t.p_value("p, top scores", "p_holm"), t.p_value("p, one peak a claim", "sound")),
+            self.kpi,
+            self.theme,
+            t.text("Against", "other_theme", self.themes),
+            t.p_value("p, top scores", "p_holm"),
+            t.p_value("p, one peak a claim", "sound"),
         )
         return [table] if rows else []
 

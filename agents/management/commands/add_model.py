@@ -7,10 +7,21 @@ from annotation.errors import validate
 from annotation.management.base import DomainCommand
 
 FIELDS = (
-    *("name", "provider", "model_id", "base_url", "key_env"),
-    *("concurrency", "temperature", "max_tokens", "timeout_seconds"),
-    *("requests_per_minute", "tokens_per_minute"),
-    *("input_price", "output_price", "cache_read_price", "cache_write_price"),
+    "name",
+    "provider",
+    "model_id",
+    "base_url",
+    "key_env",
+    "concurrency",
+    "temperature",
+    "max_tokens",
+    "timeout_seconds",
+    "requests_per_minute",
+    "tokens_per_minute",
+    "input_price",
+    "output_price",
+    "cache_read_price",
+    "cache_write_price",
 )
 
 

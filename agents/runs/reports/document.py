@@ -5,8 +5,9 @@ from typing import Any
 from agents.models import Run
 from agents.runs.cost.money import dollars
 from agents.runs.jobs import JOBS
-from analysis.document import Column, Document, Section, Table
+from analysis.document import Document, Section
 from analysis.phrases import MISSING
+from analysis.rendering import tabulating as t
 
 Row = dict[str, Any]
 
@@ -22,17 +23,6 @@ def run_document(run: Run, report: Row) -> Document:
 
 def _usage(report: Row) -> Section:
     rows = [*report["usage_by_role"], report["usage"] | {"role": "all", "model": ""}]
-    figures = (
-        "Calls",
-        "Refused",
-        "Truncated",
-        "Malformed",
-        "Tokens in",
-        "From cache",
-        "Out",
-        "Cost",
-    )
-    columns = (Column("Role"), Column("Answered by"), *(Column(each, True) for each in figures))
     asked: dict[str, list[str]] = {}
     for role, model in report["role_models"].items():
         asked.setdefault(f"{model['model']} ({model['provider']})", []).append(role)
@@ -51,15 +41,23 @@ def _usage(report: Row) -> Section:
     if faults := report["unanswered"]["faults"]:
         listed = ", ".join(f"{fault} {number:,}" for fault, number in faults.items())
         paragraphs.append(f"Requests that brought no reply, by cause: {listed}.")
-    table = Table("Usage", columns, tuple(map(_usage_cells, rows)))
+    table = t.table(
+        "Usage",
+        map(_usage_row, rows),
+        t.text("Role", "role"),
+        t.text("Answered by", "model"),
+        t.whole("Calls", "calls"),
+        t.whole("Refused", "refused"),
+        t.whole("Truncated", "truncated"),
+        t.whole("Malformed", "malformed"),
+        t.whole("Tokens in", "tokens_in"),
+        t.whole("From cache", "cache_read_tokens"),
+        t.whole("Out", "output_tokens"),
+        ("Cost", lambda row: dollars(row["cost"]), True),
+    )
     return Section("usage", "Model", tuple(paragraphs), tables=(table,))
 
 
-def _usage_cells(row: Row) -> tuple[str, ...]:
-    cached = row["cache_read_tokens"]
-    counts = (
-        *(row[name] for name in ("calls", "refused", "truncated", "malformed")),
-        *(row["input_tokens"] + row["cache_write_tokens"] + cached, cached, row["output_tokens"]),
-    )
-    role = row["role"].replace("_", " ").capitalize()
-    return role, row["model"], *(f"{number:,}" for number in counts), dollars(row["cost"])
+def _usage_row(row: Row) -> Row:
+    tokens_in = row["input_tokens"] + row["cache_write_tokens"] + row["cache_read_tokens"]
+    return row | {"role": row["role"].replace("_", " ").capitalize(), "tokens_in": tokens_in}

@@ -12,7 +12,11 @@ from annotation.models import Pair
 
 _SIDES = ("first", "second")
 COLUMNS = (
-    *("claim", "kpi", "pair_type", "gold", "note"),
+    "claim",
+    "kpi",
+    "pair_type",
+    "gold",
+    "note",
     *(f"{side}{part}" for side in _SIDES for part in ("", "_condition", "_text")),
 )
 

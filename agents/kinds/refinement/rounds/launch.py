@@ -24,9 +24,19 @@ from annotation.models import Participant, Study
 PURPOSE = "Another round"
 # The next study takes these from the last, so that its annotators are told the same.
 CARRIED_OVER = (
-    *("consent_text", "instructions", "background_questions", "debrief", "language"),
-    *("judges_per_pair", "anchor_pairs", "practice_pairs", "check_pairs", "check_text"),
-    *("screen_out_after", "repeat_pairs", "min_seconds"),
+    "consent_text",
+    "instructions",
+    "background_questions",
+    "debrief",
+    "language",
+    "judges_per_pair",
+    "anchor_pairs",
+    "practice_pairs",
+    "check_pairs",
+    "check_text",
+    "screen_out_after",
+    "repeat_pairs",
+    "min_seconds",
 )
 
 

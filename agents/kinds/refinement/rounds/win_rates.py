@@ -16,9 +16,24 @@ from annotation.models import Assignment, Judgment, Pair, Study, Topic
 Row = dict[str, Any]
 
 COLUMNS = (
-    *("round", "run", "from_run", "study", "status", "kpi", "n", "wins", "win_rate"),
-    *("low", "high", "n_claims", "clustered_low", "clustered_high", "rehearsal", "simulated"),
-    *("generators", "changed"),
+    "round",
+    "run",
+    "from_run",
+    "study",
+    "status",
+    "kpi",
+    "n",
+    "wins",
+    "win_rate",
+    "low",
+    "high",
+    "n_claims",
+    "clustered_low",
+    "clustered_high",
+    "rehearsal",
+    "simulated",
+    "generators",
+    "changed",
 )
 METHOD = (
     "A win is a judgment of a mixed pair that chose the text from the round's best prompt over the "

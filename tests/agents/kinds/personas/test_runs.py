@@ -127,6 +127,11 @@ def test_what_is_missing_is_named(moon, model):
     import_posts(b"text\nOne two three", "posts.csv", moon)
     with pytest.raises(CommandError, match="names no authors"):
         start(*BUILD)
+    with pytest.raises(CommandError, match=r"has held-out posts to test on.*build_personas"):
+        start(*TEST)
+    moon.panels.create(name="Tested").personas.create(
+        pseudonym="Passer", summary="Undecided.", invented=True, held_out_posts=["Four five six"]
+    )
     with pytest.raises(CommandError, match="two or more personas with held-out posts"):
         start(*TEST, "--panel", "Doubters")
     assert not Run.objects.exists()
