@@ -10,7 +10,7 @@ from agents.checks.marks import marks_of
 from agents.library.evidence import evidence_of
 from agents.library.listing import Entry, entries, library_texts
 from agents.library.provenance import Provenance, provenance_of, with_origins
-from agents.library.sources import Sources
+from agents.library.sources import EvidenceSources
 from annotation.exports.rows import Row
 from annotation.marks import Marks
 from annotation.models import Claim, CounterNarrative, Topic
@@ -47,7 +47,7 @@ COLUMNS = (
 
 
 def library_rows(topic: Topic) -> Generator[Row]:
-    sources, kpis = Sources.of(topic), list(topic.kpis.all())
+    sources, kpis = EvidenceSources.of(topic), list(topic.kpis.all())
     slugs = dict(topic.studies.values_list("pk", "slug"))
     for claim in _claims(topic):
         texts = list(with_origins(library_texts().filter(claim=claim)))
@@ -63,7 +63,7 @@ def library_rows(topic: Topic) -> Generator[Row]:
 
 def left_out(topic: Topic) -> Counter[str]:
     """How many judgments stand behind no row, by reason."""
-    sources = Sources.of(topic)
+    sources = EvidenceSources.of(topic)
     reasons = (Counter(evidence_of(claim, sources).left_out) for claim in _claims(topic))
     return sum(reasons, Counter[str]())
 
@@ -96,7 +96,7 @@ def _checks(marks: Marks) -> Row:
     return row
 
 
-def _evidence(entry: Entry, sources: Sources, slugs: dict[int, str]) -> Row:
+def _evidence(entry: Entry, sources: EvidenceSources, slugs: dict[int, str]) -> Row:
     if entry.ranking is None or entry.placing is None:
         nothing = {"evidence": "none", "question": "", "studies": ""}
         return dict.fromkeys(FIGURES) | {"wins": 0, "judgments": 0, "annotators": 0} | nothing

@@ -5,14 +5,14 @@ import pandas as pd
 
 from agents.library.pooling import pooled_judgments
 from agents.library.rankings import Evidence, Placing, Ranking
-from agents.library.sources import Sources
+from agents.library.sources import EvidenceSources
 from analysis.ranking.comparisons import Comparisons
 from analysis.ranking.rankings import ranked
 from analysis.threads import one_thread
 from annotation.models import Claim, Preference
 
 
-def fit_evidence(claim: Claim, sources: Sources) -> Evidence:
+def fit_evidence(claim: Claim, sources: EvidenceSources) -> Evidence:
     rows, left_out = pooled_judgments(claim, sources)
     if rows.empty:
         return Evidence((), left_out)

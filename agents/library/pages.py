@@ -16,7 +16,7 @@ from agents.library.export import COLUMNS, library_rows
 from agents.library.listing import Entry, entries, library_texts
 from agents.library.provenance import provenance_of, with_origins
 from agents.library.rankings import Evidence
-from agents.library.sources import Sources
+from agents.library.sources import EvidenceSources
 from annotation.admin.pages import Page, ask_for_topic, chosen_topic, show
 from annotation.models import Claim, Kpi, Topic
 from annotation.tables.writing import WRITERS
@@ -41,7 +41,7 @@ def library(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {"topic": topic, "claims": claims, "kpis": kpis, "formats": FORMATS}
     if claims and kpis:
         claim, kpi = _chosen(request, "claim", claims), _chosen(request, "kpi", kpis)
-        sources = Sources.of(topic)
+        sources = EvidenceSources.of(topic)
         waits = "wait" in request.GET or sources.answered <= RANKED_AT_ONCE
         context |= {"claim": claim, "kpi": kpi, "simulated": sources.simulated}
         if evidence := (evidence_of if waits else kept_evidence)(claim, sources):

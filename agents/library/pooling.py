@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from agents.library.sources import Annotator, Sources
+from agents.library.sources import Annotator, EvidenceSources
 from annotation.models import Claim, CounterNarrative, Judgment
 
 FIELDS = {
@@ -23,7 +23,7 @@ WITHDRAWN = "imported from annotators who have since withdrawn"
 PLACEHOLDER = "between a real reply and a rehearsal's placeholder"
 
 
-def pooled_judgments(claim: Claim, sources: Sources) -> tuple[pd.DataFrame, dict[str, int]]:
+def pooled_judgments(claim: Claim, sources: EvidenceSources) -> tuple[pd.DataFrame, dict[str, int]]:
     """The rows that count, each with its `study` and `person`, and how many did not, by reason."""
     if not sources.annotators:
         return pd.DataFrame(), {}
@@ -69,7 +69,7 @@ def _read(claim: Claim, with_times: bool) -> pd.DataFrame:
     return rows.astype(dict.fromkeys(FIELDS, "int64"))
 
 
-def _merge_copies(rows: pd.DataFrame, sources: Sources) -> pd.Series:
+def _merge_copies(rows: pd.DataFrame, sources: EvidenceSources) -> pd.Series:
     """Marks each imported row that an earlier study holds too, and updates `rows` from them.
 
     The choice plays no part: dropping only the rows that agree would bias the rest.

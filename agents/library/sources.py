@@ -24,7 +24,7 @@ class Annotator(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sources:
+class EvidenceSources:
     annotators: tuple[Annotator, ...]
     # The question that was asked, by study and KPI.
     questions: dict[tuple[int, int], str]

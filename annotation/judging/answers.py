@@ -7,12 +7,12 @@ from enum import Enum, auto
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotation.allocation.material import APPROVED
 from annotation.judging.queue_sql import Card, add_judgments, hold_place, mark_done
-from annotation.models import Assignment, Pair, Participant, Preference, Revision, Study
+from annotation.models import Assignment, Judgment, Pair, Participant, Preference, Revision, Study
 
 SIDES = ("A", "B")
 _PREFERENCE_OF = {"A": Preference.LEFT, "B": Preference.RIGHT}
@@ -88,7 +88,7 @@ def revise_answer(participant: Participant, card: Card, revision: int, answer: A
         replaced_at=now,
     )
     if card.pair_type == Pair.Type.CHECK:
-        Assignment.objects.filter(pk=last.pk).failed_as_checks().update(failed=True)
+        _failed(Assignment.objects.filter(pk=last.pk)).update(failed=True)
     last.judgments.all().delete()
     if last.seconds is not None:
         answer = replace(answer, seconds=round(last.seconds + (answer.seconds or 0), 2))
@@ -114,7 +114,13 @@ def compare_with_stored(card: Card, answer: Answer) -> Outcome:
 
 def failed_checks(study: Study) -> QuerySet[Assignment]:
     checks = study.pairs.filter(pair_type=Pair.Type.CHECK, gold__isnull=False)
-    return Assignment.objects.filter(pair__in=checks).failed_as_checks()
+    return _failed(Assignment.objects.filter(pair__in=checks))
+
+
+def _failed(checks: QuerySet[Assignment]) -> QuerySet[Assignment]:
+    """One wrong choice fails a check. A skip does not."""
+    wrong = Judgment.objects.not_for_gold().filter(assignment=OuterRef("pk"))
+    return checks.filter(Q(failed=True) | Exists(wrong))
 
 
 def _store_choices(participant: Participant, card: Card, answer: Answer, now: datetime) -> None:
@@ -127,8 +133,7 @@ def _store_choices(participant: Participant, card: Card, answer: Answer, now: da
 
 def _screen(participant: Participant, now: datetime) -> None:
     limit = participant.study.screen_out_after
-    checks = participant.assignments.filter(pair__pair_type=Pair.Type.CHECK)
-    failed = checks.failed_as_checks().count()
+    failed = _failed(participant.assignments.filter(pair__pair_type=Pair.Type.CHECK)).count()
     if limit and failed >= limit:
         participant.screened_out_at, participant.excluded = now, True
         participant.exclusion_reason = f"Screened out for failed attention checks ({failed})"

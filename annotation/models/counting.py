@@ -63,13 +63,6 @@ class AssignmentQuerySet(QuerySet["Assignment"]):
     def on_design_pairs(self) -> Self:
         return self.exclude(pair__pair_type__in=Pair.AUXILIARY)
 
-    def failed_as_checks(self) -> Self:
-        """Any answer but the gold text fails a check, even if it was undone. A skip does not."""
-        from annotation.models.judgments import Judgment
-
-        answers = Judgment.objects.filter(assignment=OuterRef("pk"))
-        return self.filter(Q(failed=True) | Exists(answers.exclude(chosen=OuterRef("pair__gold"))))
-
 
 class JudgmentQuerySet(QuerySet["Judgment"]):
     def counted(self) -> Self:
@@ -86,6 +79,10 @@ class JudgmentQuerySet(QuerySet["Judgment"]):
                 When(chosen=F("assignment__right"), then=Preference.RIGHT.value),
             )
         )
+
+    def not_for_gold(self) -> Self:
+        """For attention checks, which any other answer fails. These are not all losses."""
+        return self.exclude(chosen=F("assignment__pair__gold"))
 
     def gold_wins_and_losses(self, *by: str) -> QuerySet[Any, tuple[Any, ...]]:
         """Rows of the fields `by`, the choices of the gold text, and those of the other text."""

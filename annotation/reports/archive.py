@@ -28,7 +28,7 @@ from annotation.exports.rows import (
 from annotation.models import CounterNarrative, Study
 from annotation.reports.building import current_report
 from annotation.reports.downloads import download
-from annotation.reports.study_report import Setting
+from annotation.reports.study_report import ReportContext
 from annotation.reports.version import report_version
 from annotation.studies.life_cycle import DESIGN, is_rehearsal, paired_texts
 from annotation.tables.writing import Rows, csv_lines
@@ -79,7 +79,7 @@ def write_archive(study: Study, file: IO[bytes]) -> None:
         for name in ("report.html", "report.json", "methods.txt"):
             archive.writestr(name, download(study, stored, name) or b"")
     study = Study.objects.get(pk=study.pk)
-    if report_version(study, Setting.of(study)) != stored.stamp.version:
+    if report_version(study, ReportContext.of(study)) != stored.stamp.version:
         raise InputError(
             "The data changed while the archive was written, so its report and its judgments "
             "would disagree. Pause the study, and try again."

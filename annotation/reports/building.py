@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from annotation.models import Study, Task
 from annotation.reports.store import DEFAULT, Stamp, Store, Stored
-from annotation.reports.study_report import Setting, report_builder
+from annotation.reports.study_report import ReportContext, report_builder
 from annotation.reports.version import report_version
 from annotation.studies.version import digest
 from annotation.worker.tasks import TaskLease, do_here
@@ -57,7 +57,7 @@ def _build(
     slot = DEFAULT if plain else digest(sections, sorted(options.items()))
     store, as_of = Store(study.pk), time.time()
     observer(0, 1, "reading")
-    setting, version = _read_version(study)
+    context, version = _read_version(study)
     stored = store.load(slot)
     written: dict[str, Written] = {}
     if stored is None or not stored.stamp.complete or stored.stamp.version != version:
@@ -72,23 +72,23 @@ def _build(
         for done, step in enumerate(steps):
             observer(done, len(steps) + 1, step)
             if step == first_slow and drawn and plain:
-                so_far = setting.warned(builder.report())
-                document = setting.document(so_far, written)
+                so_far = context.warned(builder.report())
+                document = context.document(so_far, written)
                 store.save(
-                    Stored(Stamp(version, as_of, False, True), setting, so_far, document), lease
+                    Stored(Stamp(version, as_of, False, True), context, so_far, document), lease
                 )
             builder.compute(step)
         observer(len(steps), len(steps) + 1, "figures" if drawn else "saving")
-        report = setting.warned(builder.report())
-        stored = Stored(Stamp(version, as_of, True, False), setting, report, None)
+        report = context.warned(builder.report())
+        stored = Stored(Stamp(version, as_of, True, False), context, report, None)
     if drawn and stored.document is None:
-        stored = replace(stored, document=setting.document(stored.report, written))
+        stored = replace(stored, document=context.document(stored.report, written))
     stored = replace(stored, stamp=Stamp(version, as_of, True, stored.document is not None))
     store.save(stored, lease, slot)
     return stored
 
 
-def _read_version(study: Study) -> tuple[Setting, str]:
+def _read_version(study: Study) -> tuple[ReportContext, str]:
     study = Study.objects.get(pk=study.pk)
-    setting = Setting.of(study)
-    return setting, report_version(study, setting)
+    context = ReportContext.of(study)
+    return context, report_version(study, context)

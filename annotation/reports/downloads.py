@@ -22,17 +22,17 @@ from annotation.reports.study_report import report_json
 
 def download(study: Study, stored: Stored, name: str) -> bytes | None:
     """None if the report has no such file."""
-    rehearsal = stored.setting.description.rehearsal
-    simulated = stored.setting.description.simulated
+    rehearsal = stored.context.description.rehearsal
+    simulated = stored.context.description.simulated
     if name == "report.json":
         return _json(study, stored).encode()
     if name == "methods.txt":
         return _methods(stored).encode()
     if name == "report.zip":
         extras = {"report.json": _json(study, stored), "methods.txt": _methods(stored)}
-        fresh = _dated(stored.setting.document(stored.report), stored)
+        fresh = _dated(stored.context.document(stored.report), stored)
         return archive(str(study), fresh, rehearsal, extras, simulated)
-    document = stored.document or stored.setting.document(stored.report)
+    document = stored.document or stored.context.document(stored.report)
     if name == "report.html":
         return standalone_html(str(study), _dated(document, stored)).encode()
     stem, _, ending = name.rpartition(".")
@@ -44,7 +44,7 @@ def download(study: Study, stored: Stored, name: str) -> bytes | None:
             from analysis.presentation.assemble import write_sections
 
             others = {other.key for other in document.sections} - {section.key}
-            redrawn = write_sections(stored.report, stored.setting.labels(), skip=others)
+            redrawn = write_sections(stored.report, stored.context.labels(), skip=others)
             figure = redrawn[section.key].section.figures[section.figures.index(item)]
             return figure_files(figure, [ending], rehearsal, simulated)[ending]
     return None
@@ -69,4 +69,4 @@ def _json(study: Study, stored: Stored) -> str:
 
 
 def _methods(stored: Stored) -> str:
-    return methods_paragraph(stored.setting.description, stored.report) + "\n"
+    return methods_paragraph(stored.context.description, stored.report) + "\n"

@@ -34,7 +34,7 @@ def refinement_starts(study: Study, stored: Stored) -> list[Start]:
     # Read now, so that a text rejected since the report was computed is no example.
     texts = paired_texts(study).filter(status=CounterNarrative.Status.APPROVED).exclude(text="")
     usable = {(claim, key): pk for claim, key, pk in texts.values_list("claim__key", "key", "pk")}
-    labels, starts = stored.setting.labels(), []
+    labels, starts = stored.context.labels(), []
     for model, (label, measure) in _MODELS.items():
         if not (winners := recommend(stored.report, model, usable)):
             continue

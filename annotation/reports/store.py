@@ -17,7 +17,7 @@ from django.dispatch import receiver
 
 from analysis.document import Document
 from annotation.models import Participant, Study, Task
-from annotation.reports.study_report import Setting
+from annotation.reports.study_report import ReportContext
 from annotation.reports.version import code_version
 from annotation.worker import tasks
 
@@ -41,7 +41,7 @@ class Stamp:
 @dataclass(frozen=True, eq=False)
 class Stored:
     stamp: Stamp
-    setting: Setting
+    context: ReportContext
     report: "Report"
     document: Document | None
 

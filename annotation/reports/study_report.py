@@ -41,7 +41,7 @@ MAX_QUICK_JUDGMENTS = 10_000
 
 
 @dataclass(frozen=True)
-class Setting:
+class ReportContext:
     """All that a report shows besides the judgments. Its version covers every field."""
 
     kpi_names: dict[str, str]
@@ -123,7 +123,7 @@ def study_report(study: Study, sections: Sequence[str] | None = None, **options:
     builder = report_builder(study, sections, **options)
     for section in builder.settings.sections:
         builder.compute(section)
-    return Setting.of(study).warned(builder.report())
+    return ReportContext.of(study).warned(builder.report())
 
 
 def report_json(study: Study, report: "Report") -> dict[str, Any]:
@@ -132,4 +132,4 @@ def report_json(study: Study, report: "Report") -> dict[str, Any]:
 
 
 def report_document(study: Study, report: "Report") -> Document:
-    return Setting.of(study).document(report)
+    return ReportContext.of(study).document(report)

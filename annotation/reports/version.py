@@ -12,7 +12,7 @@ from django.db.models.functions import Coalesce
 import analysis
 import annotation
 from annotation.models import Assignment, Judgment, Study
-from annotation.reports.study_report import Setting
+from annotation.reports.study_report import ReportContext
 from annotation.studies.version import data_version, digest
 
 _LIBRARIES = ("matplotlib", "numpy", "pandas", "scikit-learn", "scikit-posthocs", "scipy")
@@ -22,8 +22,8 @@ _PRIME = 2**31 - 1
 _WEIGHTS = (95_070_637, 74_293_829, 122_687_417, 62_089_913, 134_371_459)
 
 
-def report_version(study: Study, setting: Setting) -> str:
-    return digest(code_version(), data_version(study), setting, _checksums(study))
+def report_version(study: Study, context: ReportContext) -> str:
+    return digest(code_version(), data_version(study), context, _checksums(study))
 
 
 @cache

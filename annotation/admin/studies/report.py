@@ -19,7 +19,7 @@ from annotation.reports.building import current_report
 from annotation.reports.downloads import as_of, download
 from annotation.reports.refinement_starts import refinement_starts
 from annotation.reports.store import Stamp, Store, Stored
-from annotation.reports.study_report import Setting, has_at_most, report_json
+from annotation.reports.study_report import ReportContext, has_at_most, report_json
 from annotation.reports.version import report_version
 from annotation.worker import tasks
 from annotation.worker.lease import is_held
@@ -48,7 +48,7 @@ def report(request: HttpRequest, study: Study) -> HttpResponse:
     stamp = store.stamp()
     finished = stamp if stamp and stamp.complete and stamp.drawn and not request.GET else None
     unchecked = None if not finished or has_at_most(study, MAX_PROMPTLY_CHECKED) else finished
-    version = unchecked.version if unchecked else report_version(study, Setting.of(study))
+    version = unchecked.version if unchecked else report_version(study, ReportContext.of(study))
     stored = store.load() if stamp and _serves(stamp, version, since) else None
     # It may have been replaced between the two readings.
     if stored and not _serves(stored.stamp, version, since):
@@ -86,7 +86,7 @@ def report_progress(request: HttpRequest, study: Study) -> HttpResponse:
 
 def report_check(request: HttpRequest, study: Study) -> HttpResponse:
     """Takes the place of the notice on a report that was shown before its version was read."""
-    behind = request.GET.get("version") != report_version(study, Setting.of(study))
+    behind = request.GET.get("version") != report_version(study, ReportContext.of(study))
     return render(request, "reports/freshness.html", {"study": study, "behind": behind})
 
 

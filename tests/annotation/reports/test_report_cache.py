@@ -7,7 +7,7 @@ from annotation.judging.flow import withdraw
 from annotation.models import Assignment, CounterNarrative, Judgment, Pair, Study
 from annotation.reports import building as report_building
 from annotation.reports.building import current_report
-from annotation.reports.study_report import Setting, study_report
+from annotation.reports.study_report import ReportContext, study_report
 from annotation.reports.version import report_version
 from annotation.studies.life_cycle import paired_texts
 from tests.factories import Annotator, make_study
@@ -40,7 +40,7 @@ def builds(monkeypatch):
 
 def version(study):
     study.refresh_from_db()
-    return report_version(study, Setting.of(study))
+    return report_version(study, ReportContext.of(study))
 
 
 def test_everything_that_changes_a_report_changes_its_version(annotator, study, monkeypatch):

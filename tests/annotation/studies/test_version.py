@@ -3,11 +3,11 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from agents.library.sources import Sources
+from agents.library.sources import EvidenceSources
 from annotation.adaptive.refitting import leaders
 from annotation.judging.flow import withdraw
 from annotation.models import CounterNarrative, Study
-from annotation.reports.study_report import Setting
+from annotation.reports.study_report import ReportContext
 from annotation.reports.version import report_version
 from annotation.studies.changes import add_pairs, withdraw_text
 from annotation.studies.life_cycle import paired_texts
@@ -46,7 +46,7 @@ def test_each_reader_sees_each_change(client, topic, monkeypatch):
     }
 
     def versions():
-        return report_version(study, Setting.of(study)), Sources.of(topic).version
+        return report_version(study, ReportContext.of(study)), EvidenceSources.of(topic).version
 
     for name, change in changes.items():
         refit_changed_studies()
