@@ -10,7 +10,7 @@ from analysis.conventions import SIGNIFICANCE
 from analysis.document import Section
 from analysis.judgments import natural_key
 from analysis.old_paths import keep_old_names
-from analysis.phrases import count, number, whole_number
+from analysis.phrases import count, number, percent, whole_number
 from analysis.rendering.tabulating import KeyField
 
 
@@ -29,6 +29,10 @@ KPI = KeyField("KPI", "kpi_name")
 CLAIM = KeyField("Claim", "claim")
 ANNOTATOR = KeyField("Annotator", "annotator")
 COMBINATION = KeyField("Combination", "combination")
+BEING_BEST = (
+    KeyField("Probability of being best", "p_best", percent),
+    KeyField("Chance", "chance_p_best", percent),
+)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from analysis.rendering import tabulating as t
 from analysis.rendering.figures import Estimate, dot_plot
 from analysis.rendering.heat_map import heat_map
 from analysis.sections.parts import (
+    BEING_BEST,
     COMBINATION,
     KPI,
     Labels,
@@ -40,8 +41,7 @@ _PARAGRAPHS = (
 _ESTIMATE = (
     t.decimal("Effect (chance 0)", "effect", 2),
     *low_and_high(),
-    t.share("Probability of being best", "p_best"),
-    t.share("Chance", "chance_p_best"),
+    *BEING_BEST,
     t.whole("Texts", "n_texts"),
     t.whole("Judgments", "n_pairs"),
 )

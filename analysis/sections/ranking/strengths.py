@@ -11,6 +11,7 @@ from analysis.ranking.effects.tables import strengths
 from analysis.rendering import tabulating as t
 from analysis.rendering.figures import Estimate, dot_plot
 from analysis.sections.parts import (
+    BEING_BEST,
     CLAIM,
     COMBINATION,
     KPI,
@@ -33,8 +34,7 @@ _PARAGRAPHS = (
 _ESTIMATE = (
     t.decimal("Strength (chance 0)", "strength", 2),
     *low_and_high(),
-    t.share("Probability of being best", "p_best"),
-    t.share("Chance", "chance_p_best"),
+    *BEING_BEST,
     t.share("Near the best", "p_near_best"),
     t.whole("Judgments", "n_pairs"),
 )
