@@ -1,0 +1,102 @@
+"""A lab that a release stored opens whole, shows the same, and goes on."""
+
+import csv
+import json
+import zipfile
+
+import pytest
+from django.test import Client
+from django.utils.module_loading import import_string
+
+from agents.providers.registry import PROVIDERS
+from tests.release.comparing import losses
+from tests.release.releases import each_case, each_release
+from tests.release.using import analyst, command, fetched, judge, look, printed, saved_calls
+
+pytestmark = [pytest.mark.database, pytest.mark.usefixtures("undrawn")]
+both_ways = pytest.mark.parametrize("way", ["database", "backup"])
+
+
+def assert_nothing_lost(recorded, now):
+    lost = losses(recorded, now)
+    assert not lost, "\n".join(lost[:30])
+
+
+def assert_looks_the_same(views, lab):
+    assert_nothing_lost(views, {view: look(view, lab) for view in views})
+
+
+def rows_in(backup):
+    """By table, then by id."""
+    with zipfile.ZipFile(backup) as archive:
+        tables = {}
+        for table, about in json.loads(archive.read("manifest.json"))["tables"].items():
+            rows = map(json.loads, archive.read(f"tables/{table}.jsonl").splitlines())
+            tables[table] = {row[0]: dict(zip(about["columns"], row, strict=True)) for row in rows}
+        return tables
+
+
+@each_release
+@both_ways
+def test_every_stored_value_is_kept(release, lab, tmp_path):
+    (tmp_path / "secret_key").touch()
+    command("backup", tmp_path / "again.zip")
+    assert_nothing_lost(rows_in(release.folder / "backup.zip"), rows_in(tmp_path / "again.zip"))
+
+
+@each_release
+@both_ways
+def test_the_password_and_the_token_work(lab, settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.PBKDF2PasswordHasher"]
+    browser = Client()
+    browser.post("/admin/login/", {name: lab[name] for name in ("username", "password")})
+    assert "Myths about bats" in fetched(browser, "/admin/annotation/topic/").text
+    assert fetched(analyst(lab["token"]), "/api/v1/topics/bats/").json()["slug"] == "bats"
+    assert analyst(lab["token"] + "x").get("/api/v1/topics/").status_code == 401
+
+
+@each_case("views")
+def test_pages_reports_and_tables_give_what_they_gave(case, lab):
+    assert_looks_the_same(case, lab)
+
+
+@each_release
+def test_the_api_takes_the_same_options_for_each_kind_of_run(release, lab):
+    assert_looks_the_same(release.surface["launches"], lab)
+
+
+@each_case("judged")
+@both_ways
+def test_a_link_goes_on_at_the_same_pair_and_finishes(case, lab):
+    assert {link: judge(link) for link in case["screens"]} == case["screens"]
+    assert_looks_the_same(case["views"], lab)
+
+
+@each_case("resumed")
+def test_a_run_resumes_to_the_same_result_and_repeats_no_call(case, lab, monkeypatch):
+    provider = import_string(PROVIDERS["rehearsal"].implementation.replace(":", "."))
+    complete, requests = provider.complete, []
+
+    def counted(self, request):
+        requests.append(request)
+        return complete(self, request)
+
+    monkeypatch.setattr(provider, "complete", counted)
+    saved = saved_calls(case["id"])
+    command("resume", case["id"], "--no-budget", "--foreground")
+    assert_nothing_lost(case["calls"], saved_calls(case["id"]))
+    assert len(requests) == len(case["calls"]) - len(saved)
+    assert_looks_the_same(case["views"], lab)
+
+
+@each_release
+def test_an_export_imports(release, lab):
+    def choices(rows):
+        columns = ("annotator", "claim", "kpi", "left", "right", "left_chosen", "pair_type")
+        columns += ("left_text", "right_text", "excluded", "simulated")
+        return sorted([row[column] for column in columns] for row in rows)
+
+    file = release.folder / "judgments.csv"
+    command("import_judgments", file, "--study", "again")
+    exported = csv.DictReader(file.read_text("utf-8-sig").splitlines())
+    assert choices(printed("export_judgments again")) == choices(exported)
