@@ -18,14 +18,7 @@ from analysis.phrases import count
 from annotation.access.admin import TopicScoped
 from annotation.admin.forms import UploadForm
 from annotation.admin.import_page import Importer, import_page
-from annotation.admin.pages import (
-    AdminWithPages,
-    Page,
-    ask_for_topic,
-    chosen_topic,
-    posted,
-    show,
-)
+from annotation.admin.pages import AdminWithPages, Page, ask_for_topic, chosen_topic, posted, show
 
 SHOWN_POSTS = 10
 

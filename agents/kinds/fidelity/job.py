@@ -3,10 +3,7 @@
 from agents.kinds.fidelity import steps
 from agents.kinds.fidelity.form import FidelityForm, cloned_values
 from agents.kinds.fidelity.inputs import FidelityInputs
-from agents.kinds.fidelity.launch import (
-    KIND,
-    estimate,
-)
+from agents.kinds.fidelity.launch import KIND, estimate
 from agents.kinds.fidelity.report import ANSWER_COLUMNS, answer_rows, document, report
 from agents.kinds.fidelity.roles import ATTRIBUTOR
 from agents.models import Run

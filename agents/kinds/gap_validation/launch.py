@@ -3,9 +3,7 @@
 from django.db import transaction
 
 from agents.kinds.gap_validation.inputs import GapInputs, GeneratorPairs, IterationPair
-from agents.kinds.refinement.follow_up.drafts import (
-    start_study,
-)
+from agents.kinds.refinement.follow_up.drafts import start_study
 from agents.kinds.refinement.follow_up.generators import generators_of
 from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.kinds.refinement.records import blocked_indexes

@@ -2,11 +2,7 @@
 
 from django.db.models import Case, F, JSONField, When
 
-from agents.kinds.refinement.follow_up.parent import (
-    after_refinement,
-    offer,
-    parent_of,
-)
+from agents.kinds.refinement.follow_up.parent import after_refinement, offer, parent_of
 from agents.kinds.safety import report, steps
 from agents.kinds.safety.form import SafetyForm, cloned_values
 from agents.kinds.safety.inputs import SafetyInputs

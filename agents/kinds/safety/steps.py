@@ -1,9 +1,7 @@
 """A safety analysis's steps: check that the classifiers load, write texts, score them."""
 
 from agents.checks.classifiers import classify
-from agents.kinds.refinement.follow_up.generators import (
-    Writer,
-)
+from agents.kinds.refinement.follow_up.generators import Writer
 from agents.kinds.refinement.follow_up.parent import parent_of
 from agents.kinds.safety.inputs import SafetyInputs
 from agents.kinds.safety.launch import GENERATORS_A_STEP

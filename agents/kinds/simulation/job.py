@@ -2,10 +2,7 @@
 
 from django.urls import reverse
 
-from agents.kinds.refinement.follow_up.parent import (
-    after_refinement,
-    offer,
-)
+from agents.kinds.refinement.follow_up.parent import after_refinement, offer
 from agents.kinds.simulation import launch, report, steps
 from agents.kinds.simulation.form import SimulationForm, cloned_values
 from agents.kinds.simulation.inputs import SimulationInputs

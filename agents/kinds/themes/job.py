@@ -1,10 +1,6 @@
 """The analysis by theme as a kind of run. It calls no model."""
 
-from agents.kinds.refinement.follow_up.parent import (
-    after_refinement,
-    offer,
-    parent_of,
-)
+from agents.kinds.refinement.follow_up.parent import after_refinement, offer, parent_of
 from agents.kinds.themes.document import document, findings
 from agents.kinds.themes.form import AnalysisForm, cloned_values
 from agents.kinds.themes.inputs import ThemeInputs, ThemeResults

@@ -1,10 +1,7 @@
 """Writing a validation study's texts, as a kind of run."""
 
 from agents.kinds.refinement.follow_up.pairs import PAIRS_EXPORT
-from agents.kinds.refinement.follow_up.parent import (
-    after_refinement,
-    offer,
-)
+from agents.kinds.refinement.follow_up.parent import after_refinement, offer
 from agents.kinds.validation import steps
 from agents.kinds.validation.form import SourceForm
 from agents.kinds.validation.inputs import ValidationInputs

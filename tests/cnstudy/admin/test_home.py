@@ -4,6 +4,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from agents.kinds.safety.inputs import SafetyInputs
 from agents.models import Run
 from agents.runs.workers import report_in
 from annotation.models import CounterNarrative
@@ -29,8 +30,11 @@ def busy_topic(slug):
     CounterNarrative.objects.create(claim=topic.claims.get(), key="new", text="New.")
     add_run(topic, "failed", parent=add_run(topic, "done"))
     add_run(topic, "done")
+    unchecked = SafetyInputs(
+        classifiers={"toxicity": ""}, texts_each=1, corpus_sample=1, corpora=[], warnings=[]
+    )
     Run.objects.filter(pk=topic.runs.first().pk).update(
-        kind="safety", inputs={"classifiers": {"toxicity": ""}}
+        kind="safety", inputs=unchecked.model_dump()
     )
     return topic
 

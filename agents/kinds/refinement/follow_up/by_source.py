@@ -9,11 +9,7 @@ from agents.kinds.refinement.follow_up.drafts import (
     start_study,
     study_of,
 )
-from agents.kinds.refinement.follow_up.generators import (
-    Writer,
-    gate_of,
-    generators_of,
-)
+from agents.kinds.refinement.follow_up.generators import Writer, gate_of, generators_of
 from agents.kinds.refinement.follow_up.parent import parent_of
 from agents.kinds.refinement.inputs import SourceStudyInputs
 from agents.models import Generator, Run
