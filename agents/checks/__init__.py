@@ -1,1 +1,1 @@
-"""Sources, and the checks of a text's facts, toxicity and length."""
+"""The gate: checks of a text's facts, toxicity and length, and the marks that they leave."""

@@ -57,7 +57,7 @@ class PostsForm(LaunchForm):
         return {}
 
 
-class StudyForm(LaunchForm):
+class StudyDraftForm(LaunchForm):
     """Starts a run that drafts a study from another run."""
 
     needs_parent = True
@@ -86,7 +86,7 @@ class StudyForm(LaunchForm):
 
 
 def described_study(data: Mapping[str, Any], seed: int) -> Study:
-    """Unsaved, from a StudyForm's options. A page gives its name, and a command its slug."""
+    """Unsaved, from a StudyDraftForm's options. A page gives its name, and a command its slug."""
     return Study(
         name=data.get("name") or data["slug"],
         slug=data["slug"] if "slug" in data else unused_slug(data["name"]),

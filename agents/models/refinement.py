@@ -28,7 +28,7 @@ class Generator(models.Model):
     # The target scores of fresh texts, each {"mean", "sd", "n"}: {"first": [...], "best": [...]}.
     # A score also says whether the gate "blocked" its text.
     confirmation_scores = models.JSONField(default=dict, blank=True)
-    # In a later round, what people found: {"losses": [...], "flags": [...]}. Comments are Quotes.
+    # In a later round, the human feedback: {"losses": [...], "flags": [...]}. Comments are Quotes.
     testimony = models.JSONField(default=dict, blank=True)
 
     class Meta:

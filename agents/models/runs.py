@@ -54,6 +54,7 @@ class Run(Leased):
     )
     model_settings = models.JSONField(default=dict, blank=True)
     prices = models.JSONField(null=True, blank=True)
+    # Read it through its kind's `Inputs`, and `results` through its `Results`.
     inputs = models.JSONField(blank=True)
     seed = models.PositiveBigIntegerField(default=0)
     version = models.CharField(max_length=40)

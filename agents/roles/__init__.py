@@ -1,1 +1,1 @@
-"""The five roles of the refinement loop. Nothing here knows about Django."""
+"""The parts that models play, and how one is asked for a valid reply. No Django."""

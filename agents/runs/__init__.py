@@ -1,1 +1,1 @@
-"""The one mechanism behind every long job: a lease, a call journal and short steps."""
+"""The engine behind every kind of run: a lease, a call journal and short steps."""

@@ -8,6 +8,7 @@ from agents.kinds.calibration import launch
 from agents.kinds.calibration.inputs import CalibrationInputs
 from agents.kinds.calibration.people import judged_studies
 from agents.models import Panel, Run
+from agents.permissions import VIEW_STUDY
 from agents.runs.forms import Flag, LaunchForm
 from agents.runs.launch import Setup
 from analysis.evaluation.calibration import terms
@@ -17,7 +18,7 @@ from annotation.models import Study
 
 class CalibrationForm(LaunchForm):
     kind = launch.KIND
-    permissions = ("annotation.view_study",)
+    permissions = (VIEW_STUDY,)
     intro = (
         "Each persona scores pairs that people have judged, in both orders, and chooses between "
         "them. The report says for each KPI whether the panel, with this model, can be trusted. "

@@ -11,7 +11,7 @@ from agents.kinds.calibration.presentation import comparing, document
 from agents.kinds.calibration.roles import JUDGE
 from agents.kinds.calibration.validity import is_simulated, why_not_real
 from agents.models import Run
-from agents.permissions import ADD_RUN, VIEW_STUDY
+from agents.permissions import ADD_RUN, VIEW_RUN, VIEW_STUDY
 from agents.runs.jobs import Export, Job
 from agents.runs.next_steps import NextStep, launch_button, launch_url
 from agents.runs.stages import Stage, StageSpec, TopicContents
@@ -85,9 +85,5 @@ JOB = Job(
     stages=(StageSpec(60, _stage),),
     form=CalibrationForm,
     clone=cloned_values,
-    pages=[
-        Page(
-            "<int:pk>/calibrations/", comparing.side_by_side, "run_calibrations", "agents.view_run"
-        )
-    ],
+    pages=[Page("<int:pk>/calibrations/", comparing.side_by_side, "run_calibrations", VIEW_RUN)],
 )

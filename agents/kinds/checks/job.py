@@ -12,20 +12,17 @@ from agents.kinds.pilot.inputs import PilotInputs
 from agents.models import Run
 from agents.roles.prompts import CHECKER
 from agents.runs.jobs import Export, Job
-from agents.runs.next_steps import NextStep, launch_url
+from agents.runs.next_steps import NextStep, admin_url, button, launch_button
 from annotation.models import Study
 
 
 def _next_steps(run: Run) -> list[NextStep]:
-    chosen = TextChecksInputs.of(run).study
-    study = (
-        run.topic.studies.filter(pk=chosen, status=Study.Status.DRAFT).first() if chosen else None
-    )
-    address = f"{reverse('admin:review_queue')}?topic={run.topic.slug}"
+    drafts = run.topic.studies.filter(status=Study.Status.DRAFT)
+    study = drafts.filter(pk=TextChecksInputs.of(run).study or 0).first()
+    address = admin_url("review_queue", topic=run.topic.slug)
     if study and study.drafted_texts.exists():
         address = reverse("admin:study_review", args=[study.pk])
-    permissions = ["annotation.change_counternarrative"]
-    return [NextStep("Review the texts", address, permissions=permissions)]
+    return [button("Review the texts", address, "annotation.change_counternarrative")]
 
 
 def _offers(run: Run) -> list[NextStep]:
@@ -33,8 +30,7 @@ def _offers(run: Run) -> list[NextStep]:
         return []
     if not PilotInputs.of(run).writer_sources:
         return []
-    address = launch_url(KIND, topic=run.topic.slug)
-    return [NextStep("Check the texts", address, permissions=["agents.add_run"])]
+    return [launch_button("Check the texts", KIND, topic=run.topic.slug)]
 
 
 JOB = Job(

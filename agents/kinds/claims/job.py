@@ -10,7 +10,7 @@ from agents.kinds.claims.pages import review_page
 from agents.kinds.claims.roles import DRAFTER
 from agents.kinds.forms import upload_posts_button
 from agents.models import Cluster, Run
-from agents.permissions import SENSITIVE
+from agents.permissions import ADD_RUN, SENSITIVE
 from agents.runs.jobs import Export, Job
 from agents.runs.next_steps import NextStep, admin_url, button, launch_button, launch_url
 from agents.runs.stages import Stage, StageSpec, TopicContents
@@ -33,7 +33,7 @@ def _next_steps(run: Run) -> list[NextStep]:
     ]
     if run.clusters.exclude(claim=None).exists():
         pilot = launch_url("pilot", topic=run.topic.slug)
-        buttons.append(NextStep("Generate pilot texts", pilot, permissions=["agents.add_run"]))
+        buttons.append(NextStep("Generate pilot texts", pilot, permissions=[ADD_RUN]))
     return buttons
 
 

@@ -7,7 +7,7 @@ from agents.kinds.fidelity.launch import KIND, estimate
 from agents.kinds.fidelity.report import ANSWER_COLUMNS, answer_rows, document, report
 from agents.kinds.fidelity.roles import ATTRIBUTOR
 from agents.models import Run
-from agents.permissions import SENSITIVE
+from agents.permissions import ADD_RUN, SENSITIVE
 from agents.runs.jobs import Export, Job
 from agents.runs.next_steps import NextStep, launch_button, launch_url
 from agents.runs.stages import Stage, StageSpec, TopicContents
@@ -19,7 +19,7 @@ def _next_steps(run: Run) -> list[NextStep]:
     url = launch_url(
         Run.Kind.REFINEMENT, topic=run.topic.slug, panel=FidelityInputs.of(run).panel_id
     )
-    return [NextStep("Refine with this panel", url, permissions=["agents.add_run"])]
+    return [NextStep("Refine with this panel", url, permissions=[ADD_RUN])]
 
 
 def _stage(contents: TopicContents) -> Stage:

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from agents.kinds.forms import StudyForm, described_study
+from agents.kinds.forms import StudyDraftForm, described_study
 from agents.kinds.gap_validation.launch import KIND, launch_by_gap
 from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.models import Run
@@ -12,7 +12,7 @@ from agents.runs.launch import Setup
 from analysis.design.gap_pairs import PAIRS_EACH
 
 
-class GapForm(StudyForm):
+class GapForm(StudyDraftForm):
     kind = KIND
     intro = (
         "A check on the agents: do people prefer the text that the panel scored higher? It pairs "

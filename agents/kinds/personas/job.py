@@ -11,7 +11,7 @@ from agents.kinds.personas.launch import KIND, built_panel, estimate
 from agents.kinds.personas.report import POST_KINDS, document, post_counts, report, summaries
 from agents.kinds.personas.roles import PROFILER
 from agents.models import Run
-from agents.permissions import SENSITIVE
+from agents.permissions import ADD_RUN, SENSITIVE
 from agents.runs.jobs import Export, Job
 from agents.runs.next_steps import NextStep, admin_url, button, launch_button, launch_url
 from agents.runs.stages import Stage, StageSpec, TopicContents
@@ -32,7 +32,7 @@ def _next_steps(run: Run) -> list[NextStep]:
         "Test fidelity",
         launch_url(fidelity.KIND, topic=run.topic.slug, panel=panel.pk),
         note="Next, test whether each persona knows its author's held-out posts.",
-        permissions=[SENSITIVE, "agents.add_run"],
+        permissions=[SENSITIVE, ADD_RUN],
     )
     return [test, read]
 

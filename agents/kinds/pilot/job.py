@@ -33,7 +33,7 @@ def _next_steps(run: Run) -> list[NextStep]:
         return [review]
     if Status.APPROVED in statuses:
         address = reverse("admin:study_new") + query
-        return [NextStep("Create a pilot study", address, permissions=["annotation.add_study"])]
+        return [NextStep("Create a pilot study", address, permissions=[ADD_STUDY])]
     return []
 
 

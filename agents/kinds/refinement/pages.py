@@ -19,7 +19,7 @@ from agents.kinds.refinement.records import (
 )
 from agents.loop.gate import Findings
 from agents.models import Generator, Iteration, Run
-from agents.permissions import SENSITIVE
+from agents.permissions import SENSITIVE, VIEW_RUN
 from annotation.admin.pages import Page, show
 
 
@@ -98,11 +98,11 @@ def _comparison(request: HttpRequest, generator: Generator) -> dict[str, Any]:
 
 
 PAGES = [
-    Page("<int:pk>/generators/<int:number>/", generator_page, "run_generator", "agents.view_run"),
+    Page("<int:pk>/generators/<int:number>/", generator_page, "run_generator", VIEW_RUN),
     Page(
         "<int:pk>/generators/<int:number>/after/<int:after>/",
         new_iterations,
         "run_generator_news",
-        "agents.view_run",
+        VIEW_RUN,
     ),
 ]

@@ -10,7 +10,7 @@ from agents.loop.history import FinishedIteration, best_index
 from agents.loop.panel import Ratings
 from agents.models import Generator, Iteration, PromptVersion, Rating
 from agents.roles.materials import KpiRating, Points, Score
-from agents.roles.refining.human_feedback import Comment, Flag, HumanFeedback, Loss
+from agents.roles.refining.human_feedback import Comment, FlaggedText, HumanFeedback, Loss
 
 
 def iterations_with_prompts() -> Prefetch:
@@ -34,7 +34,7 @@ def load_human_feedback(generator: Generator) -> HumanFeedback:
     quotes = generator.quotes.values_list("number", "words", "reply_a", "reply_b")
     return HumanFeedback(
         [Loss(**each) for each in generator.testimony.get("losses", [])],
-        [Flag(**each) for each in generator.testimony.get("flags", [])],
+        [FlaggedText(**each) for each in generator.testimony.get("flags", [])],
         [Comment(*row) for row in quotes] if generator.testimony else [],
     )
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from agents.kinds.forms import StudyForm, described_study
+from agents.kinds.forms import StudyDraftForm, described_study
 from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.kinds.refinement.inputs import TEXTS_PER_PROMPT, RefinementInputs
 from agents.kinds.validation.launch import launch_validation
@@ -14,7 +14,7 @@ from agents.runs.launch import Setup
 from agents.runs.snapshot.role_models import models_by_role
 
 
-class SourceForm(StudyForm):
+class SourceForm(StudyDraftForm):
     kind = Run.Kind.VALIDATION
     intro = (
         "For each claim and KPI, the model writes fresh texts from the first prompt and from the "

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from agents.kinds.forms import StudyForm, described_study
+from agents.kinds.forms import StudyDraftForm, described_study
 from agents.kinds.simulation.comparison import draft_comparison
 from agents.management.base import announce_study
 from agents.management.flags import add_flags
@@ -13,7 +13,7 @@ class Command(DomainCommand):
     help = "Draft a vanilla-against-refined study from a simulation's texts. It calls no model."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add_flags(parser, StudyForm)
+        add_flags(parser, StudyDraftForm)
         parser.add_argument("--seed", type=int, default=0)
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -39,7 +39,7 @@ class Loss:
 
 
 @dataclass(frozen=True)
-class Flag:
+class FlaggedText:
     text: str
     times: int
 
@@ -47,7 +47,7 @@ class Flag:
 @dataclass(frozen=True)
 class HumanFeedback:
     losses: Sequence[Loss] = ()
-    flags: Sequence[Flag] = ()
+    flags: Sequence[FlaggedText] = ()
     comments: Sequence[Comment] = ()
 
     def __bool__(self) -> bool:

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from agents.material.handles import SOMEONE, mask_post
 from agents.models import Generator
-from agents.roles.refining.human_feedback import Flag, Loss
+from agents.roles.refining.human_feedback import FlaggedText, Loss
 from agents.roles.replies import one_line
 from annotation.models import Assignment, Judgment, Pair, Study
 
@@ -82,7 +82,7 @@ def _losses(pairs: QuerySet[Pair]) -> list[Loss]:
     return sorted(losses, key=lambda loss: loss.judged - 2 * loss.against)
 
 
-def _flags(answers: QuerySet[Assignment]) -> list[Flag]:
+def _flags(answers: QuerySet[Assignment]) -> list[FlaggedText]:
     """An annotator who met a text twice counts once."""
     flagged = {
         row
@@ -92,4 +92,4 @@ def _flags(answers: QuerySet[Assignment]) -> list[Flag]:
         )
     }
     times = Counter(text for text, _ in sorted(flagged))
-    return [Flag(*entry) for entry in times.most_common()]
+    return [FlaggedText(*entry) for entry in times.most_common()]

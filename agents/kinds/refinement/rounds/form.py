@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from agents.kinds.forms import StudyForm, described_study
+from agents.kinds.forms import StudyDraftForm, described_study
 from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.kinds.refinement.form import LoopForm, loop_values
 from agents.kinds.refinement.rounds.launch import PURPOSE, feedback_studies, launch_round, next_seed
@@ -16,7 +16,7 @@ from annotation.errors import InputError
 from annotation.models import Study
 
 
-class RoundForm(StudyForm, LoopForm):
+class RoundForm(StudyDraftForm, LoopForm):
     heading = "Refine again with human feedback"
     intro = (
         "Each generator goes on from its best prompt. Its manager is told which pairs it lost, "

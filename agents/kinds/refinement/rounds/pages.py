@@ -3,6 +3,7 @@
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 
 from agents.kinds.refinement.rounds.win_rates import COLUMNS, win_rate_document, win_rates
+from agents.permissions import VIEW_STUDY
 from annotation.admin.pages import Page, csv_download, show
 from annotation.models import Topic
 
@@ -18,6 +19,6 @@ def rounds_file(request: HttpRequest, topic: Topic) -> StreamingHttpResponse:
 
 
 PAGES = [
-    Page("<int:pk>/rounds/", rounds, "topic_rounds", "annotation.view_study"),
-    Page("<int:pk>/rounds.csv", rounds_file, "topic_rounds_file", "annotation.view_study"),
+    Page("<int:pk>/rounds/", rounds, "topic_rounds", VIEW_STUDY),
+    Page("<int:pk>/rounds.csv", rounds_file, "topic_rounds_file", VIEW_STUDY),
 ]
