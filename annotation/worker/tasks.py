@@ -19,7 +19,10 @@ from annotation.worker.sweep import stopping
 DO_TASK = "annotation.do_task"
 # A task that is too large for the machine must not bring down every worker that starts.
 MAX_ATTEMPTS = 3
-GIVEN_UP = f"The worker died {MAX_ATTEMPTS} times during this work. It may lack the memory for it."
+GIVEN_UP = (
+    f"The work was cut short {MAX_ATTEMPTS} times. Check that the worker has enough memory, "
+    "and can reach the database."
+)
 RETRY_SECONDS = 0.1
 
 Result = TypeVar("Result")

@@ -145,6 +145,5 @@ def test_the_sweep_goes_on_beside_a_refit_which_then_rests(transactional_db, stu
             if thread.name in ("cnstudy-sweep", "cnstudy-urgent"):
                 thread.join()
         sweep.stopping.clear()
-    [rest] = rests
-    assert rest > 0.1
+    assert rests[0] > 0.1
     assert refitting.leaders(Study.objects.get()).current

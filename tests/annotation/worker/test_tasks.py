@@ -129,7 +129,7 @@ def test_a_task_that_keeps_killing_workers_is_given_up():
         assert tasks.claim(REPORT, 1)
         lapse()
     tasks.do_on_worker(REPORT, 1, lambda lease: pytest.fail("tried again"))
-    assert "died 3 times" in Task.objects.get().error
+    assert "cut short 3 times" in Task.objects.get().error
     tasks.request(REPORT, 1)
     tasks.do_on_worker(REPORT, 1, lambda lease: None)
     assert not Task.objects.exists()
