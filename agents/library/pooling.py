@@ -61,9 +61,9 @@ def _read(claim: Claim, with_times: bool) -> pd.DataFrame:
     """Times take most of the reading, and only the search for copies needs them."""
     # Not `counted()`: an excluded annotator's rows are tallied, and can exclude their copies.
     judgments = Judgment.objects.on_design_pairs().filter(assignment__pair__claim=claim)
-    judgments = judgments.with_preference()
     fields = FIELDS | ({"at": "submitted_at"} if with_times else {})
-    rows = pd.DataFrame(judgments.values_list(*fields.values()).iterator(10_000), columns=[*fields])
+    values = judgments.with_preference().values_list(*fields.values())
+    rows = pd.DataFrame(values.iterator(10_000), columns=[*fields])
     if with_times:
         rows["at"] = pd.to_datetime(rows["at"], utc=True)
     return rows.astype(dict.fromkeys(FIELDS, "int64"))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 
 from agents.models import Run
 from analysis.document import Document, Figure, Section
@@ -106,10 +106,9 @@ def win_rate_document(topic: Topic, rows: list[Row]) -> Document:
 
 def _judged_designs(study_ids: list[int]) -> list[tuple[int, str, int, int]]:
     """Rows of study, KPI, its generators, and how many of them changed their prompt."""
-    judged = Assignment.objects.counted().filter(participant__study__in=study_ids)
-    pairs = Pair.objects.filter(
-        study__in=judged.values("participant__study"), pair_type=Pair.Type.HIGH
-    ).exclude(kpi=None)
+    counted = Assignment.objects.counted().filter(participant__study=OuterRef("pk"))
+    judged = Study.objects.filter(Exists(counted), pk__in=study_ids)
+    pairs = Pair.objects.filter(study__in=judged, pair_type=Pair.Type.HIGH).exclude(kpi=None)
     changed = Count("claim", distinct=True, filter=Q(gold__isnull=False))
     cells = pairs.values_list("study", "kpi__slug").order_by("kpi")
     return list(cells.annotate(generators=Count("claim", distinct=True), changed=changed))
