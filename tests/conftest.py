@@ -13,6 +13,7 @@ from annotation.models import Topic
 from cnstudy.models import User
 from tests.databases import copy_migrated, delete_all_rows
 from tests.factories import make_topic
+from tests.sites import ReadySite
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
@@ -46,6 +47,11 @@ def django_db_keepdb(django_db_keepdb, django_db_modify_db_settings):
 def quick_flush():
     with patch.object(TransactionTestCase, "_fixture_teardown", lambda _: delete_all_rows()):
         yield
+
+
+@pytest.fixture(scope="session")
+def new_site(django_db_blocker):
+    return lambda folder, **environment: ReadySite(folder, django_db_blocker, **environment)
 
 
 @pytest.fixture(scope="session")

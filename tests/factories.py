@@ -52,6 +52,10 @@ def filled_in(page, side="A"):
     return hidden | dict.fromkeys(re.findall(r'type="radio" name="(\w+)"', page), side)
 
 
+def replies_on(page):
+    return re.findall(r'Reply [AB]</h2><p dir="auto">(.*?)</p>', page)
+
+
 def attentively(left, right):
     """Pass attention checks, and otherwise prefer the text that sorts first."""
     return "A" if left < right else "B"
@@ -73,7 +77,7 @@ class Annotator:
         return self
 
     def shown(self):
-        return re.findall(r'Reply [AB]</h2><p dir="auto">(.*?)</p>', self.page())
+        return replies_on(self.page())
 
     def answers(self, side="A"):
         """The form on screen, filled in."""
@@ -83,10 +87,18 @@ class Annotator:
         return filled_in(self.client.get(f"{self.url}?undo").text, side)
 
     def judge(self, pairs, side="A"):
+        page = self.page()
         for _ in range(pairs):
-            assert self.post(self.answers(side)).status_code == 200
+            page = self._answer(page, side)
         return self
 
     def judge_all(self, choose=lambda left, right: "A"):
-        while shown := self.shown():
-            assert self.post(self.answers(choose(*shown))).status_code == 200
+        page = self.page()
+        while shown := replies_on(page):
+            page = self._answer(page, choose(*shown))
+
+    def _answer(self, page, side):
+        """Returns the next page."""
+        response = self.post(filled_in(page, side))
+        assert response.status_code == 200
+        return response.text

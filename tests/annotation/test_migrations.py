@@ -1,3 +1,6 @@
+from unittest.mock import patch
+
+import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
@@ -31,7 +34,19 @@ def store_in_first_format(models):
     create("Judgment", assignment=assignment, kpi=kpi, chosen=b, seconds=2.5, submitted_at=now)
 
 
-def test_a_study_stored_in_the_first_format_goes_on(transactional_db, client):
+@pytest.fixture
+def empty_on_sqlite(transactional_db, tmp_path):
+    """Migrating backwards is slow. On SQLite, the test of an old backup does it."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    connection.close()
+    with patch.dict(connection.settings_dict, NAME=str(tmp_path / "empty.sqlite3")):
+        yield
+        connection.close()
+
+
+def test_a_study_stored_in_the_first_format_goes_on(empty_on_sqlite, client):
     executor = MigrationExecutor(connection)
     latest = executor.loader.graph.leaf_nodes()
     try:

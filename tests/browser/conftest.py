@@ -8,7 +8,7 @@ from tests.requirements import require
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     require(path, "Chromium is not on the PATH")
@@ -35,4 +35,6 @@ def new_page(browser):
         return page
 
     yield open_page
+    for context in browser.contexts:
+        context.close()
     assert not faults

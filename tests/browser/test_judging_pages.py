@@ -8,8 +8,6 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.running import Site
-
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=60_000)
 
@@ -28,8 +26,8 @@ Study.objects.filter(slug="crowd").update(
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    site = Site(tmp_path_factory.mktemp("judging"))
+def site(tmp_path_factory, new_site):
+    site = new_site(tmp_path_factory.mktemp("judging"))
     texts = site.folder / "texts.json"
     rows = [
         {"claim": claim, "text": f"{WORDS[key] * 60}{number}"}
@@ -37,18 +35,18 @@ def site(tmp_path_factory):
         for number in range(8)
     ]
     texts.write_text(json.dumps(rows))
-    site.run("import_texts", texts, "--topic", "moon")
-    with site.started("serve", "--port", 0) as server:
+    site.command("import_texts", texts, "--topic", "moon")
+    with site.started("serve", "--no-worker", "--port", 0) as server:
         server.find(r"running at (\S+)")
 
         def create(slug, *options):
-            return site.run("create_study", slug, "--topic", "moon", "--open", *options).stdout
+            return site.command("create_study", slug, "--topic", "moon", "--open", *options)
 
         site.links = iter(create("lab", "--annotators", 8, "--pairs-per-claim", 1).split())
         crowd = ("--enrolment", "prolific", "--completion-code", "C0DE", "--practice-pairs", 1)
         link = create("crowd", "--annotators", 2, "--pairs-per-claim", 1, *crowd)
         site.crowd_link = link.partition("?")[0]
-        site.run("shell", "-c", EXTRAS)
+        site.command("shell", "--no-imports", "-c", EXTRAS)
         yield site
     assert "Traceback" not in server.output()
 
@@ -76,7 +74,7 @@ def keys(page, *names):
 
 
 def saved(site, shown):
-    rows = csv.DictReader(site.run("export_judgments", "lab").stdout.splitlines())
+    rows = csv.DictReader(site.command("export_judgments", "lab").splitlines())
     return [row["left_chosen"] for row in rows if [row["left_text"], row["right_text"]] == shown]
 
 
@@ -152,7 +150,7 @@ def test_whole_pairs_by_keyboard_at_one_request_each(site, new_page):
     keys(page, "b", "c", "a", "b", "u", "Control+Enter")
     at(page, "Pair 2 of 3")
     assert saved(site, first) == ["0", "0", "0"]
-    assert ",abu," in site.run("export_feedback", "lab").stdout
+    assert ",abu," in site.command("export_feedback", "lab")
 
     page.get_by_label("Keys").uncheck()
     page.reload()
@@ -195,7 +193,7 @@ def test_a_lost_reply_a_login_page_and_a_revoked_link_keep_the_answers(site, new
     at(page, "Pair 2 of 3")
     assert saved(site, shown) == ["0", "1", "0"]
 
-    links = site.run("open_study", "lab").stdout.split()
-    site.run("annotator", "lab", links.index(page.url) + 1, "new-link")
+    links = site.command("open_study", "lab").split()
+    site.command("annotator", "lab", links.index(page.url) + 1, "new-link")
     keys(page, "a", "a", "a")
     fails_saying(re.compile("no longer works"))

@@ -6,8 +6,6 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.running import Site
-
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=60_000)
 
@@ -50,10 +48,10 @@ def judge_pair(page, number, sides):
     return shown
 
 
-def test_the_whole_loop(tmp_path, new_page):
-    site = Site(tmp_path)
-    site.run("load_topic", "everyday-myths")
-    site.run("add_model", "dry", "--provider", "rehearsal")
+def test_the_whole_loop(tmp_path, new_site, new_page):
+    site = new_site(tmp_path)
+    site.command("load_topic", "everyday-myths")
+    site.command("add_model", "dry", "--provider", "rehearsal")
     with site.started("serve", "--port", 0) as server:
         researcher = new_page()
         researcher.goto(server.find(r"first account: (\S+)"))
@@ -142,8 +140,8 @@ def test_the_whole_loop(tmp_path, new_page):
     assert "Traceback" not in server.output()
 
 
-def test_a_dropped_connection_keeps_the_answers_and_says_so(tmp_path, new_page):
-    with Site(tmp_path).started("demo", "--bare", "--port", 0) as server:
+def test_a_dropped_connection_keeps_the_answers_and_says_so(tmp_path, new_site, new_page):
+    with new_site(tmp_path).started("demo", "--bare", "--no-worker", "--port", 0) as server:
         page = new_page()
         page.goto(server.find(r"Annotator: +(\S+)"))
         press(page, "I agree, start")

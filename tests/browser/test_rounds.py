@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 from tests.agents.runs.driving import scored_by
 from tests.browser.test_loop import PASSWORD, follow, judge_pair, keep_only, press
 from tests.loopback import Loopback, valid_answer
-from tests.running import Site
 
 pytestmark = pytest.mark.browser
 
@@ -49,12 +48,14 @@ def validate(researcher, annotator, prefer, comment=""):
     expect(annotator.get_by_text("All done")).to_be_visible()
 
 
-def test_a_comment_from_the_first_round_reaches_the_manager_in_the_second(tmp_path, new_page):
-    site = Site(tmp_path)
-    site.run("load_topic", "everyday-myths")
+def test_a_comment_from_the_first_round_reaches_the_manager_in_the_second(
+    tmp_path, new_site, new_page
+):
+    site = new_site(tmp_path)
+    site.command("load_topic", "everyday-myths")
     with improving_model() as model, site.started("serve", "--port", 0) as server:
         provider = ("--provider", "openai-compatible", "--model-id", "m", "--base-url", model.url)
-        site.run("add_model", "loopback", *provider)
+        site.command("add_model", "loopback", *provider)
         researcher = new_page()
         researcher.goto(server.find(r"first account: (\S+)"))
         researcher.get_by_label("Username").fill("researcher")

@@ -23,13 +23,13 @@ def lab(transactional_db):
     return lab
 
 
-def test_a_lab_moves_to_another_database_and_back_row_for_row(lab, tmp_path):
+def test_a_lab_moves_to_another_database_and_back_row_for_row(lab, tmp_path, new_site):
     """The other database is SQLite, so on PostgreSQL this crosses between the two both ways."""
     Run.objects.update(results={"none": None, "tiny": 1e-9, "list": ["é", 1]})
     before, there, back = everything_stored(), tmp_path / "there.zip", tmp_path / "back.zip"
     command("backup", there)
     assert there.stat().st_mode & 0o077 == 0
-    elsewhere = Site(tmp_path)
+    elsewhere = new_site(tmp_path)
     elsewhere.run("restore", there)
     elsewhere.run("backup", back)
 
@@ -90,8 +90,8 @@ def test_a_damaged_backup_changes_nothing(lab, tmp_path):
     assert everything_stored() == before
 
 
-def test_a_backup_of_the_first_format_is_upgraded(tmp_path):
-    old, new = Site(tmp_path / "old"), Site(tmp_path / "new")
+def test_a_backup_of_the_first_format_is_upgraded(tmp_path, new_site):
+    old, new = Site(tmp_path / "old"), new_site(tmp_path / "new")
     for app in ("cnstudy", "agents"):
         old.run("migrate", app, "0001")
     rows = [
@@ -99,11 +99,14 @@ def test_a_backup_of_the_first_format_is_upgraded(tmp_path):
         "INSERT INTO cnstudy_user (password, is_superuser, username, first_name, last_name, email,"
         " is_staff, is_active, date_joined) VALUES ('', 0, 'rae', '', '', '', 1, 1, '2026-01-01')",
     ]
-    with closing(sqlite3.connect(tmp_path / "old/data/cnstudy.sqlite3")) as database, database:
+    with closing(sqlite3.connect(old.sqlite_file)) as database, database:
         database.executescript(";".join(rows))
     old.run("backup", tmp_path / "old.zip")
-    new.run("migrate")
     new.run("restore", tmp_path / "old.zip")
-    ask = "print(*Membership.objects.values_list('user__username', 'topic__slug', 'role'))"
-    assert "('rae', 'moon', 'account')" in new.run("shell", "-c", ask).stdout
+    members = new.execute(
+        "SELECT username, slug, role FROM annotation_membership"
+        " JOIN cnstudy_user ON cnstudy_user.id = user_id"
+        " JOIN annotation_topic ON annotation_topic.id = topic_id"
+    )
+    assert members == [("rae", "moon", "account")]
     assert len({(tmp_path / name / "data/secret_key").read_text() for name in ("old", "new")}) == 1

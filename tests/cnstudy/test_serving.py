@@ -13,15 +13,16 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
+from agents.runs.calls.transaction import FLIGHT_SECONDS
+from tests.agents.runs.driving import SHORT
+from tests.agents.runs.servers import Redis
 from tests.loopback import Loopback, valid_answer
 from tests.requirements import require
-from tests.running import Site, wait_for
+from tests.running import wait_for
 
-REFINE = (
-    *("refine", "--topic", "everyday-myths", "--claim", 1, "--kpi", "persuasiveness"),
-    *("--iterations", 2, "--no-confirm", "--model"),
-)
+REFINE = ("refine", "--topic", "everyday-myths", *SHORT, "--model")
 CALLS = 18
+UNDER_WAY = "SELECT id FROM agents_run WHERE status IN ('queued', 'running')"
 
 fetch = build_opener(ProxyHandler({})).open
 
@@ -40,8 +41,9 @@ def alive(pids):
 
 
 def finished(site, run_id):
-    report = json.loads(site.run("run_report", run_id).stdout)
-    return report if report["status"] not in ("queued", "running") else None
+    """Its report, once it is at rest."""
+    wait_for(lambda: not site.execute(f"{UNDER_WAY} AND id = {run_id}"))
+    return json.loads(site.command("run_report", run_id))
 
 
 @contextmanager
@@ -50,23 +52,23 @@ def held_model(site):
     release = threading.Event()
     with Loopback(lambda call: release.wait(90) and valid_answer(call)) as model:
         options = ["--model-id", "m", "--base-url", model.url]
-        site.run("load_topic", "everyday-myths")
-        site.run("add_model", "held", "--provider", "openai-compatible", *options)
+        site.command("load_topic", "everyday-myths")
+        site.command("add_model", "held", "--provider", "openai-compatible", *options)
         try:
             yield model, release
         finally:
             release.set()
 
 
-def test_the_demo_serves_and_ctrl_c_stops_everything(tmp_path):
+def test_the_demo_serves_and_ctrl_c_stops_everything(tmp_path, new_site):
     require(shutil.which("ps"), "ps is not installed")
-    site = Site(tmp_path)
+    site = new_site(tmp_path)
     with site.started("demo", "--bare", "--port", 0) as demo:
         link, password = demo.find(r"Annotator: +(\S+)"), demo.find(r"Password: (\S+)")
         assert b"Before you start" in fetch(link).read()
-        assert site.run("open_study", "demo").stdout.split()[0] == link
+        assert site.command("open_study", "demo").split()[0] == link
         run_id = site.run(*REFINE, "rehearsal").stdout.strip()
-        assert wait_for(lambda: finished(site, run_id))["status"] == "done"
+        assert finished(site, run_id)["status"] == "done"
         processes = children_of(demo.process.pid)
         assert len(processes) == 4
         assert demo.press_ctrl_c() == 0
@@ -81,15 +83,15 @@ def test_the_demo_serves_and_ctrl_c_stops_everything(tmp_path):
         wait_for(lambda: not alive(processes))
 
 
-def test_a_port_in_use_is_a_plain_error(tmp_path):
+def test_a_port_in_use_is_a_plain_error(tmp_path, new_site):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        result = Site(tmp_path).run("serve", "--port", taken.getsockname()[1], check=False)
+        result = new_site(tmp_path).run("serve", "--port", taken.getsockname()[1], check=False)
     assert result.returncode == 1
     assert "Choose another with --port" in result.stderr
 
 
-def test_ctrl_c_saves_the_call_in_flight_and_the_next_start_goes_on(tmp_path):
-    site = Site(tmp_path)
+def test_ctrl_c_saves_the_call_in_flight_and_the_next_start_goes_on(tmp_path, new_site):
+    site = new_site(tmp_path)
     with held_model(site) as (model, release):
         run_id = site.run(*REFINE, "held").stdout.strip()
         with site.started("serve", "--port", 0) as server:
@@ -102,37 +104,32 @@ def test_ctrl_c_saves_the_call_in_flight_and_the_next_start_goes_on(tmp_path):
             assert server.process.wait(60) == 0
         assert len(model.calls) == 1
         with site.started("worker"):
-            report = wait_for(lambda: finished(site, run_id))
+            report = finished(site, run_id)
     assert (report["status"], report["usage"]["calls"], len(model.calls)) == ("done", CALLS, CALLS)
 
 
-def test_resume_takes_over_from_a_killed_process_at_once(tmp_path):
-    site = Site(tmp_path)
+def test_resume_takes_over_from_a_killed_process_at_once(tmp_path, new_site):
+    site = new_site(tmp_path)
     with held_model(site) as (model, release):
         with site.started(*REFINE, "held", "--foreground") as first:
             run_id = first.find(r"^(\d+)\n")
             wait_for(lambda: model.calls)
             first.process.kill()
         release.set()
+        # The killed call is waited for until it lapses, so let that time pass.
+        lapsed = f"datetime(expires_at, '-{FLIGHT_SECONDS} seconds')"
+        site.execute(f"UPDATE agents_flight SET expires_at = {lapsed}")
         site.run("resume", run_id, "--foreground")
     # Only the call that was in flight is made again.
     assert (finished(site, run_id)["status"], len(model.calls)) == ("done", CALLS + 1)
 
 
-def test_a_worker_runs_on_redis(tmp_path):
-    require(shutil.which("redis-server"), "redis-server is not installed")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = str(free.getsockname()[1])
-    options = ["--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", tmp_path]
-    redis = subprocess.Popen(["redis-server", *options], stdout=subprocess.DEVNULL)
-    try:
-        site = Site(tmp_path, REDIS_URL=f"redis://127.0.0.1:{port}/0")
-        site.run("load_topic", "everyday-myths")
-        site.run("add_model", "dry", "--provider", "rehearsal")
+def test_a_worker_runs_on_redis(tmp_path, new_site):
+    with Redis(tmp_path) as redis:
+        site = new_site(tmp_path, REDIS_URL=redis.url)
+        site.command("load_topic", "everyday-myths")
+        site.command("add_model", "dry", "--provider", "rehearsal")
         with site.started("worker"):
             run_id = site.run(*REFINE, "dry").stdout.strip()
-            assert wait_for(lambda: finished(site, run_id))["status"] == "done"
-    finally:
-        redis.terminate()
-        redis.wait()
+            assert finished(site, run_id)["status"] == "done"
     assert not (tmp_path / "data" / "queue").exists()

@@ -13,24 +13,16 @@ from contextlib import ExitStack
 import psycopg
 from celery import Celery
 
+from agents.runs.calls.transaction import FLIGHT_SECONDS
 from agents.runs.control import ADVANCE_TASK
+from agents.runs.lease import LEASE_SECONDS
 from tests.agents.runs.servers import Redis, postgres
 from tests.loopback import Loopback
-from tests.running import Site, wait_for
+from tests.running import wait_for
 
 CONCURRENCY = 4
-REFINE = (
-    "refine",
-    "--topic",
-    "everyday-myths",
-    "--model",
-    "m",
-    "--claim",
-    1,
-    "--iterations",
-    2,
-    "--no-confirm",
-)
+SHORT = ("--claim", 1, "--iterations", 2, "--no-confirm")
+REFINE = ("refine", "--topic", "everyday-myths", "--model", "m", *SHORT)
 CALLS = 3 * 2 * 9
 
 
@@ -74,7 +66,7 @@ def sender(call):
     return call.headers["authorization"].removeprefix("Bearer ")
 
 
-def test_a_run_survives_a_killed_worker_a_redis_restart_and_a_repeated_message(tmp_path):
+def test_a_run_survives_a_killed_worker_a_redis_restart_and_a_repeated_message(tmp_path, new_site):
     model = Model()
     with ExitStack() as stack:
         database_url = stack.enter_context(postgres())
@@ -83,7 +75,7 @@ def test_a_run_survives_a_killed_worker_a_redis_restart_and_a_repeated_message(t
         database = stack.enter_context(psycopg.connect(database_url, autocommit=True))
 
         def site(key="none"):
-            return Site(tmp_path, DATABASE_URL=database_url, REDIS_URL=redis.url, OWN_KEY=key)
+            return new_site(tmp_path, DATABASE_URL=database_url, REDIS_URL=redis.url, OWN_KEY=key)
 
         def number(query):
             return database.execute(f"SELECT count(*) FROM agents_{query}").fetchone()[0]
@@ -92,21 +84,18 @@ def test_a_run_survives_a_killed_worker_a_redis_restart_and_a_repeated_message(t
             with Celery(broker=redis.url, set_as_current=False) as app:
                 app.send_task(ADVANCE_TASK, args=[int(run_id)])
 
+        def let_pass(seconds, table, column):
+            earlier = f"{column} - interval '{seconds} seconds'"
+            database.execute(f"UPDATE agents_{table} SET {column} = {earlier}")
+
         site().run("load_topic", "everyday-myths")
         workers = {
             key: stack.enter_context(site(key).started("worker", "--runs", 1)) for key in "ab"
         }
         stack.callback(model.flowing.set)
         options = ["--model-id", "m", "--base-url", server.url, "--key-env", "OWN_KEY"]
-        site().run(
-            "add_model",
-            "m",
-            "--provider",
-            "openai-compatible",
-            *options,
-            "--concurrency",
-            CONCURRENCY,
-        )
+        options += ["--provider", "openai-compatible", "--concurrency", CONCURRENCY]
+        site().command("add_model", "m", *options)
 
         # Two undisturbed runs, one on each worker, share the profile's slots.
         calm = [site().run(*REFINE).stdout.strip() for _ in workers]
@@ -132,10 +121,14 @@ def test_a_run_survives_a_killed_worker_a_redis_restart_and_a_repeated_message(t
         model.flowing.set()
         for _ in range(3):
             send_again(run_id)
+        wait_for(lambda: redis.waiting() == 0)
+        # Only the dead worker's calls and lease are left to wait for.
+        let_pass(FLIGHT_SECONDS, "flight", "expires_at")
+        let_pass(LEASE_SECONDS, "run", "lease_expires_at")
         wait_for(lambda: number("run WHERE status IN ('queued', 'running')") == 0)
 
         expected, found = (
-            json.loads(site().run("run_report", each).stdout) for each in (calm[0], run_id)
+            json.loads(site().command("run_report", each)) for each in (calm[0], run_id)
         )
 
     assert (found["status"], found["usage"]["calls"]) == ("done", CALLS)

@@ -142,9 +142,8 @@ def test_every_download_link_works_and_needs_the_permission(
     CounterNarrative.objects.update(text="=1+1", origin="rehearsal")
     page = admin_client.get(page_url(judged)).text
     links = set(re.findall(rf'href="({page_url(judged)}\w+/[^"]+)"', page))
-    assert {name.rpartition(".")[2] for name in links} == {
-        *["html", "zip", "txt", "json", "svg", "pdf", "png", "csv", "tex"]
-    }
+    formats = {"html", "zip", "txt", "json", "svg", "pdf", "png", "csv", "tex"}
+    assert {name.rpartition(".")[2] for name in links} == formats
     archive = zipfile.ZipFile(
         io.BytesIO(admin_client.get(link(page, "All figures and tables (ZIP)")).content)
     )

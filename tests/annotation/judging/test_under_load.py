@@ -2,7 +2,6 @@
 
 import os
 import random
-import re
 import signal
 import socket
 import subprocess
@@ -18,7 +17,7 @@ from django.db import connection
 
 from annotation.exports.rows import judgment_rows
 from annotation.models import Judgment, Study
-from tests.factories import filled_in, make_study, make_topic
+from tests.factories import filled_in, make_study, make_topic, replies_on
 from tests.running import Site, wait_for
 
 CROWD = 50
@@ -77,7 +76,7 @@ class Bot:
         self.page = self.request(filled_in(self.request()))
 
     def judge(self, hurry):
-        while shown := re.findall(r'Reply [AB]</h2><p dir="auto">(.*?)</p>', self.page):
+        while shown := replies_on(self.page):
             side = self.rng.choice("AB")
             hurry.wait(self.rng.uniform(0, 2))
             self.page = self.request(filled_in(self.page, side))

@@ -7,10 +7,9 @@ import pytest
 from agents.checks import classifiers
 from tests.requirements import require
 
-VOCABULARY = [
-    *("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "version", "1", "2", "no"),
-    *("moon", "rock", "cheese", "@", "user", "http"),
-]
+SPECIAL_TOKENS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+WORDS = ["version", "1", "2", "no", "moon", "rock", "cheese", "@", "user", "http"]
+VOCABULARY = SPECIAL_TOKENS + WORDS
 DETOXIFY_CLASSES = ["toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate"]
 
 
