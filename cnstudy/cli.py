@@ -5,6 +5,7 @@ import os
 import sys
 from importlib import metadata
 
+import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
@@ -36,4 +37,7 @@ def main() -> None:
         import cnstudy.settings  # noqa: F401
     except ImproperlyConfigured as error:
         sys.exit(str(error))
+    django.setup()
+    # What is imported by now lives to the end, where searching it for cycles would only delay us.
+    gc.freeze()
     execute_from_command_line(["cnstudy", *sys.argv[1:]])

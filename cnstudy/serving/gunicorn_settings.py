@@ -1,5 +1,7 @@
 """How `cnstudy serve` runs gunicorn."""
 
+import gc
+
 from cnstudy.serving.supervisor import follow_supervisor
 
 workers = 2
@@ -11,4 +13,6 @@ loglevel = "warning"
 
 
 def when_ready(server: object) -> None:
+    # Otherwise each forked process searches the loaded application for cycles, and so copies it.
+    gc.freeze()
     follow_supervisor()
