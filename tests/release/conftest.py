@@ -56,4 +56,4 @@ def lab(release, way, opened, django_db_blocker, tmp_path):
         new_database(tmp_path, copy_of=opened(release, way)) as name,
         working_in(name, tmp_path),
     ):
-        yield release.results["kept"]
+        yield release.people

@@ -10,7 +10,7 @@ from django.core.management import CommandError
 from agents.models import Run
 from annotation.models import Study
 from cnstudy.models import User
-from tests.release.using import command, judge, researcher
+from tests.release.using import change_last_answer, command, judge, researcher
 
 MATERIAL = Path(__file__).parent / "material"
 USERNAME, PASSWORD = "researcher", "only for the release tests"
@@ -68,7 +68,7 @@ def _add_material(scratch):
 
 
 def _paths(words):
-    return [urlsplit(word).path for word in words if "/judge/" in word]
+    return [urlsplit(word).path for word in words if word.startswith("http")]
 
 
 def _open_studies():
@@ -83,6 +83,7 @@ def _open_studies():
     for link in (done, excluded, other):
         judge(link)
     judge(midway, 5)
+    change_last_answer(midway)
     second = Study.objects.get(slug="half").participants.all()[1].pseudonym
     do("annotator half", second, "exclude", "--reason", "Simulated: too fast.")
 
@@ -91,7 +92,10 @@ def _open_studies():
     )
     judge(first)
     judge(adaptive, 3)
-    return {"half": [midway, fresh], "adaptive": [adaptive]}
+
+    [pool] = _paths(do(f"create_study crowd {study} 2 --annotators 2 --enrolment open"))
+    judge(pool)
+    return {"half": [midway, fresh], "adaptive": [adaptive], "crowd": [pool]}
 
 
 def _launches(parent, name):
@@ -146,5 +150,8 @@ def _leave_runs_unfinished():
             do(f"{line} --budget-calls {calls} --foreground")
         run = Run.objects.first()
         assert (run.status, run.calls.count()) == ("paused", calls), (line, run, run.message)
+    with suppress(CommandError):
+        do(f"resume {run.pk} --model spare --budget-calls {calls + 3} --foreground")
+    assert Run.objects.get(pk=run.pk).model_changes
     [cancelled] = do(f"check_safety --from-run {parent} {MODEL}")
     do("cancel", cancelled)

@@ -5,7 +5,6 @@ import lzma
 import os
 import shutil
 import subprocess
-import sys
 from contextlib import contextmanager
 from urllib.parse import urlencode
 
@@ -54,6 +53,7 @@ QUICK_SECTIONS = {
     "adaptive": "rankings,position",
     "first-source": "validation",
     "first-gap": "validation",
+    "crowd": "position",
 }
 # What the launch forms have no default for.
 NEW_STUDY = {"name": "Next"}
@@ -62,46 +62,63 @@ OPTIONS = {
     "validation": NEW_STUDY,
     "gap-validation": NEW_STUDY,
 }
-# These tell when work was done, and by which release, so work that is done later differs in them.
-OF_THE_MOMENT = {"seconds", "submitted_at", "version"}
+# Work that a test does later differs in these.
+TIMES = {"seconds", "submitted_at"}
 
 
-def record(folder, scratch, checkout, postgres_url):
-    folder.mkdir()
-    kept = make_lab(scratch)
+def on_sqlite(folder, scratch):
+    people = make_lab(scratch)
+    (folder / "people.json").write_text(json.dumps(people, indent=1) + "\n")
     command("backup", folder / "backup.zip")
     stored = scratch / "stored.sqlite3"
     connection.cursor().execute("VACUUM INTO %s", [str(stored)])
     _compress(folder / "sqlite.db.xz", stored.read_bytes())
-    _compress(folder / "postgresql.sql.xz", _dump(folder / "backup.zip", checkout, postgres_url))
+    _write_results(folder, scratch, stored, people)
+    command("export_judgments", "half", "--output", folder / "judgments.csv")
+    _write_surface(folder / "surface.json", people)
+
+
+def on_postgresql(folder, scratch):
+    command("restore", folder / "backup.zip")
+    # Plain SQL, with no line that only psql reads.
+    options = ["--no-owner", "--no-privileges", "--rows-per-insert=500"]
+    dump = subprocess.check_output(["pg_dump", *options, os.environ["DATABASE_URL"]])
+    lines = (line for line in dump.splitlines(keepends=True) if not line.startswith(b"\\"))
+    _compress(folder / "postgresql.sql.xz", b"".join(lines))
+    people = json.loads((folder / "people.json").read_text())
+    _write_results(folder, scratch, connection.settings_dict["NAME"], people)
+
+
+def _write_results(folder, scratch, stored, people):
+    """For each engine, since PostgreSQL sorts JSON keys, and the order of some rows follows."""
 
     @contextmanager
     def copy():
+        connection.close()
         with new_database(scratch / "copy", stored) as name, working_in(name, scratch / "copy"):
             yield
         shutil.rmtree(scratch / "copy")
 
-    def seen(views):
-        return {view: look(view, kept) for view in views}
-
-    results = {"kept": kept, "resumed": {}, "judged": {}}
-    with copy():
-        command("export_judgments", "half", "--output", folder / "judgments.csv")
-        results["views"] = {name: seen(views) for name, views in _views().items()}
-        launches = seen(f"launch {launch}" for launch in _launches())
-    _write_surface(folder / "surface.json", launches)
+    results = {"views": {}, "resumed": {}, "judged": {}}
+    for name, views in _views().items():
+        with copy():
+            results["views"][name] = _seen(views, people)
     for run in Run.objects.filter(status__in=Run.RESUMABLE):
         with copy():
             command("resume", run.pk, "--no-budget", "--foreground")
-            views = _timeless(seen(_run_files(run)))
+            views = _without(TIMES, _seen(_run_files(run), people))
             resumed = {"id": run.pk, "calls": saved_calls(run.pk), "views": views}
             results["resumed"][_name(run)] = resumed
-    for slug, links in kept["links"].items():
+    for slug, links in people["links"].items():
         with copy():
             screens = {link: judge(link) for link in links}
-            views = _timeless(seen([f"command export_judgments {slug}"]))
+            views = _without(TIMES, _seen([f"command export_judgments {slug}"], people))
             results["judged"][slug] = {"screens": screens, "views": views}
-    _compress(folder / "results.json.xz", json.dumps(results, indent=1).encode())
+    _compress(folder / f"{connection.vendor}.json.xz", json.dumps(results, indent=1).encode())
+
+
+def _seen(views, people):
+    return {view: look(view, people) for view in views}
 
 
 def _name(run):
@@ -146,30 +163,21 @@ def _launches():
             yield f"{kind} parent={parent} {urlencode(options | NEW_STUDY)}"
 
 
-def _timeless(value):
+def _without(keys, value):
     if isinstance(value, dict):
-        return {key: _timeless(each) for key, each in value.items() if key not in OF_THE_MOMENT}
-    return list(map(_timeless, value)) if isinstance(value, list) else value
-
-
-def _dump(backup, checkout, url):
-    """The lab as the release keeps it in PostgreSQL, as plain SQL that needs no psql."""
-    restore = [sys.executable, "-B", "-m", "cnstudy", "restore", backup.resolve()]
-    subprocess.run(restore, cwd=checkout, env=os.environ | {"DATABASE_URL": url}, check=True)
-    dump = ["pg_dump", "--no-owner", "--no-privileges", "--rows-per-insert=500", url]
-    lines = subprocess.check_output(dump).splitlines(keepends=True)
-    return b"".join(line for line in lines if not line.startswith((b"\\", b"-- Dumped")))
+        return {key: _without(keys, each) for key, each in value.items() if key not in keys}
+    return [_without(keys, each) for each in value] if isinstance(value, list) else value
 
 
 def _compress(path, content):
     path.write_bytes(lzma.compress(content))
 
 
-def _write_surface(path, launches):
+def _write_surface(path, people):
     modules = [module for name in OFFERED for module in surface.modules_in(name)]
     parts = {
         "commands": {name: surface.arguments(name) for name in surface.own_commands()},
-        "launches": launches,
+        "launches": _seen((f"launch {launch}" for launch in _launches()), people),
         "routes": surface.routes(),
         "migrations": surface.migrations(),
         "python": {module: surface.offered_names(module) for module in modules},

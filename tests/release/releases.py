@@ -2,26 +2,24 @@
 
 import json
 import lzma
-from functools import cached_property
 from pathlib import Path
 
 import pytest
+from django.db import connection
 
 
 class Release:
     def __init__(self, folder):
         self.folder = folder
         self.surface = json.loads((folder / "surface.json").read_text())
+        self.people = json.loads((folder / "people.json").read_text())
+        self.results = json.loads(self.unpacked(f"{connection.vendor}.json"))
 
     def __str__(self):
         return self.folder.name
 
     def unpacked(self, name):
         return lzma.decompress((self.folder / f"{name}.xz").read_bytes())
-
-    @cached_property
-    def results(self):
-        return json.loads(self.unpacked("results.json"))
 
 
 RELEASES = [Release(file.parent) for file in sorted(Path(__file__).parent.glob("*/surface.json"))]

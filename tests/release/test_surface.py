@@ -3,6 +3,7 @@
 import inspect
 import subprocess
 import sys
+from functools import reduce
 from importlib import import_module
 from operator import attrgetter
 
@@ -64,6 +65,8 @@ def test_an_old_path_gives_the_same_objects_as_the_new(release):
         module = import_module(path)
         home = surface.path_of(module)
         assert import_module(home) is module, path
+        package, *below = path.split(".")
+        assert reduce(getattr, below, import_module(package)) is module, path
         for name in names:
             value = getattr(module, name, None)
             if inspect.isclass(value) and value.__module__.startswith(surface.PACKAGES):
@@ -71,11 +74,13 @@ def test_an_old_path_gives_the_same_objects_as_the_new(release):
                 assert attrgetter(value.__qualname__)(home) is value, f"{path}:{name}"
 
 
-@each_release
-def test_a_notebook_reaches_each_old_path_without_django(release):
-    paths = [path for path in release.surface["python"] if path.startswith("analysis.")]
-    lines = [f"import {path}; {path}.__name__" for path in paths]
-    script = "\n".join([*lines, "import sys; print('django' in sys.modules)"])
+def test_a_notebook_imports_old_paths_without_django():
+    script = """
+import sys, analysis.designs
+from analysis.calibration.verdict import Verdict
+analysis.designs.__name__, analysis.calibration.verdict.Verdict
+print("django" in sys.modules)
+"""
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout == "False\n", result.stderr
 

@@ -46,16 +46,16 @@ def fetched(client, url):
     return response
 
 
-def look(view, kept):
+def look(view, people):
     """Looks at a lab in the way that `view` names: a word, then a command line or an address."""
     way, _, target = view.partition(" ")
     if way == "command":
         return printed(target)
     if way == "api":
-        return fetched(analyst(kept["token"]), target).json()
+        return fetched(analyst(people["token"]), target).json()
     if way == "launch":
-        return launch_offer(analyst(kept["token"]), *target.split())
-    return {"page": page, "form": form_values}[way](researcher(kept["username"]), target)
+        return launch_offer(analyst(people["token"]), *target.split())
+    return {"page": page, "form": form_values}[way](researcher(people["username"]), target)
 
 
 def launch_offer(client, kind, start, options=""):
@@ -114,7 +114,9 @@ def judge(link, pairs=None, **extra):
     client, screens = Client(headers=HOST), []
     html = fetched(client, link).text
     if 'name="consent"' in html:
-        html = client.post(link, _hidden(html) | {"share_comments": "yes"}, follow=True).text
+        agreed = client.post(link, _hidden(html) | {"share_comments": "yes"}, follow=True)
+        # A pool's link leads to one of the annotator's own.
+        link, html = agreed.request["PATH_INFO"], agreed.text
     while len(screens) != pairs:
         replies = re.findall(r"Reply [AB]</h2>\s*<p[^>]*>(.*?)</p>", html)
         if not replies:
@@ -122,12 +124,23 @@ def judge(link, pairs=None, **extra):
         screens.append([re.search(r"(Pair|Practice) \d+ of \d+", html)[0], *map(unescape, replies)])
         assert screens[-1] not in screens[:-1], "the answer was not taken"
         answers = _hidden(html)
-        for name in re.findall(r'type="radio" name="(\w+)"', html):
+        for name in _questions(html):
             # A fixed taste that differs by question, with a lapse now and then.
             prefers_left = (replies[0] < replies[1]) ^ ((len(name) + len(screens)) % 4 == 0)
             answers[name] = "A" if prefers_left else "B"
         html = client.post(link, answers | extra, follow=True).text
     return screens
+
+
+def change_last_answer(link):
+    client = Client(headers=HOST)
+    html = fetched(client, f"{link}?undo").text
+    answers = dict.fromkeys(_questions(html), "B") | {"comment": "Simulated second thoughts."}
+    client.post(link, _hidden(html) | answers)
+
+
+def _questions(html):
+    return re.findall(r'type="radio" name="(\w+)"', html)
 
 
 def _hidden(html):
