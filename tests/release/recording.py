@@ -106,13 +106,13 @@ def _write_results(folder, scratch, stored, people):
     for run in Run.objects.filter(status__in=Run.RESUMABLE):
         with copy():
             command("resume", run.pk, "--no-budget", "--foreground")
-            views = _without(TIMES, _seen(_run_files(run), people))
+            views = _timeless(_seen(_run_files(run), people))
             resumed = {"id": run.pk, "calls": saved_calls(run.pk), "views": views}
             results["resumed"][_name(run)] = resumed
     for slug, links in people["links"].items():
         with copy():
             screens = {link: judge(link) for link in links}
-            views = _without(TIMES, _seen([f"command export_judgments {slug}"], people))
+            views = _timeless(_seen([f"command export_judgments {slug}"], people))
             results["judged"][slug] = {"screens": screens, "views": views}
     _compress(folder / f"{connection.vendor}.json.xz", json.dumps(results, indent=1).encode())
 
@@ -163,10 +163,10 @@ def _launches():
             yield f"{kind} parent={parent} {urlencode(options | NEW_STUDY)}"
 
 
-def _without(keys, value):
+def _timeless(value):
     if isinstance(value, dict):
-        return {key: _without(keys, each) for key, each in value.items() if key not in keys}
-    return [_without(keys, each) for each in value] if isinstance(value, list) else value
+        return {key: _timeless(each) for key, each in value.items() if key not in TIMES}
+    return list(map(_timeless, value)) if isinstance(value, list) else value
 
 
 def _compress(path, content):

@@ -99,4 +99,4 @@ def test_an_export_imports(release, lab):
     file = release.folder / "judgments.csv"
     command("import_judgments", file, "--study", "again")
     exported = csv.DictReader(file.read_text("utf-8-sig").splitlines())
-    assert choices(printed("export_judgments again")) == choices(exported)
+    assert choices(printed("export_judgments again")["rows"]) == choices(exported)

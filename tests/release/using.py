@@ -25,9 +25,12 @@ def command(*arguments):
 
 
 def printed(line):
-    """What a command prints: JSON, or the rows of a CSV table."""
+    """What a command prints: JSON, or a CSV table's columns and rows."""
     text = command(*line.split()).removeprefix("\ufeff")
-    return json.loads(text) if text.startswith("{") else list(csv.DictReader(io.StringIO(text)))
+    if text.startswith("{"):
+        return json.loads(text)
+    table = csv.DictReader(io.StringIO(text))
+    return {"columns": dict.fromkeys(table.fieldnames, True), "rows": list(table)}
 
 
 def researcher(username):
