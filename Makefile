@@ -14,7 +14,7 @@ demo: install
 	@exec $(BIN)/cnstudy demo $(ARGS)
 
 test: install-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 bench: install-dev
 	$(BIN)/python -m benchmarks $(ARGS)

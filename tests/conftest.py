@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 from pathlib import Path
 from unittest.mock import patch
 
@@ -13,6 +14,7 @@ from annotation.models import Topic
 from cnstudy.models import User
 from tests.databases import copy_migrated, delete_all_rows
 from tests.factories import make_topic
+from tests.scheduling import Scheduler
 from tests.sites import ReadySite
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -22,16 +24,27 @@ settings.load_profile("quick")
 gc.set_threshold(50_000)
 
 BLANK = b'<svg viewBox="0 0 1 1"/>'
+# Files with these marks go first, so that no worker is left alone with one at the end.
+SLOW = {"browser", "local_model", "slow"}
 PILOT_FILE = Path(__file__).resolve().parents[2] / "shared" / "data" / "pilot_judgments.csv"
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker(
-            "django_db"
-        ):
+        if {"db", "transactional_db"} & set(item.fixturenames) or "django_db" in marks_of(item):
             item.add_marker("database")
+    yield
+    slow_files = {item.path for item in items if marks_of(item) & SLOW}
+    items.sort(key=lambda item: item.path not in slow_files)
+
+
+def marks_of(item):
+    return {mark.name for mark in item.iter_markers()}
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return Scheduler(config, log) if config.option.dist == "loadfile" else None
 
 
 @pytest.fixture(scope="session")
@@ -64,15 +77,21 @@ def pilot_file():
 
 
 @pytest.fixture
-def undrawn(monkeypatch):
-    """Laying out figures takes most of a small report's time."""
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, file, **__: file.write(BLANK))
+def undrawn(monkeypatch, settings):
+    """Figures take most of a small report's time. Not for a test of what a page must not show."""
+    kept = settings.DATA_DIR / "reports"
+    monkeypatch.setattr(
+        "analysis.rendering.svg._saved",
+        lambda draw, height, formats, stamp="": dict.fromkeys(formats, BLANK),
+    )
+    yield
+    shutil.rmtree(kept, ignore_errors=True)
 
 
 @pytest.fixture(autouse=True)
 def drawn_on_one_database(request):
     """A figure is the same on both, so on PostgreSQL only tests that read one draw it."""
-    marks = {mark.name for mark in request.node.iter_markers()}
+    marks = marks_of(request.node)
     if connection.vendor == "postgresql" and "database" in marks and "figures" not in marks:
         request.getfixturevalue("undrawn")
 

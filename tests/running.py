@@ -3,10 +3,11 @@
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 
 def wait_for(condition, seconds=90):
@@ -54,6 +55,14 @@ class Site:
         finally:
             running.press_ctrl_c()
             print(running.output())
+
+    def execute(self, sql):
+        with closing(sqlite3.connect(self.sqlite_file, timeout=30)) as database, database:
+            return database.execute(sql).fetchall()
+
+    def wait_for_run(self, run_id):
+        at_rest = f"id = {run_id} AND status NOT IN ('queued', 'running')"
+        wait_for(lambda: self.execute(f"SELECT id FROM agents_run WHERE {at_rest}"))
 
     def _command(self, arguments):
         return [sys.executable, "-m", "cnstudy", *map(str, arguments)]

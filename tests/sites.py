@@ -1,8 +1,6 @@
 """Real installations that are quick to set up and to look into."""
 
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import dj_database_url
 from django.db import connections
@@ -36,10 +34,6 @@ class ReadySite(Site):
             ThreadPoolExecutor(1) as thread,
         ):
             return thread.submit(self._on_own_database, arguments).result()
-
-    def execute(self, sql):
-        with closing(sqlite3.connect(self.sqlite_file, timeout=30)) as database, database:
-            return database.execute(sql).fetchall()
 
     def _on_own_database(self, arguments):
         config = dj_database_url.parse(self._url)

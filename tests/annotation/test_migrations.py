@@ -10,6 +10,8 @@ from annotation.models import Study
 from annotation.studies.monitoring import progress_of
 from tests.factories import Annotator
 
+pytestmark = pytest.mark.slow
+
 FIRST_FORMAT = [("annotation", "0001_initial")]
 
 

@@ -1,7 +1,5 @@
-import sqlite3
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 from django.core.management import CommandError
@@ -14,6 +12,8 @@ from cnstudy.backups import writing
 from tests.cnstudy.lab import everything_stored, make_lab, member
 from tests.factories import Annotator, command, make_topic
 from tests.running import Site
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -99,8 +99,8 @@ def test_a_backup_of_the_first_format_is_upgraded(tmp_path, new_site):
         "INSERT INTO cnstudy_user (password, is_superuser, username, first_name, last_name, email,"
         " is_staff, is_active, date_joined) VALUES ('', 0, 'rae', '', '', '', 1, 1, '2026-01-01')",
     ]
-    with closing(sqlite3.connect(old.sqlite_file)) as database, database:
-        database.executescript(";".join(rows))
+    for row in rows:
+        old.execute(row)
     old.run("backup", tmp_path / "old.zip")
     new.run("restore", tmp_path / "old.zip")
     members = new.execute(

@@ -16,6 +16,8 @@ from cnstudy.models import User
 from tests.cnstudy.lab import OF_THE_TOPIC, SENSITIVE, everything_stored, make_lab, member
 from tests.factories import Annotator
 
+pytestmark = pytest.mark.slow
+
 ALL_RIGHTS = ("can_spend", "can_see_sensitive")
 # Here the token in the address is the credential. Logging out would end the walk.
 NOT_WALKED = re.compile(r"judge/|join/|preview/|first-account/|admin/logout/|.*\(\?P<url>")

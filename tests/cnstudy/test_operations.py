@@ -12,7 +12,7 @@ from django.test import Client
 from agents.models import ModelProfile
 from agents.runs.workers import report_in
 from tests.factories import command
-from tests.running import Site, wait_for
+from tests.running import Site
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 
@@ -57,19 +57,13 @@ def test_only_a_proxy_that_says_http_is_redirected(settings, db):
     assert [Client().get("/health/", headers=each).status_code for each in said] == [200, 301]
 
 
+@pytest.mark.slow
 def test_installed_from_a_wheel_it_serves_a_styled_page_and_finishes_a_run(tmp_path):
     """The wheel goes into a folder of its own. Its dependencies are those already installed."""
     source, target = tmp_path / "source", tmp_path / "installed"
     shutil.copytree(CHECKOUT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests"))
-    install = [
-        "install",
-        "--quiet",
-        "--no-deps",
-        "--no-build-isolation",
-        "--target",
-        target,
-        source,
-    ]
+    options = ["--quiet", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"]
+    install = ["install", *options, "--target", target, source]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True, capture_output=True)
     shutil.rmtree(source)
     site = Site(tmp_path, PYTHONPATH=str(target), PYTHONSAFEPATH="1")
@@ -84,6 +78,5 @@ def test_installed_from_a_wheel_it_serves_a_styled_page_and_finishes_a_run(tmp_p
         )
         short = ("--claim", 1, "--kpi", "shareability", "--iterations", 1, "--no-confirm")
         run = site.run("refine", "--topic", "everyday-myths", "--model", "rehearsal", *short).stdout
-        wait_for(
-            lambda: '"done",' in site.run("run_report", run.strip(), "--format", "json").stdout
-        )
+        site.wait_for_run(run)
+        assert '"done",' in site.run("run_report", run.strip(), "--format", "json").stdout

@@ -2,6 +2,7 @@
 
 from itertools import count
 
+import pytest
 from django.contrib import admin
 from django.db import connection, models
 from django.test.utils import CaptureQueriesContext
@@ -15,6 +16,8 @@ from cnstudy.api.urls import router
 from cnstudy.models import User
 from tests.cnstudy.lab import make_lab, member
 from tests.factories import Annotator, make_study
+
+pytestmark = pytest.mark.usefixtures("undrawn")
 
 STUDY_PAGES = ["study", "study_dashboard", "study_comments", "study_allocation"]
 BLANKS = {models.JSONField: dict, models.DateTimeField: timezone.now, models.BooleanField: bool}

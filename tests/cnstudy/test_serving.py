@@ -20,9 +20,10 @@ from tests.loopback import Loopback, valid_answer
 from tests.requirements import require
 from tests.running import wait_for
 
+pytestmark = pytest.mark.slow
+
 REFINE = ("refine", "--topic", "everyday-myths", *SHORT, "--model")
 CALLS = 18
-UNDER_WAY = "SELECT id FROM agents_run WHERE status IN ('queued', 'running')"
 
 fetch = build_opener(ProxyHandler({})).open
 
@@ -42,7 +43,7 @@ def alive(pids):
 
 def finished(site, run_id):
     """Its report, once it is at rest."""
-    wait_for(lambda: not site.execute(f"{UNDER_WAY} AND id = {run_id}"))
+    site.wait_for_run(run_id)
     return json.loads(site.command("run_report", run_id))
 
 

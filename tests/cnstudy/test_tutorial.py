@@ -7,12 +7,15 @@ import zipfile
 from pathlib import Path
 from string import Template
 
+import pytest
 from django.core.management import load_command_class
 from django.test import Client
 from openpyxl import load_workbook
 
 from annotation.models import CounterNarrative, Participant, Study
 from tests.factories import Annotator, attentively, command
+
+pytestmark = pytest.mark.slow
 
 TUTORIAL = (Path(__file__).resolve().parents[2] / "docs" / "tutorial.md").read_text()
 # The test has its own installation and data folder.

@@ -15,6 +15,8 @@ from agents.tasks import advance_run
 from tests.agents.runs.driving import SMALL, refine, report, second_model, set_profile
 from tests.forms import submit
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 NEW = reverse("admin:run_new")
 
 

@@ -11,6 +11,7 @@ from collections import Counter
 from contextlib import ExitStack
 
 import psycopg
+import pytest
 from celery import Celery
 
 from agents.runs.calls.transaction import FLIGHT_SECONDS
@@ -19,6 +20,8 @@ from agents.runs.lease import LEASE_SECONDS
 from tests.agents.runs.servers import Redis, postgres
 from tests.loopback import Loopback
 from tests.running import wait_for
+
+pytestmark = pytest.mark.slow
 
 CONCURRENCY = 4
 SHORT = ("--claim", 1, "--iterations", 2, "--no-confirm")

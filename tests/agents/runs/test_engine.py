@@ -21,6 +21,8 @@ from tests.agents.runs.driving import (
 )
 from tests.factories import command
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 CALLS = 12
 
 

@@ -25,6 +25,8 @@ from tests.agents.runs.driving import (
 from tests.factories import command
 from tests.loopback import Answer, Loopback, valid_answer
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 PRICES = ("--input-price", 2, "--output-price", 10)
 
 

@@ -8,6 +8,8 @@ from annotation.models import Judgment, Study, Topic
 from tests.factories import make_study, make_topic
 from tests.forms import submit
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 NEW = reverse("admin:study_new")
 IMPORT = reverse("admin:import_judgments")
 HEADER = "annotator,claim,left,right,kpi,left_chosen\n"

@@ -18,6 +18,8 @@ from tests.annotation.tables.files import csv_file, json_lines_file, xlsx_file
 pytestmark = pytest.mark.django_db
 
 SECTIONS = ["consistency", "concordance", "rankings"]
+# Reports are compared with each other, and equal seeds give equal shuffles.
+FEW_SHUFFLES = {"consistency_permutations": 20, "concordance_permutations": 20}
 START = datetime(2024, 9, 1, 7, 47)  # noqa: DTZ001
 
 
@@ -66,7 +68,8 @@ def assert_one_report(rows):
     results = {}
     for number, (form, content) in enumerate({"clean": csv_file(rows), **forms(rows)}.items()):
         study = import_judgments(content, "file", f"s{number}").study
-        results[form] = list(judgment_rows(study)), study_report(study, SECTIONS).to_dict()
+        report = study_report(study, SECTIONS, **FEW_SHUFFLES)
+        results[form] = list(judgment_rows(study)), report.to_dict()
     assert results["clean"][1]["consistency"]
     assert [form for form, result in results.items() if result != results["clean"]] == []
 
@@ -79,6 +82,7 @@ def test_simulated_judgments():
     assert_one_report([header.split(), *([*map(str, row)] for row in rows)])
 
 
+@pytest.mark.slow
 def test_the_papers_pilot(pilot_file):
     assert_one_report(list(csv.reader(pilot_file.read_text().splitlines())))
 

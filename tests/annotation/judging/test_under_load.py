@@ -20,6 +20,8 @@ from annotation.models import Judgment, Study
 from tests.factories import filled_in, make_study, make_topic, replies_on
 from tests.running import Site, wait_for
 
+pytestmark = pytest.mark.slow
+
 CROWD = 50
 PAIRS_EACH = 8
 IMPORTED = 12_000

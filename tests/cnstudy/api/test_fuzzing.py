@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis import GenerationMode
@@ -12,6 +13,8 @@ from cnstudy.api.tokens import issue_token
 from cnstudy.models import User
 from cnstudy.wsgi import application
 from tests.cnstudy.lab import make_lab, member
+
+pytestmark = pytest.mark.slow
 
 EXAMPLES = int(os.environ.get("CNSTUDY_FUZZ_EXAMPLES", "6"))
 

@@ -88,8 +88,10 @@ def test_drafts_are_accepted_edited_and_merged_once(embedded, drafter, admin_cli
     url = reverse("admin:run_claims", args=[run.pk])
     assert "Secret goldfish post" in admin_client.get(url).text
     changes = {
-        **{"cluster-1-decision": "accepted", "cluster-1-wording": "Goldfish  forget."},
-        **{"cluster-1-theme": theme.pk, "cluster-3-decision": "merge-1"},
+        "cluster-1-decision": "accepted",
+        "cluster-1-wording": "Goldfish  forget.",
+        "cluster-1-theme": theme.pk,
+        "cluster-3-decision": "merge-1",
     }
     for _ in range(2):
         submit(admin_client, url, **changes)

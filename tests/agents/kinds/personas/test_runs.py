@@ -68,7 +68,10 @@ def test_a_built_panel_is_not_invented_and_its_report_holds_no_material(posts, m
     }
     assert table(run, "personas")[0] == {
         "persona": "Author 1",
-        **{"held_out_posts": 5, "summarised_posts": 13, "own_posts": 10, "contrasting_posts": 10},
+        "held_out_posts": 5,
+        "summarised_posts": 13,
+        "own_posts": 10,
+        "contrasting_posts": 10,
         "rehearsal": 0,
     }
     assert not re.search(r"Secretive|ash\d", str(report(run)))

@@ -84,8 +84,12 @@ def test_a_round_goes_on_from_the_best_prompt_with_what_people_found(judged, mod
     fixed = {call.system for call in Call.objects.filter(role="generator")}
     assert len(fixed) == 1
     assert report(run)["feedback"] == {
-        **{"losses": 4, "flags": 1, "comments": 2},
-        **{"comments_unshared": 1, "left_out": 0, "comments_erased": 0},
+        "losses": 4,
+        "flags": 1,
+        "comments": 2,
+        "comments_unshared": 1,
+        "left_out": 0,
+        "comments_erased": 0,
     }
     assert WORDS not in json.dumps(report(run))
 
