@@ -32,8 +32,8 @@ def given_form(form_class: type[LaunchForm], options: Mapping[str, Any]) -> Laun
     longer seed. Each kind's launch refuses what it cannot do.
     """
     parent = find(Run.objects.all(), "pk", options["from_run"]) if form_class.needs_parent else None
-    form = form_class(topic=parent.topic if parent else _topic(form_class, options), parent=parent)
-    form.from_command = True
+    topic = parent.topic if parent else _topic(form_class, options)
+    form = form_class(topic=topic, parent=parent, from_command=True)
     form.cleaned_data = {name: _default(form, name) for name in form.fields}
     for name, flag in _flags(form_class).items():
         value = options[flag.name.lstrip("-").replace("-", "_")]

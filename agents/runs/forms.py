@@ -82,8 +82,6 @@ class LaunchForm(BudgetFields):
     flags: ClassVar[Mapping[str, Flag | None]] = {}
     # The field whose row gives a command its topic, in place of `--topic`.
     topic_field: ClassVar[str] = ""
-    # Whoever runs a command has a shell, and may name the server's files.
-    from_command = False
 
     model = forms.ModelChoiceField(
         ModelProfile.objects.all(),
@@ -97,9 +95,18 @@ class LaunchForm(BudgetFields):
         help_text="Sets the run's random choices. Any number will do.",
     )
 
-    def __init__(self, *args: Any, topic: Topic, parent: Run | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        *args: Any,
+        topic: Topic,
+        parent: Run | None = None,
+        from_command: bool = False,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(*args, **kwargs)
         self.topic, self.parent = topic, parent
+        # Whoever runs a command has a shell, and may name the server's files.
+        self.from_command = from_command
         roles = JOBS[self.kind].roles
         if not roles:
             for name in ("model", *BudgetFields.base_fields):

@@ -50,7 +50,8 @@ class CalibrationForm(LaunchForm):
 
     def prepare(self) -> dict[str, Any]:
         studies, panels = judged_studies(self.topic), self.topic.panels.all()
-        if not studies.exists():
+        # A command names its study, so the launch can say what is wrong with that one.
+        if not (self.from_command or studies.exists()):
             raise InputError(
                 f"Calibration needs a study that people have judged, and {self.topic} has none."
             )

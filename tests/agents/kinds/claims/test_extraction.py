@@ -51,7 +51,9 @@ def test_each_cluster_gets_a_draft_from_its_own_posts(embedded, drafter):
         (8, "A myth about sugar."),
     ]
     assert {(row["cluster"], row["text"].split()[1]) for row in table(run, "posts")} == {
-        *((1, "goldfish"), (2, "lightning"), (3, "sugar"))
+        (1, "goldfish"),
+        (2, "lightning"),
+        (3, "sugar"),
     }
     assert "Secret" not in str(found)
     assert (run.topic.claims.count(), EmbeddedBatch.objects.count()) == (2, 0)
