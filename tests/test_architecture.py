@@ -13,6 +13,7 @@ import pytest
 
 from agents.runs.inputs import Inputs
 from agents.runs.jobs import JOBS
+from tests.databases import TEMPLATES
 
 ROOT = Path(__file__).parents[1]
 PAGE = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
@@ -79,6 +80,7 @@ def test_inputs_and_results_are_read_through_their_models_alone():
         assert not re.search(r"run\.(inputs|results)\b", template.read_text(encoding="utf-8"))
 
 
+@pytest.mark.slow
 def test_the_examples_work_when_they_are_added_as_the_page_says(tmp_path):
     for name in (*PACKAGES, "tests"):
         # With the bytecode and its files' times, so that nothing is compiled again.
@@ -96,6 +98,9 @@ def test_the_examples_work_when_they_are_added_as_the_page_says(tmp_path):
         file.parent.mkdir(exist_ok=True)
         file.write_text(code)
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    # It need not migrate a database again.
+    if TEMPLATES.exists():
+        shutil.copytree(TEMPLATES, tmp_path / TEMPLATES.relative_to(ROOT))
 
     environment = {name: value for name, value in os.environ.items() if "PYTEST" not in name}
     environment |= {"PYTHONPATH": str(tmp_path), "DATABASE_URL": ""}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import cycle
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from analysis.old_paths import keep_old_names
 
@@ -45,8 +45,9 @@ def mean_gain(
     variances = np.array([scores.var(ddof=1) / len(scores) for scores in sides]) / n**2
     freedom = variances.sum() ** 2 / (variances**2 / [len(scores) - 1 for scores in sides]).sum()
     error = np.sqrt(variances.sum())
-    margin = stats.t.ppf(0.975, freedom) * error
-    p = 2 * stats.t.sf(abs(gain) / error, freedom)
+    # Student's t from scipy.special: importing scipy.stats would add a second to every run.
+    margin = special.stdtrit(freedom, 0.975) * error
+    p = 2 * special.stdtr(freedom, -abs(gain) / error)
     return Gain(float(gain), float(gain - margin), float(gain + margin), float(p))
 
 

@@ -1,5 +1,7 @@
 """Simulated judgments for the statistics' tests."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit
@@ -8,6 +10,8 @@ from analysis.design.designs import disjoint_design
 from analysis.design.simulated_studies import World
 
 COLUMNS = ["annotator", "claim", "kpi", "left", "right", "left_chosen"]
+
+_design = cache(disjoint_design)
 
 
 def choices(*results, annotator="a", claim="1", kpi="k", **columns):
@@ -20,7 +24,7 @@ def study(n_texts, annotators, pairs_each, *, sd=1.0, left_bias=0.0, seed=0, cla
     """Choices on the real design, and the true strengths. sd=0 is random clicking."""
     rng = np.random.default_rng(seed)
     truth = rng.normal(0, sd, n_texts)
-    design = disjoint_design(n_texts, annotators, pairs_each, seed, "claim")
+    design = _design(n_texts, annotators, pairs_each, seed, "claim")
     frame = pd.DataFrame([(s.annotator, s.left, s.right) for s in design])
     annotator, left, right = frame.to_numpy().T
     left_chosen = rng.random(len(frame)) < expit(truth[left] - truth[right] + left_bias)

@@ -62,7 +62,7 @@ def test_installed_from_a_wheel_it_serves_a_styled_page_and_finishes_a_run(tmp_p
     """The wheel goes into a folder of its own. Its dependencies are those already installed."""
     source, target = tmp_path / "source", tmp_path / "installed"
     shutil.copytree(CHECKOUT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests"))
-    options = ["--quiet", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"]
+    options = ["--no-compile", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"]
     install = ["install", *options, "--target", target, source]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True, capture_output=True)
     shutil.rmtree(source)

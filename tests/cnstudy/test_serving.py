@@ -94,7 +94,7 @@ def test_a_port_in_use_is_a_plain_error(tmp_path, new_site):
 def test_ctrl_c_saves_the_call_in_flight_and_the_next_start_goes_on(tmp_path, new_site):
     site = new_site(tmp_path)
     with held_model(site) as (model, release):
-        run_id = site.run(*REFINE, "held").stdout.strip()
+        run_id = site.command(*REFINE, "held").strip()
         with site.started("serve", "--port", 0) as server:
             wait_for(lambda: model.calls)
             os.killpg(server.process.pid, signal.SIGINT)

@@ -83,9 +83,14 @@ def test_a_run_survives_a_killed_worker_a_redis_restart_and_a_repeated_message(t
         def number(query):
             return database.execute(f"SELECT count(*) FROM agents_{query}").fetchone()[0]
 
-        def send_again(run_id):
+        def send(run_id):
             with Celery(broker=redis.url, set_as_current=False) as app:
                 app.send_task(ADVANCE_TASK, args=[int(run_id)])
+
+        def launch():
+            run_id = site().command(*REFINE).strip()
+            send(run_id)
+            return run_id
 
         def let_pass(seconds, table, column):
             earlier = f"{column} - interval '{seconds} seconds'"
@@ -101,7 +106,7 @@ def test_a_run_survives_a_killed_worker_a_redis_restart_and_a_repeated_message(t
         site().command("add_model", "m", *options)
 
         # Two undisturbed runs, one on each worker, share the profile's slots.
-        calm = [site().run(*REFINE).stdout.strip() for _ in workers]
+        calm = [launch() for _ in workers]
         wait_for(lambda: set(map(sender, model.inside)) == set(workers))
         model.flowing.set()
         wait_for(lambda: number("run WHERE status = 'done'") == 2)
@@ -112,7 +117,7 @@ def test_a_run_survives_a_killed_worker_a_redis_restart_and_a_repeated_message(t
         run_id = site().run(*REFINE).stdout.strip()
         wait_for(lambda: not model.flowing.is_set())
         # The idle worker gets this one, and must leave the run to its holder.
-        send_again(run_id)
+        send(run_id)
         wait_for(lambda: redis.waiting() == 0)
         time.sleep(1)
         wait_for(lambda: number("flight") == len(model.inside))
@@ -123,7 +128,7 @@ def test_a_run_survives_a_killed_worker_a_redis_restart_and_a_repeated_message(t
         redis.crash_and_restart()
         model.flowing.set()
         for _ in range(3):
-            send_again(run_id)
+            send(run_id)
         wait_for(lambda: redis.waiting() == 0)
         # Only the dead worker's calls and lease are left to wait for.
         let_pass(FLIGHT_SECONDS, "flight", "expires_at")

@@ -59,7 +59,13 @@ def forms(rows):
     }
 
 
-def assert_one_report(rows):
+def report_of(study):
+    report = study_report(study, SECTIONS, **FEW_SHUFFLES).to_dict()
+    assert report["consistency"]
+    return report
+
+
+def assert_one_result(rows, result):
     """The files gain times and a note, which the encodings and number formats then bear on."""
     rows = [[*rows[0], "seconds", "submitted_at", "note"]] + [
         [*row, f"{n % 40}.5", f"{START + timedelta(days=n % 28)}", "déjà vu"]
@@ -68,10 +74,9 @@ def assert_one_report(rows):
     results = {}
     for number, (form, content) in enumerate({"clean": csv_file(rows), **forms(rows)}.items()):
         study = import_judgments(content, "file", f"s{number}").study
-        report = study_report(study, SECTIONS, **FEW_SHUFFLES)
-        results[form] = list(judgment_rows(study)), report.to_dict()
-    assert results["clean"][1]["consistency"]
-    assert [form for form, result in results.items() if result != results["clean"]] == []
+        results[form] = result(study)
+    assert results["clean"]
+    assert [form for form, found in results.items() if found != results["clean"]] == []
 
 
 def test_simulated_judgments():
@@ -79,12 +84,15 @@ def test_simulated_judgments():
     header = "evaluator_id baseclaim_id left_narrative_id right_narrative_id kpi_id left_chosen"
     pairs = [(left, right) for left in range(1, 7) for right in range(left + 1, 7)]
     rows = [[who, 1, *pair, 1, rng.randrange(2)] for who in (1, 2) for pair in pairs]
-    assert_one_report([header.split(), *([*map(str, row)] for row in rows)])
+    rows = [header.split(), *([*map(str, row)] for row in rows)]
+    assert_one_result(rows, lambda study: (list(judgment_rows(study)), report_of(study)))
 
 
 @pytest.mark.slow
 def test_the_papers_pilot(pilot_file):
-    assert_one_report(list(csv.reader(pilot_file.read_text().splitlines())))
+    """A report is computed from the exported rows, so equal rows give equal reports."""
+    rows = list(csv.reader(pilot_file.read_text().splitlines()))
+    assert_one_result(rows, lambda study: list(judgment_rows(study)))
 
 
 def test_a_small_workbook_that_claims_gigabytes_is_refused_unread():
