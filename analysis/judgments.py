@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,9 @@ LABEL_COLUMNS = tuple(f"{side}_{factor}" for factor in FACTORS for side in ("lef
 PAIR_TYPES = ("ordinary", "high", "low", "check", "repeat", "adaptive")
 VALIDATION_PAIR_TYPES = ("high", "low")
 _QUALITY_PAIR_TYPES = ("check", "repeat")
+
+# Arrays by column name. On a small study, each step on a frame costs more than its arithmetic.
+_Columns = dict[str, np.ndarray]
 
 
 class JudgmentsError(ValueError):
@@ -36,30 +39,25 @@ def prepare(judgments: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     Ids become categoricals in natural order. `left` and `right` share their categories, as do
     their techniques and their styles, which are "" where a text has none.
     """
-    frame = _checked(judgments)
+    columns = _checked(judgments)
     warnings = []
-    if n_excluded := int(frame["excluded"].sum()):
+    excluded = columns.pop("excluded")
+    if n_excluded := int(excluded.sum()):
         warnings.append(f"Left out of every figure: {count(n_excluded, 'excluded judgment')}.")
-    frame = frame[~frame["excluded"]].drop(columns="excluded")
-    for_quality = frame["pair_type"].isin(_QUALITY_PAIR_TYPES)
+    for_quality = np.isin(columns["pair_type"], _QUALITY_PAIR_TYPES) & ~excluded
     if n_quality := int(for_quality.sum()):
         warnings.append(
             f"Left out of every figure: {count(n_quality, 'judgment')} "
             "of attention checks and repeated pairs."
         )
-    frame = frame[~for_quality].copy()
-    _share_labels(frame)
-
-    sided = [[f"left_{factor}", f"right_{factor}"] for factor in FACTORS]
-    for columns in (["annotator"], ["claim"], ["kpi"], ["left", "right"], *sided):
-        labels = sorted({label for c in columns for label in frame[c].unique()}, key=natural_key)
-        for column in columns:
-            frame[column] = pd.Categorical(frame[column], categories=labels, ordered=True)
-    frame = frame.sort_values(list(frame.columns), ignore_index=True)
+    counted = ~excluded & ~for_quality
+    columns = {name: values[counted] for name, values in columns.items()}
+    _share_labels(columns)
+    frame = _in_order(columns)
 
     first, second = unordered_pairs(frame)
-    asked = frame[["annotator", "claim", "kpi"]].assign(first=first, second=second)
-    if n_again := int(asked.duplicated().sum()):
+    asked = {name: codes_of(frame, name) for name in ("annotator", "claim", "kpi")}
+    if n_again := int(pd.DataFrame(asked | {"first": first, "second": second}).duplicated().sum()):
         warnings.append(
             f"In {count(n_again, 'judgment')} an annotator answered the same question about the "
             "same pair again. Each counts as new evidence, which can overstate consistency "
@@ -68,33 +66,41 @@ def prepare(judgments: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     return frame, warnings
 
 
+def codes_of(frame: pd.DataFrame, column: str) -> np.ndarray:
+    """Each prepared row's place among the column's categories."""
+    return _categorical(frame, column).codes
+
+
 def unordered_pairs(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The lower and the higher text code of each prepared row, whatever the sides."""
-    left, right = frame["left"].cat.codes.to_numpy(), frame["right"].cat.codes.to_numpy()
+    left, right = codes_of(frame, "left"), codes_of(frame, "right")
     return np.minimum(left, right), np.maximum(left, right)
 
 
 def pair_numbers(frame: pd.DataFrame) -> np.ndarray:
     """Each prepared row's claim and pair of texts, numbered from 0 whatever the sides."""
     n, (first, second) = len(frame["left"].cat.categories), unordered_pairs(frame)
-    codes = (frame["claim"].cat.codes.to_numpy(dtype=np.int64) * n + first) * n + second
+    codes = (codes_of(frame, "claim").astype(np.int64) * n + first) * n + second
     return np.unique(codes, return_inverse=True)[1]
 
 
 def annotator_numbers(frame: pd.DataFrame) -> np.ndarray:
     """From 0 within these prepared rows, so that other rows' annotators change no random draw."""
-    return np.unique(frame["annotator"].cat.codes, return_inverse=True)[1]
+    return np.unique(codes_of(frame, "annotator"), return_inverse=True)[1]
 
 
 def texts_of(frame: pd.DataFrame) -> pd.DataFrame:
     """The claim, text, technique and style of each text in prepared rows, in natural order."""
-    names = ["claim", "text", *FACTORS]
-    sides = (
-        frame[["claim", side, *(f"{side}_{factor}" for factor in FACTORS)]].set_axis(names, axis=1)
-        for side in ("left", "right")
-    )
-    texts = pd.concat(sides).drop_duplicates(["claim", "text"])
-    return texts.sort_values(["claim", "text"], ignore_index=True).astype(str)
+    sides = {
+        "claim": ("claim", "claim"),
+        "text": ("left", "right"),
+        **{factor: (f"left_{factor}", f"right_{factor}") for factor in FACTORS},
+    }
+    codes = {name: np.concatenate([codes_of(frame, c) for c in sides[name]]) for name in sides}
+    labels = {name: _categorical(frame, left).categories for name, (left, _) in sides.items()}
+    numbers = codes["claim"].astype(np.int64) * len(labels["text"]) + codes["text"]
+    _, first = np.unique(numbers, return_index=True)
+    return pd.DataFrame({name: labels[name][codes[name][first]] for name in sides}, dtype=str)
 
 
 def for_ranking(frame: pd.DataFrame) -> pd.DataFrame:
@@ -108,7 +114,11 @@ def groups(frame: pd.DataFrame, by: Sequence[str]) -> Iterator[tuple[Any, pd.Dat
     return iter(frame.groupby(list(by), observed=True, sort=True))
 
 
-def _checked(judgments: pd.DataFrame) -> pd.DataFrame:
+def _categorical(frame: pd.DataFrame, column: str) -> pd.Categorical:
+    return cast("pd.Categorical", frame[column].array)
+
+
+def _checked(judgments: pd.DataFrame) -> _Columns:
     if judgments.shape == (0, 0):
         judgments = pd.DataFrame(columns=list(REQUIRED_COLUMNS))
     if missing := [name for name in REQUIRED_COLUMNS if name not in judgments.columns]:
@@ -119,21 +129,21 @@ def _checked(judgments: pd.DataFrame) -> pd.DataFrame:
     if len(doubled := judgments.columns[judgments.columns.duplicated()]):
         raise JudgmentsError(f"The judgments have the column {doubled[0]} more than once.")
 
-    frame = {name: _labels(judgments, name) for name in ID_COLUMNS}
-    frame["left_chosen"] = _flags(judgments, "left_chosen")
-    frame["pair_type"] = _labels(judgments, "pair_type", default="ordinary")
-    frame["gold"] = _labels(judgments, "gold", default="")
-    notes = _filled(judgments, "note", default="")
-    unchanged = [note for note in notes.unique() if str(note).strip().lower() == UNCHANGED_PROMPT]
-    frame["unchanged_prompt"] = notes.isin(unchanged)
-    frame["excluded"] = _flags(judgments, "excluded", default=False)
+    columns = {name: _labels(judgments, name) for name in ID_COLUMNS}
+    columns["left_chosen"] = _flags(judgments, "left_chosen")
+    columns["pair_type"] = _labels(judgments, "pair_type", default="ordinary")
+    columns["gold"] = _labels(judgments, "gold", default="")
+    codes, notes = pd.factorize(_filled(judgments, "note", default=""))
+    unchanged = [str(note).strip().lower() == UNCHANGED_PROMPT for note in notes]
+    columns["unchanged_prompt"] = np.array(unchanged, dtype=bool)[codes]
+    columns["excluded"] = _flags(judgments, "excluded", default=False)
     for name in LABEL_COLUMNS:
-        frame[name] = _labels(judgments, name, default="")
+        columns[name] = _labels(judgments, name, default="")
 
-    left, right, gold, pair_type = (frame[c] for c in ("left", "right", "gold", "pair_type"))
+    left, right, gold, pair_type = (columns[c] for c in ("left", "right", "gold", "pair_type"))
     _refuse(left == right, left, "the text {!r} is on both sides")
     _refuse(
-        ~pair_type.isin(PAIR_TYPES),
+        ~np.isin(pair_type, PAIR_TYPES),
         pair_type,
         "pair_type is {!r}; use one of " + ", ".join(PAIR_TYPES),
     )
@@ -142,75 +152,92 @@ def _checked(judgments: pd.DataFrame) -> pd.DataFrame:
         gold,
         "gold is {!r}, which is neither the left nor the right text",
     )
-    return pd.DataFrame(frame)
+    return columns
 
 
-def _share_labels(frame: pd.DataFrame) -> None:
+def _share_labels(columns: _Columns) -> None:
     """Give each text its one technique and style in every row, in place."""
-    texts = pd.DataFrame(
-        {
-            "claim": pd.concat([frame["claim"]] * 2),
-            "text": pd.concat([frame["left"], frame["right"]]),
-        }
-    ).reset_index(drop=True)
-    number = texts.groupby(["claim", "text"], sort=False).ngroup().to_numpy()
+    claim, claims = pd.factorize(columns["claim"])
+    claim = np.tile(claim, 2)
+    text, texts = pd.factorize(np.concatenate([columns["left"], columns["right"]]))
+    number, _ = pd.factorize(claim * len(texts) + text)
     for factor in FACTORS:
-        given = pd.concat([frame[f"left_{factor}"], frame[f"right_{factor}"]]).to_numpy()
+        given = np.concatenate([columns[f"left_{factor}"], columns[f"right_{factor}"]])
         known = given != ""
         of_text = np.full(len(given), "", dtype=object)
         of_text[number[known]] = given[known]
         shared = of_text[number]
         for row in np.flatnonzero(known & (shared != given))[:1]:
-            claim, text = texts.iloc[row]
             one, other = sorted([given[row], shared[row]])
             raise JudgmentsError(
-                f"Text {text!r} of claim {claim!r} has the {factor} {one!r} in one row and "
-                f"{other!r} in another."
+                f"Text {texts[text[row]]!r} of claim {claims[claim[row]]!r} has the {factor} "
+                f"{one!r} in one row and {other!r} in another."
             )
-        frame[f"left_{factor}"], frame[f"right_{factor}"] = np.split(shared, 2)
+        columns[f"left_{factor}"], columns[f"right_{factor}"] = np.split(shared, 2)
 
 
-def _labels(judgments: pd.DataFrame, name: str, default: str | None = None) -> pd.Series:
+def _in_order(columns: _Columns) -> pd.DataFrame:
+    """The frame, with its ids as categoricals, sorted by each column in turn."""
+    keys, dtypes = dict(columns), {}
+    sided = [[f"left_{factor}", f"right_{factor}"] for factor in FACTORS]
+    for names in (["annotator"], ["claim"], ["kpi"], ["left", "right"], *sided):
+        codes, labels = pd.factorize(np.concatenate([columns[name] for name in names]))
+        natural = sorted(range(len(labels)), key=lambda code: natural_key(labels[code]))
+        keys.update(zip(names, np.split(np.argsort(natural)[codes], len(names)), strict=True))
+        dtypes |= dict.fromkeys(names, pd.CategoricalDtype(list(labels[natural]), ordered=True))
+    for name in ("pair_type", "gold"):
+        keys[name], _ = pd.factorize(columns[name], sort=True)
+    order = np.lexsort(list(keys.values())[::-1])
+    return pd.DataFrame(
+        {
+            name: pd.Categorical.from_codes(keys[name][order], dtype=dtypes[name])
+            if name in dtypes
+            else pd.Series(values[order], dtype=values.dtype)
+            for name, values in columns.items()
+        }
+    )
+
+
+def _labels(judgments: pd.DataFrame, name: str, default: str | None = None) -> np.ndarray:
     values = _filled(judgments, name, default)
     if name in LABEL_COLUMNS and name in judgments and judgments[name].dtype.kind == "f":
         # One blank cell makes pandas read a column of whole numbers as floats.
         whole = [int(v) if isinstance(v, float) and v.is_integer() else v for v in values]
-        values = pd.Series(whole, dtype=object)
+        values = np.array(whole, dtype=object)
     if pd.api.types.infer_dtype(values) not in ("string", "integer"):
         _refuse(
-            values.map(lambda v: isinstance(v, bool) or not isinstance(v, str | Integral)),
+            np.array([isinstance(v, bool) or not isinstance(v, str | Integral) for v in values]),
             values,
             name + " is {!r}; use text or a whole number (read files with dtype=str)",
         )
-    codes, distinct = pd.factorize(values.to_numpy())
-    return pd.Series(
-        np.array([str(value) for value in distinct], dtype=object)[codes], dtype=object
-    )
+    codes, distinct = pd.factorize(values)
+    return np.array([str(value) for value in distinct], dtype=object)[codes]
 
 
-def _flags(judgments: pd.DataFrame, name: str, default: bool | None = None) -> pd.Series:
+def _flags(judgments: pd.DataFrame, name: str, default: bool | None = None) -> np.ndarray:
     values = _filled(judgments, name, default)
     # astype(bool) alone would read the text "False" as true.
-    true, false = values.isin([True, 1, "1"]), values.isin([False, 0, "0"])
+    cells = pd.Index(values, dtype=object)
+    true, false = cells.isin([True, 1, "1"]), cells.isin([False, 0, "0"])
     _refuse(~true & ~false, values, name + " is {!r}; use True/False or 1/0")
     return true
 
 
-def _filled(judgments: pd.DataFrame, name: str, default: str | bool | None) -> pd.Series:
+def _filled(judgments: pd.DataFrame, name: str, default: str | bool | None) -> np.ndarray:
     """The column with its blanks set to the default. With no default, a blank is an error."""
     if name not in judgments.columns:
-        return pd.Series([default] * len(judgments), dtype=object)
+        return np.full(len(judgments), default, dtype=object)
     values = judgments[name].to_numpy(dtype=object, copy=True)
     blank = pd.isna(values)
     blank[~blank] = values[~blank] == ""
     values[blank] = default
     if default is None:
-        _refuse(pd.Series(blank), pd.Series(values), f"{name} is empty")
-    return pd.Series(values, dtype=object)
+        _refuse(blank, values, f"{name} is empty")
+    return values
 
 
-def _refuse(wrong: pd.Series, values: pd.Series, cause: str) -> None:
-    rows = np.flatnonzero(wrong.to_numpy(dtype=bool))
+def _refuse(wrong: np.ndarray, values: np.ndarray, cause: str) -> None:
+    rows = np.flatnonzero(wrong)
     if len(rows):
         others = f" (and {count(len(rows) - 1, 'more row')})" if len(rows) > 1 else ""
-        raise JudgmentsError(f"Row {rows[0] + 1}{others}: {cause.format(values.iloc[rows[0]])}.")
+        raise JudgmentsError(f"Row {rows[0] + 1}{others}: {cause.format(values[rows[0]])}.")

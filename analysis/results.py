@@ -53,7 +53,9 @@ def stacked(parts: Sequence[pd.DataFrame], columns: Sequence[str]) -> pd.DataFra
 
 def records(table: pd.DataFrame) -> list[Any]:
     """Its rows as plain values that are valid in strict JSON: None, never NaN."""
-    return table.astype(object).where(table.notna(), None).to_dict("records")
+    cells = table.to_numpy(dtype=object, copy=True)
+    cells[pd.isna(cells)] = None
+    return pd.DataFrame(cells, columns=table.columns, dtype=object).to_dict("records")
 
 
 def as_json(result: Result) -> dict[str, Any]:

@@ -52,36 +52,33 @@ def spread(
     pairs: Sequence[Pair], owners: list[int], n_texts: int, movable: int, rng: random.Random
 ) -> None:
     """Trade the first `movable` pairs between owners, in place. Nobody gets a pair twice."""
-    seen: defaultdict[int, Counter[int]] = defaultdict(Counter)
+    seen: defaultdict[int, defaultdict[int, int]] = defaultdict(lambda: defaultdict(int))
     for owner, pair in zip(owners, pairs, strict=True):
-        seen[owner].update(pair)
+        for text in pair:
+            seen[owner][text] += 1
     held = set(zip(owners, pairs, strict=True))
     chained = len(pairs) < _PAIRS_PER_TEXT_TO_SPREAD * n_texts * len(seen)
-
-    def piled_up(index: int) -> bool:
-        return max(seen[owners[index]][text] for text in pairs[index]) > _TIMES_IN_A_CHAIN
 
     indices = range(movable)
     for _ in range(min(_TRADES_PER_PAIR, _MOST_TRADES // movable + 1)):
         if chained and all(max(times.values()) <= _TIMES_IN_A_CHAIN for times in seen.values()):
             return
         for i, j in enumerate(rng.choices(indices, k=movable)):
-            if chained and not piled_up(i):
-                continue
-            if (owners[i], pairs[j]) in held or (owners[j], pairs[i]) in held:
-                continue
             mine, theirs = seen[owners[i]], seen[owners[j]]
-            given = [text for text in pairs[i] if text not in pairs[j]]
-            received = [text for text in pairs[j] if text not in pairs[i]]
-            # Half the fall in the sum of squared counts.
-            gain = sum(mine[text] - theirs[text] - 1 for text in given)
-            gain += sum(theirs[text] - mine[text] - 1 for text in received)
+            (a, b), (c, d) = given, received = pairs[i], pairs[j]
+            if chained and max(mine[a], mine[b]) <= _TIMES_IN_A_CHAIN:
+                continue
+            if (owners[i], received) in held or (owners[j], given) in held:
+                continue
+            # Half the fall in the sum of squared counts. A text in both pairs stays where it is.
+            gain = mine[a] + mine[b] - mine[c] - mine[d]
+            gain += theirs[c] + theirs[d] - theirs[a] - theirs[b]
+            gain -= 2 if a in received or b in received else 4
             if gain >= 0:
-                mine.subtract(given)
-                mine.update(received)
-                theirs.subtract(received)
-                theirs.update(given)
-                held ^= {(owners[a], pairs[b]) for a in (i, j) for b in (i, j)}
+                for text, change in ((a, -1), (b, -1), (c, 1), (d, 1)):
+                    mine[text] += change
+                    theirs[text] -= change
+                held ^= {(owners[x], pairs[y]) for x in (i, j) for y in (i, j)}
                 owners[i], owners[j] = owners[j], owners[i]
 
 

@@ -1,12 +1,15 @@
 """One claim's choices on one KPI, as arrays."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+
+from analysis.judgments import codes_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,13 +24,13 @@ class Comparisons:
     @classmethod
     def of(cls, rows: pd.DataFrame) -> Self:
         """From prepared judgments of a single claim and KPI."""
-        left, right = rows["left"].cat, rows["right"].cat
-        present, indices = np.unique(np.concatenate([left.codes, right.codes]), return_inverse=True)
+        ends = np.concatenate([codes_of(rows, "left"), codes_of(rows, "right")])
+        present, indices = np.unique(ends, return_inverse=True)
         return cls(
-            texts=left.categories[present].to_numpy(dtype=object),
+            texts=rows["left"].cat.categories[present].to_numpy(dtype=object),
             left=indices[: len(rows)],
             right=indices[len(rows) :],
-            signs=np.where(rows["left_chosen"], 1, -1),
+            signs=np.where(rows["left_chosen"].to_numpy(), 1, -1),
         )
 
     def where(self, keep: np.ndarray) -> Self:
@@ -60,6 +63,11 @@ class Comparisons:
         """Each choice's pair of texts, numbered from 0 whatever the sides."""
         lower, higher = np.minimum(self.left, self.right), np.maximum(self.left, self.right)
         return np.unique(lower * len(self.texts) + higher, return_inverse=True)[1]
+
+    @cached_property
+    def showings(self) -> tuple[np.ndarray, np.ndarray]:
+        """The distinct values of left x the number of texts + right, and each choice's place."""
+        return np.unique(self.left * len(self.texts) + self.right, return_inverse=True)
 
     def incidence(self) -> sparse.csr_array:
         """Pairs x texts: +1 for the left text and -1 for the right."""

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
-from analysis.judgments import VALIDATION_PAIR_TYPES, pair_numbers, texts_of
+from analysis.judgments import VALIDATION_PAIR_TYPES, annotator_numbers, pair_numbers, texts_of
 
 
 @dataclass(frozen=True)
@@ -28,18 +29,21 @@ class Extent:
         if judgments.empty:
             return cls()
         texts = texts_of(judgments)
-        seen = {"pair": pair_numbers(judgments), "annotator": judgments["annotator"].cat.codes}
-        showings = pd.DataFrame(seen).drop_duplicates()
-        judges, workloads = (showings[column].value_counts() for column in seen)
-        high = judgments[judgments["pair_type"] == "high"]
+        annotator = annotator_numbers(judgments)
+        n = annotator.max() + 1
+        showings = np.unique(pair_numbers(judgments) * n + annotator)
+        judges, workloads = map(np.bincount, np.divmod(showings, n))
+        pair_type, gold, unchanged = (
+            judgments[column].to_numpy() for column in ("pair_type", "gold", "unchanged_prompt")
+        )
         return cls(
             texts=len(texts),
             techniques=len(set(texts["technique"]) - {""}),
             styles=len(set(texts["style"]) - {""}),
             pairs=len(judges),
-            adaptive_judgments=int((judgments["pair_type"] == "adaptive").sum()),
-            validation_judgments=int(judgments["pair_type"].isin(VALIDATION_PAIR_TYPES).sum()),
-            unscored_judgments=int((high["unchanged_prompt"] | (high["gold"] == "")).sum()),
+            adaptive_judgments=int((pair_type == "adaptive").sum()),
+            validation_judgments=int(np.isin(pair_type, VALIDATION_PAIR_TYPES).sum()),
+            unscored_judgments=int(((pair_type == "high") & (unchanged | (gold == ""))).sum()),
             annotators_per_pair=(int(judges.min()), int(judges.max())),
             pairs_per_annotator=(int(workloads.min()), int(workloads.max())),
         )

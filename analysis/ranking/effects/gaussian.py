@@ -24,8 +24,9 @@ class Gaussian:
         self.layout = layout
         design, laplacian = layout.design, choices.laplacian(weights)
         self.laplacian = laplacian
+        alone = len(layout.claims) == 1
         self.own = {
-            claim: own_terms(laplacian[span, span], scales["text"])
+            claim: own_terms(laplacian if alone else laplacian[span, span], scales["text"])
             for claim, span in layout.claims.items()
         }
         # The precision between the own terms and the shared coefficients.
@@ -62,7 +63,7 @@ class Gaussian:
     def margin_variances(self, choices: Comparisons) -> np.ndarray:
         """Of each choice's margin, leaving out the side term's, which is small."""
         n = len(self.layout.texts)
-        pairs, pair_of_choice = np.unique(choices.left * n + choices.right, return_inverse=True)
+        pairs, pair_of_choice = choices.showings
         variances = np.zeros(len(pairs))
         for claim, span in self.layout.claims.items():
             first, last = np.searchsorted(pairs, [span.start * n, span.stop * n])

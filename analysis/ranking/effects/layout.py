@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from analysis.judgments import natural_key, texts_of
+from analysis.judgments import codes_of, natural_key, texts_of
 from analysis.ranking.comparisons import Comparisons
 
 
@@ -30,9 +30,9 @@ class Layout:
         text = ids.get_indexer(pd.Index(self.texts["text"]))
         judged = np.flatnonzero((claim >= 0) & (text >= 0))
         places = pd.Index(claim[judged] * len(ids) + text[judged])
-        offsets = rows["claim"].cat.codes.to_numpy(dtype=np.int64) * len(ids)
+        offsets = codes_of(rows, "claim").astype(np.int64) * len(ids)
         left, right = (
-            judged[places.get_indexer(offsets + rows[side].cat.codes)] for side in ("left", "right")
+            judged[places.get_indexer(offsets + codes_of(rows, side))] for side in ("left", "right")
         )
         signs = np.where(rows["left_chosen"], 1, -1)
         return Comparisons(self.texts["text"].to_numpy(dtype=object), left, right, signs)

@@ -17,10 +17,10 @@ MAX_DENSE_TEXTS = 600
 class DenseOwnTerms:
     def __init__(self, laplacian: sparse.csr_array, scale: float) -> None:
         precision = laplacian.toarray()
-        precision[np.diag_indices_from(precision)] += scale**-2
+        np.fill_diagonal(precision, precision.diagonal() + scale**-2)
         self._root = inverse_root(precision)
         self._covariance = self._root @ self._root.T
-        self.variances = np.diag(self._covariance)
+        self.variances = self._covariance.diagonal()
 
     def solve(self, columns: np.ndarray) -> np.ndarray:
         return self._covariance @ columns
@@ -74,5 +74,9 @@ def own_terms(laplacian: sparse.csr_array, scale: float) -> OwnTerms:
 
 def inverse_root(precision: np.ndarray) -> np.ndarray:
     """The triangular R for which R @ R.T is the inverse of a positive definite matrix."""
-    root, _ = linalg.lapack.dtrtri(linalg.cholesky(precision, check_finite=False))
+    # On a small matrix, `linalg.cholesky` spends longer on its checks than on the factor.
+    factor, failed = linalg.lapack.dpotrf(precision)
+    if failed:
+        raise linalg.LinAlgError("The precision matrix is not positive definite.")
+    root, _ = linalg.lapack.dtrtri(factor)
     return root
