@@ -2,11 +2,15 @@
 
 import io
 import re
+from itertools import islice
 
 from django.core.management import call_command
 from django.urls import reverse
 
 from annotation.defaults import add_default_kpis
+from annotation.judging.answers import Answer, Outcome, save_answer
+from annotation.judging.flow import give_consent, questions_asked
+from annotation.judging.queue_sql import next_card
 from annotation.models import CounterNarrative, Study, Topic
 from annotation.studies.life_cycle import open_study, save_design
 
@@ -61,6 +65,16 @@ def attentively(left, right):
     return "A" if left < right else "B"
 
 
+def record_answers(participant, pairs=None, choose=lambda left, right: "A"):
+    """Consent and answer with no page in between: that many pairs, or all that are left."""
+    if participant.consented_at is None:
+        give_consent(participant)
+    for card in islice(iter(lambda: next_card(participant), None), pairs):
+        kpis = [asked.kpi_id for asked in questions_asked(participant.study, card.kpi_id)]
+        answer = Answer(dict.fromkeys(kpis, choose(card.left_text, card.right_text)), seconds=0.1)
+        assert save_answer(participant, card, answer) is Outcome.SAVED
+
+
 class Annotator:
     def __init__(self, client, participant):
         self.client = client
@@ -73,7 +87,7 @@ class Annotator:
         return self.client.post(self.url, data, follow=True, **options)
 
     def consent(self):
-        self.post({"consent": "yes"})
+        self.client.post(self.url, {"consent": "yes"})
         return self
 
     def shown(self):
@@ -98,7 +112,7 @@ class Annotator:
             page = self._answer(page, choose(*shown))
 
     def _answer(self, page, side):
-        """Returns the next page."""
-        response = self.post(filled_in(page, side))
+        """Returns the next page, which htmx gets in the same request."""
+        response = self.post(filled_in(page, side), headers={"HX-Request": "true"})
         assert response.status_code == 200
         return response.text

@@ -25,9 +25,8 @@ def study(n_texts, annotators, pairs_each, *, sd=1.0, left_bias=0.0, seed=0, cla
     rng = np.random.default_rng(seed)
     truth = rng.normal(0, sd, n_texts)
     design = _design(n_texts, annotators, pairs_each, seed, "claim")
-    frame = pd.DataFrame([(s.annotator, s.left, s.right) for s in design])
-    annotator, left, right = frame.to_numpy().T
-    left_chosen = rng.random(len(frame)) < expit(truth[left] - truth[right] + left_bias)
+    annotator, left, right = np.array([(s.annotator, s.left, s.right) for s in design]).T
+    left_chosen = rng.random(len(left)) < expit(truth[left] - truth[right] + left_bias)
     columns = annotator.astype(str), claim, kpi, left.astype(str), right.astype(str), left_chosen
     return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))), truth
 

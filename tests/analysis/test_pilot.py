@@ -55,7 +55,7 @@ def test_every_text_is_ranked_and_nothing_needs_a_warning(report):
     assert report.warnings == ()
 
 
-def test_the_lasso_gives_the_papers_winners_and_calls_them_unstable(judgments):
+def test_the_lasso_gives_the_papers_winners_and_calls_them_unstable(judgments, undrawn):
     report = build_report(judgments, ["lasso"], bootstraps=40)
     winners = report.lasso.drop_duplicates("kpi").set_index("kpi").loc[list(KPIS.values())]
     assert winners[["technique", "style"]].to_numpy().tolist() == [

@@ -127,17 +127,18 @@ def test_bad_settings_are_refused():
 
 
 def test_a_groups_figures_depend_on_the_seed_and_not_on_other_groups():
-    both = build_report(ORDINARY).to_dict()
-    alone = build_report(ORDINARY[ORDINARY["claim"] == "10"]).to_dict()
-    reseeded = build_report(ORDINARY, seed=1).to_dict()
-    for key in ("consistency", "concordance"):
+    shuffled = "consistency", "concordance"
+    both = build_report(ORDINARY, shuffled).to_dict()
+    alone = build_report(ORDINARY[ORDINARY["claim"] == "10"], shuffled).to_dict()
+    reseeded = build_report(ORDINARY, shuffled, seed=1).to_dict()
+    for key in shuffled:
         assert [row for row in both[key] if row["claim"] == "10"] == alone[key]
         assert [row["p"] for row in both[key]] != [row["p"] for row in reseeded[key]]
 
 
 def test_adaptive_pairs_count_in_the_rankings_and_in_no_shuffle_baseline():
     adaptive = choices("0>1", "0>2", annotator="new", claim="2", pair_type="adaptive")
-    without = build_report(ORDINARY).to_dict()
+    without = build_report(ORDINARY, PLAIN[:-1]).to_dict()
     result = build_report(pd.concat([ORDINARY, adaptive])).to_dict()
     for section in ("consistency", "concordance", "split_half"):
         assert result[section] == without[section]

@@ -11,6 +11,8 @@ from annotation.allocation import design_pairs
 from annotation.allocation.handover import replace, share_out
 from annotation.errors import InputError
 from annotation.exports.rows import assignment_rows, judgment_rows
+from annotation.judging.flow import give_consent
+from annotation.judging.queue_sql import next_card
 from annotation.models import Assignment, Study
 from annotation.reports.study_report import report_document, study_report
 from annotation.reports.warnings import study_warnings
@@ -18,7 +20,7 @@ from annotation.studies.changes import withdraw_text
 from annotation.studies.life_cycle import paired_texts, save_design
 from annotation.studies.participants import exclude
 from tests.annotation.worker.driving import refit_changed_studies
-from tests.factories import Annotator, make_study, make_topic
+from tests.factories import Annotator, make_study, make_topic, record_answers
 from tests.forms import submit
 
 
@@ -41,13 +43,13 @@ def seated(client, study):
     return [Annotator(client, person).consent() for person in study.participants.all()]
 
 
-def judge_with_refits(annotators, every=4):
-    while any(annotator.shown() for annotator in annotators):
+def judge_with_refits(people, every=4):
+    for person in people:
+        give_consent(person)
+    while any(map(next_card, people)):
         refit_changed_studies()
-        for annotator in annotators * every:
-            if shown := annotator.shown():
-                annotator.post(annotator.answers(higher(*shown)))
-    refit_changed_studies()
+        for person in people * every:
+            record_answers(person, 1, higher)
 
 
 def test_with_no_worker_it_is_a_balanced_disjoint_study(client, db):
@@ -67,9 +69,9 @@ def test_with_no_worker_it_is_a_balanced_disjoint_study(client, db):
 
 
 @pytest.mark.parametrize("aim", ["ranking", "best"])
-def test_refits_choose_the_later_pairs(client, db, aim):
+def test_refits_choose_the_later_pairs(db, aim):
     study = adaptive(texts=16, adaptive_aim=aim, best_few=2)
-    judge_with_refits(seated(client, study))
+    judge_with_refits(list(study.participants.all()))
     rows = list(judgment_rows(study))
     assert Counter(row["pair_type"] for row in rows) == {"ordinary": 12, "adaptive": 36}
     assert len({(row["annotator"], frozenset((row["left"], row["right"]))) for row in rows}) == 48
@@ -100,14 +102,13 @@ def test_the_pair_on_screen_is_never_swapped(client, db):
     assert kinds == ["ordinary", *["adaptive"] * 5, "ordinary"]
 
 
-def test_swaps_respect_repeats_withdrawn_texts_and_handovers(client, db):
+def test_swaps_respect_repeats_withdrawn_texts_and_handovers(db):
     study = adaptive(repeat_pairs=6, annotator_count=2)
-    first, second = seated(client, study)
+    first, second = study.participants.all()
     gone = study.claims.get().texts.get(key="12")
     withdraw_text(gone, "Rude")
-    first.judge(2)
-    successor = Annotator(client, replace(study.participants.first())).consent()
-    judge_with_refits([successor, second])
+    record_answers(first, 2)
+    judge_with_refits([replace(first), second])
     rows = list(judgment_rows(study))
     assert "12" not in {row[side] for row in rows for side in ("left", "right")}
     assert {row["annotator"] for row in rows if row["pair_type"] == "adaptive"} == {"2", "3"}
@@ -117,7 +118,7 @@ def test_swaps_respect_repeats_withdrawn_texts_and_handovers(client, db):
     assert all((row["annotator"], row["right"], row["left"]) in shown for row in repeats)
 
 
-def test_the_dashboard_says_when_the_leader_is_settled(client, admin_client, db):
+def test_the_dashboard_says_when_the_leader_is_settled(admin_client, db):
     study = adaptive(
         texts=16, annotator_count=12, pairs_per_claim=10, adaptive_aim="best", best_few=1
     )
@@ -125,7 +126,8 @@ def test_the_dashboard_says_when_the_leader_is_settled(client, admin_client, db)
     refit_changed_studies()
     assert "No leader yet" in admin_client.get(dashboard).text
     for person in study.participants.all():
-        judge_with_refits([Annotator(client, person).consent()], every=6)
+        judge_with_refits([person], every=6)
+    refit_changed_studies()
     page = admin_client.get(dashboard).text
     assert "Every leader is settled" in page, leaders(Study.objects.get())
     assert "text 16 is best" in page
@@ -167,9 +169,10 @@ def test_the_planner_follows_the_form(admin_client, topic):
     assert Assignment.objects.filter(provisional=True).count() == 12
 
 
-def test_a_text_whose_pairs_were_all_swapped_out_is_still_on_offer(client, db):
+def test_a_text_whose_pairs_were_all_swapped_out_is_still_on_offer(db):
     study = adaptive(texts=30, annotator_count=1, pairs_per_claim=20, adaptive_aim="best")
-    judge_with_refits(seated(client, study))
+    judge_with_refits(list(study.participants.all()))
+    refit_changed_studies()
     judged = {row[side] for row in judgment_rows(study) for side in ("left", "right")}
     assert len(judged) < paired_texts(study).count() == 30
     assert "3% by chance" in leaders(Study.objects.get()).verdicts[0]["sentence"]

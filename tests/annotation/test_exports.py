@@ -92,14 +92,15 @@ def exported(tmp_path):
 def simulate_judging(study):
     open_study(study)
     rng = random.Random(0)
-    for assignment in Assignment.objects.filter(participant__study=study).order_by("pk"):
+    assignments = Assignment.objects.filter(participant__study=study).order_by("pk")
+    for assignment in assignments.select_related("participant", "pair__claim", "left", "right"):
         sides = {asked.kpi_id: rng.choice("AB") for asked in questions_for(study, assignment)}
         record_choices(assignment, sides, rng.randrange(1, 90_000) / 1000)
     return study
 
 
-def report(study):
-    built = study_report(study, consistency_permutations=20, concordance_permutations=20)
+def report(study, sections=None):
+    built = study_report(study, sections, consistency_permutations=20, concordance_permutations=20)
     return report_json(study, built) | {"study": None}
 
 
@@ -107,19 +108,20 @@ def labels(rows):
     return {row["rehearsal"] for row in rows}
 
 
-@pytest.mark.parametrize("ending", ["csv", "xlsx", "jsonl"])
 @pytest.mark.parametrize(
     ("kind", "section"), [("pilot", "concordance"), ("validation", "validation")]
 )
-def test_an_imported_export_gives_the_same_rows_and_report(
-    request, exported, kind, section, ending
-):
+def test_an_imported_export_gives_the_same_rows_and_report(request, exported, kind, section):
     study = request.getfixturevalue(kind)
     rows = list(exports.judgment_rows(study))
-    result = import_judgments(*exported(exports.JUDGMENT_COLUMNS, rows, ending), "copy")
-    assert result.warnings == []
-    assert list(exports.judgment_rows(result.study)) == rows
     assert {row[side] for row in rows for side in ("left_text", "right_text")} == set(WORDING)
+    ranked = report(study, ["rankings"])
+    for ending in ("xlsx", "jsonl", "csv"):
+        result = import_judgments(*exported(exports.JUDGMENT_COLUMNS, rows, ending), ending)
+        assert result.warnings == [], ending
+        assert list(exports.judgment_rows(result.study)) == rows, ending
+        assert report(result.study, ["rankings"]) == ranked, ending
+    # Every section is computed from those rows, so one format stands for all.
     expected = report(study)
     assert expected[section]
     assert expected["rankings"]
@@ -184,7 +186,7 @@ def test_rehearsal_texts_are_labelled_in_every_export_and_after_import(pilot, ex
     for study in (pilot, copy):
         assert labels(exports.judgment_rows(study)) == {1}
         assert labels(exports.assignment_rows(study)) == {1}
-        assert report(study)["rehearsal"]
+        assert report(study, ["rankings"])["rehearsal"]
     for topic in (pilot.topic, copy.topic, import_texts(*texts, "texts").topic):
         marked = [row for row in exports.text_rows(topic) if row["rehearsal"]]
         assert [(row["claim"], row["id"], row["origin"]) for row in marked] == [

@@ -14,7 +14,8 @@ def ratings(vanilla=0, refined=0, seed=0, personas=18, claims=20):
     """Simulated. Personas, claims and texts each have a level, and their own response."""
     rng = np.random.default_rng(seed)
     level = 60 + rng.normal(0, 6, (personas, 1)) + rng.normal(0, 6, claims)
-    frames = []
+    cells = list(product(range(personas), range(claims)))
+    rows = []
     for condition, effect, texts in (
         ("control", 0, 1),
         ("vanilla", vanilla, 3),
@@ -23,11 +24,8 @@ def ratings(vanilla=0, refined=0, seed=0, personas=18, claims=20):
         response = effect + rng.normal(0, 3, (personas, 1)) + rng.normal(0, 3, claims)
         for _ in range(texts):
             scores = level + response + rng.normal(0, 3, claims) + rng.normal(0, 5, level.shape)
-            frame = pd.DataFrame(
-                product(range(personas), range(claims)), columns=["persona", "claim"]
-            )
-            frames.append(frame.assign(condition=condition, kpi="k", score=scores.ravel()))
-    return pd.concat(frames)
+            rows += [(*c, condition, "k", s) for c, s in zip(cells, scores.flat, strict=True)]
+    return pd.DataFrame(rows, columns=["persona", "claim", "condition", "kpi", "score"])
 
 
 def test_planted_effects_are_found_with_their_sign():

@@ -60,7 +60,7 @@ def test_awkward_studies_give_figures_or_a_reason(frame, finding, monkeypatch):
             assert {len(row) for row in table.rows} == {len(table.columns)}
 
 
-def test_the_summary_is_computed_from_the_data():
+def test_the_summary_is_computed_from_the_data(undrawn):
     report = build_report(study(15, 3, 30, sd=3)[0], ["consistency", "concordance"])
     scope, consistency, concordance = report.to_document({}, {}).summary
     rows = report.consistency
@@ -78,14 +78,14 @@ def test_the_summary_is_computed_from_the_data():
         ([[2, 0], [0, 2]], "100.0% of 4 judgments .* cannot tell"),
     ],
 )
-def test_validation_claims_no_more_than_the_exact_test_shows(table, verdict):
+def test_validation_claims_no_more_than_the_exact_test_shows(table, verdict, undrawn):
     summary = build_report(high_pairs(table)).to_document({"k": "Reach"}, {}).summary
     assert re.match(f"Reach: .*{verdict}", summary[1])
     assert "treating judgments as independent" in summary[1]
 
 
 @pytest.mark.parametrize(("n_good", "verdict"), [(2, "includes the 50%"), (12, "is above")])
-def test_validation_claims_no_more_than_the_clustered_interval_shows(n_good, verdict):
+def test_validation_claims_no_more_than_the_clustered_interval_shows(n_good, verdict, undrawn):
     tables = [[[10, 0], [0, 10]]] * n_good + [[[4, 6], [6, 4]]]
     report = build_report(pd.concat(high_pairs(t, claim=str(i)) for i, t in enumerate(tables)))
     row, document = report.validation.iloc[0], report.to_document({}, {})
@@ -95,7 +95,7 @@ def test_validation_claims_no_more_than_the_clustered_interval_shows(n_good, ver
     assert "clustered by claim" in document.sections[0].figures[0].caption
 
 
-def test_tables_use_the_kpis_names_and_order_and_each_claims_own_wording():
+def test_tables_use_the_kpis_names_and_order_and_each_claims_own_wording(undrawn):
     frame = pd.concat(choices("1>2", claim=c, kpi=k) for c in ("10", "2") for k in "abz")
     wording = {("2", "1"): "First <b>", ("10", "1"): "Second"}
     report = build_report(frame, ["rankings"])
@@ -145,7 +145,7 @@ def opening(report):
     return " ".join(report.to_document().summary)
 
 
-def test_a_leader_that_may_be_far_ahead_is_not_called_close():
+def test_a_leader_that_may_be_far_ahead_is_not_called_close(undrawn):
     report = build_report(choices(*["a>b", "b<a"] * 7, *["a<b", "b>a"] * 3), ["strengths"])
     first = report.strengths.iloc[0]
     assert first["p_best"] < 0.95 < first["p_near_best"]
@@ -153,7 +153,7 @@ def test_a_leader_that_may_be_far_ahead_is_not_called_close():
     assert "no other text is likely to beat it by much" in opening(report)
 
 
-def test_a_leader_is_not_clear_while_its_interval_holds_zero():
+def test_a_leader_is_not_clear_while_its_interval_holds_zero(undrawn):
     results = [["Bx>Ax", "Ax<Bx"][i % 2] if i < 8 else ["Bx<Ax", "Ax>Bx"][i % 2] for i in range(30)]
     frame = labelled(choices(*results)).assign(claim=[str(i % 6) for i in range(30)])
     report = build_report(frame, ["effects"])
@@ -162,7 +162,7 @@ def test_a_leader_is_not_clear_while_its_interval_holds_zero():
     assert "is clear" not in opening(report)
 
 
-def test_split_halves_stay_in_the_opening_where_w_covers_only_the_anchors():
+def test_split_halves_stay_in_the_opening_where_w_covers_only_the_anchors(undrawn):
     own = study(40, 12, 15)[0]
     anchors = [f"{n}{'><'[n % 2]}{n + 5}" for n in range(5)]
     shared = [choices(*anchors, annotator=name) for name in own["annotator"].unique()]

@@ -66,7 +66,7 @@ def test_coefficients_and_counts_match_a_plain_lasso(strong):
         assert row.n_pairs == on_left[row.technique, row.style]
 
 
-def test_a_strong_planted_interaction_wins_and_is_stable(strong):
+def test_a_strong_planted_interaction_wins_and_is_stable(strong, undrawn):
     _, report = strong
     winner = recommend(report, "lasso")["simulated"]
     assert (winner.technique, winner.style) == ("3", "2")

@@ -45,7 +45,8 @@ def test_intervals_cover_simulated_strengths_95_times_in_100(n_texts, annotators
     covered = []
     for seed in range(studies):
         pairs, truth = study(n_texts, 1, 400 if annotators == 1 else 10, seed=seed)
-        frame = pd.concat(pairs.assign(annotator=str(a)) for a in range(annotators))
+        frame = pd.concat([pairs] * annotators)
+        frame["annotator"] = np.repeat(range(annotators), len(pairs))
         gaps = truth[frame["left"].astype(int)] - truth[frame["right"].astype(int)]
         table = rankings(frame.assign(left_chosen=rng.random(len(frame)) < expit(gaps)))
         truth = truth[table.index.astype(int)] - truth.mean()

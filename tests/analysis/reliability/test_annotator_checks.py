@@ -13,7 +13,7 @@ from tests.analysis.simulated import choices, grid_study
 COMBINATION = ["technique", "style"]
 
 
-def test_one_annotator_who_always_picks_left_is_named_among_a_crowd():
+def test_one_annotator_who_always_picks_left_is_named_among_a_crowd(undrawn):
     frame = grid_study(annotators=40, pairs_each=15)[0]
     frame.loc[frame["annotator"] == "7", "left_chosen"] = True
     report = build_report(frame, ["position"])

@@ -5,6 +5,7 @@ import json
 import re
 import zipfile
 from datetime import timedelta
+from functools import partial
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
@@ -20,7 +21,7 @@ from annotation.models import CounterNarrative, Study, Task
 from annotation.reports import building as report_building
 from annotation.studies.participants import exclude
 from annotation.tasks import do_task
-from tests.factories import Annotator, command, make_study
+from tests.factories import command, make_study, record_answers
 
 pytestmark = pytest.mark.django_db
 
@@ -41,10 +42,10 @@ def sent(monkeypatch):
 
 
 @pytest.fixture
-def judged(client, topic):
+def judged(topic):
     study = make_study(topic)
     for participant in study.participants.all():
-        Annotator(client, participant).consent().judge(3)
+        record_answers(participant, 3)
     return study
 
 
@@ -78,11 +79,11 @@ def test_the_page_shows_progress_then_quick_sections_then_all(
 
     monkeypatch.setattr("analysis.sections.ranking.influence.influence", look_first)
     do_task("report", judged.pk)
-    (partial,) = midway
-    assert "Leaving each annotator out: step" in partial
-    assert 'id="consistency"' in partial
-    assert not re.search('What was found|id="influence"|id="methods"|No worker', partial)
-    final = admin_client.get(admin_client.get(poll_url(partial))["HX-Redirect"]).text
+    (so_far,) = midway
+    assert "Leaving each annotator out: step" in so_far
+    assert 'id="consistency"' in so_far
+    assert not re.search('What was found|id="influence"|id="methods"|No worker', so_far)
+    final = admin_client.get(admin_client.get(poll_url(so_far))["HX-Redirect"]).text
     assert "What was found" in final
     assert 'id="influence"' in final
     assert "report-progress" not in admin_client.get(page_url(judged)).text
@@ -109,11 +110,11 @@ def test_with_no_worker_the_page_says_so_and_goes_on_once_one_starts(
 
 
 def test_a_report_overtaken_by_new_judgments_is_shown_only_with_a_notice(
-    admin_client, client, judged, sent, undrawn
+    admin_client, judged, sent, undrawn
 ):
     poll = poll_url(admin_client.get(page_url(judged)).text)
     do_task("report", judged.pk)
-    Annotator(client, judged.participants.first()).judge(1)
+    record_answers(judged.participants.first(), 1)
     waited_for = admin_client.get(admin_client.get(poll)["HX-Redirect"]).text
     assert "rests on 18 judgments" in waited_for
     assert "The study has changed since" in waited_for
@@ -165,8 +166,12 @@ def test_every_download_link_works_and_needs_the_permission(
 
 
 def test_the_start_buttons_carry_each_models_winner_and_approved_examples(
-    admin_client, staff_with, tmp_path, undrawn
+    admin_client, staff_with, tmp_path, undrawn, monkeypatch
 ):
+    # The planted winner is plain enough for few folds and bootstrap samples.
+    monkeypatch.setattr("analysis.ranking.lasso.FOLDS", 3)
+    quick = partial(report_building.report_builder, bootstraps=5)
+    monkeypatch.setattr(report_building, "report_builder", quick)
     rng = np.random.default_rng(0)
     world = World.drawn(rng, claims=4, techniques=2, styles=2, spreads=Spreads(0, 0, 0, 0.1))
     world.texts.loc[(world.texts[["technique", "style"]] == "2").all(axis=1), "strength"] += 3

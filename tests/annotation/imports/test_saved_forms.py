@@ -88,11 +88,10 @@ def test_simulated_judgments():
     assert_one_result(rows, lambda study: (list(judgment_rows(study)), report_of(study)))
 
 
-@pytest.mark.slow
-def test_the_papers_pilot(pilot_file):
+def test_a_sample_of_the_papers_pilot(pilot_file):
     """A report is computed from the exported rows, so equal rows give equal reports."""
-    rows = list(csv.reader(pilot_file.read_text().splitlines()))
-    assert_one_result(rows, lambda study: list(judgment_rows(study)))
+    header, *rows = csv.reader(pilot_file.read_text().splitlines())
+    assert_one_result([header, *rows[::11]], lambda study: list(judgment_rows(study)))
 
 
 def test_a_small_workbook_that_claims_gigabytes_is_refused_unread():

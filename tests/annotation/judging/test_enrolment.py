@@ -21,7 +21,15 @@ from annotation.studies.participants import (
     revoke_link,
     set_join_link,
 )
-from tests.factories import Annotator, attentively, command, filled_in, make_study, make_topic
+from tests.factories import (
+    Annotator,
+    attentively,
+    command,
+    filled_in,
+    make_study,
+    make_topic,
+    replies_on,
+)
 
 PROLIFIC = {"enrolment": "prolific", "completion_code": "DONE1", "screen_out_code": "OUT2"}
 
@@ -149,9 +157,10 @@ def test_failing_the_checks_and_going_back_changes_nothing(topic):
     study = make_study(topic, annotator_count=1, check_pairs=2, screen_out_after=2, **PROLIFIC)
     worker = join(study, "bot")
     history = []
-    while shown := worker.shown():
-        history.append(worker.answers(attentively(*shown)))
-        worker.post(worker.answers(carelessly(*shown)))
+    page = worker.page()
+    while shown := replies_on(page):
+        history.append(filled_in(page, attentively(*shown)))
+        page = worker.post(filled_in(page, carelessly(*shown))).text
     before = list(judgment_rows(study))
     assert {row["excluded"] for row in before} == {1}
 
@@ -234,16 +243,18 @@ def test_a_replaced_worker_who_withdraws_frees_the_pairs_that_they_judged(topic)
 def test_undoing_a_failed_check_does_not_clear_it(topic):
     study = make_study(topic, annotator_count=1, check_pairs=2, screen_out_after=2, **PROLIFIC)
     worker = join(study, "sly")
-    while shown := worker.shown():
-        worker.post(worker.answers(carelessly(*shown)))
-        worker.post(worker.undo(attentively(*shown)))
+    page = worker.page()
+    while shown := replies_on(page):
+        worker.post(filled_in(page, carelessly(*shown)))
+        page = worker.post(worker.undo(attentively(*shown))).text
     assert "OUT2" in worker.page()
 
 
 def test_skipping_everything_shows_on_the_dashboard(pool):
     worker = join(pool)
-    while worker.shown():
-        worker.post(worker.answers() | {"skip": "yes"})
+    page = worker.page()
+    while replies_on(page):
+        page = worker.post(filled_in(page) | {"skip": "yes"}).text
     assert progress_of(pool)[0].flags == ["mostly skipped"]
     with pytest.raises(InputError, match="Nobody has taken"):
         exclude(pool.participants.last(), "A slip")

@@ -13,7 +13,7 @@ from annotation.imports.judgments import import_judgments
 from annotation.imports.texts import import_texts
 from annotation.reports.study_report import study_report
 from annotation.studies.participants import exclude
-from tests.factories import Annotator, attentively, command, make_study
+from tests.factories import Annotator, attentively, command, make_study, record_answers
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def study(client, topic):
         annotator = Annotator(client, person).consent()
         annotator.post({"briefed": "yes"})
         annotator.post(annotator.answers() | {"comment": "I am Wilhelmina"})
-        annotator.judge_all(attentively)
+        record_answers(person, choose=attentively)
     study.participants.update(prolific_id="5f3a9c", background={"Town": "Ystad"})
     return study
 
@@ -57,7 +57,7 @@ def test_the_archive_repeats_the_study_and_names_nobody(admin_client, study):
     assert [[r[c] for c in shown] for r in redrawn] == [[r[c] for c in shown] for r in original]
 
 
-def test_no_archive_is_left_whose_report_and_rows_disagree(study, tmp_path, monkeypatch):
+def test_no_archive_is_left_whose_report_and_rows_disagree(study, tmp_path, monkeypatch, undrawn):
     rows = exports.assignment_rows
 
     def rows_during_an_exclusion(study):

@@ -5,7 +5,7 @@ from django.core.management import CommandError
 
 from annotation.judging.enrolment import enrol
 from annotation.judging.flow import withdraw
-from tests.factories import Annotator, command, make_study, make_topic
+from tests.factories import Annotator, command, make_study, make_topic, record_answers
 
 pytestmark = pytest.mark.django_db
 
@@ -18,7 +18,11 @@ def test_a_preference_planted_through_the_pages_is_ranked(client):
     study = make_study(make_topic(claims=1), annotator_count=3, pairs_per_claim=5)
     for participant in study.participants.all():
         Annotator(client, participant).consent().judge_all(lambda a, b: "A" if a < b else "B")
-    rows = [row for row in report()["rankings"] if row["kpi"] == "persuasiveness"]
+    rows = [
+        row
+        for row in report("--sections", "rankings")["rankings"]
+        if row["kpi"] == "persuasiveness"
+    ]
     rows.sort(key=lambda row: -row["strength"])
     assert [(row["text"], row["copeland"]) for row in rows] == list(
         zip("123456", [5, 3, 1, -1, -3, -5], strict=True)
@@ -33,11 +37,11 @@ def test_an_unjudged_study_says_why_it_has_no_figures(topic):
     assert "2 of 2 annotators have pairs still to judge." in result["warnings"]
 
 
-def test_the_html_report_is_one_escaped_file(client, topic, tmp_path):
+def test_the_html_report_is_one_escaped_file(topic, tmp_path):
     topic.claims.first().texts.update(text="<script>1</script>")
     study = make_study(topic)
     for participant in study.participants.all():
-        Annotator(client, participant).consent().judge_all()
+        record_answers(participant)
     command("report", "trial", "--format", "html", "--output", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
     assert "<svg" in page
@@ -65,10 +69,10 @@ def test_a_file_named_html_is_html_and_shows_the_questions_as_asked(topic, tmp_p
     assert "<td>As asked?</td>" in (tmp_path / "report.html").read_text()
 
 
-def test_the_methods_paragraph_follows_the_studys_settings(client, topic):
+def test_the_methods_paragraph_follows_the_studys_settings(topic):
     study = make_study(topic, allocation="anchored", anchor_pairs=2, check_pairs=1, seed=11)
     for participant in study.participants.all():
-        Annotator(client, participant).consent().judge_all()
+        record_answers(participant)
     study.participants.filter(pseudonym="2").update(excluded=True, exclusion_reason="Too fast")
     text = command("report", "trial", "--format", "methods", "--sections", "rankings")
     for fact in (
@@ -89,10 +93,10 @@ def test_a_zip_needs_a_file_name(topic):
         command("report", "trial", "--format", "zip")
 
 
-def test_the_methods_give_the_checks_and_repeats_that_were_really_allocated(client):
+def test_the_methods_give_the_checks_and_repeats_that_were_really_allocated():
     study = make_study(make_topic(claims=1), pairs_per_claim=4, repeat_pairs=9)
     for participant in study.participants.all():
-        Annotator(client, participant).consent().judge(1)
+        record_answers(participant, 1)
     options = "report", "trial", "--format", "methods", "--sections", "rankings"
     assert "also allocated 2 repeated pairs" in command(*options)
     participant.assignments.filter(pair__pair_type="repeat").first().delete()

@@ -11,17 +11,17 @@ from annotation.reports.earlier_annotators import consistency_source, ranked_by
 from annotation.reports.study_report import study_report
 from annotation.studies.invites import links_are_local
 from annotation.studies.monitoring import add_pace, progress_of
-from tests.factories import Annotator, attentively, command, make_study, make_topic
+from tests.factories import attentively, command, make_study, make_topic, record_answers
 
 
 @pytest.fixture
-def study(client, db):
+def study(db):
     """Annotator 1 is a bot that always picks left, 2 is attentive, and 3 has not come."""
     topic = make_topic(claims=1, texts=10)
     study = make_study(topic, annotator_count=3, pairs_per_claim=14, check_pairs=2, repeat_pairs=2)
     bot, reader, _ = study.participants.all()
-    Annotator(client, bot).consent().judge_all()
-    Annotator(client, reader).consent().judge_all(attentively)
+    record_answers(bot)
+    record_answers(reader, choose=attentively)
     reader.assignments.update(seconds=12)
     return study
 
@@ -72,13 +72,13 @@ def test_exclusion_needs_a_reason_shows_in_the_report_and_is_reversible(study):
     assert study_report(study, ["consistency"]).to_dict() == before
 
 
-def test_the_most_consistent_are_invited_again_under_one_pseudonym(client, db):
+def test_the_most_consistent_are_invited_again_under_one_pseudonym(db):
     topic = make_topic(claims=1, texts=9)
     pilot = make_study(topic, "pilot", pairs_per_claim=30, allocation="overlap")
-    guesser, reader = (Annotator(client, person).consent() for person in pilot.participants.all())
+    guesser, reader = pilot.participants.all()
     rng = random.Random(0)
-    guesser.judge_all(lambda left, right: rng.choice("AB"))
-    reader.judge_all(attentively)
+    record_answers(guesser, choose=lambda left, right: rng.choice("AB"))
+    record_answers(reader, choose=attentively)
     ranked = ranked_by(pilot, consistency_source(pilot)[0])
     assert [str(one.progress.participant) for one in ranked] == ["2", "1"]
 

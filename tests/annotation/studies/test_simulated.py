@@ -6,7 +6,6 @@ import zipfile
 
 import pytest
 from django.core.management import CommandError
-from django.test import Client
 from django.urls import reverse
 
 from annotation.errors import InputError
@@ -16,14 +15,14 @@ from annotation.reports.downloads import download
 from annotation.studies.life_cycle import close_study, open_study
 from annotation.studies.participants import invite_again
 from tests.cnstudy.lab import member
-from tests.factories import Annotator, attentively, command, make_study
+from tests.factories import attentively, command, make_study, record_answers
 
 
 @pytest.fixture
 def study(topic):
     study = make_study(topic, pairs_per_claim=2)
     for person in study.participants.all():
-        Annotator(Client(), person).consent().judge_all(attentively)
+        record_answers(person, choose=attentively)
     Study.objects.update(simulated=True)
     close_study(study)
     return study
@@ -46,7 +45,6 @@ def test_pages_and_the_api_say_so(study):
         assert {row["simulated"] for row in results} == {True}
 
 
-@pytest.mark.figures
 def test_the_report_s_files_say_so(study, tmp_path):
     command("export_study", study.slug, "--output", tmp_path / "study.zip")
     archive = zipfile.ZipFile(tmp_path / "study.zip")

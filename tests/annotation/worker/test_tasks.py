@@ -18,7 +18,7 @@ from annotation.tasks import do_task
 from annotation.worker import tasks
 from annotation.worker.lease import LeaseLost
 from annotation.worker.sweep import stopping
-from tests.factories import Annotator, command, make_study, make_topic
+from tests.factories import command, make_study, make_topic, record_answers
 from tests.running import wait_for
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -35,10 +35,10 @@ def sent(monkeypatch, settings, tmp_path):
 
 
 @pytest.fixture
-def study(client):
+def study():
     study = make_study(make_topic(claims=1))
     for participant in study.participants.all():
-        Annotator(client, participant).consent().judge(1)
+        record_answers(participant, 1)
     return study
 
 
