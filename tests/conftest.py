@@ -41,6 +41,10 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+def pytest_sessionfinish():
+    gc.freeze()
+
+
 def marks_of(item):
     return {mark.name for mark in item.iter_markers()}
 

@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape
 import pytest
 import yaml
 from django.db import connection
-from django.test import TransactionTestCase
+from django.test import TransactionTestCase, client
 
 from tests.databases import copy_migrated, delete_all_rows
 
@@ -37,6 +37,16 @@ def read_once():
     with (
         patch.object(ssl, "create_default_context", functools.cache(ssl.create_default_context)),
         patch.object(yaml, "compose", functools.cache(yaml.compose)),
+    ):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def page_context_alone():
+    """A response has its page's context. Django would copy that of each template within it."""
+    keep = client.store_rendered_templates
+    with patch.object(
+        client, "store_rendered_templates", lambda store, **sent: store or keep(store, **sent)
     ):
         yield
 

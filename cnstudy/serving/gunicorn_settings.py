@@ -11,6 +11,9 @@ preload_app = True
 graceful_timeout = 10
 loglevel = "warning"
 
+# As in the `cnstudy` command.
+gc.set_threshold(50_000)
+
 
 def when_ready(server: object) -> None:
     # Otherwise each forked process searches the loaded application for cycles, and so copies it.

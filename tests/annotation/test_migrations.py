@@ -38,7 +38,7 @@ def store_in_first_format(models):
 
 @pytest.fixture
 def empty_on_sqlite(transactional_db, tmp_path):
-    """Migrating backwards is slow. On SQLite, the test of an old backup does it."""
+    """Migrating all the way back is slow, so it is done on PostgreSQL alone."""
     if connection.vendor != "sqlite":
         yield
         return

@@ -5,36 +5,17 @@ from playwright.sync_api import sync_playwright
 
 from tests.requirements import require
 
+# The first has no windows to draw, and so starts and opens pages more quickly.
+PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser"]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-# Each window would draw an address bar in two processes of its own, which takes a second.
-UNUSED = [
-    "InitialWebUI",
-    "PreloadTopChromeWebUI",
-    "SpareRendererForSitePerProcess",
-    "WebUIOmniboxAimPopup",
-    "WebUIOmniboxFullPopup",
-    "WebUIOmniboxPopup",
-    "WebUIReloadButton",
-]
-# Our list replaces Playwright's. Of that, these would swallow input or call other hosts.
-DISTURBING = [
-    "AimEnabled",
-    "HttpsUpgrades",
-    "MediaRouter",
-    "NetworkTimeServiceQuerying",
-    "OptimizationHints",
-    "PaintHolding",
-    "PreconnectToSearch",
-]
-FLAGS = [*QUIET, "--disable-gpu", f"--disable-features={','.join(UNUSED + DISTURBING)}"]
 
 
 @pytest.fixture(scope="module")
 def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    path = next(filter(None, map(shutil.which, PROGRAMS)), None)
     require(path, "Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
+        browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-gpu"])
         yield browser
         browser.close()
 

@@ -175,7 +175,7 @@ def test_a_double_click_and_a_second_tab_give_one_answer(site, new_page):
     at(page, "Pair 3 of 3")
 
 
-def test_a_lost_reply_a_login_page_and_a_revoked_link_keep_the_answers(site, new_page):
+def test_answers_outlast_no_network_a_login_page_a_lost_reply_and_a_revoked_link(site, new_page):
     page = begin(site, new_page)
     shown = texts(page)
 
@@ -185,6 +185,9 @@ def test_a_lost_reply_a_login_page_and_a_revoked_link_keep_the_answers(site, new
         expect(page.locator("#pair input:checked")).to_have_count(3)
 
     keys(page, "b", "a", "b")
+    page.context.set_offline(True)
+    fails_saying("We could not confirm")
+    page.context.set_offline(False)
     page.route(page.url, lambda route: route.fulfill(body="<h1>Sign in</h1>"), times=1)
     fails_saying("a login may have expired")
     page.route(page.url, lambda route: (route.fetch(), route.abort()), times=1)

@@ -138,20 +138,3 @@ def test_the_whole_loop(tmp_path, new_site, new_page):
         assert (row["left_chosen"], row["rehearsal"]) == ("0", "1")
         assert rejected not in shown
     assert "Traceback" not in server.output()
-
-
-def test_a_dropped_connection_keeps_the_answers_and_says_so(tmp_path, new_site, new_page):
-    with new_site(tmp_path).started("demo", "--bare", "--no-worker", "--port", 0) as server:
-        page = new_page()
-        page.goto(server.find(r"Annotator: +(\S+)"))
-        press(page, "I agree, start")
-        expect(page.get_by_text("Pair 1 of")).to_be_visible()
-        page.wait_for_load_state()
-        page.context.set_offline(True)
-        judge_pair(page, 1, "ABA")
-        expect(page.get_by_text("We could not confirm")).to_be_visible()
-        expect(page.locator("#pair input:checked")).to_have_count(3)
-
-        page.context.set_offline(False)
-        press(page, "Save and continue")
-        expect(page.get_by_text("Pair 2 of")).to_be_visible()

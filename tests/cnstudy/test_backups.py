@@ -90,8 +90,8 @@ def test_a_damaged_backup_changes_nothing(lab, tmp_path):
     assert everything_stored() == before
 
 
-def test_a_backup_of_the_first_format_is_upgraded(tmp_path, new_site):
-    old, new = Site(tmp_path / "old"), new_site(tmp_path / "new")
+def test_a_backup_of_the_first_format_is_upgraded(tmp_path):
+    old, new = Site(tmp_path / "old"), Site(tmp_path / "new")
     for app in ("cnstudy", "agents"):
         old.run("migrate", app, "0001")
     rows = [

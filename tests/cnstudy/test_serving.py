@@ -12,10 +12,11 @@ from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
+from django.core.management import CommandError
 
 from agents.runs.calls.transaction import FLIGHT_SECONDS
 from tests.agents.runs.driving import SHORT
-from tests.agents.runs.servers import Redis
+from tests.factories import command
 from tests.loopback import Loopback, valid_answer
 from tests.requirements import require
 from tests.running import wait_for
@@ -84,11 +85,12 @@ def test_the_demo_serves_and_ctrl_c_stops_everything(tmp_path, new_site):
         wait_for(lambda: not alive(processes))
 
 
-def test_a_port_in_use_is_a_plain_error(tmp_path, new_site):
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        result = new_site(tmp_path).run("serve", "--port", taken.getsockname()[1], check=False)
-    assert result.returncode == 1
-    assert "Choose another with --port" in result.stderr
+def test_a_port_in_use_is_a_plain_error(db):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as taken,
+        pytest.raises(CommandError, match="Choose another with --port"),
+    ):
+        command("serve", "--port", taken.getsockname()[1])
 
 
 def test_ctrl_c_saves_the_call_in_flight_and_the_next_start_goes_on(tmp_path, new_site):
@@ -123,14 +125,3 @@ def test_resume_takes_over_from_a_killed_process_at_once(tmp_path, new_site):
         site.run("resume", run_id, "--foreground")
     # Only the call that was in flight is made again.
     assert (finished(site, run_id)["status"], len(model.calls)) == ("done", CALLS + 1)
-
-
-def test_a_worker_runs_on_redis(tmp_path, new_site):
-    with Redis(tmp_path) as redis:
-        site = new_site(tmp_path, REDIS_URL=redis.url)
-        site.command("load_topic", "everyday-myths")
-        site.command("add_model", "dry", "--provider", "rehearsal")
-        with site.started("worker"):
-            run_id = site.run(*REFINE, "dry").stdout.strip()
-            assert finished(site, run_id)["status"] == "done"
-    assert not (tmp_path / "data" / "queue").exists()

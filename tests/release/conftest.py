@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from django.db import connection
 
+from tests.databases import copy_migrated
 from tests.release.databases import new_database, working_in
 from tests.release.using import command
 
@@ -20,6 +21,9 @@ def upgrade_database(release, name):
 
 
 def restore_backup(release, name):
+    """On SQLite into empty tables of today's format, and on PostgreSQL into none at all."""
+    if connection.vendor == "sqlite":
+        copy_migrated(name)
     command("restore", release.folder / "backup.zip")
 
 

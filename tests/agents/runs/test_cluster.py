@@ -146,4 +146,5 @@ def test_a_run_survives_a_killed_worker_a_redis_restart_and_a_repeated_message(t
     assert repeats == Counter(in_flight)
     assert found["unanswered"]["faults"] == {"lost in a crash": len(in_flight)}
     assert set(map(sender, model.seen)) == set(workers)
+    assert not (tmp_path / "data" / "queue").exists()
     assert not any("superuser" in worker.output() for worker in workers.values())
