@@ -178,7 +178,8 @@ def _share_labels(columns: _Columns) -> None:
 
 def _in_order(columns: _Columns) -> pd.DataFrame:
     """The frame, with its ids as categoricals, sorted by each column in turn."""
-    keys, dtypes = dict(columns), {}
+    keys = dict(columns)
+    dtypes: dict[str, pd.CategoricalDtype] = {}
     sided = [[f"left_{factor}", f"right_{factor}"] for factor in FACTORS]
     for names in (["annotator"], ["claim"], ["kpi"], ["left", "right"], *sided):
         codes, labels = pd.factorize(np.concatenate([columns[name] for name in names]))

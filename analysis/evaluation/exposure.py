@@ -81,4 +81,4 @@ def exposure(ratings: pd.DataFrame) -> Result:
 
 def _cells(ratings: pd.DataFrame) -> pd.DataFrame:
     """A claim's texts are averaged, so that how they differ counts as variation between claims."""
-    return ratings.pivot_table("score", index="persona", columns="claim", aggfunc="mean")
+    return ratings.groupby(["persona", "claim"])["score"].mean().unstack()

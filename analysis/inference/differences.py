@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 _NO_SPREAD = "the differences do not vary"
 
@@ -36,7 +36,9 @@ def over_personas_and_claims(cells: pd.DataFrame) -> Difference:
     Personas and claims are crossed random effects, estimated by moments, with Satterthwaite's
     degrees of freedom. A variance that comes out negative counts as zero. Cells may be missing.
     """
-    table = cells.dropna(how="all").dropna(how="all", axis=1).to_numpy(dtype=float)
+    table = cells.to_numpy(dtype=float, na_value=np.nan)
+    gaps = np.isnan(table)
+    table = table[~gaps.all(axis=1)][:, ~gaps.all(axis=0)]
     present = ~np.isnan(table)
     values, n = table[present], int(present.sum())
     mean = float(values.mean()) if n else np.nan
@@ -64,8 +66,8 @@ def over_personas_and_claims(cells: pd.DataFrame) -> Difference:
 
 def _student(mean: float, variance: float, freedom: float) -> Difference:
     error = np.sqrt(variance)
-    margin = float(stats.t.ppf(0.975, freedom) * error)
-    p = float(2 * stats.t.sf(abs(mean) / error, freedom))
+    margin = float(special.stdtrit(freedom, 0.975) * error)
+    p = float(2 * special.stdtr(freedom, -abs(mean) / error))
     return Difference(mean, mean - margin, mean + margin, p)
 
 

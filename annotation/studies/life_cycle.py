@@ -79,8 +79,8 @@ def paired_texts(study: Study) -> QuerySet[CounterNarrative]:
 
 def is_rehearsal(study: Study) -> bool:
     """The texts count too, so that the label does not hang on whoever built the study."""
-    placeholders = paired_texts(study).filter(origin=CounterNarrative.Origin.REHEARSAL)
-    return study.rehearsal or placeholders.exists()
+    placeholder = CounterNarrative.Origin.REHEARSAL
+    return study.rehearsal or paired_texts(study).filter(origin=placeholder).exists()
 
 
 def save_design(study: Study, claims: Sequence[Claim], kpis: Sequence[Kpi]) -> None:

@@ -69,12 +69,13 @@ def test_the_lasso_gives_the_papers_winners_and_calls_them_unstable(judgments, u
     assert "the winners are unstable" in " ".join(report.to_document().summary)
 
 
-def test_the_effects_model_predicts_better_and_ignores_the_sides(judgments):
+def test_the_effects_model_predicts_better_and_ignores_the_sides(judgments, request):
     report = build_report(judgments, ["effects", "position"])
     losses = report.prediction.pivot(index="kpi", columns="model", values="log_loss")
     assert (losses.loc[list(KPIS.values()), "effects"] <= [0.60, 0.60, 0.66]).all()
     assert (losses["effects"] < losses["bradley_terry"]).all()
     assert not report.position["sides_balanced"].any()
+    request.getfixturevalue("no_prediction")
     one = judgments[judgments["kpi_id"] == 1]
     own = report.effects[report.effects["kpi"] == KPIS[1]].reset_index(drop=True)
     pd.testing.assert_frame_equal(build_report(swapped(one), ["effects"]).effects, own, atol=1e-9)

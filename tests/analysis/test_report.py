@@ -72,7 +72,7 @@ def test_any_study_gives_strict_json_that_row_order_does_not_change(frame, order
             assert re.search(reasons[key], " ".join(result["warnings"]))
 
 
-def test_rows_have_the_documented_fields():
+def test_rows_have_the_documented_fields(no_prediction):
     result = build_report(pd.concat([ORDINARY, VALIDATION]), seed=3).to_dict()
     result = build_report(grid_study()[0], ["effects", "lasso"], **QUICK).to_dict() | result
     documented = {
@@ -149,16 +149,6 @@ def test_adaptive_pairs_count_in_the_rankings_and_in_no_shuffle_baseline():
     assert any("2 judgments of adaptive pairs" in warning for warning in result["warnings"])
 
 
-def test_a_json_report_needs_neither_django_nor_matplotlib():
-    code = (
-        "import sys, pandas, analysis.report;"
-        "analysis.report.build_report(pandas.DataFrame()).to_dict();"
-        "print(*{'matplotlib', 'django', 'sklearn', 'statsmodels'} & set(sys.modules))"
-    )
-    result = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
-    assert result.stdout.strip() == b""
-
-
 def test_validation_pairs_change_no_other_section_of_a_mixed_study():
     without = build_report(ORDINARY, **QUICK).to_dict()
     result = build_report(pd.concat([ORDINARY, VALIDATION]), **QUICK).to_dict()
@@ -176,12 +166,16 @@ def test_a_model_that_does_not_converge_costs_its_own_sections_only(monkeypatch)
     assert "The section strengths is not given" in report.warnings[0]
 
 
-def test_the_notebook_page_runs_without_django(tmp_path):
+def test_the_notebook_page_runs_without_django_and_its_json_without_matplotlib(tmp_path):
     page = (Path(__file__).parents[2] / "docs/notebook.md").read_text()
-    code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
+    first, *rest = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    json_is_light = (
+        "import sys; report.to_dict(); analysis.build_report(pd.DataFrame()).to_dict();"
+        "assert not {'matplotlib', 'django', 'sklearn', 'statsmodels'} & set(sys.modules)"
+    )
+    code = "\n".join([first, json_is_light, *rest, "assert 'django' not in sys.modules"])
     frame = grid_study(pairs_each=12, claims=1)[0].assign(kpi="persuasiveness", excluded=0)
     frame.astype({"left_chosen": int}).to_csv(tmp_path / "judgments.csv", index=False)
-    code += "\nimport sys; assert 'django' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True, capture_output=True)
     assert (tmp_path / "leaders.pdf").read_bytes().startswith(b"%PDF")
     assert [name for name in analysis.__all__ if name not in page] == []

@@ -19,7 +19,10 @@ def chances_by_group(
     order, sizes = np.argsort(group, kind="stable"), np.bincount(group)
     counts, total = np.zeros((len(margins), len(group))), 0
     for batch in draws:
-        behind = np.maximum.reduceat(batch[order], np.cumsum(sizes) - sizes)[group] - batch
+        if len(sizes) == 1:
+            behind = batch.max(axis=0) - batch
+        else:
+            behind = np.maximum.reduceat(batch[order], np.cumsum(sizes) - sizes)[group] - batch
         counts += [(behind <= margin).sum(axis=1) for margin in margins]
         total += batch.shape[1]
     return counts / total

@@ -34,27 +34,34 @@ def exact_draws(frame, texts, chains, rounds):
     gaps, y = design[left] - design[right], frame["left_chosen"].to_numpy(dtype=float)
     prior = np.array(list(PRIOR_SCALES.values()))
 
-    def energy(state):
+    def parts(state):
         z, logs, side = state[:, :-5], state[:, -5:-1], state[:, -1:]
         scales = np.exp(logs)
-        margins = (z * scales[:, term]) @ gaps.T + side
-        errors = expit(margins) - y
+        return z, logs, side, scales, (z * scales[:, term]) @ gaps.T + side
+
+    def energy(state):
+        z, logs, side, scales, margins = parts(state)
         value = (np.logaddexp(0, margins) - y * margins).sum(1) + (z**2).sum(1) / 2
-        value += (scales / prior - logs).sum(1) + side[:, 0] ** 2 / 2
+        return value + (scales / prior - logs).sum(1) + side[:, 0] ** 2 / 2
+
+    def gradient(state):
+        z, _, side, scales, margins = parts(state)
+        errors = expit(margins) - y
         pull = errors @ gaps * scales[:, term]
         by_scale = (pull * z) @ np.eye(4)[term] + scales / prior - 1
-        return value, np.hstack([pull + z, by_scale, errors.sum(1, keepdims=True) + side])
+        return np.hstack([pull + z, by_scale, errors.sum(1, keepdims=True) + side])
 
     state, kept = np.tile([*0 * term, *np.log(prior), 0], (chains, 1)), []
-    value, slope = energy(state)
+    value, slope = energy(state), gradient(state)
     for _ in range(rounds):
         push, step = rng.normal(size=state.shape), rng.uniform(0.05, 0.15, (chains, 1))
         moved, speed, new_slope = state, push, slope
         for _ in range(6):
             speed = speed - step / 2 * new_slope
             moved = moved + step * speed
-            new_value, new_slope = energy(moved.clip(-20, 20))
+            new_slope = gradient(moved.clip(-20, 20))
             speed = speed - step / 2 * new_slope
+        new_value = energy(moved.clip(-20, 20))
         gain = value - new_value + ((push**2).sum(1) - (speed**2).sum(1)) / 2
         accept = np.log(rng.random(chains)) < gain
         state, slope = np.where(accept[:, None], [moved, new_slope], [state, slope])
@@ -66,7 +73,7 @@ def exact_draws(frame, texts, chains, rounds):
     return effects.loc[:, ~effects.columns.duplicated()], coefficients @ design.T, states[:, -1]
 
 
-def test_the_approximation_matches_sampling_from_the_full_model():
+def test_the_approximation_matches_sampling_from_the_full_model(no_prediction):
     frame, world = grid_study(annotators=2, pairs_each=60, seed=4, side=0.4)
     effects, strengths, sides = exact_draws(frame, world.texts, chains=60, rounds=240)
     report = build_report(frame, ["effects", "strengths", "position"])
@@ -135,7 +142,7 @@ def test_swapping_sides_or_renaming_levels_changes_no_effect():
     )
 
 
-def test_a_side_habit_on_unrandomised_sides_is_not_taken_for_an_effect():
+def test_a_side_habit_on_unrandomised_sides_is_not_taken_for_an_effect(no_prediction):
     _, world = grid_study(claims=3, spreads=Spreads(0, 0, 0, 0.01), side=1.5)
     order = world.texts.sort_values(["claim", "technique", "style"]).index.to_numpy().reshape(3, -1)
     left, right = (np.tile(order[:, side].ravel(), 4) for side in np.triu_indices(12, 1))
@@ -161,7 +168,7 @@ def test_held_out_loss_beats_a_coin_only_where_there_is_something_to_learn():
     assert loss(Spreads(0, 0, 0, 0))["effects"] > np.log(2) - 0.005
 
 
-def test_main_effects_are_the_means_of_a_full_grid_and_counts_are_right():
+def test_main_effects_are_the_means_of_a_full_grid_and_counts_are_right(no_prediction):
     frame = grid_study()[0]
     report = build_report(frame, ["effects"])
     for factor, rows in report.main_effects.groupby("factor"):
@@ -210,7 +217,7 @@ def test_texts_without_labels_count_as_opponents_only():
     assert len(unlabelled.warnings) == 2
 
 
-def test_the_recommendation_is_the_planted_best_with_its_strongest_texts():
+def test_the_recommendation_is_the_planted_best_with_its_strongest_texts(no_prediction):
     frame, world = grid_study(3, 60, claims=5, spreads=Spreads(1.5, 1.5, 0, 0.3))
     report = build_report(frame, ["effects", "strengths"])
     best = world.texts[world.texts["effect"] == world.texts["effect"].max()]

@@ -89,7 +89,7 @@ def test_too_few_choices_give_a_reason():
     assert recommend(report, "lasso") == {}
 
 
-def test_a_winner_among_groups_never_compared_is_flagged_and_not_recommended():
+def test_a_winner_among_groups_never_compared_is_flagged_and_not_recommended(no_prediction):
     one, other = (grid_study(3, 80, seed, claims=1)[0] for seed in (0, 1))
     sides = "left_technique", "right_technique"
     other = other.assign(claim="2", **{side: "x" + other[side].astype(str) for side in sides})

@@ -42,15 +42,18 @@ def test_strengths_intervals_and_copeland_match_independent_routes(results):
 @pytest.mark.parametrize(("n_texts", "annotators", "studies"), [(60, 1, 20), (5, 30, 100)])
 def test_intervals_cover_simulated_strengths_95_times_in_100(n_texts, annotators, studies):
     rng = np.random.default_rng(0)
-    covered = []
+    frames, truths = [], []
     for seed in range(studies):
-        pairs, truth = study(n_texts, 1, 400 if annotators == 1 else 10, seed=seed)
-        frame = pd.concat([pairs] * annotators)
-        frame["annotator"] = np.repeat(range(annotators), len(pairs))
-        gaps = truth[frame["left"].astype(int)] - truth[frame["right"].astype(int)]
-        table = rankings(frame.assign(left_chosen=rng.random(len(frame)) < expit(gaps)))
-        truth = truth[table.index.astype(int)] - truth.mean()
-        covered += list((table["low"] < truth) & (truth < table["high"]))
+        pairs, truth = study(n_texts, 1, 400 if annotators == 1 else 10, seed=seed, claim=seed)
+        gaps = truth[pairs["left"].astype(int)] - truth[pairs["right"].astype(int)]
+        who, pair = np.divmod(np.arange(annotators * len(pairs)), len(pairs))
+        left_chosen = rng.random(len(pair)) < expit(gaps[pair])
+        frames.append(pairs.iloc[pair].assign(annotator=who, left_chosen=left_chosen))
+        truths.append(truth - truth.mean())
+    # Each study is a claim, and claims are ranked apart.
+    table = rankings(pd.concat(frames))
+    truth = np.array(truths)[table["claim"].astype(int), table.index.astype(int)]
+    covered = (table["low"] < truth) & (truth < table["high"])
     assert 0.93 < np.mean(covered) < 0.97
 
 
