@@ -82,7 +82,7 @@ class RefinementForm(LoopForm):
         topic = self.topic
         if not topic.panels.exists():
             raise InputError(f"Refinement needs a panel of personas, and {topic} has none.")
-        kpis = topic.kpis.all()
+        kpis = topic.kpis.select_related("default_technique", "default_style")
         self.limit_choices(panel=topic.panels.all(), claims=topic.claims.all(), kpis=kpis)
         self._starts = {kpi: self._add_start(kpi) for kpi in kpis}
         return {"claims": default_claims(topic), "kpis": kpis, **usual_toxicity(topic)}

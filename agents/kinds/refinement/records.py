@@ -1,6 +1,7 @@
 """The loop's iterations, to and from the database."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import asdict
 
 from django.db.models import Prefetch
@@ -64,8 +65,7 @@ def save_iteration(prompt: PromptVersion, number: int, finished: FinishedIterati
 
 
 def target_means(generator: Generator) -> list[float]:
-    target = generator.brief["target"]
-    return [iteration.scores[target]["mean"] for iteration in generator.iterations.all()]
+    return _means(generator.iterations.all(), generator.brief["target"])
 
 
 def findings_of(iteration: Iteration) -> Findings | None:
@@ -74,13 +74,11 @@ def findings_of(iteration: Iteration) -> Findings | None:
 
 def blocked_indexes(generator: Generator) -> list[int]:
     """The places, from 0, of the iterations whose text failed the gate."""
-    findings = map(findings_of, generator.iterations.all())
-    return [index for index, found in enumerate(findings) if found and found.failures()]
+    return _blocked(generator.iterations.all())
 
 
 def best_iteration(generator: Generator) -> Iteration | None:
-    index = best_index(target_means(generator), blocked_indexes(generator))
-    return None if index is None else list(generator.iterations.all())[index]
+    return _best(list(generator.iterations.all()), generator.brief["target"])
 
 
 def first_and_best(generator: Generator) -> tuple[PromptVersion, PromptVersion]:
@@ -88,8 +86,23 @@ def first_and_best(generator: Generator) -> tuple[PromptVersion, PromptVersion]:
 
     The first prompt stands where a rewrite only restores its wording, or no text passed the gate.
     """
-    first, best = generator.iterations.all()[0].prompt, best_iteration(generator)
+    iterations = list(generator.iterations.all())
+    first, best = iterations[0].prompt, _best(iterations, generator.brief["target"])
     return first, best.prompt if best and best.prompt.guidance != first.guidance else first
+
+
+def _means(iterations: Iterable[Iteration], target: str) -> list[float]:
+    return [iteration.scores[target]["mean"] for iteration in iterations]
+
+
+def _blocked(iterations: Iterable[Iteration]) -> list[int]:
+    findings = map(findings_of, iterations)
+    return [index for index, found in enumerate(findings) if found and found.failures()]
+
+
+def _best(iterations: list[Iteration], target: str) -> Iteration | None:
+    index = best_index(_means(iterations, target), _blocked(iterations))
+    return None if index is None else iterations[index]
 
 
 def _finished(iteration: Iteration, ratings: Ratings) -> FinishedIteration:

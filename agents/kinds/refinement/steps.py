@@ -108,11 +108,12 @@ def _iterate(
 
 
 def _stop_refining(generator: Generator, rules: Rules) -> None:
-    first, best = first_and_best(generator)
     generator.stage = Stage.DONE
-    if rules.confirmation_texts and best != first:
-        generator.stage = Stage.CONFIRMING
-        generator.confirmation_scores = {source: [] for source in SOURCES}
+    if rules.confirmation_texts:
+        first, best = first_and_best(generator)
+        if best != first:
+            generator.stage = Stage.CONFIRMING
+            generator.confirmation_scores = {source: [] for source in SOURCES}
     generator.save()
 
 

@@ -3,7 +3,8 @@
 from collections import Counter
 from datetime import datetime, timedelta
 
-from agents.models import Flight, ModelProfile
+from agents.models import ModelProfile
+from agents.runs.calls.clerk_sql import slot_holders
 
 # Calls may bunch by this much, so that a high rate does not need a transaction for each.
 BUNCHING = timedelta(seconds=0.1)
@@ -20,8 +21,7 @@ class Limiter:
     def __init__(self, profile: ModelProfile, run_id: int, now: datetime) -> None:
         self._profile, self._run_id, self._now = profile, run_id, now
         self._stored = self._state()
-        live = Flight.objects.filter(profile=profile, expires_at__gt=now)
-        self._held = Counter(live.values_list("run_id", flat=True))
+        self._held = Counter(slot_holders(profile.pk, now))
         if profile.turn_ends_at and profile.turn_ends_at <= now:
             self._give_turn(None)
 

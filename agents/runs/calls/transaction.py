@@ -5,14 +5,16 @@ from collections.abc import Collection, Sequence
 from datetime import timedelta
 from typing import Any, cast
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from agents.models import Call, Flight, ModelProfile, Run
+from agents.models import Call, Flight
 from agents.models.runs import TOKEN_COUNTS
 from agents.providers.base import Finish, Reply
+from agents.runs.calls import clerk_sql
 from agents.runs.calls.limits import IDLE_SECONDS, POLL_SECONDS, Limiter
 from agents.runs.calls.tickets import Boarding, Landing, Mishap, Record, Rejection, Ticket
-from agents.runs.cost.budget import Budget, Spending
+from agents.runs.cost.budget import Spending
 from agents.runs.jobs import JOBS
 from agents.runs.lease import Lease, LeaseLost
 
@@ -26,13 +28,8 @@ class ClerkTransaction:
 
     def __init__(self, lease: Lease, spending: Spending) -> None:
         self._run_id, self._spending = lease.run_id, spending
-        kind, token, dollars, calls = (
-            Run.objects.select_for_update(no_key=True)
-            .values_list("kind", "lease_token", "budget_dollars", "budget_calls")
-            .get(pk=lease.run_id)
-        )
-        self._job, self._budget = JOBS[kind], Budget(dollars, calls)
-        self._flights = Flight.objects.filter(run_id=lease.run_id)
+        kind, token, self._budget = clerk_sql.lock_run(lease.run_id)
+        self._job = JOBS[kind]
         self.results: dict[Ticket, Any] = {}
         # Why no request may go any more.
         self.halt: Exception | None = None if token == lease.token else LeaseLost()
@@ -61,10 +58,9 @@ class ClerkTransaction:
         unchecked = {ticket.key for ticket in waiting if not ticket.is_new}
         saved, awaited = {}, set()
         if unchecked:
-            saved = self._saved(unchecked)
+            saved = clerk_sql.saved_replies(self._run_id, unchecked)
             # After a quick pause and resume, the last holder is still waiting for these.
-            live = self._flights.filter(key__in=unchecked, expires_at__gt=timezone.now())
-            awaited = set(live.values_list("key", flat=True))
+            awaited = clerk_sql.keys_in_flight(self._run_id, unchecked, timezone.now())
         for ticket in waiting:
             if ticket.key in saved:
                 self.results[ticket] = saved[ticket.key]
@@ -75,8 +71,7 @@ class ClerkTransaction:
         return [ticket for ticket in waiting if ticket.is_new and ticket not in self.results]
 
     def limiters(self, profile_ids: Collection[int]) -> dict[int, Limiter]:
-        rows = ModelProfile.objects.select_for_update(no_key=True).filter(pk__in=profile_ids)
-        profiles = list(rows.order_by("pk"))
+        profiles = clerk_sql.lock_profiles(profile_ids)
         now = timezone.now()
         return {profile.pk: Limiter(profile, self._run_id, now) for profile in profiles}
 
@@ -120,7 +115,7 @@ class ClerkTransaction:
         """The lock on the run keeps any other process from saving the same keys meanwhile."""
         if not landings:
             return
-        saved = self._saved({each.key for each in landings})
+        saved = clerk_sql.saved_replies(self._run_id, {each.key for each in landings})
         rows = [Call(run_id=self._run_id, key=each.key, **each.fields) for each in landings]
         self._job.before_saving(self._run_id, rows)
         calls, landed = [], []
@@ -136,11 +131,11 @@ class ClerkTransaction:
             # On top of its reserve, in case the server reports more than should be possible.
             self._spending.add(0, each.fields["cost"])
         Call.objects.bulk_create(calls)
-        self._flights.filter(pk__in=landed).delete()
+        clerk_sql.delete_flights(self._run_id, landed)
 
-    def _saved(self, keys: Collection[str]) -> dict[str, Reply]:
-        calls = Call.objects.filter(run_id=self._run_id, key__in=keys).defer("system", "user")
-        return {call.key: _reply(call) for call in calls}
+    @property
+    def _flights(self) -> QuerySet[Flight]:
+        return Flight.objects.filter(run_id=self._run_id)
 
     def _end(self, flight_id: int, **changes: Any) -> None:
         self._flights.filter(pk=flight_id).update(expires_at=None, **changes)

@@ -31,7 +31,7 @@ def snapshot(profile: ModelProfile | None) -> dict[str, Any]:
 
 def models_by_role(run: Run) -> dict[str, RunModel]:
     """By role."""
-    own = {row.role: row for row in run.role_models.select_related("profile")}
+    own = {row.role: row for row in run.role_models.all()}
     return {role.name: model_in(own.get(role.name, run)) for role in JOBS[run.kind].roles}
 
 
