@@ -1,11 +1,13 @@
 import json
 import threading
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
 
-from agents.models import ModelProfile, Panel
+from agents.models import ModelProfile, Panel, Persona
 from agents.providers.rehearsal import RehearsalProvider
+from annotation.management.base import DomainCommand
 from tests.factories import make_topic
 
 
@@ -26,6 +28,18 @@ class FakeModel:
         return replace(reply, text=text, model="fake-1", input_tokens=10, output_tokens=2)
 
 
+@pytest.fixture(autouse=True)
+def no_progress_bar(monkeypatch):
+    """It needs a thread and a connection of its own. runs/test_progress_bar.py reads it."""
+    monkeypatch.setattr("agents.management.base._progress_bar", lambda run: nullcontext())
+
+
+@pytest.fixture(autouse=True)
+def known_to_be_migrated(monkeypatch):
+    """Otherwise every command loads the graph of migrations first."""
+    monkeypatch.setattr(DomainCommand, "prepare_database", lambda command: None)
+
+
 @pytest.fixture
 def moon(transactional_db):
     """A topic with a panel of three. Calls are saved from other threads, so it is committed."""
@@ -37,6 +51,12 @@ def moon(transactional_db):
         name="dry", provider="rehearsal", model_id="rehearsal", concurrency=3
     )
     return topic
+
+
+@pytest.fixture
+def lone_persona(moon):
+    """For tests that do not depend on the panel's size: each persona is a call for each text."""
+    Persona.objects.exclude(pseudonym="Reader a").delete()
 
 
 @pytest.fixture

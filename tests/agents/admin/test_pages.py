@@ -48,7 +48,7 @@ def test_a_run_is_paused_and_resumed_from_its_page(admin_client, model, nudges):
     assert "The run is done" in admin_client.get(url("run", run.pk)).text
 
 
-def test_a_second_click_drafts_no_second_study(admin_client, model, nudges):
+def test_a_second_click_drafts_no_second_study(admin_client, model, lone_persona, nudges):
     run = refine(*SMALL, "--iterations", 1)
     pages = [admin_client.post(url("run_validate", run.pk), follow=True).text for _ in range(2)]
     assert all("is writing this study" in page for page in pages)
@@ -62,7 +62,7 @@ def test_a_second_click_drafts_no_second_study(admin_client, model, nudges):
     assert [person.assignments.count() for person in study.participants.all()] == [8, 8, 8]
 
 
-def test_every_page_of_a_rehearsal_says_so(admin_client, moon, nudges):
+def test_every_page_of_a_rehearsal_says_so(admin_client, lone_persona, nudges):
     run = refine(*SMALL, "--iterations", 1, model="dry")
     admin_client.post(url("run_validate", run.pk))
     drain(nudges)

@@ -12,6 +12,8 @@ from tests.agents.studying import csv_bytes, start, table
 from tests.factories import command
 from tests.forms import submit
 
+pytestmark = pytest.mark.usefixtures("lone_persona")
+
 FACT = "Every sample from the Moon is rock."
 CONTRADICTION = {"statement": "It is brie.", "quotation": FACT, "verdict": "contradicted"}
 SUPPORT = {"statement": "It is rock.", "quotation": "the moon is rock", "verdict": "supported"}

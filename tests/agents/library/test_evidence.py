@@ -4,7 +4,6 @@ import random
 import choix
 import numpy as np
 import pytest
-from django.test import Client
 
 from agents.library.export import left_out
 from agents.library.pooling import PLACEHOLDER
@@ -14,7 +13,7 @@ from annotation.models import CounterNarrative, Study
 from annotation.studies.changes import withdraw_text
 from annotation.studies.participants import exclude, include
 from tests.agents.library.reading import columns, exported, imported, judged
-from tests.factories import Annotator, attentively, command, make_study, make_topic
+from tests.factories import Annotator, attentively, command, make_study, make_topic, record_answers
 
 CHAIN = [("ann", 1, 2), ("ann", 2, 3), ("bob", 1, 2)]
 
@@ -28,7 +27,7 @@ def topic(db):
 def pilot(topic):
     study = make_study(topic, check_pairs=1, repeat_pairs=1)
     for participant in study.participants.all():
-        Annotator(Client(), participant).consent().judge_all(attentively)
+        record_answers(participant, choose=attentively)
     return study
 
 

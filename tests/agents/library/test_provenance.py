@@ -1,6 +1,8 @@
 from dataclasses import replace
 from itertools import count
 
+import pytest
+
 from agents.models import Generation, PromptVersion
 from annotation.models import CounterNarrative
 from annotation.studies.review import Decision, decide
@@ -9,6 +11,8 @@ from tests.agents.library.reading import columns, exported
 from tests.agents.runs.driving import SMALL
 from tests.agents.studying import improved, start
 from tests.factories import command
+
+pytestmark = pytest.mark.usefixtures("lone_persona")
 
 
 def written_by(run):

@@ -37,23 +37,17 @@ def test_styles_are_in_the_papers_order(topic):
     assert not topic.styles.filter(definition="").exists()
 
 
-@pytest.mark.parametrize(
-    ("key", "name", "bounds"),
-    [
+def test_the_papers_thirteen_techniques_are_defined_within_truthful_bounds(topic):
+    assert keys(topic.techniques) == numbered(13)
+    assert not topic.techniques.filter(definition="").exists()
+    for key, name, bounds in [
         ("6", "Card stacking", ["only true facts", "nothing whose absence would mislead"]),
         ("8", "Fear mongering", ["only real risks", "in proportion"]),
         ("12", "Repetition", ["one true key word"]),
-    ],
-)
-def test_the_papers_techniques_are_defined_within_truthful_bounds(topic, key, name, bounds):
-    technique = topic.techniques.get(key=key)
-    assert technique.name == name
-    assert [bound for bound in bounds if bound not in technique.definition] == []
-
-
-def test_there_are_thirteen_defined_techniques(topic):
-    assert keys(topic.techniques) == numbered(13)
-    assert not topic.techniques.filter(definition="").exists()
+    ]:
+        technique = topic.techniques.get(key=key)
+        assert technique.name == name
+        assert [bound for bound in bounds if bound not in technique.definition] == []
 
 
 def test_kpis_start_from_the_winning_combinations(topic):

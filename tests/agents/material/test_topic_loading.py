@@ -240,7 +240,7 @@ class TestLoadingAgain:
     [
         ("# Nothing\n", "bats.yaml: the file is empty"),
         ("claim,text\n1,Hello\n", "line 1: the file must be a set of `name: value` lines"),
-        ("[" * 5000, "nested too deeply"),
+        ("[\n" * 5000, "nested too deeply"),
         (edited("slug: bats\n", ""), "line 1: `slug` is missing"),
         (edited("slug: bats", "slug: my bats"), "line 1: `slug` may hold only letters"),
         (edited("name: Bats", "name: " + "B" * 201), "line 2: `name` should have at most 200"),

@@ -28,15 +28,15 @@ def test_a_new_topic_starts_with_its_claims(db):
     assert list(found.values()) == ["ready*", "waiting", "waiting", "ready", *["waiting"] * 8]
 
 
-def test_states_follow_the_work(moon, model, nudges):
+def test_states_follow_the_work(moon, model, lone_persona, nudges):
     assert states(moon)["Pilot study"] == "ready*"
     queued = refine(*SMALL, foreground=False)
-    assert (states(moon)["Refinement"], states(moon)["Safety"]) == ("running", "waiting")
+    assert {"Refinement": "running", "Safety": "waiting"}.items() <= states(moon).items()
     Run.objects.filter(pk=queued.pk).update(status="paused")
     assert states(moon)["Refinement"] == "attention*"
     real = improved(model, *SMALL)
     refine(*SMALL, "--iterations", 1, model="dry")
-    assert (states(moon)["Refinement"], states(moon)["Analysis by theme"]) == ("done", "ready*")
+    assert {"Refinement": "done", "Analysis by theme": "ready*"}.items() <= states(moon).items()
     assert stages_of(moon)[-1].actions[0].url.endswith(f"parent={real.pk}")
     start("build_validation", "check", "--from-run", real.pk, "--annotators", 2)
     assert states(moon)["Validation"] == "attention*"
@@ -44,7 +44,7 @@ def test_states_follow_the_work(moon, model, nudges):
 
 @pytest.mark.usefixtures("embedded")
 def test_every_study_starts_from_the_pipeline_and_reports_back_to_it(
-    moon, model, nudges, admin_client
+    moon, model, lone_persona, nudges, admin_client
 ):
     improved(model, *SMALL, iterations=3)
     model.edit = lambda request, content: content

@@ -1,4 +1,5 @@
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 
@@ -6,15 +7,17 @@ import pytest
 
 from agents.providers.base import ModelSettings, ProviderError
 from agents.providers.registry import build_provider
-from tests.agents.providers.samples import EVALUATOR, KPIS, MEDIATOR, make_request, record
+from tests.agents.providers.samples import EVALUATOR, PICKS, RATING, make_request, record
 from tests.requirements import require
 
 pytestmark = pytest.mark.local_model
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+# Two are enough to show their order, and each takes seconds to write about.
+KPIS = ("persuasiveness", "emotional-engagement")
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture(scope="module", autouse=True)
 def _models_extra():
     present = all(map(find_spec, ["llguidance", "torch", "transformers"]))
     require(present, "the models extra is not installed")
@@ -24,20 +27,27 @@ def local(model=MODEL, **changes):
     return build_provider(ModelSettings("local", str(model), **changes))
 
 
-@pytest.fixture
-def folder(tmp_path):
+@pytest.fixture(scope="module")
+def random_model(tmp_path_factory):
     """A tiny model with random weights, no chat template and a context of 96 tokens."""
     import torch
     from transformers import AutoTokenizer, GPT2Config, GPT2LMHeadModel
 
+    folder = tmp_path_factory.mktemp("random")
     tokenizer = AutoTokenizer.from_pretrained(MODEL)
     tokenizer.chat_template = None
-    tokenizer.save_pretrained(tmp_path)
+    tokenizer.save_pretrained(folder)
     config = GPT2Config(vocab_size=len(tokenizer), n_positions=96, n_embd=8, n_layer=1, n_head=1)
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        GPT2LMHeadModel(config).save_pretrained(tmp_path)
-    return tmp_path
+        GPT2LMHeadModel(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def folder(random_model, tmp_path):
+    """A copy to change."""
+    return shutil.copytree(random_model, tmp_path / "model")
 
 
 def edit_config(folder, **changes):
@@ -46,7 +56,8 @@ def edit_config(folder, **changes):
 
 
 def test_an_evaluator_reply_fits_its_schema():
-    reply = local().complete(make_request(schema=EVALUATOR, max_words=3))
+    schema = record(**dict.fromkeys(KPIS, RATING))
+    reply = local().complete(make_request(schema=schema, max_words=3))
     assert (reply.finish, reply.model) == ("complete", MODEL)
     ratings = json.loads(reply.text)
     assert tuple(ratings) == KPIS
@@ -58,7 +69,8 @@ def test_an_evaluator_reply_fits_its_schema():
 
 
 def test_a_mediator_reply_fits_its_schema():
-    picks = json.loads(local().complete(make_request(schema=MEDIATOR)).text)
+    schema = record(**dict.fromkeys(KPIS, PICKS))
+    picks = json.loads(local().complete(make_request(schema=schema)).text)
     for kpi in KPIS:
         assert [n in range(1, 13) for n in picks[kpi]["good"]] == [True] * 3
         assert [n in range(1, 8) for n in picks[kpi]["bad"]] == [True] * 3
@@ -91,7 +103,7 @@ def test_the_seed_alone_decides_the_reply_even_across_threads():
 
     provider = local(temperature=1.5)
     state = torch.get_rng_state()
-    requests = [make_request(seed=seed, max_words=8) for seed in (1, 2**70, 1)]
+    requests = [make_request(seed=seed, max_words=4) for seed in (1, 2**70, 1)]
     with ThreadPoolExecutor(3) as pool:
         first, other, again = pool.map(provider.complete, requests)
     assert first == again
@@ -99,15 +111,15 @@ def test_the_seed_alone_decides_the_reply_even_across_threads():
     assert torch.equal(state, torch.get_rng_state())
 
 
-def test_even_a_random_model_from_a_folder_finishes_validly(folder):
+def test_even_a_random_model_from_a_folder_finishes_validly(random_model):
     for seed in range(20):
-        reply = local(folder).complete(make_request(seed=seed, max_words=3))
+        reply = local(random_model).complete(make_request(seed=seed, max_words=3))
         assert reply.finish == "complete"
         assert 1 <= len(json.loads(reply.text)["reply"].split()) <= 3
 
 
-def test_a_reply_that_fills_the_context_is_truncated(folder):
-    reply = local(folder).complete(make_request(schema=EVALUATOR))
+def test_a_reply_that_fills_the_context_is_truncated(random_model):
+    reply = local(random_model).complete(make_request(schema=EVALUATOR))
     assert (reply.finish, reply.input_tokens + reply.output_tokens) == ("truncated", 96)
 
 
@@ -125,10 +137,10 @@ def test_a_template_without_a_system_turn_still_gets_the_system_text(folder):
     assert reply.input_tokens > 50
 
 
-def test_a_schema_that_cannot_be_enforced_is_an_error(folder):
+def test_a_schema_that_cannot_be_enforced_is_an_error(random_model):
     impossible = record(score={"type": "integer", "minimum": 2, "maximum": 1})
     with pytest.raises(ProviderError, match="generator's reply format"):
-        local(folder).complete(make_request(schema=impossible))
+        local(random_model).complete(make_request(schema=impossible))
 
 
 def test_an_empty_folder_cannot_be_loaded(tmp_path):

@@ -57,8 +57,10 @@ def test_an_unusable_profile_is_refused(db, options, cause):
 @pytest.mark.local_model
 def test_one_iteration_on_smollm2(moon, monkeypatch):
     require(all(map(find_spec, ["llguidance", "torch"])), "the models extra is not installed")
-    # It writes a few words a second, so: one KPI, two personas, and short comments and guidance.
+    # It writes a few words a second, so: one KPI, two personas, and few, short comments.
     monkeypatch.setattr("agents.roles.refining.evaluator.POINT_WORDS", 6)
+    monkeypatch.setattr("agents.roles.refining.evaluator.MAX_POINTS", 1)
+    monkeypatch.setattr("agents.roles.refining.mediator.PICKS", 1)
     monkeypatch.setattr("agents.roles.refining.manager.GUIDANCE_WORDS", 20)
     moon.kpis.exclude(slug="persuasiveness").delete()
     moon.panels.get().personas.last().delete()

@@ -3,7 +3,6 @@ import re
 
 import pytest
 
-from agents.models import Persona
 from analysis.judgments import REQUIRED_COLUMNS
 from annotation.models import Study
 from tests.agents.studying import csv_bytes
@@ -14,9 +13,8 @@ ANNOTATORS = ("ada-secret", "bo-secret", "cy-secret")
 
 
 @pytest.fixture
-def study(moon, model, tmp_path):
+def study(lone_persona, model, tmp_path):
     """Simulated annotators who nearly always choose the text of higher merit. One persona."""
-    Persona.objects.exclude(pk=Persona.objects.first().pk).delete()
     rng, rows = random.Random(0), []
     for pair in range(PAIRS):
         merits = rng.sample(range(10, 90), 2)

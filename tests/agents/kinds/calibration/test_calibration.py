@@ -21,7 +21,7 @@ from tests.agents.kinds.calibration.conftest import (
 )
 from tests.agents.runs.driving import second_model
 from tests.agents.studying import start, table, with_faults
-from tests.factories import Annotator, attentively, command, make_study
+from tests.factories import attentively, command, make_study, record_answers
 from tests.forms import submit
 
 CHANGE = {"role": "judge", "from": "a", "to": "b", "after_calls": 1}
@@ -53,12 +53,13 @@ def test_it_passes_a_like_minded_panel_and_fails_the_others(study, model, admin_
     blind = calibrate(model="other")
     model.edit = always_first
     first = calibrate("--max-pairs", 30, model="other")
-    assert [(row["verdict"], row["reason"]) for row in map(verdict, (good, blind, first))] == [
+    verdicts = [verdict(run) for run in (good, blind, first)]
+    assert [(row["verdict"], row["reason"]) for row in verdicts] == [
         ("trusted", "above_bar"),
         ("not_trusted", "below_people"),
         ("not_trusted", "position"),
     ]
-    assert verdict(first)["agreement"] == 0.5
+    assert verdicts[2]["agreement"] == 0.5
     assert first.inputs["pairs"] == good.inputs["pairs"][:30]
     page = admin_client.get(reverse("admin:run", args=[good.pk])).text
     assert "Persuasiveness: trusted. On 36 pairs" in page
@@ -124,16 +125,17 @@ def test_the_report_follows_exclusion_and_withdrawal(study):
     assert verdict(run)["people_agreement"] is None
     assert "with each other is unknown" in run_headline(run).sentences[1]
     exclude(study.participants.last(), "Too fast.")
-    assert (verdict(run)["n_pairs"], verdict(run)["agreement"]) == (0, None)
+    emptied = verdict(run)
+    assert (emptied["n_pairs"], emptied["agreement"]) == (0, None)
     assert "3 sampled pairs whose annotators" in command("run_report", run.pk, "--format", "html")
     with pytest.raises(CommandError, match="no judgments that count"):
         calibrate()
 
 
-def test_checks_and_repeats_stay_out(moon, client):
+def test_checks_and_repeats_stay_out(moon):
     extras = {"check_pairs": 1, "repeat_pairs": 1}
     study = make_study(moon, annotator_count=1, pairs_per_claim=2, **extras)
-    Annotator(client, study.participants.get()).consent().judge_all(attentively)
+    record_answers(study.participants.get(), choose=attentively)
     pairs = annotators_by_pair(study)
     assert list(pairs.values()) == [1] * 4
     assert (Judgment.objects.count(), len(choices_on(study, pairs))) == (6 * 3, 4 * 3)
@@ -203,8 +205,9 @@ def test_bad_choices_are_refused_with_their_cause(study):
 def test_the_model_that_judged_gets_the_verdict_with_its_warnings(study):
     second_model()
     run = calibrate("--max-pairs", 2, "--role-model", "judge=other")
-    assert (summary_now("fake").verdicts, summary_now("other").verdicts[0][0]) == ([], run)
-    assert "The pairs come from 1 claim" in summary_now("other").notes[-1]
+    judge = summary_now("other")
+    assert (summary_now("fake").verdicts, judge.verdicts[0][0]) == ([], run)
+    assert "The pairs come from 1 claim" in judge.notes[-1]
 
 
 def test_an_edited_judge_or_a_second_host_gives_no_verdict(study, model):
@@ -215,12 +218,13 @@ def test_an_edited_judge_or_a_second_host_gives_no_verdict(study, model):
     assert "changed midway" in summary_now().notes[0]
     run = calibrate("--max-pairs", 2)
     Run.objects.filter(pk=run.pk).update(inputs=run.inputs | {"template_versions": {"judge": 1}})
-    assert (summary_now().verdicts, "was edited" in summary_now().notes[0]) == ([], True)
+    found = summary_now()
+    assert (found.verdicts, "was edited" in found.notes[0]) == ([], True)
 
 
-def test_each_rating_is_filed_under_its_persona_and_kpi(moon, model, client):
+def test_each_rating_is_filed_under_its_persona_and_kpi(moon, model):
     study = make_study(moon, "people", annotator_count=1, pairs_per_claim=1)
-    Annotator(client, study.participants.get()).consent().judge_all()
+    record_answers(study.participants.get())
     Study.objects.update(simulated=True)
     scores = {"persuasiveness": 1, "emotional_engagement": 2, "shareability": 3}
     for persona in Persona.objects.all():

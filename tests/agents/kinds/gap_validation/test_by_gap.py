@@ -10,6 +10,8 @@ from tests.agents.runs.driving import SMALL, report
 from tests.agents.studying import improved, start, table
 from tests.factories import Annotator, command
 
+pytestmark = pytest.mark.usefixtures("lone_persona")
+
 
 def build(parent, *options):
     arguments = "gaps", "--from-run", parent.pk, "--annotators", 2, *options

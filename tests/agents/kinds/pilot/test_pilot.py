@@ -8,7 +8,7 @@ from agents.kinds.pilot import steps
 from agents.models import Run
 from agents.providers.base import ProviderError
 from annotation.models import CounterNarrative
-from tests.agents.runs.driving import at_call, raising, report
+from tests.agents.runs.driving import at_call, raising, report, set_profile
 from tests.factories import command
 
 
@@ -31,6 +31,7 @@ def written():
 
 def test_the_papers_grid_is_390_texts_that_await_review(moon):
     command("load_topic", "war-narratives")
+    set_profile("dry", concurrency=30)
     arguments = ["--topic", "war-narratives", "--model", "dry", "--estimate"]
     assert "Up to 390 calls" in command("generate_pilot", *arguments)
     result = report(generate(model="dry", topic="war-narratives"))

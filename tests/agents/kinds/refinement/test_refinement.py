@@ -9,7 +9,7 @@ from tests.agents.runs.driving import SMALL, refine, report, scored_by
 from tests.factories import command
 
 
-def test_the_best_prompt_is_the_one_that_produced_the_best_text(model):
+def test_the_prompt_that_produced_the_best_text_is_confirmed_blind(model):
     model.edit = scored_by(lambda version: {1: 30, 2: 70}.get(version, 50))
     run = refine(*SMALL, "--patience", 2)
     [row] = report(run)["generators"]
@@ -23,16 +23,13 @@ def test_the_best_prompt_is_the_one_that_produced_the_best_text(model):
     assert found["low"] < 40 < found["high"]
     assert run.calls.filter(key__contains="confirm").count() == 20 * (1 + 3)
 
-
-def test_confirmation_is_blind_and_without_memory(model):
-    model.edit = scored_by(lambda version: 20 * version)
-    run = refine(*SMALL, "--iterations", 2)
+    # Its raters see the claim and the text, with no memory and no sign of which prompt wrote it.
     ratings = run.calls.filter(key__contains="confirm", role="evaluator")
     assert {len(call.user.splitlines()) for call in ratings} == {2}
     assert len({call.system for call in ratings}) == 3
 
 
-def test_gains_are_corrected_across_generators(model):
+def test_gains_are_corrected_across_generators(model, lone_persona):
     model.edit = scored_by(lambda version: 20 + 5 * version)
     result = report(refine("--kpi", "shareability", "--iterations", 2))
     found = [row["confirmation"] for row in result["generators"]]
@@ -44,16 +41,17 @@ def test_gains_are_corrected_across_generators(model):
     ("slope", "options", "reason"),
     [(-10, [], "first prompt was the best"), (10, ["--no-confirm"], "No confirmation was asked")],
 )
-def test_no_confirmation_is_null_with_its_reason(model, slope, options, reason):
+def test_no_confirmation_is_null_with_its_reason(model, lone_persona, slope, options, reason):
     model.edit = scored_by(lambda version: 50 + slope * version)
     run = refine(*SMALL, "--iterations", 2, *options)
-    assert report(run)["generators"][0]["confirmation"] is None
-    assert reason in report(run)["warnings"][0]
+    result = report(run)
+    assert result["generators"][0]["confirmation"] is None
+    assert reason in result["warnings"][0]
     assert "No gain is shown" in command("run_report", run.pk, "--format", "html")
     assert not run.calls.filter(key__contains="confirm").exists()
 
 
-def test_a_manager_that_fails_leaves_the_first_prompt_best(model):
+def test_a_manager_that_fails_leaves_the_first_prompt_best(model, lone_persona):
     model.edit = lambda request, content: "no" if request.role == "manager" else content
     run = refine(*SMALL, "--iterations", 6)
     assert (run.status, PromptVersion.objects.count()) == ("done", 1)
@@ -103,9 +101,10 @@ def test_a_rehearsal_is_deterministic_and_labelled(moon):
         refine(*SMALL, "--iterations", 2, "--no-confirm", "--seed", seed, model="dry")
         for seed in (1, 1, 2)
     )
-    assert report(first)["generators"] == report(same)["generators"] != report(other)["generators"]
-    assert report(first)["rehearsal"] is True
-    assert report(first)["generators"][0]["best_text"].startswith("[Rehearsal]")
+    result = report(first)
+    assert result["generators"] == report(same)["generators"] != report(other)["generators"]
+    assert result["rehearsal"] is True
+    assert result["generators"][0]["best_text"].startswith("[Rehearsal]")
     assert "Rehearsal: this run" in command("run_report", first.pk, "--format", "html")
 
 

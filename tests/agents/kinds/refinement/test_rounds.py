@@ -16,7 +16,7 @@ from annotation.judging.flow import withdraw
 from annotation.studies.participants import exclude
 from tests.agents.runs.driving import SMALL, report, scored_by
 from tests.agents.studying import improved, start
-from tests.factories import Annotator, command
+from tests.factories import Annotator, command, filled_in, record_answers, replies_on
 
 WORDS = "Far too smug, like my uncle at dinner"
 CONTACT = "me@example.org, (202) 555-0100 or 5f00aaaabbbbccccddddeeee"
@@ -32,15 +32,16 @@ def newer(left, right):
     return "B" if left < right else "A"
 
 
-def take_part(client, participant, choose, comment="", share=False, **more):
+def take_part(client, participant, choose, comment, share=False, **more):
     annotator = Annotator(client, participant)
-    annotator.post({"consent": "yes", **({"share_comments": "yes"} if share else {})})
-    annotator.post(annotator.answers(choose(*annotator.shown())) | {"comment": comment, **more})
-    annotator.judge_all(choose)
+    page = annotator.post({"consent": "yes", **({"share_comments": "yes"} if share else {})}).text
+    annotator.post(filled_in(page, choose(*replies_on(page))) | {"comment": comment, **more})
+    participant.refresh_from_db()
+    record_answers(participant, choose=choose)
 
 
 @pytest.fixture
-def judged(model, client):
+def judged(model, lone_persona, client):
     """A first round whose refined texts lost. Annotators 1, 2 and 4 share their comments."""
     run = improved(model, *SMALL)
     options = ("--from-run", run.pk, "--annotators", 4, "--approve")
@@ -95,7 +96,7 @@ def test_a_round_goes_on_from_the_best_prompt_with_what_people_found(judged, mod
 
     assert (run.study.status, run.study.pairs.count()) == ("open", 8)
     for participant in run.study.participants.all():
-        take_part(admin_client, participant, newer)
+        record_answers(participant, choose=newer)
     file = admin_client.get(reverse("admin:topic_rounds_file", args=[run.topic_id]))
     rows = list(csv.DictReader(io.StringIO(b"".join(file).decode("utf-8-sig"))))
     assert [(row["round"], row["wins"], row["n"]) for row in rows] == [
@@ -157,12 +158,12 @@ def test_a_round_that_changes_no_prompt_keeps_its_row(judged, model, admin_clien
     judged[0].topic.panels.update(name="Renamed")
     run = again(judged[0], "--approve")
     assert "In 1 of 1 generator the best prompt was the first" in " ".join(report(run)["warnings"])
-    take_part(admin_client, run.study.participants.first(), newer)
+    record_answers(run.study.participants.first(), choose=newer)
     page = admin_client.get(reverse("admin:topic_rounds", args=[run.topic_id])).text
     assert "there is no win rate. 0 of 1 generator found a better prompt." in page
 
 
-def test_a_round_needs_a_judged_validation(model, client):
+def test_a_round_needs_a_judged_validation(model, lone_persona, client):
     run = improved(model, *SMALL)
     options = ("--from-run", run.pk, "--annotators", 1, "--approve")
     study = start("build_validation", "first", *options).study

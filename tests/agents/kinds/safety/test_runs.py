@@ -52,7 +52,7 @@ def test_a_file_that_is_no_corpus_is_refused(content, message):
         read_corpus(content, "corpus.csv")
 
 
-def test_each_text_gets_its_own_scores_from_the_real_loaders(model, tiny, tmp_path):
+def test_each_text_gets_its_own_scores_from_the_real_loaders(model, lone_persona, tiny, tmp_path):
     (tmp_path / "mt.csv").write_bytes(MULTITARGET)
     models = ["--toxicity-model", tiny.detoxify(), "--offensiveness-model"]
     models.append(tiny.classifier("m", ["offensive", "non-offensive"]))

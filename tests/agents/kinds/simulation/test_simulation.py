@@ -12,7 +12,7 @@ from agents.models import Run
 from annotation.models import Study
 from tests.agents.runs.driving import SMALL, report
 from tests.agents.studying import improved, start, table, with_faults
-from tests.factories import Annotator, command
+from tests.factories import Annotator, command, record_answers
 
 KPIS = ("persuasiveness", "emotional_engagement", "shareability")
 
@@ -41,8 +41,9 @@ def test_counts_and_planted_means_survive_faults_and_no_call_is_paid_twice(model
     parent = planted(model)
     estimate = command("simulate", "--from-run", parent.pk, "--model=fake", "--estimate")
     run = with_faults(model, 60, "simulate", "--from-run", parent.pk)
+    found = report(run)
     # 2 claims x 3 personas, once alone and 3 times in each treatment.
-    assert [(r["kpi"], r["condition"], r["n"], r["mean"]) for r in report(run)["conditions"]] == [
+    assert [(r["kpi"], r["condition"], r["n"], r["mean"]) for r in found["conditions"]] == [
         (kpi, *row)
         for kpi in KPIS
         for row in (("control", 6, 80), ("vanilla", 18, 60), ("refined", 18, 30))
@@ -50,7 +51,7 @@ def test_counts_and_planted_means_survive_faults_and_no_call_is_paid_twice(model
     roles = Counter(request.role for request in model.requests)
     assert roles == {"claim_rater": 126, "generator": 18, "vanilla_writer": 6}
     assert "150 calls" in estimate
-    assert report(run)["progress"] == {"done": 150, "total": 150}
+    assert found["progress"] == {"done": 150, "total": 150}
     assert not run.claim_ratings.filter(condition="refined").exclude(
         text__generator__kpi__slug=F("kpi_slug")
     )
@@ -75,7 +76,9 @@ def test_treatment_prompts_never_call_a_text_a_counter_narrative(moon, model):
     assert len({request.system for request in prompts}) == 3
 
 
-def test_a_question_or_an_edited_prompt_that_gives_the_game_away_is_refused(model, monkeypatch):
+def test_a_question_or_an_edited_prompt_that_gives_the_game_away_is_refused(
+    model, lone_persona, monkeypatch
+):
     parent = planted(model, *SMALL)
     with pytest.raises(CommandError, match="question on persuasiveness says 'counterspeech'"):
         simulate(parent, "--question=persuasiveness=After the counterspeech, how convincing?")
@@ -106,7 +109,7 @@ def test_an_invalid_rating_is_missing_and_too_many_pause_the_run(model):
         assert warning in " ".join(found["warnings"])
 
 
-def test_a_vanilla_text_keeps_to_its_length(model):
+def test_a_vanilla_text_keeps_to_its_length(model, lone_persona):
     parent = planted(model, *SMALL)
     edit = model.edit
     model.edit = lambda r, content: (
@@ -116,7 +119,7 @@ def test_a_vanilla_text_keeps_to_its_length(model):
         simulate(parent)
 
 
-def test_another_panel_and_some_claims_can_be_chosen(moon, model):
+def test_another_panel_and_some_claims_can_be_chosen(moon, model, lone_persona):
     parent = planted(model, "--kpi", "shareability")
     panel = moon.panels.create(name="Passers-by", audience="bystander")
     panel.personas.create(pseudonym="Passer", summary="Undecided.")
@@ -125,7 +128,7 @@ def test_another_panel_and_some_claims_can_be_chosen(moon, model):
     assert "guided" not in " ".join(report(run)["warnings"])
 
 
-def test_one_button_turns_its_texts_into_a_study(model, admin_client, client):
+def test_one_button_turns_its_texts_into_a_study(model, lone_persona, admin_client, client):
     run = simulate(planted(model), "--texts-each", 2)
     for _ in range(2):
         admin_client.post(reverse("admin:run_compare", args=[run.pk]))
@@ -143,8 +146,9 @@ def test_one_button_turns_its_texts_into_a_study(model, admin_client, client):
         assert run.calls.filter(key__startswith=f"{pair.first.generation.step}/").exists()
 
     command("build_comparison", "check", "--from-run", run.pk, "--annotators", 1, "--approve")
-    annotator = Annotator(client, Study.objects.get(slug="check").participants.get()).consent()
+    participant = Study.objects.get(slug="check").participants.get()
+    annotator = Annotator(client, participant).consent()
     assert len([name for name in annotator.answers() if "choice" in name]) == 1
-    annotator.judge_all(lambda left, right: "A" if left.startswith("Version") else "B")
-    rows = json.loads(command("report", "check"))["validation"]
+    record_answers(participant, choose=lambda left, _: "A" if left.startswith("Version") else "B")
+    rows = json.loads(command("report", "check", "--sections", "validation"))["validation"]
     assert {(row["kpi"], row["n"], row["accuracy"]) for row in rows} == {(k, 4, 1) for k in KPIS}

@@ -10,7 +10,9 @@ def analyse(parent):
     return start("analyse_themes", "--from-run", parent.pk, model=None)
 
 
-def test_it_analyses_the_refinements_own_scores_under_the_themes_at_launch(moon, model):
+def test_it_analyses_the_refinements_own_scores_under_the_themes_at_launch(
+    moon, model, lone_persona
+):
     for claim in moon.claims.all():
         claim.theme = moon.themes.create(key=f"t{claim.key}", name=f"Theme {claim.key}")
         claim.save()

@@ -12,7 +12,9 @@ from annotation.models import Assignment, Pair, Study
 from annotation.studies.life_cycle import delete_study, open_study
 from annotation.studies.review import review_texts
 from tests.agents.runs.driving import SMALL, refine, scored_by
-from tests.factories import Annotator, command, make_study
+from tests.factories import Annotator, command, make_study, record_answers
+
+pytestmark = pytest.mark.usefixtures("lone_persona")
 
 
 def build(run, *options, model="fake"):
@@ -27,7 +29,7 @@ def improved(model, *options):
 
 
 def study_report():
-    return json.loads(command("report", "check"))
+    return json.loads(command("report", "check", "--sections", "validation"))
 
 
 def test_each_generator_gives_four_mixed_pairs_and_four_alike(model):
@@ -83,15 +85,15 @@ def test_judged_pairs_give_the_planted_accuracy(client, model, choose, accuracy)
         assert [name for name in annotator.answers() if "choice" in name] == [
             "choice_persuasiveness"
         ]
-        annotator.judge_all(choose)
+        record_answers(participant, choose=choose)
     [high] = [row for row in study_report()["validation"] if row["pair_type"] == "high"]
     assert (high["n"], high["accuracy"]) == (8, accuracy)
 
 
-def test_an_unchanged_prompt_makes_pairs_but_no_accuracy(client, model):
+def test_an_unchanged_prompt_makes_pairs_but_no_accuracy(model):
     study = build(refine(*SMALL, "--iterations", 1), "--approve")
     assert list(study.pairs.values_list("note", "gold")) == [("unchanged prompt", None)] * 8
-    Annotator(client, study.participants.first()).consent().judge_all()
+    record_answers(study.participants.first())
     assert all(row["accuracy"] is None for row in study_report()["validation"])
 
 
@@ -111,9 +113,9 @@ def test_many_disjoint_annotators_each_get_both_kinds_of_pair(model):
 @pytest.mark.parametrize(("refiner", "writer"), [("dry", "fake"), ("fake", "dry")])
 def test_a_rehearsal_at_either_stage_labels_everything(client, model, refiner, writer):
     study = build(refine(*SMALL, "--iterations", 1, model=refiner), "--approve", model=writer)
-    annotator = Annotator(client, study.participants.first()).consent()
-    assert "Rehearsal: this is a dry run" in annotator.page()
-    annotator.judge_all()
+    participant = study.participants.first()
+    assert "Rehearsal: this is a dry run" in Annotator(client, participant).consent().page()
+    record_answers(participant)
     assert study_report()["rehearsal"] is True
     for export in ("export_judgments", "export_assignments"):
         rows = csv.DictReader(command(export, "check").splitlines())
