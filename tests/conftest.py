@@ -10,7 +10,7 @@ from hypothesis import settings
 from annotation.models import Topic
 from cnstudy.models import User
 from tests.factories import make_topic
-from tests.scheduling import Scheduler
+from tests.scheduling import DIFFERENT_ON_POSTGRESQL, Scheduler
 from tests.sites import ReadySite
 
 pytest_plugins = ["tests.shortcuts"]
@@ -31,6 +31,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"db", "transactional_db"} & set(item.fixturenames) or "django_db" in marks_of(item):
             item.add_marker("database")
+        if "database" in marks_of(item) and item.nodeid.startswith(DIFFERENT_ON_POSTGRESQL):
+            item.add_marker("postgresql")
     yield
     slow_files = {item.path for item in items if marks_of(item) & SLOW}
     items.sort(key=lambda item: item.path not in slow_files)

@@ -1,4 +1,4 @@
-"""How `make test` deals out the tests: a file at a time, in the order collected."""
+"""Which tests run together, and which are repeated on PostgreSQL."""
 
 from xdist.scheduler import LoadFileScheduling
 
@@ -9,8 +9,35 @@ WITH_MODELS = (
     "tests/agents/providers/test_local.py",
     "tests/agents/runs/test_real_providers.py",
 )
+# Those of their tests that use the database get the mark `postgresql`.
+DIFFERENT_ON_POSTGRESQL = (
+    # Locks and races.
+    "tests/agents/runs/test_engine.py",
+    "tests/agents/runs/test_limits.py",
+    "tests/agents/runs/test_money.py",
+    "tests/annotation/allocation/",
+    "tests/annotation/worker/",
+    # Plain SQL, bulk writes and sums of large numbers.
+    "tests/annotation/imports/test_judgments.py",
+    "tests/annotation/judging/",
+    "tests/annotation/reports/test_report_cache.py",
+    # Constraints, the order of rows, and what a column can hold.
+    "tests/agents/library/test_evidence.py",
+    "tests/annotation/imports/test_claims_and_pairs.py",
+    "tests/annotation/imports/test_texts.py",
+    "tests/annotation/studies/",
+    "tests/annotation/test_exports.py",
+    "tests/cnstudy/api/",
+    "tests/cnstudy/test_judgments_that_count.py",
+    # Stored data. The released lab also has every kind of run, with its reports.
+    "tests/annotation/test_migrations.py",
+    "tests/cnstudy/test_backups.py",
+    "tests/release/",
+)
 
 
 class Scheduler(LoadFileScheduling):
+    """A file at a time, in the order collected."""
+
     def _split_scope(self, nodeid):
         return "models" if nodeid.startswith(WITH_MODELS) else super()._split_scope(nodeid)

@@ -124,7 +124,6 @@ def lab(transactional_db, monkeypatch):
 
 
 def test_no_route_leaks_or_changes_what_is_not_theirs(lab):
-    owner = member("owner", (lab.topic, "owner", *ALL_RIGHTS))
     person = lab.study.participants.first()
     secrets = [SENSITIVE, person.token]
     annotator = Client(headers={"Authorization": f"Token {person.token}"})
@@ -147,10 +146,14 @@ def test_no_route_leaks_or_changes_what_is_not_theirs(lab):
     assert len(seen.pop(OF_THE_TOPIC)) > 30
     assert not any(seen.values()), seen
     assert of_the_topic(everything_stored()) == before
+    assert User.objects.count() == 2
 
-    # The walk does reach the pages that hold them.
+
+@pytest.mark.postgresql
+def test_the_walk_reaches_the_pages_that_hold_the_secrets(lab):
+    owner = member("owner", (lab.topic, "owner", *ALL_RIGHTS))
+    secrets = [SENSITIVE, lab.study.participants.first().token]
     assert all(len(found) > 2 for found in where_seen(owner, lab, secrets, post=False).values())
-    assert User.objects.count() == 3
 
 
 def of_the_topic(tables):
