@@ -41,8 +41,8 @@ def _migrations_digest():
 
 
 def delete_all_rows():
-    tables = set(connection.introspection.django_table_names()) - FILLED_BY_MIGRATE
+    tables = set(connection.introspection.django_table_names(only_existing=True))
     # Foreign keys are checked at the commit, so any order will do.
     with transaction.atomic(), connection.cursor() as cursor:
-        for table in sorted(tables):
+        for table in sorted(tables - FILLED_BY_MIGRATE):
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")

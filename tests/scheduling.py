@@ -30,7 +30,7 @@ DIFFERENT_ON_POSTGRESQL = (
     "tests/cnstudy/api/",
     "tests/cnstudy/test_judgments_that_count.py",
     # Stored data. The released lab also has every kind of run, with its reports.
-    "tests/annotation/test_migrations.py",
+    "tests/cnstudy/test_migrations.py",
     "tests/cnstudy/test_backups.py",
     "tests/release/",
 )

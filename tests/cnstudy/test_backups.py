@@ -11,7 +11,6 @@ from annotation.models import Judgment
 from cnstudy.backups import writing
 from tests.cnstudy.lab import everything_stored, make_lab, member
 from tests.factories import Annotator, command, make_topic
-from tests.running import Site
 
 pytestmark = pytest.mark.slow
 
@@ -23,7 +22,7 @@ def lab(transactional_db):
     return lab
 
 
-def test_a_lab_moves_to_another_database_and_back_row_for_row(lab, tmp_path, new_site):
+def test_a_lab_moves_to_another_database_and_back_row_for_row(lab, tmp_path, new_site, settings):
     """The other database is SQLite, so on PostgreSQL this crosses between the two both ways."""
     Run.objects.update(results={"none": None, "tiny": 1e-9, "list": ["é", 1]})
     before, there, back = everything_stored(), tmp_path / "there.zip", tmp_path / "back.zip"
@@ -31,6 +30,7 @@ def test_a_lab_moves_to_another_database_and_back_row_for_row(lab, tmp_path, new
     assert there.stat().st_mode & 0o077 == 0
     elsewhere = new_site(tmp_path)
     elsewhere.run("restore", there)
+    assert (elsewhere.sqlite_file.parent / "secret_key").read_text() == settings.SECRET_KEY
     elsewhere.run("backup", back)
 
     make_topic("later")
@@ -88,25 +88,3 @@ def test_a_damaged_backup_changes_nothing(lab, tmp_path):
         with pytest.raises(CommandError, match=cause):
             command("restore", tmp_path / "x", "--replace")
     assert everything_stored() == before
-
-
-def test_a_backup_of_the_first_format_is_upgraded(tmp_path):
-    old, new = Site(tmp_path / "old"), Site(tmp_path / "new")
-    for app in ("cnstudy", "agents"):
-        old.run("migrate", app, "0001")
-    rows = [
-        "INSERT INTO annotation_topic VALUES (1, 'Moon', 'moon', '', '', 35)",
-        "INSERT INTO cnstudy_user (password, is_superuser, username, first_name, last_name, email,"
-        " is_staff, is_active, date_joined) VALUES ('', 0, 'rae', '', '', '', 1, 1, '2026-01-01')",
-    ]
-    for row in rows:
-        old.execute(row)
-    old.run("backup", tmp_path / "old.zip")
-    new.run("restore", tmp_path / "old.zip")
-    members = new.execute(
-        "SELECT username, slug, role FROM annotation_membership"
-        " JOIN cnstudy_user ON cnstudy_user.id = user_id"
-        " JOIN annotation_topic ON annotation_topic.id = topic_id"
-    )
-    assert members == [("rae", "moon", "account")]
-    assert len({(tmp_path / name / "data/secret_key").read_text() for name in ("old", "new")}) == 1

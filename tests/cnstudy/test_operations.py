@@ -67,16 +67,16 @@ def test_installed_from_a_wheel_it_serves_a_styled_page_and_finishes_a_run(tmp_p
     subprocess.run([sys.executable, "-m", "pip", *install], check=True, capture_output=True)
     shutil.rmtree(source)
     site = Site(tmp_path, PYTHONPATH=str(target), PYTHONSAFEPATH="1")
-    assets = site.run("diffsettings").stdout
-    assert f"{target}/cnstudy/_assets" in assets
+    # A mark that only the installed copy has.
+    with (target / "cnstudy/_assets/static/cnstudy/judging.css").open("a") as styles:
+        styles.write(".installed {}")
 
     with site.started("demo", "--bare", "--port", 0) as server:
         link = server.find(r"Annotator: +(\S+)")
         assert "cnstudy/judging.css" in urlopen(link).read().decode()
-        assert (
-            b".replies" in urlopen(f"{link.split('/judge/')[0]}/static/cnstudy/judging.css").read()
-        )
+        styles = urlopen(f"{link.split('/judge/')[0]}/static/cnstudy/judging.css").read()
+        assert (b".replies" in styles, b".installed" in styles) == (True, True)
         short = ("--claim", 1, "--kpi", "shareability", "--iterations", 1, "--no-confirm")
         run = site.run("refine", "--topic", "everyday-myths", "--model", "rehearsal", *short).stdout
         site.wait_for_run(run)
-        assert '"done",' in site.run("run_report", run.strip(), "--format", "json").stdout
+        assert site.execute("SELECT status FROM agents_run") == [("done",)]

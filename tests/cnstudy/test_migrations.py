@@ -6,19 +6,21 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from annotation.exports.rows import judgment_rows
-from annotation.models import Study
+from annotation.models import Membership, Study
 from annotation.studies.monitoring import progress_of
-from tests.factories import Annotator
+from tests.databases import delete_all_rows
+from tests.factories import Annotator, command
 
 pytestmark = pytest.mark.slow
 
-FIRST_FORMAT = [("annotation", "0001_initial")]
+FIRST_FORMAT = [(app, "0001_initial") for app in ("cnstudy", "agents", "annotation")]
 
 
 def store_in_first_format(models):
     def create(model, **fields):
         return models.get_model("annotation", model).objects.create(**fields)
 
+    models.get_model("cnstudy", "User").objects.create(username="rae", is_staff=True)
     topic = create("Topic", slug="moon", name="Moon")
     claim = create("Claim", topic=topic, key="1", text="It is cheese.")
     kpi = create("Kpi", topic=topic, slug="clarity", name="Clarity", question="Clearer?")
@@ -48,15 +50,22 @@ def empty_on_sqlite(transactional_db, tmp_path):
         connection.close()
 
 
-def test_a_study_stored_in_the_first_format_goes_on(empty_on_sqlite, client):
+def test_a_study_backed_up_in_the_first_format_goes_on(empty_on_sqlite, client, tmp_path):
+    """A restore loads the rows into the tables that they came from, and then migrates those."""
     executor = MigrationExecutor(connection)
     latest = executor.loader.graph.leaf_nodes()
     try:
         executor.migrate(FIRST_FORMAT)
         store_in_first_format(executor.loader.project_state(FIRST_FORMAT).apps)
+        command("backup", tmp_path / "old.zip")
+        delete_all_rows()
+        command("restore", tmp_path / "old.zip")
+        assert not MigrationExecutor(connection).migration_plan(latest)
     finally:
         MigrationExecutor(connection).migrate(latest)
 
+    members = Membership.objects.values_list("user__username", "topic__slug", "role")
+    assert list(members) == [("rae", "moon", "account")]
     study = Study.objects.get(slug="old")
     [progress] = progress_of(study)
     assert (progress.done, progress.right_pairs, progress.fast) == (1, 1, 1)
