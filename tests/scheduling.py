@@ -2,11 +2,13 @@
 
 from xdist.scheduler import LoadFileScheduling
 
-# Importing torch and loading a model take seconds, so one worker runs all that need them.
+# Importing torch or the providers' SDKs takes seconds, so one worker runs all that need them.
 WITH_MODELS = (
     "tests/agents/kinds/claims/test_extraction.py",
     "tests/agents/kinds/safety/",
-    "tests/agents/providers/test_local.py",
+    "tests/agents/providers/",
+    "tests/agents/runs/test_faults.py",
+    "tests/agents/runs/test_money.py",
     "tests/agents/runs/test_real_providers.py",
 )
 # Those of their tests that use the database get the mark `postgresql`.
