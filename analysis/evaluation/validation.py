@@ -5,7 +5,7 @@ import pandas as pd
 
 from analysis.conventions import UNCHANGED_PROMPT
 from analysis.inference.shares import against_half, clustered_interval
-from analysis.judgments import VALIDATION_PAIR_TYPES, groups, unordered_pairs
+from analysis.judgments import VALIDATION_PAIR_TYPES, codes_of, groups, unordered_pairs
 from analysis.phrases import count
 from analysis.results import Result, Warnings
 
@@ -120,7 +120,7 @@ def _by_claim(
     n_claims = choices["claim"].nunique()
     if n_claims == 1:
         warnings.add(_ONE_CLAIM, **place)
-    return n_claims, *clustered_interval(hits, choices["claim"].cat.codes.to_numpy())
+    return n_claims, *clustered_interval(hits, codes_of(choices, "claim"))
 
 
 def _accuracy(choices: pd.DataFrame, warnings: Warnings, **place: str) -> tuple[float, ...]:
@@ -168,7 +168,7 @@ def _agreement(choices: pd.DataFrame, warnings: Warnings, kpi: str) -> tuple[flo
     For two annotators who saw the same pairs on the same sides, this is Cohen's kappa.
     """
     first, second = unordered_pairs(choices)
-    first_is_left = np.where(choices["left"].cat.codes == first, 1, -1)
+    first_is_left = np.where(codes_of(choices, "left") == first, 1, -1)
     for_left = choices["left_chosen"] * 2 - 1
     habit = for_left.groupby(choices["annotator"], observed=True).transform("mean")
     # +1 is a vote for the pair's first text and -1 for its second: agreeing votes multiply to 1.

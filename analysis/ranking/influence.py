@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse, special, stats
 
 from analysis.inference.resampling import random_stream
-from analysis.judgments import annotator_numbers, groups
+from analysis.judgments import annotator_numbers, codes_of, groups
 from analysis.ranking.effects.combinations import Contrasts, has_combinations
 from analysis.ranking.effects.model import Fit, fit_effects, flattening
 from analysis.results import Result, Warnings, stacked
@@ -48,7 +48,7 @@ def influence(judgments: pd.DataFrame, fits: Mapping[str, Fit], *, seed: int) ->
             continue
         sizes = np.bincount(owner)
         refitted = sizes >= REFIT_SHARE * len(owner)
-        names = rows["annotator"].cat.categories[np.unique(rows["annotator"].cat.codes)]
+        names = rows["annotator"].cat.categories[np.unique(codes_of(rows, "annotator"))]
         who = pd.DataFrame({"annotator": names, "kpi": kpi, "n": sizes, "refitted": refitted})
         rng = random_stream(seed, "influence", kpi)
         dealt = [owner, *(rng.permutation(owner) for _ in range(RANDOM_DROPS))]

@@ -15,7 +15,7 @@ import pandas as pd
 from scipy import stats
 
 from analysis.inference.resampling import permutation_p, random_stream
-from analysis.judgments import annotator_numbers, groups, pair_numbers, unordered_pairs
+from analysis.judgments import annotator_numbers, codes_of, groups, pair_numbers, unordered_pairs
 from analysis.results import Result, Warnings
 
 COLUMNS = ("kpi", "statistic", "n_pairs", "n_annotators", "value", "low", "high", "chance", "p")
@@ -63,7 +63,7 @@ def agreement(judgments: pd.DataFrame, *, seed: int) -> Result:
         for name, (weights, expected) in votes.expectations().items():
             figures = _beyond(expected, *_share(observed, weights, votes.judges))
             rows.append((kpi, name, *sizes, *figures, 0.0, p))
-        names = np.unique(shared["annotator"].cat.codes)
+        names = np.unique(codes_of(shared, "annotator"))
         by_two += [(kpi, *row) for row in _by_two(votes, shared["annotator"].cat.categories[names])]
         if len(observed) == 1:
             warnings.add(_ONE_PAIR, kpi=kpi)
@@ -101,7 +101,7 @@ class _Votes:
     @classmethod
     def of(cls, rows: pd.DataFrame) -> Self:
         pair = pair_numbers(rows)
-        lower_on_left = np.where(rows["left"].cat.codes == unordered_pairs(rows)[0], 1, -1)
+        lower_on_left = np.where(codes_of(rows, "left") == unordered_pairs(rows)[0], 1, -1)
         usual = np.where(np.bincount(pair, lower_on_left) >= 0, 1, -1)
         signs = np.where(rows["left_chosen"], 1, -1)
         facing = lower_on_left * usual[pair]

@@ -24,9 +24,8 @@ class Gaussian:
         self.layout = layout
         design, laplacian = layout.design, choices.laplacian(weights)
         self.laplacian = laplacian
-        alone = len(layout.claims) == 1
         self.own = {
-            claim: own_terms(laplacian if alone else laplacian[span, span], scales["text"])
+            claim: own_terms(laplacian[span, span], scales["text"])
             for claim, span in layout.claims.items()
         }
         # The precision between the own terms and the shared coefficients.

@@ -19,6 +19,7 @@ def chances_by_group(
     order, sizes = np.argsort(group, kind="stable"), np.bincount(group)
     counts, total = np.zeros((len(margins), len(group))), 0
     for batch in draws:
+        # The same result, without `reduceat`, which is slow along the first axis.
         if len(sizes) == 1:
             behind = batch.max(axis=0) - batch
         else:
