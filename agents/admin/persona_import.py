@@ -8,8 +8,8 @@ from django.urls import reverse
 from agents.material.persona_import import LAYOUT, PersonaImport, import_personas
 from agents.models import Panel
 from agents.permissions import SENSITIVE
-from annotation.admin.forms import UploadForm
-from annotation.admin.import_page import Importer, import_page
+from annotation.admin.importing.form import UploadForm
+from annotation.admin.importing.page import Importer, import_page
 from annotation.admin.pages import ask_for_topic, chosen_topic, posted
 
 

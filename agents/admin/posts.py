@@ -16,8 +16,8 @@ from agents.permissions import SENSITIVE
 from agents.runs.next_steps import launch_url
 from analysis.phrases import count
 from annotation.access.admin import TopicScoped
-from annotation.admin.forms import UploadForm
-from annotation.admin.import_page import Importer, import_page
+from annotation.admin.importing.form import UploadForm
+from annotation.admin.importing.page import Importer, import_page
 from annotation.admin.pages import AdminWithPages, Page, ask_for_topic, chosen_topic, posted, show
 
 SHOWN_POSTS = 10

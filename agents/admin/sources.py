@@ -11,8 +11,9 @@ from unfold.admin import StackedInline
 from agents.material.source_import import LAYOUT, import_sources
 from agents.models import Source
 from annotation.access.admin import TopicScoped
-from annotation.admin.forms import TopicScopedForm, UploadForm
-from annotation.admin.import_page import Importer, import_page
+from annotation.admin.forms import TopicScopedForm
+from annotation.admin.importing.form import UploadForm
+from annotation.admin.importing.page import Importer, import_page
 from annotation.admin.pages import AdminWithPages, Page, ask_for_topic, chosen_topic, posted
 from annotation.admin.topics import SHORT_TEXT, ClaimAdmin
 from annotation.models import Claim

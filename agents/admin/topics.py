@@ -11,7 +11,7 @@ from agents.admin import pipeline, starters
 from agents.library import pages as library
 from agents.material.topic_loading import merge_topic_file, shipped_topics, topic_source
 from agents.runs.jobs import JOBS
-from annotation.admin.forms import UploadForm
+from annotation.admin.importing.form import UploadForm
 from annotation.admin.pages import Page, form_page, posted, warn
 from annotation.admin.topics import TopicAdmin
 from annotation.errors import InputError

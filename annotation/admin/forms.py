@@ -3,12 +3,9 @@
 from typing import Any, cast
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 from unfold import widgets
 from unfold.forms import PaginationInlineFormSet
-
-from annotation.tables.limits import MAX_FILE_BYTES
 
 THEMED_WIDGETS = {
     forms.TextInput: widgets.UnfoldAdminTextInputWidget,
@@ -39,16 +36,6 @@ class StyledForm(forms.BaseForm):
     def limit_choices(self, **choices: QuerySet[Any]) -> None:
         for name, rows in choices.items():
             cast(forms.ModelChoiceField, self.fields[name]).queryset = rows
-
-
-class UploadForm(StyledForm, forms.Form):
-    file = forms.FileField(help_text="CSV, TSV, xlsx, JSON or JSON Lines.")
-
-    def upload(self) -> tuple[bytes, str]:
-        file: UploadedFile = self.cleaned_data["file"]
-        file.seek(0)
-        # One byte past the limit is enough for the reader to refuse it.
-        return file.read(MAX_FILE_BYTES + 1), file.name or ""
 
 
 class TopicScopedForm(forms.ModelForm):

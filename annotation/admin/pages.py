@@ -1,14 +1,11 @@
 """Admin pages that are steps in the work, and not edits of a row."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django.contrib import admin, messages
-from django.contrib.admin.utils import NestedObjects
 from django.core.exceptions import PermissionDenied
-from django.db import DEFAULT_DB_ALIAS
 from django.db.models import Model, QuerySet
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
@@ -16,10 +13,11 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
 from django.utils.http import content_disposition_header
-from unfold.admin import ModelAdmin
 
 from annotation.access.admin import TopicScoped
 from annotation.access.scope import focus, topic_of, topics_with
+from annotation.admin.deleting import ExplainsDeletion
+from annotation.admin.stale_pages import KeepsNewerWork
 from annotation.errors import InputError
 from annotation.models import Topic
 from annotation.tables.writing import Rows, csv_lines
@@ -34,7 +32,7 @@ class Page:
     permission: str
 
 
-class AdminWithPages(ModelAdmin):
+class AdminWithPages(ExplainsDeletion, KeepsNewerWork):
     pages: Sequence[Page] = ()
 
     def get_urls(self) -> list[URLPattern]:
@@ -52,15 +50,6 @@ class AdminWithPages(ModelAdmin):
             return page.view(request, *rows, **kwargs)
 
         return self.admin_site.admin_view(view)
-
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """What prevents a deletion is counted. Django would list each row by its id."""
-        collector = NestedObjects(using=DEFAULT_DB_ALIAS, origin=objs)
-        collector.collect(objs)
-        if not collector.protected:
-            return super().get_deleted_objects(objs, request)
-        kinds = Counter(str(row._meta.verbose_name_plural) for row in collector.protected)
-        return [], {}, set(), [f"{kind.capitalize()}: {n:,}" for kind, n in sorted(kinds.items())]
 
 
 class WorkflowAdmin(TopicScoped, AdminWithPages):

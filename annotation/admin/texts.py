@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotation.access.admin import TopicScoped
 from annotation.admin.forms import TopicScopedForm
-from annotation.admin.imports import upload_texts
+from annotation.admin.importing.uploads import upload_texts
 from annotation.admin.pages import AdminWithPages, Page, attempt
 from annotation.admin.review_queue import review_queue
 from annotation.admin.studies.review import warn_of_held_back

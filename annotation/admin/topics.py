@@ -12,7 +12,7 @@ from annotation.access.admin import TopicScoped
 from annotation.access.members import make_founder
 from annotation.admin import members
 from annotation.admin.forms import TopicScopedForm, UniqueNamesFormSet
-from annotation.admin.imports import upload_claims
+from annotation.admin.importing.uploads import upload_claims
 from annotation.admin.pages import AdminWithPages, Page, csv_download
 from annotation.defaults import add_default_kpis
 from annotation.exports.rows import TEXT_COLUMNS, text_rows

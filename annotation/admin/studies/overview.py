@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from annotation.admin.imports import upload_judgments, upload_pairs
+from annotation.admin.importing.uploads import upload_judgments, upload_pairs
 from annotation.admin.pages import Page, WorkflowAdmin, attempt, form_page, posted, show
 from annotation.admin.studies import annotators, changes, files, report, signs
 from annotation.admin.studies.design import check_design, edit_settings, edit_study, new_study

@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from annotation.access.scope import topics_with
-from annotation.admin.forms import UploadForm
-from annotation.admin.import_page import Importer, import_page
+from annotation.admin.importing.form import UploadForm
+from annotation.admin.importing.page import Importer, import_page
 from annotation.admin.pages import page_topics, posted
 from annotation.errors import InputError
 from annotation.imports import claims, judgments, pairs, texts

@@ -10,7 +10,7 @@ from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from annotation.admin.forms import UploadForm
+from annotation.admin.importing.form import UploadForm
 from annotation.admin.pages import form_page, show, warn
 from annotation.errors import InputError
 from annotation.tables.reading import read_table
