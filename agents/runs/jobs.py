@@ -53,6 +53,8 @@ class Job:
     roles: Sequence[Role] = ()
     # Its result is a verdict on its model, so even a new address counts as a change of model.
     tests_its_model: bool = False
+    # What becomes of a run whose study is deleted. It follows the run's name in a sentence.
+    without_study: str = "keeps its calls, and no longer leads to a study."
     # All that the run asks of its models, from start to end.
     estimate: Callable[[Run], Workload] = lambda run: Workload()
     # Its keys of the JSON report, at any stage. Its "warnings" join the shared ones.

@@ -1,8 +1,19 @@
+from functools import reduce
+from operator import or_
+
 from django.conf import settings
 from django.db import models
 
+from annotation.models.studies import Study
 from annotation.models.topics import KEY_LENGTH, Claim, Style, Technique
 from annotation.models.wording import UNOPENED, FrozenWording
+
+
+class TextQuerySet(models.QuerySet["CounterNarrative"]):
+    def studies(self) -> models.QuerySet[Study]:
+        """Those that have any of these texts in a pair."""
+        sides = (self.order_by().values(f"pairs_as_{side}__study") for side in ("first", "second"))
+        return Study.objects.filter(reduce(or_, (models.Q(pk__in=side) for side in sides)))
 
 
 class CounterNarrative(FrozenWording):
@@ -41,6 +52,8 @@ class CounterNarrative(FrozenWording):
     )
     reviewed_at = models.DateTimeField(null=True, blank=True)
     withdrawal_reason = models.CharField(max_length=300, blank=True, editable=False)
+
+    objects = TextQuerySet.as_manager()
 
     class Meta:
         ordering = ["pk"]

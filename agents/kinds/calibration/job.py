@@ -66,6 +66,8 @@ JOB = Job(
     inputs=CalibrationInputs,
     roles=(JUDGE,),
     tests_its_model=True,
+    without_study="is emptied: the ratings that you paid for will have no people's judgments to "
+    "be compared with, even if the study is made again.",
     estimate=launch.estimate,
     report=report.report,
     document=document.document,

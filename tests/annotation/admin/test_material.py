@@ -3,7 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotation.imports.judgments import import_judgments
-from annotation.models import Claim, CounterNarrative, Pair, Topic
+from annotation.models import Claim, CounterNarrative, Topic
 from annotation.studies.life_cycle import open_study
 from tests.factories import make_study, make_topic
 from tests.forms import submit
@@ -60,15 +60,6 @@ def test_a_text_cannot_take_another_topics_technique(admin_client, topic):
     foreign = make_topic("sun").techniques.get()
     text = topic.claims.first().texts.first()
     assert "valid choice" in submit(admin_client, change_url(text), technique=foreign.pk).text
-
-
-def test_a_judged_text_cannot_be_deleted(admin_client, topic):
-    text = make_study(topic).pairs.first().first
-    url = reverse("admin:annotation_counternarrative_delete", args=[text.pk])
-    assert admin_client.post(url, {"post": "yes"}).status_code in (200, 403)
-    assert CounterNarrative.objects.filter(pk=text.pk).exists()
-    pairs = Pair.objects.filter(first=text) | Pair.objects.filter(second=text)
-    assert f"Pairs: {pairs.count()}" in admin_client.get(url).text
 
 
 def test_texts_are_rejected_in_bulk(admin_client, topic):

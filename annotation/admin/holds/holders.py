@@ -1,0 +1,104 @@
+"""Which studies and runs hold a row, and the way out of each."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import CASCADE, ForeignKey, Model, Q
+from django.urls import reverse
+from django.utils.html import format_html
+
+from annotation.admin.holds.naming import counted, line_for_each, link_to, names_of
+from annotation.admin.holds.reach import Rows
+from annotation.models import CounterNarrative, Study
+from annotation.studies.life_cycle import is_deletable
+
+
+def way_out(holder: Model) -> str:
+    if not isinstance(holder, Study):
+        return "Runs are kept, as the record of what was asked of a model."
+    if holder.status in (Study.Status.BUILDING, Study.Status.DRAFT):
+        return "It is a draft: change or delete it on its page."
+    if not is_deletable(holder):
+        return "It has judgments, so it is kept."
+    if holder.kind == Study.Kind.IMPORTED:
+        return "It was imported: delete it on its page, and import its file again afterwards."
+    return "It has no judgments: take it back to draft, or delete it, on its page."
+
+
+def holders(rows: Rows, blocking: Mapping[ForeignKey, Rows], user: Any) -> list[str]:
+    """A sentence for each thing that forbids deleting `rows`."""
+    by_owner: dict[type[Model], list[tuple[ForeignKey, Rows, str]]] = defaultdict(list)
+    for key, found in blocking.items():
+        if found.exists():
+            owner, path = _owner(key.model)
+            by_owner[owner].append((key, found, path))
+    lines = []
+    for owner, holds in by_owner.items():
+        if owner is CounterNarrative:
+            lines += [line for key, texts, _ in holds for line in _labelled(key, texts, rows, user)]
+        else:
+            lines += _held_by(owner, holds, rows, user)
+    return lines
+
+
+def _owner(model: type[Model]) -> tuple[type[Model], str]:
+    """The model with a page that these rows are part of, and the lookup that leads to it."""
+    steps = []
+    while not admin.site.is_registered(model):
+        key: Any = next(
+            field
+            for field in model._meta.fields
+            if isinstance(field, ForeignKey) and field.remote_field.on_delete is CASCADE
+        )
+        steps.append(key.name)
+        model = key.related_model
+    return model, "__".join(steps) or "pk"
+
+
+def _held_by(
+    owner: type[Model], holds: list[tuple[ForeignKey, Rows, str]], rows: Rows, user: Any
+) -> list[str]:
+    def line(holder: Model) -> str:
+        held = rows
+        direct = [
+            Q(pk__in=found.filter(**{path: holder.pk}).values(key.name))
+            for key, found, path in holds
+            if key.related_model is rows.model
+        ]
+        if direct and rows.count() > 1:
+            held = rows.filter(reduce(or_, direct))
+        start = "The study " if isinstance(holder, Study) else ""
+        parts = (start, link_to(holder), names_of(held), way_out(holder))
+        return format_html("{}{} uses {}. {}", *parts)
+
+    ids = {pk for _, found, path in holds for pk in _distinct(found, path)}
+    return line_for_each(owner._base_manager.filter(pk__in=ids), user, line, "Also held by {}.")
+
+
+def _distinct(rows: Rows, path: str) -> Rows:
+    return rows.order_by().values_list(path, flat=True).distinct()
+
+
+def _labelled(key: ForeignKey, texts: Rows, labels: Rows, user: Any) -> list[str]:
+    """A technique or style is held by the texts that have it."""
+    lines = []
+    for label in labels.filter(pk__in=texts.values(key.name)):
+        address = reverse("admin:annotation_counternarrative_changelist")
+        lines.append(
+            format_html(
+                'The {} “{}” is the label of <a href="{}?{}__id__exact={}">{}</a>. '
+                "Relabel or delete them first.",
+                *(key.name, label, address, key.name, label.pk),
+                counted(CounterNarrative, texts.filter(**{key.name: label}).count()),
+            )
+        )
+
+    def line(study: Study) -> str:
+        return format_html("The study {} uses such texts. {}", link_to(study), way_out(study))
+
+    studies = CounterNarrative.objects.filter(pk__in=texts).studies()
+    return lines + line_for_each(studies, user, line, "Also held by {}.")

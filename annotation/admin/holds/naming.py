@@ -1,0 +1,64 @@
+"""Rows as a researcher knows them: by name with a link, or as a count in plain words."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.admin.utils import model_ngettext
+from django.db.models import Model, QuerySet
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.text import Truncator
+
+from analysis.phrases import listed
+from annotation.access.scope import permitted
+from annotation.models import CounterNarrative
+
+MOST_NAMED = 10
+# Where a table's own name would mean nothing to a researcher.
+NOUNS = {
+    "admin.logentry": ("entry in the history of edits", "entries in the history of edits"),
+    "agents.generation": ("record of how a text was written", "records of how texts were written"),
+    "annotation.assignment": ("pair in an annotator's queue", "pairs in annotators' queues"),
+    "annotation.consentversion": ("version of the consent", "versions of the consent"),
+    "annotation.membership": ("membership of a topic", "memberships of topics"),
+    "annotation.participant": ("annotator's place and link", "annotators' places and links"),
+    "annotation.revision": ("earlier answer", "earlier answers"),
+}
+
+
+def counted(model: type[Model], n: int) -> str:
+    nouns = NOUNS.get(model._meta.label_lower)
+    return f"{n:,} {nouns[n != 1] if nouns else model_ngettext(model._meta, n)}"
+
+
+def name_of(row: Model) -> str:
+    # A text's id is unique only within its claim.
+    if isinstance(row, CounterNarrative):
+        return f"text {row.key} of claim {row.claim.key}"
+    return f"the {row._meta.verbose_name} “{Truncator(row).chars(60)}”"
+
+
+def names_of(rows: QuerySet[Any]) -> str:
+    names = [name_of(row) for row in rows[:MOST_NAMED]]
+    rest = rows.count() - len(names)
+    return listed([*names, *[f"{rest:,} more"] * (rest > 0)])
+
+
+def link_to(work: Model) -> str:
+    """To the page of a study or a run."""
+    address = reverse(f"admin:{work._meta.model_name}", args=[work.pk])
+    return format_html('<a href="{}">{}</a>', address, work)
+
+
+def line_for_each(
+    rows: QuerySet[Any], user: Any, line: Callable[[Any], str], of_the_rest: str
+) -> list[str]:
+    """Studies or runs. Those outside the user's topics are only counted."""
+    theirs = permitted(rows, user)
+    lines = [line(row) for row in theirs[:MOST_NAMED]]
+    if more := theirs.count() - len(lines):
+        lines.append(of_the_rest.format(f"another {counted(rows.model, more)}"))
+    if hidden := rows.count() - theirs.count():
+        unnamed = f"{counted(rows.model, hidden)} in topics that you are not a member of"
+        lines.append(of_the_rest.format(unnamed))
+    return lines
