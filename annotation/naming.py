@@ -3,6 +3,8 @@
 from collections.abc import Container, Iterable, Iterator
 from itertools import count
 
+from django.utils.text import slugify
+
 SLUG_LENGTH = 100
 
 
@@ -13,6 +15,13 @@ def first_unused(wanted: str, taken: Container[str]) -> str:
         ending = f"-{next(numbers)}"
         name = wanted[: SLUG_LENGTH - len(ending)] + ending
     return name
+
+
+def short_form(name: str) -> str:
+    """The name in the letters a to z, or "" if most of it is in another script."""
+    slug = slugify(name)
+    kept, typed = (sum(map(str.isalpha, each)) for each in (slug, name))
+    return slug if 2 * kept > typed else ""
 
 
 def unused_keys(taken: Iterable[str]) -> Iterator[str]:

@@ -6,5 +6,7 @@ from django.dispatch import Signal
 withdrawing = Signal()
 # Sent with `texts`. A receiver returns their Marks, by each text's primary key.
 marks_wanted = Signal()
+# Sent with `row`. A receiver returns the runs whose reports name it.
+runs_wanted = Signal()
 # A receiver returns whether any worker is running.
 worker_wanted = Signal()

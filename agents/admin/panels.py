@@ -9,7 +9,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 
 from agents.admin.persona_import import upload_personas
 from agents.admin.sensitive import SensitiveMixin
-from agents.material.handles import mask_handles, mask_post, refuse_handle
+from agents.material.handles import mask_post, refuse_handle
 from agents.material.sampling import require_no_leak
 from agents.models import Panel, Persona
 from annotation.access.admin import TopicScoped
@@ -50,7 +50,7 @@ class PersonaForm(forms.ModelForm):
             raise forms.ValidationError(f"This {error}.") from error
 
     def clean_summary(self) -> str:
-        return mask_handles(self.cleaned_data["summary"])
+        return mask_post(self.cleaned_data["summary"])
 
 
 class PersonaFormSet(UniqueNamesFormSet):
@@ -84,3 +84,6 @@ class PanelAdmin(SensitiveMixin, TopicScoped, AdminWithPages):
     list_filter = ["topic", "audience"]
     change_form_outer_before_template = "admin/pages/panel_buttons.html"
     inlines = [PersonaInline]
+    deletion_note = (
+        "Runs keep their own copies of personas. Calibrations of a deleted panel no longer apply."
+    )

@@ -14,9 +14,10 @@ from unfold.admin import ModelAdmin
 from annotation.access.admin import TopicScoped
 from annotation.access.scope import permitted
 from annotation.admin.holds.holders import holders
-from annotation.admin.holds.naming import counted, line_for_each, link_to, name_of, names_of
+from annotation.admin.holds.naming import counted, line_for_each, link_to, names_of
 from annotation.admin.holds.reach import Rows, reach
 from annotation.models import Study
+from annotation.models.labels import name_of
 
 # Given the rows that stay and the user, it says what they lose.
 Loss = Callable[[Rows, Any], list[str]]

@@ -3,16 +3,18 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Count, QuerySet, TextField
+from django.db.models import Count, ForeignKey, QuerySet, TextField
 from django.http import HttpRequest, StreamingHttpResponse
+from django.utils.text import Truncator
 from unfold.admin import StackedInline, TabularInline
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from annotation.access.admin import TopicScoped
 from annotation.access.members import make_founder
 from annotation.admin import members
-from annotation.admin.forms import TopicScopedForm, UniqueNamesFormSet
+from annotation.admin.holds.forms import AskingInline, AsksFirst
 from annotation.admin.importing.uploads import upload_claims
+from annotation.admin.material.forms import CategoryForm, ClaimForm, KpiForm, ListFormSet, TopicForm
 from annotation.admin.pages import AdminWithPages, Page, csv_download
 from annotation.defaults import add_default_kpis
 from annotation.exports.rows import TEXT_COLUMNS, text_rows
@@ -25,9 +27,26 @@ def export_texts(request: HttpRequest, topic: Topic) -> StreamingHttpResponse:
     return csv_download(f"{topic.slug}-texts", TEXT_COLUMNS, text_rows(topic))
 
 
-class KpiInline(StackedInline):
+class NamesTopics(admin.ModelAdmin):
+    """A menu of claims names the topic of each. So does any other that spans several topics."""
+
+    def formfield_for_foreignkey(
+        self, db_field: ForeignKey, request: HttpRequest, **kwargs: Any
+    ) -> Any:
+        field: Any = super().formfield_for_foreignkey(db_field, request, **kwargs)
+        spans = not getattr(request.user, "topic_in_focus", None)
+        model = db_field.related_model
+        if model is Claim or (spans and model in (Technique, Style, Theme)):
+            field.queryset = field.queryset.select_related("topic").order_by("topic", "pk")
+            field.label_from_instance = lambda row: f"{row.topic}: {Truncator(row).chars(100)}"
+        return field
+
+
+class KpiInline(AskingInline, StackedInline):
     model = Kpi
-    formset = UniqueNamesFormSet
+    form = KpiForm
+    formset = ListFormSet
+    fields = ["name", "slug", "question", "definition", "default_technique", "default_style"]
     extra = 0
     tab = True
     formfield_overrides = SHORT_TEXT
@@ -40,9 +59,10 @@ class KpiInline(StackedInline):
         return formset
 
 
-class CategoryInline(TabularInline):
-    formset = UniqueNamesFormSet
-    fields = ["key", "name", "definition"]
+class CategoryInline(AskingInline, TabularInline):
+    form = CategoryForm
+    formset = ListFormSet
+    fields = ["name", "key", "definition"]
     extra = 0
     tab = True
     formfield_overrides = SHORT_TEXT
@@ -61,9 +81,9 @@ class ThemeInline(CategoryInline):
 
 
 @admin.register(Topic)
-class TopicAdmin(TopicScoped, AdminWithPages):
+class TopicAdmin(TopicScoped, AsksFirst, AdminWithPages):
+    form = TopicForm
     list_display = ["name", "slug", "claim_count", "text_count"]
-    prepopulated_fields = {"slug": ["name"]}
     formfield_overrides = SHORT_TEXT
     list_before_template = "admin/pages/topic_list_buttons.html"
     change_form_outer_before_template = "admin/pages/topic_buttons.html"
@@ -97,21 +117,15 @@ class TopicAdmin(TopicScoped, AdminWithPages):
         return topic.text_total
 
 
-class ClaimForm(TopicScopedForm):
-    def clean(self) -> None:
-        super().clean()
-        if topic := self.cleaned_data.get("topic"):
-            self.require_same_topic(topic.pk, "theme")
-
-
 @admin.register(Claim)
-class ClaimAdmin(TopicScoped, AdminWithPages):
+class ClaimAdmin(NamesTopics, TopicScoped, AsksFirst, AdminWithPages):
     pages = [Page("import/", upload_claims, "import_claims", "annotation.add_claim")]
     list_before_template = "admin/pages/claim_list_buttons.html"
     form = ClaimForm
-    fields = ["topic", "key", "text", "theme", "claim_set", "correction"]
+    fields = ["topic", "text", "key", "theme", "claim_set", "correction"]
     list_display = ["__str__", "topic", "theme", "claim_set"]
     list_filter = ["topic", "claim_set"]
     list_select_related = ["topic", "theme"]
     search_fields = ["text", "=key"]
     formfield_overrides = SHORT_TEXT
+    instead_of_deleting = "A claim that stays can still be left out of later studies and runs."

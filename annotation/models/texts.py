@@ -1,15 +1,26 @@
+from collections.abc import Sequence
 from functools import reduce
 from operator import or_
+from typing import Self
 
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from annotation.models.studies import Study
 from annotation.models.topics import KEY_LENGTH, Claim, Style, Technique
 from annotation.models.wording import UNOPENED, FrozenWording
+from annotation.tables.text import tidy
 
 
 class TextQuerySet(models.QuerySet["CounterNarrative"]):
+    def worded(self) -> Self:
+        """Without those known only by id, which have nothing to review or to show."""
+        return self.exclude(text="")
+
+    def awaiting_review(self) -> Self:
+        return self.worded().filter(status=CounterNarrative.Status.PENDING)
+
     def studies(self) -> models.QuerySet[Study]:
         """Those that have any of these texts in a pair."""
         sides = (self.order_by().values(f"pairs_as_{side}__study") for side in ("first", "second"))
@@ -63,8 +74,14 @@ class CounterNarrative(FrozenWording):
     def __str__(self) -> str:
         return f"Text {self.key}"
 
-    def in_opened_study(self) -> bool:
-        return any(
-            pairs.exclude(study__status__in=UNOPENED).exists()
-            for pairs in (self.pairs_as_first.all(), self.pairs_as_second.all())
-        )
+    def opened_studies(self) -> Sequence[Study]:
+        studies = CounterNarrative.objects.filter(pk=self.pk).studies()
+        return list(studies.exclude(status__in=UNOPENED))
+
+    def note_author(self, user_id: int | None) -> None:
+        """Call it before saving an edit. Whoever writes a wording by hand has reviewed it."""
+        stored = CounterNarrative.objects.filter(pk=self.pk).values_list("text", flat=True).first()
+        if tidy(stored or "") != tidy(self.text):
+            self.reviewed_by_id, self.reviewed_at = user_id, timezone.now()
+            if not stored and self.status == self.Status.PENDING:
+                self.status = self.Status.APPROVED

@@ -1,12 +1,13 @@
 """A topic and all that describes its subject."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
 
-from annotation.models.wording import UNOPENED, FrozenWording
+from annotation.models.wording import UNOPENED, Frozen, FrozenWording, in_words, opened
 
 KEY_LENGTH = 100
 
@@ -90,12 +91,15 @@ class Kpi(models.Model):
 
     def clean(self) -> None:
         """Its names label judgments in reports and exports, so new ones would mislabel them."""
-        if self._state.adding or not self.questions.exclude(study__status__in=UNOPENED).exists():
+        if self._state.adding:
             return
         stored = Kpi.objects.values("slug", "name").get(pk=self.pk)
-        if changed := [field for field, value in stored.items() if getattr(self, field) != value]:
-            message = "This is frozen, since an opened study asks the KPI. Add a new KPI instead."
-            raise ValidationError(dict.fromkeys(changed, message))
+        changed = [field for field, value in stored.items() if getattr(self, field) != value]
+        asking = self.topic.studies.filter(questions__kpi=self).exclude(status__in=UNOPENED)
+        if changed and (studies := list(asking)):
+            message = f"This is frozen, since the KPI is asked in {opened(studies)}."
+            error = Frozen(f"{message} Add a new KPI instead.", studies)
+            raise ValidationError(dict.fromkeys(changed, error))
 
 
 class Claim(FrozenWording):
@@ -126,10 +130,18 @@ class Claim(FrozenWording):
     def __str__(self) -> str:
         return f"{self.key}. {self.text}" if self.text else f"Claim {self.key}"
 
-    def in_opened_study(self) -> bool:
-        return self.pairs.exclude(study__status__in=UNOPENED).exists()
+    def opened_studies(self) -> Sequence[models.Model]:
+        studies = self.topic.studies.exclude(status__in=UNOPENED)
+        return list(studies.filter(pk__in=self.pairs.values("study")))
+
+    def frozen_by(self) -> Sequence[models.Model]:
+        return list(dict.fromkeys([*self.opened_studies(), *self._answered_for()]))
 
     def why_frozen(self) -> str:
-        if self.texts.exclude(drafted_for=None).exists():
-            return "has replies that a model wrote for a study"
-        return super().why_frozen()
+        if reason := super().why_frozen():
+            return reason
+        studies = self._answered_for()
+        return f"has replies that a model wrote for {in_words(studies)}" if studies else ""
+
+    def _answered_for(self) -> list[models.Model]:
+        return list(self.topic.studies.filter(pk__in=self.texts.values("drafted_for")))

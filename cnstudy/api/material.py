@@ -4,9 +4,8 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Model
-from django.utils import timezone
 from django_filters import rest_framework as filters
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import exceptions, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -17,7 +16,8 @@ from annotation.allocation.material import replies
 from annotation.defaults import add_default_kpis
 from annotation.errors import InputError, validate
 from annotation.models import Claim, CounterNarrative, Kpi, Technique, Topic
-from annotation.naming import unused_keys
+from annotation.models.labels import relabellings
+from annotation.naming import first_unused, short_form, unused_keys
 from annotation.studies.changes import withdraw_text
 from annotation.studies.review import review_texts
 from annotation.tables.cells import CONTROL, WHOLE_AS_DECIMAL
@@ -56,7 +56,10 @@ class TopicSerializer(Strict, serializers.ModelSerializer):
             "techniques",
             "styles",
         ]
-        extra_kwargs = {"max_words": {"max_value": 32_767}}
+        extra_kwargs = {
+            "max_words": {"max_value": 32_767},
+            "slug": {"required": False, "help_text": "By default, made from the name."},
+        }
 
 
 class ClaimSerializer(Strict, serializers.ModelSerializer):
@@ -93,6 +96,24 @@ class TextSerializer(Strict, serializers.ModelSerializer):
         read_only_fields = ["origin", "status"]
         extra_kwargs = ClaimSerializer.Meta.extra_kwargs
         validators: list[Any] = []
+
+
+class Warned(serializers.Serializer):
+    warnings = serializers.ListField(
+        child=serializers.CharField(),
+        read_only=True,
+        help_text="The studies and runs whose reports a new id or label has changed.",
+    )
+
+
+class ChangedClaimSerializer(Warned, ClaimSerializer):
+    class Meta(ClaimSerializer.Meta):
+        fields = [*ClaimSerializer.Meta.fields, "warnings"]
+
+
+class ChangedTextSerializer(Warned, TextSerializer):
+    class Meta(TextSerializer.Meta):
+        fields = [*TextSerializer.Meta.fields, "warnings"]
 
 
 class ReviewSerializer(Strict):
@@ -135,8 +156,13 @@ class EditableViewSet(TopicViewSet):
         for name, value in fields.items():
             setattr(row, name, value)
         validate(row)
+        # A script cannot be asked, so the change goes ahead and the reply warns of it.
+        warns = row.pk and isinstance(row, Claim | CounterNarrative)
+        warned = {"warnings": list(map(str, relabellings(row)))} if warns else {}
+        if isinstance(row, CounterNarrative):
+            row.note_author(self.request.user.pk)
         row.save()
-        return Response(self.get_serializer(row).data, status)
+        return Response({**self.get_serializer(row).data, **warned}, status)
 
 
 class TopicsViewSet(EditableViewSet):
@@ -151,12 +177,16 @@ class TopicsViewSet(EditableViewSet):
         """The topic gets the default KPIs, and you become its owner."""
         if not request.user.has_perm("annotation.add_topic"):
             raise exceptions.PermissionDenied("Your account may not add topics.")
-        topic = Topic.objects.create(**self.given(TopicSerializer))
+        fields = self.given(TopicSerializer)
+        taken = set(Topic.objects.values_list("slug", flat=True))
+        slug = first_unused(short_form(fields["name"]) or "topic", taken)
+        topic = Topic.objects.create(**{"slug": slug} | fields)
         add_default_kpis(topic)
         make_founder(request.user, topic)
         return Response(self.get_serializer(topic).data, 201)
 
 
+@extend_schema_view(partial_update=extend_schema(responses=ChangedClaimSerializer))
 class ClaimsViewSet(EditableViewSet):
     queryset = Claim.objects.select_related("topic", "theme")
     serializer_class = ClaimSerializer
@@ -171,6 +201,7 @@ class ClaimsViewSet(EditableViewSet):
         return self.saved(Claim(key=next(keys)), fields)
 
 
+@extend_schema_view(partial_update=extend_schema(responses=ChangedTextSerializer))
 class TextsViewSet(EditableViewSet):
     queryset = replies().select_related("claim__topic", "technique", "style")
     serializer_class = TextSerializer
@@ -185,13 +216,14 @@ class TextsViewSet(EditableViewSet):
         self.require(claim.topic, "annotation.add_counternarrative")
         taken = CounterNarrative.objects.filter(claim__topic=claim.topic)
         key = next(unused_keys(taken.values_list("key", flat=True)))
-        review = {"reviewed_by": request.user, "reviewed_at": timezone.now()}
-        text = CounterNarrative(claim=claim, key=key, status=Status.APPROVED)
-        return self.saved(text, fields | review)
+        return self.saved(CounterNarrative(claim=claim, key=key), fields)
 
     def saved(self, row: Any, fields: dict[str, Any]) -> Response:
         if row.drafted_for_id and fields.keys() & {"text", "condition"}:
-            raise InputError("A text that a model wrote for a study is judged as it came.")
+            raise InputError(
+                f"A model wrote this text for the study “{row.drafted_for}”, "
+                "so it is judged as it came."
+            )
         for name in fields.keys() & {"technique", "style"}:
             key = fields[name]["key"]
             fields[name] = getattr(row.claim.topic, f"{name}s").filter(key=key or "").first()

@@ -1,19 +1,18 @@
 """Rows as a researcher knows them: by name with a link, or as a count in plain words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.contrib.admin.utils import model_ngettext
 from django.db.models import Model, QuerySet
 from django.urls import reverse
-from django.utils.html import format_html
-from django.utils.text import Truncator
+from django.utils.html import format_html, format_html_join
 
 from analysis.phrases import listed
 from annotation.access.scope import permitted
-from annotation.models import CounterNarrative
+from annotation.models.labels import name_of
+from annotation.models.wording import MOST_NAMED
 
-MOST_NAMED = 10
 # Where a table's own name would mean nothing to a researcher.
 NOUNS = {
     "admin.logentry": ("entry in the history of edits", "entries in the history of edits"),
@@ -31,13 +30,6 @@ def counted(model: type[Model], n: int) -> str:
     return f"{n:,} {nouns[n != 1] if nouns else model_ngettext(model._meta, n)}"
 
 
-def name_of(row: Model) -> str:
-    # A text's id is unique only within its claim.
-    if isinstance(row, CounterNarrative):
-        return f"text {row.key} of claim {row.claim.key}"
-    return f"the {row._meta.verbose_name} “{Truncator(row).chars(60)}”"
-
-
 def names_of(rows: QuerySet[Any]) -> str:
     names = [name_of(row) for row in rows[:MOST_NAMED]]
     rest = rows.count() - len(names)
@@ -48,6 +40,12 @@ def link_to(work: Model) -> str:
     """To the page of a study or a run."""
     address = reverse(f"admin:{work._meta.model_name}", args=[work.pk])
     return format_html('<a href="{}">{}</a>', address, work)
+
+
+def links_to(work: Sequence[Model]) -> str:
+    links = format_html_join(", ", "{}", ((link_to(each),) for each in work[:MOST_NAMED]))
+    more = len(work) - MOST_NAMED
+    return format_html("{} and {} more", links, f"{more:,}") if more > 0 else links
 
 
 def line_for_each(

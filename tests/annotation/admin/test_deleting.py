@@ -1,23 +1,13 @@
 import re
 
 from django.db.models import Model
-from django.urls import reverse
 
 from agents.models import ModelProfile, Run
 from annotation.admin.deleting import consequences
 from annotation.models import Claim, CounterNarrative, Judgment, Study, Topic
+from tests.annotation.admin.addresses import confirmation, link_to, url
 from tests.factories import make_study, make_topic, record_answers
 from tests.forms import submit
-
-
-def url(row, page):
-    opts = row._meta
-    arguments = [] if page == "changelist" else [row.pk]
-    return reverse(f"admin:{opts.app_label}_{opts.model_name}_{page}", args=arguments)
-
-
-def link_to(row):
-    return f'<a href="{reverse(f"admin:{row._meta.model_name}", args=[row.pk])}">{row}</a>'
 
 
 def judged(topic, slug="trial"):
@@ -57,7 +47,7 @@ def test_a_bulk_refusal_says_which_rows_are_held(admin_client, topic):
     free = topic.claims.create(key="9", text="Nobody asks this.")
     page = bulk(admin_client, [topic.claims.first(), free], post="yes")
     holding = re.search(rf"{link_to(study)}.*", page).group()
-    assert ("cheese 1" in holding, "Nobody" in holding) == (True, False)
+    assert ("claim 1" in holding, "claim 9" in holding) == (True, False)
     assert Claim.objects.count() == 3
 
 
@@ -130,3 +120,29 @@ def test_an_accounts_deletion_says_whose_approvals_are_erased(admin_user, topic)
     topic.claims.first().texts.update(reviewed_by=admin_user)
     found = consequences(type(admin_user).objects.all(), admin_user)
     assert found.emptied == ["The record of who approved or rejected 6 texts is erased."]
+
+
+def test_a_kpi_in_use_names_its_study_when_it_is_ticked_for_deletion(admin_client, topic):
+    study = judged(topic)
+    page = submit(admin_client, url(topic, "change"), **{"kpis-0-DELETE": "on"}).text
+    assert link_to(study) in page
+    assert "Judgment " not in page
+    assert topic.kpis.count() == 3
+
+
+def test_a_technique_in_use_leads_to_its_texts_and_their_study(admin_client, topic):
+    topic.claims.first().texts.update(technique=topic.techniques.get())
+    study = make_study(topic)
+    page = submit(admin_client, url(topic, "change"), **{"techniques-0-DELETE": "on"}).text
+    assert link_to(study) in page
+    texts = re.search(r'<a href="([^"]+)">6 texts</a>', page)[1]
+    assert admin_client.get(texts).context["cl"].result_count == 6
+
+
+def test_deleting_a_theme_first_says_which_claims_lose_it(admin_client, topic):
+    topic.claims.update(theme=topic.themes.create(key="food", name="Food"))
+    ticked = {"themes-0-DELETE": "on"}
+    page = submit(admin_client, url(topic, "change"), **ticked).text
+    assert ("2 claims will have no theme" in page, topic.themes.count()) == (True, 1)
+    submit(admin_client, url(topic, "change"), **ticked, **confirmation(page))
+    assert not topic.themes.exists()
