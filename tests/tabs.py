@@ -1,5 +1,6 @@
 """A page that stays open while others save."""
 
+from copy import copy
 from html import unescape
 
 from tests.forms import _Fields
@@ -17,8 +18,8 @@ class Tab:
         self._show(response)
         return self
 
-    def holds(self, value):
-        return [value] in self.fields.values()
+    def duplicate(self):
+        return copy(self)
 
     def _show(self, response):
         assert response.status_code == 200

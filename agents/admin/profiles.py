@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from agents.models import ModelProfile
@@ -22,12 +22,28 @@ PRICES = (
 
 @require_POST
 def test_connection(request: HttpRequest, profile: ModelProfile) -> HttpResponse:
+    """From the open page it tries the settings as typed, and leaves them on screen unsaved."""
+    if "HX-Request" not in request.headers:
+        passed, result = _tried(profile)
+        (messages.success if passed else messages.error)(request, result)
+        return redirect("admin:agents_modelprofile_change", profile.pk)
+    # The page's own form, so that whoever may not change a field cannot try it either.
+    form_class = admin.site.get_model_admin(ModelProfile).get_form(request, profile, change=True)
+    form = form_class(request.POST, instance=profile)
+    if form.is_valid():
+        passed, result = _tried(form.instance)
+    else:
+        faults = (f"{field.label}: {error}" for field in form for error in field.errors)
+        passed, result = False, "\n".join(["Nothing was tried.", *form.non_field_errors(), *faults])
+    return render(request, "admin/pages/model_test.html", {"passed": passed, "result": result})
+
+
+def _tried(profile: ModelProfile) -> tuple[bool, str]:
     test = _probe_apart if profile.provider == "local" else probe
     try:
-        messages.success(request, test(profile.settings()))
+        return True, test(profile.settings())
     except ProviderError as error:
-        messages.error(request, str(error))
-    return redirect("admin:agents_modelprofile_change", profile.pk)
+        return False, str(error)
 
 
 def _probe_apart(settings: ModelSettings) -> str:

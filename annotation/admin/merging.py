@@ -17,6 +17,8 @@ from django.forms.formsets import ManagementForm
 from django.http import HttpRequest
 from django.utils.text import Truncator, capfirst
 
+from annotation.errors import InputError
+
 STATE = "as_opened"
 OVERTAKEN = "Someone saved other changes after you opened this page."
 KEPT_NAMED = 5
@@ -62,8 +64,9 @@ class Merge:
     def touched(self, name: str) -> bool:
         return self.shown(name) and fingerprint(self.data.getlist(name)) != self._opened[name]
 
-    def is_newer(self, name: str) -> bool:
-        return name in self._newer
+    def as_shown(self, name: str) -> bool:
+        """Whether a button for "all the rest" covers it. A script's covers everything."""
+        return not self.active or (self.shown(name) and name not in self._newer)
 
     def clashes(self, name: str) -> bool:
         return name in self._newer and name in self._clashing
@@ -71,6 +74,10 @@ class Merge:
     def rely_on(self, *names: str) -> None:
         """This save rests on having read these, as approving a text rests on its wording."""
         self._clashing.update(names)
+
+    def require_no_conflict(self) -> None:
+        if self.conflicts:
+            raise InputError(OVERTAKEN)
 
     def note(self, conflict: str) -> None:
         self._notes.append(conflict)

@@ -12,11 +12,12 @@ saved: the page comes back as typed and says what the other saved, and saving ag
   The function is called with no data, to learn what is stored, and on a POST again with the
   merged data. It must return the form complete, with its choices limited. admin/pages/form.html
   does the rest; another template includes admin/pages/newer_work.html with `merge=form.merge`.
-  To shut out a save at the same instant, read the row and save it under one lock.
+  To shut out a save at the same instant, read and save the row inside `locked_on_post`.
 - A page with inputs of its own uses `merging.Merge`, as the review queue does.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import copy
 from typing import Any, TypeVar
 
@@ -48,6 +49,17 @@ def merged_form(request: HttpRequest, build: Callable[..., Form]) -> Form:
     return form
 
 
+@contextmanager
+def locked_on_post(request: HttpRequest, rows: QuerySet[Any]) -> Iterator[None]:
+    """No other save of these rows can come between reading them inside this, and saving them."""
+    if request.method != "POST":
+        yield
+        return
+    with transaction.atomic():
+        list(rows.select_for_update(of=["self"], no_key=True).order_by("pk").values_list("pk"))
+        yield
+
+
 def _refuse_conflicts(form: BaseForm, merge: Merge) -> None:
     if merge.conflicts:
         form.add_error(None, OVERTAKEN)
@@ -63,8 +75,9 @@ class KeepsNewerWork(ModelAdmin):
         if object_id is None or STATE not in request.POST:
             return super().changeform_view(request, object_id, *args, **kwargs)
         merge = Merge(request)
-        with transaction.atomic():
-            row = self._locked(request, unquote(object_id))
+        found = self.get_object(request, unquote(object_id))
+        with locked_on_post(request, self.model._base_manager.filter(pk=found and found.pk)):
+            row = self.get_object(request, unquote(object_id))
             if row is None:
                 return self._show_typing(request, merge)
             if self.has_change_permission(request, row):
@@ -122,12 +135,6 @@ class KeepsNewerWork(ModelAdmin):
             if len(changed) == len(ticked) and request.POST.get("select_across") != "1":
                 return None
         return super().response_action(request, queryset.exclude(pk__in=[r.pk for r in changed]))
-
-    def _locked(self, request: HttpRequest, object_id: str) -> Model | None:
-        """Read again under the lock, since another save may have held it."""
-        if row := self.get_object(request, object_id):
-            self.model._base_manager.select_for_update(no_key=True).filter(pk=row.pk).first()
-        return row and self.get_object(request, object_id)
 
     def _merge_stored(self, request: HttpRequest, row: Model, merge: Merge) -> None:
         looking = copy(request)

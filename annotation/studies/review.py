@@ -1,7 +1,7 @@
 """A researcher's decision on whether annotators may see a text."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
@@ -30,13 +30,14 @@ def review_texts(texts: QuerySet[CounterNarrative], status: str, reviewer_id: in
     changing.update(status=status, reviewed_by=reviewer_id, reviewed_at=timezone.now())
 
 
-def reviewable_texts() -> QuerySet[CounterNarrative]:
+def reviewable_texts(also: Collection[int] = ()) -> QuerySet[CounterNarrative]:
     """Those that wait, and those that a model wrote and whose review can still change.
 
-    Texts that were written for one study are reviewed on that study's page.
+    Texts that were written for one study are reviewed on that study's page. `also` keeps
+    supplied texts that have been decided, by primary key.
     """
     supplied = Q(origin=CounterNarrative.Origin.SUPPLIED)
-    texts = replies().filter(Q(status=CounterNarrative.Status.PENDING) | ~supplied)
+    texts = replies().filter(Q(status=CounterNarrative.Status.PENDING) | ~supplied | Q(pk__in=also))
     return texts.filter(drafted_for=None).exclude(_in_opened_study())
 
 

@@ -1,4 +1,5 @@
-// The admin works without this file. It adds copying, confirmation, and a guard on double clicks.
+// The admin works without this file. It adds copying, confirmation, and guards on double clicks
+// and on leaving unsaved work.
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-copy]");
   if (!button) return;
@@ -9,16 +10,60 @@ document.addEventListener("click", async (event) => {
   button.textContent = "Copied";
 });
 
+// The form whose sending is taking the browser to the next page.
+let leavingBy = null;
+
 document.addEventListener("submit", (event) => {
+  if (event.defaultPrevented) return;
   const form = event.target;
-  if (!form.closest(".cn")) return;
   const { confirm: question, sent } = form.dataset;
-  if (sent || (question && !window.confirm(question))) event.preventDefault();
-  else form.dataset.sent = "yes";
+  if (sent || (question && !window.confirm(question))) return event.preventDefault();
+  if (form.closest(".cn")) form.dataset.sent = "yes";
+  leavingBy = form;
 });
 
-window.addEventListener("pageshow", () => {
+function allowSending() {
   document.querySelectorAll("form[data-sent]").forEach((form) => delete form.dataset.sent);
+}
+window.addEventListener("pageshow", allowSending);
+
+// The admin's two-box chooser rebuilds its options, so they forget what was chosen at first.
+const chosenAtFirst = new Map();
+const optionsOf = (box) => [...box.options].map((option) => option.value).sort().join();
+window.addEventListener("load", () => setTimeout(() => {
+  document.querySelectorAll(".selector-chosen select").forEach((box) => chosenAtFirst.set(box, optionsOf(box)));
+}));
+
+function isEdited(field) {
+  if (field.closest(".selector")) return chosenAtFirst.has(field) && chosenAtFirst.get(field) !== optionsOf(field);
+  if (field.matches("[type=checkbox], [type=radio]")) return field.checked !== field.defaultChecked;
+  if (!field.options) return field.value !== field.defaultValue;
+  const options = [...field.options];
+  if (field.multiple) return options.some((option) => option.selected !== option.defaultSelected);
+  return field.selectedIndex > -1 && field.selectedIndex !== Math.max(0, options.findIndex((option) => option.defaultSelected));
+}
+
+function holdsUnsavedWork(form) {
+  // Ticks in a list, a login and an import's choices are quickly made again.
+  if (form.matches("#changelist-form, #login-form") || form.querySelector("[type=file]")) return false;
+  const fields = [...form.querySelectorAll("textarea, select, input:not([type=hidden], [type=password])")];
+  // A page that was refused comes back with the unsaved work as its fields' first values.
+  const refused = form.querySelector(".notice.error[role=alert], .errornote");
+  return fields.some((field) => refused || isEdited(field));
+}
+
+window.addEventListener("beforeunload", (event) => {
+  const left = [...document.querySelectorAll("form[method=post]")].filter((form) => form !== leavingBy);
+  leavingBy = null;
+  if (!left.some(holdsUnsavedWork)) return;
+  event.preventDefault();
+  // Whoever stays may press the same button again.
+  allowSending();
+});
+
+// After Back or a reload, a browser would put old choices into a page that passes for fresh.
+document.addEventListener("DOMContentLoaded", () => {
+  document.querySelector("[name=as_opened]")?.form?.setAttribute("autocomplete", "off");
 });
 
 // data-shown-if="allocation shared": the field matters only while that one has one of those values.

@@ -17,7 +17,8 @@ from agents.runs.forms import BudgetFields, role_model_field
 from agents.runs.jobs import JOBS
 from analysis.phrases import count
 from annotation.admin.forms import StyledForm
-from annotation.admin.pages import Page, attempt, form_page, posted, warn
+from annotation.admin.pages import Page, attempt, form_page, warn
+from annotation.admin.stale_pages import merged_form
 
 
 class ModelsForm(StyledForm, forms.Form):
@@ -58,7 +59,7 @@ def cancel(request: HttpRequest, run: Run) -> HttpResponse:
 
 def change_budget(request: HttpRequest, run: Run) -> HttpResponse:
     limits = {"budget_dollars": run.budget_dollars, "budget_calls": run.budget_calls}
-    form = BudgetFields(*posted(request), initial=limits)
+    form = merged_form(request, lambda *data: BudgetFields(*data, initial=limits))
     usage = total_usage(usage_by_role(run))
     intro = (
         f"A budget covers the whole run, from its start. So far: {count(usage['calls'], 'call')}, "
@@ -68,7 +69,7 @@ def change_budget(request: HttpRequest, run: Run) -> HttpResponse:
 
 
 def change_models(request: HttpRequest, run: Run) -> HttpResponse:
-    form = ModelsForm(*posted(request), run=run)
+    form = merged_form(request, lambda *data: ModelsForm(*data, run=run))
     intro = (
         "For a model that has been retired, or that keeps refusing. The run keeps every reply so "
         "far, and its report says where the model changed, since scores from before and after "

@@ -15,7 +15,7 @@ from agents.runs.snapshot.templates import (
     wordings,
 )
 from annotation.admin.forms import StyledForm
-from annotation.admin.pages import Page, posted, show
+from annotation.admin.pages import Page, show
 from annotation.errors import InputError
 
 EDIT = "agents.add_templateversion"
@@ -49,7 +49,16 @@ def prompt_page(request: HttpRequest, name: str) -> HttpResponse:
     texts = wordings(role, name)
     by_number = {str(number): text for number, text in enumerate(texts)}
     initial = {"text": by_number.get(request.GET.get("from", ""), texts[-1])}
-    form = TemplateForm(*posted(request), initial=initial | {"based_on": len(texts) - 1})
+    latest, data = len(texts) - 1, request.POST.copy()
+    form = TemplateForm(
+        data if request.method == "POST" else None, initial=initial | {"based_on": latest}
+    )
+    newer = ""
+    if (began := data.get("based_on", "")) in by_number and began != str(latest):
+        form.add_error(None, f"Someone saved version {latest} meanwhile.")
+        newer = marked_changes(by_number[began], texts[latest])
+        # Once the page has shown it, saving again may replace it.
+        data["based_on"] = str(latest)
     if form.is_valid():
         try:
             saved = save_template(role, name, **form.cleaned_data, user_id=request.user.pk)
@@ -70,6 +79,7 @@ def prompt_page(request: HttpRequest, name: str) -> HttpResponse:
         f"{role.label}: {_part(name).lower()}",
         Run,
         form=form,
+        newer=newer,
         placeholders=role.placeholders(name),
         history=history,
         shipped=texts[0],

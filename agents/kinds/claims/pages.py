@@ -16,8 +16,11 @@ from agents.kinds.claims.review import Decision, decide, is_settled, status_of
 from agents.models import Cluster, Run
 from agents.permissions import SENSITIVE
 from analysis.phrases import count
-from annotation.admin.pages import posted, show
+from annotation.admin.merging import Merge
+from annotation.admin.pages import show
+from annotation.admin.stale_pages import locked_on_post
 from annotation.errors import InputError
+from annotation.models import Topic
 
 Status = Cluster.Status
 MERGE = "merge-"
@@ -40,7 +43,7 @@ class ClusterForm(forms.Form):
         initial = {"wording": cluster.wording, "decision": chosen}
         super().__init__(*args)
         self.prefix, self.initial = f"cluster-{cluster.number}", initial
-        self.themes = themes
+        self.cluster, self.themes = cluster, themes
         merges = [
             (f"{MERGE}{other.number}", f"Merge into {other.number}: {_gist(other)}")
             for other in clusters
@@ -72,33 +75,66 @@ def review_page(request: HttpRequest, run: Run) -> HttpResponse:
     if run.status != Run.Status.DONE:
         messages.warning(request, "Claims are reviewed once their run is done.")
         return redirect("admin:run", run.pk)
-    clusters = list(run.clusters.select_related("claim", "merged_into"))
-    page = Paginator(clusters, CLUSTERS_A_PAGE).get_page(request.GET.get("page"))
     themes = {theme.pk: theme for theme in run.topic.themes.all()}
-    open_forms = {
-        cluster.number: ClusterForm(
-            *posted(request), cluster=cluster, clusters=clusters, themes=themes
-        )
-        for cluster in page
-        if not is_settled(cluster)
-    }
-    errors: list[str] = []
-    if request.method == "POST":
-        try:
-            return _save(request, run, open_forms)
-        except InputError as error:
-            errors = str(error).splitlines()
+    merge, error = Merge(request), ""
+    with locked_on_post(request, Topic.objects.filter(pk=run.topic_id)):
+        clusters = list(run.clusters.select_related("claim", "merged_into"))
+        page = Paginator(clusters, CLUSTERS_A_PAGE).get_page(request.GET.get("page"))
+
+        def build(*data: Any) -> dict[int, ClusterForm]:
+            return {
+                one.number: ClusterForm(*data, cluster=one, clusters=clusters, themes=themes)
+                for one in page
+                if not is_settled(one)
+            }
+
+        open_forms = build()
+        for form in open_forms.values():
+            merge.form(form, str(form.cluster))
+        if request.method == "POST":
+            for cluster in filter(is_settled, page):
+                _note_if_edited(merge, cluster)
+            open_forms = build(merge.data)
+            try:
+                return _save(request, run, open_forms, merge)
+            except InputError as problem:
+                error = str(problem)
+            finally:
+                merge.announce()
     posts = typical_posts(run, list(page))
     rows = [(cluster, posts[cluster.number], open_forms.get(cluster.number)) for cluster in page]
-    context = {"rows": rows, "page": page, "errors": errors, "figure": map_figure(run)}
-    return show(request, "admin/pages/claim_review.html", "Review claims", run, run=run, **context)
+    context = {"rows": rows, "page": page, "error": error, "figure": map_figure(run)}
+    template = "admin/pages/claim_review.html"
+    return show(request, template, "Review claims", run, run=run, merge=merge, **context)
 
 
-def _save(request: HttpRequest, run: Run, open_forms: dict[int, ClusterForm]) -> HttpResponse:
+def _note_if_edited(merge: Merge, settled: Cluster) -> None:
+    """Someone accepted it while this page still offered it."""
+    wording, decision = (f"cluster-{settled.number}-{name}" for name in ("wording", "decision"))
+    typed = " ".join(merge.data.get(wording, "").split())
+    reworded = merge.touched(wording) and typed != settled.wording
+    if reworded or (merge.touched(decision) and merge.data.get(decision) != Status.ACCEPTED):
+        yours = f"wording, “{typed}”," if reworded else "decision"
+        merge.note(
+            f"{settled} was accepted as claim {settled.claim}. Your {yours} cannot be saved "
+            "here: edit or delete that claim, which is linked below."
+        )
+
+
+def _save(
+    request: HttpRequest, run: Run, open_forms: dict[int, ClusterForm], merge: Merge
+) -> HttpResponse:
     if invalid := [str(number) for number, form in open_forms.items() if not form.is_valid()]:
         raise InputError(f"Correct the fields of cluster {', '.join(invalid)}.")
-    accept_rest = "accept_rest" in request.POST
-    added = decide(run, {number: form.decided(accept_rest) for number, form in open_forms.items()})
+    decisions = {}
+    for number, form in open_forms.items():
+        rest = "accept_rest" in request.POST and merge.as_shown(form.add_prefix("decision"))
+        decisions[number] = form.decided(rest)
+        # Nobody decides on a wording that they have not read.
+        if decisions[number].status != status_of(form.cluster):
+            merge.rely_on(form.add_prefix("wording"))
+    merge.require_no_conflict()
+    added = decide(run, decisions)
     messages.success(request, f"Saved. {count(len(added), 'claim')} added to {run.topic}.")
     return redirect("admin:run", run.pk)
 

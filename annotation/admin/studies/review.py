@@ -4,9 +4,13 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.text import Truncator
 
 from analysis.phrases import count
-from annotation.admin.pages import attempt, show
+from annotation.admin.merging import Merge
+from annotation.admin.pages import show
+from annotation.admin.stale_pages import locked_on_post
+from annotation.errors import InputError
 from annotation.marks import failing, marks_for
 from annotation.models import CounterNarrative, Study
 from annotation.studies.review import review_texts
@@ -15,16 +19,41 @@ Status = CounterNarrative.Status
 
 
 def review(request: HttpRequest, study: Study) -> HttpResponse:
+    saving = request.method == "POST"
     if study.status != Study.Status.DRAFT:
-        messages.error(request, "Texts are reviewed while their study is a draft.")
+        unsaved = "Nothing was saved. " if saving else ""
+        messages.error(request, f"{unsaved}Texts are reviewed while their study is a draft.")
         return redirect("admin:study", study.pk)
-    if request.method == "POST":
-        attempt(request, lambda: _save_decisions(request, study), "Your decisions are saved.")
-        return redirect("admin:study", study.pk)
-    texts = study.drafted_texts.select_related("claim").order_by("claim_id", "pk")
+    merge, error = Merge(request), ""
+    with locked_on_post(request, study.drafted_texts.all()):
+        texts = study.drafted_texts.select_related("claim").order_by("claim_id", "pk")
+        for text in texts:
+            decided = [] if text.status == Status.PENDING else [text.status]
+            # By its wording, since its id could tell which prompt wrote it.
+            label = f"The text “{Truncator(text.text).chars(60)}”"
+            merge.value(f"text-{text.pk}", decided, label, f"“{Status(text.status).label}”")
+        merge.announce()
+        if saving:
+            try:
+                _save_decisions(request, study, merge)
+            except InputError as problem:
+                error = str(problem)
+            else:
+                messages.success(request, "Your decisions are saved.")
+                return redirect("admin:study", study.pk)
     marks = marks_for(texts)
-    rows = [{"claim": text.claim, "text": text, "marks": marks[text.pk]} for text in texts]
-    return show(request, "admin/pages/review.html", "Review texts", study, study=study, rows=rows)
+    rows = [
+        {
+            "claim": text.claim,
+            "text": text,
+            "marks": marks[text.pk],
+            "status": merge.data.get(f"text-{text.pk}", text.status),
+            "clashes": merge.clashes(f"text-{text.pk}"),
+        }
+        for text in texts
+    ]
+    context = {"study": study, "rows": rows, "merge": merge, "error": error}
+    return show(request, "admin/pages/review.html", "Review texts", study, **context)
 
 
 def warn_of_held_back(request: HttpRequest, number: int) -> None:
@@ -34,14 +63,16 @@ def warn_of_held_back(request: HttpRequest, number: int) -> None:
 
 
 @transaction.atomic
-def _save_decisions(request: HttpRequest, study: Study) -> None:
+def _save_decisions(request: HttpRequest, study: Study, merge: Merge) -> None:
+    merge.require_no_conflict()
     texts = study.drafted_texts.all()
     ids = list(texts.values_list("pk", flat=True))
     for status in (Status.APPROVED, Status.REJECTED):
-        chosen = [pk for pk in ids if request.POST.get(f"text-{pk}") == status]
+        chosen = [pk for pk in ids if merge.data.get(f"text-{pk}") == status]
         review_texts(texts.filter(pk__in=chosen), status, request.user.pk)
     if "approve_rest" in request.POST:
-        rest = texts.filter(status=Status.PENDING)
+        covered = [pk for pk in ids if merge.as_shown(f"text-{pk}")]
+        rest = texts.filter(status=Status.PENDING, pk__in=covered)
         failed = failing(rest.all())
         review_texts(rest.exclude(pk__in=failed), Status.APPROVED, request.user.pk)
         warn_of_held_back(request, len(failed))

@@ -8,6 +8,7 @@ from agents.runs.snapshot.templates import installed_roles
 from tests.agents.runs.driving import SMALL, refine, report
 from tests.factories import command
 from tests.forms import submit
+from tests.tabs import Tab
 
 PAGE = reverse("admin:role_prompt", args=["generator.system"])
 SHIPPED = TEMPLATES["generator.system"]
@@ -63,6 +64,15 @@ def test_a_refused_or_overtaken_edit_keeps_its_text(admin_client, staff_with):
     assert "meanwhile" in submit(admin_client, PAGE, text=f"{SHIPPED} Two.", based_on=0).text
     assert submit(staff_with("view_run"), PAGE, text=f"{SHIPPED} Three.").status_code == 403
     assert TemplateVersion.objects.count() == 1
+
+
+def test_an_older_tab_is_shown_the_newer_version_and_can_then_save(admin_client):
+    tab = Tab(admin_client, PAGE)
+    tab.duplicate().save({"text": f"{SHIPPED} Theirs."})
+    assert not tab.save({"text": f"{SHIPPED} Mine."}).saved
+    assert "Theirs." in tab.text
+    assert tab.save().saved
+    assert TemplateVersion.objects.get(number=2).text == f"{SHIPPED} Mine."
 
 
 def test_a_diff_marks_words_and_escapes_them():

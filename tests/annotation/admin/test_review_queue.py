@@ -4,6 +4,7 @@ from django.urls import reverse
 from annotation.models import CounterNarrative
 from tests.factories import make_study
 from tests.forms import submit
+from tests.tabs import Tab
 
 QUEUE = reverse("admin:review_queue") + "?topic=moon"
 
@@ -70,6 +71,31 @@ def test_nobody_approves_a_text_that_they_were_not_shown(admin_client, waiting):
     late = waiting[0].claim.texts.create(key="late", text="Late.", origin="generated")
     admin_client.post(QUEUE, form)
     assert state([waiting[0], late]) == [("approved", "Swapped."), ("pending", "Late.")]
+
+
+def test_approving_in_an_older_tab_shows_a_newer_wording_first(admin_client, waiting):
+    tab = Tab(admin_client, QUEUE)
+    tab.duplicate().save({f"wording-{waiting[0].pk}": "Theirs."})
+    assert "“Theirs.”" in tab.save({"rest": "approved"}).text
+    assert state(waiting[:1]) == [("pending", "Theirs.")]
+    assert tab.save({"rest": "approved"}).saved
+    assert state(waiting[:1]) == [("approved", "Theirs.")]
+
+
+def test_an_edit_to_a_text_deleted_meanwhile_is_shown_back(admin_client, waiting):
+    tab = Tab(admin_client, f"{QUEUE}&claim={waiting[3].claim_id}")
+    edit = {f"wording-{waiting[3].pk}": "Mine."}
+    waiting[3].delete()
+    assert "“Mine.”" in tab.save(edit).text
+
+
+def test_a_text_that_left_the_queue_meanwhile_can_still_be_decided(admin_client, waiting):
+    CounterNarrative.objects.update(origin="supplied")
+    tab = Tab(admin_client, f"{QUEUE}&claim={waiting[3].claim_id}")
+    tab.duplicate().save({"rest": "approved"})
+    assert "“Approved”" in tab.save({f"text-{waiting[3].pk}": "rejected"}).text
+    assert tab.save().saved
+    assert state(waiting[3:]) == [("rejected", "Written 3.")]
 
 
 def test_texts_of_an_opened_study_or_a_validation_are_not_in_the_queue(admin_client, topic):
