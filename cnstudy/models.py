@@ -1,9 +1,23 @@
+from typing import Any
+
+from axes.utils import reset
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 
 
 class User(AbstractUser):
     """A researcher. Annotators have no account: they are `annotation.Participant` rows."""
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        # Django holds a new password here until it is saved, whichever page or command set it.
+        has_new_password = vars(self).get("_password") is not None
+        super().save(*args, **kwargs)
+        if has_new_password:
+            self.unlock()
+
+    def unlock(self) -> None:
+        """Forgets their wrong passwords, from every address."""
+        reset(username=self.username)
 
 
 class ApiToken(models.Model):

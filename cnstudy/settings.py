@@ -63,6 +63,7 @@ if BASE_URL.startswith("https://"):
     # A month: too short for browsers' preload lists, so a lab can still give the name up.
     SECURE_HSTS_SECONDS = 30 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+CSRF_FAILURE_VIEW = "cnstudy.serving.error_pages.expired_form"
 ROOT_URLCONF = "cnstudy.urls"
 WSGI_APPLICATION = "cnstudy.wsgi.application"
 TEMPLATES = [
@@ -91,7 +92,7 @@ AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-AXES_COOLOFF_MESSAGE = "Too many failed logins. Try again in 15 minutes."
+AXES_LOCKOUT_TEMPLATE = "errors/locked_out.html"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}"}
     for name in ("MinimumLengthValidator", "CommonPasswordValidator", "NumericPasswordValidator")

@@ -4,7 +4,13 @@ from django.views.generic import RedirectView
 
 from cnstudy.admin.first_account import first_account
 from cnstudy.admin.token_page import api_tokens
+from cnstudy.serving import error_pages
 from cnstudy.serving.health import health
+
+handler400 = error_pages.bad_request
+handler403 = error_pages.forbidden
+handler404 = error_pages.not_found
+handler500 = error_pages.server_error
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),

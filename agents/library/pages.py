@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -17,6 +16,7 @@ from agents.library.listing import Entry, entries, library_texts
 from agents.library.provenance import provenance_of, with_origins
 from agents.library.rankings import Evidence
 from agents.library.sources import EvidenceSources
+from annotation.access.rights import require
 from annotation.admin.pages import Page, ask_for_topic, chosen_topic, show
 from annotation.models import Claim, Kpi, Topic
 from annotation.tables.writing import WRITERS
@@ -62,8 +62,8 @@ def download(request: HttpRequest) -> HttpResponseBase:
 
 def _topic(request: HttpRequest) -> Topic | None:
     topic = chosen_topic(request)
-    if topic and not request.user.has_perms(ALSO_NEEDED):
-        raise PermissionDenied
+    if topic:
+        require(request.user, *ALSO_NEEDED)
     return topic
 
 

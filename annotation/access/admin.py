@@ -5,10 +5,10 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth import get_permission_codename
-from django.core.exceptions import PermissionDenied
 from django.db.models import ForeignKey, QuerySet
 from django.http import HttpRequest
 
+from annotation.access.rights import require
 from annotation.access.scope import focus, permitted, topic_of
 
 # Filters that would otherwise list the name of every topic.
@@ -27,10 +27,14 @@ class TopicScoped(admin.ModelAdmin):
         rows = super().get_queryset(request)
         return self._within(rows, request, "view") | self._within(rows, request, "change")
 
-    def get_object(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        row = super().get_object(request, *args, **kwargs)
+    def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
+        row = super().get_object(request, object_id, from_field)
         if row is not None:
             focus(request.user, topic_of(row))
+        elif object_id.isdecimal() and len(object_id) < 19:
+            # In a topic of theirs, they are told what they lack, and not that there is no such row.
+            for hidden in permitted(self.model.objects.filter(pk=object_id), request.user):
+                require(request.user, *self._needs("view"), topic=topic_of(hidden))
         return row
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -46,8 +50,8 @@ class TopicScoped(admin.ModelAdmin):
             ids = [pk for pk in request.POST.getlist("_selected_action") if pk.isdecimal()]
             chosen = queryset.filter(pk__in=ids)
         verb = "delete" if "delete_selected" in request.POST.getlist("action") else "change"
-        if chosen.count() != self._within(chosen, request, verb).count():
-            raise PermissionDenied
+        if barred := chosen.exclude(pk__in=self._within(chosen, request, verb)).first():
+            require(request.user, *self._needs(verb), topic=topic_of(barred))
         return super().response_action(
             request, self._within(queryset, request, verb), *args, **kwargs
         )

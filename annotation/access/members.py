@@ -4,11 +4,11 @@ from typing import Any
 
 from django.db import transaction
 
+from annotation.access.rights import OWNER, SPEND, why_not
 from annotation.errors import InputError
 from annotation.models import Membership, Topic
 
-OWNER = Membership.Role.OWNER
-SPEND = "agents.add_run"
+VIEWER = Membership.Role.VIEWER
 
 
 def make_founder(user: Any, topic: Topic) -> None:
@@ -21,19 +21,36 @@ def make_founder(user: Any, topic: Topic) -> None:
 
 @transaction.atomic
 def set_member(
-    topic: Topic, user: Any, role: str, can_spend: bool, can_see_sensitive: bool, by: Any = None
+    topic: Topic,
+    user: Any,
+    role: str | None = None,
+    can_spend: bool | None = None,
+    can_see_sensitive: bool | None = None,
+    by: Any = None,
 ) -> Membership:
-    """`by` is the researcher who decides, or None at the command line."""
-    current = _members(topic).filter(user=user).first()
-    if can_spend and role == Membership.Role.VIEWER:
+    """What is None stays as it is. `by` is the researcher who decides, or None in a command."""
+    member = membership(topic, user) or Membership(topic=topic, user=user, role="")
+    member.role = role or member.role
+    if not member.role:
+        raise InputError(f"{user} is not a member of {topic} yet. Give them a role.")
+    if can_spend and member.role == VIEWER:
         raise InputError("A viewer changes nothing, and so cannot start runs.")
-    newly_spends = can_spend and not (current and current.can_spend)
-    if newly_spends and by is not None and not by.has_perm(SPEND, topic):
-        raise InputError("Only someone who may spend money in this topic can let others do so.")
-    if role != OWNER:
+    if can_spend and not member.can_spend and by and (lack := why_not(by, SPEND, topic=topic)):
+        raise InputError(f"Only someone who may spend money can let others do so. {lack}")
+    if member.role != OWNER:
         _keep_an_owner(topic, user)
-    rights = {"role": role, "can_spend": can_spend, "can_see_sensitive": can_see_sensitive}
-    return Membership.objects.update_or_create(topic=topic, user=user, defaults=rights)[0]
+    if can_spend is not None or member.role == VIEWER:
+        member.can_spend = bool(can_spend)
+    if can_see_sensitive is not None:
+        member.can_see_sensitive = can_see_sensitive
+    member.save()
+    return member
+
+
+def membership(topic: Topic, user: Any) -> Membership | None:
+    """It stays as it is until the caller's transaction ends."""
+    found: Membership | None = _members(topic).filter(user=user).first()
+    return found
 
 
 @transaction.atomic
@@ -49,5 +66,6 @@ def _members(topic: Topic) -> Any:
 
 
 def _keep_an_owner(topic: Topic, leaving: Any) -> None:
-    if list(_members(topic).filter(role=OWNER).values_list("user", flat=True)) == [leaving.pk]:
+    owners = _members(topic).filter(role=OWNER, user__is_active=True)
+    if list(owners.values_list("user", flat=True)) == [leaving.pk]:
         raise InputError(f"{leaving} is the only owner of {topic}. Make another owner first.")

@@ -6,10 +6,11 @@ from django.apps import apps
 from django.contrib.auth import get_user_model
 from django.core.exceptions import PermissionDenied
 
-from annotation.access.members import OWNER, SPEND
 from annotation.access.scope import topics_with
 from annotation.models import Membership, Topic
 
+OWNER = Membership.Role.OWNER
+SPEND = "agents.add_run"
 MOST_NAMED = 5
 _SPENDING = {SPEND, "agents.change_run", "agents.view_modelprofile"}
 _OWNING = {
@@ -36,7 +37,8 @@ def why_not(user: Any, *permissions: str, topic: Topic | None = None) -> str:
     app, codename = missing.split(".")
     verb, model = codename.split("_", 1)
     if model in _OF_THE_LAB and missing not in _SPENDING:
-        return f"You need the right to {_doing(app, verb, model)}. {ask_a_superuser()}"
+        need = "edit role prompts" if model == "templateversion" else _doing(app, verb, model)
+        return f"You need the right to {need}. {ask_a_superuser()}"
 
     theirs = topics_with(user)
     # A topic that is not theirs is not named, and nor are its owners.
@@ -65,8 +67,6 @@ def ask_a_superuser() -> str:
 
 
 def _doing(app: str, verb: str, model: str) -> str:
-    if model == "templateversion":
-        return "edit role prompts"
     things = apps.get_model(app, model)._meta.verbose_name_plural
     return f"{'see' if verb == 'view' else verb} {things}"
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
-from django.utils.http import content_disposition_header
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
 from annotation.access.admin import TopicScoped
-from annotation.access.scope import focus, topic_of, topics_with
+from annotation.access.rights import require
+from annotation.access.scope import focus, topics_with
 from annotation.admin.deleting import ExplainsDeletion
 from annotation.admin.stale_pages import KeepsNewerWork
 from annotation.errors import InputError
@@ -41,13 +41,19 @@ class AdminWithPages(ExplainsDeletion, KeepsNewerWork):
 
     def _guarded(self, page: Page) -> Callable[..., HttpResponseBase]:
         def view(request: HttpRequest, pk: int | None = None, **kwargs: Any) -> HttpResponseBase:
-            if not request.user.has_perm(page.permission):
-                raise PermissionDenied
             vars(request)["page_permission"] = page.permission
-            rows = [] if pk is None else [get_object_or_404(self.get_queryset(request), pk=pk)]
-            if rows and isinstance(self, TopicScoped):
-                enter_topic(request, topic_of(rows[0]))
-            return page.view(request, *rows, **kwargs)
+            # Finding the row or the topic puts the topic in focus, so that a refusal can name it.
+            rows = [] if pk is None else [self.get_object(request, str(pk))]
+            if not rows and not request.user.has_perm(page.permission):
+                chosen_topic(request)
+            require(request.user, page.permission)
+            if None in rows:
+                raise Http404
+            response = page.view(request, *rows, **kwargs)
+            if response.status_code == 405:
+                reason = "Your login may have run out. Find the button, and press it again."
+                return show_error(request, 405, "Nothing was done", reason)
+            return response
 
         return self.admin_site.admin_view(view)
 
@@ -67,8 +73,7 @@ class WorkflowAdmin(TopicScoped, AdminWithPages):
         return False
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
+        require(request.user, f"{self.opts.app_label}.view_{self.opts.model_name}")
         row = self.get_object(request, object_id)
         if row is None:
             return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
@@ -89,12 +94,23 @@ def show(
     return render(request, template, admin.site.each_context(request) | context)
 
 
+def show_error(request: HttpRequest, status: int, title: str, reason: str) -> HttpResponse:
+    back = request.headers.get("Referer", "")
+    ours = url_has_allowed_host_and_scheme(back, request.get_host())
+    # The login page would only send them here again.
+    leads_back = ours and "/login/" not in back
+    context = {"reason": reason, "came_from": back if leads_back else ""}
+    response = show(request, "admin/pages/error.html", title, None, **context)
+    response.status_code = status
+    return response
+
+
 def form_page(
     request: HttpRequest,
     form: BaseForm,
     save: Callable[[], HttpResponse],
     title: str,
-    about: Model | type[Model],
+    about: Model | type[Model] | None,
     template: str = "admin/pages/form.html",
     **context: Any,
 ) -> HttpResponse:
@@ -130,8 +146,7 @@ def warn(request: HttpRequest, warnings: Iterable[str]) -> None:
 def enter_topic(request: HttpRequest, topic: Topic) -> None:
     """From here on, permissions are those in this topic. The page's own must hold there."""
     focus(request.user, topic)
-    if not request.user.has_perm(vars(request)["page_permission"]):
-        raise PermissionDenied
+    require(request.user, vars(request)["page_permission"])
 
 
 def page_topics(request: HttpRequest) -> QuerySet[Topic]:

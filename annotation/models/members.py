@@ -29,3 +29,10 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} in {self.topic}"
+
+    @property
+    def rights(self) -> str:
+        role = "own permissions only" if self.role == self.Role.ACCOUNT else self.role
+        spends = "; may spend money" if self.can_spend else ""
+        sees = "; sees personas, prompts and calls" if self.can_see_sensitive else ""
+        return f"{role}{spends}{sees}"

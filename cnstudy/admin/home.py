@@ -8,6 +8,7 @@ from agents.models import Run
 from agents.pipeline.contents import contents_of
 from agents.pipeline.stages import stages_from
 from agents.runs.stages import RUNNING, TopicContents
+from annotation.access.rights import ask_a_superuser
 from annotation.access.scope import permitted
 from annotation.models import Study, Topic
 from cnstudy.admin.notices import notices_for
@@ -24,6 +25,8 @@ def home_context(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any
     newest = list(topics[: MOST_TOPICS + 1])
     return context | {
         "title": "Home",
+        # Not called unless the page needs it.
+        "whom_to_ask": ask_a_superuser,
         "notices": notices_for(user),
         # Their annotators' signs need every answer, so each study's load after the page.
         "watched": studies.filter(status__in=(Study.Status.OPEN, Study.Status.PAUSED)),

@@ -11,6 +11,7 @@ from django_filters import rest_framework as filters
 from rest_framework import exceptions, serializers, viewsets
 from rest_framework.request import Request
 
+from annotation.access.rights import require
 from annotation.access.scope import focus, permitted, topic_of
 from annotation.models import Topic
 
@@ -55,8 +56,7 @@ class TopicViewSet(viewsets.ReadOnlyModelViewSet):
         if not permitted(Topic.objects.filter(pk=topic.pk), self.request.user).exists():
             raise Http404
         focus(self.request.user, topic)
-        if not self.request.user.has_perms(permissions):
-            raise exceptions.PermissionDenied("Your part in this topic does not allow that.")
+        require(self.request.user, *permissions)
 
     def given(self, serializer: type[serializers.BaseSerializer], **options: Any) -> Any:
         checked = serializer(data=self.request.data, context={"request": self.request}, **options)

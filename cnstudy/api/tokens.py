@@ -3,12 +3,14 @@
 import hashlib
 import secrets
 
-from annotation.errors import validate
+from annotation.errors import InputError, validate
 from cnstudy.models import ApiToken, User
 
 
 def issue_token(user: User, name: str) -> str:
     """Returns the token, which cannot be read again."""
+    if not user.is_active:
+        raise InputError(f"{user} is deactivated, so a token would not work. See Users.")
     token = f"cns_{secrets.token_urlsafe(32)}"
     row = ApiToken(user=user, name=name, digest=_digest(token))
     validate(row)

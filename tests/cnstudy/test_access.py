@@ -48,8 +48,11 @@ def test_an_owner_manages_members_but_cannot_hand_out_money(topic):
     owner, page = member("olive", (topic, "owner")), reverse("admin:topic_members", args=[topic.pk])
     member("nadia")
     assert "no account" in submit(owner, page, username="nobody").text
-    assert "may spend money" in submit(owner, page, username="nadia", can_spend="on").text
-    assert "only owner" in submit(owner, page, username="olive", role="viewer").text
+    assert (
+        "Only someone who may spend" in submit(owner, page, username="nadia", can_spend="on").text
+    )
+    own_rights = f"{page}?edit={topic.memberships.get().pk}"
+    assert "only owner" in submit(owner, own_rights, role="viewer").text
     assert list(topic.memberships.values_list("role")) == [("owner",)]
 
     submit(owner, page, username="nadia", role="viewer")

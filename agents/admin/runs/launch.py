@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -17,6 +16,7 @@ from agents.runs.cost.money import dollars
 from agents.runs.cost.phrases import estimate_in_words
 from agents.runs.forms import LaunchForm, shared_values
 from agents.runs.jobs import JOBS
+from annotation.access.rights import require
 from annotation.access.scope import permitted
 from annotation.admin.pages import ask_for_topic, chosen_topic, enter_topic, posted, show
 from annotation.errors import InputError
@@ -43,8 +43,7 @@ def launch_page(request: HttpRequest, kind: str) -> HttpResponse:
     if topic is None:
         return ask_for_topic(request, job.label, Run)
     enter_topic(request, topic)
-    if not request.user.has_perms(form_class.permissions):
-        raise PermissionDenied
+    require(request.user, *form_class.permissions)
     if job.roles and (page := detour(request, topic, [MODEL, *job.needs])):
         return page
     if job.roles and not ModelProfile.objects.exists():

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import URLPattern
@@ -21,6 +20,7 @@ from agents.runs.reports.exports import export_table
 from agents.runs.reports.figures import page_document
 from agents.runs.reports.report import run_report, run_state
 from agents.runs.workers import why_waiting
+from annotation.access.rights import require
 from annotation.admin.pages import Page, WorkflowAdmin, csv_download, json_download, show
 
 VIEW, ADD, CHANGE = (f"agents.{verb}_run" for verb in ("view", "add", "change"))
@@ -62,8 +62,8 @@ def table_file(request: HttpRequest, run: Run, name: str) -> StreamingHttpRespon
     export = JOBS[run.kind].exports.get(name)
     if export is None:
         raise Http404
-    if export.sensitive and not request.user.has_perm(SENSITIVE):
-        raise PermissionDenied
+    if export.sensitive:
+        require(request.user, SENSITIVE)
     return csv_download(f"run-{run.pk}-{name}", *export_table(run, name))
 
 

@@ -1,7 +1,6 @@
 """The request that drafts a validation study with no form."""
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -11,6 +10,7 @@ from agents.kinds.validation.launch import create_validation
 from agents.models import Run
 from agents.permissions import ADD_STUDY
 from agents.runs.control import nudge
+from annotation.access.rights import require
 from annotation.errors import InputError
 from annotation.models import Study
 from annotation.studies.life_cycle import unused_slug
@@ -20,8 +20,7 @@ from annotation.studies.life_cycle import unused_slug
 @transaction.atomic
 def draft_validation(request: HttpRequest, run: Run) -> HttpResponse:
     """The launch form's defaults, in one request."""
-    if not request.user.has_perm(ADD_STUDY):
-        raise PermissionDenied
+    require(request.user, ADD_STUDY)
     # A second click must not pay for a second set of texts.
     Run.objects.select_for_update().get(pk=run.pk)
     if under_way := run.children.filter(
@@ -29,7 +28,8 @@ def draft_validation(request: HttpRequest, run: Run) -> HttpResponse:
     ).first():
         return redirect("admin:study", under_way.study_id)
     if run.profile is None:
-        raise PermissionDenied
+        messages.error(request, f"{run} used no model, so it has no refined texts to validate.")
+        return redirect("admin:run", run.pk)
     if run.profile_names_other_model():
         messages.error(
             request,

@@ -1,4 +1,4 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from typing import Any
 
 from annotation.access.members import remove_member, set_member
@@ -8,14 +8,16 @@ from cnstudy.models import User
 
 
 class Command(DomainCommand):
-    help = "Give an account a role in a topic, or remove it."
+    help = "Give an account a role in a topic, or remove it. What is not named stays as it is."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username")
         parser.add_argument("--topic", required=True)
-        parser.add_argument("--role", required=True, choices=[*Membership.Role.values, "none"])
-        parser.add_argument("--spend", action="store_true", help="may start runs")
-        parser.add_argument("--sensitive", action="store_true", help="sees personas and calls")
+        parser.add_argument("--role", choices=[*Membership.Role.values, "none"])
+        parser.add_argument("--spend", action=BooleanOptionalAction, help="may start runs")
+        parser.add_argument(
+            "--sensitive", action=BooleanOptionalAction, help="sees personas and calls"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         topic = find(Topic.objects.all(), "slug", options["topic"])
@@ -23,4 +25,6 @@ class Command(DomainCommand):
         if options["role"] == "none":
             remove_member(topic, user)
         else:
-            set_member(topic, user, options["role"], options["spend"], options["sensitive"])
+            rights = options["role"], options["spend"], options["sensitive"]
+            member = set_member(topic, user, *rights)
+            self.note(f"{member}: {member.rights}.")
