@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from django import forms
 from django.contrib.auth import get_user_model
 from django.db.models import QuerySet
+from django.http import QueryDict
 
 from agents.checks.classifiers import DEFAULT_MODELS, TOXICITY
 from agents.checks.gates import CheckedInputs, Checks
@@ -19,7 +20,7 @@ from agents.runs.next_steps import NextStep, admin_url, button
 from annotation.errors import InputError
 from annotation.models import Study, Topic
 from annotation.models.studies import MAX_ANNOTATORS
-from annotation.studies.life_cycle import unused_slug
+from annotation.studies.life_cycle import unused_seed, unused_slug
 
 CHECK_FIELDS = ["check_facts", "toxicity", "max_toxicity"]
 
@@ -79,6 +80,10 @@ class StudyDraftForm(LaunchForm):
         initial=Study.Allocation.OVERLAP,
         help_text="You can change these in the draft, before anyone sees it.",
     )
+
+    def prefill(self, query: QueryDict) -> dict[str, Any]:
+        """Only the admin prefills, so commands and the API keep a seed that they can repeat."""
+        return {"seed": unused_seed(), **super().prefill(query)}
 
     @property
     def approve(self) -> bool:

@@ -9,12 +9,11 @@ random order. `label` names the claim in errors.
 import random
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from math import gcd
 
 from analysis.design.balanced_graphs import Pair, balanced_pairs, even_out, further_pairs
 from analysis.design.balanced_shares import chain_up, spread, walk
+from analysis.design.feasibility import Room, Sizes, refusal
 from analysis.old_paths import keep_old_names
-from analysis.phrases import count
 
 
 class DesignError(ValueError):
@@ -54,10 +53,10 @@ def shared_design(
     anchor's texts get fewer other pairs, so that showings are as even as the anchors allow.
     `existing` pairs are not made again, and the texts in fewest of them come first.
     """
-    own_each = pairs_each - anchors
-    _check_sizes(annotators, pairs_each, judges, anchors, label)
-    needed = anchors + annotators * own_each // judges
-    _check_room(n_texts, needed, len(existing), _sum(annotators, own_each, judges, anchors), label)
+    sizes = Sizes(annotators, pairs_each, judges, anchors)
+    if why_not := refusal(sizes, Room(label, n_texts, len(existing))):
+        raise DesignError(why_not)
+    own_each, needed = pairs_each - anchors, sizes.different_pairs
     rng = random.Random(str(seed))
     if existing:
         pairs = further_pairs(n_texts, existing, needed, rng)
@@ -85,47 +84,6 @@ def _in_rounds(pairs: Sequence[Pair], share: int, rounds: int, rng: random.Rando
     step = min(max(share // rounds, 1), len(trail) - share)
     starts = (turn * step % len(trail) for turn in range(rounds))
     return [pair for start in starts for pair in trail[start:] + trail[:start]]
-
-
-def _check_sizes(annotators: int, pairs_each: int, judges: int, anchors: int, label: str) -> None:
-    if annotators < 1 or pairs_each < 1:
-        raise DesignError(
-            f"{annotators} x {pairs_each} gives {label} no pairs; "
-            "a design needs at least 1 annotator and 1 pair each"
-        )
-    if not 1 <= judges <= annotators:
-        raise DesignError(
-            f"{count(judges, 'annotator')} a pair cannot be done with {annotators} in all"
-        )
-    if not 0 <= anchors < pairs_each:
-        raise DesignError(
-            f"With {count(anchors, 'anchor')}, {count(pairs_each, 'pair')} a claim leave "
-            "annotators none of their own; use fewer anchors, or full overlap"
-        )
-    own_each = pairs_each - anchors
-    if annotators * own_each % judges:
-        step = judges // gcd(annotators, judges)
-        below = pairs_each - own_each % step
-        options = " or ".join(str(n) for n in (below, below + step) if n > anchors)
-        raise DesignError(
-            f"{annotators} x {own_each} is {annotators * own_each} showings, which do not divide "
-            f"into {judges} a pair; {options} pairs each would"
-        )
-
-
-def _sum(annotators: int, own_each: int, judges: int, anchors: int) -> str:
-    shared = f" at {judges} annotators a pair" if judges > 1 else ""
-    anchored = f" plus {count(anchors, 'anchor')}" if anchors else ""
-    return f"{annotators} x {own_each}{shared}{anchored}"
-
-
-def _check_room(n_texts: int, needed: int, used: int, design: str, label: str) -> None:
-    available = max(n_texts, 0) * (n_texts - 1) // 2 - used
-    if needed > available:
-        raise DesignError(
-            f"{design} needs {needed} pair{'s' * (needed != 1)}; {label} has {available}"
-            f"{' left' if used else ''} ({n_texts} text{'s' * (n_texts != 1)})"
-        )
 
 
 keep_old_names(__name__)

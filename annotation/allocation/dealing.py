@@ -4,6 +4,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from analysis.phrases import count
 from annotation.allocation.material import (
     APPROVED,
     Shares,
@@ -23,21 +24,34 @@ def deal(study: Study) -> Shares:
     rng.shuffle(pairs)
     anchors = _anchors(pairs, anchors_per_claim(study))
     judges = judges_per_pair(study, study.annotator_count)
-    needed = 1 if anchors else -(-study.annotator_count // judges)
-    if len(pairs) < needed:
-        raise InputError(
-            f"This allocation needs {needed} or more pairs whose two texts are approved; "
-            f"the study has {len(pairs)}."
-        )
+    require_enough_pairs(study, len(pairs))
     own = [pair for pair in pairs if pair not in anchors]
     hands = _hands(own, study.annotator_count, judges, rng)
     return [_with_balanced_sides([*anchors, *hand], rng) for hand in hands]
 
 
+def require_enough_pairs(study: Study, pairs: int) -> None:
+    """Every annotator must get at least one."""
+    if not pairs:
+        raise InputError(
+            f"The study “{study.name}” has no pair whose two texts are both approved. "
+            "Approve more of its texts."
+        )
+    most = pairs * judges_per_pair(study, study.annotator_count)
+    if study.annotator_count > most and not anchors_per_claim(study):
+        raise InputError(
+            f"With {count(pairs, 'pair')} for {study.annotator_count:,} annotators, some would "
+            f"get none. Either of these would work: {count(most, 'annotator')}; or full overlap."
+        )
+
+
 def deal_further(study: Study, pairs: Sequence[Pair], annotators: int) -> Shares:
     judges = judges_per_pair(study, annotators)
     if judges > annotators:
-        raise InputError(f"{judges} annotators a pair cannot be done with {annotators} in all.")
+        raise InputError(
+            f"Each pair is to go to {judges:,} people, and this has only "
+            f"{count(annotators, 'annotator')}. This would work: {judges:,} new annotators."
+        )
     rng = random.Random(f"{study.seed}/deal/{study.pairs.count()}")
     hands = _hands(rng.sample(pairs, len(pairs)), annotators, judges, rng)
     return [_with_balanced_sides(hand, rng) for hand in hands]

@@ -1,10 +1,13 @@
 """Drawing a pilot's pairs from its claims' texts. Nothing here writes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+
+from django.db.models import Count
 
 from analysis.design.adaptive.fixed_share import fixed_pairs
 from analysis.design.balanced_graphs import unordered
-from analysis.design.designs import DesignError, Showing, shared_design
+from analysis.design.designs import Showing, shared_design
+from analysis.design.feasibility import Room, Sizes, refusal
 from annotation.allocation.material import (
     Shares,
     anchors_per_claim,
@@ -15,8 +18,11 @@ from annotation.allocation.material import (
 )
 from annotation.errors import InputError
 from annotation.models import Assignment, Claim, Pair, Study
+from annotation.models.studies import MAX_ANNOTATORS
 
 MAX_ASSIGNMENTS = 1_000_000
+# Pairs of texts, by their places among a claim's.
+Places = set[tuple[int, int]]
 
 
 def draw(study: Study, claims: Iterable[Claim]) -> Shares:
@@ -31,44 +37,64 @@ def draw_further(study: Study, claims: Iterable[Claim], annotators: int, pairs_e
     return _draw(study, claims, annotators, pairs_each, further=True)
 
 
+def require_possible(study: Study, claims: Sequence[Claim]) -> Sizes:
+    """The check of `draw`, without the drawing."""
+    sizes = _sizes(study, study.annotator_count, study.pairs_per_claim or 0, further=False)
+    _require_room(sizes, claims, {}, further=False)
+    return sizes
+
+
 def _draw(
     study: Study, claims: Iterable[Claim], annotators: int, pairs_each: int, further: bool
 ) -> Shares:
     claims = sorted(claims, key=lambda claim: claim.pk)
-    if (total := annotators * pairs_each * len(claims)) > MAX_ASSIGNMENTS:
-        raise InputError(
-            f"{annotators} x {pairs_each} for each of {len(claims)} claims is {total:,} pairs to "
-            f"judge; the most at one time is {MAX_ASSIGNMENTS:,}."
-        )
+    sizes = _sizes(study, annotators, pairs_each, further)
+    made = {claim: _existing(study, claim) for claim in claims} if further else {}
+    _require_room(sizes, claims, made, further)
     shares: Shares = [[] for _ in range(annotators)]
     for claim in claims:
-        for annotator, assignment in _draw_claim(study, claim, annotators, pairs_each, further):
+        for annotator, assignment in _draw_claim(study, claim, sizes, made.get(claim, set())):
             shares[annotator].append(assignment)
     return shares
 
 
+def _sizes(study: Study, annotators: int, pairs_each: int, further: bool) -> Sizes:
+    anchors = 0 if further else anchors_per_claim(study)
+    return Sizes(annotators, pairs_each, judges_per_pair(study, annotators), anchors)
+
+
+def _require_room(
+    sizes: Sizes, claims: Sequence[Claim], made: dict[Claim, Places], further: bool
+) -> None:
+    """Against the claim with the least room, so that what is offered suits them all."""
+    texts = dict(pilot_texts().filter(claim__in=claims).values_list("claim").annotate(Count("pk")))
+    rooms = []
+    for claim in claims:
+        if not claim.text:
+            raise InputError(f"Claim {claim.key} has no wording to show to annotators.")
+        held = texts.get(claim.pk, 0), len(made.get(claim, ()))
+        limits = MAX_ANNOTATORS, MAX_ASSIGNMENTS // len(claims)
+        rooms.append(Room(f"claim {claim.key}", *held, *limits))
+    if rooms and (why_not := refusal(sizes, min(rooms, key=lambda room: room.pairs), further)):
+        raise InputError(why_not)
+
+
 def _draw_claim(
-    study: Study, claim: Claim, annotators: int, pairs_each: int, further: bool
+    study: Study, claim: Claim, sizes: Sizes, existing: Places
 ) -> Iterator[tuple[int, Assignment]]:
-    if not claim.text:
-        raise InputError(f"Claim {claim.key} has no wording to show to annotators.")
-    texts = list(pilot_texts().filter(claim=claim).values_list("pk", flat=True))
-    existing = _existing(study, claim, texts) if further else set()
+    texts, pairs_each = _texts(claim), sizes.pairs_each
 
     def design(each: int) -> list[Showing]:
-        try:
-            return shared_design(
-                len(texts),
-                annotators,
-                each,
-                seed=f"{study.seed}/{claim.key}" + (f"/{len(existing)}" if existing else ""),
-                label=f"claim {claim.key}",
-                judges=judges_per_pair(study, annotators),
-                anchors=0 if further else anchors_per_claim(study),
-                existing=sorted(existing),
-            )
-        except DesignError as error:
-            raise InputError(str(error)) from error
+        return shared_design(
+            len(texts),
+            sizes.annotators,
+            each,
+            seed=f"{study.seed}/{claim.key}" + (f"/{len(existing)}" if existing else ""),
+            label=f"claim {claim.key}",
+            judges=sizes.judges,
+            anchors=sizes.anchors,
+            existing=sorted(existing),
+        )
 
     fixed, provisional = design(pairs_each), []
     first = fixed_pairs(pairs_each, study.fixed_percent / 100)
@@ -86,7 +112,11 @@ def _draw_claim(
             yield shown.annotator, showing(pairs[both], left, showings is provisional)
 
 
-def _existing(study: Study, claim: Claim, texts: list[int]) -> set[tuple[int, int]]:
-    places = {text: place for place, text in enumerate(texts)}
+def _texts(claim: Claim) -> list[int]:
+    return list(pilot_texts().filter(claim=claim).values_list("pk", flat=True))
+
+
+def _existing(study: Study, claim: Claim) -> Places:
+    places = {text: place for place, text in enumerate(_texts(claim))}
     made = approved_pairs(study).filter(claim=claim).values_list("first_id", "second_id")
     return {unordered(places[a], places[b]) for a, b in made if a in places and b in places}

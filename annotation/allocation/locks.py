@@ -12,5 +12,5 @@ def locked(study: Study) -> Study:
 def lock_opened(study: Study) -> Study:
     study = locked(study)
     if study.opened_at is None:
-        raise InputError(f"The study {study.slug} has never opened, so nobody has a queue in it.")
+        raise InputError(f"The study “{study.name}” has never opened, so nobody has a queue in it.")
     return study

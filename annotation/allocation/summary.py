@@ -66,15 +66,18 @@ def design_warnings(study: Study, claims: Sequence[ClaimBalance]) -> list[str]:
     """Validation pairs are not meant to rank their texts, so only a pilot must be connected."""
     warnings = [
         f"Claim {row.claim.key} has {row.texts} texts, which need {row.texts - 1} or more pairs "
-        f"to be ranked together. Its {row.pairs} leave {row.groups} separate groups."
+        f"to be ranked together. Its {row.pairs} leave {row.groups} separate groups. "
+        "More annotators, or more pairs per claim, would join them."
         for row in claims
         if row.groups > 1 and study.kind == Study.Kind.PILOT
     ]
-    if uncorrected := [row.claim.key for row in claims if not row.claim.correction]:
-        warnings.append(
-            f"Claims with no correction to show annotators at the end: {some_of(uncorrected)}."
-        )
-    return warnings
+    return warnings + correction_warnings([row.claim for row in claims])
+
+
+def correction_warnings(claims: Sequence[Claim]) -> list[str]:
+    if uncorrected := [claim.key for claim in claims if not claim.correction]:
+        return [f"Claims with no correction to show annotators at the end: {some_of(uncorrected)}."]
+    return []
 
 
 def _by_claim(texts: QuerySet[CounterNarrative]) -> defaultdict[int, list[int]]:

@@ -76,12 +76,13 @@ def questions_for(study: Study, assignment: Assignment) -> list[Question]:
 
 
 def questions_asked(study: Study, kpi_id: int | None) -> list[Question]:
-    read = _frozen_questions if study.opened_at else _frozen_questions.__wrapped__
-    return [one for one in read(study.pk, study.opened_at) if kpi_id in (None, one.kpi_id)]
+    opened = study.opened_at
+    questions = _frozen_questions(study.pk, opened) if opened else study.asked_questions()
+    return [one for one in questions if kpi_id in (None, one.kpi_id)]
 
 
 @lru_cache(maxsize=256)
-def _frozen_questions(study_id: int, opened_at: datetime | None) -> tuple[Question, ...]:
+def _frozen_questions(study_id: int, opened_at: datetime) -> tuple[Question, ...]:
     """Opening fixes a study's questions, so they are read once."""
     return tuple(Question.objects.filter(study=study_id).select_related("kpi"))
 

@@ -7,6 +7,7 @@ from django.db import models
 from analysis.design.adaptive.fixed_share import FIXED_SHARE, TOP
 from annotation.background import validate_questions
 from annotation.models.topics import Claim, Kpi, Topic
+from annotation.models.wording import UNOPENED
 
 DEFAULT_CONSENT = (
     "You are invited to take part in a research study of replies to false or hateful claims. "
@@ -205,17 +206,22 @@ class Study(models.Model):
 
     def clean(self) -> None:
         faults = {}
-        shared = self.allocation == self.Allocation.SHARED
+        # What would work for a pilot depends on its texts, so drawing its pairs says that.
+        shared = self.allocation == self.Allocation.SHARED and self.kind != self.Kind.PILOT
         if shared and (self.judges_per_pair or 0) > (self.annotator_count or 0) > 0:
             faults["allocation"] = (
-                f"{self.judges_per_pair} annotators a pair cannot be done with "
-                f"{self.annotator_count} in all."
+                f"Each pair is to go to {self.judges_per_pair:,} people, and the study has only "
+                f"{self.annotator_count:,}. This would work: full overlap."
             )
         if self.allocation == self.Allocation.ADAPTIVE and self.kind != self.Kind.PILOT:
-            faults["allocation"] = "Only a pilot can be adaptive. This study's pairs are made."
+            faults["allocation"] = (
+                "Only a pilot can be adaptive, since this study's pairs are made already. "
+                "This would work: full overlap."
+            )
         if (self.screen_out_after or 0) > (self.check_pairs or 0):
             faults["screen_out_after"] = (
-                f"Nobody can fail {self.screen_out_after} of {self.check_pairs} attention checks."
+                f"Nobody can fail {self.screen_out_after} of {self.check_pairs} attention checks. "
+                "Leave this empty, or make it no larger than the number of checks."
             )
         if self.enrolment == self.Enrolment.PROLIFIC:
             if not self.completion_code:
@@ -224,6 +230,14 @@ class Study(models.Model):
                 faults["screen_out_code"] = "Those who are screened out need a code of their own."
         if faults:
             raise ValidationError(faults)
+
+    def asked_questions(self) -> list["Question"]:
+        """A draft's follow their KPIs, since opening takes the wording from there."""
+        questions = list(self.questions.select_related("kpi"))
+        if self.status in UNOPENED:
+            for question in questions:
+                question.wording = question.kpi.question
+        return questions
 
     @property
     def is_pool(self) -> bool:

@@ -97,7 +97,7 @@ def _texts(study: Study) -> Any:
 def _design(study: Study) -> dict[str, Any]:
     """An imported study's allocation is unknown, so none is stated."""
     known = [] if study.kind == Study.Kind.IMPORTED else [*DESIGN, *WORDING, "opened_at"]
-    questions = study.questions.select_related("kpi")
+    questions = study.asked_questions()
     return {
         "cnstudy": settings.CNSTUDY_VERSION,
         "study": study.slug,

@@ -22,7 +22,7 @@ def describe(study: Study) -> StudyDescription:
         rehearsal=is_rehearsal(study),
         simulated=study.simulated,
         still_open=study.status != Study.Status.CLOSED,
-        questions=tuple(study.questions.values_list("kpi__name", "wording")),
+        questions=tuple((asked.kpi.name, asked.wording) for asked in study.asked_questions()),
         origins=tuple(sorted(Counter(replies.values_list("origin", flat=True)).items())),
         allocation=study.allocation,
         judges_per_pair=study.judges_per_pair,

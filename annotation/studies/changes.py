@@ -36,7 +36,9 @@ def add_pairs(
     """
     study = lock_opened(study)
     if study.kind != Study.Kind.PILOT:
-        raise InputError("Only a pilot study draws its pairs from the topic's texts.")
+        raise InputError(
+            f"The study “{study.name}” has ready-made pairs. To add more, import them into it."
+        )
     claims = list(dict.fromkeys(claims or study.claims.all()))
     takers = _takers(study, new_annotators)
     shares = draw_further(study, claims, len(takers), pairs_per_claim)

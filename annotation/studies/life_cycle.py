@@ -1,16 +1,19 @@
 """A study's life: draft, open, paused, closed."""
 
+import re
+import secrets
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
-from django.utils.text import slugify
 
 from annotation.allocation import APPROVED, allocate, pilot_texts
 from annotation.allocation.auxiliary import drop_unused_notices
+from annotation.allocation.dealing import require_enough_pairs
 from annotation.allocation.drawing import draw
 from annotation.allocation.locks import locked
+from annotation.allocation.material import design_pairs, replies
 from annotation.allocation.places import set_up_places
 from annotation.errors import InputError, validate
 from annotation.models import (
@@ -18,14 +21,19 @@ from annotation.models import (
     Assignment,
     Claim,
     CounterNarrative,
+    Judgment,
     Kpi,
+    Pair,
     Participant,
     Question,
     Study,
+    Task,
     Topic,
 )
-from annotation.naming import first_unused
+from annotation.naming import first_unused, short_form
+from annotation.signals import withdrawing
 from annotation.tables.text import tidy
+from annotation.worker import tasks
 
 # What opening a study fixes.
 DESIGN = [
@@ -64,10 +72,23 @@ def claims_with_texts(topic: Topic) -> QuerySet[Claim]:
     return topic.claims.filter(pk__in=pilot_texts().values("claim"))
 
 
-def unused_slug(name: str) -> str:
-    stem = slugify(name)[:90] or "study"
-    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
-    return first_unused(stem, taken)
+def unused_slug(name: str, renamed: Study | None = None) -> str:
+    # Of a name in another script, only the numbers are kept.
+    stem = (short_form(name) or "-".join(["study", *re.findall("[0-9]+", name)]))[:90]
+    others = Study.objects.filter(slug__startswith=stem).exclude(pk=renamed.pk if renamed else None)
+    return first_unused(stem, set(others.values_list("slug", flat=True)))
+
+
+def unused_seed() -> int:
+    """For a study that must not repeat an earlier one's pairs, order and sides."""
+    taken = set(Study.objects.values_list("seed", flat=True))
+    while (seed := secrets.randbelow(1_000_000) + 1) in taken:
+        pass
+    return seed
+
+
+def asked_kpis(study: Study) -> list[Kpi]:
+    return [question.kpi for question in study.questions.select_related("kpi")]
 
 
 def paired_texts(study: Study) -> QuerySet[CounterNarrative]:
@@ -83,6 +104,13 @@ def is_rehearsal(study: Study) -> bool:
     return study.rehearsal or paired_texts(study).filter(origin=placeholder).exists()
 
 
+def label_pilot(draft: Study) -> None:
+    """Call it after drawing: a draft is a rehearsal only by the texts that it pairs now."""
+    draft.rehearsal = False
+    draft.rehearsal = is_rehearsal(draft)
+    draft.save(update_fields=["rehearsal"])
+
+
 def save_design(study: Study, claims: Sequence[Claim], kpis: Sequence[Kpi]) -> None:
     """Save a new study or a draft. A pilot is allocated at once, so that it can be checked."""
     if study.pk:
@@ -93,6 +121,8 @@ def save_design(study: Study, claims: Sequence[Claim], kpis: Sequence[Kpi]) -> N
     if not kpis:
         raise InputError(f"The topic {study.topic.slug} has no KPIs. Add one first.")
     drawn = draw(study, set(claims)) if study.kind == Study.Kind.PILOT else None
+    if study.pk and not drawn and (pairs := _pairs_not_rejected(study)):
+        require_enough_pairs(study, pairs)
     with transaction.atomic():
         if study.pk:
             require_draft(locked(study))
@@ -101,12 +131,10 @@ def save_design(study: Study, claims: Sequence[Claim], kpis: Sequence[Kpi]) -> N
             # A stranger would otherwise take the place, and name, of someone invited again.
             study.participants.filter(pseudonym__contains="/").delete()
         study.claims.set(claims)
-        _copy_questions(study, kpis)
+        copy_questions(study, kpis)
         if drawn:
             allocate(study, drawn)
-            study.rehearsal = False
-            study.rehearsal = is_rehearsal(study)
-            study.save(update_fields=["rehearsal"])
+            label_pilot(study)
         elif study.participants.exists():
             set_up_places(study)
 
@@ -127,11 +155,14 @@ def open_study(study: Study) -> None:
     locked(study)
     study.refresh_from_db()
     if study.kind == Study.Kind.IMPORTED:
-        raise InputError("An imported study has no annotators to open to.")
+        raise InputError(
+            f"The study “{study.name}” was imported, so it has no annotators to open to."
+        )
     if study.simulated:
-        raise InputError("This study's judgments are simulated, so people's cannot join them.")
+        raise InputError(
+            f"The judgments of “{study.name}” are simulated, so people's cannot join them."
+        )
     if study.opened_at is None:
-        require_draft(study)
         _finalise(study)
         study.opened_at = timezone.now()
     if study.status != Study.Status.OPEN:
@@ -141,18 +172,26 @@ def open_study(study: Study) -> None:
 
 def pause_study(study: Study) -> None:
     """Annotators are asked to come back later, and keep their places."""
-    _change_status(study, Study.Status.PAUSED, "Only an open study can be paused.")
+    _change_status(study, Study.Status.PAUSED, "only an open study can be paused")
 
 
 def close_study(study: Study) -> None:
-    _change_status(study, Study.Status.CLOSED, "Only an open or paused study can be closed.")
+    _change_status(study, Study.Status.CLOSED, "only an open or paused study can be closed")
 
 
 def _change_status(study: Study, status: Study.Status, refusal: str) -> None:
     running = {Study.Status.OPEN, Study.Status.PAUSED} - {status}
-    if not Study.objects.filter(pk=study.pk, status__in=running).update(status=status):
-        raise InputError(refusal)
+    changed = Study.objects.filter(pk=study.pk, status__in=running).update(status=status)
     study.refresh_from_db()
+    if not changed:
+        state = "a draft" if study.status == Study.Status.DRAFT else study.status
+        raise InputError(f"The study “{study.name}” is {state}, and {refusal}.")
+
+
+def under_way(study: Study) -> QuerySet[Participant]:
+    """Those who have agreed to take part, and have pairs left."""
+    queued = Assignment.objects.filter(participant=OuterRef("pk"), done=False)
+    return study.participants.filter(TAKING_PART, Exists(queued), consented_at__isnull=False)
 
 
 def answered_in_full(studies: QuerySet[Study]) -> QuerySet[Study]:
@@ -162,31 +201,86 @@ def answered_in_full(studies: QuerySet[Study]) -> QuerySet[Study]:
     return studies.filter(~Exists(behind))
 
 
+def has_judgments(study: Study) -> bool:
+    """Those that do not count too: exclusion deletes nothing."""
+    return Judgment.objects.filter(assignment__participant__study=study).exists()
+
+
 def is_deletable(study: Study) -> bool:
-    """People's judgments exist nowhere else, so a study that has opened is kept."""
-    return study.opened_at is None
+    """Judgments made here exist nowhere else, so their study is kept."""
+    return study.opened_at is None or not has_judgments(study)
+
+
+def require_unjudged(study: Study) -> None:
+    if not is_deletable(study):
+        raise InputError(
+            f"The study “{study.name}” has judgments, so it is kept as it was opened. "
+            "To start again, close it and work on a copy."
+        )
+
+
+def release_annotators(study: Study) -> Study:
+    """In a transaction that erases what they gave. Returns the study, locked and unjudged."""
+    study = locked(study)
+    if study.opened_at:
+        # With these locks, an answer either comes first and keeps the study, or finds no pair.
+        people = list(study.participants.select_for_update(no_key=True))
+        require_unjudged(study)
+        for person in people:
+            if person.consented_at:
+                withdrawing.send(Participant, participant=person)
+        tasks.cancel(Task.REFIT, study.pk)
+    return study
 
 
 @transaction.atomic
 def delete_study(study: Study) -> None:
-    if not is_deletable(locked(study)):
-        raise InputError("This study has opened, so it is kept.")
+    release_annotators(study)
+    written = study.drafted_texts.all()
+    sharing = Pair.objects.filter(Q(first__in=written) | Q(second__in=written)).exclude(study=study)
+    if pair := sharing.first():
+        raise InputError(
+            f"The study “{pair.study.name}” uses texts that were written for “{study.name}”, and "
+            "that would go with it. Delete that study first, or keep both."
+        )
     study.delete()
     drop_unused_notices(study)
 
 
-def _finalise(study: Study) -> None:
-    texts = paired_texts(study)
+def require_ready(draft: Study) -> None:
+    """What opening asks of the claims and texts. Allocation checks the design."""
+    require_draft(draft)
+    texts = paired_texts(draft)
     if pending := texts.filter(status=CounterNarrative.Status.PENDING).count():
         raise InputError(f"Texts that still await review: {pending}. Approve or reject them first.")
-    if blank := study.claims.filter(text="").first():
+    if blank := draft.claims.filter(text="").first():
         raise InputError(f"Claim {blank.key} has no wording to show to annotators.")
-    # A pilot keeps the allocation that was previewed, unless a text has been rejected since.
-    if study.kind != Study.Kind.PILOT or texts.exclude(status=APPROVED).exists():
+    if draft.kind != Study.Kind.PILOT and (text := texts.filter(text="", status=APPROVED).first()):
+        raise InputError(
+            f"{text} of claim {text.claim.key} has no wording. Fill it in or reject it."
+        )
+
+
+def needs_drawing(pilot: Study) -> bool:
+    """A draft keeps the allocation that was previewed, unless a text of it cannot be shown."""
+    paired = paired_texts(pilot) & replies()
+    return not pilot.pairs.exists() or paired.exclude(pk__in=pilot_texts()).exists()
+
+
+def _finalise(study: Study) -> None:
+    require_ready(study)
+    if study.kind != Study.Kind.PILOT or needs_drawing(study):
         allocate(study)
-    _copy_questions(study, [question.kpi for question in study.questions.select_related("kpi")])
+    copy_questions(study, asked_kpis(study))
     study.rehearsal = is_rehearsal(study)
     _publish_consent(study)
+
+
+def _pairs_not_rejected(study: Study) -> int:
+    rejected = CounterNarrative.Status.REJECTED
+    return (
+        design_pairs(study).exclude(Q(first__status=rejected) | Q(second__status=rejected)).count()
+    )
 
 
 def _publish_consent(study: Study) -> None:
@@ -195,15 +289,22 @@ def _publish_consent(study: Study) -> None:
         study.consent_versions.create(number=latest.number + 1 if latest else 1, text=text)
 
 
-def _copy_questions(study: Study, kpis: Sequence[Kpi]) -> None:
+def copy_questions(study: Study, kpis: Sequence[Kpi]) -> None:
     study.questions.all().delete()
     Question.objects.bulk_create(
         Question(study=study, kpi=kpi, wording=kpi.question) for kpi in kpis
     )
 
 
-def require_draft(study: Study) -> None:
+def require_written(study: Study) -> None:
     if study.status == Study.Status.BUILDING:
-        raise InputError("This study's texts are still being written.")
+        raise InputError(f"The texts of the study “{study.name}” are still being written.")
+
+
+def require_draft(study: Study) -> None:
+    require_written(study)
+    if study.kind == Study.Kind.IMPORTED:
+        raise InputError(f"The study “{study.name}” was imported, so its design is fixed.")
     if study.status != Study.Status.DRAFT:
-        raise InputError("This study has opened, so its design is fixed.")
+        way_out = "Change a copy of it" if has_judgments(study) else "Take it back to draft first"
+        raise InputError(f"The study “{study.name}” has opened, so its design is fixed. {way_out}.")

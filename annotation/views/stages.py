@@ -49,7 +49,8 @@ def undo_page(screen: Screen, participant: Participant) -> HttpResponse:
 def consent_page(
     screen: Screen, study: Study, total: int, note: str = "", **context: Any
 ) -> HttpResponse:
-    version = study.consent_versions.last()
+    # A draft that was once open has versions too, and its own text may be newer.
+    version = study.consent_versions.last() if study.opened_at else None
     return screen.show("consent", version=version, total=total, note=note, **context)
 
 

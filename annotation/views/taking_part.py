@@ -77,6 +77,9 @@ def _accept(screen: Screen, participant: Participant) -> HttpResponse | str:
     data, study = screen.request.POST, participant.study
     is_open = study.status == Study.Status.OPEN
     if participant.consented_at is None:
+        if "assignment" in data:
+            # The study went back to draft while the pair was on screen.
+            return "gone"
         if is_open and data.get("consent") == "yes":
             if (version := agreed_version(screen.request, study)) is None:
                 return "consent_changed"

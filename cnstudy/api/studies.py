@@ -17,6 +17,8 @@ from annotation.reports.building import current_report
 from annotation.reports.study_report import report_json
 from annotation.studies import life_cycle
 from annotation.studies.invites import links_to_send
+from annotation.studies.opening import open_and_warn, opening_of
+from annotation.studies.redrafting import copy_study
 from cnstudy.api.base import Named, Strict, TopicViewSet
 
 STATE = ["kind", "status", "rehearsal", "simulated", "created_at", "opened_at"]
@@ -53,6 +55,7 @@ class StudySerializer(Strict, serializers.ModelSerializer):
         read_only_fields = STATE
         extra_kwargs = {
             "name": {"required": False},
+            "slug": {"required": False},
             **{name: {"write_only": True} for name in CODES},
         }
 
@@ -66,6 +69,20 @@ class SettingsSerializer(Strict, serializers.ModelSerializer):
     class Meta:
         model = Study
         fields = life_cycle.SETTINGS
+
+
+class WarnedStudySerializer(StudySerializer):
+    warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
+
+    class Meta(StudySerializer.Meta):
+        fields = [*StudySerializer.Meta.fields, "warnings"]
+
+
+class CopySerializer(Strict, serializers.ModelSerializer):
+    class Meta:
+        model = Study
+        fields = ["name", "slug"]
+        extra_kwargs = {name: {"required": False} for name in fields}
 
 
 class LinksSerializer(serializers.Serializer):
@@ -96,7 +113,7 @@ class StudiesViewSet(TopicViewSet):
         self.require(topic, "annotation.add_study")
         claims = _chosen(topic.claims, "key", fields.pop("claim_keys", None))
         kpis = _chosen(topic.kpis, "slug", fields.pop("kpi_slugs", None))
-        study = Study(**{"name": fields["slug"]} | fields)
+        study = Study(**fields | _names(fields))
         life_cycle.save_design(
             study,
             claims or list(life_cycle.claims_with_texts(topic)),
@@ -112,11 +129,22 @@ class StudiesViewSet(TopicViewSet):
         life_cycle.save_settings(study)
         return self.retrieve(request)
 
-    @extend_schema(request=None)
+    @extend_schema(request=None, responses=WarnedStudySerializer)
     @action(["post"], detail=True)
     def open(self, request: Request, slug: str) -> Response:
-        life_cycle.open_study(self.to_change())
-        return self.retrieve(request)
+        """It asks nothing first. `warnings` are those that the admin shows before opening."""
+        warnings = open_and_warn(self.to_change())
+        return Response(self.retrieve(request).data | {"warnings": warnings})
+
+    @extend_schema(request=CopySerializer, responses={201: WarnedStudySerializer})
+    @action(["post"], detail=True)
+    def copy(self, request: Request, slug: str) -> Response:
+        """A draft with the same settings and a new seed. `warnings` say if it cannot open."""
+        study = self.get_object()
+        self.require(study.topic, "annotation.add_study")
+        copy = copy_study(study, **_names(self.given(CopySerializer)))
+        warnings = list(filter(None, [opening_of(copy).obstacle]))
+        return Response(self.get_serializer(copy).data | {"warnings": warnings}, 201)
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
@@ -151,6 +179,13 @@ class StudiesViewSet(TopicViewSet):
         study, named = self.get_object(), request.query_params.get("sections")
         sections = [name.strip() for name in named.split(",")] if named else None
         return Response(report_json(study, current_report(study, sections).report))
+
+
+def _names(fields: dict[str, Any]) -> dict[str, str]:
+    """Either follows from the other."""
+    if not (name := fields.get("name") or fields.get("slug")):
+        raise InputError("Give the study a name or a slug.")
+    return {"name": name, "slug": fields.get("slug") or life_cycle.unused_slug(name)}
 
 
 def _chosen(rows: Any, field: str, names: list[str] | None) -> list[Any]:

@@ -160,7 +160,7 @@ def test_the_planner_follows_the_form(admin_client, topic):
 
     assert "compared about 4 times" in plan()
     assert "for 3.00 each and 6.00 in all" in plan(hourly_pay=12, check_pairs=3)
-    assert "needs 16 pairs a claim; one claim has only 15" in plan(pairs_per_claim=8)
+    assert "needs 16 pairs; claim 1 has 15" in plan(pairs_per_claim=8)
     assert "compared about 5 times" in plan(pairs_per_claim=8, allocation="overlap")
     assert "Annotators: Enter a whole number" in plan(annotator_count="two")
     submit(

@@ -21,6 +21,12 @@ def follow(page, name):
     page.locator("#content").get_by_role("link", name=name, exact=True).first.click()
 
 
+def open_study(page):
+    follow(page, "Open the study")
+    press(page, "Open the study")
+    expect(page.get_by_text("The study is open.")).to_be_visible()
+
+
 def download(page, name):
     with page.expect_download() as started:
         follow(page, name)
@@ -73,9 +79,10 @@ def test_the_whole_loop(tmp_path, new_site, new_page):
         keep_only(researcher, "claims", "ten per cent")
         researcher.locator("input[name=pairs_per_claim]").fill("4")
         expect(researcher.locator("#plan")).to_contain_text("Each annotator works for about 2")
+        researcher.get_by_text("Short name and seed").click()
+        researcher.locator("input[name=seed]").fill("0")
         press(researcher, "Save draft")
-        press(researcher, "Open the study")
-        expect(researcher.get_by_text("The study is open.")).to_be_visible()
+        open_study(researcher)
 
         # The second annotator has no JavaScript, and a phone.
         phone = {"java_script_enabled": False, "viewport": {"width": 375, "height": 700}}
@@ -122,7 +129,7 @@ def test_the_whole_loop(tmp_path, new_site, new_page):
         rejected, *approved = researcher.locator(".review p").all_text_contents()
         researcher.get_by_label("Reject").first.check()
         press(researcher, "Save, and approve all undecided")
-        press(researcher, "Open the study")
+        open_study(researcher)
 
         annotator = new_page()
         annotator.goto(invite_links(researcher)[0])

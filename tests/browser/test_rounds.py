@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.agents.runs.driving import scored_by
-from tests.browser.test_loop import PASSWORD, follow, judge_pair, keep_only, press
+from tests.browser.test_loop import PASSWORD, follow, judge_pair, keep_only, open_study, press
 from tests.loopback import Loopback, valid_answer
 
 pytestmark = pytest.mark.browser
@@ -34,7 +34,7 @@ def validate(researcher, annotator, prefer, comment=""):
     follow(researcher, "Review texts")
     expect(researcher.get_by_text("Facts: not checked")).to_have_count(8)
     press(researcher, "Save, and approve all undecided")
-    press(researcher, "Open the study")
+    open_study(researcher)
     annotator.goto(researcher.get_by_label("Invite link").input_value())
     annotator.get_by_label("an AI model may be given my written comments").check()
     press(annotator, "I agree, start")

@@ -31,10 +31,6 @@ class Visit:
     def submit(self, **changes):
         self._see(submit(self.client, self.url, **changes))
 
-    def press(self, label):
-        action = re.search(rf'<form[^>]* action="([^"]*)"(?:(?!<form).)*>{label}<', self.page)[1]
-        self._see(self.client.post(action, follow=True))
-
     def _see(self, response):
         assert response.status_code == 200
         self.page, self.url = response.text, response.wsgi_request.get_full_path()
@@ -43,17 +39,18 @@ class Visit:
 
 
 @pytest.mark.parametrize("texts", [2, 3, 8])
-def test_a_first_study_takes_five_screens_and_no_choice_but_a_file_and_a_name(admin_client, texts):
+def test_a_first_study_takes_seven_screens_and_no_choice_but_a_file_and_a_name(admin_client, texts):
     rows = "".join(f"Bats are blind.,Answer {n}.\n" for n in range(texts))
     visit = Visit(admin_client)
     visit.follow("Import texts")
     visit.submit(topic="Myths about bats", file=upload(f"claim,text\n{rows}Lone claim.,One.\n"))
     visit.follow("New study")
     visit.submit()
-    visit.press("Open the study")
+    visit.follow("Open the study")
+    visit.submit()
     study = Study.objects.get(status="open", topic__name="Myths about bats")
     assert all(person.token in visit.page for person in study.participants.all())
-    assert len(visit.screens) == 5
+    assert len(visit.screens) == 7
 
 
 def test_claims_alone_lead_to_a_run(admin_client):

@@ -10,7 +10,7 @@ from agents.kinds.simulation.comparison import draft_comparison
 from agents.models import Run
 from annotation.errors import InputError
 from annotation.models import Study
-from annotation.studies.life_cycle import unused_slug
+from annotation.studies.life_cycle import unused_seed, unused_slug
 
 
 @require_POST
@@ -21,6 +21,7 @@ def compare(request: HttpRequest, run: Run) -> HttpResponse:
         return redirect("admin:study", study_id)
     name = f"Vanilla against refined, run {run.pk}"
     study = Study(name=name, slug=unused_slug(name), allocation=Study.Allocation.OVERLAP)
+    study.seed = unused_seed()
     try:
         draft_comparison(run, study)
     except InputError as error:

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from annotation.admin.forms import StyledForm
-from annotation.admin.pages import Page, form_page, posted, show
+from annotation.admin.pages import Page, form_page, posted, show, warn
 from annotation.admin.studies.forms import ClaimsField, usable_claims
 from annotation.allocation import APPROVED
 from annotation.allocation.material import replies
@@ -18,6 +18,7 @@ from annotation.exports.annotators import feedback
 from annotation.models import Claim, Study
 from annotation.studies import changes
 from annotation.studies.life_cycle import paired_texts
+from annotation.studies.opening import warnings_of_further_pairs
 
 VIEW, CHANGE = "annotation.view_study", "annotation.change_study"
 NOTES_A_PAGE = 50
@@ -62,6 +63,9 @@ def add_pairs(request: HttpRequest, study: Study) -> HttpResponse:
     initial = {"claims": study.claims.all(), "new_annotators": int(study.is_pool)}
     form = MorePairsForm(*posted(request), initial=initial)
     form.limit_choices(claims=usable_claims(study))
+    form.fields["claims"].label = f"Claims of {study.topic}"
+    if request.method != "POST":
+        warn(request, warnings_of_further_pairs(usable_claims(study)))
 
     def save() -> HttpResponse:
         added = changes.add_pairs(study, **form.cleaned_data)
@@ -78,12 +82,15 @@ def add_pairs(request: HttpRequest, study: Study) -> HttpResponse:
 def withdraw_text(request: HttpRequest, study: Study) -> HttpResponse:
     form = WithdrawTextForm(*posted(request), initial=request.GET.dict())
     form.limit_choices(claim=study.claims.all())
+    form.fields["claim"].label = f"Claim of {study.topic}"
 
     def save() -> HttpResponse:
         claim, key = form.cleaned_data["claim"], form.cleaned_data["text"]
         text = paired_texts(study).filter(claim=claim, key=key, status=APPROVED).first()
         if text is None:
-            raise InputError(f"This study is showing no text {key!r} for claim {claim.key}.")
+            raise InputError(
+                f"The study “{study.name}” is showing no text {key!r} for claim {claim.key}."
+            )
         removed = changes.withdraw_text(text, form.cleaned_data["reason"], request.user.pk)
         messages.success(request, f"{text} is withdrawn. Pairs taken out of queues: {removed:,}.")
         return redirect("admin:study_comments", study.pk)

@@ -5,11 +5,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from annotation.admin.pages import ask_for_topic, chosen_topic, form_page, posted, show, warn
+from annotation.admin.stale_pages import merged_form
 from annotation.admin.studies.forms import PilotForm, SettingsForm, ValidationForm
+from annotation.admin.studies.life_cycle import refuse
 from annotation.allocation.summary import balance, design_warnings
 from annotation.errors import InputError
 from annotation.models import Study
-from annotation.studies.life_cycle import claims_with_texts, save_settings
+from annotation.studies.life_cycle import (
+    claims_with_texts,
+    require_draft,
+    save_settings,
+    unused_seed,
+)
 
 
 def new_study(request: HttpRequest) -> HttpResponse:
@@ -23,25 +30,29 @@ def new_study(request: HttpRequest) -> HttpResponse:
     if not claims_with_texts(topic).exists():
         messages.warning(request, f"{topic} has no approved texts to compare. Import some first.")
         return redirect("admin:topic_pipeline", topic.pk)
-    form = PilotForm(*posted(request), instance=Study(topic=topic))
+    form = PilotForm(*posted(request), instance=Study(topic=topic, seed=unused_seed()))
     return _design_page(request, form, f"New study of {topic}", Study, intro)
 
 
 def edit_study(request: HttpRequest, study: Study) -> HttpResponse:
-    if study.status != Study.Status.DRAFT:
-        messages.error(request, "Only a draft's design can be changed.")
-        return redirect("admin:study", study.pk)
+    try:
+        require_draft(study)
+    except InputError as error:
+        refused = refuse(request, study, error)
+        # What was typed before someone opened the study comes back on its form.
+        if request.method != "POST" or study.opened_at is None:
+            return refused
     form_class = PilotForm if study.kind == Study.Kind.PILOT else ValidationForm
-    form = form_class(*posted(request), instance=study)
+    form = merged_form(request, lambda *data: form_class(*data, instance=study))
     return _design_page(
         request, form, "Edit the design", study, "Annotators who remain keep their links."
     )
 
 
 def edit_settings(request: HttpRequest, study: Study) -> HttpResponse:
-    if study.opened_at is None:
+    if study.opened_at is None and request.method != "POST":
         return redirect("admin:study_design", study.pk)
-    form = SettingsForm(*posted(request), instance=study)
+    form = merged_form(request, lambda *data: SettingsForm(*data, instance=study))
 
     def save() -> HttpResponse:
         save_settings(form.instance)

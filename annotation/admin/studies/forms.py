@@ -10,7 +10,13 @@ from django.db.models import Count, Q
 from annotation.admin.forms import StyledForm
 from annotation.allocation import pilot_texts
 from annotation.models import Claim, Kpi, Study
-from annotation.studies.life_cycle import SETTINGS, claims_with_texts, save_design, unused_slug
+from annotation.studies.life_cycle import (
+    SETTINGS,
+    asked_kpis,
+    claims_with_texts,
+    save_design,
+    unused_slug,
+)
 
 Checkboxes = forms.CheckboxSelectMultiple
 
@@ -95,7 +101,7 @@ class DesignForm(StudyForm):
 
     def clean_slug(self) -> str:
         name = self.cleaned_data.get("name", "")
-        return self.cleaned_data["slug"] or self.instance.slug or unused_slug(name)
+        return self.cleaned_data["slug"] or unused_slug(name, self.instance)
 
 
 class ClaimsField(forms.ModelMultipleChoiceField):
@@ -135,9 +141,12 @@ class PilotForm(DesignForm):
 
     def __init__(self, *args: Any, instance: Study) -> None:
         claims, kpis = usable_claims(instance), instance.topic.kpis.all()
-        initial = {"kpis": _asked(instance)} if instance.pk else _suggested(instance, claims, kpis)
+        initial = (
+            {"kpis": asked_kpis(instance)} if instance.pk else _suggested(instance, claims, kpis)
+        )
         super().__init__(*args, instance=instance, initial=initial)
         self.limit_choices(claims=claims, kpis=kpis)
+        self.fields["claims"].label = f"Claims of {instance.topic}"
         self.fields["pairs_per_claim"].required = True
 
     def save_design(self) -> None:
@@ -155,7 +164,7 @@ class ValidationForm(DesignForm):
         cast(forms.ChoiceField, self.fields["allocation"]).choices = Study.READY_PAIR_ALLOCATIONS
 
     def save_design(self) -> None:
-        save_design(self.instance, list(self.instance.claims.all()), _asked(self.instance))
+        save_design(self.instance, list(self.instance.claims.all()), asked_kpis(self.instance))
 
 
 class SettingsForm(StudyForm):
@@ -182,7 +191,3 @@ def _suggested(study: Study, claims: Any, kpis: Any) -> dict[str, Any]:
         "allocation": allocation,
         "pairs_per_claim": max(1, min(USUAL_PAIRS, room // study.annotator_count)),
     }
-
-
-def _asked(study: Study) -> list[Kpi]:
-    return [question.kpi for question in study.questions.select_related("kpi")]

@@ -1,11 +1,10 @@
-"""A study's page: where it stands, its links, and its opening and closing."""
+"""A study's page: where it stands, and its links."""
 
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
@@ -13,14 +12,15 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from annotation.admin.importing.uploads import upload_judgments, upload_pairs
-from annotation.admin.pages import Page, WorkflowAdmin, attempt, form_page, posted, show
-from annotation.admin.studies import annotators, changes, files, report, signs
+from annotation.admin.pages import Page, WorkflowAdmin, attempt, show
+from annotation.admin.studies import annotators, changes, files, life_cycle, report, signs
 from annotation.admin.studies.design import check_design, edit_settings, edit_study, new_study
 from annotation.admin.studies.plan import plan
 from annotation.admin.studies.review import review
 from annotation.allocation import design_pairs
 from annotation.models import Judgment, Study
-from annotation.studies import invites, life_cycle
+from annotation.studies import invites
+from annotation.studies.life_cycle import answered_in_full, is_deletable
 from annotation.studies.participants import set_join_link
 
 VIEW, ADD, CHANGE = (f"annotation.{verb}_study" for verb in ("view", "add", "change"))
@@ -40,8 +40,8 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         "pairs": design_pairs(study).count(),
         "judgments": Judgment.objects.filter(assignment__participant__study=study).count(),
         "drafted": dict(Counter(study.drafted_texts.values_list("status", flat=True))),
-        "finished": life_cycle.answered_in_full(Study.objects.filter(pk=study.pk)).exists(),
-        "deletable": life_cycle.is_deletable(study),
+        "finished": answered_in_full(Study.objects.filter(pk=study.pk)).exists(),
+        "deletable": is_deletable(study),
     }
     if not study.is_pool:
         page = Paginator(study.participants.all(), PLACES_A_PAGE).get_page(request.GET.get("page"))
@@ -54,43 +54,17 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
     return show(request, "admin/pages/study.html", study.name, study, **context)
 
 
-def _button(action: Callable[[Study], None], success: str) -> Callable[..., HttpResponse]:
+def _link_button(working: bool, success: str) -> Callable[..., HttpResponse]:
     @require_POST
     def view(request: HttpRequest, study: Study) -> HttpResponse:
-        attempt(request, lambda: action(study), success)
+        attempt(request, lambda: set_join_link(study, working), success)
         return redirect("admin:study", study.pk)
 
     return view
 
 
-open_study = _button(life_cycle.open_study, "The study is open.")
-pause_study = _button(life_cycle.pause_study, "The study is paused. Everyone keeps their place.")
-close_study = _button(life_cycle.close_study, "The study is closed.")
-renew_link = _button(lambda study: set_join_link(study, True), "The study has a new link.")
-revoke_link = _button(lambda study: set_join_link(study, False), "Nobody new can enrol now.")
-
-
-def delete_study(request: HttpRequest, study: Study) -> HttpResponse:
-    if study.status == Study.Status.BUILDING and not request.user.has_perm("agents.change_run"):
-        messages.error(request, "A run is writing this study. Only who may stop it may delete it.")
-        return redirect("admin:study", study.pk)
-
-    def delete() -> HttpResponse:
-        life_cycle.delete_study(study)
-        messages.success(request, f"Deleted {study}.")
-        return redirect("admin:annotation_study_changelist")
-
-    intro = (
-        "This deletes its pairs, its invite links, any imported judgments and any texts that were "
-        "written for it. It cannot be undone."
-    )
-    if study.kind == Study.Kind.IMPORTED:
-        intro += (
-            f" Claims and texts that its file added stay in the topic {study.topic}. If the file "
-            "was wrong, delete them too, or new studies may show them."
-        )
-    form = forms.Form(*posted(request))
-    return form_page(request, form, delete, f"Delete {study}?", study, intro=intro, button="Delete")
+renew_link = _link_button(True, "The study has a new link.")
+revoke_link = _link_button(False, "Nobody new can enrol now.")
 
 
 @admin.register(Study)
@@ -110,12 +84,9 @@ class StudyAdmin(WorkflowAdmin):
         Page("<int:pk>/settings/", edit_settings, "study_settings", CHANGE),
         Page("<int:pk>/allocation/", check_design, "study_allocation", VIEW),
         Page("<int:pk>/review/", review, "study_review", "annotation.change_counternarrative"),
-        Page("<int:pk>/open/", open_study, "study_open", CHANGE),
-        Page("<int:pk>/pause/", pause_study, "study_pause", CHANGE),
         Page("<int:pk>/link/renew/", renew_link, "study_renew_link", CHANGE),
         Page("<int:pk>/link/revoke/", revoke_link, "study_revoke_link", CHANGE),
-        Page("<int:pk>/close/", close_study, "study_close", CHANGE),
-        Page("<int:pk>/delete/", delete_study, "study_delete", "annotation.delete_study"),
+        *life_cycle.PAGES,
         *report.PAGES,
         *annotators.PAGES,
         *changes.PAGES,

@@ -12,10 +12,13 @@ from analysis.design.planning import plan_study
 from annotation.admin.forms import StyledForm
 from annotation.admin.pages import page_topics
 from annotation.allocation import pilot_texts
+from annotation.allocation.drawing import require_possible
+from annotation.errors import InputError
 from annotation.models import Claim, Study
 from annotation.models.studies import MAX_ANNOTATORS
 
 EXTRAS = ("practice_pairs", "check_pairs", "repeat_pairs")
+SIZES = ("annotator_count", "pairs_per_claim", "allocation", "judges_per_pair", "anchor_pairs")
 LARGE = 1_000_000
 
 
@@ -51,15 +54,11 @@ def _estimate(design: dict[str, Any]) -> dict[str, list[str]]:
     texts = pilot_texts().filter(claim__in=design["claims"])
     by_claim = dict(texts.values_list("claim").annotate(Count("pk")))
     sizes = [by_claim.get(claim.pk, 0) for claim in design["claims"]]
-    anchors = min(design["anchor_pairs"] or 0, pairs)
-    judges = {
-        Study.Allocation.OVERLAP: annotators,
-        Study.Allocation.SHARED: design["judges_per_pair"] or 1,
-        Study.Allocation.ANCHORED: annotators * pairs / (annotators * (pairs - anchors) + anchors),
-    }.get(design["allocation"], 1)
-    needed, room = round(annotators * pairs / judges), min(sizes) * (min(sizes) - 1) // 2
-    if needed > room:
-        return {"warnings": [f"This needs {needed:,} pairs a claim; one claim has only {room:,}."]}
+    given = {name: design[name] for name in SIZES if design[name]}
+    try:
+        possible = require_possible(Study(**given), list(design["claims"]))
+    except InputError as error:
+        return {"warnings": [str(error)]}
     estimate = plan_study(
         texts=max(sizes),
         annotators=annotators,
@@ -70,7 +69,7 @@ def _estimate(design: dict[str, Any]) -> dict[str, list[str]]:
         ),
         seconds_per_pair=design["seconds_per_pair"],
         hourly_pay=design["hourly_pay"] or 0,
-        judges_per_pair=judges,
+        judges_per_pair=annotators * pairs / possible.different_pairs,
         extra_pairs=sum(design[name] or 0 for name in EXTRAS),
     )
     sentences = list(estimate.sentences)

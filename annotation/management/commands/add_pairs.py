@@ -7,6 +7,7 @@ from annotation.management.studies import StudyCommand
 from annotation.models import Study
 from annotation.studies.changes import add_pairs
 from annotation.studies.invites import links_to_send
+from annotation.studies.opening import warnings_of_further_pairs
 
 
 class Command(StudyCommand):
@@ -22,4 +23,6 @@ class Command(StudyCommand):
         claims = [find(study.topic.claims.all(), "key", key) for key in options["claim"] or []]
         added = add_pairs(study, options["pairs_per_claim"], claims, options["new_annotators"])
         self.note(f"Pairs added: {added:,}.")
+        for warning in warnings_of_further_pairs(claims or study.claims.all()):
+            self.note(warning)
         self.print_links(links_to_send(study))

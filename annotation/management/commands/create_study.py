@@ -6,7 +6,8 @@ from annotation.errors import InputError
 from annotation.management.base import DomainCommand, find
 from annotation.models import Study, Topic
 from annotation.studies.invites import links_to_send
-from annotation.studies.life_cycle import claims_with_texts, open_study, save_design
+from annotation.studies.life_cycle import claims_with_texts, save_design
+from annotation.studies.opening import open_and_warn
 
 # Options that set the study's field of the same name.
 SETTINGS: dict[str, dict[str, Any]] = {
@@ -36,6 +37,7 @@ class Command(DomainCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug")
+        parser.add_argument("--name", help="default: the short name")
         parser.add_argument("--topic", required=True)
         parser.add_argument("--annotators", type=int, required=True)
         parser.add_argument("--pairs-per-claim", type=int, required=True, help="per annotator")
@@ -54,17 +56,16 @@ class Command(DomainCommand):
         study = Study(
             topic=topic,
             slug=options["slug"],
-            name=options["slug"],
+            name=options["name"] or options["slug"],
             annotator_count=options["annotators"],
             pairs_per_claim=options["pairs_per_claim"],
             seed=options["seed"],
             **{name: options[name] for name in SETTINGS if options[name] is not None},
         )
         save_design(study, claims or list(claims_with_texts(topic)), list(topic.kpis.all()))
-        if options["open"]:
-            open_study(study)
+        warnings = open_and_warn(study) if options["open"] else []
         self.print_links(links_to_send(study))
-        for warning in design_warnings(study, balance(study)):
+        for warning in dict.fromkeys(warnings + design_warnings(study, balance(study))):
             self.note(warning)
         if not options["open"]:
             self.note(f"The links work once the study is open: cnstudy open_study {study.slug}")

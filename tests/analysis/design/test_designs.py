@@ -10,6 +10,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, shortest_path
 
 from analysis.design.designs import DesignError, disjoint_design, shared_design
+from analysis.design.feasibility import Room, Sizes, alternatives, refusal
 
 
 def graph(showings, n_texts):
@@ -100,10 +101,10 @@ def test_no_pair_or_side_is_favoured():
 @pytest.mark.parametrize(
     ("sizes", "message"),
     [
-        ((10, 5, 170), r"^5 x 170 needs 850 pairs; claim 2 has 45 \(10 texts\)$"),
+        ((10, 5, 170), "needs 850 pairs; claim 2 has 45, since it has only 10 texts"),
         ((10, 2, 23), "needs 46 pairs; claim 2 has 45"),
-        ((1, 1, 1), r"needs 1 pair; claim 2 has 0 \(1 text\)"),
-        ((0, 1, 1), r"claim 2 has 0 \(0 texts\)"),
+        ((1, 1, 1), "claim 2 has 1 text. Add texts"),
+        ((0, 1, 1), "claim 2 has 0 texts"),
         ((10, 0, 5), "at least 1 annotator"),
         ((10, -1, -1), "at least 1 annotator and 1 pair"),
     ],
@@ -201,10 +202,10 @@ def test_further_pairs_let_new_texts_catch_up():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"judges": 6}, "6 annotators a pair cannot be done with 5"),
-        ({"judges": 3}, "5 x 100 is 500 showings, .* 3 a pair; 99 or 102 pairs each would"),
-        ({"judges": 5}, "5 x 100 at 5 annotators a pair needs 100 pairs; claim 2 has 45"),
-        ({"anchors": 90}, "5 x 10 plus 90 anchors needs 140 pairs; claim 2 has 45"),
+        ({"judges": 6}, "go to 6 people, and this has only 5 annotators"),
+        ({"judges": 3}, "work: 27 pairs per claim; or full overlap and 45 pairs per claim.$"),
+        ({"judges": 5}, "needs 100 pairs; claim 2 has 45.* This would work: 45 pairs per claim.$"),
+        ({"anchors": 90}, "needs 140 pairs; claim 2 has 45"),
         ({"anchors": 100}, "none of their own"),
         ({"existing": {(0, 1)}}, "needs 500 pairs; claim 2 has 44 left"),
     ],
@@ -212,6 +213,26 @@ def test_further_pairs_let_new_texts_catch_up():
 def test_an_impossible_shared_design_gets_the_arithmetic(options, message):
     with pytest.raises(DesignError, match=message):
         shared_design(10, 5, 100, 0, "claim 2", **options)
+
+
+@given(
+    st.builds(Sizes, st.integers(1, 9), st.integers(1, 12), st.integers(1, 5), st.integers(0, 4)),
+    st.integers(2, 7),
+)
+def test_an_impossible_design_is_offered_others_that_can_be_drawn(asked, texts):
+    def drawn(sizes):
+        options = {"judges": sizes.judges, "anchors": sizes.anchors}
+        return shared_design(texts, sizes.annotators, sizes.pairs_each, 0, "c", **options)
+
+    if refusal(asked, Room("c", texts)):
+        offered = alternatives(asked, Room("c", texts))
+        assert offered
+    else:
+        offered = [asked]
+    for sizes in offered:
+        judges = judges_by_pair(drawn(sizes))
+        assert len(judges) == sizes.different_pairs
+        assert all(len(set(each)) == len(each) >= sizes.judges for each in judges.values())
 
 
 def test_designs_and_documents_load_no_heavy_library():

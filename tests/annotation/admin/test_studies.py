@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotation.models import Judgment, Study, Topic
-from tests.factories import make_study, make_topic
+from tests.factories import make_study, make_topic, record_answers
 from tests.forms import submit
 
 pytestmark = pytest.mark.usefixtures("undrawn")
@@ -66,14 +66,16 @@ def test_a_failed_edit_leaves_the_draft_as_it_was(admin_client, topic):
 
 def test_a_study_opens_and_closes_by_post_alone(admin_client, topic):
     study = make_study(topic, opened=False)
-    assert admin_client.get(url("study_open", study)).status_code == 405
     for page, status in (("study_open", "open"), ("study_close", "closed")):
+        admin_client.get(url(page, study))
+        assert Study.objects.get().status != status
         admin_client.post(url(page, study))
         assert Study.objects.get().status == status
 
 
-def test_only_a_study_that_never_opened_is_deleted(admin_client, topic):
+def test_a_draft_is_deleted_and_a_judged_study_is_not(admin_client, topic):
     kept, draft = make_study(topic), make_study(topic, "draft", opened=False)
+    record_answers(kept.participants.first(), 1)
     for study in (kept, draft):
         submit(admin_client, url("study_delete", study))
     assert list(Study.objects.all()) == [kept]
@@ -105,5 +107,5 @@ def test_a_viewer_reads_but_gets_no_links_or_controls(staff_with, topic):
     page = viewer.get(url("study", study)).text
     assert "Annotator 1" in page
     assert study.participants.first().token not in page
-    for name in ("study_open", "study_design", "study_delete", "study_review"):
+    for name in ("study_open", "study_design", "study_delete", "study_review", "study_copy"):
         assert viewer.post(url(name, study)).status_code == 403

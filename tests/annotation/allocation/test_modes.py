@@ -57,13 +57,13 @@ def test_each_mode_gives_pairs_their_number_of_annotators(topic, options, expect
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (("--allocation", "shared", "--judges-per-pair", 5), "5 annotators a pair .* 4 in all"),
-        (("--allocation", "anchored"), "5 anchors, 3 pairs a claim leave annotators none"),
+        (("--allocation", "shared", "--judges-per-pair", 5), "to 5 people, .* only 4 annotators"),
+        (("--allocation", "anchored"), "5 anchor pairs, .* none of their own"),
         (("--judges-per-pair", 2), "needs --allocation shared"),
         (("--screen-out-after", 1), "Nobody can fail 1 of 0"),
         (("--enrolment", "prolific"), "needs its completion code"),
         (("--language", "../x"), "language tag"),
-        (("--annotators", 10_000, "--pairs-per-claim", 51), "1,020,000 pairs"),
+        (("--annotators", 10_000, "--pairs-per-claim", 51), "needs 510,000 pairs"),
     ],
 )
 def test_a_design_that_cannot_work_is_refused_whole(topic, options, cause):
@@ -103,7 +103,7 @@ def test_ready_anchors_cover_each_claim_and_kind(topic):
 
 
 def test_too_few_ready_pairs_get_the_arithmetic(topic):
-    with pytest.raises(InputError, match=r"needs 35 or more pairs .* has 30"):
+    with pytest.raises(InputError, match=r"30 pairs for 70 annotators.* 60 annotators"):
         open_study(validation(topic, allocation="shared", annotator_count=70))
 
 

@@ -15,7 +15,7 @@ from annotation.studies.life_cycle import (
     unused_slug,
 )
 from annotation.studies.review import review_texts
-from tests.factories import command, make_study, make_topic
+from tests.factories import command, make_study, make_topic, record_answers
 
 pytestmark = pytest.mark.django_db
 
@@ -101,6 +101,7 @@ def test_opening_freezes_wording_status_and_design(topic):
         review_texts(CounterNarrative.objects.all(), "rejected", None)
     with pytest.raises(InputError, match="design is fixed"):
         save_design(study, [pair.claim], list(topic.kpis.all()))
+    record_answers(study.participants.first(), 1)
     with pytest.raises(InputError, match="is kept"):
         delete_study(study)
     topic.kpis.update(question="Reworded?")

@@ -133,6 +133,7 @@ def test_one_button_turns_its_texts_into_a_study(model, lone_persona, admin_clie
     for _ in range(2):
         admin_client.post(reverse("admin:run_compare", args=[run.pk]))
     draft = Study.objects.get()
+    assert draft.seed > 0
     assert (draft.status, set(draft.drafted_texts.values_list("status", flat=True))) == (
         "draft",
         {"pending"},

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError
+from django.urls import reverse
 
 from agents.models import Generation, Run
 from annotation.errors import InputError
@@ -13,6 +14,7 @@ from annotation.studies.life_cycle import delete_study, open_study
 from annotation.studies.review import review_texts
 from tests.agents.runs.driving import SMALL, refine, scored_by
 from tests.factories import Annotator, command, make_study, record_answers
+from tests.forms import submit
 
 pytestmark = pytest.mark.usefixtures("lone_persona")
 
@@ -30,6 +32,30 @@ def improved(model, *options):
 
 def study_report():
     return json.loads(command("report", "check", "--sections", "validation"))
+
+
+@pytest.mark.parametrize("kind", ["validation", "gap-validation"])
+def test_the_admin_suggests_a_new_seed_for_each_study_and_commands_keep_theirs(
+    model, admin_client, kind
+):
+    run = improved(model)
+    address = f"{reverse('admin:run_launch', args=[kind])}?parent={run.pk}"
+    submit(admin_client, address)
+    assert Study.objects.get().seed > 0
+    assert admin_client.get(f"{address}&seed=7").context["form"]["seed"].value() == "7"
+    assert build(run).seed == 0
+
+
+def test_a_copy_of_a_validation_shares_its_reviewed_texts(model):
+    study = build(improved(model))
+    with pytest.raises(CommandError, match="Review them first"):
+        command("copy_study", "check", "again")
+    review_texts(study.drafted_texts.all(), "approved", None)
+    command("copy_study", "check", "again")
+    command("open_study", "again")
+    record_answers(Study.objects.get(slug="again").participants.first())
+    rows = json.loads(command("report", "again", "--sections", "validation"))["validation"]
+    assert {row["pair_type"] for row in rows} == {"high", "low"}
 
 
 def test_each_generator_gives_four_mixed_pairs_and_four_alike(model):

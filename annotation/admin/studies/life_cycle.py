@@ -1,0 +1,203 @@
+"""The pages that open, close, copy, take back and delete a study. Each says first what it does."""
+
+from collections.abc import Callable
+from itertools import groupby
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST
+
+from annotation.admin.deleting import consequences
+from annotation.admin.forms import StyledForm
+from annotation.admin.pages import Page, attempt, form_page, posted, show, warn
+from annotation.errors import InputError
+from annotation.models import Assignment, Study
+from annotation.models.judgments import NOTED
+from annotation.studies import life_cycle, redrafting
+from annotation.studies.invites import preview_path
+from annotation.studies.opening import Opening, open_and_warn, open_as_seen, opening_of
+
+ADD, CHANGE, DELETE = (f"annotation.{verb}_study" for verb in ("add", "change", "delete"))
+TEXTS_SHOWN = 5000
+OUTDATED = "The study has changed since you opened that page, so nothing was done. Look again."
+
+
+class CopyForm(StyledForm, forms.Form):
+    name = forms.CharField(max_length=200, label="Name of the copy")
+
+
+def refuse(request: HttpRequest, study: Study, error: InputError) -> HttpResponse:
+    """Say why not, with a link to what can be done."""
+    message = str(error)
+    if study.opened_at:
+        judged = life_cycle.has_judgments(study)
+        page, label = (
+            ("copy", "Copy the study") if judged else ("to_draft", "Take it back to draft")
+        )
+        address = reverse(f"admin:study_{page}", args=[study.pk])
+        message = format_html('{} <a href="{}"><u>{}</u></a>', message, address, label)
+    messages.error(request, message)
+    return _back(study)
+
+
+def _refusing(view: Callable[[HttpRequest, Study], HttpResponse]) -> Callable[..., HttpResponse]:
+    def guarded(request: HttpRequest, study: Study) -> HttpResponse:
+        try:
+            return view(request, study)
+        except InputError as error:
+            return refuse(request, study, error)
+
+    return guarded
+
+
+def open_study(request: HttpRequest, study: Study) -> HttpResponse:
+    if request.method != "POST":
+        return _ask_to_open(request, study) if study.status == Study.Status.DRAFT else _back(study)
+    if "redraw" in request.POST:
+        claims, kpis = list(study.claims.all()), life_cycle.asked_kpis(study)
+        attempt(request, lambda: life_cycle.save_design(study, claims, kpis), "Pairs drawn again.")
+        return redirect("admin:study_open", study.pk)
+    if "seen" not in request.POST:
+        # A script's request, which no page preceded.
+        warn(request, open_and_warn(study))
+    elif not open_as_seen(study, request.POST["seen"]):
+        messages.warning(request, OUTDATED)
+        return redirect("admin:study_open", study.pk)
+    messages.success(request, "The study is open.")
+    return _back(study)
+
+
+def _ask_to_open(request: HttpRequest, study: Study) -> HttpResponse:
+    opening = opening_of(study)
+    context = {
+        "study": study,
+        "opening": opening,
+        "warnings": opening.warnings,
+        "claims": _by_claim(opening),
+        "preview_path": preview_path(study),
+    }
+    title = f"“{study.name}” cannot open yet" if opening.obstacle else f"Open “{study.name}”?"
+    return show(request, "admin/pages/study_open.html", title, study, **context)
+
+
+def _by_claim(opening: Opening) -> list[dict[str, Any]]:
+    most = TEXTS_SHOWN // max(len(opening.claims), 1)
+    grouped = [(claim, list(own)) for claim, own in groupby(opening.texts, lambda text: text.claim)]
+    return [
+        {"claim": claim, "count": len(texts), "texts": texts[:most], "more": len(texts[most:])}
+        for claim, texts in grouped
+    ]
+
+
+@require_POST
+def pause_study(request: HttpRequest, study: Study) -> HttpResponse:
+    success = "The study is paused. Everyone keeps their place."
+    attempt(request, lambda: life_cycle.pause_study(study), success)
+    return _back(study)
+
+
+def close_study(request: HttpRequest, study: Study) -> HttpResponse:
+    """It can be opened again. What cannot be undone is that people read the corrections early."""
+    under_way = life_cycle.under_way(study).count()
+    if request.method != "POST" or (under_way and "ask" in request.POST):
+        context = {"study": study, "under_way": under_way}
+        title = f"Close “{study.name}”?"
+        return show(request, "admin/pages/study_close.html", title, study, **context)
+    attempt(request, lambda: life_cycle.close_study(study), "The study is closed.")
+    return _back(study)
+
+
+def copy_study(request: HttpRequest, study: Study) -> HttpResponse:
+    redrafting.require_copyable(study)
+    form = CopyForm(*posted(request), initial={"name": f"{study.name[:190]} (copy)"})
+
+    def save() -> HttpResponse:
+        copy = redrafting.copy_study(study, form.cleaned_data["name"])
+        return _to_draft(request, copy, f"This draft is a copy of “{study.name}”.")
+
+    pairs = (
+        "It draws its own pairs, order and sides, from the texts that are approved now."
+        if study.kind == Study.Kind.PILOT
+        else "It has the same pairs, in an order and on sides of its own."
+    )
+    intro = (
+        f"The copy is a draft with the same claims, questions and settings, and a new seed. "
+        f"{pairs} It gets new links, and none of the annotators or judgments."
+    )
+    if study.completion_code:
+        intro += " The completion code is copied too: change it if the new wave has its own."
+    return form_page(request, form, save, f"Copy “{study.name}”", study, intro=intro, button="Copy")
+
+
+def return_to_draft(request: HttpRequest, study: Study) -> HttpResponse:
+    redrafting.require_returnable(study)
+    context = _annotators(study)
+    seen = "{agreed}-{noted}".format(**context)
+    if _confirmed(request, seen):
+        redrafting.return_to_draft(study)
+        return _to_draft(request, Study.objects.get(pk=study.pk), "The study is a draft again.")
+    title = f"Take “{study.name}” back to draft?"
+    return show(request, "admin/pages/study_to_draft.html", title, study, seen=seen, **context)
+
+
+def delete_study(request: HttpRequest, study: Study) -> HttpResponse:
+    if study.status == Study.Status.BUILDING and not request.user.has_perm("agents.change_run"):
+        raise InputError(
+            f"A run is writing the study “{study.name}”, and only someone who may stop runs may "
+            "delete it. Wait for the run to end, or ask an owner of the topic."
+        )
+    if study.opened_at:
+        life_cycle.require_unjudged(study)
+    found = consequences(Study.objects.filter(pk=study.pk), request.user)
+    context = _annotators(study) | {"consequences": found}
+    seen = f"{found.digest}-{{agreed}}-{{noted}}".format(**context)
+    if not found.holders and _confirmed(request, seen):
+        life_cycle.delete_study(study)
+        messages.success(request, f"Deleted {study}.")
+        return redirect("admin:annotation_study_changelist")
+    title = f"“{study}” cannot be deleted" if found.holders else f"Delete “{study}”?"
+    return show(request, "admin/pages/study_delete.html", title, study, seen=seen, **context)
+
+
+def _annotators(study: Study) -> dict[str, Any]:
+    """What those who have come to an opened study would lose."""
+    people = study.participants.all() if study.opened_at else study.participants.none()
+    return {
+        "study": study,
+        "agreed": people.filter(consented_at__isnull=False, withdrawn_at=None).count(),
+        "noted": Assignment.objects.filter(NOTED, participant__in=people).count(),
+    }
+
+
+def _confirmed(request: HttpRequest, seen: str) -> bool:
+    """A POST from a page holds only while what the page said is still so."""
+    if request.POST.get("seen", seen) != seen:
+        messages.warning(request, OUTDATED)
+        return False
+    return request.method == "POST"
+
+
+def _to_draft(request: HttpRequest, draft: Study, success: str) -> HttpResponse:
+    messages.success(request, success)
+    if obstacle := opening_of(draft).obstacle:
+        messages.warning(request, f"It cannot open as it is. {obstacle}")
+    return _back(draft)
+
+
+def _back(study: Study) -> HttpResponse:
+    return redirect("admin:study", study.pk)
+
+
+PAGES = [
+    Page("<int:pk>/open/", _refusing(open_study), "study_open", CHANGE),
+    Page("<int:pk>/pause/", pause_study, "study_pause", CHANGE),
+    Page("<int:pk>/close/", close_study, "study_close", CHANGE),
+    Page("<int:pk>/copy/", _refusing(copy_study), "study_copy", ADD),
+    Page("<int:pk>/draft/", _refusing(return_to_draft), "study_to_draft", CHANGE),
+    Page("<int:pk>/delete/", _refusing(delete_study), "study_delete", DELETE),
+]

@@ -1,0 +1,194 @@
+"""What opening a draft would freeze, and what a researcher should know first."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.db.models import Max
+
+from analysis.phrases import count, some_of
+from annotation.allocation.dealing import require_enough_pairs
+from annotation.allocation.drawing import draw
+from annotation.allocation.locks import locked
+from annotation.allocation.material import approved_pairs, design_pairs, pilot_texts, replies
+from annotation.allocation.summary import correction_warnings
+from annotation.errors import InputError
+from annotation.marks import FAIL, Mark, marks_for
+from annotation.models import Claim, CounterNarrative, Question, Study
+from annotation.studies import life_cycle
+from annotation.studies.version import digest
+
+Failures = list[tuple[CounterNarrative, list[Mark]]]
+
+
+@dataclass(frozen=True)
+class Opening:
+    study: Study
+    # Why the study cannot open. Where there is one, the rest is empty.
+    obstacle: str = ""
+    questions: Sequence[Question] = ()
+    claims: Sequence[Claim] = ()
+    # Those that annotators will see.
+    texts: Sequence[CounterNarrative] = ()
+    pairs: int = 0
+    failed: Failures = field(default_factory=list)
+    # Ready-made pairs that have a rejected text.
+    dropped: int = 0
+    # The rest is of pilots. `redrawn`: the draft's pairs no longer hold, so opening draws others.
+    redrawn: bool = False
+    left_out: Sequence[CounterNarrative] = ()
+    # Whether drawing again would bring in some of those left out.
+    has_room: bool = False
+    unreviewed: int = 0
+    # Not in the study, and with texts that were approved after it was drafted.
+    late_claims: Sequence[Claim] = ()
+
+    @property
+    def warnings(self) -> dict[str, str]:
+        """By the name of the field that each is about."""
+        found = {}
+        if self.failed:
+            found["failed"] = failure_warning(self.failed)
+        if left_out := self.left_out:
+            found["left_out"] = (
+                f"{count(len(left_out), 'approved text')} {'are' if left_out[1:] else 'is'} in no "
+                f"pair, and will not be shown: {_named(left_out)}. "
+            ) + (
+                "The pairs were drawn earlier."
+                if self.has_room
+                else "The design has too few pairs to show every text."
+            )
+        if self.late_claims:
+            found["late_claims"] = (
+                "Not in this study, though they got texts after it was drafted: "
+                f"{some_of([f'claim {claim.key}' for claim in self.late_claims])}."
+            )
+        if self.unreviewed:
+            found["unreviewed"] = f"Left out for lack of review: {count(self.unreviewed, 'text')}."
+        if self.redrawn:
+            found["redrawn"] = (
+                "The texts have changed since the draft was saved, so opening draws the pairs "
+                "again from those that are approved."
+            )
+        if self.dropped:
+            found["dropped"] = f"Left out for a rejected text: {count(self.dropped, 'pair')}."
+        for warning in correction_warnings(self.claims):
+            found["uncorrected"] = warning
+        return found
+
+    @property
+    def digest(self) -> str:
+        """Changes with anything that the researcher is asked to confirm."""
+        return digest(
+            [getattr(self.study, name) for name in life_cycle.DESIGN + life_cycle.SETTINGS],
+            [(asked.kpi.slug, asked.kpi.name, asked.wording) for asked in self.questions],
+            [(claim.pk, claim.key, claim.text) for claim in self.claims],
+            [(text.pk, text.key, text.text) for text in self.texts],
+            [text.pk for text in self.left_out],
+            [(text.pk, marks) for text, marks in self.failed],
+            self.study.pairs.aggregate(Max("pk")),
+            self.pairs,
+            self.warnings,
+        )
+
+
+def opening_of(draft: Study) -> Opening:
+    """It writes nothing."""
+    try:
+        life_cycle.require_ready(draft)
+        return _of_pilot(draft) if draft.kind == Study.Kind.PILOT else _of_ready_pairs(draft)
+    except InputError as error:
+        return Opening(draft, obstacle=str(error))
+
+
+@transaction.atomic
+def open_as_seen(study: Study, seen: str) -> bool:
+    """Open it, unless it is a draft whose opening no longer has the digest `seen`."""
+    study = locked(study)
+    if study.status == Study.Status.DRAFT and opening_of(study).digest != seen:
+        return False
+    life_cycle.open_study(study)
+    return True
+
+
+def open_and_warn(study: Study) -> list[str]:
+    """For scripts, which cannot be asked first. Returns what a person would have been told."""
+    is_draft = study.status == Study.Status.DRAFT
+    warnings = list(opening_of(study).warnings.values()) if is_draft else []
+    life_cycle.open_study(study)
+    return warnings
+
+
+def failures(texts: Sequence[CounterNarrative]) -> Failures:
+    """The word limit binds generators, so a researcher's own long text has failed nothing."""
+    found, marks = [], marks_for(texts)
+    for text in texts:
+        own = marks[text.pk]
+        supplied = text.origin == CounterNarrative.Origin.SUPPLIED
+        binding = (own.facts, own.toxicity) if supplied else own
+        if failed := [mark for mark in binding if mark.state == FAIL or mark.stuck]:
+            found.append((text, failed))
+    return found
+
+
+def failure_warning(failed: Failures) -> str:
+    named = [f"{_named([text])} ({', '.join(map(str, marks))})" for text, marks in failed]
+    return f"{count(len(failed), 'text')} failed a check: {some_of(named)}."
+
+
+def warnings_of_further_pairs(claims: Iterable[Claim]) -> list[str]:
+    """Further pairs are drawn from every approved text of their claims."""
+    failed = failures(list(pilot_texts().filter(claim__in=claims).select_related("claim")))
+    return [f"{failure_warning(failed)} New pairs may show such texts."] if failed else []
+
+
+def _of_pilot(draft: Study) -> Opening:
+    claims = list(draft.claims.all())
+    if redrawn := life_cycle.needs_drawing(draft):
+        pairs = [one.pair for share in draw(draft, claims) for one in share]
+        made = {(pair.claim_id, pair.first_id, pair.second_id) for pair in pairs}
+    else:
+        made = set(design_pairs(draft).values_list("claim", "first", "second"))
+    paired = {text for _, *both in made for text in both}
+    offered = pilot_texts().filter(claim__in=claims).select_related("claim").order_by("claim", "pk")
+    texts = [text for text in offered if text.pk in paired]
+    left_out = [text for text in offered if text.pk not in paired]
+    spare = Counter(claim for claim, *both in made for _ in both)
+    spare.subtract(text.claim_id for text in texts)
+    waiting = replies().filter(status=CounterNarrative.Status.PENDING, drafted_for=None)
+    late = pilot_texts().filter(reviewed_at__gt=draft.created_at).exclude(claim__in=claims)
+    return Opening(
+        draft,
+        questions=draft.asked_questions(),
+        claims=claims,
+        texts=texts,
+        pairs=len(made),
+        failed=failures(texts),
+        redrawn=redrawn,
+        left_out=left_out,
+        has_room=not redrawn and any(spare[text.claim_id] for text in left_out),
+        unreviewed=waiting.filter(claim__in=claims).count(),
+        late_claims=list(draft.topic.claims.filter(pk__in=late.values("claim"))),
+    )
+
+
+def _of_ready_pairs(draft: Study) -> Opening:
+    made = list(approved_pairs(draft).values_list("first", "second"))
+    require_enough_pairs(draft, len(made))
+    paired = {text for both in made for text in both}
+    every = life_cycle.paired_texts(draft).select_related("claim").order_by("claim", "pk")
+    texts = [text for text in every if text.pk in paired]
+    return Opening(
+        draft,
+        questions=draft.asked_questions(),
+        claims=list(dict.fromkeys(text.claim for text in texts)),
+        texts=texts,
+        pairs=len(made),
+        failed=failures(texts),
+        dropped=design_pairs(draft).count() - len(made),
+    )
+
+
+def _named(texts: Sequence[CounterNarrative]) -> str:
+    return some_of([f"text {text.key} of claim {text.claim.key}" for text in texts])
