@@ -12,7 +12,8 @@ from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 
 from annotation.access.admin import TopicScoped
-from annotation.access.scope import permitted
+from annotation.access.rights import why_not
+from annotation.access.scope import permitted, topic_of
 from annotation.admin.holds.holders import holders
 from annotation.admin.holds.naming import counted, line_for_each, link_to, names_of
 from annotation.admin.holds.reach import Rows, reach
@@ -85,7 +86,7 @@ class ExplainsDeletion(ModelAdmin):
     delete_confirmation_template = "admin/pages/delete.html"
     delete_selected_confirmation_template = "admin/pages/delete_selected.html"
     # What to do with a row that cannot be deleted, and what else to know of one that can.
-    instead_of_deleting = ""
+    instead_of_deleting = "What stays can be renamed, and need not be used again."
     deletion_note = ""
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
@@ -110,15 +111,12 @@ class ExplainsDeletion(ModelAdmin):
 
 def _may_not_delete(rows: Rows, request: HttpRequest) -> list[str]:
     """As in Django, what has a list of its own goes only with the right to delete it."""
-    lacking = []
     for model, going in reach(rows).deleted.items():
-        if admin.site.is_registered(model) and going.exists():
-            pages, opts = admin.site.get_model_admin(model), model._meta
-            allowed = pages.has_delete_permission(request)
-            if allowed and isinstance(pages, TopicScoped):
-                needs = (f"{opts.app_label}.{get_permission_codename('delete', opts)}",)
-                theirs = permitted(going, request.user, *needs, *pages.also_needs)
-                allowed = theirs.count() == going.count()
-            if not allowed:
-                lacking.append(str(opts.verbose_name_plural))
-    return lacking
+        pages = admin.site.get_model_admin(model) if admin.site.is_registered(model) else None
+        if isinstance(pages, TopicScoped):
+            codename = get_permission_codename("delete", model._meta)
+            needs = (f"{model._meta.app_label}.{codename}", *pages.also_needs)
+            if barred := going.exclude(pk__in=permitted(going, request.user, *needs)).first():
+                reason = why_not(request.user, *needs, topic=topic_of(barred))
+                return [f"Some {model._meta.verbose_name_plural} would go too. {reason}"]
+    return []

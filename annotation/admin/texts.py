@@ -2,23 +2,26 @@
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from annotation.access.admin import TopicScoped
 from annotation.admin.holds.forms import AsksFirst
-from annotation.admin.holds.naming import link_to
+from annotation.admin.holds.holders import holds
+from annotation.admin.holds.naming import line_for_each, link_to
 from annotation.admin.importing.uploads import upload_texts
 from annotation.admin.material.filters import UNWORDED, ConditionFilter, LabelFilter, StatusFilter
 from annotation.admin.material.forms import TextForm
-from annotation.admin.pages import AdminWithPages, Page, attempt
+from annotation.admin.pages import AdminWithPages, Page
 from annotation.admin.review_queue import review_queue
 from annotation.admin.studies.review import warn_of_held_back
 from annotation.admin.topics import SHORT_TEXT, NamesTopics
+from annotation.errors import InputError
 from annotation.marks import failing
-from annotation.models import CounterNarrative
+from annotation.models import CounterNarrative, Study
+from annotation.studies.life_cycle import paired_texts
 from annotation.studies.review import review_texts
 
 Status = CounterNarrative.Status
@@ -52,10 +55,7 @@ class TextAdmin(NamesTopics, TopicScoped, AsksFirst, AdminWithPages):
     search_fields = ["text", "=key"]
     formfield_overrides = SHORT_TEXT
     actions = ["approve", "reject"]
-    instead_of_deleting = (
-        "To stop showing a text, reject it. Once its study has opened, withdraw it instead, "
-        "from that study's dashboard."
-    )
+    instead_of_deleting = "To keep a text out of later studies, reject or withdraw it."
     pages = [
         Page("import/", upload_texts, "import_texts", "annotation.add_counternarrative"),
         Page("review/", review_queue, "review_queue", "annotation.change_counternarrative"),
@@ -97,9 +97,26 @@ class TextAdmin(NamesTopics, TopicScoped, AsksFirst, AdminWithPages):
         # This list shows no marks, so only the review pages can overrule one.
         failed = failing(texts.exclude(status=Status.APPROVED))
         sound = texts.exclude(pk__in=failed)
-        attempt(request, lambda: review_texts(sound, Status.APPROVED, request.user.pk), "Approved.")
+        _review(request, sound, Status.APPROVED)
         warn_of_held_back(request, len(failed))
 
     @admin.action(description="Reject", permissions=["change"])
     def reject(self, request: HttpRequest, texts: QuerySet[CounterNarrative]) -> None:
-        attempt(request, lambda: review_texts(texts, Status.REJECTED, request.user.pk), "Rejected.")
+        _review(request, texts, Status.REJECTED)
+
+
+def _review(request: HttpRequest, texts: Any, status: Status) -> None:
+    try:
+        review_texts(texts, status, request.user.pk)
+    except InputError as error:
+        changing = texts.exclude(status=status)
+
+        def line(study: Study) -> str:
+            return holds(study, changing.filter(pk__in=paired_texts(study)))
+
+        opened = changing.studies().exclude(opened_at=None)
+        lines = [str(error), *line_for_each(opened, request.user, line, "Also held by {}.")]
+        words = format_html_join(" ", "{}", zip(lines))
+        messages.error(request, format_html('<span class="cn">{}</span>', words))
+    else:
+        messages.success(request, f"{status.label}.")

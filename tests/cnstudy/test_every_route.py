@@ -104,11 +104,13 @@ def where_seen(client, lab, words, post=True):
     seen = {word: [] for word in words}
     for address in addresses(lab):
         replies = [client.get(address)]
-        if post and address.startswith("/api/"):
+        # A researcher of any topic may make a new one.
+        posts = post and address != "/api/v1/topics/"
+        if posts and address.startswith("/api/"):
             json = {"content_type": "application/json"}
             for data in ({"name": "x"}, {"reason": "x"}, {"status": "rejected"}):
                 replies += [client.post(address, data, **json), client.patch(address, data, **json)]
-        elif post:
+        elif posts:
             replies.append(client.post(address, plausible))
         assert all(reply.status_code < 500 for reply in replies), address
         text = "".join(map(body, replies))

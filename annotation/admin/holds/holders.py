@@ -10,6 +10,7 @@ from django.contrib import admin
 from django.db.models import CASCADE, ForeignKey, Model, Q
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.http import urlencode
 
 from annotation.admin.holds.naming import counted, line_for_each, link_to, names_of
 from annotation.admin.holds.reach import Rows
@@ -29,6 +30,22 @@ def way_out(holder: Model) -> str:
     return "It has no judgments: take it back to draft, or delete it, on its page."
 
 
+def holds(holder: Model, held: Rows) -> str:
+    """That this study or run uses these rows, and the way out."""
+    start = "The study " if isinstance(holder, Study) else ""
+    line = format_html("{}{} uses {}. {}", start, link_to(holder), names_of(held), way_out(holder))
+    if held.model is CounterNarrative and isinstance(holder, Study) and holder.opened_at:
+        shown = held.filter(status=CounterNarrative.Status.APPROVED)[:2]
+        address = reverse("admin:study_withdraw_text", args=[holder.pk])
+        if len(shown) == 1:
+            address += f"?{urlencode({'claim': shown[0].claim_id, 'text': shown[0].key})}"
+        if shown:
+            line = format_html(
+                '{} <a href="{}">Withdraw a text</a> to stop showing it.', line, address
+            )
+    return line
+
+
 def holders(rows: Rows, blocking: Mapping[ForeignKey, Rows], user: Any) -> list[str]:
     """A sentence for each thing that forbids deleting `rows`."""
     by_owner: dict[type[Model], list[tuple[ForeignKey, Rows, str]]] = defaultdict(list)
@@ -37,11 +54,11 @@ def holders(rows: Rows, blocking: Mapping[ForeignKey, Rows], user: Any) -> list[
             owner, path = _owner(key.model)
             by_owner[owner].append((key, found, path))
     lines = []
-    for owner, holds in by_owner.items():
+    for owner, ways in by_owner.items():
         if owner is CounterNarrative:
-            lines += [line for key, texts, _ in holds for line in _labelled(key, texts, rows, user)]
+            lines += [line for key, texts, _ in ways for line in _labelled(key, texts, rows, user)]
         else:
-            lines += _held_by(owner, holds, rows, user)
+            lines += _held_by(owner, ways, rows, user)
     return lines
 
 
@@ -60,22 +77,20 @@ def _owner(model: type[Model]) -> tuple[type[Model], str]:
 
 
 def _held_by(
-    owner: type[Model], holds: list[tuple[ForeignKey, Rows, str]], rows: Rows, user: Any
+    owner: type[Model], ways: list[tuple[ForeignKey, Rows, str]], rows: Rows, user: Any
 ) -> list[str]:
     def line(holder: Model) -> str:
         held = rows
         direct = [
             Q(pk__in=found.filter(**{path: holder.pk}).values(key.name))
-            for key, found, path in holds
+            for key, found, path in ways
             if key.related_model is rows.model
         ]
         if direct and rows.count() > 1:
             held = rows.filter(reduce(or_, direct))
-        start = "The study " if isinstance(holder, Study) else ""
-        parts = (start, link_to(holder), names_of(held), way_out(holder))
-        return format_html("{}{} uses {}. {}", *parts)
+        return holds(holder, held)
 
-    ids = {pk for _, found, path in holds for pk in _distinct(found, path)}
+    ids = {pk for _, found, path in ways for pk in _distinct(found, path)}
     return line_for_each(owner._base_manager.filter(pk__in=ids), user, line, "Also held by {}.")
 
 

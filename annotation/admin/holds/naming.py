@@ -1,5 +1,6 @@
 """Rows as a researcher knows them: by name with a link, or as a count in plain words."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,9 +10,9 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from analysis.phrases import listed
-from annotation.access.scope import permitted
+from annotation.access.scope import permitted, topic_of
 from annotation.models.labels import name_of
-from annotation.models.wording import MOST_NAMED
+from annotation.models.wording import MOST_NAMED, FrozenWording
 
 # Where a table's own name would mean nothing to a researcher.
 NOUNS = {
@@ -31,9 +32,14 @@ def counted(model: type[Model], n: int) -> str:
 
 
 def names_of(rows: QuerySet[Any]) -> str:
-    names = [name_of(row) for row in rows[:MOST_NAMED]]
-    rest = rows.count() - len(names)
-    return listed([*names, *[f"{rest:,} more"] * (rest > 0)])
+    """Claims and texts are known by ids, which every topic has, so theirs is named."""
+    by_place = defaultdict(list)
+    for row in (named := rows[:MOST_NAMED]):
+        place = f" in {topic_of(row)}" if isinstance(row, FrozenWording) else ""
+        by_place[place].append(name_of(row))
+    parts = [listed(names) + place for place, names in by_place.items()]
+    rest = rows.count() - len(named)
+    return "; ".join([*parts, *[f"and {rest:,} more"] * (rest > 0)])
 
 
 def link_to(work: Model) -> str:

@@ -1,4 +1,5 @@
 import re
+from html import unescape
 
 from django.db.models import Model
 
@@ -98,7 +99,7 @@ def test_all_rows_of_a_list_are_deleted_at_once(admin_client, topic):
 def test_deleting_a_claim_needs_the_right_to_delete_its_texts(staff_with, topic):
     client = staff_with("delete_claim", "view_claim")
     address = url(topic.claims.first(), "delete")
-    assert "may not delete texts" in client.get(address).text
+    assert "right to delete texts in Moon" in client.get(address).text
     assert client.post(address, {"post": "yes"}).status_code == 403
 
 
@@ -146,3 +147,21 @@ def test_deleting_a_theme_first_says_which_claims_lose_it(admin_client, topic):
     assert ("2 claims will have no theme" in page, topic.themes.count()) == (True, 1)
     submit(admin_client, url(topic, "change"), **ticked, **confirmation(page))
     assert not topic.themes.exists()
+
+
+def test_a_text_that_was_shown_leads_to_its_withdrawal(admin_client, topic):
+    study = judged(topic)
+    text = study.pairs.first().first
+    reject = {"action": "reject", "_selected_action": [text.pk]}
+    for refusal in (
+        admin_client.get(url(text, "delete")),
+        admin_client.post(url(text, "changelist"), reject, follow=True),
+    ):
+        assert link_to(study) in refusal.text
+        withdrawal = unescape(re.search(r'href="([^"]+)">Withdraw', refusal.text)[1])
+        assert admin_client.get(withdrawal).context["form"]["text"].value() == text.key
+
+
+def test_a_selection_of_claims_names_their_topics(admin_client, topic):
+    page = bulk(admin_client, [*topic.claims.all(), make_topic("sun").claims.first()])
+    assert "claim 1 and claim 2 in Moon; claim 1 in Sun" in page
