@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import Any
+from typing import Any, ClassVar
 
 from django.contrib import admin
 from django.contrib.auth import get_permission_codename
@@ -83,8 +83,8 @@ def consequences(rows: Rows, user: Any) -> Consequences:
 
 
 class ExplainsDeletion(ModelAdmin):
-    delete_confirmation_template = "admin/pages/delete.html"
-    delete_selected_confirmation_template = "admin/pages/delete_selected.html"
+    delete_confirmation_template: ClassVar[Any] = "admin/pages/delete.html"
+    delete_selected_confirmation_template: ClassVar[Any] = "admin/pages/delete_selected.html"
     # What to do with a row that cannot be deleted, and what else to know of one that can.
     instead_of_deleting = "What stays can be renamed, and need not be used again."
     deletion_note = ""

@@ -92,4 +92,5 @@ def _studies(row: Any) -> QuerySet[Study]:
 
 
 def _runs(row: Model) -> list[Model]:
-    return [run for _, runs in runs_wanted.send(type(row), row=row) for run in runs]
+    replies: Any = runs_wanted.send(type(row), row=row)
+    return [run for _, runs in replies for run in runs]
