@@ -27,13 +27,13 @@ class TopicScoped(admin.ModelAdmin):
         rows = super().get_queryset(request)
         return self._within(rows, request, "view") | self._within(rows, request, "change")
 
-    def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
-        row = super().get_object(request, object_id, from_field)
+    def get_object(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        row = super().get_object(request, *args, **kwargs)
         if row is not None:
             focus(request.user, topic_of(row))
-        elif object_id.isdecimal() and len(object_id) < 19:
+        elif args and (pk := str(args[0])).isdecimal() and len(pk) < 19:
             # In a topic of theirs, they are told what they lack, and not that there is no such row.
-            for hidden in permitted(self.model.objects.filter(pk=object_id), request.user):
+            for hidden in permitted(self.model.objects.filter(pk=pk), request.user):
                 require(request.user, *self._needs("view"), topic=topic_of(hidden))
         return row
 

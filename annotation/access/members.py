@@ -23,23 +23,21 @@ def make_founder(user: Any, topic: Topic) -> None:
 def set_member(
     topic: Topic,
     user: Any,
-    role: str | None = None,
+    role: str,
     can_spend: bool | None = None,
     can_see_sensitive: bool | None = None,
     by: Any = None,
 ) -> Membership:
     """What is None stays as it is. `by` is the researcher who decides, or None in a command."""
-    member = membership(topic, user) or Membership(topic=topic, user=user, role="")
-    member.role = role or member.role
-    if not member.role:
-        raise InputError(f"{user} is not a member of {topic} yet. Give them a role.")
-    if can_spend and member.role == VIEWER:
+    member = membership(topic, user) or Membership(topic=topic, user=user)
+    member.role = role
+    if can_spend and role == VIEWER:
         raise InputError("A viewer changes nothing, and so cannot start runs.")
     if can_spend and not member.can_spend and by and (lack := why_not(by, SPEND, topic=topic)):
         raise InputError(f"Only someone who may spend money can let others do so. {lack}")
-    if member.role != OWNER:
+    if role != OWNER:
         _keep_an_owner(topic, user)
-    if can_spend is not None or member.role == VIEWER:
+    if can_spend is not None or role == VIEWER:
         member.can_spend = bool(can_spend)
     if can_see_sensitive is not None:
         member.can_see_sensitive = can_see_sensitive

@@ -1,4 +1,4 @@
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import ArgumentParser
 from typing import Any
 
 from annotation.access.members import remove_member, set_member
@@ -6,18 +6,20 @@ from annotation.management.base import DomainCommand, find
 from annotation.models import Membership, Topic
 from cnstudy.models import User
 
+RIGHTS = {"spend": "may start runs", "sensitive": "sees personas and calls"}
+
 
 class Command(DomainCommand):
-    help = "Give an account a role in a topic, or remove it. What is not named stays as it is."
+    help = "Give an account a role in a topic, or remove it. A right that is not named is kept."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username")
         parser.add_argument("--topic", required=True)
-        parser.add_argument("--role", choices=[*Membership.Role.values, "none"])
-        parser.add_argument("--spend", action=BooleanOptionalAction, help="may start runs")
-        parser.add_argument(
-            "--sensitive", action=BooleanOptionalAction, help="sees personas and calls"
-        )
+        parser.add_argument("--role", required=True, choices=[*Membership.Role.values, "none"])
+        for right, meaning in RIGHTS.items():
+            either = parser.add_mutually_exclusive_group()
+            either.add_argument(f"--{right}", action="store_true", help=meaning)
+            either.add_argument(f"--no-{right}", action="store_true", help="takes that away")
 
     def handle(self, *args: Any, **options: Any) -> None:
         topic = find(Topic.objects.all(), "slug", options["topic"])
@@ -25,6 +27,6 @@ class Command(DomainCommand):
         if options["role"] == "none":
             remove_member(topic, user)
         else:
-            rights = options["role"], options["spend"], options["sensitive"]
-            member = set_member(topic, user, *rights)
+            named = [False if options[f"no_{name}"] else options[name] or None for name in RIGHTS]
+            member = set_member(topic, user, options["role"], *named)
             self.note(f"{member}: {member.rights}.")

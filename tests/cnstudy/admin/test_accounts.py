@@ -160,3 +160,6 @@ def test_deleting_an_account_lists_the_losses_and_offers_deactivation(admin_clie
     assert "Deactivated" in reply.text
     assert "only owner" in reply.text
     assert (holder_of(token), texts.first().reviewed_by) == (None, nadia)
+
+    submit(admin_client, page_of(nadia, "delete"))
+    assert not User.objects.filter(username="nadia").exists()

@@ -33,11 +33,11 @@ def test_the_command_changes_only_the_rights_that_it_names(topic, page):
         return rights(topic)
 
     assert after("--role", "researcher") == ("researcher", True, True)
-    assert after("--no-sensitive") == ("researcher", True, False)
+    assert after("--role", "researcher", "--no-sensitive") == ("researcher", True, False)
     assert after("--role", "viewer") == ("viewer", False, False)
     assert after("--role", "none") is None
-    with pytest.raises(CommandError, match="Give them a role"):
-        after("--spend")
+    assert after("--role", "owner", "--spend") == ("owner", True, False)
+    assert after("--role", "owner", "--no-spend") == ("owner", False, False)
 
 
 def test_an_older_tab_does_not_give_back_what_was_taken(admin_client, topic, page):
