@@ -56,7 +56,7 @@ class Merge:
     @property
     def conflicts(self) -> list[str]:
         clashes = (newer for name, newer in self._newer.items() if name in self._clashing)
-        return [*(f"{label} was saved as {words}." for label, words in clashes), *self._notes]
+        return [*(f"{label}: saved as {words}" for label, words in clashes), *self._notes]
 
     def shown(self, name: str) -> bool:
         return name in self._opened
@@ -102,7 +102,7 @@ class Merge:
         for field in stored:
             if field.field.disabled or field.field.widget.needs_multipart_form:
                 continue
-            label = f"{about}: {field.label}" if about else str(field.label)
+            label = f"{about}, {field.label}" if about else str(field.label)
             for name, values in _inputs(field.field.widget, field.html_name, field.value()):
                 changed = self.shown(name) and self._opened[name] != fingerprint(values)
                 self.value(name, values, label, _in_words(field, values) if changed else "")
@@ -113,7 +113,7 @@ class Merge:
         if self.active:
             self._match_rows(stored)
         for form in stored.initial_forms:
-            self.form(form, f"{capfirst(kind)} {form.instance}" if self.active else "")
+            self.form(form, f"{capfirst(kind)} “{form.instance}”" if self.active else "")
             if self.data.get(form.add_prefix("DELETE")):
                 self.rely_on(*map(form.add_prefix, form.fields))
 
@@ -136,7 +136,7 @@ class Merge:
 
     def _match_rows(self, stored: Any) -> None:
         prefix, meta = stored.prefix, stored.model._meta
-        counts = ManagementForm(self.data, prefix=prefix)
+        counts: Any = ManagementForm(self.data, prefix=prefix)
         counts.full_clean()
         total = min(counts.cleaned_data["TOTAL_FORMS"], stored.absolute_max)
         rows = [f"{prefix}-{number}" for number in range(total)]
@@ -174,7 +174,8 @@ def _inputs(widget: Any, name: str, value: Any) -> Iterator[tuple[str, list[str]
     # The admin wraps a related field's widget, to add its links.
     widget = getattr(widget, "widget", widget)
     if isinstance(widget, forms.MultiWidget):
-        parts = zip(widget.widgets, widget.widgets_names, widget.decompress(value), strict=False)
+        suffixes = vars(widget)["widgets_names"]
+        parts = zip(widget.widgets, suffixes, widget.decompress(value) or (), strict=False)
         for part, suffix, part_value in parts:
             yield from _inputs(part, name + suffix, part_value)
     elif isinstance(widget, forms.CheckboxInput):

@@ -87,7 +87,7 @@ def _seen(posted: QueryDict) -> dict[int, str]:
 
 def _merge_texts(merge: Merge, texts: Sequence[CounterNarrative]) -> None:
     for text in texts:
-        merge.value(f"wording-{text.pk}", [text.text], f"The wording of {text}")
+        merge.value(f"wording-{text.pk}", [text.text], f"{text}, Wording")
         merge.value(f"text-{text.pk}", [text.status], str(text), f"“{Status(text.status).label}”")
     for pk in sorted(_seen(merge.data).keys() - {text.pk for text in texts}):
         if merge.touched(f"wording-{pk}") or merge.touched(f"text-{pk}"):

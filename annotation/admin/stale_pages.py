@@ -21,7 +21,7 @@ from contextlib import contextmanager
 from copy import copy
 from typing import Any, TypeVar
 
-from django.contrib import messages
+from django.contrib import admin, messages
 from django.contrib.admin.utils import flatten_fieldsets, unquote
 from django.db import transaction
 from django.db.models import Model, QuerySet
@@ -91,7 +91,7 @@ class KeepsNewerWork(ModelAdmin):
         self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
     ) -> Any:
         form: Any = super().get_form(request, obj, change, **kwargs)
-        merge = vars(request).get("merge")
+        merge: Any = vars(request).get("merge")
         if merge is None or not merge.conflicts:
             return form
 
@@ -113,12 +113,10 @@ class KeepsNewerWork(ModelAdmin):
                 merge.formset(inline.formset)
         return super().render_change_form(request, context, *args, **kwargs)
 
-    def action_checkbox(self, obj: Model) -> str:
+    @admin.display(description=vars(ModelAdmin.action_checkbox)["short_description"])
+    def action_checkbox(self, obj: Any) -> Any:
         hidden = '{}<input type="hidden" name="{}" value="{}">'
         return format_html(hidden, super().action_checkbox(obj), LISTED, _as_listed(obj))
-
-    # The heading of that column is the box that ticks every row.
-    vars(action_checkbox).update(vars(ModelAdmin.action_checkbox))
 
     def response_action(self, request: HttpRequest, queryset: QuerySet[Any]) -> Any:
         """An action passes over a ticked row that is no longer as the list showed it."""

@@ -116,7 +116,7 @@ def _note_if_edited(merge: Merge, settled: Cluster) -> None:
     if reworded or (merge.touched(decision) and merge.data.get(decision) != Status.ACCEPTED):
         yours = f"wording, “{typed}”," if reworded else "decision"
         merge.note(
-            f"{settled} was accepted as claim {settled.claim}. Your {yours} cannot be saved "
+            f"{settled} was accepted as “{settled.claim}”. Your {yours} cannot be saved "
             "here: edit or delete that claim, which is linked below."
         )
 

@@ -73,6 +73,7 @@ def test_nobody_approves_a_text_that_they_were_not_shown(admin_client, waiting):
     assert state([waiting[0], late]) == [("approved", "Swapped."), ("pending", "Late.")]
 
 
+@pytest.mark.postgresql
 def test_approving_in_an_older_tab_shows_a_newer_wording_first(admin_client, waiting):
     tab = Tab(admin_client, QUEUE)
     tab.duplicate().save({f"wording-{waiting[0].pk}": "Theirs."})

@@ -18,6 +18,7 @@ def themes(topic):
     return dict(topic.themes.values_list("key", "name"))
 
 
+@pytest.mark.postgresql
 def test_rows_added_and_deleted_meanwhile_stay_so(tab, topic):
     topic.themes.filter(key="a").delete()
     topic.themes.create(key="d", name="D")

@@ -197,6 +197,7 @@ def test_every_page_that_takes_typing_is_tried_from_two_tabs(admin_client, lab):
     assert tried <= typed_on
 
 
+@pytest.mark.postgresql
 def test_approving_the_rest_of_a_study_leaves_what_was_decided_or_added_meanwhile(
     admin_client, lab
 ):
@@ -208,6 +209,7 @@ def test_approving_the_rest_of_a_study_leaves_what_was_decided_or_added_meanwhil
     assert statuses == {"c": "rejected", "d": "approved", "late": "pending"}
 
 
+@pytest.mark.postgresql
 def test_a_draft_claim_is_not_accepted_in_words_that_the_page_did_not_show(admin_client, lab):
     tab = Tab(admin_client, address(lab, "run_claims", "run"))
     tab.duplicate().save({"cluster-1-wording": "Theirs."})
