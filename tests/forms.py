@@ -34,7 +34,11 @@ class _Fields(HTMLParser):
             self.textarea = None
 
 
-def submit(client, url, **changes):
+def fields_of(html):
     fields = _Fields()
-    fields.feed(client.get(url).text)
-    return client.post(url, dict(fields.values) | changes, follow=True)
+    fields.feed(html)
+    return dict(fields.values)
+
+
+def submit(client, url, **changes):
+    return client.post(url, fields_of(client.get(url).text) | changes, follow=True)

@@ -1,15 +1,15 @@
 """The page that imports a table of personas."""
 
 from django import forms
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from agents.material.persona_import import LAYOUT, PersonaImport, import_personas
+from agents.material.persona_import import LAYOUT, PersonaImport, import_personas, masked_rows
 from agents.models import Panel
 from agents.permissions import SENSITIVE
+from annotation.access.rights import require
 from annotation.admin.importing.form import UploadForm
-from annotation.admin.importing.page import Importer, import_page
+from annotation.admin.importing.page import Importer, Upload, import_page
 from annotation.admin.pages import ask_for_topic, chosen_topic, posted
 
 
@@ -21,13 +21,12 @@ class PersonaUploadForm(UploadForm):
 def upload_personas(request: HttpRequest) -> HttpResponse:
     if (topic := chosen_topic(request)) is None:
         return ask_for_topic(request, "Import personas", Panel)
-    if not request.user.has_perm(SENSITIVE):
-        raise PermissionDenied
+    require(request.user, SENSITIVE)
     form = PersonaUploadForm(*posted(request))
 
-    def run(content: bytes, filename: str) -> PersonaImport:
+    def run(upload: Upload) -> PersonaImport:
         panel = form.cleaned_data["name"], form.cleaned_data["audience"]
-        return import_personas(content, filename, topic, *panel)
+        return import_personas(upload.content, upload.filename, topic, *panel, upload.options)
 
     def panel_page(result: PersonaImport) -> str:
         return reverse("admin:agents_panel_change", args=[result.panel.pk])
@@ -37,5 +36,5 @@ def upload_personas(request: HttpRequest) -> HttpResponse:
         "held_out (1 keeps it for confirming gains) and, with one post a line, own_posts, "
         "contrasting_posts and held_out_posts."
     )
-    importer = Importer(LAYOUT, run, panel_page)
+    importer = Importer(LAYOUT, run, panel_page, masked=masked_rows)
     return import_page(request, form, importer, f"Import personas: {topic}", Panel, intro)

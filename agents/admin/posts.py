@@ -4,18 +4,18 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
 from agents.admin.sensitive import SensitiveMixin
-from agents.material.posts.importing import LAYOUT, import_posts
+from agents.material.posts.importing import LAYOUT, import_posts, masked_rows
 from agents.models import PostSet
 from agents.permissions import SENSITIVE
 from agents.runs.next_steps import launch_url
 from analysis.phrases import count
 from annotation.access.admin import TopicScoped
+from annotation.access.rights import require
 from annotation.admin.importing.form import UploadForm
 from annotation.admin.importing.page import Importer, import_page
 from annotation.admin.pages import AdminWithPages, Page, ask_for_topic, chosen_topic, posted, show
@@ -32,17 +32,19 @@ class PostsUploadForm(UploadForm):
 def upload_posts(request: HttpRequest) -> HttpResponse:
     if (topic := chosen_topic(request)) is None:
         return ask_for_topic(request, "Upload posts", PostSet)
-    if not request.user.has_perm(SENSITIVE):
-        raise PermissionDenied
+    require(request.user, SENSITIVE)
     form = PostsUploadForm(*posted(request))
 
     importer = Importer(
         LAYOUT,
-        lambda *file: import_posts(file[0], file[1], topic, form.cleaned_data["name"]),
+        lambda upload: import_posts(
+            upload.content, upload.filename, topic, form.cleaned_data["name"], upload.options
+        ),
         lambda result: reverse("admin:postset", args=[result.post_set.pk]),
+        masked=masked_rows,
     )
     intro = (
-        "One row a post, with a column text and, to build personas, a column author. Authors "
+        "One row a post, with its author if you want to build personas. Authors "
         "become pseudonyms, and handles and links in the posts are masked, before anything is "
         "stored. Names in the wording stay. Bring only posts that you may use for research."
     )
@@ -51,8 +53,7 @@ def upload_posts(request: HttpRequest) -> HttpResponse:
 
 
 def overview(request: HttpRequest, post_set: PostSet) -> HttpResponse:
-    if not request.user.has_perm(SENSITIVE):
-        raise PermissionDenied
+    require(request.user, SENSITIVE)
     source = {"topic": post_set.topic.slug, "posts": post_set.pk}
     return show(
         request,

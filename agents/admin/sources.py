@@ -24,9 +24,11 @@ def upload_sources(request: HttpRequest) -> HttpResponse:
         return ask_for_topic(request, "Import sources", Source)
     listed = f"{reverse('admin:agents_source_changelist')}?claim__topic__id__exact={topic.pk}"
     importer = Importer(
-        LAYOUT, lambda content, name: import_sources(content, name, topic), lambda result: listed
+        LAYOUT,
+        lambda upload: import_sources(upload.content, upload.filename, topic, upload.options),
+        lambda _: listed,
     )
-    intro = "One row a passage, with the columns claim (its id or wording), title and passage."
+    intro = "One row a passage, with its title and its claim, by id or wording."
     form = UploadForm(*posted(request))
     return import_page(request, form, importer, f"Import sources: {topic}", Source, intro)
 

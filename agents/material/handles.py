@@ -1,10 +1,14 @@
 """Keep real people's handles out of posts and personas."""
 
 import re
-from collections.abc import Collection
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
 
 SOMEONE = "@someone"
 LINK_MARK = "[link]"
+# Scripts that are written without spaces count a word to a character.
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 
 HANDLE = re.compile(r"(?<![A-Za-z0-9_])[@\uff20]\w+(?:[.@-]\w+)*")
 # A link often holds an account's name, or leads to the account.
@@ -17,8 +21,43 @@ OTHER_ADDRESS = re.compile(r"(?<![\w.+@-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?<![\w/]
 JOINED_HANDLE = re.compile(r"(?<=\w\w)[@\uff20]\w{3,}")
 # Some exports write a line break as a backslash and n, which would hide the next word's start.
 WRITTEN_BREAK = re.compile(r"(\\[nrt])")
-NAME = re.compile(r"\w+(?:[.-]\w+)*")
-UNLIKE_A_WORD = re.compile(r"[_.]|[^\W\d]\d|\d[^\W\d]|[a-z][A-Z]")
+# A mask, a word, a gap, or any other character.
+PIECE = re.compile(rf"{SOMEONE}\b|\[link\]|[^\W_{UNSPACED}]+|\s+|.", re.DOTALL)
+# A shorter number among the authors is a row's label, and in a post it is a figure.
+SHORTEST_NUMERIC_HANDLE = 7
+
+
+class Authors:
+    """The handles of a file's authors, to be found in any case and with or without an @."""
+
+    def __init__(self, handles: Iterable[str] = ()) -> None:
+        names = set(filter(_is_handle, handles))
+        # What is left of "@Mary Smith" once "@Mary" is masked.
+        names |= {HANDLE.sub(SOMEONE, f"@{name}") for name in names} - {SOMEONE}
+        self._handles = {tuple(_folded(name)) for name in names}
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+        for handle in self._handles:
+            self._lengths[handle[0]].add(len(handle))
+
+    def mask(self, text: str) -> str:
+        if not self._handles or self._lengths.keys().isdisjoint(_folded(text)):
+            return text
+        pieces = PIECE.findall(unicodedata.normalize("NFC", text))
+        folded = [_folded(piece) for piece in pieces]
+        kept: list[str] = []
+        at = 0
+        while at < len(pieces):
+            length = self._length_at(folded, at)
+            kept.append(SOMEONE if length else pieces[at])
+            at += length or 1
+        return "".join(kept)
+
+    def _length_at(self, folded: list[list[str]], at: int) -> int:
+        """How many pieces from here spell the longest handle, or 0."""
+        for length in range(max(self._lengths.get(folded[at][0], [0])), 0, -1):
+            if tuple(part for piece in folded[at : at + length] for part in piece) in self._handles:
+                return length
+        return 0
 
 
 def refuse_handle(pseudonym: str) -> str:
@@ -27,26 +66,23 @@ def refuse_handle(pseudonym: str) -> str:
     return pseudonym
 
 
-def mask_handles(text: str) -> str:
-    return HANDLE.sub(SOMEONE, text)
+def mask_post(text: str, authors: Authors | None = None) -> str:
+    """Without handles, addresses or links."""
+    return "".join(_mask_line(line, authors or Authors()) for line in WRITTEN_BREAK.split(text))
 
 
-def unlike_a_word(handle: str) -> bool:
-    """True of `sky_99` and `SkyWatcher`. Masking a handle such as `peace` would garble posts."""
-    return bool(UNLIKE_A_WORD.search(handle))
+def _mask_line(text: str, authors: Authors) -> str:
+    text = HANDLE.sub(SOMEONE, OTHER_ADDRESS.sub(SOMEONE, LINK.sub(LINK_MARK, text)))
+    return authors.mask(JOINED_HANDLE.sub(SOMEONE, text))
 
 
-def mask_post(text: str, bare_handles: Collection[str] = ()) -> str:
-    """Without handles, addresses or links. `bare_handles`, in lower case, go even with no @."""
-    return "".join(_mask_line(line, bare_handles) for line in WRITTEN_BREAK.split(text))
+def _is_handle(name: str) -> bool:
+    if name.isdecimal():
+        return len(name) >= SHORTEST_NUMERIC_HANDLE
+    # Not "a" or "-", which label an author or stand for none.
+    return len(name.encode()) > 1 and (not name.isascii() or any(map(str.isalnum, name)))
 
 
-def _mask_line(text: str, bare_handles: Collection[str]) -> str:
-    def masked(name: re.Match[str]) -> str:
-        # A handle can hold a stop or a hyphen, or be joined to its neighbour by one.
-        parts = [name[0]] if name[0].casefold() in bare_handles else re.split(r"([.-])", name[0])
-        return "".join(SOMEONE if part.casefold() in bare_handles else part for part in parts)
-
-    text = mask_handles(OTHER_ADDRESS.sub(SOMEONE, LINK.sub(LINK_MARK, text)))
-    text = JOINED_HANDLE.sub(SOMEONE, text)
-    return NAME.sub(masked, text) if bare_handles else text
+def _folded(text: str) -> list[str]:
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return PIECE.findall(re.sub(r"\s+", " ", plain))

@@ -4,19 +4,35 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from agents.material.handles import mask_handles, mask_post, refuse_handle
+from agents.material.handles import mask_post, refuse_handle
 from agents.material.sampling import require_no_leak
 from agents.models import Panel, Persona
 from annotation.errors import InputError, validate
 from annotation.models import Topic
 from annotation.tables import cells
+from annotation.tables.columns.kinds import file_kind
+from annotation.tables.columns.layout import NO_OPTIONS, Layout, ReadOptions
 from annotation.tables.ids import unify_ids
 from annotation.tables.reading import read_table
-from annotation.tables.table import CellError, Layout, Row
+from annotation.tables.table import CellError, Row, Table
 
 POSTS = ("own_posts", "contrasting_posts", "held_out_posts")
 # `invented` has no default: a persona of a real person must not pass as invented by omission.
-LAYOUT = Layout(required=("pseudonym", "summary", "invented"), optional=(*POSTS, "held_out"))
+LAYOUT = file_kind(
+    "personas",
+    Layout(
+        required=("pseudonym", "summary", "invented"),
+        optional=(*POSTS, "held_out"),
+        hints={
+            "summary": "summary, description, profile, bio",
+            "pseudonym": "name, persona, label",
+            "own_posts": "posts, tweets, examples",
+        },
+        wording=("summary",),
+        fillable=("invented",),
+        private=True,
+    ),
+)
 PSEUDONYM_LENGTH = 100
 
 
@@ -32,10 +48,15 @@ class PersonaImport:
 
 
 def import_personas(
-    content: bytes, filename: str, topic: Topic, name: str, audience: str = ""
+    content: bytes,
+    filename: str,
+    topic: Topic,
+    name: str,
+    audience: str = "",
+    options: ReadOptions = NO_OPTIONS,
 ) -> PersonaImport:
     """Into the panel of that name, which is made if it is new. A persona is never overwritten."""
-    table = read_table(content, filename, LAYOUT)
+    table = read_table(content, filename, LAYOUT, options)
     unify_ids(table, ["pseudonym"])
     with transaction.atomic():
         panel = _panel(
@@ -46,13 +67,24 @@ def import_personas(
         def read(row: Row) -> None:
             fields = _fields(row)
             persona = known.setdefault(str(fields["pseudonym"]), Persona(panel=panel, **fields))
-            if any(getattr(persona, field) != value for field, value in fields.items()):
-                raise CellError("pseudonym", "another persona has this pseudonym")
+            stored = {field: getattr(persona, field) for field in fields}
+            if stored | {"summary": mask_post(persona.summary)} != fields:
+                raise CellError(
+                    "pseudonym",
+                    "another persona has this pseudonym. Edit it, or name a new panel",
+                )
 
         table.for_each(read)
         require_no_leak(list(known.values()))
         added = Persona.objects.bulk_create([one for one in known.values() if one.pk is None])
     return PersonaImport(panel, len(added), len(table.rows) - len(added), table.warnings)
+
+
+def masked_rows(table: Table, rows: list[Row]) -> list[Row]:
+    return [
+        Row(number, {name: mask_post(cell) for name, cell in filled.items()})
+        for number, filled in rows
+    ]
 
 
 def _panel(topic: Topic, name: str, audience: str) -> Panel:
@@ -79,6 +111,6 @@ def _fields(row: Row) -> dict[str, object]:
         column: [mask_post(line.strip()) for line in row.get(column).splitlines() if line.strip()]
         for column in POSTS
     }
-    summary = mask_handles(cells.required(row, "summary"))
+    summary = mask_post(cells.required(row, "summary"))
     flags = {"invented": invented, "held_out": bool(cells.flag(row, "held_out"))}
     return {"pseudonym": pseudonym, "summary": summary, **flags, **posts}

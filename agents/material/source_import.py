@@ -6,17 +6,30 @@ from django.db import transaction
 
 from agents.models import Source
 from agents.models.checks import PASSAGE_LENGTH, TITLE_LENGTH
-from annotation.imports.catalog import BATCH_SIZE, comparable
+from annotation.imports import hints
+from annotation.imports.catalog import BATCH_SIZE
+from annotation.imports.corrections.likeness import comparable, near_repeats, warn_of_near_repeats
 from annotation.models import Claim, Topic
 from annotation.tables import cells
+from annotation.tables.columns.kinds import file_kind
+from annotation.tables.columns.layout import NO_OPTIONS, Layout, ReadOptions
 from annotation.tables.ids import unify_ids
 from annotation.tables.reading import read_table
-from annotation.tables.table import CellError, Layout, Row, quoted
+from annotation.tables.table import CellError, Row, quoted
 
-LAYOUT = Layout(
-    required=("claim", "title", "passage"),
-    optional=(),
-    aliases={"claim_id": "claim", "source": "title", "text": "passage"},
+LAYOUT = file_kind(
+    "sources",
+    Layout(
+        required=("claim", "title", "passage"),
+        aliases={"claim_id": "claim", "source": "title", "text": "passage"},
+        hints={
+            "passage": "passage, evidence, quote, excerpt, fact",
+            "claim": hints.CLAIM,
+            "title": "title, source, citation, reference, url, link",
+        },
+        wording=("claim", "passage"),
+        fillable=("claim", "title"),
+    ),
 )
 
 
@@ -30,9 +43,11 @@ class SourceImport:
         return f"Sources added {self.added:,}, there already {self.unchanged:,}."
 
 
-def import_sources(content: bytes, filename: str, topic: Topic) -> SourceImport:
+def import_sources(
+    content: bytes, filename: str, topic: Topic, options: ReadOptions = NO_OPTIONS
+) -> SourceImport:
     """A claim goes by its id or its wording. A passage that it has already is not added again."""
-    table = read_table(content, filename, LAYOUT)
+    table = read_table(content, filename, LAYOUT, options)
     unify_ids(table, ["claim"])
     with transaction.atomic():
         claims = list(Topic.objects.select_for_update(no_key=True).get(pk=topic.pk).claims.all())
@@ -60,4 +75,13 @@ def import_sources(content: bytes, filename: str, topic: Topic) -> SourceImport:
 
         table.for_each(read)
         Source.objects.bulk_create(new, BATCH_SIZE)
+    added: dict[int, list[str]] = {}
+    for source in new:
+        added.setdefault(source.claim_id, []).append(source.passage)
+    repeats = [
+        pair
+        for claim_id, passages in added.items()
+        for pair in near_repeats(passages, [old for of, old in stored if of == claim_id])
+    ]
+    table.warnings += warn_of_near_repeats("passages", repeats)
     return SourceImport(len(new), len(table.rows) - len(new), table.warnings)

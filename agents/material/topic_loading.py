@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from pydantic import AfterValidator, Field
 
-from agents.material.handles import mask_handles, refuse_handle
+from agents.material.handles import mask_post, refuse_handle
 from agents.material.sampling import require_no_leak
 from agents.models import Panel, Persona
 from annotation.access.members import make_founder
@@ -29,7 +29,7 @@ from annotation.topic_files.schema import (
 )
 
 NEEDED_TO_MERGE = ("annotation.add_topic", "agents.view_sensitive", "agents.add_panel")
-PersonaText = Annotated[Wording, AfterValidator(mask_handles)]
+PersonaText = Annotated[Wording, AfterValidator(mask_post)]
 
 
 class PersonaEntry(Entry):
@@ -94,7 +94,7 @@ def merge_topic_file(content: bytes, filename: str, user: Any = None) -> LoadedT
         if stored is None:
             make_founder(user, topic)
         _save_panels(merge, topic, file.panels)
-    return LoadedTopic(topic, _describe_changes(merge), merge.differences)
+    return LoadedTopic(topic, _describe_changes(merge), [*document.warnings, *merge.differences])
 
 
 def topic_source(name_or_path: str) -> tuple[bytes, str]:

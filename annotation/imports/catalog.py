@@ -1,6 +1,6 @@
-"""A topic's claims and texts, as a file adds to them. It may fill gaps, and never overwrites."""
+"""A topic's claims and texts, as a file adds to them, fills their gaps, or corrects them."""
 
-import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -8,21 +8,20 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.imports.categories import Categories
-from annotation.models import Claim, CounterNarrative, Pair, Study, Style, Technique, Topic
+from annotation.imports.corrections.likeness import comparable, near_repeats, warn_of_near_repeats
+from annotation.imports.corrections.record import FIELD_NAMES, Corrections
+from annotation.models import Claim, CounterNarrative, Pair, Study, Style, Technique, Theme, Topic
 from annotation.models.topics import KEY_LENGTH
+from annotation.models.wording import UNOPENED
 from annotation.tables import cells
-from annotation.tables.table import CellError, Row, Table, quoted
+from annotation.tables.table import CellError, Row, Table, quoted, some
 
 Origin = CounterNarrative.Origin
 Status = CounterNarrative.Status
 
 BATCH_SIZE = 2000
+LABELS = ("technique", "style", "condition")
 ORIGINS = cells.Choices(Origin.choices)
-
-
-def comparable(wording: str) -> str:
-    """Wording without the differences that no reader sees."""
-    return " ".join(unicodedata.normalize("NFC", wording).split())
 
 
 class Description(NamedTuple):
@@ -36,14 +35,22 @@ class Description(NamedTuple):
 
 
 class Catalog:
-    """Holds new and completed claims and texts until `save`. The topic may be unsaved."""
+    """Holds new and changed claims and texts until `save`. The topic may be unsaved.
 
-    def __init__(self, topic: Topic, table: Table) -> None:
+    A row that contradicts the topic is refused, unless `update` makes it a correction. None means
+    that this kind of file never corrects.
+    """
+
+    def __init__(self, topic: Topic, table: Table, update: bool | None = None) -> None:
         self.topic = topic
         self.table = table
+        self.update = update
+        self.corrections = Corrections()
         self.techniques = Categories(Technique, topic)
         self.styles = Categories(Style, topic)
-        self.claims = {claim.key: claim for claim in Claim.objects.filter(topic=topic.pk)}
+        self.themes = Categories(Theme, topic)
+        claims = Claim.objects.filter(topic=topic.pk).select_related("theme")
+        self.claims = {claim.key: claim for claim in claims}
         self.claims_by_wording: dict[str, list[Claim]] = {}
         for claim in self.claims.values():
             self.claims_by_wording.setdefault(comparable(claim.text), []).append(claim)
@@ -54,17 +61,21 @@ class Catalog:
         }
         self.new_claims: list[Claim] = []
         self.new_texts: list[CounterNarrative] = []
-        self.filled_claims: list[Claim] = []
+        self.filled_claims: dict[int, Claim] = {}
         self.filled_texts: dict[int, CounterNarrative] = {}
-        # The row that gave a claim or text the value of a field, for messages.
-        self.given_in: dict[tuple[int, str], int] = {}
+        self.corrected_claims: dict[int, Claim] = {}
+        self.corrected_texts: dict[int, CounterNarrative] = {}
+        # What the file first said of a field of a claim or text, and in which row.
+        self._said: dict[tuple[int, str], tuple[object, int]] = {}
+        self._newly_worded: set[int] = set()
+        self._newly_labelled: set[int] = set()
 
     @property
     def changed(self) -> bool:
         return bool(self.new_claims or self.new_texts or self.filled_claims or self.filled_texts)
 
     def find_claim(self, row: Row) -> Claim | None:
-        """The claim that the row names by key or wording, with its `claim_text` applied."""
+        """The claim that the row names by key or wording, with the row's wording applied."""
         value = cells.required(row, "claim")
         claim = self.claims.get(value)
         if claim is None:
@@ -74,18 +85,13 @@ class Catalog:
             if not matches:
                 return None
             claim = matches[0]
-        wording = row.get("claim_text")
-        if wording and wording != claim.text:
-            self._refuse_other(claim, "text", wording, "claim_text")
-            if not claim.text:
-                self._word_claim(claim, wording, row)
-                if claim.pk:
-                    self.filled_claims.append(claim)
+            self.say(claim, "text", value, row, "claim")
+        self.say(claim, "text", row.get("claim_text"), row, "claim_text")
         return claim
 
     def add_claim(self, key: str, wording: str, row: Row) -> Claim:
-        claim = self.claims[key] = Claim(topic=self.topic, key=key)
-        self._word_claim(claim, wording, row)
+        claim = self.claims[key] = Claim(topic=self.topic, key=key, claim_set="")
+        self.say(claim, "text", wording, row, "claim")
         self.new_claims.append(claim)
         return claim
 
@@ -107,22 +113,41 @@ class Catalog:
     def describe(
         self, text: CounterNarrative, description: Description, row: Row, prefix: str = ""
     ) -> None:
-        """Fill the text's blank fields from the row. Other values for the rest are an error."""
         for field, value in description._asdict().items():
-            if not value:
-                continue
-            if value == getattr(text, field):
-                if field == "origin":
-                    self.given_in.setdefault((id(text), field), row.number)
-                continue
-            is_open = self.origin_is_open(text) if field == "origin" else not getattr(text, field)
-            if not is_open:
-                self._refuse_other(text, field, value, f"{prefix}{field}")
-                continue
-            setattr(text, field, value)
-            self.given_in[id(text), field] = row.number
-            if text.pk:
-                self.filled_texts[text.pk] = text
+            self.say(text, field, value, row, f"{prefix}{field}")
+
+    def say(
+        self, owner: Claim | CounterNarrative, field: str, value: object, row: Row, column: str
+    ) -> None:
+        """Take what a cell says of a field. An empty cell says nothing."""
+        if not value:
+            return
+        if earlier := self._said.get((id(owner), field)):
+            if _differ(earlier[0], value):
+                raise CellError(
+                    column, _holds(owner, field, earlier[0], self.table.place(earlier[1]))
+                )
+            return
+        held = getattr(owner, field)
+        if isinstance(owner, CounterNarrative) and field == "origin" and self.origin_is_open(owner):
+            held = held if held == value else ""
+        if not held:
+            self._fill(owner, field, value)
+        elif _differ(held, value):
+            # No file may take the label off a rehearsal's or a model's text.
+            if not self.update or field == "origin":
+                can_update = self.update is not None and field != "origin"
+                advice = ". To correct it, choose to update (--update)" if can_update else ""
+                raise CellError(column, _holds(owner, field, held, "the topic") + advice)
+            self.correct(owner, field, value)
+        self._said[id(owner), field] = value, row.number
+
+    def correct(self, owner: Claim | CounterNarrative, field: str, value: object) -> None:
+        if self.corrections.correct(owner, field, value):
+            if isinstance(owner, Claim):
+                self.corrected_claims[owner.pk] = owner
+            else:
+                self.corrected_texts[owner.pk] = owner
 
     def origin_is_open(self, text: CounterNarrative) -> bool:
         """Whether nothing has said where the text came from.
@@ -131,8 +156,8 @@ class Catalog:
         """
         return not text.origin or (
             text.origin == Origin.SUPPLIED
-            and (id(text), "text") in self.given_in
-            and (id(text), "origin") not in self.given_in
+            and id(text) in self._newly_worded
+            and (id(text), "origin") not in self._said
         )
 
     def review(self, text: CounterNarrative, status: str, user: Any = None) -> None:
@@ -143,13 +168,18 @@ class Catalog:
     def save(self) -> None:
         self.techniques.save()
         self.styles.save()
+        self.themes.save()
+        for claim in self.new_claims:
+            claim.claim_set = claim.claim_set or Claim.Set.MAIN
         Claim.objects.bulk_create(self.new_claims, BATCH_SIZE)
-        Claim.objects.bulk_update(self.filled_claims, ["text"], BATCH_SIZE)
+        claims = (self.filled_claims | self.corrected_claims).values()
+        Claim.objects.bulk_update(claims, ["text", "correction", "theme", "claim_set"], 200)
         for text in self.new_texts:
             text.origin = text.origin or Origin.SUPPLIED
         CounterNarrative.objects.bulk_create(self.new_texts, BATCH_SIZE)
-        fields = [*Description._fields, "status", "reviewed_by", "reviewed_at"]
-        CounterNarrative.objects.bulk_update(self.filled_texts.values(), fields, 200)
+        fields = [*Description._fields, "claim", "status", "reviewed_by", "reviewed_at"]
+        texts = (self.filled_texts | self.corrected_texts).values()
+        CounterNarrative.objects.bulk_update(texts, fields, 200)
         if any_rehearsal(self.filled_texts.values()):
             pairs = Pair.objects.filter(
                 Q(first__origin=Origin.REHEARSAL) | Q(second__origin=Origin.REHEARSAL),
@@ -158,25 +188,59 @@ class Catalog:
             Study.objects.filter(pk__in=pairs.values("study_id")).update(rehearsal=True)
 
     def warnings(self) -> list[str]:
-        return [*self.techniques.warnings(), *self.styles.warnings()]
+        warnings = [*self.techniques.warnings(), *self.styles.warnings(), *self.themes.warnings()]
+        if self.update is not None:
+            warnings += self._warn_of_near_repeats()
+        labelled = CounterNarrative.objects.filter(pk__in=list(self._newly_labelled)[:BATCH_SIZE])
+        if judged := labelled.studies().exclude(status__in=UNOPENED):
+            warnings.append(
+                "The file adds labels to texts that annotators have seen, which changes the "
+                f"reports of {some(study.name for study in judged)}."
+            )
+        return [*warnings, *self.corrections.warnings()]
 
-    def _word_claim(self, claim: Claim, wording: str, row: Row) -> None:
-        claim.text = wording
-        self.claims_by_wording.setdefault(comparable(wording), []).append(claim)
-        self.given_in[id(claim), "text"] = row.number
+    def _warn_of_near_repeats(self) -> list[str]:
+        by_claim = defaultdict(list)
+        for text in self.texts.values():
+            if text.status != Status.REJECTED and text.origin != Origin.REHEARSAL:
+                by_claim[text.claim.key].append(text)
+        repeats = [pair for texts in by_claim.values() for pair in self._near_repeats(texts)]
+        claims = self._near_repeats(self.claims.values())
+        return [*warn_of_near_repeats("claims", claims), *warn_of_near_repeats("texts", repeats)]
 
-    def _refuse_other(
-        self, owner: Claim | CounterNarrative, field: str, value: object, column: str
-    ) -> None:
-        held = getattr(owner, field)
-        if not held or (field == "text" and comparable(held) == comparable(str(value))):
-            return
-        number = self.given_in.get((id(owner), field))
-        source = self.table.place(number) if number else "the topic"
-        what = "wording" if field == "text" else field
-        shown = quoted(getattr(held, "key", None) or str(held))
-        name = f"{owner._meta.verbose_name} {quoted(owner.key)}"
-        raise CellError(column, f"{name} already has the {what} {shown} in {source}")
+    def _near_repeats(self, owners: Iterable[Claim | CounterNarrative]) -> list[tuple[str, str]]:
+        new: list[str] = []
+        old: list[str] = []
+        for owner in owners:
+            if owner.text:
+                (new if id(owner) in self._newly_worded else old).append(comparable(owner.text))
+        return list(near_repeats(new, old))
+
+    def _fill(self, owner: Claim | CounterNarrative, field: str, value: object) -> None:
+        setattr(owner, field, value)
+        if field == "text":
+            self._newly_worded.add(id(owner))
+        if isinstance(owner, Claim):
+            if field == "text":
+                self.claims_by_wording.setdefault(comparable(owner.text), []).append(owner)
+            if owner.pk:
+                self.filled_claims[owner.pk] = owner
+        elif owner.pk:
+            self.filled_texts[owner.pk] = owner
+            if field in LABELS:
+                self._newly_labelled.add(owner.pk)
+
+
+def _differ(held: object, value: object) -> bool:
+    if held == value:
+        return False
+    return not isinstance(held, str) or comparable(held) != comparable(str(value))
+
+
+def _holds(owner: Claim | CounterNarrative, field: str, held: object, source: str) -> str:
+    shown = quoted(getattr(held, "key", None) or str(held))
+    name = f"{owner._meta.verbose_name} {quoted(owner.key)}"
+    return f"{name} already has the {FIELD_NAMES.get(field, field)} {shown} in {source}"
 
 
 def contents(topic: Topic) -> list[list[tuple[Any, ...]]]:

@@ -4,12 +4,14 @@ from django.utils.text import slugify
 
 from annotation.defaults import DEFAULT_KPIS
 from annotation.imports.categories import NAME_LENGTH
+from annotation.imports.corrections.likeness import alike
 from annotation.imports.slugs import SLUG
 from annotation.models import Kpi, Topic
 from annotation.models.topics import KEY_LENGTH
+from annotation.naming import first_unused
 from annotation.tables import cells
 from annotation.tables.ids import loose
-from annotation.tables.table import CellError, Row, Table, quoted
+from annotation.tables.table import CellError, Row, Table, quoted, some
 
 QUESTION_LENGTH = 300
 
@@ -17,8 +19,9 @@ QUESTION_LENGTH = 300
 class KpiReader:
     """Finds KPIs by slug, name or position.
 
-    A new topic has the defaults. A file adds its own only by naming them in `kpi_name`, so that
-    a typo never becomes a KPI. An existing topic's KPIs stay as they are.
+    A new topic has the defaults, and any others that the file names. One that is nearly the name
+    of another is taken for a typo, unless `kpi_name` says that it is meant. An existing topic's
+    KPIs stay as they are.
     """
 
     def __init__(self, topic: Topic, is_new: bool, table: Table) -> None:
@@ -29,6 +32,8 @@ class KpiReader:
         else:
             self.listed = list(topic.kpis.all())
         self.custom: list[Kpi] = []
+        # Those of them that no `kpi_name` vouches for.
+        self.unnamed: list[str] = []
         named = (row for row in reversed(table.rows) if "kpi_name" in row.cells)
         self.names = {row.get("kpi"): row.get("kpi_name") for row in named}
         self.found: dict[str, Kpi] = {}
@@ -59,6 +64,11 @@ class KpiReader:
             Kpi.objects.bulk_create(used if self.custom else self.listed)
         return used
 
+    def warnings(self) -> list[str]:
+        return (
+            [f"These become KPIs of the new topic: {some(self.unnamed)}."] if self.unnamed else []
+        )
+
     def _resolve(self, value: str, name: str) -> Kpi:
         known = self.listed + self.custom
         matches = [kpi for kpi in known if kpi.slug == value]
@@ -81,7 +91,13 @@ class KpiReader:
         by_position = not name and not (self.is_new and self.names)
         if by_position and value.isdecimal() and 1 <= int(value) <= len(self.listed):
             return self.listed[int(value) - 1]
+        names = [each for kpi in known for each in (kpi.slug, kpi.name)]
+        is_typo = bool(alike([value], names))
+        if self.is_new and not (value.isdecimal() or is_typo or cells.is_missing(value)):
+            self.unnamed.append(value)
+            return self._add(value, value)
         listed = ", ".join(f"{number} {kpi.slug}" for number, kpi in enumerate(self.listed, 1))
+        listed += "".join(f", {kpi.slug}" for kpi in self.custom)
         advice = (
             "To use KPIs of your own, name each in a column kpi_name"
             if self.is_new
@@ -98,8 +114,7 @@ class KpiReader:
 
     def _add(self, value: str, name: str) -> Kpi:
         slug = value if SLUG.fullmatch(value) else slugify(value).replace("-", "_")[:KEY_LENGTH]
-        if not slug or any(kpi.slug == slug for kpi in self.listed + self.custom):
-            raise CellError("kpi", "give a short name of its own, in the letters a to z")
+        slug = first_unused(slug or "kpi", [kpi.slug for kpi in self.listed + self.custom])
         kpi = Kpi(topic=self.topic, slug=slug, question=f"Which reply is better on: {name}?")
         self._name(kpi, name)
         self.custom.append(kpi)

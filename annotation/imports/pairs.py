@@ -1,15 +1,20 @@
 """Import ready-made pairs, as a new draft or into a study that has them."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
 
+from analysis.phrases import count
 from annotation.allocation import APPROVED, design_pairs
 from annotation.allocation.locks import locked
 from annotation.errors import InputError
+from annotation.imports import hints
 from annotation.imports.catalog import BATCH_SIZE, Catalog
-from annotation.imports.choices import NOTE_LENGTH, SIDES, TEXT_FIELDS
+from annotation.imports.corrections.record import Corrections
+from annotation.imports.judgments.choices import NOTE_LENGTH, SIDES
+from annotation.imports.judgments.layout import BOTH, TEXT_FIELDS
 from annotation.imports.kpis import KpiReader
 from annotation.imports.slugs import check_slug, name_from_slug
 from annotation.imports.texts import TextReader
@@ -18,24 +23,38 @@ from annotation.models import CounterNarrative, Kpi, Pair, Study, Topic
 from annotation.studies.changes import add_ready_pairs
 from annotation.studies.life_cycle import is_rehearsal, save_design
 from annotation.tables import cells
-from annotation.tables.ids import unify_ids
+from annotation.tables.columns.kinds import file_kind
+from annotation.tables.columns.layout import NO_OPTIONS, Layout, ReadOptions
+from annotation.tables.ids import doubtful_ids, unify_ids
 from annotation.tables.reading import read_table
-from annotation.tables.table import CellError, Layout, Row, Table
+from annotation.tables.table import CellError, Row, Table
 
-BOTH = ("left", "right")
-LAYOUT = Layout(
-    required=("claim",),
-    optional=(
-        *BOTH,
-        "claim_text",
-        "kpi",
-        "pair_type",
-        "gold",
-        "note",
-        *(f"{side}_{field}" for side in BOTH for field in TEXT_FIELDS),
+LAYOUT = file_kind(
+    "pairs",
+    Layout(
+        required=("claim", *BOTH),
+        optional=(
+            "claim_text",
+            "kpi",
+            "pair_type",
+            "gold",
+            "note",
+            *(f"{side}_{field}" for side in BOTH for field in TEXT_FIELDS),
+        ),
+        stand_ins={side: (f"{side}_text",) for side in BOTH},
+        aliases={"text_a": "left_text", "text_b": "right_text", "claim_id": "claim"},
+        hints={
+            **hints.PAIR,
+            "gold": "gold, expected, correct, better, winner",
+            "claim": hints.CLAIM,
+            "kpi": hints.KPI,
+        },
+        wording=("claim", "left_text", "right_text"),
+        fillable=("claim", "kpi", "pair_type", "gold", "left_condition", "right_condition"),
     ),
-    aliases={"text_a": "left_text", "text_b": "right_text", "claim_id": "claim"},
 )
+# What a row says of a pair, beside its texts.
+PAIR_FIELDS = ("kpi", "pair_type", "gold", "note")
 PAIR_TYPES = cells.Choices(
     (kind.value, kind.label) for kind in (Pair.Type.ORDINARY, Pair.Type.HIGH, Pair.Type.LOW)
 )
@@ -46,10 +65,18 @@ class PairImport:
     study: Study
     added: int
     unchanged: int
+    corrections: Corrections
     warnings: list[str]
 
+    @property
+    def topic(self) -> Topic:
+        return self.study.topic
+
     def summary(self) -> str:
-        return f"Study {self.study.slug}: pairs added {self.added:,}, unchanged {self.unchanged:,}."
+        return (
+            f"Study {self.study.slug}: pairs added {self.added:,}, unchanged {self.unchanged:,}."
+            f"{self.corrections.summary()}"
+        )
 
 
 def import_pairs(
@@ -59,27 +86,29 @@ def import_pairs(
     topic_slug: str,
     new_annotators: int = 0,
     user: Any = None,
+    options: ReadOptions = NO_OPTIONS,
+    update: bool = False,
+    seed: int = 0,
 ) -> PairImport:
     """`new_annotators` is how many a new draft has, or how many join a study that has opened."""
     check_slug(study_slug, "study")
     check_slug(topic_slug, "topic")
-    table = read_table(content, filename, LAYOUT)
-    for side in BOTH:
-        if not table.headers.keys() & {side, f"{side}_text"}:
-            raise InputError(f"The header has no column {side!r} (an id), nor '{side}_text'.")
+    table = read_table(content, filename, LAYOUT, options)
     for columns in (["claim"], ["kpi"], [*BOTH, "gold"]):
         unify_ids(table, columns)
     for field in ("technique", "style", "condition"):
         unify_ids(table, [f"{side}_{field}" for side in BOTH])
+    table.warnings += doubtful_ids(table, BOTH)
     with transaction.atomic():
         topic = locked_topic(topic_slug, user)
         study = _existing_study(study_slug, topic)
-        reader = _PairReader(topic, study, table, user)
+        reader = _PairReader(Catalog(topic, table, update), study, user)
         table.for_each(reader.read)
         reader.catalog.save()
+        Pair.objects.bulk_update(reader.corrected, PAIR_FIELDS, 200)
         pairs = reader.new_pairs()
         if study is None:
-            study = _draft(topic, study_slug, new_annotators, pairs)
+            study = _draft(topic, study_slug, new_annotators, pairs, seed)
         elif study.opened_at is None and new_annotators not in (0, study.annotator_count):
             table.warnings.append(
                 f"The draft keeps its {study.annotator_count} annotators. Edit its design for more."
@@ -89,7 +118,10 @@ def import_pairs(
         elif pairs:
             _add_to_draft(study, pairs)
     warnings = [*table.warnings, *reader.catalog.warnings(), *reader.texts.warnings()]
-    return PairImport(study, len(pairs), len(table.rows) - len(pairs), warnings)
+    if update and study.opened_at is None and (lacking := reader.left_over()):
+        warnings.append(f"The draft keeps {count(lacking, 'pair')} that this file lacks.")
+    unchanged = len(table.rows) - len(pairs) - len(reader.corrected)
+    return PairImport(study, len(pairs), unchanged, reader.catalog.corrections, warnings)
 
 
 def _existing_study(slug: str, topic: Topic) -> Study | None:
@@ -99,9 +131,9 @@ def _existing_study(slug: str, topic: Topic) -> Study | None:
     return study and locked(study)
 
 
-def _draft(topic: Topic, slug: str, annotators: int, pairs: list[Pair]) -> Study:
+def _draft(topic: Topic, slug: str, annotators: int, pairs: list[Pair], seed: int) -> Study:
     study = Study(topic=topic, slug=slug, name=name_from_slug(slug), kind=Study.Kind.PAIRS)
-    study.allocation = Study.Allocation.OVERLAP
+    study.allocation, study.seed = Study.Allocation.OVERLAP, seed
     study.annotator_count = annotators or study.annotator_count
     asked = {pair.kpi_id for pair in pairs}
     kpis = [kpi for kpi in topic.kpis.all() if asked & {None, kpi.pk}]
@@ -118,21 +150,26 @@ def _add_to_draft(study: Study, pairs: list[Pair]) -> None:
 
 
 class _PairReader:
-    def __init__(self, topic: Topic, study: Study | None, table: Table, user: Any) -> None:
-        self.table = table
-        self.catalog = Catalog(topic, table)
+    def __init__(self, catalog: Catalog, study: Study | None, user: Any) -> None:
+        self.catalog = catalog
+        self.table = table = catalog.table
+        self.study = study
+        topic = catalog.topic
         sides = [_side(row, side) for row in table.rows for side in BOTH]
         self.texts = TextReader(self.catalog, Table({"claim": "", "id": ""}, sides), user)
         self._kpis = KpiReader(topic, False, table)
         asked = Kpi.objects.filter(questions__study=study) if study else topic.kpis.all()
         self._asked = set(asked.values_list("pk", flat=True))
         self._pairs: list[Pair] = []
-        # By the two texts, then by KPI: what the pair is, and where that was said.
-        self._known: dict[frozenset[object], dict[int | None, tuple[object, str]]] = {}
-        stored = design_pairs(study).select_related("first", "second", "gold") if study else []
-        for pair in stored:
-            known = self._known.setdefault(frozenset((pair.first_id, pair.second_id)), {})
-            known[pair.kpi_id] = _about(pair), ""
+        self.corrected: list[Pair] = []
+        # By the two texts: the study's pairs that no row has named yet, and the rows' KPIs.
+        self._stored: dict[frozenset[object], list[Pair]] = defaultdict(list)
+        self._read: dict[frozenset[object], dict[int | None, int]] = defaultdict(dict)
+        for pair in design_pairs(study).select_related("gold", "kpi") if study else []:
+            self._stored[frozenset((pair.first_id, pair.second_id))].append(pair)
+
+    def left_over(self) -> int:
+        return sum(map(len, self._stored.values()))
 
     def new_pairs(self) -> list[Pair]:
         """Call it once the catalog is saved, and so the new texts have their ids."""
@@ -160,17 +197,38 @@ class _PairReader:
             raise CellError(
                 "gold", "a pair of the type high needs the text that is expected to win"
             )
-        known = self._known.setdefault(
-            frozenset(text.pk or (id(text),) for text in (left, right)), {}
-        )
-        for kpi_id, (about, place) in known.items():
-            if not place and (kpi_id, about) == (pair.kpi_id, _about(pair)):
-                return
-            if None in (kpi_id, pair.kpi_id) or kpi_id == pair.kpi_id:
-                where = place or "the study, with another KPI, type, gold or note"
-                raise CellError("claim", f"these two texts are already paired in {where}")
-        known[pair.kpi_id] = _about(pair), self.table.place(row.number)
-        self._pairs.append(pair)
+        texts = frozenset(text.pk or (id(text),) for text in (left, right))
+        earlier = self._read[texts]
+        for kpi_id, number in earlier.items():
+            if _overlap(kpi_id, pair.kpi_id):
+                place = self.table.place(number)
+                raise CellError("claim", f"these two texts are already paired in {place}")
+        earlier[pair.kpi_id] = row.number
+        stored = [each for each in self._stored[texts] if _overlap(each.kpi_id, pair.kpi_id)]
+        if len(stored) > 1:
+            raise CellError("kpi", "the study pairs these two texts once for each KPI. Name one")
+        if stored:
+            self._compare(stored[0], pair)
+            self._stored[texts].remove(stored[0])
+        else:
+            self._pairs.append(pair)
+
+    def _compare(self, stored: Pair, pair: Pair) -> None:
+        changed = [name for name in PAIR_FIELDS if getattr(stored, name) != getattr(pair, name)]
+        if changed and not self.catalog.update:
+            raise CellError(
+                "claim",
+                "these two texts are already paired in the study, with another KPI, type, gold or "
+                "note. To correct it, choose to update (--update)",
+            )
+        thing = f"Pair of {pair.first.key} and {pair.second.key}"
+        is_open = self.study is not None and self.study.opened_at is not None
+        refused = f"is in {self.study}, which has opened" if is_open else ""
+        # A column that the file lacks says nothing.
+        for name in (changed := [name for name in changed if name in self.table.headers]):
+            self.catalog.corrections.note(thing, stored, name, getattr(pair, name), refused)
+        if changed and not refused:
+            self.corrected.append(stored)
 
     def _text(self, row: Row, side: str) -> CounterNarrative:
         own = _side(row, side)
@@ -213,5 +271,6 @@ def _gold(row: Row, left: CounterNarrative, right: CounterNarrative) -> CounterN
     return {"left": left, "right": right, "": None}[SIDES.read(row, "gold")]
 
 
-def _about(pair: Pair) -> object:
-    return pair.pair_type, pair.gold.key if pair.gold else None, pair.note
+def _overlap(kpi: int | None, other: int | None) -> bool:
+    """A pair with no KPI asks all."""
+    return kpi == other or None in (kpi, other)

@@ -1,41 +1,66 @@
 """Import a table of texts into a topic."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
 
-from annotation.imports.catalog import Catalog, Description, Origin, Status, comparable
+from annotation.imports import hints
+from annotation.imports.catalog import Catalog, Description, Origin, Status
+from annotation.imports.corrections.likeness import comparable
+from annotation.imports.corrections.record import Corrections
+from annotation.imports.corrections.versions import Said, TextVersions
 from annotation.imports.slugs import check_slug
 from annotation.imports.topics import locked_topic
 from annotation.models import Claim, CounterNarrative, Topic
 from annotation.models.topics import KEY_LENGTH
 from annotation.naming import unused_keys
 from annotation.tables import cells
-from annotation.tables.ids import alike_groups, doubtful_ids, unify_ids
+from annotation.tables.columns.kinds import file_kind
+from annotation.tables.columns.layout import NO_OPTIONS, Layout, ReadOptions
+from annotation.tables.ids import doubtful_ids, loose, unify_ids
 from annotation.tables.reading import read_table
-from annotation.tables.table import CellError, Layout, Row, Table, some
+from annotation.tables.table import CellError, Row, Table, some
 
-LAYOUT = Layout(
-    required=("claim", "text"),
-    optional=(
-        "id",
-        "technique",
-        "style",
-        "condition",
-        "status",
-        "origin",
-        "rehearsal",
-        "claim_text",
-        "technique_name",
-        "style_name",
+LAYOUT = file_kind(
+    "texts",
+    Layout(
+        required=("claim", "text"),
+        optional=(
+            "id",
+            "technique",
+            "style",
+            "condition",
+            "theme",
+            "status",
+            "origin",
+            "rehearsal",
+            "claim_text",
+            "technique_name",
+            "style_name",
+            "theme_name",
+        ),
+        aliases={
+            "claim_id": "claim",
+            "text_id": "id",
+            "technique_id": "technique",
+            "style_id": "style",
+        },
+        hints={
+            "text": hints.TEXT,
+            "claim": hints.CLAIM,
+            "claim_text": "claim, myth, hate speech",
+            "id": "reply id, cn id",
+            "technique": "technique, strategy, tactic, cn type",
+            "style": "style, tone",
+            "condition": "condition, system, model, source, group",
+            "theme": hints.THEME,
+        },
+        wording=("claim", "text"),
+        fillable=("claim", "condition", "technique", "style", "theme"),
+        takes_systems=True,
     ),
-    aliases={
-        "claim_id": "claim",
-        "text_id": "id",
-        "technique_id": "technique",
-        "style_id": "style",
-    },
 )
 STATUSES = cells.Choices(Status.choices)
 
@@ -48,26 +73,35 @@ class TextImport:
     # Rows that brought nothing new.
     unchanged: int
     claims_added: int
+    corrections: Corrections
     warnings: list[str]
 
     def summary(self) -> str:
         return (
             f"Texts added: {self.added:,}. Already there: {self.unchanged:,}. "
-            f"Claims added: {self.claims_added:,}."
+            f"Claims added: {self.claims_added:,}.{self.corrections.summary()}"
         )
 
 
-def import_texts(content: bytes, filename: str, topic_slug: str, user: Any = None) -> TextImport:
+def import_texts(
+    content: bytes,
+    filename: str,
+    topic_slug: str,
+    user: Any = None,
+    options: ReadOptions = NO_OPTIONS,
+    update: bool = False,
+) -> TextImport:
     """Add the file's texts to the topic, which is created if new. `user` is their reviewer."""
     check_slug(topic_slug, "topic")
-    table = read_table(content, filename, LAYOUT)
-    for column in ("claim", "id", "technique", "style", "condition"):
+    table = read_table(content, filename, LAYOUT, options)
+    for column in ("claim", "id", "technique", "style", "condition", "theme"):
         unify_ids(table, [column])
     for column in ("id", "condition"):
         table.warnings += doubtful_ids(table, [column])
+    _drop_mixed_themes(table)
     with transaction.atomic():
         topic = locked_topic(topic_slug, user)
-        catalog = Catalog(topic, table)
+        catalog = Catalog(topic, table, update)
         reader = TextReader(catalog, table, user)
         table.for_each(reader.read)
         catalog.save()
@@ -75,10 +109,26 @@ def import_texts(content: bytes, filename: str, topic_slug: str, user: Any = Non
     return TextImport(
         topic=topic,
         added=added,
-        unchanged=len(table.rows) - added,
+        unchanged=len(table.rows)
+        - added
+        - len(catalog.corrected_texts.keys() - catalog.filled_texts),
         claims_added=len(catalog.new_claims),
+        corrections=catalog.corrections,
         warnings=[*table.warnings, *catalog.warnings(), *reader.warnings()],
     )
+
+
+def _drop_mixed_themes(table: Table) -> None:
+    """A claim has one theme. Where its rows differ, the column describes something else."""
+    themes = defaultdict(set)
+    for row in table.rows:
+        if theme := row.get("theme"):
+            themes[row.get("claim")].add(loose(theme))
+    if mixed := {claim: None for claim, named in themes.items() if len(named) > 1}:
+        table.warnings.append(f"These claims get no theme, as their rows differ: {some(mixed)}.")
+        for row in table.rows:
+            if row.get("claim") in mixed:
+                row.cells.pop("theme", None)
 
 
 class TextReader:
@@ -99,17 +149,23 @@ class TextReader:
         self.by_wording: dict[tuple[str, str], list[CounterNarrative]] = {}
         for (claim_key, _), text in catalog.texts.items():
             self.by_wording.setdefault((claim_key, comparable(text.text)), []).append(text)
+        self.versions = TextVersions(catalog, table.rows) if catalog.update else None
         self.twins: list[str] = []
         self.status_kept: list[str] = []
         self.unapproved: list[str] = []
 
     def read(self, row: Row) -> CounterNarrative:
         claim = self._claim(row)
+        self.catalog.say(claim, "theme", self.catalog.themes.read(row, "theme"), row, "theme")
         description = self._description(row)
         status = STATUSES.read(row, "status")
         text = self._text(claim, description, row)
-        gets_wording = bool(description.text) and not text.text
+        wording = text.text
         self.catalog.describe(text, description, row)
+        gets_wording = bool(text.text) and not wording
+        if wording and wording != text.text and text.status == Status.APPROVED:
+            # Whoever approved the old wording has not seen this one.
+            self.catalog.review(text, Status.APPROVED, self.user)
         if gets_wording:
             same = self.by_wording.setdefault((claim.key, comparable(text.text)), [])
             if same:
@@ -127,24 +183,17 @@ class TextReader:
 
     def warnings(self) -> list[str]:
         new_claims = [claim.text for claim in self.catalog.new_claims if self.had_claims]
+        left_over = self.versions.left_over() if self.versions else []
         lists = {
             "Added to the topic's claims": new_claims,
-            "These claims differ only in case or punctuation, and were kept apart": self._alike(),
             "These texts repeat the wording of another text of their claim": self.twins,
             "These texts are not approved, as the file's status says": self.unapproved,
             "These texts keep the status that they have in the topic": self.status_kept,
+            "The file lacks these texts, which stay in the topic until you reject them": [
+                text.text for text in left_over if text.status != Status.REJECTED
+            ],
         }
         return [f"{lead}: {some(values)}." for lead, values in lists.items() if values]
-
-    def _alike(self) -> list[str]:
-        """The ids of new claims that may be slips, each with the claims that it resembles."""
-        letters = {
-            key: "".join(filter(str.isalnum, claim.text.casefold()))
-            for key, claim in self.catalog.claims.items()
-        }
-        groups = alike_groups(filter(letters.get, letters), lambda key: letters[key])
-        new = {claim.key for claim in self.catalog.new_claims}
-        return [key for group in groups if new.intersection(group) for key in group]
 
     def _claim(self, row: Row) -> Claim:
         if claim := self.catalog.find_claim(row):
@@ -178,7 +227,12 @@ class TextReader:
             cells.required(row, "text")
         if text or key:
             return text or self.catalog.add_text(claim, key)
-        same = self.by_wording.get((claim.key, comparable(description.text)))
+        said = Said.of(claim, row)
+        if self.versions and (text := self.versions.earlier.get(said)):
+            if text.claim.key != claim.key:
+                self.catalog.correct(text, "claim", claim)
+            return text
+        same = list(filter(said.suits, self.by_wording.get((claim.key, said.wording), [])))
         if not same:
             return self.catalog.add_text(claim, next(self.text_keys))
         return next((text for text in same if _agrees(text, description)), same[0])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from annotation.tables.header import plain_name
+from annotation.tables.columns.header import plain_name
 from annotation.tables.table import CellError, Row
 
 # How R, pandas and databases write a gap. In ids and wording these are ordinary values.

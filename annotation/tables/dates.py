@@ -1,41 +1,43 @@
-"""Dates and times as spreadsheets spell them."""
+"""Dates and times as spreadsheets and platforms spell them."""
 
 import re
-from datetime import UTC, datetime
-
-from django.utils.dateparse import parse_datetime
-from django.utils.dates import MONTHS
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
 
 from annotation.tables.cells import is_missing
 from annotation.tables.table import CellError, Row, Table
 
-YEAR = r"(?P<year>\d{4}|\d\d)"
-TIME = r"(?:(?:,?\s+|T)(?P<time>.+))?"
-YEAR_LAST = re.compile(rf"(?P<a>\d\d?)(?P<mark>[/.-])(?P<b>\d\d?)(?P=mark){YEAR}{TIME}")
-CLEAR_FORMS = [
-    re.compile(rf"(?P<year>\d{{4}})[/.-](?P<month>\d\d?)[/.-](?P<day>\d\d?){TIME}"),
-    re.compile(rf"(?P<day>\d\d?)[ -](?P<month>[A-Za-z]{{3,9}})\.?,?[ -]{YEAR}{TIME}"),
-    re.compile(rf"(?P<month>[A-Za-z]{{3,9}})\.? (?P<day>\d\d?),? {YEAR}{TIME}"),
-]
-TWELVE_HOUR = re.compile(r"(0?[1-9]|1[0-2])(:[\d:.]+)\s*([AP])M", re.IGNORECASE)
-ISO_HINT = "Write dates as 2024-09-23 07:47"
+# Three numbers whose order is not plain, as it is in 2024-09-23.
+UNORDERED = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?![\d:])")
+# Seconds since 1970, or the milliseconds that pandas writes in JSON.
+SINCE_1970 = re.compile(r"\d{10}(\d{3})?")
+# Left to dateutil, GMT+2 would be two hours behind GMT. JavaScript adds the zone's long name.
+AROUND_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$")
+# Only short names with one meaning: CST is in both Chicago and China.
+ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
+ZONE_HOURS |= {"PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "EST": -5, "EDT": -4}
+ADVICE = "Write dates as 2024-09-23 07:47, or leave the column out"
 
 
 class DateColumn:
     """Reads a column's times, as UTC unless they name a zone.
 
-    One value such as 23/09/2024 settles whether 01/02/2024 starts with its day. Without one,
-    `day_first` does, for a column whose order is known.
+    The column settles the order of day, month and year: it is the one that makes every value a
+    date in the past. Where several do, `day_first` decides, for a column whose order is known.
     """
 
     def __init__(self, table: Table, column: str, day_first: bool = False) -> None:
         self.column = column
-        dates = [found for value in table.values([column]) if (found := YEAR_LAST.fullmatch(value))]
-        self.day_first = any(int(date["a"]) > 12 >= int(date["b"]) for date in dates)
-        self.month_first = any(int(date["b"]) > 12 >= int(date["a"]) for date in dates)
-        if not self.month_first:
-            # No country writes the month first with dots.
-            self.day_first |= day_first or all(date["mark"] == "." for date in dates)
+        found = filter(None, map(UNORDERED.match, table.values([column])))
+        dates = {each[0]: each for each in found}
+        fits = [orders for each in dates.values() if (orders := set(_readings(each)))]
+        self.orders = {"dmy", "mdy", "ymd"}.intersection(*fits)
+        marks = {each[2] for each in dates.values()}
+        if "-" not in marks and len(self.orders) > 1:
+            self.orders.discard("ymd")
+        # No country writes the month first with dots.
+        if "dmy" in self.orders and (day_first or marks == {"."}):
+            self.orders = {"dmy"}
         self.known: dict[str, datetime | None] = {}
 
     def read(self, row: Row) -> datetime | None:
@@ -44,43 +46,58 @@ class DateColumn:
             try:
                 self.known[value] = None if is_missing(value) else self._parse(value)
             except (ValueError, OverflowError):
-                raise CellError(self.column, f"this is not a date. {ISO_HINT}") from None
+                raise CellError(self.column, f"this is not a date. {ADVICE}") from None
         return self.known[value]
 
     def _parse(self, value: str) -> datetime:
-        if found := YEAR_LAST.fullmatch(value):
-            day, month = self._day_and_month(found["a"], found["b"])
-        elif found := next(filter(None, (form.fullmatch(value) for form in CLEAR_FORMS)), None):
-            day, month = found["day"], found["month"]
-        else:
-            raise ValueError(value)
-        year = found["year"] if len(found["year"]) == 4 else f"20{found['year']}"
-        moment = parse_datetime(f"{year}-{_month(month):02}-{int(day):02} {_time(found['time'])}")
-        if moment is None:
-            raise ValueError(value)
+        if since := SINCE_1970.fullmatch(value):
+            return datetime.fromtimestamp(int(value) / (1000 if since[1] else 1), UTC)
+        if found := UNORDERED.match(value):
+            value = f"{self._day(found)}{value[found.end() :]}"
+        try:
+            moment = datetime.fromisoformat(value)  # Far quicker, for a million rows.
+        except ValueError:
+            moment = self._parse_freely(value)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
-    def _day_and_month(self, first: str, second: str) -> tuple[str, str]:
-        if self.day_first and self.month_first:
-            raise CellError(
-                self.column, f"some dates start with the day and some with the month. {ISO_HINT}"
-            )
-        if not self.day_first and not self.month_first and int(first) != int(second):
-            raise CellError(self.column, f"the day could come first or second. {ISO_HINT}")
-        return (second, first) if self.month_first else (first, second)
+    def _parse_freely(self, value: str) -> datetime:
+        from dateutil.parser import parse
+
+        # A year of 1 shows that the value gave none.
+        unsaid = datetime.combine(date.min, datetime.min.time())
+        moment = parse(AROUND_OFFSET.sub("", value), default=unsaid, tzinfos=self._zone)
+        if moment.year == unsaid.year or re.fullmatch(r"[\d.,]+", value):
+            raise ValueError(value)
+        return moment
+
+    def _zone(self, name: str | None, offset: int | None) -> int | None:
+        if name is None or offset:
+            return offset
+        if name not in ZONE_HOURS:
+            raise CellError(self.column, f"the time zone {name} is not known. Write it as +02:00")
+        return ZONE_HOURS[name] * 3600
+
+    def _day(self, found: re.Match[str]) -> date:
+        if not (readings := _readings(found)):
+            raise CellError(self.column, f"this is not a date in the past. {ADVICE}")
+        days = {readings[order] for order in self.orders}
+        if not days:
+            raise CellError(self.column, f"the column's dates are in different orders. {ADVICE}")
+        if len(days) > 1:
+            options = " or ".join(f"{day.day} {day:%B %Y}" for day in sorted(days))
+            raise CellError(self.column, f"this could be {options}. {ADVICE}")
+        return days.pop()
 
 
-def _month(name: str) -> int:
-    if name.isdecimal():
-        return int(name)
-    for number, full_name in MONTHS.items():
-        if full_name.lower().startswith(name.lower()):
-            return number
-    raise ValueError(name)
-
-
-def _time(text: str | None) -> str:
-    text = (text or "00:00").removesuffix("UTC").strip()
-    if clock := TWELVE_HOUR.fullmatch(text):
-        return f"{int(clock[1]) % 12 + (12 if clock[3] in 'pP' else 0):02}{clock[2]}"
-    return text
+def _readings(found: re.Match[str]) -> dict[str, date]:
+    """The day that each order of the numbers gives, where that is one in the past."""
+    latest = datetime.now(UTC).date() + timedelta(days=1)
+    readings = {}
+    for order in ("dmy", "mdy", "ymd"):
+        part = dict(zip(order, found.group(1, 3, 4), strict=True))
+        year = int(part["y"]) + (2000 if len(part["y"]) == 2 else 0)
+        with suppress(ValueError):
+            day = date(year, int(part["m"]), int(part["d"]))
+            if year > 1900 and day <= latest:
+                readings[order] = day
+    return readings

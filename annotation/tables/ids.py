@@ -11,6 +11,13 @@ from annotation.tables.table import Table, quoted, some
 DECIMAL = re.compile(r"[0-9]+[.,][0-9]+")
 # Not a leading minus: -1 and 1 are two ids.
 JOINER = re.compile(r"(?<=.)[-_]")
+# What a spreadsheet makes of an id such as 1-2 or MAR1: in a workbook, and once saved as CSV.
+MONTH = "(jan|feb|mar|mrz|apr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez)"
+MADE_A_DATE = re.compile(
+    rf"\d{{4}}-\d\d-\d\d[T ]00:00:00|\d\d?(-|\. ?){MONTH}(-\d+)?|{MONTH}[- ]\d\d"
+    r"|\d\d?[/.]\d\d?[/.]\d{4}",
+    re.IGNORECASE,
+)
 INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 
 
@@ -39,6 +46,11 @@ def doubtful_ids(table: Table, columns: Sequence[str]) -> list[str]:
     if alike := alike_groups(sorted(values), _appearance):
         spellings = some(value for group in alike for value in group)
         warnings.append(f"In {where}, ids that look alike were kept apart: {spellings}.")
+    if dates := sorted(filter(MADE_A_DATE.fullmatch, values)):
+        warnings.append(
+            f"In {where}, a spreadsheet seems to have turned ids into dates: {some(dates)}. "
+            "If so, format the column as text and type them again."
+        )
     warnings += [
         f"In {where}, {quoted(value)} was read as an id, not as a missing value."
         for value in sorted(filter(is_missing, values))

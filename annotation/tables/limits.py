@@ -8,3 +8,5 @@ MAX_COLUMNS = 500
 MAX_CELL_LENGTH = 32_767
 # How far down a sheet the header may stand.
 MAX_HEADER_ROW = 50
+# Fields that are nested more deeply are not read.
+MAX_JSON_DEPTH = 5

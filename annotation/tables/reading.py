@@ -1,47 +1,66 @@
 """The one reader behind every import."""
 
-import re
-from itertools import chain, islice
-from pathlib import PurePath
+from itertools import chain
 
 from annotation.errors import InputError
-from annotation.tables import limits
-from annotation.tables.formats.decoding import decode
-from annotation.tables.formats.delimited import delimited_records
-from annotation.tables.formats.json_records import json_records
-from annotation.tables.formats.workbook import workbook_records
-from annotation.tables.header import find_header, refuse_duplicates, warn_of_rows_above
+from annotation.tables.columns.guessing import as_options, guess
+from annotation.tables.columns.header import Matcher, warn_of_rows_above
+from annotation.tables.columns.kinds import likelier_kind
+from annotation.tables.columns.layout import NO_OPTIONS, ChoiceNeededError, Layout, ReadOptions
+from annotation.tables.formats.opening import Sheet, open_sheet
 from annotation.tables.rows import fill_rows
-from annotation.tables.table import Layout, Table
-
-ZIP_START = b"PK\x03\x04"
-OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
-JSON_ENDINGS = {".json", ".jsonl", ".ndjson"}
-JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+from annotation.tables.table import Table, some
 
 
-def read_table(content: bytes, filename: str, layout: Layout) -> Table:
-    """Read CSV, TSV, xlsx, JSON or JSON Lines into rows of text, by the layout's column names.
-
-    The content decides the format. The file's name counts only where the content leaves it open.
-    """
-    if len(content) > limits.MAX_FILE_BYTES:
-        raise InputError(f"The file is over the limit of {limits.MAX_FILE_BYTES // 10**6} MB.")
-    if content.startswith(OLD_EXCEL_START):
-        raise InputError("The file is an old .xls workbook or has a password. Save it as xlsx.")
-    table = Table(headers={}, rows=[])
-    if content.startswith(ZIP_START):
-        records = workbook_records(content, layout, table.warnings)
-    else:
-        text, table.warnings = decode(content)
-        if PurePath(filename).suffix.lower() in JSON_ENDINGS or JSON_START.match(text):
-            records, table.unit = json_records(text, layout)
-        else:
-            records, table.delimiter = delimited_records(text, layout)
-    top = list(islice(records, limits.MAX_HEADER_ROW))
-    at = find_header(top, layout)
-    refuse_duplicates(top[at], layout, table.unit)
-    header = top[at][1]
-    table.warnings += warn_of_rows_above(top[:at], header, layout)
-    fill_rows(table, header, chain(top[at + 1 :], records), layout)
+def read_table(
+    content: bytes, filename: str, layout: Layout, options: ReadOptions = NO_OPTIONS
+) -> Table:
+    """Read CSV, TSV, xlsx, JSON or JSON Lines into rows of text, by the layout's column names."""
+    matcher = Matcher(layout, options)
+    sheet = open_sheet(content, filename, matcher)
+    if len(sheet.fitting) > 1:
+        raise ChoiceNeededError(
+            f"The sheets {some(sheet.fitting)} all hold such a table. Choose one at a time.",
+            "--sheet",
+            sheet.fitting[0],
+        )
+    cells = sheet.header[1]
+    other = likelier_kind(cells, layout)
+    wrong_kind = (
+        f"This looks like a file of {other.name}, for import_{other.name}." if other else ""
+    )
+    is_chosen = bool(options.columns or options.systems)
+    try:
+        matcher.check(sheet.header, sheet.unit)
+        _require_columns(sheet, matcher)
+    except ChoiceNeededError as error:
+        if wrong_kind and not is_chosen:
+            raise InputError(f"{error} {wrong_kind}") from error
+        raise
+    table = Table({}, [], sheet.unit, sheet.delimiter, sheet.warnings, private=layout.private)
+    table.warnings += warn_of_rows_above(sheet.above, cells, matcher)
+    if wrong_kind and not is_chosen:
+        table.warnings.append(wrong_kind)
+    fill_rows(table, cells, chain(sheet.first_rows, sheet.rest), matcher)
     return table
+
+
+def _require_columns(sheet: Sheet, matcher: Matcher) -> None:
+    layout, given = matcher.layout, matcher.options
+    if not (missing := matcher.missing(sheet.header[1])):
+        return
+    guessed = as_options(sheet.headers, guess(sheet.headers, sheet.examples, layout), layout)
+    flags: list[str] = []
+    for name in missing:
+        found = [each for each in (name, *layout.stand_ins.get(name, ())) if guessed.columns[each]]
+        if name == "text" and guessed.systems and not given.systems:
+            flags += (part for header in guessed.systems for part in ("--system", header))
+        elif found:
+            flags += ["--column", f"{found[0]}={guessed.columns[found[0]]}"]
+        elif name in layout.fillable:
+            flags += ["--value", f"{name}=VALUE"]
+        else:
+            flags += ["--column", f"{name}=HEADER"]
+    raise ChoiceNeededError(
+        f"The header has no column {some(missing)}. It has {some(sheet.headers)}.", *flags
+    )

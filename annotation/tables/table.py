@@ -1,6 +1,6 @@
 """A table once read, and how its faults are reported."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,17 +10,6 @@ MAX_PROBLEMS = 10
 
 # A row's number, as its user's spreadsheet or editor shows it, and its cells.
 Record = tuple[int, list[str]]
-
-
-@dataclass(frozen=True)
-class Layout:
-    """The columns that an import reads. Names are lower case, with underscores for spaces."""
-
-    required: tuple[str, ...]
-    optional: tuple[str, ...] = ()
-    aliases: Mapping[str, str] = field(default_factory=dict)
-    # Expected in files and of no use to the import, so not worth a warning.
-    ignored: tuple[str, ...] = ()
 
 
 class Row(NamedTuple):
@@ -71,6 +60,10 @@ class Table:
     unit: str = "Row"
     delimiter: str = ""
     warnings: list[str] = field(default_factory=list)
+    # Each text came from the column that its condition names.
+    by_system: bool = False
+    # Messages quote no cell.
+    private: bool = False
 
     def values(self, columns: Iterable[str]) -> set[str]:
         present = [column for column in columns if column in self.headers]
@@ -88,7 +81,9 @@ class Table:
                 handle(row)
             except CellError as error:
                 header = self.headers.get(error.column, error.column)
-                value = row.get(error.column)
+                if self.by_system and error.column == "text":
+                    header = row.get("condition")
+                value = "" if self.private else row.get(error.column)
                 shown = f", value {quoted(value)}" if value else ""
                 problems.add(
                     f"{self.unit} {row.number}", f", column {quoted(header)}{shown}: {error.cause}."

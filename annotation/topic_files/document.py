@@ -1,6 +1,5 @@
 """YAML or JSON read as plain strings, lists and mappings, with the line of every value."""
 
-import codecs
 import json
 import re
 from difflib import get_close_matches
@@ -11,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from annotation.errors import InputError
+from annotation.tables.formats.decoding import decode
 
 Place = tuple[str | int, ...]
 Schema = TypeVar("Schema", bound=BaseModel)
@@ -36,7 +36,11 @@ class Document:
         self.filename = filename
         self._lines: dict[Place, int] = {}
         self._seen: set[yaml.Node] = set()
-        self._source = _untab_json(self._decode(content))
+        try:
+            text, _, self.warnings = decode(content)
+        except InputError as error:
+            raise InputError(f"{filename}: this is not a text file. Save it as UTF-8.") from error
+        self._source = _untab_json(text)
         try:
             root = self._compose()
             self.data = None if root is None else self._plain(root, ())
@@ -68,14 +72,6 @@ class Document:
 
     def _error_on_line(self, line: int, cause: str) -> InputError:
         return InputError(f"{self.filename}, line {line}: {cause}.")
-
-    def _decode(self, content: bytes) -> str:
-        wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        try:
-            return content.decode("utf-16" if wide else "utf-8-sig")
-        except UnicodeDecodeError as error:
-            line = content.count(b"\n", 0, error.start) + 1
-            raise self._error_on_line(line, "this is not UTF-8 text; save it as UTF-8") from None
 
     def _compose(self) -> yaml.Node | None:
         # Nodes, not loaded values: YAML would turn `no` into False and `007` into 7.

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from agents.material.posts.cleaning import words
 from analysis.phrases import count
 from annotation.errors import InputError
-from annotation.tables.header import plain_name
+from annotation.tables.columns.header import plain_name
+from annotation.tables.columns.layout import Layout
 from annotation.tables.reading import read_table
-from annotation.tables.table import Layout
 
 CONAN, MULTITARGET = "CONAN", "Multitarget-CONAN"
 # Each is known by the column that holds its replies.

@@ -20,5 +20,5 @@ class Command(ImportCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         topic = find(Topic.objects.all(), "slug", options["topic"])
-        where = topic, options["panel"], options["audience"]
+        where = topic, options["panel"], options["audience"], self.read_options(options)
         self.report(import_personas(self.read(options["file"]), options["file"], *where))

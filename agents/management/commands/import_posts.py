@@ -4,10 +4,9 @@ from django.core.management.base import CommandParser
 from django.db import transaction
 
 from agents.material.posts.importing import import_posts
-from annotation.defaults import add_default_kpis
-from annotation.imports.slugs import check_slug, name_from_slug
+from annotation.imports.slugs import check_slug
+from annotation.imports.topics import locked_topic
 from annotation.management.files import ImportCommand
-from annotation.models import Topic
 
 
 class Command(ImportCommand):
@@ -19,15 +18,8 @@ class Command(ImportCommand):
         parser.add_argument("--name", default="", help="default: Posts 1, Posts 2, ...")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        slug, content = options["topic"], self.read(options["file"])
-        check_slug(slug, "topic")
+        file, how = (self.read(options["file"]), options["file"]), self.read_options(options)
+        check_slug(options["topic"], "topic")
         with transaction.atomic():
-            topic, is_new = Topic.objects.get_or_create(
-                slug=slug, defaults={"name": name_from_slug(slug)}
-            )
-            if is_new:
-                add_default_kpis(topic)
-            result = import_posts(content, options["file"], topic, options["name"])
-        for warning in result.warnings:
-            self.note(f"Warning: {warning}")
-        self.stdout.write(result.summary())
+            result = import_posts(*file, locked_topic(options["topic"]), options["name"], how)
+        self.report(result)

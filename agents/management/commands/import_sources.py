@@ -17,4 +17,5 @@ class Command(ImportCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         topic = find(Topic.objects.all(), "slug", options["topic"])
-        self.report(import_sources(self.read(options["file"]), options["file"], topic))
+        file = self.read(options["file"]), options["file"]
+        self.report(import_sources(*file, topic, self.read_options(options)))

@@ -4,15 +4,13 @@ import html
 import re
 import unicodedata
 
-from agents.material.handles import LINK_MARK, SOMEONE
+from agents.material.handles import LINK_MARK, SOMEONE, UNSPACED
 
 # A shorter post states no claim, and shows no style.
 FEWEST_WORDS = 3
 
 REPOST = re.compile(rf"\s*RT\s*{SOMEONE}\b:?", re.IGNORECASE)
 MASKS = re.compile(rf"{SOMEONE}\b|{re.escape(LINK_MARK)}")
-# Scripts that are written without spaces count a word to a character.
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 # Only these: a full unescape would turn "&copy=1" and "R&not" into signs.
 ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{2,6}|#x[0-9a-fA-F]{2,5});")

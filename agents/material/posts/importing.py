@@ -8,22 +8,39 @@ from itertools import count as counting
 
 from django.db import transaction
 
-from agents.material.handles import mask_post, unlike_a_word
+from agents.material.handles import Authors, mask_post
 from agents.material.posts.cleaning import FEWEST_WORDS, unescaped, words
 from agents.models import Post, PostSet
 from analysis.phrases import count
 from annotation.errors import InputError, validate
+from annotation.imports import hints
 from annotation.models import Topic
 from annotation.tables import cells
+from annotation.tables.columns.kinds import file_kind
+from annotation.tables.columns.layout import NO_OPTIONS, Layout, ReadOptions
 from annotation.tables.ids import unify_ids
 from annotation.tables.reading import read_table
-from annotation.tables.table import Layout, Row, Table
+from annotation.tables.table import Row, Table
 
 TEXT_NAMES = ("full_text", "post", "tweet", "content", "body", "message")
 # Exports often have several of these. The first that a file has is used.
 AUTHOR_COLUMNS = ("author", "handle", "username", "screen_name", "user", "author_id", "user_id")
-LAYOUT = Layout(
-    required=("text",), optional=AUTHOR_COLUMNS, aliases=dict.fromkeys(TEXT_NAMES, "text")
+# Where platforms' JSON has the author's handle.
+NESTED_AUTHORS = {"user.screen_name": "screen_name", "author.username": "username"}
+LAYOUT = file_kind(
+    "posts",
+    Layout(
+        required=("text",),
+        optional=AUTHOR_COLUMNS,
+        aliases=dict.fromkeys(TEXT_NAMES, "text") | NESTED_AUTHORS,
+        hints={
+            "text": "text, tweet, post, comment, content, message, body, caption",
+            "author": hints.AUTHOR,
+        },
+        wording=("text",),
+        private=True,
+    ),
+    page="admin:upload_posts",
 )
 # What platforms show for an account that is gone. It is no one author.
 NOBODY = {"[deleted]", "[removed]", "anonymous", "unknown"}
@@ -47,9 +64,11 @@ class PostImport:
         return f'Nothing was added. These are already there as "{found.name}": {about}.'
 
 
-def import_posts(content: bytes, filename: str, topic: Topic, name: str = "") -> PostImport:
+def import_posts(
+    content: bytes, filename: str, topic: Topic, name: str = "", options: ReadOptions = NO_OPTIONS
+) -> PostImport:
     """The file's own name is not kept, since it may hold a handle."""
-    table = read_table(content, filename, LAYOUT)
+    table = read_table(content, filename, LAYOUT, options)
     posts = _pseudonymised(table)
     digest = hashlib.sha256(json.dumps([(p.author, p.text) for p in posts]).encode()).hexdigest()
     different = _number_different(posts)
@@ -79,15 +98,31 @@ def import_posts(content: bytes, filename: str, topic: Topic, name: str = "") ->
     return PostImport(post_set, True, table.warnings)
 
 
+def masked_rows(table: Table, rows: list[Row]) -> list[Row]:
+    authors = _authors(table)
+    return [
+        Row(
+            row.number,
+            dict.fromkeys(row.cells, "(masked)")
+            | {"text": mask_post(unescaped(row.get("text")), authors)},
+        )
+        for row in rows
+    ]
+
+
+def _authors(table: Table) -> Authors:
+    return Authors(map(_handle, table.values(AUTHOR_COLUMNS)))
+
+
 def _pseudonymised(table: Table) -> list[Post]:
     columns = [name for name in AUTHOR_COLUMNS if table.values([name])]
     column = columns[0] if columns else AUTHOR_COLUMNS[0]
     if len(columns) > 1:
         table.warnings.append(f"Authors were told apart by the column {table.headers[column]!r}.")
     unify_ids(table, [column])
-    bare_handles = {_handle(value) for value in table.values(columns) if unlike_a_word(value)}
-    # Such as "." or "-", which stand for no author.
-    bare_handles = {handle for handle in bare_handles if any(map(str.isalnum, handle))}
+    if not columns:
+        table.warnings.append("No column names the authors, so a handle with no @ is not masked.")
+    authors = _authors(table)
     pseudonyms = {"": ""}
     posts = []
 
@@ -96,7 +131,7 @@ def _pseudonymised(table: Table) -> list[Post]:
         handle = _handle(cells.key(row, column, LONGEST_AUTHOR))
         if text := row.get("text"):
             author = pseudonyms.setdefault(handle, f"Author {len(pseudonyms)}")
-            posts.append(Post(author=author, text=mask_post(unescaped(text), bare_handles)))
+            posts.append(Post(author=author, text=mask_post(unescaped(text), authors)))
 
     table.for_each(read)
     if not posts:

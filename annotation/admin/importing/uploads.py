@@ -7,17 +7,20 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
+from annotation.access.rights import why_not
 from annotation.access.scope import topics_with
 from annotation.admin.importing.form import UploadForm
-from annotation.admin.importing.page import Importer, import_page
+from annotation.admin.importing.page import Importer, Upload, import_page
 from annotation.admin.pages import page_topics, posted
 from annotation.errors import InputError
 from annotation.imports import claims, judgments, pairs, texts
-from annotation.imports.topics import named_topic
+from annotation.imports.names import named_study, named_topic
 from annotation.models import Claim, CounterNarrative, Study, Topic
 from annotation.models.studies import MAX_ANNOTATORS
+from annotation.studies.life_cycle import unused_seed
 
 ADD_MATERIAL = ("annotation.add_claim", "annotation.add_counternarrative")
+CHANGE_MATERIAL = ("annotation.change_claim", "annotation.change_counternarrative")
 
 
 class TextUploadForm(UploadForm):
@@ -25,12 +28,17 @@ class TextUploadForm(UploadForm):
         label="Topic's name or short name",
         max_length=100,
         help_text="The subject, such as Vaccine myths. A new name makes a new topic.",
+        widget=forms.TextInput({"list": "topics", "autocomplete": "off"}),
     )
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(*posted(request), initial=request.GET.dict())
+        self.topic_names = page_topics(request).values_list("name", flat=True)
 
 
 class PairUploadForm(TextUploadForm):
-    study = forms.SlugField(
-        label="Study's short name",
+    study = forms.CharField(
+        label="Study's name or short name",
         max_length=100,
         help_text="A new name makes a draft. An open study gets the pairs that it lacks.",
     )
@@ -43,12 +51,12 @@ class PairUploadForm(TextUploadForm):
 
 
 class JudgmentUploadForm(UploadForm):
-    study = forms.SlugField(label="The new study's short name", max_length=100)
+    study = forms.CharField(label="The new study's name", max_length=100)
     topic = forms.ModelChoiceField(
         Topic.objects.none(),
         required=False,
         empty_label="A new topic of its own",
-        help_text="Choose a topic only if the file uses that topic's claim and text ids.",
+        help_text="Choose a topic only if the file uses that topic's claims and texts.",
     )
 
 
@@ -57,44 +65,53 @@ def require_topic(request: HttpRequest, slug: str, *permissions: str) -> None:
     if topic := Topic.objects.filter(slug=slug).first():
         allowed = page_topics(request).filter(pk=topic.pk).exists()
         if not (allowed and request.user.has_perms(permissions, topic)):
-            raise InputError(f"The topic {slug} exists, and you may not add this to it.")
-    elif not request.user.has_perm("annotation.add_topic"):
-        raise InputError(f"There is no topic {slug}, and you may not add one.")
+            needed = vars(request)["page_permission"], *permissions
+            reason = why_not(request.user, *needed, topic=topic)
+            raise InputError(f"The topic {slug} exists, and you may not add this to it. {reason}")
+    elif reason := why_not(request.user, "annotation.add_topic"):
+        raise InputError(f"There is no topic {slug}, and you may not add one. {reason}")
 
 
 def upload_claims(request: HttpRequest) -> HttpResponse:
     intro = (
-        "One row a claim, with its wording in the column claim. Optional columns: id, correction, "
-        "theme and set."
+        "One row a claim. It may also have an id, a correction and a theme. Choose the file, and "
+        "then say which of its columns is which."
     )
     return _into_topic(request, claims.LAYOUT, claims.import_claims, "Import claims", Claim, intro)
 
 
 def upload_texts(request: HttpRequest) -> HttpResponse:
     intro = (
-        "One row a text, with the columns claim (its wording or id) and text. Optional columns: "
-        "id, technique, style and condition. Imported texts count as approved."
+        "One row a text with the claim that it answers, or one row a claim with a column for each "
+        "system. Choose the file, and then say which of its columns is which. Imported texts count "
+        "as approved."
     )
     about = CounterNarrative
     return _into_topic(request, texts.LAYOUT, texts.import_texts, "Import texts", about, intro)
 
 
 def upload_pairs(request: HttpRequest) -> HttpResponse:
-    form = PairUploadForm(*posted(request), initial=request.GET.dict())
+    form = PairUploadForm(request)
 
-    def run(content: bytes, filename: str) -> pairs.PairImport:
+    def run(upload: Upload) -> pairs.PairImport:
         given = form.cleaned_data
-        with named_topic(given["topic"], topics_with(request.user)) as slug:
-            require_topic(request, slug, *ADD_MATERIAL, "annotation.change_study")
-            where = given["study"], slug, given["annotators"] or 0
-            return pairs.import_pairs(content, filename, *where, user=request.user)
+        topic = named_topic(given["topic"], topics_with(request.user))
+        require_topic(request, topic.slug, *ADD_MATERIAL, "annotation.change_study")
+        study = named_study(given["study"], Study.objects.filter(topic__slug=topic.slug))
+        where = study.slug, topic.slug, given["annotators"] or 0
+        how = upload.options, upload.update and _may_correct(request, topic.slug)
+        result = pairs.import_pairs(
+            upload.content, upload.filename, *where, request.user, *how, seed=unused_seed()
+        )
+        topic.give_to(result.topic)
+        study.give_to(result.study)
+        return result
 
     intro = (
-        "One row a pair, with the columns claim, left_text and right_text, or left and right for "
-        "the ids of texts in the topic. Optional: kpi, pair_type, gold and note. Annotators get "
-        "the sides at random."
+        "One row a pair: a claim and two texts, by their wording or their ids in the topic. It may "
+        "also have a KPI and the answer that is expected. Annotators get the sides at random."
     )
-    importer = Importer(pairs.LAYOUT, run, _study_page)
+    importer = Importer(pairs.LAYOUT, run, _study_page, can_update=True)
     return import_page(request, form, importer, "Import pairs", Study, intro)
 
 
@@ -102,35 +119,49 @@ def upload_judgments(request: HttpRequest) -> HttpResponse:
     form = JudgmentUploadForm(*posted(request))
     form.limit_choices(topic=page_topics(request))
 
-    def run(content: bytes, filename: str, dry_run: bool = False) -> judgments.JudgmentImport:
-        slug, topic = form.cleaned_data["study"], form.cleaned_data["topic"]
-        theirs = topics_with(request.user, "annotation.view_study")
-        if Study.objects.filter(slug=slug).exclude(topic__in=theirs).exists():
-            raise InputError(f"The short name {slug!r} is taken. Choose another.")
+    def run(upload: Upload, dry_run: bool = False) -> judgments.JudgmentImport:
+        topic = form.cleaned_data["topic"]
+        theirs = Study.objects.filter(topic__in=topics_with(request.user, "annotation.view_study"))
+        study = named_study(form.cleaned_data["study"], theirs)
         return judgments.import_judgments(
-            content, filename, slug, topic and topic.slug, user=request.user, dry_run=dry_run
+            upload.content,
+            upload.filename,
+            study.slug,
+            topic and topic.slug,
+            user=request.user,
+            dry_run=dry_run,
+            options=upload.options,
+            name=study.new_name,
         )
 
     intro = (
-        "One row a choice, with the columns annotator, claim, left, right, kpi and left_chosen. "
-        "Left and right are text ids as they were shown. The file becomes a closed study."
+        "One row a choice: who judged, the claim, the two texts as they were shown, and which was "
+        "chosen. The file becomes a closed study."
     )
     importer = Importer(judgments.LAYOUT, run, _study_page, partial(run, dry_run=True))
     return import_page(request, form, importer, "Import judgments", Study, intro)
 
 
 def _into_topic(request: HttpRequest, layout: Any, load: Any, *page: Any) -> HttpResponse:
-    form = TextUploadForm(*posted(request), initial=request.GET.dict())
+    form = TextUploadForm(request)
 
-    def run(content: bytes, filename: str) -> Any:
-        with named_topic(form.cleaned_data["topic"], topics_with(request.user)) as slug:
-            require_topic(request, slug)
-            return load(content, filename, slug, request.user)
+    def run(upload: Upload) -> Any:
+        topic = named_topic(form.cleaned_data["topic"], topics_with(request.user))
+        require_topic(request, topic.slug)
+        how = upload.options, upload.update and _may_correct(request, topic.slug)
+        result = load(upload.content, upload.filename, topic.slug, request.user, *how)
+        topic.give_to(result.topic)
+        return result
 
     def topic_page(result: Any) -> str:
         return reverse("admin:topic_pipeline", args=[result.topic.pk])
 
-    return import_page(request, form, Importer(layout, run, topic_page), *page)
+    return import_page(request, form, Importer(layout, run, topic_page, can_update=True), *page)
+
+
+def _may_correct(request: HttpRequest, slug: str) -> bool:
+    topic = Topic.objects.filter(slug=slug).first()
+    return topic is not None and request.user.has_perms(CHANGE_MATERIAL, topic)
 
 
 def _study_page(result: Any) -> str:

@@ -12,6 +12,9 @@ class Command(ImportCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--topic", required=True, metavar="SLUG", help="Created if it is new.")
+        self.add_update(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.report(import_claims(self.read(options["file"]), options["file"], options["topic"]))
+        file = self.read(options["file"]), options["file"]
+        how = self.read_options(options), options["update"]
+        self.report(import_claims(*file, options["topic"], None, *how))

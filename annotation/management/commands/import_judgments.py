@@ -17,11 +17,10 @@ class Command(ImportCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        content = self.read(options["file"])
-        result = import_judgments(content, options["file"], options["study"], options["topic"])
-        for warning in result.warnings:
-            self.note(f"Warning: {warning}")
-        self.stdout.write(
+        file, how = (self.read(options["file"]), options["file"]), self.read_options(options)
+        result = import_judgments(*file, options["study"], options["topic"], options=how)
+        self.report(
+            result,
             f"Study {result.study.slug} in topic {result.study.topic.slug}: "
-            f"judgments added {result.added}, unchanged {result.unchanged}."
+            f"judgments added {result.added}, unchanged {result.unchanged}.",
         )

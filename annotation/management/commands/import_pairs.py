@@ -14,7 +14,10 @@ class Command(ImportCommand):
         parser.add_argument("--topic", required=True, metavar="SLUG", help="Created if it is new.")
         parser.add_argument("--study", required=True, metavar="SLUG")
         parser.add_argument("--annotators", type=int, default=0, help="of a draft, or new ones")
+        self.add_update(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         where = options["study"], options["topic"], options["annotators"]
-        self.report(import_pairs(self.read(options["file"]), options["file"], *where))
+        file = self.read(options["file"]), options["file"]
+        how = self.read_options(options), options["update"]
+        self.report(import_pairs(*file, *where, None, *how))

@@ -12,12 +12,21 @@ class Command(ImportCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--topic", required=True, metavar="SLUG", help="Created if it is new.")
+        parser.add_argument(
+            "--system",
+            action="append",
+            metavar="HEADER",
+            help="A column of one system's texts, whose header is their condition. Repeatable.",
+        )
+        self.add_update(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        result = import_texts(self.read(options["file"]), options["file"], options["topic"])
-        for warning in result.warnings:
-            self.note(f"Warning: {warning}")
-        self.stdout.write(
+        file = self.read(options["file"]), options["file"]
+        how = self.read_options(options), options["update"]
+        result = import_texts(*file, options["topic"], None, *how)
+        self.report(
+            result,
             f"Topic {result.topic.slug}: texts added {result.added}, "
             f"unchanged {result.unchanged}; claims added {result.claims_added}."
+            f"{result.corrections.summary()}",
         )

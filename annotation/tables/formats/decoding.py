@@ -1,69 +1,55 @@
-"""Bytes to text, in the encodings that spreadsheets and editors save."""
+"""Bytes to text."""
 
 import codecs
 import re
 
 from annotation.errors import InputError
+from annotation.tables.columns.layout import ChoiceNeededError
 from annotation.tables.table import quoted
 
-SAVE_AS_UTF8 = 'Save it as "CSV UTF-8" or as xlsx.'
-
-# UTF-32 comes first: its little-endian mark starts with that of UTF-16.
-MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-]
-UNMARKED_UTF16 = [
-    (re.compile(rb"(?:[^\0]\0){4}"), "utf-16-le"),
-    (re.compile(rb"(?:\0[^\0]){4}"), "utf-16-be"),
-]
-UTF8_LETTER = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|[\xe2-\xef][\x80-\xbf]{2}|\xf0\x9f")
-# No western European word has four accented letters in a row. Other scripts' words do.
-OTHER_SCRIPT = re.compile(rb"[\xc0-\xff]{4}")
-CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
+# Plain ASCII can look like these, and no spreadsheet saves them.
+NEVER_DETECTED = ("hz", "utf-7")
 
 
-def decode(content: bytes) -> tuple[str, list[str]]:
-    """The text with plain line ends, and a warning if its encoding had to be assumed."""
-    encoding = _declared_encoding(content)
-    warnings = []
+def decode(content: bytes, encoding: str = "", private: bool = False) -> tuple[str, str, list[str]]:
+    """The text with plain line ends, its encoding, and a warning if that is a guess."""
+    name = encoding or _detected(content)
     try:
-        text = content.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        text = _decode_windows(content, error, declared=encoding is not None)
-        sample = text[max(error.start - 15, 0) : error.start + 15]
+        text = content.decode(name)
+    except LookupError:
+        raise InputError(f"There is no encoding {quoted(name)}. Try utf-8 or cp1252.") from None
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise ChoiceNeededError(
+            f"Line {line} is not {name} text. If the file is a table, choose its encoding, or "
+            'save it as xlsx or "CSV UTF-8".',
+            "--encoding",
+            "NAME",
+        ) from error
+    codec = "utf-8" if text.isascii() else codecs.lookup(name).name.removesuffix("-sig")
+    warnings = []
+    if not encoding and not codec.startswith("utf"):
+        # The letters that could be wrong, with their word unless that could be someone's name.
+        sample = re.search(r"[^\0-\x7f]+" if private else r"\w{0,12}[^\0-\x7f]+\w{0,12}", text)
+        shown = quoted(sample[0][: 3 if private else 30] if sample else "")
         warnings.append(
-            f"The file is not UTF-8, so it was read as Windows-1252. Check {quoted(sample)}."
+            f"The file is not UTF-8, so it was read as {name}. If {shown} is misspelt, choose "
+            "another encoding."
         )
     text = re.sub(r"\r\r\n|\r\n?", "\n", text)
     # DOS programs end a file with Ctrl-Z.
-    return text.lstrip("\ufeff").removesuffix("\x1a"), warnings
+    return text.lstrip("\ufeff").removesuffix("\x1a"), codec, warnings
 
 
-def _declared_encoding(content: bytes) -> str | None:
-    for mark, encoding in MARKS:
-        if content.startswith(mark):
-            return encoding
-    return next((name for start, name in UNMARKED_UTF16 if start.match(content)), None)
+def _detected(content: bytes) -> str:
+    from chardet import EncodingEra, detect
 
-
-def _decode_windows(content: bytes, error: UnicodeDecodeError, declared: bool) -> str:
-    if declared:
-        raise InputError(
-            f"The file starts as {error.encoding.upper()}, but byte {error.start + 1:,} is not. "
-            f"It may be cut short or mix encodings. {SAVE_AS_UTF8}"
-        )
-    if CONTROL.search(content, 0, 4096):
-        raise InputError(f"The file holds binary data, not a table. {SAVE_AS_UTF8}")
-    line = content.count(b"\n", 0, error.start) + 1
-    if not OTHER_SCRIPT.search(content):
-        if UTF8_LETTER.search(content):
-            raise InputError(f"Line {line} is not UTF-8, though other lines are. {SAVE_AS_UTF8}")
-        try:
-            return content.decode("cp1252")
-        except UnicodeDecodeError:
-            pass
-    raise InputError(f"Line {line} is in neither UTF-8, UTF-16 nor Windows-1252. {SAVE_AS_UTF8}")
+    found = detect(
+        content,
+        # With the old Mac and DOS code pages to choose from, it misreads more files than it mends.
+        encoding_era=EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO,
+        exclude_encodings=NEVER_DETECTED,
+        max_bytes=len(content) + 1,
+        prefer_superset=True,
+    )
+    return found["encoding"] or "utf-8"

@@ -3,31 +3,73 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 
 from annotation.errors import InputError
-from annotation.tables.header import count_known
+from annotation.tables.columns.header import Matcher
 from annotation.tables.limits import MAX_CELL_LENGTH, MAX_HEADER_ROW
-from annotation.tables.table import Layout, Record
+from annotation.tables.table import Record
 
 DELIMITERS = ",;\t|"
 # Excel obeys this first line and does not show it.
 DELIMITER_HINT = re.compile(r'"?sep=([,;\t|])"?[^\n]*\n', re.IGNORECASE)
 
 
-def delimited_records(text: str, layout: Layout) -> tuple[Iterator[Record], str]:
-    """The records, and the delimiter: the one that splits a line into the layout's names."""
+def delimited_records(
+    text: str, matcher: Matcher, warnings: list[str]
+) -> tuple[Iterator[Record], str]:
+    """The records and their delimiter. Reading them can add to `warnings`."""
     if hint := DELIMITER_HINT.match(text):
-        return _records(text[hint.end() :], hint[1]), hint[1]
-    top = list(islice(io.StringIO(text[:200_000]), MAX_HEADER_ROW))
+        text, delimiter = text[hint.end() :], hint[1]
+    else:
+        delimiter = max(DELIMITERS, key=lambda each: _fit(text, each, matcher))
+    if delimiter == "\t" and (number := _first_plain_quote(text)):
+        warnings.append(f"Quotation marks were read as part of the text, as in row {number}.")
+        return enumerate((line.split("\t") for line in text.split("\n")), 1), delimiter
+    return _noting_merges(_records(text, delimiter), delimiter, warnings), delimiter
 
-    def names_found(delimiter: str) -> int:
-        splits = (line[:20_000].split(delimiter) for line in top)
-        return max((count_known(cells, layout) for cells in splits), default=0)
 
-    delimiter = max(DELIMITERS, key=names_found)
-    return _records(text, delimiter), delimiter
+def _fit(text: str, delimiter: str, matcher: Matcher) -> tuple[int, int, int]:
+    """How many names it splits a line into, then how many rows are equally wide, and how wide."""
+    lines = io.StringIO(text[:100_000])
+    top = list(islice(csv.reader(lines, delimiter=delimiter), MAX_HEADER_ROW))
+    widths = Counter(len(cells) for cells in top if len(cells) > 1)
+    rows, width = max(((rows, width) for width, rows in widths.items()), default=(0, 0))
+    return max(map(matcher.count, top), default=0), rows, width
+
+
+def _first_plain_quote(text: str) -> int:
+    """Many programs write TSV with no quoting. This is the first row that shows it, or 0."""
+    if '"' not in text:
+        return 0
+    lines = list(dropwhile(lambda line: "\t" not in line, filter(str.strip, text.split("\n"))))
+    if len({line.count("\t") for line in lines}) != 1 or '"' in lines[0]:
+        return 0
+    number = 0
+    try:
+        for number, cells in _records(text, "\t"):
+            if any("\n" in cell for cell in cells):
+                return number
+    except InputError:
+        return number + 1
+    return 0
+
+
+def _noting_merges(
+    records: Iterator[Record], delimiter: str, warnings: list[str]
+) -> Iterator[Record]:
+    """Two stray quotes make one cell of the rows between them, which start like their own."""
+    for number, cells in records:
+        if len(cells) > 1 and cells[0] and f"\n{cells[0]}{delimiter}" in "".join(cells):
+            warnings.append(
+                f'Row {number} seems to hold several rows. Look for a stray quote (") in it.'
+            )
+            yield number, cells
+            yield from records
+            return
+        yield number, cells
 
 
 def _records(text: str, delimiter: str) -> Iterator[Record]:

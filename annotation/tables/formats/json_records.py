@@ -2,17 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from annotation.errors import InputError
-from annotation.tables.header import column_names, is_header, plain_name
-from annotation.tables.limits import MAX_COLUMNS
-from annotation.tables.table import Layout, Record, quoted
-
-
-class Members(tuple[tuple[str, Any], ...]):
-    """An object's keys and values. A dict would hide a repeated key."""
-
+from annotation.tables.columns.header import SYSTEM, Matcher, plain_name
+from annotation.tables.formats.json_layouts import Members, items_of
+from annotation.tables.limits import MAX_COLUMNS, MAX_JSON_DEPTH
+from annotation.tables.table import Record, quoted
 
 # Numbers stay as typed. pandas writes a missing value as NaN.
 DECODER = json.JSONDecoder(
@@ -23,13 +20,28 @@ DECODER = json.JSONDecoder(
 )
 
 
-def json_records(text: str, layout: Layout) -> tuple[Iterator[Record], str]:
+@dataclass
+class Fields:
+    """An object's values by their paths, such as `user.name`."""
+
+    values: dict[str, str] = field(default_factory=dict)
+    # Each entry of a list has fields of its own.
+    lists: dict[str, list["Fields"]] = field(default_factory=dict)
+
+    def paths(self) -> Iterator[str]:
+        yield from self.values
+        for entries in self.lists.values():
+            for entry in entries:
+                yield from entry.paths()
+
+
+def json_records(text: str, matcher: Matcher) -> tuple[Iterator[Record], str]:
     """A header made of all keys and then the records, and what a record is called."""
     documents = list(_documents(text))
-    items = _listed_items(documents[0][1], layout) if len(documents) == 1 else None
+    items = items_of(documents[0][1], matcher) if len(documents) == 1 else None
     if items is None:
-        return _records(documents, layout, "Line"), "Line"
-    return _records(list(enumerate(items, 1)), layout, "Item"), "Item"
+        return _records(documents, matcher, "Line"), "Line"
+    return _records(list(enumerate(items, 1)), matcher, "Item"), "Item"
 
 
 def _documents(text: str) -> Iterator[tuple[int, Any]]:
@@ -53,44 +65,78 @@ def _documents(text: str) -> Iterator[tuple[int, Any]]:
         yield line, document
 
 
-def _listed_items(document: Any, layout: Layout) -> list[Any] | None:
-    """The items of `[...]` or of a wrapper such as `{"rows": [...]}`."""
-    if isinstance(document, Members):
-        if is_header([key for key, _ in document], layout):
-            return None
-        lists = [value for _, value in document if isinstance(value, list)]
-        return lists[0] if len(lists) == 1 else None
-    return document if isinstance(document, list) else None
-
-
-def _records(items: list[tuple[int, Any]], layout: Layout, unit: str) -> Iterator[Record]:
-    header: list[str] = []
-    by_name: dict[str, int] = {}
-    by_key: dict[str, int] = {}
+def _records(items: list[tuple[int, Any]], matcher: Matcher, unit: str) -> Iterator[Record]:
+    paths: dict[str, None] = {}
     for number, item in items:
-        if not isinstance(item, Members):
-            raise InputError(f'{unit} {number} is not an object such as {{"claim": ...}}.')
-        for key, _ in item:
-            if key not in by_key:
-                by_key[key] = by_name.setdefault(plain_name(key), len(header))
-                if by_key[key] == len(header):
-                    header.append(key)
-        if len(header) > MAX_COLUMNS:
-            raise InputError(f"{unit} {number}: the file has over {MAX_COLUMNS} different keys.")
+        paths |= dict.fromkeys(_flatten(item, f"{unit} {number}").paths())
+    spelling = {plain_name(path): path for path in reversed(paths)}
+    # A platform's export can have thousands of nested fields. Those near the top matter.
+    header = sorted(
+        (path for path in paths if spelling[plain_name(path)] == path),
+        key=lambda path: path.count("."),
+    )
+    if len(header) > MAX_COLUMNS and "." not in header[MAX_COLUMNS]:
+        raise InputError(f"The file has over {MAX_COLUMNS} different keys.")
+    header = header[:MAX_COLUMNS]
+    if not any(map(str.strip, header)):
+        raise InputError("The file is empty.")
     yield 1, header
-    names = column_names(header, layout)
+    column = {path: spelling[plain_name(path)] for path in paths}
+    named = dict(zip(header, matcher.names(header), strict=True))
+    used = {path: name for path in paths if (name := named.get(column[path]))}
     for number, item in items:
-        cells: dict[int, str] = {}
-        for key, value in item:
-            if by_key[key] in cells:
-                raise InputError(f"{unit} {number}: the key {quoted(key)} is a duplicate.")
-            if names[by_key[key]] and isinstance(value, list | Members):
-                raise InputError(
-                    f"{unit} {number}, column {quoted(key)}: give one value, not a list or object."
-                )
-            cells[by_key[key]] = value if isinstance(value, str) else _literal(value)
-        yield number, [cells.get(index, "") for index in range(len(header))]
+        place = f"{unit} {number}"
+        for values in _rows(_flatten(item, place), used, place):
+            cells = {column[path]: value for path, value in values.items()}
+            if len(cells) < len(values):
+                raise InputError(f"{place}: two keys differ only in case or punctuation.")
+            yield number, [cells.get(path, "") for path in header]
 
 
-def _literal(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) else ""
+def _flatten(item: Any, place: str) -> Fields:
+    if not isinstance(item, Members):
+        raise InputError(f'{place} is not an object such as {{"claim": ...}}.')
+    fields = Fields()
+    for key, value in item:
+        _add(fields, key, value, place, MAX_JSON_DEPTH)
+    return fields
+
+
+def _add(fields: Fields, path: str, value: Any, place: str, depth: int) -> None:
+    if path in fields.values or path in fields.lists:
+        raise InputError(f"{place}: the key {quoted(path)} is a duplicate.")
+    if isinstance(value, str):
+        fields.values[path] = value
+    elif not isinstance(value, list | Members):
+        fields.values[path] = "" if value is None else str(value).lower()
+    elif depth and isinstance(value, Members):
+        for key, inner in value:
+            _add(fields, f"{path}.{key}", inner, place, depth - 1)
+    elif depth:
+        fields.lists[path] = entries = [Fields() for _ in value]
+        for entry, inner in zip(entries, value, strict=True):
+            _add(entry, path, inner, place, depth - 1)
+
+
+def _rows(fields: Fields, used: dict[str, str], place: str) -> Iterator[dict[str, str]]:
+    """One row, or one for each entry of the list that holds a column in use."""
+    values, spread = dict(fields.values), []
+    for path, entries in fields.lists.items():
+        if used.get(path, "text") not in ("text", SYSTEM):
+            # Such as a persona's posts, which a table has one a line.
+            values[path] = "\n".join(entry.values.get(path, "") for entry in entries)
+        elif any(inner in used for entry in entries for inner in entry.paths()):
+            spread.append(path)
+        elif entries:
+            # As an example for the preview.
+            values |= entries[0].values
+    if len(spread) > 1:
+        raise InputError(
+            f"{place}: the lists {quoted(spread[0])} and {quoted(spread[1])} cannot both give "
+            "rows. Leave out the columns of one."
+        )
+    if not spread:
+        yield values
+    for entry in fields.lists[spread[0]] if spread else []:
+        for inner in _rows(entry, used, place):
+            yield values | inner

@@ -4,55 +4,90 @@ import io
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, time, timedelta
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from annotation.errors import InputError
-from annotation.tables.header import MissingHeaderError, find_header
-from annotation.tables.limits import MAX_COLUMNS, MAX_HEADER_ROW, MAX_UNPACKED_BYTES
-from annotation.tables.table import Layout, Record, quoted, some
+from annotation.tables.limits import MAX_COLUMNS, MAX_UNPACKED_BYTES
+from annotation.tables.table import Record, quoted, some
 
 EXCEL_ROWS = 1_048_576
 # Stands for a formula that a script wrote and no spreadsheet has worked out.
 UNCALCULATED = "#FORMULA!"
+HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row\s[^>]*hidden="(?:1|true)"[^>]*>')
+MERGED_CELLS = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
 XLSX_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.IGNORECASE)
 
 
-def workbook_records(content: bytes, layout: Layout, notes: list[str]) -> Iterator[Record]:
-    """The rows of the one visible sheet that has the layout's columns. Adds warnings to `notes`."""
+def workbook_sheets(content: bytes) -> Iterator[tuple[str, Iterator[Record], list[str]]]:
+    """Each visible sheet's title, its rows, and the warnings that reading them gives."""
     with _opening_workbook():
-        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
-        if unpacked > MAX_UNPACKED_BYTES:
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(
                 f"The workbook unpacks to over {MAX_UNPACKED_BYTES // 10**6:,} MB. Save it as CSV."
             )
         book = _load(content, data_only=False)
-        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    tables = {}
-    left_out = []
-    misses = [MissingHeaderError("The file is empty.", -1)]
-    for sheet in sheets:
-        records = _sheet_records(sheet, content, notes)
-        top = list(islice(records, MAX_HEADER_ROW))
-        try:
-            find_header(top, layout)
-            tables[sheet.title] = chain(top, records)
-        except MissingHeaderError as miss:
-            misses.append(miss)
-            if any(any(cells) for _, cells in top):
-                left_out.append(sheet.title)
-    if not tables:
-        raise max(misses, key=lambda miss: miss.names_found)
-    if len(tables) > 1:
-        raise InputError(
-            f"The sheets {some(tables)} all hold such a table. Keep one, or join them into one."
+    for sheet in book.worksheets:
+        if sheet.sheet_state == "visible":
+            notes: list[str] = []
+            with _opening_workbook():
+                # In its quick mode, openpyxl tells of neither hidden rows nor merged cells.
+                xml = archive.read(sheet._worksheet_path)
+                hidden, merged = _hidden_rows(xml), _merged_rows(xml)
+            records = _filling_merged(_sheet_records(sheet, content, notes), merged)
+            yield sheet.title, _noting_hidden(records, hidden, notes), notes
+
+
+def _hidden_rows(xml: bytes) -> set[int]:
+    tags = (found[0] for found in HIDDEN_ROW.finditer(xml))
+    return {int(number[1]) for tag in tags if (number := re.search(rb'\sr="(\d+)"', tag))}
+
+
+def _merged_rows(xml: bytes) -> dict[int, list[tuple[int, int]]]:
+    """By their first row, the column and last row of the cells that were merged downwards."""
+    from openpyxl.utils import column_index_from_string
+
+    merged = defaultdict(list)
+    for letters, first, last in MERGED_CELLS.findall(xml):
+        merged[int(first)].append((column_index_from_string(letters.decode()) - 1, int(last)))
+    return merged
+
+
+def _filling_merged(
+    records: Iterator[Record], merged: dict[int, list[tuple[int, int]]]
+) -> Iterator[Record]:
+    """A merged cell is stored in its first row alone, but its user reads it beside all."""
+    spans: dict[int, tuple[str, int]] = {}
+    for number, cells in records:
+        for column, (value, last) in spans.items():
+            if number <= last and any(cells):
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = value
+        for column, last in merged.get(number, ()):
+            if column < len(cells):
+                spans[column] = cells[column], last
+        yield number, cells
+
+
+def _noting_hidden(
+    records: Iterator[Record], hidden: set[int], notes: list[str]
+) -> Iterator[Record]:
+    filled = []
+    for number, cells in records:
+        if number in hidden and any(cells):
+            filled.append(number)
+        yield number, cells
+    if filled:
+        listed = some(map(str, filled)).replace("'", "")
+        notes.append(
+            f"Rows that the sheet hides or filters out are imported too: row {listed}. "
+            "To leave them out, delete them."
         )
-    if left_out:
-        notes.append(f"These sheets lack the required columns and were left out: {some(left_out)}.")
-    return next(iter(tables.values()))
 
 
 def _load(content: bytes, data_only: bool) -> Any:

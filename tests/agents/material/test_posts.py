@@ -4,7 +4,7 @@ import pytest
 from django.core import serializers
 from django.core.management import CommandError
 
-from agents.material.handles import mask_post
+from agents.material.handles import Authors, mask_post
 from agents.material.posts.cleaning import words
 from agents.material.posts.importing import import_posts
 from agents.models import Post, PostSet
@@ -34,7 +34,28 @@ def stored(post_set):
     ],
 )
 def test_handles_addresses_and_links_are_masked(post, masked):
-    assert mask_post(post, {"sky_99"}) == masked
+    assert mask_post(post, Authors(["sky_99"])) == masked
+
+
+@pytest.mark.parametrize(
+    ("handle", "post", "masked"),
+    [
+        ("owlfan", "As OWLFAN's #OwlFan says", "As @someone's #@someone says"),
+        ("NIGHTJAR", "ask nightjar, not nightjars", "ask @someone, not nightjars"),
+        ("jo-ann", "Jo-Ann and @jo-ann agree", "@someone and @someone agree"),
+        ("Mary O'Neil", "cc @mary  o'neil today", "cc @someone today"),
+        ("sky", "see _sky_ and @fan_sky", "see _@someone_ and @someone"),
+        ("tsuki", "月はtsukiです", "月は@someoneです"),
+        ("月子", "昨日月子が言った", "昨日@someoneが言った"),
+        ("Филин", "ФИЛИН прав", "@someone прав"),
+        ("Zo\u00eb", "Zoe\u0308 knows", "@someone knows"),
+        ("123456789", "user 123456789 lies", "user @someone lies"),
+        ("17", "17 owls died", "17 owls died"),
+    ],
+)
+def test_an_authors_handle_is_masked_however_it_is_written(topic, handle, post, masked):
+    content = csv_bytes(("author", "text"), ("other one", post), (handle, "So true"))
+    assert stored(import_posts(content, "p.csv", topic).post_set)[0][1] == masked
 
 
 def test_no_handle_is_stored_and_one_author_keeps_one_pseudonym(topic):
@@ -51,7 +72,7 @@ def test_no_handle_is_stored_and_one_author_keeps_one_pseudonym(topic):
     assert stored(result.post_set) == [
         ("Author 1", "The Moon is cheese & wine, says @someone"),
         ("Author 2", "RT @someone: The moon is cheese & wine, says @someone!"),
-        ("Author 1", "Give peace a chance [link]"),
+        ("Author 1", "Give @someone a chance [link]"),
         ("Author 3", "So true"),
         ("", "Nobody wrote this one"),
     ]

@@ -278,9 +278,11 @@ def test_a_bad_file_names_the_place_and_cause_and_writes_nothing(text, message):
     assert not any(everything().values())
 
 
-def test_another_encoding_is_refused():
-    with pytest.raises(InputError, match="line 2: this is not UTF-8"):
-        merge_topic_file(edited("name: Bats", "name: Bâts").encode("cp1252"), "bats.yaml")
+def test_another_encoding_is_read_with_a_warning():
+    name = "Les chauves-souris, la vérité"
+    loaded = merge_topic_file(edited("name: Bats", f"name: {name}").encode("cp1252"), "bats.yaml")
+    assert loaded.topic.name == name
+    assert "not UTF-8" in loaded.differences[0]
 
 
 def test_a_folder_is_refused(tmp_path):

@@ -40,8 +40,11 @@ def test_claims_are_added_once_and_gaps_filled():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("id,claim\n3,New.\n1,Bats can see.\n", "Row 3.*claim '1' already has 'Bats are blind.'"),
-        ("claim,theme\nBats are blind.,Plants\n", "already has 'Animals'"),
+        (
+            "id,claim\n3,New.\n1,Bats can see.\n",
+            "Row 3.*claim '1' already has the wording 'Bats are blind.'",
+        ),
+        ("claim,theme\nBats are blind.,Plants\n", "already has the theme 'Animals'"),
         ("claim,set\nNew.,extra\n", "use one of main, pilot"),
         ("claim\n12\n", "give the claim's wording"),
     ],
@@ -104,7 +107,7 @@ def test_a_preview_writes_nothing_and_foretells_the_import(admin_client, page, t
     before = snapshot()
     preview = send(text, preview="yes")
     assert promise in preview
-    assert "<strong>claim</strong>" in preview
+    assert "<th>Claim</th>" in preview
     broken = (
         text + text.splitlines()[1].replace("Bats are blind.", "").replace(",1,x", ",,x") + "\n"
     )

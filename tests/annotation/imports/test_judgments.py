@@ -6,7 +6,7 @@ from django.db import connection
 from annotation.errors import InputError
 from annotation.exports.rows import judgment_rows
 from annotation.imports.judgments import import_judgments
-from annotation.imports.storing import StudyRows
+from annotation.imports.judgments.storing import StudyRows
 from annotation.imports.texts import import_texts
 from annotation.models import CounterNarrative, Judgment, Study, Topic
 from tests.annotation.imports.database import snapshot
@@ -96,7 +96,7 @@ def test_the_papers_columns_are_read_with_the_day_first():
         ({"gold": "b"}, "'gold'.*this pair's gold is 'a' in row 2"),
         ({"pair_type": "hard"}, "'pair_type'.*use one of ordinary"),
         ({"seconds": "-1"}, "'seconds'.*negative"),
-        ({"submitted_at": "01/02/2024"}, "'submitted_at'.*the day could come first or second"),
+        ({"submitted_at": "01/02/2024"}, "'submitted_at'.*could be 2 January 2024 or 1 February"),
         ({"left_style": "2"}, "'left_style'.*text 'b' already has the style '1' in row 2"),
         ({"annotator": "ann", "left": "a", "right": "b"}, "'annotator'.*already judged.*row 2"),
         ({"annotator": "ann", "kpi": "2", "excluded": "1"}, "'excluded'.*not excluded in row 2"),
@@ -213,7 +213,7 @@ def test_a_topic_edited_while_the_file_was_read_is_read_against_again(db, monkey
         topic.claims.get().texts.get_or_create(key="new", text="Added meanwhile.")
         return StudyRows(choices)
 
-    monkeypatch.setattr("annotation.imports.judgments.StudyRows", lay_out_during_an_edit)
+    monkeypatch.setattr("annotation.imports.judgments.importing.StudyRows", lay_out_during_an_edit)
     content = b"annotator,claim,left,right,kpi,left_chosen\na,1,new,1,1,1\n"
     study = import_judgments(content, "j.csv", "late", "moon").study
     assert [row["left_text"] for row in judgment_rows(study)] == ["Added meanwhile."]

@@ -68,7 +68,12 @@ def report_of(study):
 def assert_one_result(rows, result):
     """The files gain times and a note, which the encodings and number formats then bear on."""
     rows = [[*rows[0], "seconds", "submitted_at", "note"]] + [
-        [*row, f"{n % 40}.5", f"{START + timedelta(days=n % 28)}", "déjà vu"]
+        [
+            *row,
+            f"{n % 40}.5",
+            f"{START + timedelta(days=n % 28)}",
+            "Déjà vu : la réponse était très claire.",
+        ]
         for n, row in enumerate(rows[1:])
     ]
     results = {}

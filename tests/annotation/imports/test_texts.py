@@ -110,6 +110,8 @@ def test_likely_slips_are_pointed_out():
     assert result.warnings == [
         "In 'condition', ids that look alike were kept apart: 'Control', 'control'.",
         "Added to the topic's techniques: 'Analgy'.",
+        "These claims are nearly the same, and both are kept: "
+        "'Bats are blnid.' and 'Bats are blind.'.",
         "Added to the topic's claims: 'Bats are blnid.'.",
     ]
 
@@ -137,5 +139,6 @@ def test_claims_that_differ_only_in_punctuation_get_a_warning():
     result = load(TEXTS + "bats are blind,They have eyes.,,,\n")
     assert result.claims_added == 3
     assert result.warnings == [
-        "These claims differ only in case or punctuation, and were kept apart: '1', '3'."
+        "These claims are nearly the same, and both are kept: "
+        "'bats are blind' and 'Bats are blind.'."
     ]

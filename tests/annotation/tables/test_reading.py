@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from annotation.errors import InputError
 from annotation.tables import limits
+from annotation.tables.columns.layout import Layout
 from annotation.tables.reading import read_table
-from annotation.tables.table import Layout
 from tests.annotation.tables.files import csv_file, json_lines_file, xlsx_file
 
 LAYOUT = Layout(("claim", "text"), ("style",), aliases={"reply": "text"}, ignored=("serial",))
@@ -62,7 +62,7 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them():
 @pytest.mark.parametrize(
     ("content", "warning"),
     [
-        (csv_file(ROWS, "cp1252"), "read as Windows-1252"),
+        (csv_file(ROWS, "cp1252"), "If 'café' is misspelt"),
         (csv_file([[*HEADER, "stlye"], *([*row, "x"] for row in BODY)]), "left out: 'stlye'"),
         (csv_file([["Title"], ["1", "Sorted up", ""], *ROWS]), "look like data: 2."),
         (xlsx_file([["1", "Sorted up"], *ROWS]), "look like data: 1."),
@@ -82,7 +82,7 @@ def test_what_is_assumed_or_left_out_is_said(content, warning):
         (b"", "The file is empty"),
         (b"claim,text\n", "a header and no rows"),
         (b"claim,txt\n1,a\n", "no column 'text'. It has 'claim', 'txt'"),
-        (b"claim,text,reply\n1,a,b\n", "Row 1: the columns 'text' and 'reply' are duplicates"),
+        (b"claim,text,reply\n1,a,b\n", "Row 1: the column 'text' and the column 'reply' both give"),
         (b"claim,text\n1,a\n1,b, c\n", "Row 3 has 3 cells, not 2. Put a cell that holds ','"),
         (b"claim,text,style\n1,a, b,\n1,c,\n1,d,\n", "^Row 2 has 4 cells, not 3[^\n]*$"),
         (b"claim,text,style,\n1,a,b,\n1,b,\n", "^Row 3 has 3 cells, not 4.$"),
@@ -93,14 +93,11 @@ def test_what_is_assumed_or_left_out_is_said(content, warning):
         (b'claim,text\n1,"b" c\n', "Row 2: a quote .* not closed at the end of its cell"),
         (b"claim,text\n1,a\0b\n", "Row 2, column 'text'.*NUL"),
         (b"claim,text\n1,#NAME?\n", "Row 2, column 'text', value '#NAME.': a spreadsheet"),
-        ("claim,text\n1,Привет\n".encode("cp1251"), "Line 2 is in neither UTF-8"),
-        (b"claim,text\n1,caf\xc3\xa9\n1,caf\xe9\n", "Line 3 is not UTF-8, though other lines"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary data"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "Line 1 is not utf-8 text. If the file is a table"),
         (b"\xd0\xcf\x11\xe0rest", "old .xls workbook"),
         (b'{"claim": 1, "text": "a"}\n{"claim": 1,\n', "Line 3, character 1: not valid JSON"),
         (b'[{"claim": 1, "text": "a"}, 4]', "Item 2 is not an object"),
         (b'[{"claim": 1, "text": "a", "text": "b"}]', "Item 1: the key 'text' is a duplicate"),
-        (b'[{"claim": 1, "text": ["a"]}]', "Item 1, column 'text': give one value"),
         (b'[{"claim": 1, "text": "\\ud83d"}]', "Item 1, column 'text'.*broken character"),
     ],
 )

@@ -113,6 +113,10 @@ def test_an_unclear_number_is_refused(values, cause):
         ["01.02.2024 19:47"],
         ["1 Feb 2024 19:47"],
         ["February 1, 2024 19:47"],
+        ["24-02-01 19:47", "24-09-30", "23-12-31"],
+        ["Thu Feb 01 2024 20:47:00 GMT+0100 (Central European Standard Time)"],
+        ["Thu Feb 01 19:47:00 +0000 2024"],
+        ["1706816820000"],
     ],
 )
 def test_dates(values):
@@ -122,8 +126,11 @@ def test_dates(values):
 @pytest.mark.parametrize(
     ("values", "cause"),
     [
-        (["01/02/2024"], "first or second"),
-        (["23/09/2024", "09/23/2024"], "some dates start with the day"),
+        (["01/02/2024"], "could be 2 January 2024 or 1 February 2024"),
+        (["23/09/2024", "09/23/2024"], "in different orders"),
+        (["24-09-23"], "could be 24 September 2023 or 23 September 2024"),
+        (["2024-02-01 19:47 IST"], "time zone IST is not known"),
+        (["19:47"], "not a date"),
         (["2024-02-30"], "not a date"),
         (["45558.3"], "not a date"),
     ],

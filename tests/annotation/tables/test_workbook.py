@@ -6,9 +6,9 @@ import pytest
 from openpyxl import Workbook
 
 from annotation.errors import InputError
+from annotation.tables.columns.layout import Layout
 from annotation.tables.formats import workbook
 from annotation.tables.reading import read_table
-from annotation.tables.table import Layout
 from tests.annotation.tables.files import saved, xlsx_file
 
 HEADER = ["id", "value"]
@@ -70,7 +70,7 @@ def test_rows_past_a_wrongly_stated_size_are_read():
 def test_the_sheet_with_the_columns_is_read_and_the_others_are_named():
     table = read(xlsx_file([["id", "valeu"], [1, "a"]], Data=[HEADER, [2, "b"]], Blank=[]))
     assert [row.get("value") for row in table.rows] == ["b"]
-    assert table.warnings == ["These sheets lack the required columns and were left out: 'Sheet'."]
+    assert table.warnings == ["Only the sheet 'Data' was read, and not 'Sheet'."]
 
 
 def test_two_fitting_sheets_are_refused():

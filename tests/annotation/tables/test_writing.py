@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 from annotation.errors import InputError
+from annotation.tables.columns.layout import Layout
 from annotation.tables.reading import read_table
-from annotation.tables.table import Layout
 from annotation.tables.writing import csv_lines, write_table
 
 FORMULAS = ["=1+1", "+1", "-a", "@a"]

@@ -16,7 +16,7 @@ from django.db import connection
 from django.db.models import Model
 
 from annotation.imports.catalog import BATCH_SIZE
-from annotation.imports.choices import Choice, Showing
+from annotation.imports.judgments.choices import Choice, Showing
 from annotation.models import (
     Assignment,
     CounterNarrative,

@@ -1,9 +1,9 @@
-"""Import a table of judgments as a closed study."""
+"""A file of judgments to a closed study, or to the finding that it is there already."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -14,49 +14,20 @@ from annotation.access.members import make_founder
 from annotation.errors import InputError
 from annotation.exports.rows import judgment_rows
 from annotation.imports.catalog import Catalog, any_rehearsal, contents
-from annotation.imports.choices import ANSWER_COLUMNS, TEXT_FIELDS, Choice, ChoiceReader, Showing
+from annotation.imports.judgments.choices import Choice, ChoiceReader, Showing
+from annotation.imports.judgments.copies import warn_of_copies
+from annotation.imports.judgments.layout import LAYOUT
+from annotation.imports.judgments.missing_ids import with_ids
+from annotation.imports.judgments.storing import StudyRows
 from annotation.imports.kpis import KpiReader
 from annotation.imports.slugs import check_slug, name_from_slug
-from annotation.imports.storing import StudyRows
 from annotation.models import Question, Study, Topic
 from annotation.naming import first_unused
+from annotation.tables.columns.layout import NO_OPTIONS, ReadOptions
 from annotation.tables.ids import doubtful_ids, unify_ids
 from annotation.tables.reading import read_table
-from annotation.tables.table import Layout, Table, some
+from annotation.tables.table import Table, some
 
-LAYOUT = Layout(
-    required=("annotator", "claim", "left", "right", "kpi"),
-    optional=(
-        *ANSWER_COLUMNS,
-        *(f"{side}_{field}" for side in ("left", "right") for field in TEXT_FIELDS),
-        "claim_text",
-        "kpi_name",
-        "question",
-        "pair_type",
-        "gold",
-        "note",
-        "excluded",
-        "seconds",
-        "submitted_at",
-        "rehearsal",
-        "simulated",
-    ),
-    # The names in the pilot data of Kronfeld et al. (2026).
-    aliases={
-        "evaluator_id": "annotator",
-        "baseclaim_id": "claim",
-        "left_narrative_id": "left",
-        "right_narrative_id": "right",
-        "left_rhetorical_id": "left_technique",
-        "right_rhetorical_id": "right_technique",
-        "left_style_id": "left_style",
-        "right_style_id": "right_style",
-        "kpi_id": "kpi",
-        "response_time": "seconds",
-        "submission_date": "submitted_at",
-    },
-    ignored=("response_id",),
-)
 ID_COLUMNS = [
     ["annotator"],
     ["claim"],
@@ -79,6 +50,10 @@ class JudgmentImport:
     added: int
     unchanged: int
     warnings: list[str]
+
+    @property
+    def topic(self) -> Topic:
+        return self.study.topic
 
     def summary(self) -> str:
         return f"Judgments added: {self.added:,}. Already there: {self.unchanged:,}."
@@ -105,14 +80,14 @@ def import_judgments(
     *,
     user: Any = None,
     dry_run: bool = False,
+    options: ReadOptions = NO_OPTIONS,
+    name: str = "",
 ) -> JudgmentImport:
     """Create the study, in the topic `topic_slug` or else in a new one that `user` owns."""
     check_slug(study_slug, "study")
     if topic_slug is not None:
         check_slug(topic_slug, "topic")
-    table = read_table(content, filename, LAYOUT)
-    if not table.headers.keys() & ANSWER_COLUMNS:
-        raise InputError("The header has no column 'left_chosen', nor 'chosen' or 'choice'.")
+    table = read_table(content, filename, LAYOUT, options)
     for columns in ID_COLUMNS:
         unify_ids(table, columns)
     for columns in FREE_ID_COLUMNS:
@@ -125,13 +100,15 @@ def import_judgments(
     read_against = topic_slug and contents(topic)
     reader = _read_choices(table, topic, topic_is_new=not topic_slug)
     rows = StudyRows(reader.choices)
+    if topic_slug:
+        table.warnings += warn_of_copies(reader.choices, topic)
     with transaction.atomic():
         if topic_slug:
             topic = _existing_topic(Topic.objects.select_for_update(no_key=True), topic_slug)
             if contents(topic) != read_against:
                 reader = _read_choices(table, topic, topic_is_new=False)
                 rows = StudyRows(reader.choices)
-        result = _create(reader, rows, study_slug, dry_run)
+        result = _create(reader, rows, study_slug, name or name_from_slug(study_slug), dry_run)
         if not topic_slug:
             make_founder(user, result.study.topic)
         if dry_run:
@@ -140,22 +117,26 @@ def import_judgments(
 
 
 def _read_choices(table: Table, topic: Topic, topic_is_new: bool) -> ChoiceReader:
-    reader = ChoiceReader(table, Catalog(topic, table), KpiReader(topic, topic_is_new, table))
+    catalog = Catalog(topic, table)
+    table = replace(table, rows=with_ids(table, catalog))
+    reader = ChoiceReader(table, catalog, KpiReader(topic, topic_is_new, table))
     table.for_each(reader.read)
     reader.label_rehearsal_texts()
     return reader
 
 
-def _create(reader: ChoiceReader, rows: StudyRows, slug: str, dry_run: bool) -> JudgmentImport:
+def _create(
+    reader: ChoiceReader, rows: StudyRows, slug: str, name: str, dry_run: bool
+) -> JudgmentImport:
     topic = reader.catalog.topic
     topic_is_new = topic.pk is None
     try:
         if topic_is_new:
-            _save_new_topic(topic, slug)
+            _save_new_topic(topic, slug, name)
         study = Study.objects.create(
             topic=topic,
             slug=slug,
-            name=name_from_slug(slug),
+            name=name,
             kind=Study.Kind.IMPORTED,
             status=Study.Status.CLOSED,
         )
@@ -176,6 +157,7 @@ def _create(reader: ChoiceReader, rows: StudyRows, slug: str, dry_run: bool) -> 
     if not dry_run:
         rows.store(study, reader.texts, kpis, excluded)
     warnings = [*reader.table.warnings, *reader.catalog.warnings(), *rows.warnings]
+    warnings += [*reader.kpis.warnings(), *reader.warnings()]
     if not topic_is_new:
         warnings += _topic_changes(reader.catalog)
     elif topic.slug != slug:
@@ -194,9 +176,12 @@ def _existing_topic(topics: QuerySet[Topic], slug: str) -> Topic:
     return topic
 
 
-def _save_new_topic(topic: Topic, study_slug: str) -> None:
+def _save_new_topic(topic: Topic, study_slug: str, name: str) -> None:
     slug = first_unused(study_slug, set(Topic.objects.values_list("slug", flat=True)))
-    topic.slug, topic.name = slug, name_from_slug(slug)
+    topic.slug, topic.name = (
+        slug,
+        name if slug == study_slug else name + slug.removeprefix(study_slug),
+    )
     topic.save()
 
 

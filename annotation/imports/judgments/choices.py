@@ -1,23 +1,27 @@
 """Rows of judgments to checked choices."""
 
 from datetime import datetime
+from statistics import median
 from typing import NamedTuple
 
 from annotation.imports.catalog import Catalog, Origin, Status
+from annotation.imports.judgments.layout import ANSWER_COLUMNS, BOTH, TEXT_FIELDS
 from annotation.imports.kpis import KpiReader
 from annotation.models import Claim, CounterNarrative, Pair
 from annotation.models.topics import KEY_LENGTH
 from annotation.tables import cells
+from annotation.tables.columns.header import plain_name
 from annotation.tables.dates import DateColumn
-from annotation.tables.header import plain_name
 from annotation.tables.numbers import NumberColumn
 from annotation.tables.table import CellError, Row, Table, quoted
 
 NOTE_LENGTH = 200
 PAIR_TYPES = cells.Choices([entry for entry in Pair.Type.choices if entry[0] not in Pair.UNJUDGED])
 SIDES = cells.Choices([("left", "A"), ("right", "B")])
-ANSWER_COLUMNS = ("left_chosen", "chosen", "choice")
-TEXT_FIELDS = ("text", "technique", "style", "condition", "origin")
+SIDES.values |= dict.fromkeys(["first", "replya", "modela"], "left")
+SIDES.values |= dict.fromkeys(["second", "replyb", "modelb"], "right")
+# Nobody usually takes over five minutes for a pair.
+LONGEST_USUAL_SECONDS = 300
 
 
 class Showing(NamedTuple):
@@ -47,7 +51,8 @@ class ChoiceReader:
         self.table = table
         self.catalog = catalog
         self.kpis = kpis
-        self.seconds = NumberColumn(table, "seconds")
+        self.in_milliseconds = "milliseconds" in table.headers and "seconds" not in table.headers
+        self.seconds = NumberColumn(table, "milliseconds" if self.in_milliseconds else "seconds")
         # The paper's files have this column, and put the day first.
         from_paper = plain_name(table.headers.get("submitted_at", "")) == "submissiondate"
         self.times = DateColumn(table, "submitted_at", day_first=from_paper)
@@ -74,20 +79,31 @@ class ChoiceReader:
         if self._last is None or self._last[0] != said:
             self._last = said, self._read_showing(row)
         showing = self._last[1]
+        taken = self.seconds.read(row)
         choice = Choice(
             showing,
             self.kpis.read(row).slug,
             self._chosen(row, showing.left, showing.right),
-            self.seconds.read(row),
+            taken / 1000 if taken and self.in_milliseconds else taken,
             self.times.read(row),
         )
         if choice.seconds is not None and choice.seconds < 0:
-            raise CellError("seconds", "a time cannot be negative")
+            raise CellError(self.seconds.column, "a time cannot be negative")
         self.rehearsal |= bool(cells.flag(row, "rehearsal"))
         self.simulated |= bool(cells.flag(row, "simulated"))
         self._read_excluded(row, showing.annotator)
         self._check_against_earlier(row, choice)
         self.choices.append(choice)
+
+    def warnings(self) -> list[str]:
+        usual = median([choice.seconds for choice in self.choices if choice.seconds] or [0])
+        if usual <= LONGEST_USUAL_SECONDS or self.in_milliseconds:
+            return []
+        return [
+            f"The times in {quoted(self.table.headers['seconds'])} look like milliseconds: a usual "
+            f"pair would have taken {usual:,.0f} seconds. If they are, read that column as "
+            "milliseconds."
+        ]
 
     def label_rehearsal_texts(self) -> None:
         """In a rehearsal, a new text of no stated origin may be a placeholder, so it is one."""
@@ -137,7 +153,7 @@ class ChoiceReader:
             answers["left_chosen"] = left if left_chosen else right
         if chosen := _member(row, "chosen", left, right):
             answers["chosen"] = chosen
-        if side := SIDES.read(row, "choice"):
+        if side := _side(row, left, right):
             answers["choice"] = left if side == "left" else right
             if "chosen" not in answers and row.get("choice") in {left, right} - {answers["choice"]}:
                 raise CellError(
@@ -186,6 +202,16 @@ class ChoiceReader:
 
 def _id(row: Row, column: str) -> str:
     return cells.key(row, column, KEY_LENGTH) or cells.required(row, column)
+
+
+def _side(row: Row, left: str, right: str) -> str:
+    try:
+        return SIDES.read(row, "choice")
+    except CellError as error:
+        named = (left, right, *(row.get(f"{side}_{f}") for side in BOTH for f in TEXT_FIELDS))
+        if row.get("choice") in named:
+            raise CellError("choice", "this names a text, so read the column as chosen") from error
+        raise
 
 
 def _member(row: Row, column: str, left: str, right: str) -> str:

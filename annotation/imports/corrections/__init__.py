@@ -1,0 +1,1 @@
+"""Reading a file as a corrected copy of what a topic holds."""

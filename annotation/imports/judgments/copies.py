@@ -1,0 +1,58 @@
+"""Judgments that a topic already holds, under other annotators' names."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from annotation.imports.judgments.choices import Choice
+from annotation.models import Judgment, Participant, Topic
+from annotation.tables.table import quoted, some
+
+# Two people could agree on fewer by chance.
+FEWEST_REPEATED = 10
+STORED = (
+    "assignment__participant",
+    "assignment__pair__claim__key",
+    "assignment__left__key",
+    "assignment__right__key",
+    "kpi__slug",
+    "chosen__key",
+    "submitted_at",
+)
+
+
+def warn_of_copies(choices: Sequence[Choice], topic: Topic) -> list[str]:
+    """A copy has all of someone's choices and no others, or many of them at the same times."""
+    # A sum of hashes stands for a set of choices, in any order.
+    theirs: dict[str, int] = defaultdict(int)
+    timed = {}
+    for (annotator, claim, left, right, *_), kpi, chosen, _, at in choices:
+        theirs[annotator] += hash((claim, left, right, kpi, chosen))
+        if at:
+            timed[hash((claim, left, right, kpi, chosen, at))] = annotator
+    sizes = Counter(choice.showing.annotator for choice in choices)
+    ours: dict[int, int] = defaultdict(int)
+    same_times: Counter[tuple[str, int]] = Counter()
+    stored = Judgment.objects.filter(assignment__participant__study__topic=topic)
+    for person, *choice, at in stored.values_list(*STORED).iterator(10_000):
+        ours[person] += hash(tuple(choice))
+        if at and (name := timed.get(hash((*choice, at)))):
+            same_times[name, person] += 1
+    by_choices = {total: person for person, total in ours.items()}
+    copies = {
+        name: by_choices[total]
+        for name, total in theirs.items()
+        if total in by_choices and sizes[name] >= FEWEST_REPEATED
+    }
+    copies |= {name: person for (name, person), n in same_times.items() if n >= FEWEST_REPEATED}
+    people = Participant.objects.select_related("study").in_bulk(copies.values())
+    renamed = defaultdict(list)
+    for name, person in copies.items():
+        # The library knows a copy under the same name, and counts it once.
+        if name != people[person].pseudonym:
+            renamed[people[person].study.name].append(name)
+    return [
+        f"The judgments of {some(names)} repeat those in the study {quoted(study)}, under other "
+        "names. If they are the same people, keep one of the two studies, or the results "
+        "library may count them twice."
+        for study, names in renamed.items()
+    ]

@@ -1,0 +1,67 @@
+"""What an import reads, and what a researcher says of their file."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from annotation.errors import InputError
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The columns that an import reads. Names are lower case, with underscores for spaces."""
+
+    required: tuple[str, ...]
+    optional: tuple[str, ...] = ()
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    # Expected in files and of no use to the import, so not worth a warning.
+    ignored: tuple[str, ...] = ()
+    # Optional columns that can stand in for a required one.
+    stand_ins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Words in headers that suggest a column. Unlike aliases, they are only ever proposed.
+    hints: Mapping[str, str] = field(default_factory=dict)
+    # The columns that hold sentences, in the order in which files usually have them.
+    wording: tuple[str, ...] = ()
+    # The columns for which the preview offers one value for all rows.
+    fillable: tuple[str, ...] = ()
+    # The texts may stand in one column for each system.
+    takes_systems: bool = False
+    # Its cells name real people, so no page or message may show one as it is in the file.
+    private: bool = False
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.required, *self.optional)
+
+    def missing(self, present: Collection[str | None]) -> list[str]:
+        return [
+            name
+            for name in self.required
+            if not any(each in present for each in (name, *self.stand_ins.get(name, ())))
+        ]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """With none given, headers are read by their own names."""
+
+    # The file's header for each of the layout's names. With "" the name gets no column.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    # One value for all rows, by name.
+    values: Mapping[str, str] = field(default_factory=dict)
+    # Headers whose cells are texts, and which name those texts' condition.
+    systems: tuple[str, ...] = ()
+    encoding: str = ""
+    sheet: str = ""
+    # From 1. With 0 the header is found.
+    header_row: int = 0
+
+
+NO_OPTIONS = ReadOptions()
+
+
+class ChoiceNeededError(InputError):
+    """The file can be read once its user has chosen. `flags` is how a command would choose."""
+
+    def __init__(self, message: str, *flags: str) -> None:
+        super().__init__(message)
+        self.flags = flags
