@@ -188,7 +188,7 @@ def time_everything(only: str, show_queries: bool, keep_report: bool) -> bool:
     for run in Run.objects.all():
         draw_if_done(run.pk)
     _heading("With the report computed, as the topic's owner")
-    owner.visit(report, "Download report")
+    owner.visit(report, "All figures and tables")
     for page in filtered:
         owner.visit(page, "results")
     owner.explore(starts)

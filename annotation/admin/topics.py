@@ -4,7 +4,8 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import Count, ForeignKey, QuerySet, TextField
-from django.http import HttpRequest, StreamingHttpResponse
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
 from django.utils.text import Truncator
 from unfold.admin import StackedInline, TabularInline
 from unfold.widgets import UnfoldAdminTextareaWidget
@@ -12,10 +13,11 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 from annotation.access.admin import TopicScoped
 from annotation.access.members import make_founder
 from annotation.admin import members
+from annotation.admin.downloads import table_download
 from annotation.admin.holds.forms import AskingInline, AsksFirst
 from annotation.admin.importing.uploads import upload_claims
 from annotation.admin.material.forms import CategoryForm, ClaimForm, KpiForm, ListFormSet, TopicForm
-from annotation.admin.pages import AdminWithPages, Page, csv_download
+from annotation.admin.pages import AdminWithPages, Page
 from annotation.defaults import add_default_kpis
 from annotation.exports.rows import TEXT_COLUMNS, text_rows
 from annotation.models import Claim, Kpi, Style, Technique, Theme, Topic
@@ -23,8 +25,8 @@ from annotation.models import Claim, Kpi, Style, Technique, Theme, Topic
 SHORT_TEXT: dict[Any, Any] = {TextField: {"widget": UnfoldAdminTextareaWidget(attrs={"rows": 3})}}
 
 
-def export_texts(request: HttpRequest, topic: Topic) -> StreamingHttpResponse:
-    return csv_download(f"{topic.slug}-texts", TEXT_COLUMNS, text_rows(topic))
+def export_texts(request: HttpRequest, topic: Topic) -> HttpResponseBase:
+    return table_download(request, f"{topic.slug}-texts", TEXT_COLUMNS, text_rows(topic))
 
 
 class NamesTopics(admin.ModelAdmin):

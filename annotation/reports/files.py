@@ -9,10 +9,11 @@ from django.template.loader import render_to_string
 
 from analysis.document import Document, Figure, Section, Table
 from analysis.rendering.latex import latex_table
-from annotation.tables.writing import csv_lines
+from annotation.tables.writing import WRITERS
 
 FIGURE_FORMATS = ("svg", "pdf", "png")
-TABLE_FORMATS = ("csv", "tex")
+TABLE_FORMATS = ("csv", "xlsx", "tex")
+ARCHIVED_TABLE_FORMATS = ("csv", "tex")
 # A figure or table travels without the report around it, so each carries this itself.
 REHEARSAL_STAMP = "Rehearsal, not a result."
 SIMULATED_STAMP = "Simulated judgments, not people's."
@@ -43,7 +44,7 @@ def figure_files(
 def table_file(
     table: Table, file_format: str, rehearsal: bool = False, simulated: bool = False
 ) -> bytes:
-    """CSV holds the unrounded numbers, and LaTeX the table as it is shown."""
+    """CSV and xlsx hold the unrounded numbers, and LaTeX the table as it is shown."""
     if file_format == "tex":
         return latex_table(table, _stamp(rehearsal, simulated)).encode()
     labels = ["Rehearsal"] * rehearsal + ["Simulated"] * simulated
@@ -54,7 +55,9 @@ def table_file(
     ]
     cells = ([*row, *[1] * len(labels)] for row in table.values or table.rows)
     rows = (dict(zip(columns, row, strict=True)) for row in cells)
-    return "".join(csv_lines(columns, rows, bom=True)).encode()
+    file = io.BytesIO()
+    WRITERS[f".{file_format}"](columns, rows, file)
+    return file.getvalue()
 
 
 def section_items(section: Section) -> dict[str, Figure | Table]:
@@ -86,7 +89,7 @@ def archive(
                     for ending, drawn in figure_files(item, FIGURE_FORMATS, *labels).items():
                         files.writestr(f"figures/{stem}.{ending}", drawn)
                     continue
-                for ending in TABLE_FORMATS:
+                for ending in ARCHIVED_TABLE_FORMATS:
                     files.writestr(f"tables/{stem}.{ending}", table_file(item, ending, *labels))
     return buffer.getvalue()
 

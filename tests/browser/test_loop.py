@@ -28,6 +28,7 @@ def open_study(page):
 
 
 def download(page, name):
+    page.locator(".downloads").evaluate("menu => menu.open = true")
     with page.expect_download() as started:
         follow(page, name)
     return started.value.path().read_text(encoding="utf-8-sig")
@@ -104,9 +105,9 @@ def test_the_whole_loop(tmp_path, new_site, new_page):
 
         follow(researcher, "Report")
         expect(researcher.locator("#consistency svg")).to_be_visible()
-        report = json.loads(download(researcher, "Download report (JSON)"))
+        report = json.loads(download(researcher, "Report (JSON)"))
         assert [row["n_pairs"] for row in report["consistency"]] == [4] * 6
-        rows = list(csv.DictReader(download(researcher, "Download judgments (CSV)").splitlines()))
+        rows = list(csv.DictReader(download(researcher, "Judgments (CSV)").splitlines()))
         columns = ("annotator", "left_text", "right_text", "kpi", "left_chosen")
         assert len(rows) == 24
         assert {tuple(row[column] for column in columns) for row in rows} == clicked
@@ -140,7 +141,7 @@ def test_the_whole_loop(tmp_path, new_site, new_page):
         expect(annotator.get_by_text("Pair 2 of 6")).to_be_visible()
         assert set(shown) <= set(approved)
 
-        [row] = csv.DictReader(download(researcher, "Download judgments (CSV)").splitlines())
+        [row] = csv.DictReader(download(researcher, "Judgments (CSV)").splitlines())
         assert [row["left_text"], row["right_text"]] == shown
         assert (row["left_chosen"], row["rehearsal"]) == ("0", "1")
         assert rejected not in shown

@@ -3,7 +3,8 @@
 from typing import Any
 
 from django.contrib import admin
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.urls import URLPattern
 from django_htmx.http import HttpResponseClientRefresh
@@ -21,7 +22,8 @@ from agents.runs.reports.figures import page_document
 from agents.runs.reports.report import run_report, run_state
 from agents.runs.workers import why_waiting
 from annotation.access.rights import require
-from annotation.admin.pages import Page, WorkflowAdmin, csv_download, json_download, show
+from annotation.admin.downloads import table_download
+from annotation.admin.pages import Page, WorkflowAdmin, json_download, show
 
 VIEW, ADD, CHANGE = (f"agents.{verb}_run" for verb in ("view", "add", "change"))
 
@@ -58,13 +60,13 @@ def report_file(request: HttpRequest, run: Run) -> JsonResponse:
     return json_download(f"run-{run.pk}", run_report(run))
 
 
-def table_file(request: HttpRequest, run: Run, name: str) -> StreamingHttpResponse:
+def table_file(request: HttpRequest, run: Run, name: str) -> HttpResponseBase:
     export = JOBS[run.kind].exports.get(name)
     if export is None:
         raise Http404
     if export.sensitive:
         require(request.user, SENSITIVE)
-    return csv_download(f"run-{run.pk}-{name}", *export_table(run, name))
+    return table_download(request, f"run-{run.pk}-{name}", *export_table(run, name))
 
 
 def _progress(run: Run, state: Report) -> dict[str, Any]:

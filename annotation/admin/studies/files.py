@@ -4,11 +4,12 @@ import tempfile
 from collections.abc import Callable, Sequence
 
 from django.contrib import messages
-from django.http import FileResponse, HttpRequest, StreamingHttpResponse
+from django.http import FileResponse, HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 
-from annotation.admin.pages import Page, csv_download
+from annotation.admin.downloads import table_download
+from annotation.admin.pages import Page
 from annotation.errors import InputError
 from annotation.exports import codebook
 from annotation.exports.annotators import (
@@ -38,8 +39,8 @@ VIEW, CHANGE = "annotation.view_study", "annotation.change_study"
 def _file(
     name: str, columns: Sequence[str], rows: Callable[[Study], Rows], permission: str = VIEW
 ) -> Page:
-    def view(request: HttpRequest, study: Study) -> StreamingHttpResponse:
-        return csv_download(f"{study.slug}-{name}", columns, rows(study))
+    def view(request: HttpRequest, study: Study) -> HttpResponseBase:
+        return table_download(request, f"{study.slug}-{name}", columns, rows(study))
 
     return Page(f"<int:pk>/{name}.csv", view, f"study_{name}", permission)
 
@@ -50,11 +51,13 @@ def _link_rows(study: Study) -> Rows:
         yield {"annotator": person.pseudonym, "link": link}
 
 
-def annotators_file(request: HttpRequest, study: Study) -> StreamingHttpResponse:
+def annotators_file(request: HttpRequest, study: Study) -> HttpResponseBase:
     # A Prolific id leads to a person, and with the study's link to their place.
     with_ids = study.enrolment == Study.Enrolment.PROLIFIC and request.user.has_perm(CHANGE)
     columns = annotator_columns(study, with_ids)
-    return csv_download(f"{study.slug}-annotators", columns, annotator_rows(study, columns))
+    return table_download(
+        request, f"{study.slug}-annotators", columns, annotator_rows(study, columns)
+    )
 
 
 def archive_file(request: HttpRequest, study: Study) -> HttpResponseBase:

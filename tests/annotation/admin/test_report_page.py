@@ -54,7 +54,7 @@ def page_url(study):
 
 
 def link(page, label):
-    return html.unescape(re.search(rf'href="([^"]+)">{re.escape(label)}<', page)[1])
+    return html.unescape(re.search(rf'href="([^"]+)" aria-label="{re.escape(label)}"', page)[1])
 
 
 def poll_url(page):
@@ -121,7 +121,7 @@ def test_a_report_overtaken_by_new_judgments_is_shown_only_with_a_notice(
     assert "rests on" not in admin_client.get(page_url(judged)).text
 
     assert "21 judgments" in admin_client.get(f"{page_url(judged)}current/methods.txt").text
-    assert admin_client.get(link(waited_for, "Methods paragraph")).url == page_url(judged)
+    assert admin_client.get(link(waited_for, "Methods paragraph (Text)")).url == page_url(judged)
 
 
 def test_a_failure_is_shown_and_not_retried_for_ever(admin_client, judged, sent, monkeypatch):
@@ -143,7 +143,7 @@ def test_every_download_link_works_and_needs_the_permission(
     CounterNarrative.objects.update(text="=1+1", origin="rehearsal")
     page = admin_client.get(page_url(judged)).text
     links = set(re.findall(rf'href="({page_url(judged)}\w+/[^"]+)"', page))
-    formats = {"html", "zip", "txt", "json", "svg", "pdf", "png", "csv", "tex"}
+    formats = {"html", "zip", "txt", "json", "svg", "pdf", "png", "csv", "tex", "xlsx"}
     assert {name.rpartition(".")[2] for name in links} == formats
     archive = zipfile.ZipFile(
         io.BytesIO(admin_client.get(link(page, "All figures and tables (ZIP)")).content)
@@ -161,7 +161,7 @@ def test_every_download_link_works_and_needs_the_permission(
     assert b"Rehearsal, not a result." in files["rankings-table-2.tex"]
     assert files["methods.txt"].startswith(b"REHEARSAL")
     assert admin_client.get(f"{page_url(judged)}current/rankings-table-2.pdf").status_code == 404
-    for url in (link(page, "Methods paragraph"), f"{page_url(judged)}progress/"):
+    for url in (link(page, "Methods paragraph (Text)"), f"{page_url(judged)}progress/"):
         assert staff_with("view_topic").get(url).status_code == 403
 
 

@@ -17,7 +17,8 @@ from analysis.document import Document, Figure, Section, Table
 from analysis.evaluation.calibration.terms import COMPARISON_COLUMNS, FEWEST_PAIRS
 from analysis.phrases import MISSING, count
 from analysis.rendering import tabulating as t
-from annotation.admin.pages import csv_download, show
+from annotation.admin.downloads import table_download
+from annotation.admin.pages import show
 
 
 def rivals(run: Run) -> QuerySet[Run]:
@@ -45,7 +46,9 @@ def side_by_side(request: HttpRequest, run: Run) -> HttpResponseBase:
         labels = {"one_run": run.pk, "other_run": other.pk, "simulated": int(is_simulated(run))}
         labels["rehearsal"] = int(run.is_rehearsal or other.is_rehearsal)
         rows = ({**row, **labels} for row in compare(run, other))
-        return csv_download(f"runs-{run.pk}-{other.pk}", [*COMPARISON_COLUMNS, *labels], rows)
+        return table_download(
+            request, f"runs-{run.pk}-{other.pk}", [*COMPARISON_COLUMNS, *labels], rows
+        )
     return show(
         request,
         "admin/pages/calibrations.html",
@@ -54,6 +57,7 @@ def side_by_side(request: HttpRequest, run: Run) -> HttpResponseBase:
         run=run,
         name=_described(run),
         other=other,
+        download_query=other and f"with={other.pk}&csv",
         others=[(each, _described(each)) for each in others],
         document=other and _document(run, other),
     )

@@ -1,10 +1,12 @@
 """A topic's win rates, round by round."""
 
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 
 from agents.kinds.refinement.rounds.win_rates import COLUMNS, win_rate_document, win_rates
 from agents.permissions import VIEW_STUDY
-from annotation.admin.pages import Page, csv_download, show
+from annotation.admin.downloads import table_download
+from annotation.admin.pages import Page, show
 from annotation.models import Topic
 
 
@@ -14,8 +16,8 @@ def rounds(request: HttpRequest, topic: Topic) -> HttpResponse:
     return show(request, "admin/pages/rounds.html", f"Rounds: {topic}", topic, **context)
 
 
-def rounds_file(request: HttpRequest, topic: Topic) -> StreamingHttpResponse:
-    return csv_download(f"{topic.slug}-rounds", COLUMNS, win_rates(topic))
+def rounds_file(request: HttpRequest, topic: Topic) -> HttpResponseBase:
+    return table_download(request, f"{topic.slug}-rounds", COLUMNS, win_rates(topic))
 
 
 PAGES = [
