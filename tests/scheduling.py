@@ -19,6 +19,8 @@ DIFFERENT_ON_POSTGRESQL = (
     "tests/agents/runs/test_money.py",
     "tests/annotation/allocation/",
     "tests/annotation/worker/",
+    "tests/cnstudy/admin/test_accounts.py",
+    "tests/cnstudy/admin/test_members.py",
     # Plain SQL, bulk writes and sums of large numbers.
     "tests/annotation/imports/test_judgments.py",
     "tests/annotation/judging/",
@@ -26,6 +28,7 @@ DIFFERENT_ON_POSTGRESQL = (
     # Constraints, the order of rows, and what a column can hold.
     "tests/agents/library/test_evidence.py",
     "tests/annotation/imports/test_claims_and_pairs.py",
+    "tests/annotation/imports/test_corrections.py",
     "tests/annotation/imports/test_texts.py",
     "tests/annotation/studies/",
     "tests/annotation/test_exports.py",

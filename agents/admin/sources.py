@@ -15,7 +15,7 @@ from annotation.admin.forms import TopicScopedForm
 from annotation.admin.importing.form import UploadForm
 from annotation.admin.importing.page import Importer, import_page
 from annotation.admin.pages import AdminWithPages, Page, ask_for_topic, chosen_topic, posted
-from annotation.admin.topics import SHORT_TEXT, ClaimAdmin
+from annotation.admin.topics import SHORT_TEXT, ClaimAdmin, NamesTopics
 from annotation.models import Claim
 
 
@@ -34,7 +34,7 @@ def upload_sources(request: HttpRequest) -> HttpResponse:
 
 
 @admin.register(Source)
-class SourceAdmin(TopicScoped, AdminWithPages):
+class SourceAdmin(NamesTopics, TopicScoped, AdminWithPages):
     form = TopicScopedForm
     pages = [Page("import/", upload_sources, "import_sources", "agents.add_source")]
     list_before_template = "admin/pages/source_list_buttons.html"

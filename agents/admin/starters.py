@@ -15,7 +15,8 @@ from agents.material.starters import MODEL, PANEL, RHETORIC, add_starters, lacki
 from agents.permissions import SENSITIVE
 from analysis.phrases import listed
 from annotation.admin.forms import StyledForm
-from annotation.admin.pages import Page, form_page, posted
+from annotation.admin.pages import Page, form_page
+from annotation.admin.stale_pages import merged_form
 from annotation.models import Topic
 
 CHANGE = "annotation.change_topic"
@@ -69,7 +70,7 @@ def detour(request: HttpRequest, topic: Topic, needs: Collection[str]) -> HttpRe
 
 def starters(request: HttpRequest, topic: Topic) -> HttpResponse:
     offered = _offered(request, topic, request.GET.getlist("for") or PERMISSIONS)
-    form = StartersForm(*posted(request), topic=topic, offered=offered)
+    form = merged_form(request, lambda *data: StartersForm(*data, topic=topic, offered=offered))
 
     @transaction.atomic
     def save() -> HttpResponse:

@@ -14,6 +14,7 @@ from agents.material.handles import mask_post, refuse_handle
 from agents.material.sampling import require_no_leak
 from agents.models import Panel, Persona
 from annotation.access.members import make_founder
+from annotation.access.rights import why_not
 from annotation.errors import InputError
 from annotation.models import Topic
 from annotation.topic_files.document import Document
@@ -88,8 +89,10 @@ def merge_topic_file(content: bytes, filename: str, user: Any = None) -> LoadedT
     merge = Merge(document)
     with transaction.atomic():
         stored = Topic.objects.filter(slug=file.slug).first()
-        if user and stored and not user.has_perms(NEEDED_TO_MERGE, stored):
-            raise InputError(f"The topic {file.slug} exists, and you may not load a file into it.")
+        if user and stored and (reason := why_not(user, *NEEDED_TO_MERGE, topic=stored)):
+            raise InputError(
+                f"The topic {file.slug} exists, and you may not load a file into it. {reason}"
+            )
         topic = save_topic(file, merge)
         if stored is None:
             make_founder(user, topic)

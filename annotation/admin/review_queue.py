@@ -31,7 +31,7 @@ def review_queue(request: HttpRequest) -> HttpResponse:
         return ask_for_topic(request, "Review queue", CounterNarrative)
     seen = _seen(request.POST)
     texts = reviewable_texts(also=seen).filter(claim__topic=topic)
-    waiting = Count("texts", filter=Q(texts__status=Status.PENDING, texts__drafted_for=None))
+    waiting = Count("texts", filter=Q(texts__status=Status.PENDING, texts__in=texts))
     claims = topic.claims.filter(pk__in=texts.values("claim")).annotate(pending=waiting)
     merge, error = Merge(request), ""
     with locked_on_post(request, CounterNarrative.objects.filter(claim__topic=topic, pk__in=seen)):
@@ -48,7 +48,7 @@ def review_queue(request: HttpRequest) -> HttpResponse:
                 return redirect(f"{request.path}?topic={topic.slug}")
             finally:
                 merge.announce()
-    pool = replies().filter(claim__topic=topic, drafted_for=None)
+    pool = replies().filter(claim__topic=topic, drafted_for=None).exclude(text="")
     totals = Counter(pool.values_list("status", flat=True))
     return show(
         request,

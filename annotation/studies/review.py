@@ -8,10 +8,12 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.text import capfirst
 
 from annotation.allocation.material import replies
 from annotation.errors import InputError
 from annotation.models import Claim, CounterNarrative, Pair
+from annotation.models.labels import name_of
 from annotation.tables.text import UNSTORABLE, tidy
 
 
@@ -26,7 +28,9 @@ class Decision:
 def review_texts(texts: QuerySet[CounterNarrative], status: str, reviewer_id: int | None) -> None:
     changing = texts.exclude(status=status)
     if in_use := changing.filter(_in_opened_study()).first():
-        raise InputError(f"{in_use} is in a study that has opened, so its status is fixed.")
+        raise InputError(
+            f"{capfirst(name_of(in_use))} {in_use.why_frozen()}, so its status is fixed."
+        )
     changing.update(status=status, reviewed_by=reviewer_id, reviewed_at=timezone.now())
 
 
@@ -38,7 +42,7 @@ def reviewable_texts(also: Collection[int] = ()) -> QuerySet[CounterNarrative]:
     """
     supplied = Q(origin=CounterNarrative.Origin.SUPPLIED)
     texts = replies().filter(Q(status=CounterNarrative.Status.PENDING) | ~supplied | Q(pk__in=also))
-    return texts.filter(drafted_for=None).exclude(_in_opened_study())
+    return texts.filter(drafted_for=None).exclude(text="").exclude(_in_opened_study())
 
 
 @transaction.atomic

@@ -111,7 +111,7 @@ def _listed(rows: QuerySet[Any], notice: Callable[[Any], Notice], rest: str) -> 
 
 
 def _pending() -> QuerySet[CounterNarrative]:
-    return CounterNarrative.objects.filter(status=CounterNarrative.Status.PENDING)
+    return CounterNarrative.objects.awaiting_review()
 
 
 def _page(name: str, row: Run | Study) -> str:

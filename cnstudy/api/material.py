@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.access.members import make_founder
+from annotation.access.rights import why_not
 from annotation.allocation.material import replies
 from annotation.defaults import add_default_kpis
 from annotation.errors import InputError, validate
@@ -175,8 +176,8 @@ class TopicsViewSet(EditableViewSet):
     @transaction.atomic
     def create(self, request: Request) -> Response:
         """The topic gets the default KPIs, and you become its owner."""
-        if not request.user.has_perm("annotation.add_topic"):
-            raise exceptions.PermissionDenied("Your account may not add topics.")
+        if reason := why_not(request.user, "annotation.add_topic"):
+            raise exceptions.PermissionDenied(reason)
         fields = self.given(TopicSerializer)
         taken = set(Topic.objects.values_list("slug", flat=True))
         slug = first_unused(short_form(fields["name"]) or "topic", taken)

@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -14,6 +13,7 @@ from agents.runs.snapshot.templates import (
     save_template,
     wordings,
 )
+from annotation.access.rights import require
 from annotation.admin.forms import StyledForm
 from annotation.admin.pages import Page, show
 from annotation.errors import InputError
@@ -44,8 +44,8 @@ def prompt_page(request: HttpRequest, name: str) -> HttpResponse:
     role = next((role for role in installed_roles() if name in role.templates), None)
     if role is None:
         raise Http404
-    if request.method == "POST" and not request.user.has_perm(EDIT):
-        raise PermissionDenied
+    if request.method == "POST":
+        require(request.user, EDIT)
     texts = wordings(role, name)
     by_number = {str(number): text for number, text in enumerate(texts)}
     initial = {"text": by_number.get(request.GET.get("from", ""), texts[-1])}

@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -16,6 +15,7 @@ from agents.kinds.claims.review import Decision, decide, is_settled, status_of
 from agents.models import Cluster, Run
 from agents.permissions import SENSITIVE
 from analysis.phrases import count
+from annotation.access.rights import require
 from annotation.admin.merging import Merge
 from annotation.admin.pages import show
 from annotation.admin.stale_pages import locked_on_post
@@ -70,8 +70,7 @@ class ClusterForm(forms.Form):
 def review_page(request: HttpRequest, run: Run) -> HttpResponse:
     if run.kind != KIND:
         raise Http404
-    if not request.user.has_perm(SENSITIVE):
-        raise PermissionDenied
+    require(request.user, SENSITIVE)
     if run.status != Run.Status.DONE:
         messages.warning(request, "Claims are reviewed once their run is done.")
         return redirect("admin:run", run.pk)

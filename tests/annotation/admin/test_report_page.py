@@ -54,7 +54,9 @@ def page_url(study):
 
 
 def link(page, label):
-    return html.unescape(re.search(rf'href="([^"]+)" aria-label="{re.escape(label)}"', page)[1])
+    return html.unescape(
+        re.search(rf'href="([^"]+)"(?:>| aria-label="){re.escape(label)}[<"]', page)[1]
+    )
 
 
 def poll_url(page):

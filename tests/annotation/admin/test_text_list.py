@@ -8,7 +8,7 @@ from annotation.imports.judgments import import_judgments
 from annotation.models import CounterNarrative
 from tests.annotation.admin.addresses import url
 from tests.cnstudy.lab import member
-from tests.factories import make_topic
+from tests.factories import make_study, make_topic
 from tests.forms import submit
 
 TEXTS = reverse("admin:annotation_counternarrative_changelist")
@@ -80,3 +80,26 @@ def test_menus_name_the_topic_of_each_claim_and_label(admin_client, topic):
     page = admin_client.get(reverse("admin:annotation_counternarrative_add")).text
     for choice in ("Sun: 1. The Moon is cheese 1.", "Moon: 1. The Moon", "Sun: Analogy"):
         assert choice in page
+
+
+def test_home_and_the_review_queue_do_not_wait_for_texts_known_only_by_id(admin_client, by_id):
+    assert "awaiting review" not in admin_client.get(reverse("admin:index")).text
+    queue = reverse("admin:review_queue")
+    assert "has no text that awaits review" in admin_client.get(queue).text
+    by_id.claim.texts.create(key="c", text="Read me.")
+    shown = admin_client.get(queue).context
+    assert [row["text"].key for row in shown["rows"]] == ["c"]
+    assert (shown["pending"], shown["claims"][0].pending) == (1, 1)
+
+
+def test_a_sources_menu_of_claims_names_their_topic(admin_client, topic):
+    assert "Moon: 1. The Moon" in admin_client.get(reverse("admin:agents_source_add")).text
+
+
+def test_the_api_names_the_study_that_fixes_a_status(topic):
+    text = make_study(topic).pairs.first().first
+    script = member("rae", (topic, "researcher"))
+    refused = script.post(
+        f"/api/v1/texts/{text.pk}/review/", {"status": "rejected"}, "application/json"
+    )
+    assert "“Trial”" in refused.json()["detail"]
