@@ -65,6 +65,7 @@ class StudyDraftForm(LaunchForm):
     permissions = (ADD_STUDY,)
     flags: ClassVar[Mapping[str, Flag | None]] = {
         "name": None,
+        "study_seed": None,
         "slug": Flag("slug"),
         "annotators": Flag("--annotators", required=True, default=None, help=None),
         "allocation": Flag("--allocation", choices=Study.Allocation.values),
@@ -80,10 +81,17 @@ class StudyDraftForm(LaunchForm):
         initial=Study.Allocation.OVERLAP,
         help_text="You can change these in the draft, before anyone sees it.",
     )
+    study_seed = forms.IntegerField(
+        required=False,
+        min_value=0,
+        max_value=2**31 - 1,
+        label="The study's seed",
+        help_text="Sets the order and sides of its pairs. Empty uses the run's seed.",
+    )
 
     def prefill(self, query: QueryDict) -> dict[str, Any]:
         """Only the admin prefills, so commands and the API keep a seed that they can repeat."""
-        return {"seed": unused_seed(), **super().prefill(query)}
+        return {"study_seed": unused_seed(), **super().prefill(query)}
 
     @property
     def approve(self) -> bool:
@@ -97,7 +105,7 @@ def described_study(data: Mapping[str, Any], seed: int) -> Study:
         slug=data["slug"] if "slug" in data else unused_slug(data["name"]),
         annotator_count=data["annotators"],
         allocation=data["allocation"],
-        seed=seed,
+        seed=seed if data.get("study_seed") is None else data["study_seed"],
     )
 
 

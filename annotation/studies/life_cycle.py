@@ -75,7 +75,9 @@ def claims_with_texts(topic: Topic) -> QuerySet[Claim]:
 def unused_slug(name: str, renamed: Study | None = None) -> str:
     # Of a name in another script, only the numbers are kept.
     stem = (short_form(name) or "-".join(["study", *re.findall("[0-9]+", name)]))[:90]
-    others = Study.objects.filter(slug__startswith=stem).exclude(pk=renamed.pk if renamed else None)
+    others = Study.objects.filter(slug__startswith=stem)
+    if renamed and renamed.pk:
+        others = others.exclude(pk=renamed.pk)
     return first_unused(stem, set(others.values_list("slug", flat=True)))
 
 
@@ -306,5 +308,5 @@ def require_draft(study: Study) -> None:
     if study.kind == Study.Kind.IMPORTED:
         raise InputError(f"The study “{study.name}” was imported, so its design is fixed.")
     if study.status != Study.Status.DRAFT:
-        way_out = "Change a copy of it" if has_judgments(study) else "Take it back to draft first"
+        way_out = "A copy can be changed" if has_judgments(study) else "As a draft it could change"
         raise InputError(f"The study “{study.name}” has opened, so its design is fixed. {way_out}.")

@@ -61,7 +61,7 @@ class Opening:
             )
         if self.late_claims:
             found["late_claims"] = (
-                "Not in this study, though they got texts after it was drafted: "
+                "New texts have come since the draft, for claims that are not in this study: "
                 f"{some_of([f'claim {claim.key}' for claim in self.late_claims])}."
             )
         if self.unreviewed:

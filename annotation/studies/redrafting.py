@@ -15,7 +15,7 @@ from annotation.studies import life_cycle
 
 PAIR_FIELDS = ("claim_id", "first_id", "second_id", "kpi_id", "pair_type", "gold_id", "note")
 # An invited annotator's place before they have followed its link.
-UNVISITED = {
+UNVISITED: dict[str, object] = {
     "consented_at": None,
     "consent": None,
     "shares_comments": False,

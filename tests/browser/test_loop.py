@@ -41,8 +41,8 @@ def keep_only(page, field, label):
 
 
 def invite_links(page):
-    expect(page.get_by_label("Invite link")).to_have_count(2)
-    return [field.input_value() for field in page.get_by_label("Invite link").all()]
+    expect(page.get_by_label("Invite link for")).to_have_count(2)
+    return [field.input_value() for field in page.get_by_label("Invite link for").all()]
 
 
 def judge_pair(page, number, sides):
@@ -127,7 +127,7 @@ def test_the_whole_loop(tmp_path, new_site, new_page):
         expect(researcher.get_by_text("await your review: 8")).to_be_visible()
         follow(researcher, "Review texts")
         expect(researcher.get_by_role("radiogroup")).to_have_count(8)
-        rejected, *approved = researcher.locator(".review p").all_text_contents()
+        rejected, *approved = map(str.strip, researcher.locator(".review p").all_text_contents())
         researcher.get_by_label("Reject").first.check()
         press(researcher, "Save, and approve all undecided")
         open_study(researcher)

@@ -35,7 +35,7 @@ def validate(researcher, annotator, prefer, comment=""):
     expect(researcher.get_by_text("Facts: not checked")).to_have_count(8)
     press(researcher, "Save, and approve all undecided")
     open_study(researcher)
-    annotator.goto(researcher.get_by_label("Invite link").input_value())
+    annotator.goto(researcher.get_by_label("Invite link for").input_value())
     annotator.get_by_label("an AI model may be given my written comments").check()
     press(annotator, "I agree, start")
     if comment:

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from annotation.imports.slugs import check_slug
 from annotation.management.studies import StudyCommand
 from annotation.models import Study
 from annotation.studies.invites import links_to_send
@@ -18,6 +19,7 @@ class Command(StudyCommand):
         parser.add_argument("--name", help="default: the short name")
 
     def handle_study(self, study: Study, options: dict[str, Any]) -> None:
+        check_slug(options["new"], "study")
         copy = copy_study(study, options["name"] or options["new"], options["new"])
         self.print_links(links_to_send(copy))
         if obstacle := opening_of(copy).obstacle:

@@ -3,6 +3,7 @@ from typing import Any
 
 from annotation.allocation.summary import balance, design_warnings
 from annotation.errors import InputError
+from annotation.imports.slugs import check_slug
 from annotation.management.base import DomainCommand, find
 from annotation.models import Study, Topic
 from annotation.studies.invites import links_to_send
@@ -48,6 +49,7 @@ class Command(DomainCommand):
             parser.add_argument(_flag(name), **details)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        check_slug(options["slug"], "study")
         topic = find(Topic.objects.all(), "slug", options["topic"])
         claims = [find(topic.claims.all(), "key", key) for key in options["claim"] or []]
         for name, allocation in NEEDS_ALLOCATION.items():

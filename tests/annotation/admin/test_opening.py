@@ -128,6 +128,19 @@ def test_a_draft_that_cannot_open_says_why_and_leads_to_its_design(admin_client,
     assert 'name="seen"' not in page
 
 
+def test_every_way_out_on_the_page_leads_somewhere(admin_client, draft, contradicted, monkeypatch):
+    monkeypatch.setattr("annotation.admin.studies.life_cycle.TEXTS_SHOWN", 2)
+    draft.claims.update(correction="")
+    draft.claims.first().texts.create(key="new", text="Unread.")
+    pages = admin_client.get(url("study_open", draft)).text.split('id="work"')[1]
+    assert "Left out for lack of review: 1 text" in pages
+    paired_texts(draft).update(status="pending")
+    pages += admin_client.get(url("study_open", draft)).text.split('id="work"')[1]
+    links = set(re.findall(r'href="(/admin/annotation/[^"]*\?[^"]*)"', pages))
+    assert len(links) == 3
+    assert {admin_client.get(link).status_code for link in links} == {200}
+
+
 def test_a_text_whose_wording_was_emptied_does_not_enter(admin_client, draft):
     CounterNarrative.objects.filter(key="1").update(text="")
     admin_client.post(url("study_open", draft))

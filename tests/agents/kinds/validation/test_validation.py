@@ -35,14 +35,13 @@ def study_report():
 
 
 @pytest.mark.parametrize("kind", ["validation", "gap-validation"])
-def test_the_admin_suggests_a_new_seed_for_each_study_and_commands_keep_theirs(
-    model, admin_client, kind
-):
+def test_the_admin_gives_each_study_a_new_seed_and_commands_keep_theirs(model, admin_client, kind):
     run = improved(model)
     address = f"{reverse('admin:run_launch', args=[kind])}?parent={run.pk}"
     submit(admin_client, address)
-    assert Study.objects.get().seed > 0
-    assert admin_client.get(f"{address}&seed=7").context["form"]["seed"].value() == "7"
+    first = Study.objects.get()
+    submit(admin_client, address.replace(f"parent={run.pk}", f"clone={first.runs.get().pk}"))
+    assert len({0, *Study.objects.values_list("seed", flat=True)}) == 3
     assert build(run).seed == 0
 
 
