@@ -28,7 +28,7 @@ DIFFERENT_ON_POSTGRESQL = (
     # Constraints, the order of rows, and what a column can hold.
     "tests/agents/library/test_evidence.py",
     "tests/annotation/imports/test_claims_and_pairs.py",
-    "tests/annotation/imports/test_corrections.py",
+    "tests/annotation/imports/test_updates.py",
     "tests/annotation/imports/test_texts.py",
     "tests/annotation/studies/",
     "tests/annotation/test_exports.py",

@@ -8,7 +8,7 @@ from agents.models import Source
 from agents.models.checks import PASSAGE_LENGTH, TITLE_LENGTH
 from annotation.imports import hints
 from annotation.imports.catalog import BATCH_SIZE
-from annotation.imports.corrections.likeness import comparable, near_repeats, warn_of_near_repeats
+from annotation.imports.updates.likeness import comparable, near_repeats, warn_of_near_repeats
 from annotation.models import Claim, Topic
 from annotation.tables import cells
 from annotation.tables.columns.kinds import file_kind

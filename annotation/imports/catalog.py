@@ -8,8 +8,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.imports.categories import Categories
-from annotation.imports.corrections.likeness import comparable, near_repeats, warn_of_near_repeats
-from annotation.imports.corrections.record import FIELD_NAMES, Corrections
+from annotation.imports.updates.likeness import comparable, near_repeats, warn_of_near_repeats
+from annotation.imports.updates.record import FIELD_NAMES, Updates
 from annotation.models import Claim, CounterNarrative, Pair, Study, Style, Technique, Theme, Topic
 from annotation.models.topics import KEY_LENGTH
 from annotation.models.wording import UNOPENED
@@ -37,15 +37,15 @@ class Description(NamedTuple):
 class Catalog:
     """Holds new and changed claims and texts until `save`. The topic may be unsaved.
 
-    A row that contradicts the topic is refused, unless `update` makes it a correction. None means
+    A row that contradicts the topic is refused, unless `update` lets it correct the topic. None means
     that this kind of file never corrects.
     """
 
     def __init__(self, topic: Topic, table: Table, update: bool | None = None) -> None:
         self.topic = topic
         self.table = table
-        self.update = update
-        self.corrections = Corrections()
+        self.may_update = update
+        self.updates = Updates()
         self.techniques = Categories(Technique, topic)
         self.styles = Categories(Style, topic)
         self.themes = Categories(Theme, topic)
@@ -135,15 +135,15 @@ class Catalog:
             self._fill(owner, field, value)
         elif _differ(held, value):
             # No file may take the label off a rehearsal's or a model's text.
-            if not self.update or field == "origin":
-                can_update = self.update is not None and field != "origin"
+            if not self.may_update or field == "origin":
+                can_update = self.may_update is not None and field != "origin"
                 advice = ". To correct it, choose to update (--update)" if can_update else ""
                 raise CellError(column, _holds(owner, field, held, "the topic") + advice)
             self.correct(owner, field, value)
         self._said[id(owner), field] = value, row.number
 
     def correct(self, owner: Claim | CounterNarrative, field: str, value: object) -> None:
-        if self.corrections.correct(owner, field, value):
+        if self.updates.correct(owner, field, value):
             if isinstance(owner, Claim):
                 self.corrected_claims[owner.pk] = owner
             else:
@@ -189,7 +189,7 @@ class Catalog:
 
     def warnings(self) -> list[str]:
         warnings = [*self.techniques.warnings(), *self.styles.warnings(), *self.themes.warnings()]
-        if self.update is not None:
+        if self.may_update is not None:
             warnings += self._warn_of_near_repeats()
         labelled = CounterNarrative.objects.filter(pk__in=list(self._newly_labelled)[:BATCH_SIZE])
         if judged := labelled.studies().exclude(status__in=UNOPENED):
@@ -197,7 +197,7 @@ class Catalog:
                 "The file adds labels to texts that annotators have seen, which changes the "
                 f"reports of {some(study.name for study in judged)}."
             )
-        return [*warnings, *self.corrections.warnings()]
+        return [*warnings, *self.updates.warnings()]
 
     def _warn_of_near_repeats(self) -> list[str]:
         by_claim = defaultdict(list)

@@ -7,9 +7,9 @@ from django.db import transaction
 
 from annotation.imports import hints
 from annotation.imports.catalog import Catalog
-from annotation.imports.corrections.likeness import comparable
-from annotation.imports.corrections.record import Corrections
-from annotation.imports.corrections.versions import link_claims
+from annotation.imports.updates.likeness import comparable
+from annotation.imports.updates.record import Updates
+from annotation.imports.updates.versions import link_claims
 from annotation.imports.slugs import check_slug
 from annotation.imports.topics import locked_topic
 from annotation.models import Claim, Topic
@@ -47,13 +47,13 @@ class ClaimImport:
     added: int
     # Claims that were there and had a gap filled.
     filled: int
-    corrections: Corrections
+    updates: Updates
     warnings: list[str]
 
     def summary(self) -> str:
         return (
             f"Topic {self.topic.slug}: claims added {self.added:,}, completed {self.filled:,}."
-            f"{self.corrections.summary()}"
+            f"{self.updates.summary()}"
         )
 
 
@@ -79,7 +79,7 @@ def import_claims(
     if reader.twins:
         warnings.append(f"These claims repeat the wording of another: {some(reader.twins)}.")
     counts = len(catalog.new_claims), len(catalog.filled_claims)
-    return ClaimImport(catalog.topic, *counts, catalog.corrections, warnings)
+    return ClaimImport(catalog.topic, *counts, catalog.updates, warnings)
 
 
 class _ClaimReader:
@@ -88,7 +88,7 @@ class _ClaimReader:
         given = (key for key in table.values(["id"]) if len(key) < KEY_LENGTH)
         self.keys = unused_keys([*catalog.claims, *given])
         self.twins: list[str] = []
-        if catalog.update:
+        if catalog.may_update:
             # A row with an id names its claim by that, whatever its wording.
             named = [
                 Row(row.number, {"claim": row.get("id"), "claim_text": row.get("claim")})

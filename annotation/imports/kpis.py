@@ -4,7 +4,7 @@ from django.utils.text import slugify
 
 from annotation.defaults import DEFAULT_KPIS
 from annotation.imports.categories import NAME_LENGTH
-from annotation.imports.corrections.likeness import alike
+from annotation.imports.updates.likeness import alike
 from annotation.imports.slugs import SLUG
 from annotation.models import Kpi, Topic
 from annotation.models.topics import KEY_LENGTH

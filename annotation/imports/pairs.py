@@ -12,7 +12,7 @@ from annotation.allocation.locks import locked
 from annotation.errors import InputError
 from annotation.imports import hints
 from annotation.imports.catalog import BATCH_SIZE, Catalog
-from annotation.imports.corrections.record import Corrections
+from annotation.imports.updates.record import Updates
 from annotation.imports.judgments.choices import NOTE_LENGTH, SIDES
 from annotation.imports.judgments.layout import BOTH, TEXT_FIELDS
 from annotation.imports.kpis import KpiReader
@@ -65,7 +65,7 @@ class PairImport:
     study: Study
     added: int
     unchanged: int
-    corrections: Corrections
+    updates: Updates
     warnings: list[str]
 
     @property
@@ -75,7 +75,7 @@ class PairImport:
     def summary(self) -> str:
         return (
             f"Study {self.study.slug}: pairs added {self.added:,}, unchanged {self.unchanged:,}."
-            f"{self.corrections.summary()}"
+            f"{self.updates.summary()}"
         )
 
 
@@ -121,7 +121,7 @@ def import_pairs(
     if update and study.opened_at is None and (lacking := reader.left_over()):
         warnings.append(f"The draft keeps {count(lacking, 'pair')} that this file lacks.")
     unchanged = len(table.rows) - len(pairs) - len(reader.corrected)
-    return PairImport(study, len(pairs), unchanged, reader.catalog.corrections, warnings)
+    return PairImport(study, len(pairs), unchanged, reader.catalog.updates, warnings)
 
 
 def _existing_study(slug: str, topic: Topic) -> Study | None:
@@ -215,7 +215,7 @@ class _PairReader:
 
     def _compare(self, stored: Pair, pair: Pair) -> None:
         changed = [name for name in PAIR_FIELDS if getattr(stored, name) != getattr(pair, name)]
-        if changed and not self.catalog.update:
+        if changed and not self.catalog.may_update:
             raise CellError(
                 "claim",
                 "these two texts are already paired in the study, with another KPI, type, gold or "
@@ -226,7 +226,7 @@ class _PairReader:
         refused = f"is in {self.study}, which has opened" if is_open else ""
         # A column that the file lacks says nothing.
         for name in (changed := [name for name in changed if name in self.table.headers]):
-            self.catalog.corrections.note(thing, stored, name, getattr(pair, name), refused)
+            self.catalog.updates.note(thing, stored, name, getattr(pair, name), refused)
         if changed and not refused:
             self.corrected.append(stored)
 

@@ -8,9 +8,9 @@ from django.db import transaction
 
 from annotation.imports import hints
 from annotation.imports.catalog import Catalog, Description, Origin, Status
-from annotation.imports.corrections.likeness import comparable
-from annotation.imports.corrections.record import Corrections
-from annotation.imports.corrections.versions import Said, TextVersions
+from annotation.imports.updates.likeness import comparable
+from annotation.imports.updates.record import Updates
+from annotation.imports.updates.versions import Said, TextVersions
 from annotation.imports.slugs import check_slug
 from annotation.imports.topics import locked_topic
 from annotation.models import Claim, CounterNarrative, Topic
@@ -73,13 +73,13 @@ class TextImport:
     # Rows that brought nothing new.
     unchanged: int
     claims_added: int
-    corrections: Corrections
+    updates: Updates
     warnings: list[str]
 
     def summary(self) -> str:
         return (
             f"Texts added: {self.added:,}. Already there: {self.unchanged:,}. "
-            f"Claims added: {self.claims_added:,}.{self.corrections.summary()}"
+            f"Claims added: {self.claims_added:,}.{self.updates.summary()}"
         )
 
 
@@ -113,7 +113,7 @@ def import_texts(
         - added
         - len(catalog.corrected_texts.keys() - catalog.filled_texts),
         claims_added=len(catalog.new_claims),
-        corrections=catalog.corrections,
+        updates=catalog.updates,
         warnings=[*table.warnings, *catalog.warnings(), *reader.warnings()],
     )
 
@@ -149,7 +149,7 @@ class TextReader:
         self.by_wording: dict[tuple[str, str], list[CounterNarrative]] = {}
         for (claim_key, _), text in catalog.texts.items():
             self.by_wording.setdefault((claim_key, comparable(text.text)), []).append(text)
-        self.versions = TextVersions(catalog, table.rows) if catalog.update else None
+        self.versions = TextVersions(catalog, table.rows) if catalog.may_update else None
         self.twins: list[str] = []
         self.status_kept: list[str] = []
         self.unapproved: list[str] = []

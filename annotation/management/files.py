@@ -60,9 +60,9 @@ class ImportCommand(DomainCommand):
         )
 
     def report(self, result: Any, summary: str = "") -> None:
-        for correction in getattr(result, "corrections", ()):
-            if not correction.refused:
-                self.note(f"Corrected: {correction}")
+        for change in getattr(result, "updates", ()):
+            if not change.refused:
+                self.note(f"Corrected: {change}")
         for warning in result.warnings:
             self.note(f"Warning: {warning}")
         self.stdout.write(summary or result.summary())

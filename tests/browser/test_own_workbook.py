@@ -47,7 +47,7 @@ def test_a_workbook_and_its_corrected_copy(tmp_path, new_site, new_page):
         expect(page.get_by_role("alert")).to_contain_text("Choose whether to update")
         page.get_by_label("Update the topic").check()
         press(page, "Import")
-        expect(page.get_by_text("Corrections made: 1.")).to_be_visible()
+        expect(page.get_by_text("Changes made: 1.")).to_be_visible()
 
         follow(page, "New study")
         press(page, "Save draft")

@@ -42,7 +42,7 @@ class Upload(NamedTuple):
 @dataclass(frozen=True)
 class Importer:
     layout: Layout
-    # Its result has `warnings` and `summary()`, and may have a `topic` and `corrections`.
+    # Its result has `warnings` and `summary()`, and may have a `topic` and `updates`.
     run: Callable[[Upload], Any]
     # The page to go on to, from what `run` returned.
     next_url: Callable[[Any], str]
@@ -92,11 +92,11 @@ def _import(post: QueryDict, form: UploadForm, importer: Importer) -> Any:
     upload = Upload(content, filename, options)
     if not importer.can_update:
         return importer.run(upload)
-    # What was chosen holds for the corrections that were shown, and for no others.
+    # What was chosen holds for the updates that were shown, and for no others.
     with transaction.atomic():
         result = importer.run(upload._replace(update=True))
         choice = _choice(post, result)
-        if result.corrections and not choice:
+        if result.updates and not choice:
             raise InputError("Choose whether to update what the topic has.")
         if choice != "no":
             return result
@@ -124,9 +124,9 @@ def _preview(post: QueryDict, form: UploadForm, importer: Importer) -> dict[str,
         if lacking:
             return preview | {"lacking": lacking}
         result = _rehearse(importer, upload._replace(update=importer.can_update))
-        if importer.can_update and result.corrections:
-            preview |= redlined(result.corrections) | {"update": _choice(post, result)}
-            preview["corrections_digest"] = digest(result.corrections)
+        if importer.can_update and result.updates:
+            preview |= redlined(result.updates) | {"update": _choice(post, result)}
+            preview["updates_digest"] = digest(result.updates)
             if preview["update"] == "no":
                 result = _rehearse(importer, upload)
     except InputError as error:
@@ -138,7 +138,7 @@ def _preview(post: QueryDict, form: UploadForm, importer: Importer) -> dict[str,
 
 
 def _choice(post: QueryDict, result: Any) -> str:
-    is_current = post.get("corrections_digest") == digest(result.corrections)
+    is_current = post.get("updates_digest") == digest(result.updates)
     choice = post.get("update", "")
     return choice if is_current and choice in ("yes", "no") else ""
 

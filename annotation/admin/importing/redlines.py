@@ -1,21 +1,21 @@
-"""Corrections as a page shows them: old beside new, with the words that differ marked."""
+"""Updates as a page shows them: old beside new, with the words that differ marked."""
 
 import re
 from difflib import SequenceMatcher
 from typing import Any
 
-from annotation.imports.corrections.record import Corrections
+from annotation.imports.updates.record import Updates
 
 SHOWN = 200
 # Words, and whether they are marked.
 Marked = list[tuple[str, bool]]
 
 
-def redlined(corrections: Corrections) -> dict[str, Any]:
+def redlined(updates: Updates) -> dict[str, Any]:
     return {
-        "corrections": [(each, *_marked(each.old, each.new)) for each in corrections[:SHOWN]],
-        "more_corrections": len(corrections[SHOWN:]),
-        "can_correct": corrections.made(),
+        "updates": [(each, *_marked(each.old, each.new)) for each in updates[:SHOWN]],
+        "more_updates": len(updates[SHOWN:]),
+        "can_correct": updates.made(),
     }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from annotation.imports.catalog import Catalog
-from annotation.imports.corrections.likeness import comparable
+from annotation.imports.updates.likeness import comparable
 from annotation.imports.judgments.layout import BOTH
 from annotation.models.topics import KEY_LENGTH
 from annotation.naming import unused_keys

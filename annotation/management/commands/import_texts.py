@@ -28,5 +28,5 @@ class Command(ImportCommand):
             result,
             f"Topic {result.topic.slug}: texts added {result.added}, "
             f"unchanged {result.unchanged}; claims added {result.claims_added}."
-            f"{result.corrections.summary()}",
+            f"{result.updates.summary()}",
         )

@@ -29,11 +29,12 @@ def decode(content: bytes, encoding: str = "", private: bool = False) -> tuple[s
     codec = "utf-8" if text.isascii() else codecs.lookup(name).name.removesuffix("-sig")
     warnings = []
     if not encoding and not codec.startswith("utf"):
-        # The letters that could be wrong, with their word unless that could be someone's name.
-        sample = re.search(r"[^\0-\x7f]+" if private else r"\w{0,12}[^\0-\x7f]+\w{0,12}", text)
-        shown = quoted(sample[0][: 3 if private else 30] if sample else "")
+        word = re.search(r"\w{0,12}[^\0-\x7f]+\w{0,12}", text)
+        # In a private file, any word could be someone's handle.
+        letters = " ".join([*dict.fromkeys(re.findall(r"[^\0-\x7f]", text[:100_000]))][:8])
+        shown = quoted(word[0] if word and not private else letters)
         warnings.append(
-            f"The file is not UTF-8, so it was read as {name}. If {shown} is misspelt, choose "
+            f"The file is not UTF-8, so it was read as {name}. If {shown} looks wrong, choose "
             "another encoding."
         )
     text = re.sub(r"\r\r\n|\r\n?", "\n", text)

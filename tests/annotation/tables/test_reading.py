@@ -62,7 +62,7 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them():
 @pytest.mark.parametrize(
     ("content", "warning"),
     [
-        (csv_file(ROWS, "cp1252"), "If 'café' is misspelt"),
+        (csv_file(ROWS, "cp1252"), "If 'café' looks wrong"),
         (csv_file([[*HEADER, "stlye"], *([*row, "x"] for row in BODY)]), "left out: 'stlye'"),
         (csv_file([["Title"], ["1", "Sorted up", ""], *ROWS]), "look like data: 2."),
         (xlsx_file([["1", "Sorted up"], *ROWS]), "look like data: 1."),

@@ -62,8 +62,8 @@ def test_a_corrected_copy_needs_no_ids(right, wrong, times, field):
     result = texts(TEXTS, update=True)
     assert stored() == as_rows(TEXTS)
     assert set(CounterNarrative.objects.values_list("pk", "key")) == keys
-    assert [each.field for each in result.corrections] == [field]
-    assert texts(TEXTS, update=True).corrections == []
+    assert [each.field for each in result.updates] == [field]
+    assert texts(TEXTS, update=True).updates == []
 
 
 def test_without_updating_both_versions_stay_and_are_pointed_out():
@@ -88,13 +88,13 @@ def test_a_further_batch_corrects_nothing(batch):
     texts(TEXTS)
     more = "Bulls hate red.,A white cape works too.,,,\nBulls hate red.,It is the waving.,,,"
     result = texts(f"{TEXTS.splitlines()[0]}\n{batch}\n{more}\n", update=True)
-    assert (result.corrections, result.added) == ([], 3)
+    assert (result.updates, result.added) == ([], 3)
 
 
 def test_a_file_with_both_wordings_means_both():
     texts(TEXTS)
     result = texts(TEXTS + "Bats are blind.,Every bat has working ears.,Fact,human,\n", update=True)
-    assert (result.corrections, result.added) == ([], 1)
+    assert (result.updates, result.added) == ([], 1)
 
 
 def test_a_row_that_a_copy_lacks_is_named_and_stays():
@@ -142,7 +142,7 @@ def test_what_an_opened_study_uses_stays_and_the_rest_is_corrected():
     open_study(pairs(PAIRS.replace("working", "wroking")).study)
     result = texts(TEXTS, update=True)
     assert stored() == as_rows(wrong)
-    assert [bool(each.refused) for each in result.corrections] == [True, False]
+    assert [bool(each.refused) for each in result.updates] == [True, False]
     assert "Ready" in result.warnings[0]
     assert "'Text 1'" in result.warnings[0]
 
@@ -155,7 +155,7 @@ def test_labelling_a_text_that_was_shown_gets_a_warning():
 def test_a_drafts_pairs_take_corrected_wording_and_gold():
     pairs(PAIRS.replace("working", "wroking").replace("high,A", "high,B"))
     result = pairs(PAIRS, update=True)
-    assert [each.field for each in result.corrections] == ["wording", "gold"]
+    assert [each.field for each in result.updates] == ["wording", "gold"]
     assert (result.added, CounterNarrative.objects.count()) == (0, 3)
     assert Pair.objects.get(pair_type="high").gold.text == "Every bat has working eyes."
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from annotation.imports.catalog import Catalog, Origin
-from annotation.imports.corrections.likeness import alike, comparable
+from annotation.imports.updates.likeness import alike, comparable
 from annotation.models import Claim, CounterNarrative
 from annotation.tables.ids import loose
 from annotation.tables.table import Row

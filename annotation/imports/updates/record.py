@@ -7,11 +7,11 @@ from annotation.errors import InputError
 from annotation.models import Claim, CounterNarrative
 from annotation.tables.table import some
 
-MAX_CORRECTIONS = 10_000
+MAX_UPDATES = 10_000
 FIELD_NAMES = {"text": "wording", "claim_set": "set", "pair_type": "type", "kpi": "KPI"}
 
 
-class Correction(NamedTuple):
+class Update(NamedTuple):
     thing: str
     field: str
     old: str
@@ -23,7 +23,7 @@ class Correction(NamedTuple):
         return f"{self.thing}, {self.field}: {self.old!r} -> {self.new!r}"
 
 
-class Corrections(list[Correction]):
+class Updates(list[Update]):
     def __init__(self) -> None:
         super().__init__()
         self._frozen: dict[object, str] = {}
@@ -37,13 +37,13 @@ class Corrections(list[Correction]):
         return self.note(thing, owner, field, value, self._frozen[owner])
 
     def note(self, thing: str, owner: object, field: str, value: object, refused: str) -> bool:
-        if len(self) == MAX_CORRECTIONS:
+        if len(self) == MAX_UPDATES:
             raise InputError(
-                f"The file makes over {MAX_CORRECTIONS:,} corrections. Import it in parts, or "
+                f"The file makes over {MAX_UPDATES:,} updates. Import it in parts, or "
                 "into a new topic."
             )
         old, new = (_shown(each) for each in (getattr(owner, field), value))
-        self.append(Correction(thing, FIELD_NAMES.get(field, field), old, new, refused))
+        self.append(Update(thing, FIELD_NAMES.get(field, field), old, new, refused))
         if not refused:
             setattr(owner, field, value)
         return not refused
@@ -52,7 +52,7 @@ class Corrections(list[Correction]):
         return sum(not each.refused for each in self)
 
     def summary(self) -> str:
-        return f" Corrections made: {self.made():,}." if self else ""
+        return f" Changes made: {self.made():,}." if self else ""
 
     def warnings(self) -> list[str]:
         refused = defaultdict[str, dict[str, None]](dict)
