@@ -13,7 +13,7 @@ from agents.runs.control import nudge
 from annotation.access.rights import require
 from annotation.errors import InputError
 from annotation.models import Study
-from annotation.studies.life_cycle import unused_slug
+from annotation.studies.life_cycle import unused_seed, unused_slug
 
 
 @require_POST
@@ -39,8 +39,8 @@ def draft_validation(request: HttpRequest, run: Run) -> HttpResponse:
         return redirect("admin:run", run.pk)
     name = f"Validation of run {run.pk}"
     study = Study(name=name, slug=unused_slug(name), allocation=Study.Allocation.OVERLAP)
-    # Another seed for each draft, or a model that honours seeds would write the same texts again.
-    study.seed = run.children.count()
+    # With an earlier draft's seed, a model that honours seeds would write the same texts again.
+    study.seed = unused_seed()
     try:
         nudge(create_validation(run, run.profile, study, user_id=request.user.pk).pk)
     except InputError as error:

@@ -146,9 +146,9 @@ def _pseudonymised(table: Table) -> list[Post]:
 
 
 def _handle(value: str) -> str:
-    """Platforms ignore a handle's case."""
+    """Platforms ignore a handle's case, and none lets it end in a stop."""
     handle = unicodedata.normalize("NFKC", value).strip().removeprefix("@").casefold()
-    handle = handle.removeprefix("/u/").removeprefix("u/")
+    handle = handle.removeprefix("/u/").removeprefix("u/").rstrip(".")
     return "" if cells.is_missing(handle) or handle in NOBODY else handle
 
 

@@ -113,7 +113,7 @@ def test_a_bad_file_leaves_nothing_written(db, tmp_path, content, message):
 
 
 def test_a_reddit_prefix_is_no_part_of_a_handle_and_a_stop_is_no_handle(topic):
-    rows = ("u/sky_99", "It is sky_99 again"), ("/u/Sky_99", "Pi is 3.14"), (".", "RT@jane: So")
+    rows = ("u/sky_99", "It is sky_99 again"), ("/u/Sky_99.", "Pi is 3.14"), (".", "RT@jane: So")
     found = stored(import_posts(csv_bytes(("author", "text"), *rows), "p.csv", topic).post_set)
     assert found[:2] == [("Author 1", "It is @someone again"), ("Author 1", "Pi is 3.14")]
     assert words(found[2][1]) == ("so",)
