@@ -92,7 +92,7 @@ def test_no_form_writes_into_a_topic_that_is_not_theirs_to_change(topic, sun, pl
     attempts = {
         "import_texts": {"topic": "moon", "file": upload("claim,text\n1,A late reply\n")},
         "import_claims": {"topic": "moon", "file": upload("claim\nA late claim\n")},
-        "import_pairs": {"topic": "sun", "study": study.slug, "file": upload(pairs)},
+        "import_pairs": {"topic": "moon", "study": study.slug, "file": upload(pairs)},
         "import_judgments": {"topic": topic.pk, "study": "new", "file": upload(judgments)},
         "load_topic": {"shipped": "everyday-myths"},
         "annotation_claim_add": {"topic": topic.pk, "key": "9", "text": "A late claim"},
@@ -107,6 +107,9 @@ def test_no_form_writes_into_a_topic_that_is_not_theirs_to_change(topic, sun, pl
     assert claim.texts.get(key="spare").status == "pending"
     spare.delete()
     assert [model.objects.count() for model in (Claim, CounterNarrative, Study)] == before
+    # In their own topic, the other study's short name only makes a new study.
+    submit(client, reverse("admin:import_pairs"), topic="sun", study=study.slug, file=upload(pairs))
+    assert sun.studies.get(kind="pairs").slug == f"{study.slug}-2"
 
 
 def test_an_accounts_own_permissions_stop_at_its_topics(topic, staff_with):

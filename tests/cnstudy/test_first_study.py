@@ -1,5 +1,6 @@
 """From the home page of an empty installation to an open study, by what the pages offer."""
 
+import hashlib
 import html
 import re
 
@@ -95,7 +96,7 @@ def test_starters_need_their_permissions_and_lead_nowhere_else(topic, staff_with
 def test_a_typed_name_finds_its_topic_and_never_another(admin_client):
     make_topic("moon", claims=0)
     for typed in ("MOON", "Moon!", "Мифы", "Слухи", "мифы"):
-        file = upload(f"claim\nSaid of {typed.encode().hex()}.\n")
+        file = upload(f"claim\nSaid of {hashlib.sha256(typed.encode()).hexdigest()}.\n")
         submit(admin_client, reverse("admin:import_claims"), topic=typed, file=file)
     assert {t.slug: (t.name, t.claims.count()) for t in Topic.objects.all()} == {
         "moon": ("Moon", 1),

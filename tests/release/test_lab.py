@@ -5,7 +5,7 @@ import json
 import zipfile
 
 import pytest
-from django.test import Client
+from django.test import Client, override_settings
 from django.utils.module_loading import import_string
 
 from agents.providers.registry import PROVIDERS
@@ -46,8 +46,9 @@ def test_every_stored_value_is_kept(release, lab, tmp_path):
 
 @each_release
 @both_ways
-def test_the_password_and_the_token_work(lab, settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.PBKDF2PasswordHasher"]
+# The `settings` fixture would end after the lab, and put the lab's data folder back.
+@override_settings(PASSWORD_HASHERS=["django.contrib.auth.hashers.PBKDF2PasswordHasher"])
+def test_the_password_and_the_token_work(lab):
     browser = Client()
     browser.post("/admin/login/", {name: lab[name] for name in ("username", "password")})
     assert "Myths about bats" in fetched(browser, "/admin/annotation/topic/").text

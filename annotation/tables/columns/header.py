@@ -113,14 +113,14 @@ def find_header(top: Sequence[Record], matcher: Matcher) -> int:
 
     Where none has, it is the first row that is about as full as the table's others.
     """
-    chosen = matcher.options.header_row
+    wanted = matcher.options.header_row
     for index, (number, cells) in enumerate(top):
         if len(cells) > MAX_COLUMNS and any(cells[MAX_COLUMNS:]):
             raise InputError(f"Row {number} has over {MAX_COLUMNS} columns.")
-        if (number == chosen and any(map(str.strip, cells))) if chosen else matcher.fits(cells):
+        if (number == wanted and any(map(str.strip, cells))) if wanted else matcher.fits(cells):
             return index
-    if chosen:
-        raise InputError(f"Row {chosen} is empty, or too far down to be the header.")
+    if wanted:
+        raise InputError(f"Row {wanted} is empty, or too far down to be the header.")
     widths = [sum(bool(cell.strip()) for cell in cells) for _, cells in top]
     if not any(widths):
         raise InputError("The file is empty.")

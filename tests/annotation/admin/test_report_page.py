@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from django.db.models import F
 from django.urls import reverse
+from openpyxl import load_workbook
 
 from agents.runs.workers import report_in, sign_off
 from analysis.design.planning import Spreads
@@ -100,7 +101,7 @@ def test_with_no_worker_the_page_says_so_and_goes_on_once_one_starts(
     waiting = admin_client.get(poll_url(page)).text
     for shown in (page, waiting):
         assert "No worker is running, so this report cannot go on" in shown
-        assert "cnstudy worker" in shown
+        assert "“cnstudy worker”" in shown
     report_in()
     assert "Waiting for the report" in admin_client.get(poll_url(waiting)).text
     Task.objects.update(waiting_since=F("waiting_since") - timedelta(minutes=1))
@@ -151,7 +152,11 @@ def test_every_download_link_works_and_needs_the_permission(
         io.BytesIO(admin_client.get(link(page, "All figures and tables (ZIP)")).content)
     )
     files = {name.rpartition("/")[2]: archive.read(name) for name in archive.namelist()}
-    assert {url.rpartition("/")[2] for url in links} - files.keys() == {"report.zip"}
+    workbooks = {url for url in links if url.endswith(".xlsx")}
+    assert {url.rpartition("/")[2] for url in links - workbooks} - files.keys() == {"report.zip"}
+    [url] = (url for url in workbooks if "rankings-table-2" in url)
+    header, *rows = load_workbook(io.BytesIO(admin_client.get(url).content)).active.values
+    assert {(row[header.index("Wording")], row[-1]) for row in rows} == {("=1+1", 1)}
     for url in links:
         if url.endswith(("-1.csv", "-1.tex", ".txt", ".json", "position-figure-1.png")):
             assert admin_client.get(url).content == files[url.rpartition("/")[2]]
