@@ -2,27 +2,23 @@
 
 from typing import Any
 
-from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.contrib import admin
 from django.http import HttpRequest
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 
 from annotation.access.admin import TopicScoped
 from annotation.admin.holds.forms import AsksFirst
-from annotation.admin.holds.holders import holds
-from annotation.admin.holds.naming import line_for_each, link_to
+from annotation.admin.holds.naming import link_to
 from annotation.admin.importing.uploads import upload_texts
 from annotation.admin.material.filters import UNWORDED, ConditionFilter, LabelFilter, StatusFilter
 from annotation.admin.material.forms import TextForm
 from annotation.admin.pages import AdminWithPages, Page
 from annotation.admin.review_queue import review_queue
-from annotation.admin.studies.review import warn_of_held_back
+from annotation.admin.studies.review import review_or_explain, warn_of_held_back
 from annotation.admin.topics import SHORT_TEXT, NamesTopics
-from annotation.errors import InputError
 from annotation.marks import failing
-from annotation.models import CounterNarrative, Study
-from annotation.studies.life_cycle import paired_texts
-from annotation.studies.review import review_texts
+from annotation.models import CounterNarrative
+from annotation.models.texts import TextQuerySet
 
 Status = CounterNarrative.Status
 
@@ -93,30 +89,13 @@ class TextAdmin(NamesTopics, TopicScoped, AsksFirst, AdminWithPages):
         return f"{text.claim.topic}: {text.claim.key}"
 
     @admin.action(description="Approve", permissions=["change"])
-    def approve(self, request: HttpRequest, texts: QuerySet[CounterNarrative]) -> None:
+    def approve(self, request: HttpRequest, texts: TextQuerySet) -> None:
         # This list shows no marks, so only the review pages can overrule one.
         failed = failing(texts.exclude(status=Status.APPROVED))
         sound = texts.exclude(pk__in=failed)
-        _review(request, sound, Status.APPROVED)
+        review_or_explain(request, sound, Status.APPROVED)
         warn_of_held_back(request, len(failed))
 
     @admin.action(description="Reject", permissions=["change"])
-    def reject(self, request: HttpRequest, texts: QuerySet[CounterNarrative]) -> None:
-        _review(request, texts, Status.REJECTED)
-
-
-def _review(request: HttpRequest, texts: Any, status: Status) -> None:
-    try:
-        review_texts(texts, status, request.user.pk)
-    except InputError as error:
-        changing = texts.exclude(status=status)
-
-        def line(study: Study) -> str:
-            return holds(study, changing.filter(pk__in=paired_texts(study)))
-
-        opened = changing.studies().exclude(opened_at=None)
-        lines = [str(error), *line_for_each(opened, request.user, line, "Also held by {}.")]
-        words = format_html_join(" ", "{}", zip(lines))
-        messages.error(request, format_html('<span class="cn">{}</span>', words))
-    else:
-        messages.success(request, f"{status.label}.")
+    def reject(self, request: HttpRequest, texts: TextQuerySet) -> None:
+        review_or_explain(request, texts, Status.REJECTED)

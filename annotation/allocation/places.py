@@ -31,7 +31,8 @@ def allocate(study: Study, drawn: Shares | None = None) -> None:
 
 def set_up_places(study: Study) -> list[Participant]:
     """Give a draft its places. Those already there stay, since their links may be handed out."""
-    places = list(study.participants.all())
+    # In a study that went back to draft, whoever withdrew is a record and holds no place.
+    places = list(study.participants.filter(withdrawn_at=None))
     for surplus in places[study.annotator_count :]:
         surplus.delete()
     return places[: study.annotator_count] + add_places(study, study.annotator_count - len(places))

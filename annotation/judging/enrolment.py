@@ -59,6 +59,8 @@ def enrol(
     study = locked(study)
     if known := entrant(study, visitor):
         return known
+    if study.opened_at is None:
+        return None
     place = vacant_places(study).first() or _reclaim(study)
     if place is None:
         return None

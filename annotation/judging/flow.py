@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from annotation.allocation.locks import locked
 from annotation.allocation.material import APPROVED, showing
 from annotation.judging.answers import Answer, save_answer
 from annotation.judging.queue_sql import Card
@@ -26,10 +27,14 @@ from annotation.models import (
 from annotation.signals import withdrawing
 
 
+@transaction.atomic
 def give_consent(
     participant: Participant, version: ConsentVersion | None = None, shares_comments: bool = False
 ) -> None:
     """The version that they first agreed to stands."""
+    if locked(participant.study).opened_at is None:
+        # It went back to draft while their request waited.
+        return
     now = timezone.now()
     version = version or participant.study.consent_versions.last()
     first_time = Participant.objects.filter(TAKING_PART, pk=participant.pk, consented_at=None)
@@ -44,7 +49,7 @@ def needs_briefing(participant: Participant) -> bool:
 
 
 def finish_briefing(participant: Participant, background: Mapping[str, str]) -> None:
-    unbriefed = Participant.objects.filter(TAKING_PART, pk=participant.pk, briefed=False)
+    unbriefed = _consenting(participant).filter(briefed=False)
     unbriefed.update(briefed=True, background=dict(background), active_at=timezone.now())
     participant.briefed = True
 
@@ -58,9 +63,14 @@ def practice_for(study: Study) -> list[Card]:
 
 
 def finish_practice(participant: Participant, done: int) -> None:
-    behind = Participant.objects.filter(TAKING_PART, pk=participant.pk, practised__lt=done)
+    behind = _consenting(participant).filter(practised__lt=done)
     if behind.update(practised=done, active_at=timezone.now()):
         participant.practised = done
+
+
+def _consenting(participant: Participant) -> QuerySet[Participant]:
+    """Their row, unless their part or their consent has ended since it was read."""
+    return Participant.objects.filter(TAKING_PART, pk=participant.pk, consented_at__isnull=False)
 
 
 def assignments_to_show(participant: Participant) -> QuerySet[Assignment]:

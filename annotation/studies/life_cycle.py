@@ -131,7 +131,7 @@ def save_design(study: Study, claims: Sequence[Claim], kpis: Sequence[Kpi]) -> N
         study.save()
         if study.is_pool:
             # A stranger would otherwise take the place, and name, of someone invited again.
-            study.participants.filter(pseudonym__contains="/").delete()
+            study.participants.filter(pseudonym__contains="/", withdrawn_at=None).delete()
         study.claims.set(claims)
         copy_questions(study, kpis)
         if drawn:

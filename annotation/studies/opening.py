@@ -11,7 +11,7 @@ from analysis.phrases import count, some_of
 from annotation.allocation.dealing import require_enough_pairs
 from annotation.allocation.drawing import draw
 from annotation.allocation.locks import locked
-from annotation.allocation.material import approved_pairs, design_pairs, pilot_texts, replies
+from annotation.allocation.material import approved_pairs, design_pairs, pilot_texts
 from annotation.allocation.summary import correction_warnings
 from annotation.errors import InputError
 from annotation.marks import FAIL, Mark, marks_for
@@ -104,9 +104,9 @@ def opening_of(draft: Study) -> Opening:
 
 @transaction.atomic
 def open_as_seen(study: Study, seen: str) -> bool:
-    """Open it, unless it is a draft whose opening no longer has the digest `seen`."""
+    """Open it if it is still as seen: a draft with that digest or, with none, opened before."""
     study = locked(study)
-    if study.status == Study.Status.DRAFT and opening_of(study).digest != seen:
+    if seen != (opening_of(study).digest if study.status == Study.Status.DRAFT else ""):
         return False
     life_cycle.open_study(study)
     return True
@@ -156,7 +156,7 @@ def _of_pilot(draft: Study) -> Opening:
     left_out = [text for text in offered if text.pk not in paired]
     spare = Counter(claim for claim, *both in made for _ in both)
     spare.subtract(text.claim_id for text in texts)
-    waiting = replies().filter(status=CounterNarrative.Status.PENDING, drafted_for=None)
+    waiting = CounterNarrative.objects.awaiting_review().filter(drafted_for=None)
     late = pilot_texts().filter(reviewed_at__gt=draft.created_at).exclude(claim__in=claims)
     return Opening(
         draft,

@@ -50,8 +50,9 @@ def invite_again(study: Study, people: Sequence[Participant]) -> None:
     require_draft(study)
     if study.is_pool:
         raise InputError("Only a study by invitation can choose its annotators.")
+    gone = set(study.participants.exclude(withdrawn_at=None).values_list("pseudonym", flat=True))
     for person in people:
-        if person.withdrawn_at or person.study_id == study.pk:
+        if person.withdrawn_at or person.full_pseudonym in gone or person.study_id == study.pk:
             raise InputError(f"{person.full_pseudonym} has withdrawn, or is in this study already.")
         if person.study.simulated:
             raise InputError(f"{person.full_pseudonym} is simulated, and not a person to invite.")

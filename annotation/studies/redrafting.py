@@ -86,11 +86,15 @@ def return_to_draft(study: Study) -> None:
 
 
 def _reset_places(study: Study) -> None:
-    """A link that has ended stays ended, and none leads to a place that a stranger may take."""
-    staying = study.participants.filter(TAKING_PART)
+    """A link that has ended stays ended, and none leads to a place that a stranger may take.
+
+    The record of a withdrawal stays: it bars a second enrolment, and discounts imported copies.
+    """
+    places = study.participants.filter(withdrawn_at=None)
+    staying = places.filter(TAKING_PART)
     if study.is_pool:
         staying = staying.filter(consented_at=None)
-    going = list(study.participants.exclude(pk__in=staying).values_list("pk", flat=True))
+    going = list(places.exclude(pk__in=staying).values_list("pk", flat=True))
     staying.update(**UNVISITED)
     # Before the others go, since other studies may know people by their numbers here.
     add_places(study, study.annotator_count - staying.count())

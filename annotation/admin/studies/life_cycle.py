@@ -12,15 +12,18 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
+from annotation.access.rights import require, why_not
 from annotation.admin.deleting import consequences
 from annotation.admin.forms import StyledForm
 from annotation.admin.pages import Page, attempt, form_page, posted, show, warn
+from annotation.admin.studies.review import review_or_explain
 from annotation.errors import InputError
-from annotation.models import Assignment, Study
+from annotation.models import Assignment, CounterNarrative, Study
 from annotation.models.judgments import NOTED
 from annotation.studies import life_cycle, redrafting
 from annotation.studies.invites import preview_path
 from annotation.studies.opening import Opening, open_and_warn, open_as_seen, opening_of
+from annotation.views.screens import whole_number
 
 ADD, CHANGE, DELETE = (f"annotation.{verb}_study" for verb in ("add", "change", "delete"))
 TEXTS_SHOWN = 5000
@@ -40,7 +43,7 @@ def refuse(request: HttpRequest, study: Study, error: InputError) -> HttpRespons
             ("copy", "Copy the study") if judged else ("to_draft", "Take it back to draft")
         )
         address = reverse(f"admin:study_{page}", args=[study.pk])
-        message = format_html('{} <a href="{}"><u>{}</u></a>', message, address, label)
+        message = format_html('{} <a href="{}">{}</a>', message, address, label)
     messages.error(request, message)
     return _back(study)
 
@@ -61,6 +64,12 @@ def open_study(request: HttpRequest, study: Study) -> HttpResponse:
     if "redraw" in request.POST:
         claims, kpis = list(study.claims.all()), life_cycle.asked_kpis(study)
         attempt(request, lambda: life_cycle.save_design(study, claims, kpis), "Pairs drawn again.")
+        return redirect("admin:study_open", study.pk)
+    if "reject" in request.POST:
+        require(request.user, "annotation.change_counternarrative")
+        texts = CounterNarrative.objects.filter(claim__topic=study.topic_id)
+        chosen = texts.filter(pk=whole_number(request.POST["reject"]) or 0)
+        review_or_explain(request, chosen, CounterNarrative.Status.REJECTED)
         return redirect("admin:study_open", study.pk)
     if "seen" not in request.POST:
         # A script's request, which no page preceded.
@@ -146,16 +155,14 @@ def return_to_draft(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def delete_study(request: HttpRequest, study: Study) -> HttpResponse:
-    if study.status == Study.Status.BUILDING and not request.user.has_perm("agents.change_run"):
-        raise InputError(
-            f"A run is writing the study “{study.name}”, and only someone who may stop runs may "
-            "delete it. Wait for the run to end, or ask an owner of the topic."
-        )
-    if study.opened_at:
-        life_cycle.require_unjudged(study)
+    is_building = study.status == Study.Status.BUILDING
+    if is_building and (lack := why_not(request.user, "agents.change_run")):
+        raise InputError(f"Deleting “{study.name}” would stop the run that is writing it. {lack}")
+    life_cycle.require_unjudged(study)
     found = consequences(Study.objects.filter(pk=study.pk), request.user)
-    context = _annotators(study) | {"consequences": found}
-    seen = f"{found.digest}-{{agreed}}-{{noted}}".format(**context)
+    withdrawn = study.participants.exclude(withdrawn_at=None).count()
+    context = _annotators(study) | {"consequences": found, "withdrawn": withdrawn}
+    seen = f"{found.digest}-{withdrawn}-{{agreed}}-{{noted}}".format(**context)
     if not found.holders and _confirmed(request, seen):
         life_cycle.delete_study(study)
         messages.success(request, f"Deleted {study}.")

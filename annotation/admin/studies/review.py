@@ -4,15 +4,20 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html_join
 from django.utils.text import Truncator
 
 from analysis.phrases import count
+from annotation.admin.holds.holders import holds
+from annotation.admin.holds.naming import line_for_each
 from annotation.admin.merging import Merge
 from annotation.admin.pages import show
 from annotation.admin.stale_pages import locked_on_post
 from annotation.errors import InputError
 from annotation.marks import failing, marks_for
 from annotation.models import CounterNarrative, Study
+from annotation.models.texts import TextQuerySet
+from annotation.studies.life_cycle import paired_texts
 from annotation.studies.review import review_texts
 
 Status = CounterNarrative.Status
@@ -54,6 +59,23 @@ def review(request: HttpRequest, study: Study) -> HttpResponse:
     ]
     context = {"study": study, "rows": rows, "merge": merge, "error": error}
     return show(request, "admin/pages/review.html", "Review texts", study, **context)
+
+
+def review_or_explain(request: HttpRequest, texts: TextQuerySet, status: Status) -> None:
+    """A refusal names the studies that hold the texts, and the way out of each."""
+    try:
+        review_texts(texts, status, request.user.pk)
+    except InputError as error:
+        changing = texts.exclude(status=status)
+
+        def line(study: Study) -> str:
+            return holds(study, changing.filter(pk__in=paired_texts(study)))
+
+        opened = changing.studies().exclude(opened_at=None)
+        lines = [str(error), *line_for_each(opened, request.user, line, "Also held by {}.")]
+        messages.error(request, format_html_join(" ", "{}", zip(lines)))
+    else:
+        messages.success(request, f"{status.label}.")
 
 
 def warn_of_held_back(request: HttpRequest, number: int) -> None:

@@ -12,6 +12,7 @@ from annotation.judging.flow import withdraw
 from annotation.models import CounterNarrative, Study
 from annotation.studies.changes import withdraw_text
 from annotation.studies.participants import exclude, include
+from annotation.studies.redrafting import return_to_draft
 from tests.agents.library.reading import columns, exported, imported, judged
 from tests.factories import Annotator, attentively, command, make_study, make_topic, record_answers
 
@@ -172,6 +173,14 @@ def test_an_untimed_copy_does_not_bring_back_someone_who_withdrew(pilot):
     import_again(pilot, change=lambda file: file.replace("submitted_at", "unread", 1))
     withdraw(pilot.participants.first())
     assert judged(exported()) == 3
+
+
+def test_going_back_to_draft_does_not_bring_back_those_who_withdrew(pilot):
+    import_again(pilot)
+    for person in pilot.participants.all():
+        withdraw(person)
+    return_to_draft(pilot)
+    assert judged(exported()) == 0
 
 
 def test_a_later_file_does_not_bring_back_an_imported_annotator(topic):

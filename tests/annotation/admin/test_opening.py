@@ -12,10 +12,11 @@ from annotation.marks import FAIL, Mark, Marks
 from annotation.models import CounterNarrative, Study
 from annotation.signals import marks_wanted
 from annotation.studies.invites import preview_path
-from annotation.studies.life_cycle import paired_texts
+from annotation.studies.life_cycle import close_study, open_study, paired_texts, pause_study
 from tests.cnstudy.lab import member
 from tests.factories import Annotator, make_study, record_answers
 from tests.forms import submit
+from tests.tabs import Tab
 
 
 def url(name, study):
@@ -95,6 +96,38 @@ def test_a_text_that_failed_a_check_is_named_before_it_enters(admin_client, draf
     admin_client.post(url("study_open", draft))
     admin_client.get(url("study", draft))
     assert "failed a check" in admin_client.get(url("study_add_pairs", draft)).text
+
+
+def test_a_text_that_failed_a_check_is_rejected_on_the_page(admin_client, draft, contradicted):
+    address = url("study_open", draft)
+    assert f'name="reject" value="{contradicted.pk}"' in admin_client.get(address).text
+    assert "failed a check" not in submit(admin_client, address, reject=contradicted.pk).text
+    assert status(draft) == "draft"
+    submit(admin_client, address)
+    assert (status(draft), contradicted in paired_texts(draft)) == ("open", False)
+
+
+def test_a_failed_text_of_an_earlier_wave_leads_to_withdrawal(admin_client, draft, contradicted):
+    first = make_study(draft.topic, "first")
+    page = submit(admin_client, url("study_open", draft), reject=contradicted.pk).text
+    assert url("study_withdraw_text", first) in page
+    assert status(draft) == "draft"
+
+
+def test_a_text_known_only_by_id_is_not_said_to_lack_review(admin_client, draft):
+    draft.claims.first().texts.create(key="unworded")
+    assert "lack of review" not in admin_client.get(url("study_open", draft)).text
+
+
+@pytest.mark.parametrize("stop", [pause_study, close_study])
+def test_an_older_opening_page_does_not_open_what_was_since_stopped(admin_client, draft, stop):
+    tab = Tab(admin_client, url("study_open", draft))
+    open_study(draft)
+    stop(draft)
+    assert "has changed since" in tab.save().text
+    assert status(draft) == draft.status
+    admin_client.post(url("study_open", draft), {"seen": ""})
+    assert status(draft) == "open"
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,15 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from annotation.judging.flow import withdraw
-from annotation.models import CounterNarrative, Judgment, Study
+from annotation.errors import InputError
+from annotation.judging.enrolment import enrol
+from annotation.judging.flow import finish_briefing, finish_practice, give_consent, withdraw
+from annotation.models import TAKING_PART, CounterNarrative, Judgment, Study
 from annotation.studies.changes import withdraw_text
 from annotation.studies.invites import preview_path
 from annotation.studies.life_cycle import open_study
-from annotation.studies.participants import revoke_link
+from annotation.studies.participants import invite_again, revoke_link
+from annotation.studies.redrafting import UNVISITED, return_to_draft
 from tests.annotation.allocation.test_offers import ready_made
 from tests.factories import Annotator, filled_in, make_study, record_answers
 from tests.forms import submit
@@ -72,9 +75,54 @@ def test_ended_links_stay_ended_and_their_places_are_filled(topic, go_back):
     revoke_link(revoked)
     go_back(study)
     open_study(study)
-    assert [place.pseudonym for place in study.participants.all()] == ["3", "4", "5"]
-    assert study.participants.first().token == stays.token
-    assert {place.assignments.count() for place in study.participants.all()} == {6}
+    places = study.participants.filter(TAKING_PART)
+    assert [place.pseudonym for place in places] == ["3", "4", "5"]
+    assert places.first().token == stays.token
+    assert {place.assignments.count() for place in places} == {6}
+
+
+def test_the_record_of_a_withdrawal_outlasts_going_back(admin_client, client, topic, go_back):
+    study = make_study(topic, enrolment="prolific", completion_code="DONE")
+    join = f"{reverse('join', args=[study.join_token])}?PROLIFIC_PID=abc"
+    link = client.post(join, {"consent": "yes"}).url
+    client.post(f"{link}withdraw/")
+    # As for someone who is known from an earlier study.
+    study.participants.exclude(withdrawn_at=None).update(pseudonym="earlier/1")
+    record = study.participants.exclude(withdrawn_at=None).values()
+    before = record.get()
+    assert "1 annotator withdrew" in admin_client.get(url("study_delete", study)).text
+    go_back(study)
+    submit(admin_client, url("study_design", study), annotator_count=1)
+    open_study(study)
+    assert record.get() == before
+    assert client.post(join, {"consent": "yes"}).url == link
+    assert study.participants.filter(TAKING_PART).get().assignments.count() == 6
+
+
+def test_someone_who_withdrew_is_not_invited_back(topic, go_back):
+    person = make_study(topic, "earlier").participants.first()
+    study = make_study(topic, opened=False)
+    invite_again(study, [person])
+    open_study(study)
+    withdraw(study.participants.get(pseudonym="earlier/1"))
+    go_back(study)
+    with pytest.raises(InputError, match="earlier/1 has withdrawn"):
+        invite_again(study, [person])
+
+
+@pytest.mark.parametrize("enrolment", ["invited", "open"])
+def test_a_request_that_waited_for_the_going_back_leaves_nothing(topic, enrolment):
+    """It read the study while that was open, and writes once it is a draft."""
+    study = make_study(topic, enrolment=enrolment)
+    person, version = study.participants.first(), study.consent_versions.get()
+    return_to_draft(study)
+    if study.is_pool:
+        assert enrol(study, "visitor", version) is None
+    else:
+        give_consent(person, version)
+        finish_briefing(person, {"Age": "40"})
+        finish_practice(person, 1)
+    assert list(study.participants.values(*UNVISITED)) == [UNVISITED] * 2
 
 
 def test_a_crowds_places_are_free_again_under_new_links(admin_client, topic, go_back):

@@ -30,6 +30,15 @@ def test_a_viewer_is_told_the_right_the_role_and_the_owner(topic):
     assert f"Ask an owner of {topic}: olive." in said
 
 
+def test_whoever_may_not_stop_a_studys_writing_is_told_whom_to_ask(topic):
+    study, client = make_study(topic, opened=False), member("rae", (topic, "researcher"))
+    topic.studies.update(status="building")
+    said = client.post(reverse("admin:study_delete", args=[study.pk]), follow=True).text
+    assert "the right to spend money" in said
+    assert "Ask a superuser: admin." in said
+    assert topic.studies.exists()
+
+
 def test_only_those_who_can_grant_spending_are_named(topic):
     ModelProfile.objects.create(name="dry", provider="rehearsal", concurrency=1)
     client = member("rae", (topic, "researcher"))
