@@ -53,7 +53,7 @@ def loading(purpose: str, name: str) -> Iterator[None]:
         yield
     except ImportError as error:
         raise ModelUnavailable(
-            f"{start}: {_cause(error)}. Run `make install-models`, then restart cnstudy and "
+            f"{start}: {_cause(error)}. Run “make install-models”, then restart cnstudy and "
             "its workers."
         ) from error
     except Exception as error:  # The hub, the loaders and torch share no narrower class.

@@ -72,5 +72,5 @@ def _way_on(run: Run, error: ProviderError) -> str:
         return "Then resume the run. Every reply so far is kept."
     return (
         "If it is gone, the run can go on with another: use Change model on the run's page, "
-        f"or `cnstudy resume {run.pk} --model NAME`."
+        f"or “cnstudy resume {run.pk} --model NAME”."
     )

@@ -32,8 +32,8 @@ def why_waiting(row: Leased, noun: str) -> str:
         return ""
     if not any(alive for _, alive in worker_wanted.send(None)):
         return (
-            f"No worker is running, so this {noun} cannot go on. Start one with `cnstudy worker` "
-            "or `cnstudy serve`. Nothing is lost while it waits."
+            f"No worker is running, so this {noun} cannot go on. Start one with “cnstudy worker” "
+            "or “cnstudy serve”. Nothing is lost while it waits."
         )
     if (row.lease_expires_at or row.waiting_since) < timezone.now() - OVERDUE:
         return (

@@ -43,7 +43,7 @@ def notices_for(user: Any) -> list[Notice]:
 def _no_worker(runs: QuerySet[Run], studies: QuerySet[Study]) -> Iterator[Notice]:
     if not no_worker_alive():
         return
-    advice = "Start one with `cnstudy worker` or `cnstudy serve`."
+    advice = "Start one with “cnstudy worker” or “cnstudy serve”."
     # A run in the foreground of a command has a lease and needs no worker.
     if waiting := (runs.filter(status__in=Run.ACTIVE) & unattended_runs()).count():
         problem = f"{count(waiting, 'run')} cannot go on. {advice}"

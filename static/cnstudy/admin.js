@@ -10,6 +10,22 @@ document.addEventListener("click", async (event) => {
   button.textContent = "Copied";
 });
 
+// A download menu opens in sight, and closes on a click outside it or on Escape.
+const openMenus = () => [...document.querySelectorAll(".downloads[open]")];
+document.addEventListener("toggle", (event) => {
+  if (openMenus().includes(event.target)) event.target.querySelector("ul").scrollIntoView({ block: "nearest" });
+}, true);
+document.addEventListener("click", (event) => {
+  for (const menu of openMenus()) menu.open = menu.contains(event.target);
+});
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape") return;
+  for (const menu of openMenus()) {
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  }
+});
+
 // The form whose sending is taking the browser to the next page.
 let leavingBy = null;
 

@@ -22,7 +22,7 @@ class LocalProvider:
             from agents.providers.local.model import LocalModel
         except ImportError as error:
             raise ProviderError(
-                "Local models need the models extra. Run `make install-models`, "
+                "Local models need the models extra. Run “make install-models”, "
                 f"then restart cnstudy and its workers. Cause: {error}"
             ) from error
         with _busy:

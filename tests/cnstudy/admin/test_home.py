@@ -53,7 +53,9 @@ def test_notices_come_and_go_with_the_work(admin_client, topic):
         (str(paused), "Resume or cancel"),
     }
     assert notices(admin_client) == lasting | {("No worker is running", "See the runs")}
-    assert "Out of credit." in admin_client.get("/admin/").text
+    page = admin_client.get("/admin/").text
+    assert "Out of credit." in page
+    assert "“cnstudy worker”" in page
     report_in()
     for person in study.participants.all():
         assert notices(admin_client) == lasting

@@ -1,9 +1,11 @@
-"""Leaving a page that holds typed work, in Chromium."""
+"""What admin.js adds to the admin's pages, in Chromium."""
 
 import pytest
 from django.db import connections
 from django.urls import reverse
 from playwright.sync_api import expect
+
+from tests.factories import make_study
 
 pytestmark = pytest.mark.browser
 
@@ -16,10 +18,10 @@ def _database_beside_playwright():
         yield
 
 
-def test_only_leaving_typed_work_asks(transactional_db, topic, admin_client, new_page):
-    for claim in topic.claims.all():
-        claim.texts.create(key="g", text="Written.", origin="generated")
-    page, asked = new_page(), []
+@pytest.fixture
+def page(transactional_db, admin_client, new_page):
+    """Its requests go to the test client, so no server is needed."""
+    page = new_page()
 
     def serve(route):
         request = route.request
@@ -34,6 +36,29 @@ def test_only_leaving_typed_work_asks(transactional_db, topic, admin_client, new
         route.fulfill(body=reply.getvalue(), content_type=reply["Content-Type"])
 
     page.route("**/*", serve)
+    return page
+
+
+def test_the_download_menu_opens_in_sight_and_closes_as_menus_do(topic, page):
+    page.set_viewport_size({"width": 1280, "height": 400})
+    page.goto(f"http://127.0.0.1:8000{reverse('admin:study', args=[make_study(topic).pk])}")
+    button, menu = page.locator(".downloads summary"), page.locator(".downloads ul")
+    button.evaluate("button => button.scrollIntoView(false)")
+    button.click()
+    expect(menu).to_be_in_viewport(ratio=0.9)
+    page.keyboard.press("Escape")
+    expect(menu).to_be_hidden()
+    button.click()
+    menu.get_by_text("Codebook").click()
+    expect(menu).to_be_visible()
+    page.get_by_role("heading", name="Files").click()
+    expect(menu).to_be_hidden()
+
+
+def test_only_leaving_typed_work_asks(topic, page):
+    for claim in topic.claims.all():
+        claim.texts.create(key="g", text="Written.", origin="generated")
+    asked = []
     page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
     page.goto(f"http://127.0.0.1:8000{reverse('admin:review_queue')}")
     wording = page.locator("#work textarea")
