@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 SOMEONE = "@someone"
 LINK_MARK = "[link]"
@@ -36,6 +37,7 @@ class Authors:
         names |= {HANDLE.sub(SOMEONE, f"@{name}") for name in names} - {SOMEONE}
         self._handles = {tuple(_folded(name)) for name in names}
         self._lengths: dict[str, set[int]] = defaultdict(set)
+        self._folded_piece = cache(_folded)
         for handle in self._handles:
             self._lengths[handle[0]].add(len(handle))
 
@@ -43,7 +45,7 @@ class Authors:
         if not self._handles or self._lengths.keys().isdisjoint(_folded(text)):
             return text
         pieces = PIECE.findall(unicodedata.normalize("NFC", text))
-        folded = [_folded(piece) for piece in pieces]
+        folded = list(map(self._folded_piece, pieces))
         kept: list[str] = []
         at = 0
         while at < len(pieces):

@@ -1,5 +1,6 @@
 """Import a table of source passages for a topic's claims."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -75,13 +76,11 @@ def import_sources(
 
         table.for_each(read)
         Source.objects.bulk_create(new, BATCH_SIZE)
-    added: dict[int, list[str]] = {}
+    added, older = defaultdict(list), defaultdict(list)
     for source in new:
-        added.setdefault(source.claim_id, []).append(source.passage)
-    repeats = [
-        pair
-        for claim_id, passages in added.items()
-        for pair in near_repeats(passages, [old for of, old in stored if of == claim_id])
-    ]
+        added[source.claim_id].append(source.passage)
+    for claim_id, passage in stored:
+        older[claim_id].append(passage)
+    repeats = [pair for pk in added for pair in near_repeats(added[pk], older[pk])]
     table.warnings += warn_of_near_repeats("passages", repeats)
     return SourceImport(len(new), len(table.rows) - len(new), table.warnings)

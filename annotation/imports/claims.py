@@ -7,11 +7,11 @@ from django.db import transaction
 
 from annotation.imports import hints
 from annotation.imports.catalog import Catalog
+from annotation.imports.slugs import check_slug
+from annotation.imports.topics import locked_topic
 from annotation.imports.updates.likeness import comparable
 from annotation.imports.updates.record import Updates
 from annotation.imports.updates.versions import link_claims
-from annotation.imports.slugs import check_slug
-from annotation.imports.topics import locked_topic
 from annotation.models import Claim, Topic
 from annotation.models.topics import KEY_LENGTH
 from annotation.naming import unused_keys
@@ -29,7 +29,7 @@ LAYOUT = file_kind(
         optional=("id", "theme", "theme_name", "correction", "set"),
         aliases={"text": "claim", "claim_text": "claim", "claim_id": "id", "claim_set": "set"},
         hints={
-            "correction": "correction, fact, facts, truth, debunk, explanation",
+            "correction": "correction, fact check, fact, facts, truth, debunk, explanation",
             "claim": hints.CLAIM,
             "id": "no, number, key, myth id",
             "theme": hints.THEME,

@@ -6,11 +6,11 @@ CLAIM = (
 )
 TEXT = (
     "reply, replies, counter narrative, counternarrative, counter speech, counterspeech, cn, "
-    "response, rebuttal, debunk, answer, output, generation, text"
+    "response, rebuttal, debunk, answer, output, generation, generated text, text"
 )
 THEME = "theme, target, category, topic"
 KPI = "kpi, criterion, criteria, dimension, aspect, metric, measure"
-AUTHOR = "screen name, username, user name, handle, author, account, user, from"
+AUTHOR = "screen name, username, user name, author, account, user, from, posted by, poster, sender"
 
 
 def of_sides(words: str) -> dict[str, str]:
@@ -24,4 +24,4 @@ def of_sides(words: str) -> dict[str, str]:
 
 PAIR = {f"{side}_condition": hint for side, hint in of_sides("model, system, condition").items()}
 PAIR |= of_sides("id")
-PAIR |= {f"{side}_text": hint for side, hint in of_sides(f"{TEXT}, option").items()}
+PAIR |= {f"{side}_text": hint for side, hint in of_sides(f"{TEXT}, option, model, system").items()}

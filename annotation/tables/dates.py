@@ -7,10 +7,13 @@ from datetime import UTC, date, datetime, timedelta
 from annotation.tables.cells import is_missing
 from annotation.tables.table import CellError, Row, Table
 
-# Three numbers whose order is not plain, as it is in 2024-09-23.
-UNORDERED = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?![\d:])")
+# Three numbers whose order is not plain, as it is in 2024-09-23. A time or weekday may come first.
+UNORDERED = re.compile(
+    r"(?P<before>(?:\d\d?:[\d:]+\b)?\D*)"
+    r"(?P<day>(\d\d?)(?P<mark>\. |[/. -])(\d\d?)(?P=mark)(\d{4}|\d\d))(?![\d:])"
+)
 # Seconds since 1970, or the milliseconds that pandas writes in JSON.
-SINCE_1970 = re.compile(r"\d{10}(\d{3})?")
+SINCE_1970 = re.compile(r"\d{10}(\d{3})?(\.\d+)?")
 # Left to dateutil, GMT+2 would be two hours behind GMT. JavaScript adds the zone's long name.
 AROUND_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$")
 # Only short names with one meaning: CST is in both Chicago and China.
@@ -29,10 +32,10 @@ class DateColumn:
     def __init__(self, table: Table, column: str, day_first: bool = False) -> None:
         self.column = column
         found = filter(None, map(UNORDERED.match, table.values([column])))
-        dates = {each[0]: each for each in found}
+        dates = {each["day"]: each for each in found}
         fits = [orders for each in dates.values() if (orders := set(_readings(each)))]
         self.orders = {"dmy", "mdy", "ymd"}.intersection(*fits)
-        marks = {each[2] for each in dates.values()}
+        marks = {each["mark"].strip() for each in dates.values()}
         if "-" not in marks and len(self.orders) > 1:
             self.orders.discard("ymd")
         # No country writes the month first with dots.
@@ -51,9 +54,9 @@ class DateColumn:
 
     def _parse(self, value: str) -> datetime:
         if since := SINCE_1970.fullmatch(value):
-            return datetime.fromtimestamp(int(value) / (1000 if since[1] else 1), UTC)
+            return datetime.fromtimestamp(float(value) / (1000 if since[1] else 1), UTC)
         if found := UNORDERED.match(value):
-            value = f"{self._day(found)}{value[found.end() :]}"
+            value = f"{self._day(found)}{value[found.end() :]} {found['before']}".strip()
         try:
             moment = datetime.fromisoformat(value)  # Far quicker, for a million rows.
         except ValueError:
@@ -66,7 +69,10 @@ class DateColumn:
         # A year of 1 shows that the value gave none.
         unsaid = datetime.combine(date.min, datetime.min.time())
         moment = parse(AROUND_OFFSET.sub("", value), default=unsaid, tzinfos=self._zone)
-        if moment.year == unsaid.year or re.fullmatch(r"[\d.,]+", value):
+        # dateutil would supply a missing day, and read 24-Sep-60 as a day to come.
+        is_whole = moment.year != unsaid.year and re.search(r"\d\D+\d", value)
+        is_to_come = moment.year > datetime.now(UTC).year and str(moment.year) not in value
+        if not is_whole or is_to_come or re.fullmatch(r"[\d.,]+", value):
             raise ValueError(value)
         return moment
 
@@ -94,7 +100,7 @@ def _readings(found: re.Match[str]) -> dict[str, date]:
     latest = datetime.now(UTC).date() + timedelta(days=1)
     readings = {}
     for order in ("dmy", "mdy", "ymd"):
-        part = dict(zip(order, found.group(1, 3, 4), strict=True))
+        part = dict(zip(order, found.group(3, 5, 6), strict=True))
         year = int(part["y"]) + (2000 if len(part["y"]) == 2 else 0)
         with suppress(ValueError):
             day = date(year, int(part["m"]), int(part["d"]))

@@ -4,7 +4,7 @@ from itertools import chain
 
 from annotation.errors import InputError
 from annotation.tables.columns.guessing import as_options, guess
-from annotation.tables.columns.header import Matcher, warn_of_rows_above
+from annotation.tables.columns.header import Matcher, warn_of_no_header, warn_of_rows_above
 from annotation.tables.columns.kinds import likelier_kind
 from annotation.tables.columns.layout import NO_OPTIONS, ChoiceNeededError, Layout, ReadOptions
 from annotation.tables.formats.opening import Sheet, open_sheet
@@ -39,6 +39,7 @@ def read_table(
         raise
     table = Table({}, [], sheet.unit, sheet.delimiter, sheet.warnings, private=layout.private)
     table.warnings += warn_of_rows_above(sheet.above, cells, matcher)
+    table.warnings += warn_of_no_header(sheet.header, matcher)
     if wrong_kind and not is_chosen:
         table.warnings.append(wrong_kind)
     fill_rows(table, cells, chain(sheet.first_rows, sheet.rest), matcher)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import unicodedata
 from dataclasses import dataclass
 from itertools import count as counting
@@ -25,8 +26,8 @@ from annotation.tables.table import Row, Table
 TEXT_NAMES = ("full_text", "post", "tweet", "content", "body", "message")
 # Exports often have several of these. The first that a file has is used.
 AUTHOR_COLUMNS = ("author", "handle", "username", "screen_name", "user", "author_id", "user_id")
-# Where platforms' JSON has the author's handle.
-NESTED_AUTHORS = {"user.screen_name": "screen_name", "author.username": "username"}
+# Where platforms' JSON has the author's handle. It must come before user.name, the name shown.
+NESTED_AUTHORS = {"user.screen_name": "handle", "author.username": "username"}
 LAYOUT = file_kind(
     "posts",
     Layout(
@@ -34,9 +35,11 @@ LAYOUT = file_kind(
         optional=AUTHOR_COLUMNS,
         aliases=dict.fromkeys(TEXT_NAMES, "text") | NESTED_AUTHORS,
         hints={
-            "text": "text, tweet, post, comment, content, message, body, caption",
+            "text": "text, full text, tweet, post, comment, content, message, body, caption",
+            "handle": "handle",
             "author": hints.AUTHOR,
         },
+        needless_beside={"author": ("handle", "username", "screen_name", "user")},
         wording=("text",),
         private=True,
     ),
@@ -45,6 +48,8 @@ LAYOUT = file_kind(
 # What platforms show for an account that is gone. It is no one author.
 NOBODY = {"[deleted]", "[removed]", "anonymous", "unknown"}
 LONGEST_AUTHOR = 300
+# As in `Owl Fan (@sky)`, `sky@owls.example` and the address of a profile.
+HANDLE_WITHIN = re.compile(r"(?<!\w)@([\w.-]+)|^([\w.-]+)@|://.*/([\w.-]+)/?$")
 
 
 @dataclass(frozen=True)
@@ -111,7 +116,9 @@ def masked_rows(table: Table, rows: list[Row]) -> list[Row]:
 
 
 def _authors(table: Table) -> Authors:
-    return Authors(map(_handle, table.values(AUTHOR_COLUMNS)))
+    whole = {_handle(value) for value in table.values(AUTHOR_COLUMNS)}
+    within = {"".join(found) for value in whole for found in HANDLE_WITHIN.findall(value)}
+    return Authors(whole | within)
 
 
 def _pseudonymised(table: Table) -> list[Post]:

@@ -52,13 +52,16 @@ LAYOUT = file_kind(
         hints={
             **hints.PAIR,
             "annotator": "annotator, worker, rater, judge, evaluator, participant, coder, user",
-            "choice": "winner, preference, preferred, vote, better, label, selected, answer",
-            "claim": f"{hints.CLAIM}, item",
+            "choice": (
+                "choice, winner, preference, preferred, vote, better, label, selected, answer"
+            ),
+            "claim": f"{hints.CLAIM}, item, question id",
             "kpi": hints.KPI,
             "milliseconds": "ms, milliseconds",
-            "seconds": "seconds, duration, time taken",
-            "submitted_at": "submit time, timestamp, submitted, date",
+            "seconds": "work time, seconds, duration, time taken",
+            "submitted_at": "submit time, timestamp, tstamp, submitted, date",
         },
+        needless_beside={"choice": ANSWER_COLUMNS},
         fillable=("annotator", "claim", "kpi", "question"),
     ),
 )

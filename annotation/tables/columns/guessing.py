@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
+from typing import NamedTuple
 
 from annotation.tables.columns.header import SYSTEM, Matcher, plain_name
 from annotation.tables.columns.layout import Layout, ReadOptions
 
 # A header with one of these is about a thing, as "Reply ID" is, and does not hold its wording.
 ABOUT = {"id", "ids", "no", "number", "type", "url", "link", "date", "count", "length", "score"}
+ABOUT |= {"note", "notes"}
+# Within a longer header these say nothing: "Myth text" is no reply.
+VAGUE = {"id", "text"}
 SHORTEST_SENTENCE = 12
 
 
@@ -21,25 +25,34 @@ def guess(headers: Sequence[str], rows: Sequence[Sequence[str]], layout: Layout)
     for place in sorted(range(len(headers)), key=lambda at: "id" not in _words(headers[at])):
         if (name := own_names[place]) and name not in names:
             names[place] = name
+    # Beside "Reply", a column called "Text" is what it answers.
+    if layout.takes_systems and "text" in names and "claim" not in names:
+        others = [header for header, name in zip(headers, names, strict=True) if not name]
+        has = {
+            name: any(_fit(header, layout.hints[name], True, False) for header in others)
+            for name in ("claim", "text")
+        }
+        if has["text"] and not has["claim"]:
+            names[names.index("text")] = "claim"
     for name, hints in layout.hints.items():
+        if {name, *layout.needless_beside.get(name, ())} & set(names):
+            continue
+        if name == "claim_text" and "claim" in names and lengths[names.index("claim")]:
+            continue
         wants_wording = name in layout.wording or name.endswith("text")
-        fits = [
-            (-strength, place)
+        fits = sorted(
+            (fit, wants_wording and not lengths[place], header.count("."), place)
             for place, header in enumerate(headers)
-            if not names[place] and (strength := _strength(header, hints, wants_wording))
+            if not names[place] and (fit := _fit(header, hints, wants_wording, lengths[place] > 0))
             # "Model A" over sentences holds a model's texts, and not its name.
-            if wants_wording
-            or strength == 2
-            or not lengths[place]
-            or not name.endswith("condition")
-        ]
-        if name == "text" and layout.takes_systems and len(fits) > 1 and name not in names:
-            replies = [place for _, place in fits if lengths[place]]
-            if len(replies) > 1:
-                names = [SYSTEM if place in replies else each for place, each in enumerate(names)]
-                continue
-        if fits and name not in names:
-            names[min(fits)[1]] = name
+            if not (name.endswith("condition") and lengths[place])
+        )
+        best = [at for fit, *_, at in fits if fit.is_partial == fits[0][0].is_partial]
+        replies = [place for place in best if lengths[place]]
+        if name == "text" and layout.takes_systems and len(replies) > 1:
+            names = [SYSTEM if place in replies else each for place, each in enumerate(names)]
+        elif best:
+            names[best[0]] = name
     _guess_by_content(names, lengths, layout)
     if SYSTEM in names:
         # Such a row's id, technique or style cannot be that of all its texts.
@@ -71,16 +84,29 @@ def _guess_by_content(names: list[str], lengths: Sequence[float], layout: Layout
             names[max(free, key=lambda place: lengths[place]) if name == "text" else free[0]] = name
 
 
-def _strength(header: str, hints: str, wants_wording: bool) -> int:
-    """2 where the header is a hint, and 1 where it has all the words of one."""
+class _Fit(NamedTuple):
+    """The lowest is the best."""
+
+    # The header is not the hint, but has all its words.
+    is_partial: bool
+    # The hint's place in its list.
+    rank: int
+
+
+def _fit(header: str, hints: str, wants_wording: bool, has_sentences: bool) -> _Fit | None:
     words = _words(header)
-    options = [hint.split() for hint in hints.split(", ")]
     # "user.name" is a nested field of JSON.
-    if {plain_name(header), plain_name(header.rpartition(".")[2])} & set(map("".join, options)):
-        return 2
-    if wants_wording and words & ABOUT:
-        return 0
-    return int(any(words >= set(option) for option in options if option != ["id"]))
+    whole = {plain_name(header)} | ({plain_name(header.rpartition(".")[2])} - VAGUE)
+    may_be_partial = not wants_wording or (has_sentences and not words & ABOUT)
+    # "in_reply_to_user" is someone else, and "Reply to" is no reply.
+    may_be_partial &= "to" not in words
+    fits = [
+        _Fit(plain_name(hint) not in whole, rank)
+        for rank, hint in enumerate(hints.split(", "))
+        if plain_name(hint) in whole
+        or (may_be_partial and hint not in VAGUE and words >= set(hint.split()))
+    ]
+    return min(fits, default=None)
 
 
 def _words(header: str) -> set[str]:

@@ -124,8 +124,12 @@ def find_header(top: Sequence[Record], matcher: Matcher) -> int:
     widths = [sum(bool(cell.strip()) for cell in cells) for _, cells in top]
     if not any(widths):
         raise InputError("The file is empty.")
+    # The first column can have no name, as pandas' index has none.
+    widths = [
+        width and width + (not cells[0].strip())
+        for width, (_, cells) in zip(widths, top, strict=True)
+    ]
     usual = sorted(filter(None, widths), reverse=True)[len(list(filter(None, widths))) // 3]
-    # A header may lack a name for pandas' index.
     least = usual - 1 if usual > 3 else usual
     return next(index for index, width in enumerate(widths) if width >= least)
 
@@ -144,6 +148,16 @@ def warn_of_rows_above(above: Sequence[Record], header: list[str], matcher: Matc
     return [
         f"Rows above the header were left out, though they look like data: {', '.join(numbers)}."
     ]
+
+
+def warn_of_no_header(header: Record, matcher: Matcher) -> list[str]:
+    """A file with no header would lose its first row. A form's question can be a header."""
+    number, cells = header
+    named = zip(cells, matcher.names(cells), strict=True)
+    over_wording = [cell.strip() for cell, name in named if name in matcher.layout.wording]
+    if not any(len(cell.split()) > 3 and cell[-1] not in "?:)" for cell in over_wording):
+        return []
+    return [f"Row {number} was read as the header. If it is data, add a row of names above it."]
 
 
 def count_label_rows(header: list[str], below: Sequence[Record]) -> int:

@@ -17,8 +17,10 @@ class Layout:
     ignored: tuple[str, ...] = ()
     # Optional columns that can stand in for a required one.
     stand_ins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    # Words in headers that suggest a column. Unlike aliases, they are only ever proposed.
+    # Words in headers that suggest a column, the surest first. They are only ever proposed.
     hints: Mapping[str, str] = field(default_factory=dict)
+    # A column is not guessed where one of these says the same.
+    needless_beside: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # The columns that hold sentences, in the order in which files usually have them.
     wording: tuple[str, ...] = ()
     # The columns for which the preview offers one value for all rows.

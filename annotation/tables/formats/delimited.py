@@ -31,13 +31,16 @@ def delimited_records(
     return _noting_merges(_records(text, delimiter), delimiter, warnings), delimiter
 
 
-def _fit(text: str, delimiter: str, matcher: Matcher) -> tuple[int, int, int]:
-    """How many names it splits a line into, then how many rows are equally wide, and how wide."""
+def _fit(text: str, delimiter: str, matcher: Matcher) -> tuple[int, ...]:
+    """How many names it splits a line into, or else how many rows it splits alike, and how wide."""
     lines = io.StringIO(text[:100_000])
     top = list(islice(csv.reader(lines, delimiter=delimiter), MAX_HEADER_ROW))
-    widths = Counter(len(cells) for cells in top if len(cells) > 1)
+    if names := max(map(matcher.count, top), default=0):
+        return (names,)
+    # A file of one column has such marks in its wording. Title rows come before a table's.
+    widths = Counter(len(cells) for cells in top[len(top) // 2 :] if cells)
     rows, width = max(((rows, width) for width, rows in widths.items()), default=(0, 0))
-    return max(map(matcher.count, top), default=0), rows, width
+    return (0, rows, width) if width > 1 and rows > widths[1] else (0,)
 
 
 def _first_plain_quote(text: str) -> int:

@@ -29,10 +29,13 @@ def items_of(document: Any, matcher: Matcher) -> list[Any] | None:
             raise InputError("The JSON has a list for each column, but they differ in length.")
         return _under_header(list(parts), [list(row) for row in zip(*lists, strict=True)])
     # A wrapper, such as {"version": 1, "rows": [...]}.
+    if len(lists) != 1 or matcher.fits(list(parts)):
+        return None
     beside = [key for key, value in document if not isinstance(value, list)]
-    if len(lists) == 1 and not matcher.count(beside) and not matcher.fits(list(parts)):
-        return lists[0]
-    return None
+    inside = [key for row in lists[0][:1] if isinstance(row, Members) for key, _ in row]
+    # Its keys count by their own names too, as they did when the preview listed the columns.
+    has_columns = matcher.count(beside) or Matcher(matcher.layout).count(beside)
+    return None if has_columns and not matcher.fits(inside) else lists[0]
 
 
 def _from_objects(document: Members, matcher: Matcher) -> list[Members]:

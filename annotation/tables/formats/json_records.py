@@ -83,12 +83,13 @@ def _records(items: list[tuple[int, Any]], matcher: Matcher, unit: str) -> Itera
     yield 1, header
     column = {path: spelling[plain_name(path)] for path in paths}
     named = dict(zip(header, matcher.names(header), strict=True))
-    used = {path: name for path in paths if (name := named.get(column[path]))}
+    wording = ("text", SYSTEM, *matcher.layout.wording)
+    used = {path: name in wording for path in paths if (name := named.get(column[path]))}
     for number, item in items:
         place = f"{unit} {number}"
         for values in _rows(_flatten(item, place), used, place):
             cells = {column[path]: value for path, value in values.items()}
-            if len(cells) < len(values):
+            if any(cells[column[path]] != values[path] for path in used if path in values):
                 raise InputError(f"{place}: two keys differ only in case or punctuation.")
             yield number, [cells.get(path, "") for path in header]
 
@@ -118,11 +119,20 @@ def _add(fields: Fields, path: str, value: Any, place: str, depth: int) -> None:
             _add(entry, path, inner, place, depth - 1)
 
 
-def _rows(fields: Fields, used: dict[str, str], place: str) -> Iterator[dict[str, str]]:
-    """One row, or one for each entry of the list that holds a column in use."""
+def _rows(fields: Fields, used: dict[str, bool], place: str) -> Iterator[dict[str, str]]:
+    """One row, or one for each entry of the list that holds a column in use.
+
+    `used` says of each path in use whether it holds wording.
+    """
     values, spread = dict(fields.values), []
     for path, entries in fields.lists.items():
-        if used.get(path, "text") not in ("text", SYSTEM):
+        if used.get(path) and any(f"{path}.text" in entry.values for entry in entries):
+            # One message, in the pieces of its formatting.
+            pieces = (entry.values for entry in entries)
+            values[path] = "".join(
+                each.get(path) or each.get(f"{path}.text", "") for each in pieces
+            )
+        elif path in used and not used[path]:
             # Such as a persona's posts, which a table has one a line.
             values[path] = "\n".join(entry.values.get(path, "") for entry in entries)
         elif any(inner in used for entry in entries for inner in entry.paths()):

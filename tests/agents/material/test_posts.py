@@ -117,3 +117,16 @@ def test_a_reddit_prefix_is_no_part_of_a_handle_and_a_stop_is_no_handle(topic):
     found = stored(import_posts(csv_bytes(("author", "text"), *rows), "p.csv", topic).post_set)
     assert found[:2] == [("Author 1", "It is @someone again"), ("Author 1", "Pi is 3.14")]
     assert words(found[2][1]) == ("so",)
+
+
+@pytest.mark.parametrize(
+    "author", ["Owl Fan (@sky_99)", "https://owls.example/sky_99/", "sky_99@owls.example"]
+)
+def test_a_handle_within_an_authors_cell_is_masked(topic, author):
+    content = csv_bytes(("author", "text"), ("other one", "Ask Sky_99 now"), (author, "So true"))
+    assert stored(import_posts(content, "p.csv", topic).post_set)[0][1] == "Ask @someone now"
+
+
+def test_tweets_are_told_apart_by_handle_and_not_by_the_name_shown(topic):
+    tweets = [{"text": "So true", "user": {"name": "Jo", "screen_name": name}} for name in "xy"]
+    assert import_posts(json.dumps(tweets).encode(), "p.json", topic).post_set.authors == 2

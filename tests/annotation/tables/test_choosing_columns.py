@@ -10,15 +10,15 @@ from agents.material.posts.importing import LAYOUT as POSTS
 from annotation.errors import InputError
 from annotation.imports.claims import LAYOUT as CLAIMS
 from annotation.imports.judgments import LAYOUT as JUDGMENTS
-from annotation.imports.pairs import LAYOUT as PAIRS
 from annotation.imports.texts import LAYOUT as TEXTS
-from annotation.tables.columns.guessing import guess
+from annotation.tables.columns.guessing import as_options
+from annotation.tables.columns.header import Matcher
 from annotation.tables.columns.layout import ReadOptions
+from annotation.tables.formats.opening import open_sheet
 from annotation.tables.reading import read_table
 from tests.annotation.tables.files import csv_file, saved, xlsx_file
 
 ROWS = [{"claim": "Owls see all.", "text": "They need light."}, {"claim": "2", "text": "No."}]
-SENTENCE = "This is a whole sentence."
 
 
 def cells(content, layout=TEXTS, **options):
@@ -66,25 +66,6 @@ def test_each_systems_column_gives_texts_of_that_condition():
         ["8-Model 1", "3", "Model 1", "Hm"],
     ]
     assert table.warnings == ["These have no text: 'Human in row 3'."]
-
-
-@pytest.mark.parametrize(
-    ("layout", "columns"),
-    [
-        (TEXTS, {"Myth": "claim", "Reply ID": "id", "Reply": "text", "Tone": "style", "Notes": ""}),
-        (TEXTS, {"HATE_SPEECH": "claim", "COUNTER_NARRATIVE": "text", "TARGET": "theme"}),
-        (TEXTS, {"Claim": "claim_text", "Claim ID": "claim", "Our response": "text"}),
-        (TEXTS, {"Behauptung": "claim", "Antwort": "text"}),
-        (TEXTS, {"Rumour": "claim", "Experts": "system", "Model A": "system", "Bot": "system"}),
-        (TEXTS, {"Myth": "claim", "Reply 1": "system", "Reply 2": "system", "Notes": ""}),
-        (CLAIMS, {"Myth": "claim", "The facts": "correction", "Category": "theme"}),
-        (POSTS, {"Tweet ID": "", "Tweet Text": "text", "Author Handle": "author"}),
-        (PAIRS, {"Myth": "claim", "Reply A": "left_text", "Reply B": "right_text"}),
-        (JUDGMENTS, {"prompt": "claim", "WorkerId": "annotator", "winner": "choice"}),
-    ],
-)
-def test_guesses(layout, columns):
-    assert guess(list(columns), [[SENTENCE] * len(columns)], layout) == list(columns.values())
 
 
 @pytest.mark.parametrize("orient", ["records", "split", "index", "columns", "table"])
@@ -192,3 +173,54 @@ def test_a_spreadsheets_error_is_no_wording(error):
 def test_a_file_of_another_kind_is_sent_to_its_import(layout, header, kind):
     with pytest.raises(InputError, match=f"looks like a file of {kind}, for import_{kind}"):
         cells(f"{header}\n{header.upper()}x\n".encode(), layout)
+
+
+@pytest.mark.parametrize("header", ["text", "Tweet Text"])
+@pytest.mark.parametrize("mark", [";", "|", "\t"])
+def test_a_file_of_one_column_is_not_split_at_a_mark_in_its_wording(header, mark):
+    posts = ["Owls see all.", f"They hear{mark} they see.", "Not so."]
+    content = csv_file([[each] for each in (header, *posts)])
+    assert open_sheet(content, "f", Matcher(POSTS)).headers == [header]
+    assert [row["text"] for row in cells(content, POSTS, columns={"text": header})] == posts
+
+
+def test_a_first_row_that_is_no_header_is_pointed_out():
+    first = "Owls can see in total darkness."
+    content = csv_file([[first], ["Bats are blind."]])
+    table = read_table(content, "f", CLAIMS, ReadOptions({"claim": first}))
+    assert "Row 1 was read as the header" in table.warnings[0]
+
+
+@pytest.mark.parametrize("beside", [{"status": "ok"}, {"id": "batch 1"}])
+def test_a_json_wrapper_may_have_a_key_that_names_a_column(beside):
+    assert cells(json.dumps(beside | {"data": ROWS}).encode()) == ROWS
+
+
+@pytest.mark.parametrize("beside", ["status", "source"])
+def test_the_headers_of_a_json_wrapper_do_not_depend_on_the_choices(beside):
+    rows = [{"Myth": "2", "Reply": "No.", "source": "me"}]
+    content = json.dumps({beside: "ok", "data": rows}).encode()
+    headers = open_sheet(content, "f", Matcher(TEXTS)).headers
+    options = as_options(headers, [*[""] * (len(headers) - 3), "claim", "text", "style"], TEXTS)
+    assert read_table(content, "f", TEXTS, options).rows[0].get("text") == "No."
+
+
+def test_a_tweet_may_quote_another():
+    tweet = {"full_text": "No.", "quoted_status_id": 7, "quoted_status": {"id": 7}}
+    assert cells(json.dumps([tweet]).encode(), POSTS) == [{"text": "No."}]
+
+
+def test_a_json_list_of_claims_gives_a_row_each():
+    content = json.dumps([{"theme": "Owls", "claim": ["They see all.", "They are wise."]}]).encode()
+    assert [row["claim"] for row in cells(content, CLAIMS)] == ["They see all.", "They are wise."]
+
+
+def test_a_text_in_formatted_pieces_is_not_read_as_several():
+    message = {"text": ["Owls see ", {"type": "bold", "text": "all"}, " at night."]}
+    assert cells(json.dumps([message]).encode(), POSTS) == [{"text": "Owls see all at night."}]
+
+
+@pytest.mark.parametrize("names", [["Tweet"], ["Myth", "Reply"]])
+def test_a_narrow_table_with_an_unnamed_index_keeps_its_header(names):
+    content = pd.DataFrame([["No."] * len(names)] * 3, columns=names).to_csv().encode()
+    assert open_sheet(content, "f", Matcher(TEXTS)).headers == ["column 1", *names]

@@ -117,6 +117,10 @@ def test_an_unclear_number_is_refused(values, cause):
         ["Thu Feb 01 2024 20:47:00 GMT+0100 (Central European Standard Time)"],
         ["Thu Feb 01 19:47:00 +0000 2024"],
         ["1706816820000"],
+        ["1706816820.0"],
+        ["Thu 01/02/2024 19:47", "Mon 23/09/2024 07:47"],
+        ["19:47 01/02/2024", "07:47 23/09/2024"],
+        ["1. 2. 2024 19:47"],
     ],
 )
 def test_dates(values):
@@ -131,6 +135,9 @@ def test_dates(values):
         (["24-09-23"], "could be 24 September 2023 or 23 September 2024"),
         (["2024-02-01 19:47 IST"], "time zone IST is not known"),
         (["19:47"], "not a date"),
+        (["Sep 2024"], "not a date"),
+        (["24-Sep-60"], "not a date"),
+        (["01 02 2024"], "could be 2 January 2024 or 1 February 2024"),
         (["2024-02-30"], "not a date"),
         (["45558.3"], "not a date"),
     ],
