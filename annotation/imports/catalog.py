@@ -8,7 +8,12 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.imports.categories import Categories
-from annotation.imports.updates.likeness import comparable, near_repeats, warn_of_near_repeats
+from annotation.imports.updates.likeness import (
+    MAX_COMPARISONS,
+    comparable,
+    near_repeats,
+    warn_of_near_repeats,
+)
 from annotation.imports.updates.record import FIELD_NAMES, Updates
 from annotation.models import Claim, CounterNarrative, Pair, Study, Style, Technique, Theme, Topic
 from annotation.models.topics import KEY_LENGTH
@@ -37,8 +42,8 @@ class Description(NamedTuple):
 class Catalog:
     """Holds new and changed claims and texts until `save`. The topic may be unsaved.
 
-    A row that contradicts the topic is refused, unless `update` lets it correct the topic. None means
-    that this kind of file never corrects.
+    A row that contradicts the topic is refused, unless `update` lets it correct the topic. None
+    means that this kind of file never corrects.
     """
 
     def __init__(self, topic: Topic, table: Table, update: bool | None = None) -> None:
@@ -138,6 +143,8 @@ class Catalog:
             if not self.may_update or field == "origin":
                 can_update = self.may_update is not None and field != "origin"
                 advice = ". To correct it, choose to update (--update)" if can_update else ""
+                if can_update and field == "text" and (row.get("id") or row.get("claim_text")):
+                    advice += ". To keep both, give this one a new id"
                 raise CellError(column, _holds(owner, field, held, "the topic") + advice)
             self.correct(owner, field, value)
         self._said[id(owner), field] = value, row.number
@@ -204,7 +211,11 @@ class Catalog:
         for text in self.texts.values():
             if text.status != Status.REJECTED and text.origin != Origin.REHEARSAL:
                 by_claim[text.claim.key].append(text)
-        repeats = [pair for texts in by_claim.values() for pair in self._near_repeats(texts)]
+        repeats, comparisons = [], 0
+        for texts in sorted(by_claim.values(), key=len):
+            comparisons += len(texts) * sum(id(text) in self._newly_worded for text in texts)
+            if comparisons <= MAX_COMPARISONS:
+                repeats += self._near_repeats(texts)
         claims = self._near_repeats(self.claims.values())
         return [*warn_of_near_repeats("claims", claims), *warn_of_near_repeats("texts", repeats)]
 

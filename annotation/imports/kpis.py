@@ -4,8 +4,8 @@ from django.utils.text import slugify
 
 from annotation.defaults import DEFAULT_KPIS
 from annotation.imports.categories import NAME_LENGTH
-from annotation.imports.updates.likeness import alike
 from annotation.imports.slugs import SLUG
+from annotation.imports.updates.likeness import alike
 from annotation.models import Kpi, Topic
 from annotation.models.topics import KEY_LENGTH
 from annotation.naming import first_unused
@@ -14,6 +14,7 @@ from annotation.tables.ids import loose
 from annotation.tables.table import CellError, Row, Table, quoted, some
 
 QUESTION_LENGTH = 300
+MOST_UNNAMED = 50
 
 
 class KpiReader:
@@ -91,6 +92,8 @@ class KpiReader:
         by_position = not name and not (self.is_new and self.names)
         if by_position and value.isdecimal() and 1 <= int(value) <= len(self.listed):
             return self.listed[int(value) - 1]
+        if len(self.unnamed) == MOST_UNNAMED:
+            raise CellError("kpi", f"a file makes up to {MOST_UNNAMED} KPIs. Check the column")
         names = [each for kpi in known for each in (kpi.slug, kpi.name)]
         is_typo = bool(alike([value], names))
         if self.is_new and not (value.isdecimal() or is_typo or cells.is_missing(value)):

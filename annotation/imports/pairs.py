@@ -12,13 +12,13 @@ from annotation.allocation.locks import locked
 from annotation.errors import InputError
 from annotation.imports import hints
 from annotation.imports.catalog import BATCH_SIZE, Catalog
-from annotation.imports.updates.record import Updates
 from annotation.imports.judgments.choices import NOTE_LENGTH, SIDES
 from annotation.imports.judgments.layout import BOTH, TEXT_FIELDS
 from annotation.imports.kpis import KpiReader
 from annotation.imports.slugs import check_slug, name_from_slug
 from annotation.imports.texts import TextReader
 from annotation.imports.topics import locked_topic
+from annotation.imports.updates.record import Updates
 from annotation.models import CounterNarrative, Kpi, Pair, Study, Topic
 from annotation.studies.changes import add_ready_pairs
 from annotation.studies.life_cycle import is_rehearsal, save_design
@@ -156,7 +156,11 @@ class _PairReader:
         self.study = study
         topic = catalog.topic
         sides = [_side(row, side) for row in table.rows for side in BOTH]
-        self.texts = TextReader(self.catalog, Table({"claim": "", "id": ""}, sides), user)
+        stored = list(design_pairs(study).select_related("gold", "kpi")) if study else []
+        # Other texts of the topic are not missing from this file, and an opened study only grows.
+        is_draft = study is not None and study.opened_at is None
+        own = {pk for pair in stored if is_draft for pk in (pair.first_id, pair.second_id)}
+        self.texts = TextReader(self.catalog, Table({"claim": "", "id": ""}, sides), user, own)
         self._kpis = KpiReader(topic, False, table)
         asked = Kpi.objects.filter(questions__study=study) if study else topic.kpis.all()
         self._asked = set(asked.values_list("pk", flat=True))
@@ -165,7 +169,7 @@ class _PairReader:
         # By the two texts: the study's pairs that no row has named yet, and the rows' KPIs.
         self._stored: dict[frozenset[object], list[Pair]] = defaultdict(list)
         self._read: dict[frozenset[object], dict[int | None, int]] = defaultdict(dict)
-        for pair in design_pairs(study).select_related("gold", "kpi") if study else []:
+        for pair in stored:
             self._stored[frozenset((pair.first_id, pair.second_id))].append(pair)
 
     def left_over(self) -> int:

@@ -1,6 +1,7 @@
 """Import a table of texts into a topic."""
 
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +9,11 @@ from django.db import transaction
 
 from annotation.imports import hints
 from annotation.imports.catalog import Catalog, Description, Origin, Status
-from annotation.imports.updates.likeness import comparable
-from annotation.imports.updates.record import Updates
-from annotation.imports.updates.versions import Said, TextVersions
 from annotation.imports.slugs import check_slug
 from annotation.imports.topics import locked_topic
+from annotation.imports.updates.likeness import comparable, looks_like_id
+from annotation.imports.updates.record import Updates
+from annotation.imports.updates.versions import Said, TextVersions
 from annotation.models import Claim, CounterNarrative, Topic
 from annotation.models.topics import KEY_LENGTH
 from annotation.naming import unused_keys
@@ -132,7 +133,9 @@ def _drop_mixed_themes(table: Table) -> None:
 
 
 class TextReader:
-    def __init__(self, catalog: Catalog, table: Table, user: Any) -> None:
+    def __init__(
+        self, catalog: Catalog, table: Table, user: Any, copy_of: Container[int] | None = None
+    ) -> None:
         self.catalog = catalog
         self.user = user
         self.had_claims = bool(catalog.claims)
@@ -149,8 +152,9 @@ class TextReader:
         self.by_wording: dict[tuple[str, str], list[CounterNarrative]] = {}
         for (claim_key, _), text in catalog.texts.items():
             self.by_wording.setdefault((claim_key, comparable(text.text)), []).append(text)
-        self.versions = TextVersions(catalog, table.rows) if catalog.may_update else None
+        self.versions = TextVersions(catalog, table.rows, copy_of) if catalog.may_update else None
         self.twins: list[str] = []
+        self.moved_from: set[Claim] = set()
         self.status_kept: list[str] = []
         self.unapproved: list[str] = []
 
@@ -184,14 +188,18 @@ class TextReader:
     def warnings(self) -> list[str]:
         new_claims = [claim.text for claim in self.catalog.new_claims if self.had_claims]
         left_over = self.versions.left_over() if self.versions else []
+        emptied = self.moved_from - {text.claim for text in self.catalog.texts.values()}
         lists = {
             "Added to the topic's claims": new_claims,
             "These texts repeat the wording of another text of their claim": self.twins,
             "These texts are not approved, as the file's status says": self.unapproved,
             "These texts keep the status that they have in the topic": self.status_kept,
             "The file lacks these texts, which stay in the topic until you reject them": [
-                text.text for text in left_over if text.status != Status.REJECTED
+                text.text for text in left_over
             ],
+            "These claims have no text left, and stay until you delete them": sorted(
+                claim.text for claim in emptied
+            ),
         }
         return [f"{lead}: {some(values)}." for lead, values in lists.items() if values]
 
@@ -201,8 +209,7 @@ class TextReader:
         value = row.get("claim")
         if wording := self.claim_wording.get(value):
             return self.catalog.add_claim(cells.key(row, "claim", KEY_LENGTH), wording, row)
-        # Scripts such as Chinese write a whole claim without a space.
-        if value.isdecimal() or (value.isascii() and len(value.split()) == 1):
+        if looks_like_id(value):
             known = f" Its ids are {some(self.catalog.claims)}." if self.catalog.claims else ""
             raise CellError(
                 "claim",
@@ -230,6 +237,7 @@ class TextReader:
         said = Said.of(claim, row)
         if self.versions and (text := self.versions.earlier.get(said)):
             if text.claim.key != claim.key:
+                self.moved_from.add(text.claim)
                 self.catalog.correct(text, "claim", claim)
             return text
         same = list(filter(said.suits, self.by_wording.get((claim.key, said.wording), [])))

@@ -153,9 +153,13 @@ class ChoiceReader:
             answers["left_chosen"] = left if left_chosen else right
         if chosen := _member(row, "chosen", left, right):
             answers["chosen"] = chosen
-        if side := _side(row, left, right):
+        if side := _side(row, self.table):
             answers["choice"] = left if side == "left" else right
-            if "chosen" not in answers and row.get("choice") in {left, right} - {answers["choice"]}:
+            own, other = (
+                {row.get(each), row.get(f"{each}_condition")}
+                for each in (BOTH if side == "left" else BOTH[::-1])
+            )
+            if "chosen" not in answers and row.get("choice") in other - own:
                 raise CellError(
                     "choice", "this names one side and the text on the other. Use left or right"
                 )
@@ -204,12 +208,12 @@ def _id(row: Row, column: str) -> str:
     return cells.key(row, column, KEY_LENGTH) or cells.required(row, column)
 
 
-def _side(row: Row, left: str, right: str) -> str:
+def _side(row: Row, table: Table) -> str:
     try:
         return SIDES.read(row, "choice")
     except CellError as error:
-        named = (left, right, *(row.get(f"{side}_{f}") for side in BOTH for f in TEXT_FIELDS))
-        if row.get("choice") in named:
+        columns = (*BOTH, *(f"{side}_{field}" for side in BOTH for field in TEXT_FIELDS))
+        if row.get("choice") in (row.get(name) for name in columns if name in table.headers):
             raise CellError("choice", "this names a text, so read the column as chosen") from error
         raise
 

@@ -17,17 +17,23 @@ def comparable(wording: str) -> str:
     return " ".join(unicodedata.normalize("NFC", wording).split())
 
 
+def looks_like_id(claim: str) -> bool:
+    # Scripts such as Chinese write a whole claim without a space.
+    return claim.isdecimal() or (claim.isascii() and len(claim.split()) == 1)
+
+
 def alike(new: Sequence[str], old: Sequence[str]) -> list[tuple[int, int]]:
     """The places of a new and an old wording that are nearly the same, the most alike first."""
     from rapidfuzz import fuzz, process, utils
 
     if not 0 < len(new) * len(old) <= MAX_COMPARISONS:
         return []
-    scores = process.cdist(
-        new, old, scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=NEARLY_THE_SAME
-    )
-    places = [(int(row), int(column)) for row, column in zip(*scores.nonzero(), strict=True)]
-    return sorted(places, key=lambda place: -scores[place])
+    # Case and punctuation do not count, unless there is nothing else, as in a reply of emoji.
+    new, old = ([utils.default_process(each) or each for each in side] for side in (new, old))
+    scores = process.cdist(new, old, scorer=fuzz.ratio, score_cutoff=NEARLY_THE_SAME)
+    rows, columns = scores.nonzero()
+    order = (-scores[rows, columns]).argsort(kind="stable")
+    return list(zip(rows[order].tolist(), columns[order].tolist(), strict=True))
 
 
 def near_repeats(new: Sequence[str], old: Sequence[str]) -> Iterator[tuple[str, str]]:

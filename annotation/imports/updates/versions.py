@@ -5,12 +5,13 @@ wordings means both.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from itertools import product
 from typing import NamedTuple, TypeVar
 
-from annotation.imports.catalog import Catalog, Origin
-from annotation.imports.updates.likeness import alike, comparable
-from annotation.models import Claim, CounterNarrative
+from annotation.imports.catalog import Catalog, Origin, Status
+from annotation.imports.updates.likeness import alike, comparable, looks_like_id
+from annotation.models import Claim, CounterNarrative, Style, Technique
 from annotation.tables.ids import loose
 from annotation.tables.table import Row
 
@@ -61,43 +62,51 @@ def link_claims(catalog: Catalog, rows: Sequence[Row]) -> None:
     candidates += [
         (wording, by_texts[frozenset(texts)])
         for wording, texts in unknown.items()
-        if len(texts) > 1 and frozenset(texts) in by_texts
+        if len(texts) > 1 and frozenset(texts) in by_texts and not looks_like_id(wording)
     ]
     for wording, claim in _one_each(candidates).items():
         catalog.claims_by_wording[wording] = [claim]
 
 
 class TextVersions:
-    def __init__(self, catalog: Catalog, rows: Sequence[Row]) -> None:
+    def __init__(
+        self, catalog: Catalog, rows: Sequence[Row], copy_of: Container[int] | None = None
+    ) -> None:
+        """`copy_of` holds the texts that the file can be a whole copy of, if not the topic's."""
         link_claims(catalog, rows)
         self._catalog = catalog
+        self._copy_of = copy_of
         self._absent: dict[str, dict[int, CounterNarrative]] = defaultdict(dict)
         self._new: dict[str, dict[Said, Row]] = defaultdict(dict)
         self._named_claims: dict[str, Claim] = {}
-        repeated = self._sort(rows)
-        self._other_claims = [
-            claim for claim in catalog.claims.values() if claim.key not in self._named_claims
-        ]
         # A file that mostly repeats the topic is a copy, and not a further batch.
-        self._is_copy = repeated > 0 and repeated >= len(rows) / 2
+        self._is_copy = self._sort(rows) >= 1 / 2
         self.earlier: dict[Said, CounterNarrative] = {}
+        slips = self._slips()
         for claim, new in self._new.items():
-            self._match(self._named_claims[claim], new)
+            self._match(claim, new, slips[claim])
 
     def left_over(self) -> list[CounterNarrative]:
-        """The texts that a copy lacks, under the claims that it has."""
-        claims = self._named_claims if self._is_copy else {}
-        return [text for claim in claims for text in self._absent[claim].values()]
+        return [text for claim in self._named_claims for text in self._lacking(claim)]
 
-    def _sort(self, rows: Sequence[Row]) -> int:
-        """Find what only the topic has, and what only the file has. Counts the rows in both."""
+    def _lacking(self, claim: str) -> list[CounterNarrative]:
+        """The claim's texts that a copy would have, and that this one lacks."""
+        texts = self._absent[claim].values() if self._is_copy else []
+        return [text for text in texts if self._copy_of is None or text.pk in self._copy_of]
+
+    def _sort(self, rows: Sequence[Row]) -> float:
+        """Find what only the topic has, and what only the file has. Gives its share in both."""
         by_wording = defaultdict(list)
         for text in self._catalog.texts.values():
-            if text.text and text.origin != Origin.CHECK and not text.drafted_for_id:
+            is_own = text.origin != Origin.CHECK and not text.drafted_for_id
+            # What took a rejected text's place would be rejected too.
+            if text.text and is_own and text.status != Status.REJECTED:
                 self._absent[text.claim.key][text.pk] = text
             by_wording[text.claim.key, comparable(text.text)].append(text)
+        # Pairs name a text many times.
+        distinct = {tuple(map(row.get, ("claim", "id", "text", "condition"))): row for row in rows}
         repeated = 0
-        for row in rows:
+        for row in distinct.values():
             for claim in _claims_named(self._catalog, row)[:1]:
                 self._named_claims[claim.key] = claim
                 said = Said.of(claim, row)
@@ -111,51 +120,66 @@ class TextVersions:
                 repeated += bool(same)
                 for text in named:
                     self._absent[claim.key].pop(text.pk, None)
-        return repeated
+        return repeated / len(distinct)
 
-    def _match(self, claim: Claim, new: dict[Said, Row]) -> None:
-        saids, old = list(new), [*self._absent[claim.key].values(), *self._strays(claim)]
+    def _slips(self) -> dict[str, list[Claim]]:
+        """For a claim of a copy, those that a slip in one of its rows made."""
+        named = [self._named_claims[key] for key in self._new if self._is_copy]
+        others = [c for c in self._catalog.claims.values() if c.key not in self._named_claims]
+        slips = defaultdict(list)
+        for own, other in alike([each.text for each in named], [each.text for each in others]):
+            slips[named[own].key].append(others[other])
+        return slips
+
+    def _match(self, claim: str, new: dict[Said, Row], slips: list[Claim]) -> None:
+        strays = [
+            text
+            for slip in slips
+            for text in self._absent[slip.key].values()
+            if (claim, text.key) not in self._catalog.texts
+        ]
+        saids, old = list(new), [*self._absent[claim].values(), *strays]
         close = alike([said.wording for said in saids], [text.text for text in old])
         pairs = [(saids[row], old[column]) for row, column in close]
         pairs.sort(key=lambda pair: not pair[0].suits(pair[1]))
-        found = _one_each(pair for pair in pairs if self._is_copy or pair[0].suits(pair[1]))
-        if self._is_copy:
-            rest = [text for text in self._absent[claim.key].values() if text not in found.values()]
-            found |= _in_the_same_place({s: new[s] for s in saids if s not in found}, rest)
-        for said, text in found.items():
-            self.earlier[said] = text
+        found = _one_each(pair for pair in pairs if self._may_correct(new[pair[0]], *pair))
+        for text in found.values():
             del self._absent[text.claim.key][text.pk]
+        rest = {said: row for said, row in new.items() if said not in found}
+        for said, text in _in_the_same_place(rest, self._lacking(claim)).items():
+            found[said] = self._absent[claim].pop(text.pk)
+        self.earlier |= found
 
-    def _strays(self, claim: Claim) -> list[CounterNarrative]:
-        """Texts that a slip in one row put under a claim of their own, and that can still move."""
-        others = self._other_claims
-        return [
-            text
-            for _, place in alike([claim.text], [each.text for each in others])
-            for text in self._absent[others[place].key].values()
-            if (claim.key, text.key) not in self._catalog.texts and not text.claim.pairs.exists()
-        ]
+    def _may_correct(self, row: Row, said: Said, text: CounterNarrative) -> bool:
+        """Other systems, techniques and styles often give nearly the same words."""
+        if text.claim.key != said.claim and text.claim.pairs.exists():
+            return False
+        if not said.suits(text):
+            return self._is_copy and said.wording == comparable(text.text)
+        return self._is_copy or all(
+            loose(row.get(column)) in _names(entry)
+            for column in ("technique", "style")
+            if row.get(column) and (entry := getattr(text, column))
+        )
 
 
 def _in_the_same_place(
     new: dict[Said, Row], old: Sequence[CounterNarrative]
 ) -> dict[Said, CounterNarrative]:
     """A text that was written anew is known by being the only one left with its labels."""
-    found = {}
-    options = {said: [text for text in old if _has_labels(text, row)] for said, row in new.items()}
-    wanted = [text.pk for texts in options.values() for text in texts]
-    for said, texts in options.items():
-        if len(texts) == 1 and wanted.count(texts[0].pk) == 1:
-            found[said] = texts[0]
-    return found
+    texts, saids = defaultdict(list), defaultdict(list)
+    for text in old:
+        for names in product(_names(text.technique), _names(text.style)):
+            texts[*names, text.condition, text.origin].append(text)
+    for said, row in new.items():
+        names = loose(row.get("technique")), loose(row.get("style"))
+        saids[*names, said.condition, row.get("origin").lower() or Origin.SUPPLIED].append(said)
+    alone = [labels for labels in saids if len(saids[labels]) == len(texts[labels]) == 1]
+    return _one_each((saids[labels][0], texts[labels][0]) for labels in alone)
 
 
-def _has_labels(text: CounterNarrative, row: Row) -> bool:
-    entries = {"technique": text.technique, "style": text.style}
-    return text.condition == row.get("condition") and all(
-        loose(row.get(column)) in ((loose(entry.key), loose(entry.name)) if entry else ("",))
-        for column, entry in entries.items()
-    )
+def _names(entry: Technique | Style | None) -> set[str]:
+    return {loose(entry.key), loose(entry.name)} if entry else {""}
 
 
 def _claims_named(catalog: Catalog, row: Row) -> list[Claim]:

@@ -1,10 +1,13 @@
 """Simulated judgments in the layouts of crowd platforms and public data sets."""
 
+from uuid import NAMESPACE_URL, uuid5
+
 import pytest
 from django.core.management import CommandError
 
 from annotation.exports.rows import judgment_rows
 from annotation.imports.judgments import import_judgments
+from annotation.imports.texts import import_texts
 from annotation.models import CounterNarrative, Study
 from tests.factories import command
 
@@ -59,3 +62,48 @@ def test_an_id_that_became_a_date_is_pointed_out(key):
     content = f"annotator,claim,left,right,kpi,choice\na,1,{key},14-15,1,A\n".encode()
     [warning] = import_judgments(content, "votes.csv", "old").warnings
     assert f"turned ids into dates: '{key}'." in warning
+
+
+@pytest.mark.parametrize(
+    ("stored", "columns", "sides"),
+    [
+        (("Alpha", "Beta"), "left_condition,right_condition", "Beta,Alpha"),
+        (("", ""), "left_text,right_text,left_condition", "They hear.,No.,Beta"),
+    ],
+)
+def test_votes_without_ids_are_about_the_texts_that_the_topic_has(load, stored, columns, sides):
+    texts = "claim,text,condition\nOwls see all.,No.,{}\nOwls see all.,They hear.,{}\n"
+    import_texts(texts.format(*stored).encode(), "t.csv", "owls")
+    votes = f"annotator,kpi,claim,{columns},choice\na,1,Owls see all.,{sides},A\n"
+    [row] = load(votes, "--topic", "owls")
+    assert (row["left_text"], row["chosen"], CounterNarrative.objects.count()) == (
+        "They hear.",
+        "2",
+        2,
+    )
+
+
+def test_a_short_claim_is_wording_where_the_texts_have_no_ids(load):
+    [row] = load("annotator,kpi,claim,left_text,right_text,choice\na,1,Owls see all.,No.,Nay.,A\n")
+    assert (row["claim"], row["claim_text"]) == ("1", "Owls see all.")
+
+
+def test_a_choice_that_is_also_the_other_sides_system_is_refused(load):
+    header = "annotator,kpi,claim,left_text,right_text,left_condition,right_condition,choice"
+    with pytest.raises(CommandError, match="names one side and the text on the other"):
+        load(f"{header}\na,1,1,No.,Nay.,B,A,A\n")
+
+
+def test_a_column_of_ids_read_as_the_kpi_is_refused(load):
+    rows = "".join(f"a,1,x,y,{uuid5(NAMESPACE_URL, str(n))},A\n" for n in range(60))
+    with pytest.raises(CommandError, match="up to 50 KPIs"):
+        load(f"annotator,claim,left,right,kpi,choice\n{rows}")
+
+
+@pytest.mark.parametrize(
+    ("column", "message"), [("chosen", "wording or condition"), ("choice", "use one of left")]
+)
+def test_a_number_never_means_an_id_that_the_import_made_up(load, column, message):
+    rows = "a,1,7,No.,Nay.,1\nb,1,7,Nay.,No.,1\n"
+    with pytest.raises(CommandError, match=message):
+        load(f"annotator,kpi,claim,left_text,right_text,{column}\n{rows}")

@@ -107,7 +107,7 @@ def test_a_row_that_a_copy_lacks_is_named_and_stays():
 
 def test_a_row_with_an_id_is_corrected_only_on_request(admin_user):
     texts("claim,id,text\nA b.,x,One\n")
-    with pytest.raises(InputError, match=r"already has the wording 'One'.*--update"):
+    with pytest.raises(InputError, match=r"already has the wording 'One'.*--update.*a new id"):
         texts("claim,id,text\nA b.,x,Two\n")
     import_texts(b"claim,id,text\nA b.,x,Two\n", "t.csv", "myths", admin_user, update=True)
     text = CounterNarrative.objects.get()
@@ -178,3 +178,69 @@ def test_claims_are_corrected(key):
     load("Bats are blnid.", "They se.", False)
     assert load("Bats are blind.", "They see.", True).added == 0
     assert Claim.objects.values_list("text", "correction")[0] == ("Bats are blind.", "They see.")
+
+
+@pytest.mark.parametrize(
+    ("change", "row"),
+    [
+        ({"status": "rejected"}, "Bats see well at dusk.,Fact,model"),
+        ({"status": "rejected"}, "Sonar is one extra sense.,Fact,model"),
+        ({"origin": "generated"}, "Bats see well at dusk.,Fact,model"),
+        ({}, "Sonar is one extra sense.,Fact,other model"),
+    ],
+)
+def test_a_new_row_of_a_copy_takes_the_place_of_no_other_kind_of_text(change, row):
+    texts(TEXTS)
+    CounterNarrative.objects.filter(text__startswith="Sonar").update(**change)
+    result = texts(TEXTS.replace("Sonar is an extra sense.,Fact,model", row), update=True)
+    assert (result.updates, result.added) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    "row", ["Bats are blind.,Sonar is an extra sense!,Humour", "Cats are blind.,No.,"]
+)
+def test_a_batch_takes_no_text_from_another_technique_or_claim(row):
+    texts(TEXTS + "Rats are blind.,No.,,,\nCats are blind.,Cats see well.,,,\n")
+    result = texts(f"claim,text,technique\n{row}\n", update=True)
+    assert (result.updates, result.added) == ([], 1)
+
+
+def test_a_claim_that_an_update_leaves_with_no_text_is_named():
+    texts(TEXTS.replace("Bats are blind.,Sonar", "Bats are blnid.,Sonar"))
+    [warning] = texts(TEXTS, update=True).warnings
+    assert "no text left" in warning
+    assert "Bats are blnid." in warning
+
+
+def test_an_id_never_becomes_a_claims_wording():
+    texts(TEXTS)
+    with pytest.raises(InputError, match="no claim with this id"):
+        texts(TEXTS.replace("Bulls hate red.", "M2"), update=True)
+
+
+def test_texts_without_letters_are_not_versions_of_each_other():
+    texts("claim,text\nA b.,\U0001f644\n")
+    result = texts("claim,text\nA b.,\U0001f44d\n", update=True)
+    assert (result.updates, result.added, result.warnings) == ([], 1, [])
+
+
+@pytest.mark.parametrize("right", ["Bats see at dusk.", "Sonar is an extra sense."])
+def test_pairs_that_use_some_of_a_topics_texts_are_no_copy_of_them(right):
+    texts("claim,text\nA b.,Bats have eyes.\nA b.,Sonar is an extra sense.\n")
+    texts("claim,text\nA b.,They see.\n" if "Sonar" in right else "claim,text\nC d.,No.\n")
+    result = pairs(f"claim,left_text,right_text\nA b.,Bats have eyes.,{right}\n", update=True)
+    assert (result.updates, result.warnings) == ([], [])
+
+
+def test_a_drafts_pair_takes_a_text_that_was_written_anew():
+    pairs(PAIRS.replace("Sonar is an extra sense.", "To do"))
+    texts("claim,text\nBats are blind.,They see.\n")
+    result = pairs(PAIRS, update=True)
+    assert ([each.old for each in result.updates], result.added) == (["To do"], 0)
+
+
+def test_the_search_for_near_repeats_has_one_limit_for_all_claims(monkeypatch):
+    monkeypatch.setattr("annotation.imports.catalog.MAX_COMPARISONS", 10)
+    rows = "A b.,Owls hear.\nA b.,Owls hear!\nA b.,No.\nC d.,Bats see.\nC d.,Bats see!\n"
+    [warning] = texts(f"claim,text\n{rows}").warnings
+    assert ("Bats" in warning, "Owls" in warning) == (True, False)
