@@ -20,7 +20,7 @@ class Entry(NamedTuple):
 
 def library_texts() -> QuerySet[CounterNarrative]:
     """Withdrawing a text rejects it, so none of those is among them."""
-    return replies().filter(status=APPROVED).exclude(text="")
+    return replies().filter(status=APPROVED).worded()
 
 
 def entries(text_ids: Sequence[int], kpi: Kpi, evidence: Evidence) -> list[Entry]:

@@ -17,7 +17,7 @@ def contents_of(topics: Sequence[Topic]) -> list[TopicContents]:
     claims = Claim.objects.filter(topic__in=held).exclude(text="")
     for topic_id, total in claims.values_list("topic").annotate(Count("pk")):
         held[topic_id].claims = total
-    texts = replies().filter(claim__topic__in=held, drafted_for=None).exclude(text="")
+    texts = replies().filter(claim__topic__in=held, drafted_for=None).worded()
     for topic_id, status, total in texts.values_list("claim__topic", "status").annotate(
         Count("pk")
     ):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from hashlib import sha256
 from typing import Any, ClassVar
 
 from django.contrib import admin
@@ -19,6 +18,7 @@ from annotation.admin.holds.naming import counted, line_for_each, link_to, names
 from annotation.admin.holds.reach import Rows, reach
 from annotation.models import Study
 from annotation.models.labels import name_of
+from annotation.studies.version import digest
 
 # Given the rows that stay and the user, it says what they lose.
 Loss = Callable[[Rows, Any], list[str]]
@@ -61,7 +61,7 @@ class Consequences:
     @property
     def digest(self) -> str:
         """A confirmation posts it back, and holds only while it is still the same."""
-        return sha256(repr(self).encode()).hexdigest()
+        return digest(self)
 
 
 def consequences(rows: Rows, user: Any) -> Consequences:

@@ -94,12 +94,16 @@ def show(
     return render(request, template, admin.site.each_context(request) | context)
 
 
-def show_error(request: HttpRequest, status: int, title: str, reason: str) -> HttpResponse:
+def came_from(request: HttpRequest) -> str:
+    """The address of the page before, or "" if that was not one of this site's."""
     back = request.headers.get("Referer", "")
-    ours = url_has_allowed_host_and_scheme(back, request.get_host())
+    return back if url_has_allowed_host_and_scheme(back, request.get_host()) else ""
+
+
+def show_error(request: HttpRequest, status: int, title: str, reason: str) -> HttpResponse:
+    back = came_from(request)
     # The login page would only send them here again.
-    leads_back = ours and "/login/" not in back
-    context = {"reason": reason, "came_from": back if leads_back else ""}
+    context = {"reason": reason, "came_from": "" if "/login/" in back else back}
     response = show(request, "admin/pages/error.html", title, None, **context)
     response.status_code = status
     return response

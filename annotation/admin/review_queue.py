@@ -48,7 +48,7 @@ def review_queue(request: HttpRequest) -> HttpResponse:
                 return redirect(f"{request.path}?topic={topic.slug}")
             finally:
                 merge.announce()
-    pool = replies().filter(claim__topic=topic, drafted_for=None).exclude(text="")
+    pool = replies().filter(claim__topic=topic, drafted_for=None).worded()
     totals = Counter(pool.values_list("status", flat=True))
     return show(
         request,

@@ -3,6 +3,7 @@
 from django.db.models import QuerySet
 
 from annotation.models import Assignment, CounterNarrative, Pair, Study
+from annotation.models.texts import TextQuerySet
 
 APPROVED = CounterNarrative.Status.APPROVED
 
@@ -10,14 +11,14 @@ APPROVED = CounterNarrative.Status.APPROVED
 Shares = list[list[Assignment]]
 
 
-def replies() -> QuerySet[CounterNarrative]:
+def replies() -> TextQuerySet:
     """All texts but the notices that attention checks show."""
     return CounterNarrative.objects.exclude(origin=CounterNarrative.Origin.CHECK)
 
 
 def pilot_texts() -> QuerySet[CounterNarrative]:
     """The texts that a pilot study may pair."""
-    return replies().filter(status=APPROVED, drafted_for=None).exclude(text="")
+    return replies().filter(status=APPROVED, drafted_for=None).worded()
 
 
 def design_pairs(study: Study) -> QuerySet[Pair]:

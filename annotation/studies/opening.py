@@ -16,6 +16,7 @@ from annotation.allocation.summary import correction_warnings
 from annotation.errors import InputError
 from annotation.marks import FAIL, Mark, marks_for
 from annotation.models import Claim, CounterNarrative, Question, Study
+from annotation.models.labels import name_of
 from annotation.studies import life_cycle
 from annotation.studies.version import digest
 
@@ -133,7 +134,7 @@ def failures(texts: Sequence[CounterNarrative]) -> Failures:
 
 
 def failure_warning(failed: Failures) -> str:
-    named = [f"{_named([text])} ({', '.join(map(str, marks))})" for text, marks in failed]
+    named = [f"{name_of(text)} ({', '.join(map(str, marks))})" for text, marks in failed]
     return f"{count(len(failed), 'text')} failed a check: {some_of(named)}."
 
 
@@ -191,4 +192,4 @@ def _of_ready_pairs(draft: Study) -> Opening:
 
 
 def _named(texts: Sequence[CounterNarrative]) -> str:
-    return some_of([f"text {text.key} of claim {text.claim.key}" for text in texts])
+    return some_of([name_of(text) for text in texts])

@@ -42,7 +42,7 @@ def reviewable_texts(also: Collection[int] = ()) -> QuerySet[CounterNarrative]:
     """
     supplied = Q(origin=CounterNarrative.Origin.SUPPLIED)
     texts = replies().filter(Q(status=CounterNarrative.Status.PENDING) | ~supplied | Q(pk__in=also))
-    return texts.filter(drafted_for=None).exclude(text="").exclude(_in_opened_study())
+    return texts.filter(drafted_for=None).worded().exclude(_in_opened_study())
 
 
 @transaction.atomic

@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from annotation.errors import InputError
 from annotation.tables import limits
-from annotation.tables.columns.header import SYSTEM, Matcher, distinct_headers, plain_name
+from annotation.tables.columns.header import Matcher, distinct_headers, plain_name
+from annotation.tables.columns.layout import SYSTEM
 from annotation.tables.formats.workbook import UNCALCULATED
 from annotation.tables.table import CellError, Problems, Record, Row, Table, some
 from annotation.tables.text import UNSTORABLE, tidy, unguard_formula

@@ -21,6 +21,14 @@ def follow(page, name):
     page.locator("#content").get_by_role("link", name=name, exact=True).first.click()
 
 
+def first_account(page, server):
+    page.goto(server.find(r"first account: (\S+)"))
+    page.get_by_label("Username").fill("researcher")
+    for field in page.locator("input[type=password]").all():
+        field.fill(PASSWORD)
+    press(page, "Create account")
+
+
 def open_study(page):
     follow(page, "Open the study")
     press(page, "Open the study")
@@ -61,11 +69,7 @@ def test_the_whole_loop(tmp_path, new_site, new_page):
     site.command("add_model", "dry", "--provider", "rehearsal")
     with site.started("serve", "--port", 0) as server:
         researcher = new_page()
-        researcher.goto(server.find(r"first account: (\S+)"))
-        researcher.get_by_label("Username").fill("researcher")
-        for field in researcher.locator("input[type=password]").all():
-            field.fill(PASSWORD)
-        press(researcher, "Create account")
+        first_account(researcher, server)
 
         follow(researcher, "Import claims")
         researcher.get_by_label("short name").fill("everyday-myths")

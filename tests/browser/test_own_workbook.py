@@ -1,9 +1,12 @@
 """A researcher's own workbook, and its corrected copy, go to an open study."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.annotation.tables.files import xlsx_file
-from tests.browser.test_loop import PASSWORD, follow, open_study, press
+from tests.browser.test_loop import first_account, follow, open_study, press
+
+pytestmark = pytest.mark.browser
 
 ROWS = [
     ["Herons: replies for the spring study"],
@@ -27,11 +30,7 @@ def test_a_workbook_and_its_corrected_copy(tmp_path, new_site, new_page):
     site = new_site(tmp_path)
     with site.started("serve", "--port", 0) as server:
         page = new_page()
-        page.goto(server.find(r"first account: (\S+)"))
-        page.get_by_label("Username").fill("researcher")
-        for field in page.locator("input[type=password]").all():
-            field.fill(PASSWORD)
-        press(page, "Create account")
+        first_account(page, server)
 
         follow(page, "Import texts")
         importing = page.url

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.agents.runs.driving import scored_by
-from tests.browser.test_loop import PASSWORD, follow, judge_pair, keep_only, open_study, press
+from tests.browser.test_loop import first_account, follow, judge_pair, keep_only, open_study, press
 from tests.loopback import Loopback, valid_answer
 
 pytestmark = pytest.mark.browser
@@ -57,11 +57,7 @@ def test_a_comment_from_the_first_round_reaches_the_manager_in_the_second(
         provider = ("--provider", "openai-compatible", "--model-id", "m", "--base-url", model.url)
         site.command("add_model", "loopback", *provider)
         researcher = new_page()
-        researcher.goto(server.find(r"first account: (\S+)"))
-        researcher.get_by_label("Username").fill("researcher")
-        for field in researcher.locator("input[type=password]").all():
-            field.fill(PASSWORD)
-        press(researcher, "Create account")
+        first_account(researcher, server)
 
         researcher.get_by_role("link", name="Runs").first.click()
         researcher.goto(f"{researcher.url}add/")

@@ -22,7 +22,7 @@ Status = CounterNarrative.Status
 def chosen_texts(
     topic: Topic, statuses: Sequence[str], study: Study | None
 ) -> QuerySet[CounterNarrative]:
-    texts = replies().filter(claim__topic=topic, status__in=statuses).exclude(text="")
+    texts = replies().filter(claim__topic=topic, status__in=statuses).worded()
     return texts.filter(pk__in=paired_texts(study).values("pk")) if study else texts
 
 

@@ -1,7 +1,6 @@
 """Change forms that say what holds a row, and ask before a change that reaches further."""
 
 from collections.abc import Iterable
-from hashlib import sha256
 from typing import Any
 
 from django import forms
@@ -17,17 +16,14 @@ from annotation.admin.holds.holders import way_out
 from annotation.admin.holds.naming import link_to, links_to
 from annotation.models.labels import name_of, relabellings
 from annotation.models.wording import Frozen
+from annotation.studies.version import digest
 
 CONFIRMED = "confirmed"
 
 
-def _digest(warning: str) -> str:
-    return sha256(warning.encode()).hexdigest()[:16]
-
-
 def _are_confirmed(warnings: Iterable[str], data: Any) -> bool:
     """Only those that were shown, so a change of mind or a new study asks again."""
-    return set(map(_digest, warnings)) <= set(data.get(CONFIRMED, "").split())
+    return set(map(digest, warnings)) <= set(data.get(CONFIRMED, "").split())
 
 
 def _warnings(row: Model) -> list[str]:
@@ -128,5 +124,5 @@ class AsksFirst(ModelAdmin):
         # Mistakes come first: mending one may change what there is to confirm.
         if not context["errors"]:
             context["warnings"] = [line for part in parts for line in part.warnings()]
-            context["confirmation"] = " ".join(map(_digest, context["warnings"]))
+            context["confirmation"] = " ".join(map(digest, context["warnings"]))
         return super().render_change_form(request, context, *args, **kwargs)

@@ -12,9 +12,10 @@ from typing import Any
 from django.http import QueryDict
 
 from annotation.errors import InputError
+from annotation.studies.version import digest
 from annotation.tables.columns.guessing import as_options, guess
-from annotation.tables.columns.header import SYSTEM, Matcher
-from annotation.tables.columns.layout import Layout, ReadOptions
+from annotation.tables.columns.header import Matcher
+from annotation.tables.columns.layout import SYSTEM, Layout, ReadOptions
 from annotation.tables.formats.opening import Sheet, open_sheet
 
 LABELS = {
@@ -61,13 +62,12 @@ def label(name: str) -> str:
     return LABELS.get(name, name.replace("_", " ").capitalize())
 
 
-def digest(content: object) -> str:
-    data = content if isinstance(content, bytes) else ascii(content).encode()
-    return hashlib.sha256(data).hexdigest()[:16]
+def file_digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def file_options(post: QueryDict, content: bytes) -> ReadOptions:
-    if post.get("file_digest") != digest(content):
+    if post.get("file_digest") != file_digest(content):
         return ReadOptions()
     # Each sheet has a header of its own.
     row = post.get("header_row", "") if post.get("sheet") == post.get("sheet_shown") else ""
@@ -113,8 +113,7 @@ class ColumnChoices:
             faults.append(
                 f'"{label(SYSTEM)}" takes the place of "{label(max(clash))}". Choose one.'
             )
-        present = {*self.names, *self.values, *(["text"] if SYSTEM in self.names else [])}
-        for name in self.layout.missing(present):
+        for name in self.layout.missing({*self.names, *self.values}):
             either = " or ".join(
                 f'"{label(each)}"' for each in (name, *self.layout.stand_ins.get(name, ()))
             )

@@ -14,7 +14,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from annotation.admin.importing.choices import (
     ENCODINGS,
     ColumnChoices,
-    digest,
+    file_digest,
     file_options,
     label,
 )
@@ -23,6 +23,7 @@ from annotation.admin.importing.redlines import redlined
 from annotation.admin.pages import show, warn
 from annotation.errors import InputError
 from annotation.models import Topic
+from annotation.studies.version import digest
 from annotation.tables.columns.kinds import likelier_kind
 from annotation.tables.columns.layout import Layout, ReadOptions
 from annotation.tables.reading import read_table
@@ -110,10 +111,9 @@ def _preview(post: QueryDict, form: UploadForm, importer: Importer) -> dict[str,
         return {"errors": lacking}
     content, filename = form.upload()
     preview: dict[str, Any] = {
-        "file_digest": digest(content),
+        "file_digest": file_digest(content),
         "chosen": file_options(post, content),
         "encodings": ENCODINGS.items(),
-        "private": importer.layout.private,
     }
     try:
         choices = ColumnChoices.of(post, content, filename, importer.layout)

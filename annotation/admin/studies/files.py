@@ -1,16 +1,13 @@
 """A study's downloads."""
 
-import tempfile
 from collections.abc import Callable, Sequence
 
-from django.contrib import messages
-from django.http import FileResponse, HttpRequest
+from django.http import HttpRequest
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect
+from django.urls import reverse
 
-from annotation.admin.downloads import table_download
+from annotation.admin.downloads import file_download, table_download
 from annotation.admin.pages import Page
-from annotation.errors import InputError
 from annotation.exports import codebook
 from annotation.exports.annotators import (
     CONSENT_COLUMNS,
@@ -61,15 +58,8 @@ def annotators_file(request: HttpRequest, study: Study) -> HttpResponseBase:
 
 
 def archive_file(request: HttpRequest, study: Study) -> HttpResponseBase:
-    file = tempfile.TemporaryFile()  # noqa: SIM115  (the response closes it)
-    try:
-        write_archive(study, file)
-    except InputError as error:
-        file.close()
-        messages.error(request, str(error))
-        return redirect("admin:study", study.pk)
-    file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"{study.slug}-replication.zip")
+    name, back = f"{study.slug}-replication.zip", reverse("admin:study", args=[study.pk])
+    return file_download(request, name, lambda file: write_archive(study, file), back)
 
 
 PAGES = [

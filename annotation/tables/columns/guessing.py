@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from annotation.tables.columns.header import SYSTEM, Matcher, plain_name
-from annotation.tables.columns.layout import Layout, ReadOptions
+from annotation.tables.columns.header import Matcher, plain_name
+from annotation.tables.columns.layout import SYSTEM, Layout, ReadOptions
 
 # A header with one of these is about a thing, as "Reply ID" is, and does not hold its wording.
 ABOUT = {"id", "ids", "no", "number", "type", "url", "link", "date", "count", "length", "score"}

@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from annotation.errors import InputError
-from annotation.tables.columns.layout import NO_OPTIONS, ChoiceNeededError, Layout, ReadOptions
+from annotation.tables.columns.layout import (
+    NO_OPTIONS,
+    SYSTEM,
+    ChoiceNeededError,
+    Layout,
+    ReadOptions,
+)
 from annotation.tables.limits import MAX_COLUMNS
 from annotation.tables.table import Record, quoted, some
-
-# What a column of one system's texts is read as.
-SYSTEM = "system"
 
 
 def plain_name(name: str) -> str:
@@ -61,8 +64,7 @@ class Matcher:
         return len(set(self.names(cells[:MAX_COLUMNS])) - {None})
 
     def missing(self, cells: Sequence[str]) -> list[str]:
-        present = {*self.names(cells), *self.options.values}
-        return self.layout.missing(present | ({"text"} if SYSTEM in present else set()))
+        return self.layout.missing({*self.names(cells), *self.options.values})
 
     def fits(self, cells: Sequence[str]) -> bool:
         return self.count(cells) > 0 and not self.missing(cells) and None not in self._places(cells)

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 from annotation.errors import InputError
 
+# What a column of one system's texts is read as.
+SYSTEM = "system"
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -35,6 +38,7 @@ class Layout:
         return (*self.required, *self.optional)
 
     def missing(self, present: Collection[str | None]) -> list[str]:
+        present = {*present, "text"} if SYSTEM in present else present
         return [
             name
             for name in self.required

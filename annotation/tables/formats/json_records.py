@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from annotation.errors import InputError
-from annotation.tables.columns.header import SYSTEM, Matcher, plain_name
+from annotation.tables.columns.header import Matcher, plain_name
+from annotation.tables.columns.layout import SYSTEM
 from annotation.tables.formats.json_layouts import Members, items_of
 from annotation.tables.limits import MAX_COLUMNS, MAX_JSON_DEPTH
 from annotation.tables.table import Record, quoted
