@@ -1,7 +1,14 @@
 """A report as plain data, ready for a template. All strings but `svg` are unescaped text."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
+
+# The tabs of a report, in their order. "paper" holds the paper's own analyses.
+Tab = Literal["findings", "rankings", "reliability", "paper", "methods"]
+
+
+class Caution(str):
+    """A warning that changes a finding, and so stands beside it."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,30 @@ class Section:
     tables: tuple[Table, ...] = ()
     # What this section found, shown ahead of the paragraphs that explain its method.
     findings: tuple[str, ...] = ()
+    tab: Tab = "findings"
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A text in its own words."""
+
+    wording: str
+    # What it answers and how it fared, in a few words.
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What the first screen says to one question, such as which reply is best on a KPI."""
+
+    title: str
+    finding: str
+    # How sure it is, and whom it describes.
+    certainty: str = ""
+    figure: Figure | None = None
+    replies: tuple[Reply, ...] = ()
+    # What changes this finding alone, a short sentence each.
+    cautions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,6 +83,11 @@ class Document:
     certainty: tuple[str, ...] = ()
     # What to do next.
     advice: tuple[str, ...] = ()
+    # The first screen: an answer for each question, and how far the judges can be trusted.
+    answers: tuple[Answer, ...] = ()
+    trust: str = ""
+    # A paragraph for a paper.
+    methods: str = ""
 
     def opening(self) -> list[tuple[str, tuple[str, ...]]]:
         """The first sentences, under headings if they are of several kinds."""

@@ -112,6 +112,8 @@ class ReportBuilder:
         self._fixed = self._ranked[self._ranked["pair_type"] != "adaptive"]
         self._extent = Extent.of(self._frame)
         self.settings = Settings((), int(seed), *map(int, repeats))
+        if sections is not None:
+            sections = [*sections, *(key for name in sections for key in specs[name].brings)]
         chosen = [
             spec
             for key, spec in specs.items()

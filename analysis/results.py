@@ -31,8 +31,9 @@ class Warnings:
             places.append(", ".join(v if k == "kpi" else f"{k} {v}" for k, v in place.items()))
 
     def lines(self) -> tuple[str, ...]:
+        # A `Caution` stays one.
         return tuple(
-            f"{message} Applies to: {some_of(places)}." if places else message
+            type(message)(f"{message} Applies to: {some_of(places)}.") if places else message
             for message, places in self._places.items()
         )
 

@@ -46,10 +46,12 @@ def dot_plot(
     limits: tuple[float, float] | None = None,
     baseline: str = "Chance",
     stacked: bool = False,
+    compact: bool = False,
 ) -> str:
     """Estimates with their intervals and baselines, one panel per key, on one scale.
 
     `stacked` puts the panels one above another, which leaves room for long labels.
+    `compact` is for one panel on a card, which has its title and caption.
     """
     across = 1 if stacked else _PANELS_ACROSS
     label_limit = 48 if stacked else 30 if len(panels) == 1 else 14

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.conventions import SIGNIFICANCE
-from analysis.document import Section
+from analysis.document import Answer, Section
 from analysis.judgments import natural_key
 from analysis.old_paths import keep_old_names
 from analysis.phrases import count, number, percent, whole_number
@@ -23,6 +23,9 @@ class Written:
     # How sure the report's results are, and what to do next.
     certainty: tuple[str, ...] = ()
     advice: tuple[str, ...] = ()
+    # For the first screen: by KPI slug, and a clause on whether the annotators can be trusted.
+    answers: Mapping[str, Answer] = field(default_factory=dict)
+    trust: str = ""
 
 
 KPI = KeyField("KPI", "kpi_name")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
+from analysis.document import Tab
 from analysis.results import Result
 from analysis.sections.data import ReportData, StudyData
 from analysis.sections.parts import Labels, Written
@@ -30,6 +31,9 @@ class SectionSpec:
     essential: bool = False
     # Computed last, while the page already shows the others.
     slow: bool = False
+    # Sections that come with it, when it is asked for by name.
+    brings: tuple[str, ...] = ()
+    tab: Tab = "findings"
     # Its place in the document: results first, then the grounds for trusting them.
     order: float = math.inf
     # What the page says while it is computed.
