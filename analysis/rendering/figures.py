@@ -21,9 +21,14 @@ _BLUE = "#1d4ed8"
 _PALE_BLUE = "#a9c3f5"
 _ORANGE = "#c2410c"
 _GREY = "#6b7280"
+_FAINT = "#e5e7eb"
 _PANELS_ACROSS = 3
 _ROW_INCHES = 0.18
 _CROWDED_ROWS = 14
+# A card is 330 by at most 150 pixels, at 96 to the inch.
+_CARD_INCHES = 3.44
+_CARD_ROW_INCHES = 0.248
+_CARD_AXIS_INCHES = 0.32
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,10 @@ def dot_plot(
     `stacked` puts the panels one above another, which leaves room for long labels.
     `compact` is for one panel on a card, which has its title and caption.
     """
+    if compact:
+        ((title, panel),) = panels.items()
+        description = f"{measure} by {rows.lower()}: {title}"
+        return _card(panel, measure, limits, baseline, description)
     across = 1 if stacked else _PANELS_ACROSS
     label_limit = 48 if stacked else 30 if len(panels) == 1 else 14
     estimates = [estimate for panel in panels.values() for estimate in panel]
@@ -121,6 +130,63 @@ def score_curves(curves: Mapping[str, Sequence[Sequence[float]]]) -> str:
 
     height = 2.3 * _panel_rows(len(curves)) if curves else 0.6
     return render(draw, height, f"Mean score by iteration: {', '.join(curves)}")
+
+
+def _card(
+    estimates: Sequence[Estimate],
+    measure: str,
+    limits: tuple[float, float] | None,
+    baseline: str,
+    description: str,
+) -> str:
+    """Each label stands above its interval, where it has the whole width."""
+    marks = [(e.value, e.baseline, e.low, e.high) for e in estimates]
+    values, baselines, lows, highs = np.array(marks, dtype=float).reshape(-1, 4).T
+    places = np.arange(len(estimates))
+    n_rows = max(len(estimates), 1)
+
+    def draw(figure: "Figure") -> None:
+        # Placed by hand: a layout engine would take longer than the drawing.
+        figure.set_layout_engine("none")
+        height = figure.get_figheight()
+        box = 0.02, _CARD_AXIS_INCHES / height, 0.96, n_rows * _CARD_ROW_INCHES / height
+        axes = figure.add_axes(box, yticks=[], ylim=(n_rows - 0.75, -0.75))
+        axes.spines["left"].set_visible(False)
+        axes.hlines(places, 0, 1, transform=axes.get_yaxis_transform(), color=_FAINT, lw=0.6)
+        axes.plot(baselines, places, "|", color=_ORANGE, ms=7.5, mew=1.4)
+        axes.plot([lows, highs], [places, places], color=_BLUE, lw=1.6)
+        axes.plot(values, places, "o", color=_BLUE, ms=5)
+        for place, estimate in enumerate(estimates):
+            name = label(estimate.label, 52) + (": n/a" if math.isnan(estimate.value) else "")
+            axes.text(0, place - 0.3, name, transform=axes.get_yaxis_transform())
+        if limits:
+            margin = 0.03 * (limits[1] - limits[0])
+            axes.set_xlim(limits[0] - margin, limits[1] + margin)
+        _mark_card_axis(axes, baselines[~np.isnan(baselines)], baseline)
+        figure.text(0.5, 0.035 / height, label(measure, 56), ha="center", color=_GREY, size=7.5)
+
+    height = _CARD_AXIS_INCHES + n_rows * _CARD_ROW_INCHES
+    return render(draw, height, description, _CARD_INCHES)
+
+
+def _mark_card_axis(axes: "Axes", baselines: np.ndarray, baseline: str) -> None:
+    """A few numbers, and the baseline's name under its last mark in place of a legend."""
+    from matplotlib.ticker import MaxNLocator
+
+    left, right = axes.get_xlim()
+    span = right - left
+    ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(left, right)
+    ticks = [tick for tick in ticks if left + 0.02 * span < tick < right - 0.02 * span]
+    if len(baselines):
+        # Half the name's width, which must stay inside the figure and clear of the numbers.
+        half = 0.0095 * len(baseline) * span
+        middle = np.clip(baselines[-1], left + half, right - half)
+        foot = {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
+        place = {"xy": (middle, 0), "xytext": (0, -3.5), "ha": "center", "va": "top"}
+        axes.annotate(baseline, color=_ORANGE, size=7.5, **foot, **place)  # type: ignore[arg-type]
+        ticks = [tick for tick in ticks if abs(tick - middle) > half + 0.04 * span]
+    axes.set_xticks(ticks)
+    axes.tick_params(length=2, pad=1.5, labelsize=7.5, colors=_GREY)
 
 
 def _panel_rows(n_panels: int, across: int = _PANELS_ACROSS) -> int:

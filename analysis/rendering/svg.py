@@ -46,6 +46,7 @@ class Drawing(str):
 
     draw: Callable[["Figure"], None]
     height_inches: float
+    width_inches: float
 
     def export(self, file_format: str, stamp: str = "") -> bytes:
         """As svg, pdf or png. `stamp` is a line printed above the figure."""
@@ -55,21 +56,30 @@ class Drawing(str):
         """Several formats from one drawing, which is quicker."""
         if unknown := set(formats) - set(FORMATS):
             raise ValueError(f"Unknown format {min(unknown)!r}; use {', '.join(FORMATS)}.")
-        return _saved(self.draw, self.height_inches, formats, stamp)
+        return _saved(self.draw, (self.width_inches, self.height_inches), formats, stamp)
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return str, (str(self),)
 
 
-def render(draw: Callable[["Figure"], None], height_inches: float, description: str) -> str:
+def render(
+    draw: Callable[["Figure"], None],
+    height_inches: float,
+    description: str,
+    width_inches: float = WIDTH_INCHES,
+) -> str:
     """Let `draw` fill a new figure. `description` is what a screen reader says of it."""
-    drawing = Drawing(_inline(_saved(draw, height_inches, ["svg"])["svg"].decode(), description))
-    drawing.draw, drawing.height_inches = draw, height_inches
+    source = _saved(draw, (width_inches, height_inches), ["svg"])["svg"].decode()
+    drawing = Drawing(_inline(source, description))
+    drawing.draw, drawing.height_inches, drawing.width_inches = draw, height_inches, width_inches
     return drawing
 
 
 def _saved(
-    draw: Callable[["Figure"], None], height_inches: float, formats: Sequence[str], stamp: str = ""
+    draw: Callable[["Figure"], None],
+    inches: tuple[float, float],
+    formats: Sequence[str],
+    stamp: str = "",
 ) -> dict[str, bytes]:
     from matplotlib import style
     from matplotlib.figure import Figure
@@ -77,11 +87,11 @@ def _saved(
     files = {}
     with _DRAWING, style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", message="Glyph .* missing|Matplotlib currently does not")
-        size = WIDTH_INCHES, height_inches + 0.25 * bool(stamp)
+        size = inches[0], inches[1] + 0.25 * bool(stamp)
         figure = Figure(figsize=size, layout="constrained")
         draw(figure)
         if stamp:
-            figure.suptitle(stamp, color="#b91c1c")
+            figure.suptitle(stamp, color="#b91c1c", size=7.5)
         for file_format in formats:
             buffer = io.BytesIO()
             figure.savefig(buffer, format=file_format, facecolor="white", dpi=_DOTS_PER_INCH)

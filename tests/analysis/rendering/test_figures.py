@@ -90,3 +90,15 @@ def test_a_figure_exports_in_three_formats_with_its_stamp():
     assert Image.open(io.BytesIO(files["png"])).width == 1950
     with pytest.raises(ValueError, match="'gif'; use svg, pdf, png"):
         drawing.export("gif")
+
+
+def test_a_compact_plot_fits_a_card_with_whole_labels_and_no_title_or_legend():
+    names = [f"Appeal to authority + Conversational {n}" for n in "abcde"]
+    panel = [Estimate(name, 1 - n / 4, 0, -n / 4, 2 - n / 4) for n, name in enumerate(names)]
+    svg = dot_plot({"Reach": panel}, measure="Effect", rows="Cell", baseline="Mean", compact=True)
+    width, height = (96 * inches for inches in size(svg))
+    assert round(width) == 330
+    assert height <= 150
+    words = {text for text in texts(svg) if not re.fullmatch(r"[−\d.]+", text)}
+    assert words == {*names, "Effect", "Mean"}
+    assert Image.open(io.BytesIO(svg.export("png"))).width == 1032
