@@ -99,6 +99,6 @@ def test_a_compact_plot_fits_a_card_with_whole_labels_and_no_title_or_legend():
     width, height = (96 * inches for inches in size(svg))
     assert round(width) == 330
     assert height <= 150
-    words = {text for text in texts(svg) if not re.fullmatch(r"[−\d.]+", text)}
+    words = {text for text in texts(svg) if not re.fullmatch(r"\W?[\d.]+", text)}
     assert words == {*names, "Effect", "Mean"}
     assert Image.open(io.BytesIO(svg.export("png"))).width == 1032
