@@ -48,6 +48,8 @@ class Section:
     # What this section found, shown ahead of the paragraphs that explain its method.
     findings: tuple[str, ...] = ()
     tab: Tab = "findings"
+    # It says nothing for this design. Its paragraphs give the reason.
+    empty: bool = False
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,8 @@ class Document:
     trust: str = ""
     # A paragraph for a paper.
     methods: str = ""
+    # What the answers rest on, in a few words.
+    scope: str = ""
 
     def opening(self) -> list[tuple[str, tuple[str, ...]]]:
         """The first sentences, under headings if they are of several kinds."""

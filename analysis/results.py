@@ -42,7 +42,8 @@ def with_kpi_names(line: str, names: Mapping[str, str]) -> str:
     """A line of `Warnings` for a reader, who knows a KPI by its name and not its slug."""
     message, lead, places = line.partition(" Applies to:")
     bare = r"(?<=[,;] )[-\w]+(?=[,;.])|(?<=^ )[-\w]+(?=[,;.])"
-    return message + lead + re.sub(bare, lambda slug: names.get(slug[0], slug[0]), places)
+    named = re.sub(bare, lambda slug: names.get(slug[0], slug[0]), places)
+    return type(line)(message + lead + named)
 
 
 def stacked(parts: Sequence[pd.DataFrame], columns: Sequence[str]) -> pd.DataFrame:

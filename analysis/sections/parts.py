@@ -112,7 +112,7 @@ def above_chance(p_values: pd.Series, noun: str) -> str:
 def empty_section(
     key: str, title: str, reason: str = "No judgments apply to this section."
 ) -> Written:
-    return Written(Section(key, title, (reason,)))
+    return Written(Section(key, title, (reason,), empty=True))
 
 
 keep_old_names(__name__)

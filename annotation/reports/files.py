@@ -1,14 +1,18 @@
 """A report's document as files: one HTML page, each figure and table, or all in an archive."""
 
 import io
+import mimetypes
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from django.conf import settings
+from django.http import HttpResponse
 from django.template.loader import render_to_string
+from django.utils.http import content_disposition_header
 
 from analysis.document import Document, Figure, Section, Table
 from analysis.rendering.latex import latex_table
+from annotation.reports.drawing import drawn_document, drawn_figure
 from annotation.tables.writing import WRITERS
 
 FIGURE_FORMATS = ("svg", "pdf", "png")
@@ -19,12 +23,49 @@ REHEARSAL_STAMP = "Rehearsal, not a result."
 SIMULATED_STAMP = "Simulated judgments, not people's."
 
 
+def document_file(
+    name: str,
+    title: str,
+    document: Document,
+    *,
+    rehearsal: bool = False,
+    simulated: bool = False,
+    extras: Mapping[str, str] | None = None,
+) -> bytes | None:
+    """None if it has no such file. `extras` are further files by name, which the zip holds too.
+
+    Write the document inside `figures_put_off`, and only the figures of this file are drawn.
+    """
+    methods = {"methods.txt": f"{document.methods}\n"} if document.methods else {}
+    texts = {**methods, **(extras or {})}
+    if name in texts:
+        return texts[name].encode()
+    if name == "report.html":
+        return standalone_html(title, document).encode()
+    if name == "report.zip":
+        return archive(title, document, rehearsal, texts, simulated)
+    stem, _, ending = name.rpartition(".")
+    item = document_items(document).get(stem)
+    if isinstance(item, Table) and ending in TABLE_FORMATS:
+        return table_file(item, ending, rehearsal, simulated)
+    if isinstance(item, Figure) and ending in FIGURE_FORMATS:
+        return figure_files(drawn_figure(item), [ending], rehearsal, simulated)[ending]
+    return None
+
+
+def file_response(filename: str, content: bytes) -> HttpResponse:
+    kind = mimetypes.guess_type(filename)[0] or "text/plain"
+    kind += "; charset=utf-8" * kind.startswith("text/")
+    headers = {"Content-Disposition": content_disposition_header(True, filename) or ""}
+    return HttpResponse(content, content_type=kind, headers=headers)
+
+
 def standalone_html(title: str, document: Document) -> str:
     """Needs no other file, and runs no script."""
     sheets = (settings.ASSETS_DIR / "static/cnstudy" / name for name in ("pages.css", "report.css"))
     context = {
         "title": title,
-        "document": document,
+        "document": drawn_document(document),
         "style": "".join(s.read_text() for s in sheets),
     }
     return render_to_string("reports/standalone.html", context)
@@ -68,6 +109,14 @@ def section_items(section: Section) -> dict[str, Figure | Table]:
     }
 
 
+def document_items(document: Document) -> dict[str, Figure | Table]:
+    figures = enumerate((answer.figure for answer in document.answers), 1)
+    items: dict[str, Figure | Table] = {f"summary-figure-{n}": f for n, f in figures if f}
+    for section in document.sections:
+        items |= section_items(section)
+    return items
+
+
 def archive(
     title: str,
     document: Document,
@@ -76,21 +125,20 @@ def archive(
     simulated: bool = False,
 ) -> bytes:
     """A zip of the page, every figure and table in each format, and `extras` by file name."""
-    labels = rehearsal, simulated
+    document, labels = drawn_document(document), (rehearsal, simulated)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as files:
         files.writestr("report.html", standalone_html(title, document))
         files.writestr("contents.txt", "\n".join(_contents(title, document)) + "\n")
         for name, content in (extras or {}).items():
             files.writestr(name, content)
-        for section in document.sections:
-            for stem, item in section_items(section).items():
-                if isinstance(item, Figure):
-                    for ending, drawn in figure_files(item, FIGURE_FORMATS, *labels).items():
-                        files.writestr(f"figures/{stem}.{ending}", drawn)
-                    continue
-                for ending in ARCHIVED_TABLE_FORMATS:
-                    files.writestr(f"tables/{stem}.{ending}", table_file(item, ending, *labels))
+        for stem, item in document_items(document).items():
+            if isinstance(item, Figure):
+                for ending, drawn in figure_files(item, FIGURE_FORMATS, *labels).items():
+                    files.writestr(f"figures/{stem}.{ending}", drawn)
+                continue
+            for ending in ARCHIVED_TABLE_FORMATS:
+                files.writestr(f"tables/{stem}.{ending}", table_file(item, ending, *labels))
     return buffer.getvalue()
 
 
@@ -100,6 +148,5 @@ def _stamp(rehearsal: bool, simulated: bool) -> str:
 
 def _contents(title: str, document: Document) -> Iterator[str]:
     yield from (title, *document.warnings, "")
-    for section in document.sections:
-        for stem, item in section_items(section).items():
-            yield f"{stem}: {item.caption if isinstance(item, Figure) else item.title}"
+    for stem, item in document_items(document).items():
+        yield f"{stem}: {item.caption if isinstance(item, Figure) else item.title}"
