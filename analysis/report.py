@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from analysis.document import Document
+from analysis.document import Caution, Document
 from analysis.judgments import for_ranking, prepare
 from analysis.phrases import count, listed
 from analysis.presentation.assemble import report_document
@@ -131,7 +131,8 @@ class ReportBuilder:
         except ConvergenceError as error:
             if spec.essential:
                 raise
-            self._results[section] = Result({}, (f"The section {section} is not given. {error}",))
+            line = f"The section {section} is not given. {error}"
+            self._results[section] = Result({}, (Caution(line) if spec.stage == 0 else line,))
 
     def report(self) -> Report:
         """Of the sections computed so far."""

@@ -4,12 +4,15 @@ from collections.abc import Container, Mapping
 from dataclasses import replace
 
 from analysis.conventions import SIGNIFICANCE
-from analysis.document import Document, Section
+from analysis.document import Answer, Document, Section, Tab
 from analysis.evaluation.validation import LOW_PAIRS_HAVE_NO_ACCURACY
 from analysis.phrases import count
 from analysis.sections.data import ReportData
 from analysis.sections.parts import Labels, Written
 from analysis.sections.registry import in_document_order
+
+# Where several sections answer for a KPI, the first of these gives the finding.
+_ANSWERING = ("validation", "effects", "strengths")
 
 
 def report_document(
@@ -35,21 +38,42 @@ def write_sections(
 
 
 def assemble(report: ReportData, sections: Mapping[str, Written]) -> Document:
-    written = {s.key: sections[s.key] for s in in_document_order() if s.key in sections}
+    specs = [spec for spec in in_document_order() if spec.key in sections]
+    written = {spec.key: sections[spec.key] for spec in specs}
     opening = _for_opening(report, written)
     certainty = tuple(sentence for part in opening for sentence in part.certainty)
     advice = tuple(sentence for part in opening for sentence in part.advice)
     return Document(
         summary=(_scope(report), *(f for part in opening for f in part.findings), *certainty),
         warnings=tuple(line for line in report.warnings if line != LOW_PAIRS_HAVE_NO_ACCURACY),
-        sections=tuple(map(_with_findings, written.values())),
+        sections=tuple(_section(written[spec.key], spec.tab) for spec in specs),
         certainty=certainty,
         advice=advice or (_general_advice(report),),
+        answers=_answers(written),
+        trust=" ".join(dict.fromkeys(part.trust for part in written.values() if part.trust)),
+        scope=_short_scope(report),
     )
 
 
-def _with_findings(part: Written) -> Section:
-    return replace(part.section, findings=part.section.findings or part.findings + part.certainty)
+def _section(part: Written, tab: Tab) -> Section:
+    findings = part.section.findings or part.findings + part.certainty
+    return replace(part.section, findings=findings, tab=tab)
+
+
+def _answers(written: Mapping[str, Written]) -> tuple[Answer, ...]:
+    keys = dict.fromkeys(key for key in (*_ANSWERING, *written) if key in written)
+    given = [written[key].answers for key in keys]
+    # The fullest has the KPIs in their order.
+    kpis = dict.fromkeys(kpi for each in sorted(given, key=len, reverse=True) for kpi in each)
+    return tuple(_merged([each[kpi] for each in given if kpi in each]) for kpi in kpis)
+
+
+def _merged(answers: list[Answer]) -> Answer:
+    return replace(
+        next((answer for answer in answers if answer.finding), answers[0]),
+        replies=next((answer.replies for answer in answers if answer.replies), ()),
+        cautions=tuple(dict.fromkeys(line for answer in answers for line in answer.cautions)),
+    )
 
 
 def _for_opening(report: ReportData, written: dict[str, Written]) -> list[Written]:
@@ -80,6 +104,11 @@ def _scope(report: ReportData) -> str:
         f"This report rests on {count(report.n_judgments, 'judgment')} by "
         f"{count(report.n_annotators, 'annotator')} on {count(report.n_claims, 'claim')}."
     )
+
+
+def _short_scope(report: ReportData) -> str:
+    counts = report.n_judgments, report.n_annotators, report.n_claims
+    return ", ".join(map(count, counts, ("judgment", "annotator", "claim"))) + "."
 
 
 def _general_advice(report: ReportData) -> str:

@@ -31,6 +31,8 @@ class SectionSpec:
     essential: bool = False
     # Computed last, while the page already shows the others.
     slow: bool = False
+    # False for a quick section with no answers and no trust, which the opening need not wait for.
+    opens: bool = True
     # Sections that come with it, when it is asked for by name.
     brings: tuple[str, ...] = ()
     tab: Tab = "findings"
@@ -42,6 +44,11 @@ class SectionSpec:
     noun: str = ""
     # By JSON key, what the methods paragraph says where that table has rows. "" says nothing.
     methods: Mapping[str, str | Callable[[ReportData], str]] = field(default_factory=dict)
+
+    @property
+    def stage(self) -> int:
+        """When a page gets it: with the opening, soon after, or last."""
+        return 2 if self.slow else 0 if self.opens else 1
 
     @property
     def table_keys(self) -> tuple[str, ...]:

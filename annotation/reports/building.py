@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from analysis.document import Document, Tab
 from annotation.models import Study, Task
+from annotation.reports.drawing import drawn_document, figures_put_off
 from annotation.reports.store import DEFAULT, Stamp, Store, Stored
 from annotation.reports.study_report import ReportContext, report_builder
 from annotation.reports.version import report_version
@@ -14,7 +16,9 @@ from annotation.studies.version import digest
 from annotation.worker.tasks import TaskLease, do_here
 
 if TYPE_CHECKING:
+    from analysis.report import Report
     from analysis.sections.parts import Written
+    from analysis.sections.spec import SectionSpec
 
 # Told the steps done, their total and the step now starting.
 Observer = Callable[[int, int, str], None]
@@ -61,31 +65,57 @@ def _build(
     stored = store.load(slot)
     written: dict[str, Written] = {}
     if stored is None or not stored.stamp.complete or stored.stamp.version != version:
-        from analysis.report import SLOW_SECTIONS
+        from analysis.sections.registry import section_specs
 
         builder = report_builder(study, sections, **options)
         if _read_version(study)[1] != version:
             # The rows changed while they were read, so they may belong to neither version.
             version = f"changing-{secrets.token_hex(6)}"
-        steps = builder.settings.sections
-        first_slow = next((step for step in steps if step in SLOW_SECTIONS), None)
-        for done, step in enumerate(steps):
-            observer(done, len(steps) + 1, step)
-            if step == first_slow and drawn and plain:
+        # After a failure, what a reader has already is not taken away again.
+        shown = stored.stamp.stage if stored and stored.stamp.version == version else -1
+        specs = (section_specs()[key] for key in builder.settings.sections)
+        steps = sorted(specs, key=lambda spec: spec.stage)
+        for done, spec in enumerate(steps):
+            observer(done, len(steps) + 1, spec.key)
+            if drawn and plain and done and shown < steps[done - 1].stage < spec.stage:
+                stamp = Stamp(version, as_of, False, True, steps[done - 1].stage)
                 so_far = context.warned(builder.report())
-                document = context.document(so_far, written)
-                store.save(
-                    Stored(Stamp(version, as_of, False, True), context, so_far, document), lease
-                )
-            builder.compute(step)
+                store.save(_incomplete(stamp, context, so_far, written, steps[done:]), lease)
+            builder.compute(spec.key)
         observer(len(steps), len(steps) + 1, "figures" if drawn else "saving")
         report = context.warned(builder.report())
         stored = Stored(Stamp(version, as_of, True, False), context, report, None)
     if drawn and stored.document is None:
-        stored = replace(stored, document=context.document(stored.report, written))
+        stored = replace(stored, document=drawn_document(_undrawn(context, stored.report, written)))
     stored = replace(stored, stamp=Stamp(version, as_of, True, stored.document is not None))
     store.save(stored, lease, slot)
     return stored
+
+
+def _incomplete(
+    stamp: Stamp,
+    context: ReportContext,
+    report: "Report",
+    written: "dict[str, Written]",
+    left: "Sequence[SectionSpec]",
+) -> Stored:
+    """At its first stage, only the figures of the opening are drawn."""
+    document = _undrawn(context, report, written)
+    to_come: dict[Tab, list[str]] = {"methods": ["the methods paragraph"]}
+    for spec in left:
+        to_come.setdefault(spec.tab, []).append(spec.noun or spec.key)
+    sections = [section for section in document.sections if section.key != "methods"]
+    if stamp.stage == 0:
+        for tab in {section.tab for section in sections if section.figures}:
+            to_come.setdefault(tab, []).append("figures")
+        sections = [replace(section, figures=()) for section in sections]
+    document = drawn_document(replace(document, sections=tuple(sections), methods=""))
+    return Stored(stamp, context, report, document, to_come)
+
+
+def _undrawn(context: ReportContext, report: "Report", written: "dict[str, Written]") -> Document:
+    with figures_put_off():
+        return context.document(report, written)
 
 
 def _read_version(study: Study) -> tuple[ReportContext, str]:

@@ -4,50 +4,34 @@ import json
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from analysis.document import Document, Figure, Table
+from analysis.document import Document
 from analysis.presentation.methods import methods_paragraph
 from annotation.models import Study
-from annotation.reports.files import (
-    FIGURE_FORMATS,
-    TABLE_FORMATS,
-    archive,
-    figure_files,
-    section_items,
-    standalone_html,
-    table_file,
-)
+from annotation.reports.drawing import figures_put_off
+from annotation.reports.files import FIGURE_FORMATS, document_file
 from annotation.reports.store import Stored
 from annotation.reports.study_report import report_json
 
 
 def download(study: Study, stored: Stored, name: str) -> bytes | None:
     """None if the report has no such file."""
-    rehearsal = stored.context.description.rehearsal
-    simulated = stored.context.description.simulated
     if name == "report.json":
         return _json(study, stored).encode()
     if name == "methods.txt":
         return _methods(stored).encode()
-    if name == "report.zip":
-        extras = {"report.json": _json(study, stored), "methods.txt": _methods(stored)}
-        fresh = _dated(stored.context.document(stored.report), stored)
-        return archive(str(study), fresh, rehearsal, extras, simulated)
-    document = stored.document or stored.context.document(stored.report)
-    if name == "report.html":
-        return standalone_html(str(study), _dated(document, stored)).encode()
-    stem, _, ending = name.rpartition(".")
-    for section in document.sections:
-        item = section_items(section).get(stem)
-        if isinstance(item, Table) and ending in TABLE_FORMATS:
-            return table_file(item, ending, rehearsal, simulated)
-        if isinstance(item, Figure) and ending in FIGURE_FORMATS:
-            from analysis.presentation.assemble import write_sections
-
-            others = {other.key for other in document.sections} - {section.key}
-            redrawn = write_sections(stored.report, stored.context.labels(), skip=others)
-            figure = redrawn[section.key].section.figures[section.figures.index(item)]
-            return figure_files(figure, [ending], rehearsal, simulated)[ending]
-    return None
+    document = stored.document
+    # A stored figure is only an <svg> element, and cannot draw itself as a file.
+    if document is None or name.endswith(("zip", *FIGURE_FORMATS)):
+        with figures_put_off():
+            document = stored.context.document(stored.report)
+    return document_file(
+        name,
+        str(study),
+        _dated(document, stored),
+        rehearsal=stored.context.description.rehearsal,
+        simulated=stored.context.description.simulated,
+        extras={"report.json": _json(study, stored)} if name == "report.zip" else None,
+    )
 
 
 def as_of(stored: Stored) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import cache
 
 from analysis.document import Answer, Document, Figure, Section
 from analysis.rendering.figure_sources import figures_from
@@ -22,7 +23,7 @@ def figures_put_off() -> AbstractContextManager[None]:
 
     def undrawn(key: str, draw: Callable[[], str]) -> str:
         svg = _Undrawn()
-        svg.draw = draw
+        svg.draw = cache(draw)
         return svg
 
     return figures_from(undrawn)
@@ -32,14 +33,14 @@ def drawn_figure(figure: Figure) -> Figure:
     return replace(figure, svg=figure.svg.draw()) if isinstance(figure.svg, _Undrawn) else figure
 
 
-def drawn_answer(answer: Answer) -> Answer:
+def _drawn_answer(answer: Answer) -> Answer:
     return replace(answer, figure=answer.figure and drawn_figure(answer.figure))
 
 
-def drawn_section(section: Section) -> Section:
+def _drawn_section(section: Section) -> Section:
     return replace(section, figures=tuple(map(drawn_figure, section.figures)))
 
 
 def drawn_document(document: Document) -> Document:
-    answers, sections = map(drawn_answer, document.answers), map(drawn_section, document.sections)
+    answers, sections = map(_drawn_answer, document.answers), map(_drawn_section, document.sections)
     return replace(document, answers=tuple(answers), sections=tuple(sections))

@@ -11,8 +11,8 @@ from annotation.reports.store import Stored
 from annotation.studies.life_cycle import paired_texts
 
 _MODELS = {
-    "effects": ("Start refinement from these results", "best with probability"),
-    "lasso": ("Start from the LASSO's winners", "stability"),
+    "effects": ("Start refinement from these results", "best with probability", "findings"),
+    "lasso": ("Start from the LASSO's winners", "stability", "paper"),
 }
 
 
@@ -23,6 +23,8 @@ class Start:
     url: str
     # What the form will be filled with, a line for each KPI.
     lines: tuple[str, ...]
+    # The tab that shows those lines.
+    tab: str
 
 
 def refinement_starts(study: Study, stored: Stored) -> list[Start]:
@@ -35,7 +37,7 @@ def refinement_starts(study: Study, stored: Stored) -> list[Start]:
     texts = paired_texts(study).filter(status=CounterNarrative.Status.APPROVED).exclude(text="")
     usable = {(claim, key): pk for claim, key, pk in texts.values_list("claim__key", "key", "pk")}
     labels, starts = stored.context.labels(), []
-    for model, (label, measure) in _MODELS.items():
+    for model, (label, measure, tab) in _MODELS.items():
         if not (winners := recommend(stored.report, model, usable)):
             continue
         query: list[tuple[str, object]] = [("topic", study.topic.slug)]
@@ -52,7 +54,6 @@ def refinement_starts(study: Study, stored: Stored) -> list[Start]:
             )
         if without := [name for kpi, name in labels.kpi_names.items() if kpi not in winners]:
             lines.append(f"{listed(without)}: no winner, so the topic's default")
-        starts.append(
-            Start(model, label, f"{reverse('admin:run_new')}?{urlencode(query)}", tuple(lines))
-        )
+        url = f"{reverse('admin:run_new')}?{urlencode(query)}"
+        starts.append(Start(model, label, url, tuple(lines), tab))
     return starts

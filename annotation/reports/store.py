@@ -6,7 +6,8 @@ The files are pickles that only cnstudy writes, in the folder that holds its sec
 import pickle
 import secrets
 import shutil
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ from django.db import transaction
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
-from analysis.document import Document
+from analysis.document import Document, Tab
 from annotation.models import Participant, Study, Task
 from annotation.reports.study_report import ReportContext
 from annotation.reports.version import code_version
@@ -33,9 +34,11 @@ class Stamp:
     version: str
     # When the data were read, or last found unchanged, in seconds since 1970.
     as_of: float
-    # False while slow sections are still to come.
+    # False while sections are still to come.
     complete: bool
     drawn: bool
+    # Of an incomplete one: the last `SectionSpec.stage` that it has.
+    stage: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,8 @@ class Stored:
     context: ReportContext
     report: "Report"
     document: Document | None
+    # By tab, the names of what an incomplete one lacks.
+    to_come: Mapping[Tab, Sequence[str]] = field(default_factory=dict)
 
 
 class Store:

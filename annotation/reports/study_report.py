@@ -72,17 +72,18 @@ class ReportContext:
         return replace(report, warnings=(*self.warnings, *report.warnings))
 
     def document(self, report: "Report", written: "dict[str, Written] | None" = None) -> Document:
-        """`written` holds sections that are drawn already, and gains the rest."""
+        """`written` holds sections that are written already, and gains the rest."""
         from analysis.presentation.assemble import assemble, write_sections
         from analysis.results import with_kpi_names
 
         written = {} if written is None else written
         written |= write_sections(report, self.labels(), skip=written)
         document = assemble(report, written)
-        methods = Section("methods", "Methods", (methods_paragraph(self.description, report),))
+        methods = methods_paragraph(self.description, report)
+        last = Section("methods", "Methods", (methods,), tab="methods")
         warnings = tuple(with_kpi_names(line, self.kpi_names) for line in document.warnings)
-        sections = (*document.sections, self._questions(), methods)
-        return replace(document, warnings=warnings, sections=sections)
+        sections = (*document.sections, self._questions(), last)
+        return replace(document, warnings=warnings, sections=sections, methods=methods)
 
     def _questions(self) -> Section:
         rows = [{"kpi": kpi, "asked": asked} for kpi, asked in self.description.questions]
@@ -90,7 +91,7 @@ class ReportContext:
         table = t.table("The question behind each KPI", rows, *fields)
         caveat = "Where the imported file gave no question, this is the topic's."
         paragraphs = (caveat,) if self.description.imported else ()
-        return Section("questions", "Questions", paragraphs, tables=(table,))
+        return Section("questions", "Questions", paragraphs, tables=(table,), tab="methods")
 
 
 def has_at_most(study: Study, judgments: int) -> bool:

@@ -90,9 +90,14 @@ def do_on_worker(kind: str, subject: int, work: Callable[[TaskLease], None]) -> 
         raise
     except Exception as error:
         logger.exception("%s failed", lease.task)
-        lease.release(error=str(error) if isinstance(error, InputError) else type(error).__name__)
+        lease.release(error=cause(error))
     else:
         lease.finish()
+
+
+def cause(error: Exception) -> str:
+    """As much of a failure as a page may show."""
+    return str(error) if isinstance(error, InputError) else type(error).__name__
 
 
 def do_here(kind: str, subject: int, work: Callable[[TaskLease], Result]) -> Result:

@@ -1,22 +1,22 @@
 """A study's report, its progress while it is computed, and its downloads."""
 
+import logging
 import math
-import mimetypes
 import time
 from typing import Any
-from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django_htmx.http import HttpResponseClientRedirect
 
 from annotation.admin.pages import Page, json_download, show
 from annotation.models import Study, Task
 from annotation.reports.building import current_report
 from annotation.reports.downloads import as_of, download
+from annotation.reports.files import file_response
+from annotation.reports.page.place import Place
 from annotation.reports.refinement_starts import refinement_starts
 from annotation.reports.store import Stamp, Store, Stored
 from annotation.reports.study_report import ReportContext, has_at_most, report_json
@@ -30,8 +30,6 @@ VIEW = "annotation.view_study"
 MAX_INLINE_JUDGMENTS = 300
 # Beyond this, reading its version takes so long that a stored report is shown first.
 MAX_PROMPTLY_CHECKED = 200_000
-# The page shows this much of a table. Downloads hold all of it.
-MAX_ROWS_SHOWN = 150
 
 # The steps that are no section.
 _STEPS = {
@@ -39,49 +37,50 @@ _STEPS = {
     "figures": "Drawing the figures",
 }
 
+logger = logging.getLogger(__name__)
+
 
 def report(request: HttpRequest, study: Study) -> HttpResponse:
     # While people judge, a report is behind by the time it is ready. Whoever has waited for one
-    # since some moment gets it all the same, with a notice.
-    since = _since(request)
+    # since some moment, or comes from another of its tabs, gets it all the same, with a notice.
+    since, reading = _since(request), request.GET.get("v", "")
     store = Store(study.pk)
     stamp = store.stamp()
-    finished = stamp if stamp and stamp.complete and stamp.drawn and not request.GET else None
+    waited = "since" in request.GET or "update" in request.GET
+    finished = stamp if stamp and stamp.complete and stamp.drawn and not waited else None
     unchecked = None if not finished or has_at_most(study, MAX_PROMPTLY_CHECKED) else finished
     version = unchecked.version if unchecked else report_version(study, ReportContext.of(study))
-    stored = store.load() if stamp and _serves(stamp, version, since) else None
+    wanted = version, reading
+    stored = store.load() if stamp and _serves(stamp, wanted, since) else None
     # It may have been replaced between the two readings.
-    if stored and not _serves(stored.stamp, version, since):
+    if stored and not _serves(stored.stamp, wanted, since):
         stored = None
+    context: dict[str, Any] = {"study": study}
     ready = stored is not None and stored.stamp.complete
     if not ready and has_at_most(study, MAX_INLINE_JUDGMENTS):
-        stored, ready = current_report(study, drawn=True), True
-    context: dict[str, Any] = {"study": study, "ready": ready}
-    if not ready:
-        context |= _waiting(study, version, since, partial=stored is not None)
+        stored, context["error"] = _computed_here(study, version)
+    elif not ready:
+        context |= _waiting(request, study, since, _poll_query(request, version, stored))
     if stored:
-        context |= {
-            "document": stored.document,
-            "as_of": as_of(stored),
+        context |= _shown(request, study, stored) | {
             "behind": stored.stamp.version != version,
             "unchecked": unchecked and stored.stamp.version,
-            "row_limit": MAX_ROWS_SHOWN,
+            "replaced": reading not in ("", stored.stamp.version),
         }
-    if stored and ready:
-        context["files"] = (
-            f"{reverse('admin:study_report', args=[study.pk])}{stored.stamp.version}/"
-        )
-        if request.user.has_perm("agents.add_run"):
-            context["starts"] = refinement_starts(study, stored)
     return show(request, "admin/pages/report.html", f"Report: {study}", study, **context)
 
 
 def report_progress(request: HttpRequest, study: Study) -> HttpResponse:
-    since, version = _since(request), request.GET.get("version", "")
-    partial, stamp = "partial" in request.GET, Store(study.pk).stamp()
-    if stamp and _serves(stamp, version, since) and (stamp.complete or not partial):
-        return HttpResponseClientRedirect(_page_url(study, since))
-    return render(request, "reports/progress.html", _waiting(study, version, since, partial))
+    since, stamp = _since(request), Store(study.pk).stamp()
+    query = {name: request.GET.get(name, "") for name in ("version", "v", "stage", "keep")}
+    served = stamp if stamp and _serves(stamp, (query["version"], query["v"]), since) else None
+    same = served is not None and served.version == query["v"]
+    if not served or (same and not served.complete and str(served.stage) == query["stage"]):
+        return render(request, "reports/progress.html", _waiting(request, study, since, query))
+    page = _page_url(request, study, since, query["v"])
+    if same and query["keep"]:
+        return render(request, "reports/refresh.html", {"page": page})
+    return HttpResponseClientRedirect(page)
 
 
 def report_check(request: HttpRequest, study: Study) -> HttpResponse:
@@ -105,10 +104,32 @@ def report_download(request: HttpRequest, study: Study, version: str, name: str)
     content = download(study, stored, name)
     if content is None:
         raise Http404(f"The report has no file {name}.")
-    disposition = content_disposition_header(True, f"{study.slug}-{name}") or ""
-    kind = mimetypes.guess_type(name)[0] or "text/plain"
-    kind += "; charset=utf-8" * kind.startswith("text/")
-    return HttpResponse(content, content_type=kind, headers={"Content-Disposition": disposition})
+    return file_response(f"{study.slug}-{name}", content)
+
+
+def _computed_here(study: Study, version: str) -> tuple[Stored | None, str]:
+    """With the name of any failure, and then with the stages that came before it."""
+    try:
+        return current_report(study, drawn=True), ""
+    except Exception as error:
+        logger.exception("The report of %s failed", study)
+        stored = Store(study.pk).load()
+        usable = stored and stored.stamp.drawn and stored.stamp.version == version
+        return stored if usable else None, tasks.cause(error)
+
+
+def _shown(request: HttpRequest, study: Study, stored: Stored) -> dict[str, Any]:
+    version, may_start = stored.stamp.version, request.user.has_perm("agents.add_run")
+    starts = refinement_starts(study, stored) if may_start else []
+    address = reverse("admin:study_report", args=[study.pk])
+    return {
+        "document": stored.document,
+        "place": Place.asked(request, v=version),
+        "to_come": stored.to_come,
+        "as_of": as_of(stored),
+        "files": stored.stamp.complete and f"{address}{version}/",
+        "starts": {start.model: start for start in starts},
+    }
 
 
 def _since(request: HttpRequest) -> float:
@@ -120,26 +141,41 @@ def _since(request: HttpRequest) -> float:
     return min(since, now) if math.isfinite(since) else now
 
 
-def _serves(stamp: Stamp, version: str, since: float) -> bool:
-    return stamp.drawn and (stamp.version == version or stamp.as_of >= since)
+def _serves(stamp: Stamp, versions: tuple[str, str], since: float) -> bool:
+    return stamp.drawn and (stamp.version in versions or stamp.as_of >= since)
 
 
-def _page_url(study: Study, since: float) -> str:
-    return f"{reverse('admin:study_report', args=[study.pk])}?since={since}"
+def _page_url(request: HttpRequest, study: Study, since: float, reading: str) -> str:
+    place = Place.asked(request, v=reading, since=since)
+    return reverse("admin:study_report", args=[study.pk]) + place.url
 
 
-def _waiting(study: Study, version: str, since: float, partial: bool) -> dict[str, Any]:
+def _poll_query(request: HttpRequest, version: str, stored: Stored | None) -> dict[str, str]:
+    """What the page has. With `keep`, that is final, and is not reloaded under its reader."""
+    if stored is None or stored.document is None:
+        return {"version": version, "v": request.GET.get("v", "")}
+    tab = Place.asked(request).tab
+    final = tab not in stored.to_come if tab else bool(stored.document.answers)
+    stamp = stored.stamp
+    return {"version": version, "v": stamp.version, "stage": str(stamp.stage), "keep": "1" * final}
+
+
+def _waiting(
+    request: HttpRequest, study: Study, since: float, query: dict[str, str]
+) -> dict[str, Any]:
     task = tasks.find(Task.REPORT, study.pk)
-    if task and task.error and task.waiting_since.timestamp() >= since:
+    # Going from tab to tab of a report that failed halfway does not start it again.
+    browsing = query.get("stage") and request.GET.get("v") == query["v"]
+    if task and task.error and (browsing or task.waiting_since.timestamp() >= since):
         return {"study": study, "error": task.error}
     if task is None or task.error:
         tasks.request(Task.REPORT, study.pk)
         task = Task()
-    query = {"since": since, "version": version} | ({"partial": 1} if partial else {})
+    place = Place.asked(request, since=since, **query)
     return {
         "study": study,
-        "poll": f"{reverse('admin:study_report_progress', args=[study.pk])}?{urlencode(query)}",
-        "reload": _page_url(study, since),
+        "poll": reverse("admin:study_report_progress", args=[study.pk]) + place.url,
+        "reload": _page_url(request, study, since, query["v"]),
         "progress": task if is_held(task) and task.step else None,
         "step": task.step and _step_label(task.step),
         "why_waiting": why_waiting(task, "report"),
