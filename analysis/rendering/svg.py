@@ -4,7 +4,9 @@ Matplotlib loads when a figure is drawn: a JSON report imports every section, an
 """
 
 import io
+import textwrap
 import threading
+import unicodedata
 import uuid
 import warnings
 from collections.abc import Callable, Sequence
@@ -82,31 +84,62 @@ def _saved(
     stamp: str = "",
 ) -> dict[str, bytes]:
     from matplotlib import style
-    from matplotlib.figure import Figure
+
+    from analysis.rendering.fonts import NO_FONT, supply_fonts
 
     files = {}
     with _DRAWING, style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", message="Glyph .* missing|Matplotlib currently does not")
-        size = inches[0], inches[1] + 0.25 * bool(stamp)
-        figure = Figure(figsize=size, layout="constrained")
-        draw(figure)
-        if stamp:
-            figure.suptitle(stamp, color="#b91c1c", size=7.5)
+        figure = printable = _drawn(draw, inches, stamp)
+        if set(formats) != {"svg"} and not supply_fonts(figure):
+            printable = _drawn(draw, inches, stamp, NO_FONT)
+            supply_fonts(printable)
         for file_format in formats:
-            buffer = io.BytesIO()
-            figure.savefig(buffer, format=file_format, facecolor="white", dpi=_DOTS_PER_INCH)
+            buffer, saved = io.BytesIO(), figure if file_format == "svg" else printable
+            saved.savefig(buffer, format=file_format, facecolor="white", dpi=_DOTS_PER_INCH)
             files[file_format] = buffer.getvalue()
             # Laying out takes most of the time, and once is enough.
-            figure.set_layout_engine(None)
+            saved.set_layout_engine(None)
     return files
 
 
+def _drawn(draw: Callable[["Figure"], None], inches: tuple[float, float], *notes: str) -> "Figure":
+    from matplotlib.figure import Figure
+
+    width, height = inches
+    lines = [line for note in notes for line in textwrap.wrap(note, int(17.5 * width))]
+    room = 0.12 + 0.13 * len(lines) if lines else 0
+    figure = Figure(figsize=(width, height + room), layout="constrained")
+    draw(figure)
+    if lines:
+        figure.suptitle("\n".join(lines), color="#b91c1c", size=7.5)
+    return figure
+
+
+def one_line(text: str) -> str:
+    """Without the characters that XML forbids, and those that only steer a line's layout."""
+    if not text.isprintable():
+        text = "".join(" " if c in "\ufffe\uffff" else _kept(c) for c in text)
+    return " ".join(text.split())
+
+
+def _kept(character: str) -> str:
+    # Persian, Indic scripts and emoji are spelt with the two joiners.
+    if character in "\u200c\u200d":
+        return character
+    return {"Cc": " ", "Cs": " ", "Cf": ""}.get(unicodedata.category(character), character)
+
+
 def label(text: str, limit: int) -> str:
-    """A user's text on one short line, without the characters that XML forbids."""
-    line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    """A user's text on one line, about as wide as `limit` Latin letters at most."""
+    line = one_line(text)
+    wide = sum(unicodedata.east_asian_width(c) in "WF" for c in line)
+    if len(line) + wide <= limit:
+        return line
+    limit = max(4, limit * len(line) // (len(line) + wide))
     # Ids often differ only at one end, so keep both.
     tail = (limit - 1) // 3
-    return line if len(line) <= limit else f"{line[: limit - 1 - tail]}…{line[-tail:]}"
+    return f"{line[: limit - 1 - tail]}…{line[-tail:]}"
 
 
 def _inline(source: str, description: str) -> str:
