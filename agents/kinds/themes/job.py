@@ -60,7 +60,7 @@ JOB = Job(
     },
     next_steps=_next_steps,
     offers=lambda run: offer(run, KIND, "Analyse by theme"),
-    stages=(StageSpec(80, _stage),),
+    stages=(StageSpec(105, _stage),),
     form=AnalysisForm,
     clone=cloned_values,
 )

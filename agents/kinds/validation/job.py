@@ -13,7 +13,7 @@ from agents.permissions import ADD_RUN, ADD_STUDY
 from agents.roles.prompts import CHECKER, GENERATOR
 from agents.runs.jobs import Job
 from agents.runs.next_steps import NextStep
-from agents.runs.stages import Stage, StageSpec, TopicContents
+from agents.runs.stages import Stage, StageSpec, TopicContents, latest_done
 from annotation.admin.pages import Page
 from annotation.models import Study
 
@@ -33,7 +33,10 @@ def _stage(contents: TopicContents) -> Stage:
     # A run that is done speaks through its study.
     runs = [run for run in contents.runs_of(*designs.values()) if run.status in Run.RESUMABLE]
     stage = Stage("Validation", about, runs=runs, studies=studies)
-    stage.finished = any(study.status == Study.Status.CLOSED for study in studies)
+    # Each refinement needs a validation of its own.
+    refined = latest_done(contents.runs_of(Run.Kind.REFINEMENT))
+    since = [study for study in studies if not refined or study.created_at > refined.created_at]
+    stage.finished = any(study.status == Study.Status.CLOSED for study in since)
     return after_refinement(stage, contents, designs, ADD_STUDY)
 
 

@@ -36,10 +36,14 @@ def test_states_follow_the_work(moon, model, lone_persona, nudges):
     assert states(moon)["Refinement"] == "attention*"
     real = improved(model, *SMALL)
     refine(*SMALL, "--iterations", 1, model="dry")
-    assert {"Refinement": "done", "Analysis by theme": "ready*"}.items() <= states(moon).items()
+    assert {"Refinement": "done", "Validation": "ready*"}.items() <= states(moon).items()
     assert stages_of(moon)[-1].actions[0].url.endswith(f"parent={real.pk}")
     start("build_validation", "check", "--from-run", real.pk, "--annotators", 2)
     assert states(moon)["Validation"] == "attention*"
+    moon.studies.update(status="closed")
+    assert states(moon)["Validation"] == "done"
+    improved(model, *SMALL)
+    assert states(moon)["Validation"] == "ready*"
 
 
 @pytest.mark.usefixtures("embedded")
