@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 
 class Share(NamedTuple):
@@ -15,9 +15,10 @@ class Share(NamedTuple):
 
 
 def against_half(hits: np.ndarray) -> Share:
-    test = stats.binomtest(int(hits.sum()), len(hits))
-    interval = test.proportion_ci(method="wilson")
-    return Share(test.statistic, interval.low, interval.high, test.pvalue)
+    # scipy's binomtest gives the same, too slowly for thousands of annotators.
+    n, wins = len(hits), int(hits.sum())
+    p = min(1.0, 2 * float(special.bdtr(min(wins, n - wins), n, 0.5)))
+    return Share(wins / n, *wilson_interval(wins / n, n, np.inf), p)
 
 
 def clustered_interval(
@@ -51,7 +52,7 @@ def clustered_interval(
 
 def wilson_interval(share: float, n: float, degrees_of_freedom: float) -> tuple[float, float]:
     """With Student's t, for an effective sample size `n` that was itself estimated."""
-    weight = stats.t.ppf(0.975, degrees_of_freedom) ** 2 / n
+    weight = special.stdtrit(degrees_of_freedom, 0.975) ** 2 / n
     centre = (share + weight / 2) / (1 + weight)
     margin = np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
     # Rounding must not push an end past the share itself, or past 0 or 1.

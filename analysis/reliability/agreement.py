@@ -1,8 +1,8 @@
 """Whether annotators who judged the same pair chose the same text.
 
-Kappa and alpha need two categories. Here they are a pair's text that stood on the left most often
-(the lower id on a tie), and its other text. Where all annotators saw the same sides, that is left
-and right.
+Chance agreement is what habits of choosing a side would give, on the sides that each annotator saw.
+So no figure depends on the texts' ids. Where all saw the same sides, the coefficients are the usual
+ones, with left and right as their categories.
 """
 
 from collections.abc import Iterator
@@ -12,9 +12,9 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from analysis.inference.resampling import permutation_p, random_stream
+from analysis.inference.shares import wilson_interval
 from analysis.judgments import annotator_numbers, codes_of, groups, pair_numbers, unordered_pairs
 from analysis.results import Result, Warnings
 
@@ -39,7 +39,10 @@ _NOT_SHARED = (
     "Kappa and alpha are not given where no pair was judged by two annotators. A design with "
     "overlap or shared anchors makes them possible."
 )
-_FORCED = "Kappa and alpha are not given where annotators always chose one and the same side."
+_FORCED = (
+    "Kappa and alpha are not given where their chance level is full agreement, because each "
+    "annotator always chose one side."
+)
 _ONE_PAIR = "An interval for agreement is not given where only one pair was shared."
 
 
@@ -92,7 +95,8 @@ class _Votes:
     # One entry a choice, each annotator's together.
     pair: np.ndarray
     annotator: np.ndarray
-    # +1 where left was chosen; and +1 where the left text was the pair's first category.
+    # +1 where left was chosen; and +1 where the left text has the pair's lower id.
+    # Only products of `facing` within a pair are used, and those do not depend on ids.
     signs: np.ndarray
     facing: np.ndarray
     # For each pair.
@@ -101,10 +105,8 @@ class _Votes:
     @classmethod
     def of(cls, rows: pd.DataFrame) -> Self:
         pair = pair_numbers(rows)
-        lower_on_left = np.where(codes_of(rows, "left") == unordered_pairs(rows)[0], 1, -1)
-        usual = np.where(np.bincount(pair, lower_on_left) >= 0, 1, -1)
+        facing = np.where(codes_of(rows, "left") == unordered_pairs(rows)[0], 1, -1)
         signs = np.where(rows["left_chosen"], 1, -1)
-        facing = lower_on_left * usual[pair]
         return cls(pair, annotator_numbers(rows), signs, facing, np.bincount(pair))
 
     def agreement(self, signs: np.ndarray) -> np.ndarray:
@@ -118,14 +120,18 @@ class _Votes:
 
     def expectations(self) -> dict[str, tuple[np.ndarray, float]]:
         """For each coefficient, the weight of each pair and the agreement expected by chance."""
-        cast, equal = self.signs * self.facing, np.ones(len(self.judges))
-        leaning = (np.bincount(self.annotator, cast) / np.bincount(self.annotator))[self.annotator]
-        pooled, n = (np.bincount(self.pair, cast) / self.judges).mean(), len(cast)
+        equal, n = np.ones(len(self.judges)), len(self.signs)
+        habits = np.bincount(self.annotator, self.signs) / np.bincount(self.annotator)
+        # The mean product of two signs from the pool, drawn with replacement and without.
+        replaced = (np.bincount(self.pair, self.signs) / self.judges).mean() ** 2
+        unreplaced = (self.signs.sum() ** 2 - n) / (n * (n - 1))
+        # A shared habit makes for agreement on the same sides, and against it on opposite ones.
+        same_sides = self._alike(self.facing) - 0.5
         return {
             # With more than two annotators this is Conger's extension.
-            "cohen_kappa": (equal, self._alike(leaning).mean()),
-            "fleiss_kappa": (equal, (1 + pooled**2) / 2),
-            "krippendorff_alpha": (self.judges, (1 + (cast.sum() ** 2 - n) / (n * (n - 1))) / 2),
+            "cohen_kappa": (equal, self.agreement(habits[self.annotator]).mean()),
+            "fleiss_kappa": (equal, 0.5 + replaced * same_sides.mean()),
+            "krippendorff_alpha": (self.judges, 0.5 + unreplaced * same_sides @ self.judges / n),
         }
 
     def _alike(self, cast: np.ndarray) -> np.ndarray:
@@ -147,10 +153,7 @@ def _share(
     variance = n / (n - 1) * ((weights * (alike - share)) ** 2).sum() / weights.sum() ** 2
     spread = share * (1 - share)
     size = min(spread / variance, (judges * (judges - 1) / 2).sum()) if variance > 1e-15 else n
-    weight = stats.t.ppf(0.975, n - 1) ** 2 / size
-    centre = (share + weight / 2) / (1 + weight)
-    margin = np.sqrt(weight * spread + weight**2 / 4) / (1 + weight)
-    return share, min(share, max(0, centre - margin)), max(share, min(1, centre + margin))
+    return share, *wilson_interval(share, size, n - 1)
 
 
 def _beyond(expected: float, *shares: float) -> list[float]:
@@ -162,16 +165,18 @@ def _beyond(expected: float, *shares: float) -> list[float]:
 
 def _by_two(votes: _Votes, names: pd.Index) -> Iterator[tuple[object, ...]]:
     busiest = np.sort(np.argsort(-np.bincount(votes.annotator), kind="stable")[:MAX_ANNOTATORS])
-    cast = np.zeros((len(busiest), len(votes.judges)))
+    signs, facing = np.zeros((2, len(busiest), len(votes.judges)))
     for row, annotator in enumerate(busiest):
         own = votes.annotator == annotator
-        cast[row, votes.pair[own]] = (votes.signs * votes.facing)[own]
+        signs[row, votes.pair[own]] = votes.signs[own]
+        facing[row, votes.pair[own]] = votes.facing[own]
     for a, b in combinations(range(len(busiest)), 2):
-        one, other = cast[[a, b]][:, cast[a] * cast[b] != 0]
+        both = signs[a] * signs[b] != 0
+        one, other, same_sides = signs[a, both], signs[b, both], (facing[a] * facing[b])[both]
         if len(one) < MIN_SHARED:
             continue
         ones = np.ones(len(one))
-        shares = _share((one == other) * 1.0, ones, 2 * ones)
-        expected = (1 + one.mean() * other.mean()) / 2
+        shares = _share((one * other == same_sides) * 1.0, ones, 2 * ones)
+        expected = (1 + one.mean() * other.mean() * same_sides.mean()) / 2
         who = names[busiest[a]], names[busiest[b]]
         yield *who, len(one), shares[0], expected, *_beyond(expected, *shares)

@@ -1,6 +1,7 @@
 """Simulated judgments for the statistics' tests."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,11 @@ from analysis.design.simulated_studies import World
 COLUMNS = ["annotator", "claim", "kpi", "left", "right", "left_chosen"]
 
 _design = cache(disjoint_design)
+
+
+def case(name):
+    """A file of simulated judgments from `cases/`."""
+    return pd.read_csv(Path(__file__).parent / "cases" / f"{name}.csv", dtype=str)
 
 
 def choices(*results, annotator="a", claim="1", kpi="k", **columns):

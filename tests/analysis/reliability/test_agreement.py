@@ -8,7 +8,7 @@ from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from analysis.report import build_report
-from tests.analysis.simulated import COLUMNS, choices, swapped
+from tests.analysis.simulated import COLUMNS, case, choices, swapped
 
 
 def judged(votes):
@@ -72,6 +72,45 @@ def test_agreement_is_about_the_text_whatever_its_side():
     assert (rows["p"] < 0.01).all()
 
 
+def test_the_texts_ids_change_no_coefficient():
+    one, other = (
+        build_report(case(f"kappa_ids_{ids}"), ["agreement"]) for ids in ("by_condition", "mixed")
+    )
+    columns = ["value", "low", "high"]
+    pd.testing.assert_frame_equal(one.agreement[columns], other.agreement[columns])
+    pd.testing.assert_frame_equal(one.agreement_by_annotators, other.agreement_by_annotators)
+    values = [*one.agreement["value"][1:], *one.agreement_by_annotators["kappa"]]
+    assert values == pytest.approx([0.67] * 4, abs=0.02)
+
+
+def test_chance_is_what_habits_give_on_the_sides_that_each_saw():
+    rng = np.random.default_rng(0)
+    frame = judged(1.0 * (rng.random((60, 3)) < [0.9, 0.7, 0.3]))
+    turned = rng.random(len(frame)) < 0.25
+    frame.loc[turned, ["left", "right"]] = frame.loc[turned, ["right", "left"]].to_numpy()
+    on_left = ~turned.reshape(60, 3)
+    lefts = frame["left_chosen"].to_numpy().reshape(60, 3)
+
+    def alike(for_a):
+        twos = combinations(for_a.T, 2)
+        return np.mean([a * b + (1 - a) * (1 - b) for a, b in twos])
+
+    observed, values = alike(1.0 * (lefts == on_left)), statistics(frame)["value"]
+    for name, habits in (("cohen_kappa", lefts.mean(axis=0)), ("fleiss_kappa", lefts.mean())):
+        chance = alike(np.where(on_left, habits, 1 - habits))
+        assert values[name] == pytest.approx((observed - chance) / (1 - chance))
+    assert values["krippendorff_alpha"] == pytest.approx(values["fleiss_kappa"], abs=0.005)
+
+
+def test_annotators_on_opposite_sides_are_not_said_to_choose_the_same_side(undrawn):
+    first = judged(np.ones((12, 1)))
+    report = build_report(pd.concat([first, swapped(first).assign(annotator="b")]), ["agreement"])
+    assert report.agreement_by_annotators["kappa"].isna().all()
+    assert "each annotator always chose one side" in report.warnings[0]
+    assert "same side" not in report.warnings[0]
+    assert "the same text 100% of the time" in report.to_document().summary[1]
+
+
 def test_a_shared_side_habit_is_not_agreement():
     rows = statistics(judged(votes(200, 3, sd=0, mean=2)))
     assert rows["value"]["agreement"] == pytest.approx(rows["chance"]["agreement"], abs=0.02)
@@ -95,7 +134,7 @@ def test_intervals_cover_the_true_kappa(monkeypatch, annotators):
     ("frame", "reason"),
     [
         (choices("a>b", "b>a"), "no pair was judged by two annotators"),
-        (judged(np.ones((6, 2))), "always chose one and the same side"),
+        (judged(np.ones((6, 2))), "each annotator always chose one side"),
         (judged(np.array([[1, 0]])), "only one pair was shared"),
     ],
 )
