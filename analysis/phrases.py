@@ -10,12 +10,21 @@ def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'s' * (n != 1)}"
 
 
+def these(n: int, noun: str) -> str:
+    return f"this {noun}" if n == 1 else f"these {count(n, noun)}"
+
+
 def number(value: float, digits: int = 2) -> str:
     return MISSING if math.isnan(value) else f"{value:z.{digits}f}"
 
 
 def percent(share: float) -> str:
     return MISSING if math.isnan(share) else f"{share:.1%}"
+
+
+def counted_share(share: float) -> str:
+    """A whole percentage of things that were counted, so 0% and 100% are exactly that."""
+    return f"{share:.0%}" if share in (0, 1) else chance(share)
 
 
 def chance(probability: float) -> str:

@@ -3,6 +3,7 @@
     python -m benchmarks.interval_coverage [--studies 1000]
 
 Each study has the paper's size. Beside each interval stands a test that ignores the clusters.
+Then come the verdicts of validations of several sizes, with no gain and with one.
 """
 
 import argparse
@@ -14,11 +15,18 @@ from scipy import special, stats
 from analysis.evaluation.validation import validation
 from analysis.inference.differences import over_claims, over_personas_and_claims
 from analysis.inference.shares import against_half, clustered_interval
+from analysis.inference.verdicts import by_unit
 from analysis.judgments import prepare
 
 PERSONAS, CLAIMS, TEXTS = 18, 20, 3
 THEME_SIZES = (5, 5, 5, 2, 1, 2)
 Outcome = dict[str, bool]
+# Of validations: claims, pairs of each, and annotators. A validation by source has 4 pairs a claim.
+SIZES = [
+    *((1, pairs, annotators) for pairs in (4, 12) for annotators in (5, 20, 50)),
+    *((claims, 4, annotators) for claims in (2, 3, 5, 20) for annotators in (5, 50)),
+]
+MOST_FALSE_VERDICTS = 0.07
 
 
 def simulation(rng: np.random.Generator) -> Outcome:
@@ -91,6 +99,46 @@ def themes(rng: np.random.Generator) -> Outcome:
     }
 
 
+def verdicts(
+    rng: np.random.Generator,
+    size: tuple[int, int, int],
+    gain: float = 0,
+    claim_sd: float = 0,
+    annotator_sd: float = 0,
+) -> Outcome:
+    """Which tests find a result. Pairs differ with an SD of 1 in log odds."""
+    claim, pair, annotator = np.indices(size).reshape(3, -1)
+    pair = claim * size[1] + pair
+    units = {"pair": (pair, 1), "claim": (claim, claim_sd), "annotator": (annotator, annotator_sd)}
+    pull = gain + sum(rng.normal(0, sd, unit.max() + 1)[unit] for unit, sd in units.values())
+    hits = rng.logistic(size=len(pair)) < pull
+    found = {name: by_unit(hits, unit).p < 0.05 for name, (unit, _) in units.items()}
+    return {
+        "verdict": found["pair"],
+        "across claims": found["pair"] and found["claim"],
+        "across annotators": found["pair"] and found["annotator"],
+        "binomial": against_half(hits).p < 0.05,
+    }
+
+
+def verdict_rates(size: tuple[int, int, int], studies: int) -> dict[str, float]:
+    rng = np.random.default_rng(size)
+    null, gain, claims, annotators = (
+        pd.DataFrame(verdicts(rng, size, **world) for _ in range(studies)).mean()
+        for world in ({}, {"gain": 1}, {"claim_sd": 0.7}, {"annotator_sd": 0.7})
+    )
+    return {
+        "false verdicts": null["verdict"],
+        "binomial": null["binomial"],
+        "power": gain["verdict"],
+        "power across claims": gain["across claims"],
+        "claims differ: verdict": claims["verdict"],
+        "false across claims": claims["across claims"],
+        "annotators differ: verdict": annotators["verdict"],
+        "false across annotators": annotators["across annotators"],
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=1000)
@@ -100,6 +148,15 @@ def main() -> None:
         rng = np.random.default_rng(0)
         shares = pd.DataFrame(study(rng) for _ in range(studies)).mean()
         print(f"{study.__name__:<18}" + "; ".join(f"{k} {v:.1%}" for k, v in shares.items()))
+
+    print("\nValidations by claims, pairs of each and annotators. Power is for a gain of 1.")
+    rates = pd.DataFrame({size: verdict_rates(size, studies) for size in SIZES}).T
+    print(rates.to_string(float_format="{:.1%}".format))
+    worst = rates.loc[1, "false verdicts"].max()
+    met = "met" if worst < MOST_FALSE_VERDICTS else "MISSED"
+    print(
+        f"False verdicts on one claim: {worst:.1%}. Target: under {MOST_FALSE_VERDICTS:.0%}, {met}."
+    )
 
 
 if __name__ == "__main__":

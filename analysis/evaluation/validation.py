@@ -5,13 +5,20 @@ import pandas as pd
 
 from analysis.conventions import UNCHANGED_PROMPT
 from analysis.inference.shares import against_half, clustered_interval
-from analysis.judgments import VALIDATION_PAIR_TYPES, codes_of, groups, unordered_pairs
+from analysis.inference.verdicts import UNDECIDED, by_unit, verdict_of
+from analysis.judgments import (
+    VALIDATION_PAIR_TYPES,
+    codes_of,
+    groups,
+    pair_numbers,
+    unordered_pairs,
+)
 from analysis.phrases import count
 from analysis.results import Result, Warnings
 
 _CLUSTERED = ("n_claims", "clustered_low", "clustered_high")
 _KAPPA_INTERVAL = ("kappa_low", "kappa_high")
-COLUMNS = (
+_ACCURACY = (
     "kpi",
     "pair_type",
     "n",
@@ -23,7 +30,18 @@ COLUMNS = (
     *_CLUSTERED,
     *_KAPPA_INTERVAL,
 )
-BY_ANNOTATOR_COLUMNS = ("annotator", *COLUMNS)
+_VERDICT = (
+    "verdict",
+    "n_pairs",
+    "pair_low",
+    "pair_high",
+    "pair_p",
+    "claim_p",
+    "n_annotators",
+    "annotator_p",
+)
+COLUMNS = (*_ACCURACY, *_VERDICT)
+BY_ANNOTATOR_COLUMNS = ("annotator", *_ACCURACY)
 LOW_PAIR_COLUMNS = (
     "kpi",
     "n",
@@ -43,6 +61,7 @@ LOW_PAIR_COLUMNS = (
     "gold_share",
     "gold_low",
     "gold_high",
+    *_VERDICT,
 )
 
 # Explains nulls that appear in the JSON alone.
@@ -65,7 +84,8 @@ _GOLD_ON_ONE_SIDE = (
 )
 _NOT_SHARED = "Agreement is not given where no low-difference pair was judged by two annotators."
 _AGREEMENT_FORCED = (
-    "Kappa between annotators is not given where they agree only by always choosing one side."
+    "Kappa between annotators is not given where habits alone force them to agree, each "
+    "always choosing one side."
 )
 
 
@@ -91,7 +111,8 @@ def validation(judgments: pd.DataFrame) -> Result:
     for (kpi, pair_type), choices in groups(judgments, COLUMNS[:2]):
         if pair_type == "high":
             scored = choices[(choices["gold"] != "") & ~choices["unchanged_prompt"]]
-            rows.append((kpi, pair_type, *_accuracy(scored, warnings, kpi=kpi)))
+            figures = _accuracy(scored, warnings, kpi=kpi)
+            rows.append((kpi, pair_type, *figures, *_verdict(scored, _chose_gold(scored))))
             for (annotator,), own in groups(scored, ["annotator"]):
                 figures = _accuracy(own, warnings, annotator=annotator, kpi=kpi)
                 annotator_rows.append((annotator, kpi, pair_type, *figures))
@@ -99,10 +120,12 @@ def validation(judgments: pd.DataFrame) -> Result:
             n, chose_left = len(choices), choices["left_chosen"].to_numpy()
             left = against_half(chose_left)
             n_claims, *interval = _by_claim(choices, chose_left, warnings, kpi=kpi)
-            rows.append((kpi, pair_type, n, *[np.nan] * 4, left.p, n_claims, *[np.nan] * 4))
+            verdict = _verdict(choices, chose_left)
+            gaps = [np.nan] * 4
+            rows.append((kpi, pair_type, n, *gaps, left.p, n_claims, *gaps, *verdict))
             agreement = _agreement(choices, warnings, kpi)
             gold = _gold_share(choices, warnings, kpi)
-            low_rows.append((kpi, n, *left, n_claims, *interval, *agreement, *gold))
+            low_rows.append((kpi, n, *left, n_claims, *interval, *agreement, *gold, *verdict))
             warnings.add(LOW_PAIRS_HAVE_NO_ACCURACY)
 
     tables = {
@@ -113,14 +136,27 @@ def validation(judgments: pd.DataFrame) -> Result:
     return Result(tables, warnings.lines())
 
 
+def _chose_gold(choices: pd.DataFrame) -> np.ndarray:
+    gold_left = choices["gold"].to_numpy() == choices["left"].to_numpy()
+    return gold_left == choices["left_chosen"].to_numpy()
+
+
+def _verdict(choices: pd.DataFrame, hits: np.ndarray) -> tuple[str | float, ...]:
+    if choices.empty:
+        return UNDECIDED, 0, *[np.nan] * 4, 0, np.nan
+    pairs = by_unit(hits, pair_numbers(choices))
+    claims, people = (by_unit(hits, codes_of(choices, unit)) for unit in ("claim", "annotator"))
+    return verdict_of(hits.mean(), pairs.p), *pairs, claims.p, people.n_units, people.p
+
+
 def _by_claim(
     choices: pd.DataFrame, hits: np.ndarray, warnings: Warnings, **place: str
 ) -> tuple[int, float, float]:
     """Within one KPI each claim has its own generator, so claims are the clusters."""
-    n_claims = choices["claim"].nunique()
+    n_claims, low, high, _ = by_unit(hits, codes_of(choices, "claim"))
     if n_claims == 1:
         warnings.add(_ONE_CLAIM, **place)
-    return n_claims, *clustered_interval(hits, codes_of(choices, "claim"))
+    return n_claims, low, high
 
 
 def _accuracy(choices: pd.DataFrame, warnings: Warnings, **place: str) -> tuple[float, ...]:
@@ -156,8 +192,7 @@ def _gold_share(choices: pd.DataFrame, warnings: Warnings, kpi: str) -> tuple[fl
     choices = choices[(choices["gold"] != "") & ~choices["unchanged_prompt"]]
     if choices.empty:
         return 0, np.nan, np.nan, np.nan
-    gold_left = choices["gold"].to_numpy() == choices["left"].to_numpy()
-    hits = gold_left == choices["left_chosen"].to_numpy()
+    hits = _chose_gold(choices)
     return len(hits), hits.mean(), *_by_claim(choices, hits, warnings, kpi=kpi)[1:]
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Container, Mapping
 from dataclasses import replace
 
-from analysis.conventions import SIGNIFICANCE
 from analysis.document import Answer, Document, Section, Tab
 from analysis.evaluation.validation import LOW_PAIRS_HAVE_NO_ACCURACY
 from analysis.phrases import count
@@ -13,6 +12,8 @@ from analysis.sections.registry import in_document_order
 
 # Where several sections answer for a KPI, the first of these gives the finding.
 _ANSWERING = ("validation", "effects", "strengths")
+# These all tell whether choices are more than noise, and the first that can speaks for the rest.
+_AGREEING = ("validation", "agreement", "split_half", "concordance", "consistency")
 
 
 def report_document(
@@ -50,7 +51,7 @@ def assemble(report: ReportData, sections: Mapping[str, Written]) -> Document:
         certainty=certainty,
         advice=advice or (_general_advice(report),),
         answers=_answers(written),
-        trust=" ".join(dict.fromkeys(part.trust for part in written.values() if part.trust)),
+        trust=_trust(report, written),
         scope=_short_scope(report),
     )
 
@@ -74,6 +75,14 @@ def _merged(answers: list[Answer]) -> Answer:
         replies=next((answer.replies for answer in answers if answer.replies), ()),
         cautions=tuple(dict.fromkeys(line for answer in answers for line in answer.cautions)),
     )
+
+
+def _trust(report: ReportData, written: Mapping[str, Written]) -> str:
+    said = {key: part.trust for key, part in written.items() if part.trust}
+    if "concordance" in said and _w_suffices(report):
+        said.pop("split_half", None)
+    agreeing = [said.pop(key) for key in _AGREEING if key in said]
+    return " ".join([*agreeing[:1], *said.values()])
 
 
 def _for_opening(report: ReportData, written: dict[str, Written]) -> list[Written]:
@@ -114,13 +123,4 @@ def _short_scope(report: ReportData) -> str:
 def _general_advice(report: ReportData) -> str:
     if not report.n_judgments:
         return "Collect or import judgments, then come back."
-    if report.validation is None or report.validation.empty:
-        return "Read each figure against chance, and the warnings, before quoting it."
-    high = report.validation[report.validation["pair_type"] == "high"]
-    sure = (high["p"] < SIGNIFICANCE) & ~(high["clustered_low"] <= 0.5) & (high["accuracy"] > 0.5)
-    if len(high) and sure.all():
-        return "Quote each accuracy with its interval, and say whose judgments it describes."
-    return (
-        "Claim no gain for a KPI whose accuracy is not above chance. More claims and annotators "
-        "would narrow the intervals, and another round of refinement may widen the gap."
-    )
+    return "Read each figure against chance, and the warnings, before quoting it."

@@ -24,7 +24,7 @@ AWKWARD_STUDIES = {
         "no accuracy to report",
     ),
     "one high pair": (high_pairs([[1, 0], [0, 0]]), "cannot tell"),
-    "one low pair": (low_pairs([True]), "too few judgments to test"),
+    "one low pair": (low_pairs([True]), "too few to test"),
     "two annotators, three pairs": (study(6, 2, 3)[0], "uninformative"),
     "no side bias": (low_pairs([True, False] * 3), "no clear bias"),
     "side bias": (low_pairs([True] * 12), "suggest a bias towards one side"),
@@ -54,7 +54,7 @@ def test_awkward_studies_give_figures_or_a_reason(frame, finding, monkeypatch):
     assert finding in " ".join(document.summary)
     assert sorted(section.key for section in document.sections) == sorted(SECTIONS)
     assert document.advice
-    assert not re.search(r"\b(nan|inf|None)\b", repr(document))
+    assert not re.search(r"\b(nan|inf|None)\b", repr(document).replace("figure=None", ""))
     for section in document.sections:
         for table in section.tables:
             assert {len(row) for row in table.rows} == {len(table.columns)}
@@ -81,32 +81,35 @@ def test_the_summary_is_computed_from_the_data(undrawn):
 def test_validation_claims_no_more_than_the_exact_test_shows(table, verdict, undrawn):
     summary = build_report(high_pairs(table)).to_document({"k": "Reach"}, {}).summary
     assert re.match(f"Reach: .*{verdict}", summary[1])
-    assert "treating judgments as independent" in summary[1]
+    assert "clustered by pair" in summary[1]
 
 
-@pytest.mark.parametrize(("n_good", "verdict"), [(2, "includes the 50%"), (12, "is above")])
-def test_validation_claims_no_more_than_the_clustered_interval_shows(n_good, verdict, undrawn):
+@pytest.mark.parametrize(
+    ("n_good", "scope", "kind"),
+    [(2, "describes these 3 claims", "pair"), (12, "holds across claims", "clustered")],
+)
+def test_validation_quotes_the_interval_of_what_it_claims(n_good, scope, kind, undrawn):
     tables = [[[10, 0], [0, 10]]] * n_good + [[[4, 6], [6, 4]]]
     report = build_report(pd.concat(high_pairs(t, claim=str(i)) for i, t in enumerate(tables)))
     row, document = report.validation.iloc[0], report.to_document({}, {})
     assert row["p"] < 0.001
-    assert verdict in document.summary[1]
-    assert f"{row['clustered_low']:.1%} to {row['clustered_high']:.1%}" in document.summary[1]
-    assert "clustered by claim" in document.sections[0].figures[0].caption
+    assert scope in document.summary[1]
+    assert f"{row[f'{kind}_low']:.1%} to {row[f'{kind}_high']:.1%}" in document.summary[1]
+    assert "clustered by pair" in document.sections[0].figures[0].caption
 
 
 def test_tables_use_the_kpis_names_and_order_and_each_claims_own_wording(undrawn):
     frame = pd.concat(choices("1>2", claim=c, kpi=k) for c in ("10", "2") for k in "abz")
     wording = {("2", "1"): "First <b>", ("10", "1"): "Second"}
     report = build_report(frame, ["rankings"])
-    leaders, *details = report.to_document({"z": "Zeal", "a": "Awe"}, wording).sections[0].tables
+    leaders, details = report.to_document({"z": "Zeal", "a": "Awe"}, wording).sections[0].tables
     assert [row[:4] for row in leaders.rows] == [
         (claim, kpi, "1", wording[claim, "1"])
         for claim in ("2", "10")
         for kpi in ("Zeal", "Awe", "b")
     ]
     assert not leaders.collapsed
-    assert [table.collapsed for table in details] == [True] * 6
+    assert (details.collapsed, len(details.rows)) == (True, 12)
 
 
 def test_the_opening_names_the_leader_its_odds_and_the_next_step():

@@ -85,6 +85,6 @@ def test_the_methods_say_what_validation_left_out_and_claim_no_missing_interval(
     assert "Accuracy leaves out 2 judgments" in text
     assert "The 11 judgments of high- and low-difference pairs entered the validation only" in text
     assert "share of left choices" in text
-    assert "cluster" not in text
+    assert "clustered by claim" not in text
     two_claims = build_report(pd.concat([high, high.assign(claim="2")]))
     assert "clustered by claim" in methods_paragraph(StudyDescription(), two_claims)

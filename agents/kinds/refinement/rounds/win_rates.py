@@ -1,6 +1,5 @@
 """How often people preferred each round's best prompts to those that it began with."""
 
-import math
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
@@ -14,6 +13,8 @@ from analysis.rendering import tabulating as t
 from annotation.models import Assignment, Judgment, Pair, Study, Topic
 
 Row = dict[str, Any]
+# For each pair, or each annotator: its id, the claim's, wins and losses.
+Tallies = list[tuple[int, ...]]
 
 COLUMNS = (
     "round",
@@ -34,14 +35,28 @@ COLUMNS = (
     "simulated",
     "generators",
     "changed",
+    "verdict",
+    "n_pairs",
+    "pair_low",
+    "pair_high",
+    "pair_p",
+    "claim_p",
+    "n_annotators",
+    "annotator_p",
+)
+_FIGURES = (
+    *("win_rate", "low", "high"),
+    *("pair_low", "pair_high", "pair_p"),
+    *("clustered_low", "clustered_high", "claim_p"),
+    "annotator_p",
 )
 METHOD = (
     "A win is a judgment of a mixed pair that chose the text from the round's best prompt over the "
     "one from the prompt that the round began with. So each round must beat the last, and 50% is "
     "no gain. Generators whose prompt did not change, and excluded annotators, are left out.",
-    "Wilson's interval treats judgments as independent. The clustered one lets those of a claim "
-    "depend on each other, and the figure shows it where there are two or more claims. Both "
-    "describe these annotators only.",
+    "The verdicts are those of each study's report: an exact test over pairs. The interval by pair "
+    "describes these claims, and the one by claim is for claims in general. Wilson's treats "
+    "judgments as independent, and is too narrow. All describe these annotators only.",
 )
 
 
@@ -55,7 +70,8 @@ def win_rates(topic: Topic) -> list[Row]:
         for study, pk, parent in writers.values_list("study", "pk", "parent")
     }
     studies, rows = Study.objects.in_bulk(tested), []
-    wins = _wins_by_claim(list(tested))
+    pairs = _tallies(list(tested), "assignment__pair")
+    people = _tallies(list(tested), "assignment__participant")
     for study_id, kpi, generators, changed in _judged_designs(list(tested)):
         study, run = studies[study_id], tested[study_id]
         rows.append(
@@ -68,7 +84,7 @@ def win_rates(topic: Topic) -> list[Row]:
                 "kpi": kpi,
                 "generators": generators,
                 "changed": changed,
-                **_rate(wins.get((study_id, kpi), [])),
+                **_rate(pairs[study_id, kpi], people[study_id, kpi]),
                 "rehearsal": int(study.rehearsal),
                 "simulated": int(study.simulated),
             }
@@ -82,8 +98,7 @@ def win_rate_document(topic: Topic, rows: list[Row]) -> Document:
     names = dict(topic.kpis.values_list("slug", "name"))
     panels: dict[str, list[Estimate]] = defaultdict(list)
     for row in rows:
-        bounds = ("clustered_low", "clustered_high") if row["n_claims"] > 1 else ("low", "high")
-        rate, low, high = (t.or_nan(row[key]) for key in ("win_rate", *bounds))
+        rate, low, high = (t.or_nan(row[key]) for key in ("win_rate", "pair_low", "pair_high"))
         estimate = Estimate(_label(row), rate, 0.5, low, high)
         panels[names[row["kpi"]]].append(estimate)
     plot = dot_plot(panels, measure="Win rate", rows="Round", limits=(0, 1), stacked=True)
@@ -96,11 +111,13 @@ def win_rate_document(topic: Topic, rows: list[Row]) -> Document:
         ("Prompts changed", lambda row: f"{row['changed']} of {row['generators']}", True),
         t.whole("Judgments", "n"),
         t.share("Win rate", "win_rate"),
+        ("95% by pair", lambda row: _span(row["pair_low"], row["pair_high"]), True),
+        ("95% by claim", lambda row: _span(row["clustered_low"], row["clustered_high"]), True),
         ("Wilson 95%", lambda row: _span(row["low"], row["high"]), True),
-        ("Clustered 95%", lambda row: _span(row["clustered_low"], row["clustered_high"]), True),
     )
-    figure = Figure(plot, "The share of judgments that chose the round's best prompt.")
-    section = Section("rounds", "Round by round", METHOD, (figure,), (table,))
+    figure = Figure(plot, "The share that chose the round's best prompt, with intervals by pair.")
+    verdicts = tuple(_verdict(row, names[row["kpi"]]) for row in rows if row["n"])
+    section = Section("rounds", "Round by round", METHOD, (figure,), (table,), verdicts)
     return Document(tuple(_sentences(rows)), tuple(_warnings(rows)), (section,))
 
 
@@ -114,39 +131,42 @@ def _judged_designs(study_ids: list[int]) -> list[tuple[int, str, int, int]]:
     return list(cells.annotate(generators=Count("claim", distinct=True), changed=changed))
 
 
-def _wins_by_claim(study_ids: list[int]) -> dict[tuple[int, str], list[tuple[int, int]]]:
-    """By study and KPI: each claim's wins, and its wins and losses together."""
+def _tallies(study_ids: list[int], unit: str) -> dict[tuple[int, str], Tallies]:
+    """By study and KPI."""
     judgments = Judgment.objects.counted().filter(
         assignment__pair__study__in=study_ids, assignment__pair__pair_type=Pair.Type.HIGH
     )
-    by = "assignment__pair__study", "kpi__slug", "assignment__pair__claim"
+    by = "assignment__pair__study", "kpi__slug", unit, "assignment__pair__claim"
     found = defaultdict(list)
-    for study, kpi, _, wins, losses in judgments.gold_wins_and_losses(*by).order_by("kpi"):
-        found[study, kpi].append((wins, wins + losses))
+    for study, kpi, *tally in judgments.gold_wins_and_losses(*by).order_by("kpi"):
+        found[study, kpi].append(tuple(tally))
     return found
 
 
-def _rate(claims: list[tuple[int, int]]) -> Row:
+def _rate(by_pair: Tallies, by_annotator: Tallies) -> Row:
     import numpy as np
 
-    from analysis.inference.shares import against_half, clustered_interval
+    from analysis.inference.shares import against_half
+    from analysis.inference.verdicts import UNDECIDED, by_unit, verdict_of
 
-    if not claims:
-        figures = "win_rate", "low", "high", "clustered_low", "clustered_high"
-        return dict.fromkeys(figures) | {"n": 0, "wins": 0, "n_claims": 0}
-    wins, sizes = np.array(claims).T
-    share = against_half(np.arange(sizes.sum()) < wins.sum())
-    clustered = clustered_interval(wins / sizes, np.arange(len(claims)), sizes)
-    low, high = (None if math.isnan(end) else end for end in clustered)
+    if not by_pair:
+        counts = dict.fromkeys(("n", "wins", "n_claims", "n_pairs", "n_annotators"), 0)
+        return dict.fromkeys(_FIGURES) | counts | {"verdict": UNDECIDED}
+    annotator, _, wins, losses = np.array(by_annotator).T
+    people = by_unit(wins, annotator, wins + losses)
+    pair, claim, wins, losses = np.array(by_pair).T
+    pairs, claims = (by_unit(wins, unit, wins + losses) for unit in (pair, claim))
+    n = int((wins + losses).sum())
+    share = against_half(np.arange(n) < wins.sum())
+    figures = (*share[:3], *pairs[1:], *claims[1:], people.p)
     return {
-        "n": int(sizes.sum()),
+        "n": n,
         "wins": int(wins.sum()),
-        "win_rate": float(share.value),
-        "low": float(share.low),
-        "high": float(share.high),
-        "n_claims": len(claims),
-        "clustered_low": low,
-        "clustered_high": high,
+        "n_claims": claims.n_units,
+        "n_pairs": pairs.n_units,
+        "n_annotators": people.n_units,
+        "verdict": verdict_of(share.value, pairs.p),
+        **{k: None if np.isnan(v) else float(v) for k, v in zip(_FIGURES, figures, strict=True)},
     }
 
 
@@ -177,9 +197,22 @@ def _sentences(rows: list[Row]) -> list[str]:
             else "there is no win rate."
         )
         if changed < generators:
-            sentence += f" {changed} of {count(generators, 'generator')} found a better prompt."
+            sentence += f" The prompt changed in {changed} of {count(generators, 'generator')}."
         sentences.append(sentence)
     return sentences
+
+
+def _verdict(row: Row, kpi: str) -> str:
+    from analysis.inference.verdicts import UNDECIDED, scope_sentence, verdict_sentence
+
+    sentences = [
+        f"{_label(row)}, {kpi}: the win rate is {percent(row['win_rate'])}.",
+        verdict_sentence(row["verdict"], row["n_pairs"]),
+    ]
+    if row["verdict"] != UNDECIDED:
+        reach = (row[key] for key in ("n_claims", "claim_p", "n_annotators", "annotator_p"))
+        sentences.append(scope_sentence(*reach))
+    return " ".join(sentences)
 
 
 def _warnings(rows: list[Row]) -> list[str]:

@@ -105,8 +105,13 @@ def test_a_round_goes_on_from_the_best_prompt_with_what_people_found(judged, mod
     ]
     own = json.loads(command("report", "first", "--format", "json", "--sections", "validation"))
     [high] = [row for row in own["validation"] if row["pair_type"] == "high"]
-    found = [float(rows[0][key]) for key in ("win_rate", "low", "high")]
-    assert found == pytest.approx([high[key] for key in ("accuracy", "low", "high")])
+    same = "low", "high", "n_pairs", "pair_low", "pair_high", "pair_p", "claim_p", "annotator_p"
+    found = [float(rows[0][key]) for key in ("win_rate", *same)]
+    assert found == pytest.approx([high[key] for key in ("accuracy", *same)])
+    # 8 of 8 passes a binomial test, but they are judgments of only 4 pairs.
+    assert [row["verdict"] for row in rows] == ["undecided"] * 2
+    page = admin_client.get(reverse("admin:topic_rounds", args=[run.topic_id])).text
+    assert "100.0%. An exact test cannot tell that from the 50% of chance: it takes 6 pairs" in page
 
 
 def test_a_rewrite_that_quotes_is_refused_and_withdrawal_erases_every_copy(judged, model):
@@ -160,7 +165,7 @@ def test_a_round_that_changes_no_prompt_keeps_its_row(judged, model, admin_clien
     assert "In 1 of 1 generator the best prompt was the first" in " ".join(report(run)["warnings"])
     record_answers(run.study.participants.first(), choose=newer)
     page = admin_client.get(reverse("admin:topic_rounds", args=[run.topic_id])).text
-    assert "there is no win rate. 0 of 1 generator found a better prompt." in page
+    assert "there is no win rate. The prompt changed in 0 of 1 generator." in page
 
 
 def test_a_round_needs_a_judged_validation(model, lone_persona, client):
