@@ -15,6 +15,7 @@ from analysis.ranking.bradley_terry import ConvergenceError
 from analysis.ranking.effects.model import Fit
 from analysis.ranking.effects.tables import fit_each_kpi
 from analysis.ranking.lasso import BOOTSTRAPS
+from analysis.reliability.copies import copy_warnings
 from analysis.results import Result, records
 from analysis.sections.data import ReportData, Settings, StudyData
 from analysis.sections.extent import Extent
@@ -108,6 +109,7 @@ class ReportBuilder:
             raise ValueError("The number of permutations or bootstrap samples must be at least 1.")
 
         self._frame, self._warnings = prepare(judgments)
+        self._warnings += copy_warnings(self._frame)
         self._ranked = for_ranking(self._frame)
         self._fixed = self._ranked[self._ranked["pair_type"] != "adaptive"]
         self._extent = Extent.of(self._frame)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from agents.library.sources import Annotator, EvidenceSources
+from analysis.reliability.copies import FEWEST_TO_THE_SECOND, same_person
 from annotation.models import Claim, CounterNarrative, Judgment
 
 FIELDS = {
@@ -72,7 +73,7 @@ def _read(claim: Claim, with_times: bool) -> pd.DataFrame:
 def _merge_copies(rows: pd.DataFrame, sources: EvidenceSources) -> pd.Series:
     """Marks each imported row that an earlier study holds too, and updates `rows` from them.
 
-    The choice plays no part: dropping only the rows that agree would bias the rest.
+    A row's own choice plays no part: dropping only the rows that agree would bias the rest.
     """
     questions = rows.assign(
         first=np.minimum(rows["left"], rows["right"]),
@@ -86,7 +87,9 @@ def _merge_copies(rows: pd.DataFrame, sources: EvidenceSources) -> pd.Series:
     named = named[~((named["at"] - named["at_earlier"]).abs() > SAME_OCCASION)]
     # A time with a fraction of a second gives a copy away even under another name.
     timed = _matches(questions[questions["at"].dt.microsecond > 0], "at")
-    copies = pd.concat([found[["row", "row_earlier"]] for found in (named, timed)])
+    copies = pd.concat(
+        [found[["row", "row_earlier"]] for found in (named, timed, _renamed(questions))]
+    )
     later, earlier = rows.loc[copies["row"]], rows.loc[copies["row_earlier"]]
 
     # Whichever of the two a researcher excluded, the judgment is out.
@@ -97,9 +100,25 @@ def _merge_copies(rows: pd.DataFrame, sources: EvidenceSources) -> pd.Series:
     return pd.Series(rows.index.isin(copies["row"]))
 
 
+def _renamed(questions: pd.DataFrame) -> pd.DataFrame:
+    """The matches of annotators who gave the same answers at the same times."""
+    # Otherwise a file that has dates alone would match everyone with everyone.
+    timed = questions.groupby("annotator")["at"].transform("nunique") >= FEWEST_TO_THE_SECOND
+    found = _matches(questions[timed].dropna(subset="at"), "at", "wording", "simulated")
+    for_first = questions["preference"].where(
+        questions["left"] == questions["first"], -questions["preference"]
+    )
+    found["alike"] = (
+        for_first[found["row"]].to_numpy() == for_first[found["row_earlier"]].to_numpy()
+    )
+    return found.groupby(["annotator", "annotator_earlier"]).filter(
+        lambda two: same_person(zip(two["at"], two["alike"], strict=True))
+    )
+
+
 def _matches(questions: pd.DataFrame, *signs: str) -> pd.DataFrame:
     key = ["first", "second", "kpi", *signs]
-    columns = list(dict.fromkeys([*key, "row", "study", "at"]))
+    columns = list(dict.fromkeys([*key, "row", "study", "annotator", "at"]))
     imported = questions.loc[questions["imported"], columns]
     found = imported.merge(questions[columns], on=key, suffixes=("", "_earlier"))
     return found[found["study_earlier"] < found["study"]]

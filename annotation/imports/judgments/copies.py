@@ -2,13 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 
 from annotation.imports.judgments.choices import Choice
 from annotation.models import Judgment, Participant, Topic
 from annotation.tables.table import quoted, some
 
-# Two people could agree on fewer by chance.
-FEWEST_REPEATED = 10
 STORED = (
     "assignment__participant",
     "assignment__pair__claim__key",
@@ -22,28 +21,32 @@ STORED = (
 
 def warn_of_copies(choices: Sequence[Choice], topic: Topic) -> list[str]:
     """A copy has all of someone's choices and no others, or many of them at the same times."""
+    stored = Judgment.objects.filter(assignment__participant__study__topic=topic)
+    if not stored.exists():
+        return []
+    from analysis.reliability.copies import FEWEST_REPEATED, same_person
+
     # A sum of hashes stands for a set of choices, in any order.
     theirs: dict[str, int] = defaultdict(int)
     timed = {}
     for (annotator, claim, left, right, *_), kpi, chosen, _, at in choices:
         theirs[annotator] += hash((claim, left, right, kpi, chosen))
         if at:
-            timed[hash((claim, left, right, kpi, chosen, at))] = annotator
+            timed[hash((claim, left, right, kpi, at))] = annotator, chosen
     sizes = Counter(choice.showing.annotator for choice in choices)
     ours: dict[int, int] = defaultdict(int)
-    same_times: Counter[tuple[str, int]] = Counter()
-    stored = Judgment.objects.filter(assignment__participant__study__topic=topic)
-    for person, *choice, at in stored.values_list(*STORED).iterator(10_000):
-        ours[person] += hash(tuple(choice))
-        if at and (name := timed.get(hash((*choice, at)))):
-            same_times[name, person] += 1
+    meetings: dict[tuple[str, int], list[tuple[datetime, bool]]] = defaultdict(list)
+    for person, *question, chosen, at in stored.values_list(*STORED).iterator(10_000):
+        ours[person] += hash((*question, chosen))
+        if at and (met := timed.get(hash((*question, at)))):
+            meetings[met[0], person].append((at, met[1] == chosen))
     by_choices = {total: person for person, total in ours.items()}
     copies = {
         name: by_choices[total]
         for name, total in theirs.items()
         if total in by_choices and sizes[name] >= FEWEST_REPEATED
     }
-    copies |= {name: person for (name, person), n in same_times.items() if n >= FEWEST_REPEATED}
+    copies |= {name: person for (name, person), own in meetings.items() if same_person(own)}
     people = Participant.objects.select_related("study").in_bulk(copies.values())
     renamed = defaultdict(list)
     for name, person in copies.items():
@@ -52,7 +55,7 @@ def warn_of_copies(choices: Sequence[Choice], topic: Topic) -> list[str]:
             renamed[people[person].study.name].append(name)
     return [
         f"The judgments of {some(names)} repeat those in the study {quoted(study)}, under other "
-        "names. If they are the same people, keep one of the two studies, or the results "
-        "library may count them twice."
+        "names. If they are the same people, keep one of the two studies. The results library "
+        "counts them twice, unless it knows them by their times."
         for study, names in renamed.items()
     ]

@@ -1,12 +1,14 @@
 import json
 import random
+from pathlib import Path
 
 import choix
 import numpy as np
 import pytest
 
 from agents.library.export import left_out
-from agents.library.pooling import PLACEHOLDER
+from agents.library.pooling import COPIED, PLACEHOLDER, pooled_judgments
+from agents.library.sources import EvidenceSources
 from annotation.imports.judgments import import_judgments
 from annotation.judging.flow import withdraw
 from annotation.models import CounterNarrative, Study
@@ -16,6 +18,7 @@ from annotation.studies.redrafting import return_to_draft
 from tests.agents.library.reading import columns, exported, imported, judged
 from tests.factories import Annotator, attentively, command, make_study, make_topic, record_answers
 
+CASES = Path(__file__).parents[2] / "annotation/imports/cases"
 CHAIN = [("ann", 1, 2), ("ann", 2, 3), ("bob", 1, 2)]
 
 
@@ -150,6 +153,20 @@ def test_a_longer_file_adds_only_its_new_rows_and_no_new_person(topic):
     imported("monday", CHAIN[:1])
     imported("friday", CHAIN)
     assert columns(exported()[1:2], "id", "judgments", "annotators") == [("2", "3", "2")]
+
+
+@pytest.mark.parametrize(
+    ("change", "copies"),
+    [(("", ""), 45), ((":17\n", ":18\n"), 0), ((",1,0,", ",1,1,"), 0)],
+    ids=["a copy", "at other times", "with other choices"],
+)
+def test_a_file_that_repeats_another_under_other_names_counts_once(db, change, copies):
+    first = import_judgments((CASES / "library_a.csv").read_bytes(), "a.csv", "first", None).study
+    again = (CASES / "library_b_renamed.csv").read_text().replace(*change)
+    import_judgments(again.encode(), "b.csv", "second", first.topic.slug)
+    rows, reasons = pooled_judgments(first.topic.claims.get(), EvidenceSources.of(first.topic))
+    assert (len(rows), reasons.get(COPIED, 0)) == (90 - copies, copies)
+    assert rows["person"].nunique() == (3 if copies else 6)
 
 
 def test_namesakes_on_other_days_both_count(topic):

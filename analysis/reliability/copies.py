@@ -1,0 +1,130 @@
+"""Annotators who are one person, or one file, under two names.
+
+The same answers at the same times are certain, and the results library counts those once. The same
+answers alone are only a sign, of which a study's report warns.
+"""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, special
+from scipy.sparse.csgraph import connected_components
+
+from analysis.document import Caution
+from analysis.judgments import annotator_numbers, codes_of, pair_numbers, unordered_pairs
+from analysis.phrases import listed, some_of
+from analysis.ranking.bradley_terry import fit_strengths
+from analysis.ranking.comparisons import Comparisons
+
+# Two people could agree on fewer by chance.
+FEWEST_REPEATED = 10
+# Times that have seconds meet by chance far less often than whole minutes do.
+FEWEST_TO_THE_SECOND = 3
+# A copy may differ in this share of its answers, as when one was changed after an export.
+MOST_CHANGED = 0.02
+# At most this share of honest studies get the warning.
+_FALSE_ALARMS = 0.01
+_CELLS_AT_ONCE = 2_000_000
+
+
+def same_person(meetings: Iterable[tuple[datetime, bool]]) -> bool:
+    """From each time at which two annotators answered one question, and if they chose alike."""
+    times, alike = zip(*meetings, strict=True)
+    distinct = set(times)
+    to_the_second = sum(bool(time.second or time.microsecond) for time in distinct)
+    enough = len(distinct) >= FEWEST_REPEATED or to_the_second >= FEWEST_TO_THE_SECOND
+    return enough and alike.count(False) <= MOST_CHANGED * len(alike)
+
+
+def copy_warnings(judgments: pd.DataFrame) -> list[str]:
+    """From prepared judgments."""
+    if not (found := copied_annotators(judgments)):
+        return []
+    return [
+        Caution(
+            "Some annotators gave the same answers to the same pairs, far beyond what agreement "
+            f"explains: {some_of([listed(names) for names in found])}. Copies count twice, and "
+            "make results look surer than they are. If they are copies, exclude all but one."
+        )
+    ]
+
+
+def copied_annotators(judgments: pd.DataFrame) -> list[list[str]]:
+    """The names in each group of likely copies.
+
+    Honest annotators agree on easy pairs, and some share a taste. So the yardstick for two with
+    the same answers is how closely anything else matches them: the pooled ranking, or the nearest
+    other annotator. They are copies if someone that close would hardly ever match them as well.
+    """
+    if judgments.empty:
+        return []
+    annotator, pair = annotator_numbers(judgments), pair_numbers(judgments)
+    question = pair * len(judgments["kpi"].cat.categories) + codes_of(judgments, "kpi")
+    chose_left = judgments["left_chosen"].to_numpy()
+    for_first = (codes_of(judgments, "left") == unordered_pairs(judgments)[0]) == chose_left
+    votes = sparse.csr_array((np.where(for_first, 1, -1), (annotator, question))).sign()
+    nearest, n_compared, twins = _compare(votes)
+    # Two who always click one side match as well, and the position section names those.
+    lefts, answers = np.bincount(annotator, chose_left), np.bincount(annotator)
+    varied = (lefts > 0) & (lefts < answers)
+    one, other, shared, changed = twins[varied[twins[:, :2]].all(axis=1)].T
+    if not len(one):
+        return []
+
+    upsets = sparse.csr_array((~_follows_ranking(judgments), (annotator, question)))
+    ranking = 1 - upsets[one].multiply(upsets[other]).sum(axis=1) / shared
+    closest = np.max([ranking, nearest[one], nearest[other]], axis=0)
+    # A pair's answers on several KPIs go together, so the evidence is counted in pairs.
+    n_pairs = np.diff(sparse.csr_array((np.ones(len(pair)), (annotator, pair))).indptr)
+    per_answer = (n_pairs / answers)[one]
+    slips, trials = (np.rint(n * per_answer).astype(int) for n in (changed, shared))
+    luck = special.bdtr(slips, trials, 1 - closest)
+    copied = luck * n_compared < _FALSE_ALARMS
+    links = sparse.coo_array((shared[copied], (one[copied], other[copied])), (len(answers),) * 2)
+    group = connected_components(links, directed=False)[1]
+    names = judgments["annotator"].cat.categories[np.unique(codes_of(judgments, "annotator"))]
+    return [list(names[group == own]) for own in np.flatnonzero(np.bincount(group) > 1)]
+
+
+def _compare(votes: sparse.csr_array) -> tuple[np.ndarray, int, np.ndarray]:
+    """From annotators x questions, with +1 and -1 for a pair's two texts.
+
+    Gives each annotator's highest agreement with anyone but a twin, the number of twos compared,
+    and a row for each two twins: their numbers, the answers that they share, and how many differ.
+    """
+    nearest, n_compared, twins = np.zeros(votes.shape[0]), 0, [np.zeros((0, 4), dtype=int)]
+    for one, other, shared, changed in _overlaps(votes):
+        alike = changed <= MOST_CHANGED * shared
+        np.maximum.at(nearest, one[~alike], 1 - changed[~alike] / shared[~alike])
+        n_compared += int((one < other).sum())
+        # Where a crowd shares easy pairs, millions are alike, and nearly as close to others.
+        twin = alike & (one < other) & (nearest[one] ** shared < _FALSE_ALARMS)
+        twins.append(np.column_stack([column[twin] for column in (one, other, shared, changed)]))
+    return nearest, n_compared, np.concatenate(twins)
+
+
+def _overlaps(votes: sparse.csr_array) -> Iterator[tuple[np.ndarray, ...]]:
+    """Every two annotators who share enough answers, in batches that fit in little memory."""
+    busy = np.flatnonzero(np.diff(votes.indptr) >= FEWEST_REPEATED)
+    votes = votes[busy].astype(np.int32)
+    everyone, asked = votes.T.tocsr(), abs(votes).T.tocsr()
+    size = max(1, _CELLS_AT_ONCE // max(1, len(busy)))
+    for start in range(0, len(busy), size):
+        batch = votes[start : start + size]
+        shared, net = (abs(batch) @ asked).toarray(), (batch @ everyone).toarray()
+        at = np.nonzero(shared >= FEWEST_REPEATED)
+        yield busy[at[0] + start], busy[at[1]], shared[at], (shared[at] - net[at]) // 2
+
+
+def _follows_ranking(judgments: pd.DataFrame) -> np.ndarray:
+    """Whether each choice went to the text that all annotators together rank no lower."""
+    ranking = judgments.groupby(["claim", "kpi"], observed=True).ngroup().to_numpy()
+    offsets = ranking * len(judgments["left"].cat.categories)
+    ends = np.concatenate([offsets + codes_of(judgments, side) for side in ("left", "right")])
+    texts, places = np.unique(ends, return_inverse=True)
+    left, right = np.split(places, 2)
+    signs = np.where(judgments["left_chosen"], 1, -1)
+    strengths = fit_strengths(Comparisons(texts, left, right, signs))
+    return signs * (strengths[left] - strengths[right]) > -1e-9
