@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.conventions import UNCHANGED_PROMPT
+from analysis.document import Caution
 from analysis.phrases import count
 
 ID_COLUMNS = ("annotator", "claim", "kpi", "left", "right")
@@ -40,7 +41,7 @@ def prepare(judgments: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     their techniques and their styles, which are "" where a text has none.
     """
     columns = _checked(judgments)
-    warnings = []
+    warnings: list[str] = []
     excluded = columns.pop("excluded")
     if n_excluded := int(excluded.sum()):
         warnings.append(f"Left out of every figure: {count(n_excluded, 'excluded judgment')}.")
@@ -59,9 +60,11 @@ def prepare(judgments: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     asked = {name: codes_of(frame, name) for name in ("annotator", "claim", "kpi")}
     if n_again := int(pd.DataFrame(asked | {"first": first, "second": second}).duplicated().sum()):
         warnings.append(
-            f"In {count(n_again, 'judgment')} an annotator answered the same question about the "
-            "same pair again. Each counts as new evidence, which can overstate consistency "
-            "and precision."
+            Caution(
+                f"In {count(n_again, 'judgment')} an annotator answered the same question about "
+                "the same pair again. Each counts as new evidence, which can overstate consistency "
+                "and precision."
+            )
         )
     return frame, warnings
 

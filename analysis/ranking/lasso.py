@@ -41,6 +41,7 @@ MODEL_COLUMNS = (
     "chance_log_loss",
     "reference_technique",
     "reference_style",
+    "linked",
 )
 BOOTSTRAPS = 200
 # A winner that comes first less often is called unstable: the bar for a clear leader elsewhere.
@@ -60,8 +61,8 @@ _NO_GRID = "The LASSO is not given where the texts lack two techniques crossed w
 _TOO_FEW = f"The LASSO is not given where a side was chosen under {MIN_CHOICES_A_SIDE} times."
 _NO_WINNER = "The LASSO kept no positive left interaction, so it names no winner."
 _UNLINKED = (
-    "The LASSO's winner is not a winner overall: some techniques or styles were never compared "
-    "with the others, even indirectly."
+    "The LASSO's largest interaction is not a winner overall: some techniques or styles were "
+    "never compared with the others, even through other labelled texts."
 )
 _UNSTABLE = (
     f"The LASSO's winner is unstable: it comes first in under {STABLE:.0%} of bootstrap samples. "
@@ -94,14 +95,15 @@ def lasso(judgments: pd.DataFrame, *, seed: int, bootstraps: int) -> Result:
         ).sort_values("coefficient", ascending=False, kind="stable")
         parts.append(table)
         sizes = len(rows), len(coefficients), np.count_nonzero(coefficients)
-        models.append((kpi, *sizes, penalty, log_loss, COIN_LOG_LOSS, *problem.references))
+        linked = _linked(rows)
+        models.append((kpi, *sizes, penalty, log_loss, COIN_LOG_LOSS, *problem.references, linked))
 
         if table["coefficient"].iloc[0] <= 0:
             warnings.add(_NO_WINNER, kpi=kpi)
+        elif not linked:
+            warnings.add(_UNLINKED, kpi=kpi)
         elif table["stability"].iloc[0] < STABLE:
             warnings.add(_UNSTABLE, kpi=kpi)
-        if table["coefficient"].iloc[0] > 0 and not _linked(rows):
-            warnings.add(_UNLINKED, kpi=kpi)
         if unlabelled := len(every) - len(rows):
             warnings.add(
                 f"Left out of the LASSO: {count(unlabelled, 'judgment')} of texts without a "

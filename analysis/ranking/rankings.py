@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.conventions import Z_95
+from analysis.document import Caution
 from analysis.judgments import groups
 from analysis.ranking.bradley_terry import average_ranks, fit_strengths, standard_errors
 from analysis.ranking.comparisons import Comparisons
@@ -15,7 +16,7 @@ from analysis.results import Result, Warnings
 JSON_COLUMNS = ("claim", "kpi", "text", "component", "copeland", "strength", "low", "high")
 COLUMNS = (*JSON_COLUMNS, "rank", "n_pairs")
 
-UNCONNECTED = (
+UNCONNECTED = Caution(
     "The texts fall into unconnected groups, with no comparison between them. Each component "
     "is ranked alone, and strengths from different components cannot be compared."
 )

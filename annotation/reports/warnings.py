@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from django.db.models import Exists, OuterRef
 
+from analysis.document import Caution
 from analysis.phrases import count, some_of
 from annotation.allocation import APPROVED, design_pairs
 from annotation.allocation.material import skipped_pairs
@@ -77,7 +78,7 @@ def _missing_annotators(study: Study) -> Iterator[str]:
         yield f"{left} {of_all} did not finish, and their other pairs were passed on."
     queued = Exists(Assignment.objects.filter(participant=OuterRef("pk"), done=False))
     if waiting := people.filter(queued, withdrawn_at=None, screened_out_at=None).count():
-        yield f"{waiting} {of_all} have pairs still to judge."
+        yield Caution(f"{waiting} {of_all} have pairs still to judge.")
 
 
 def _adaptation(study: Study) -> Iterator[str]:

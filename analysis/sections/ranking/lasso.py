@@ -4,7 +4,7 @@ import pandas as pd
 
 from analysis.document import Figure, Section
 from analysis.inference.resampling import FOLDS
-from analysis.phrases import chance, count, listed
+from analysis.phrases import count, counted_share, listed
 from analysis.ranking.lasso import STABLE, lasso
 from analysis.ranking.winners import lasso_winners
 from analysis.rendering import tabulating as t
@@ -31,12 +31,13 @@ def write(rows: pd.DataFrame, models: pd.DataFrame, labels: Labels, bootstraps: 
         reason = "This needs two techniques crossed with two styles, and enough judgments."
         return empty_section("lasso", _TITLE, reason)
     rows = labels.with_combinations(rows)
-    winners = lasso_winners(rows)
+    comparable = rows[rows["kpi"].isin(models.loc[models["linked"], "kpi"])]
+    winners = lasso_winners(comparable)
     paragraphs = (
         "Kronfeld et al. (2026) regress the choice of the left text on separate left and right "
         f"terms, with an L1 penalty set by {FOLDS}-fold cross-validation, and name the largest "
-        "positive left interaction the winner. It is given so that results compare. An "
-        "interaction is only what a combination adds to its technique and style, so the winner "
+        "positive left interaction the winner. It is given so that results compare.",
+        "An interaction is only what a combination adds to its technique and style, so the winner "
         "need not be a strong combination. It also depends on the sides shown, and on the "
         "reference technique and style, which cannot win.",
         f"Stability is the share of {count(bootstraps, 'bootstrap sample')} of the pairs in which "
@@ -61,10 +62,12 @@ def write(rows: pd.DataFrame, models: pd.DataFrame, labels: Labels, bootstraps: 
             collapsed=True,
         ),
     )
-    figures = (_figure(rows, labels),) if len(winners) else ()
+    figures = (_figure(comparable, labels),) if len(winners) else ()
     findings = [_finding(winner) for _, winner in winners.iterrows()]
-    if without := [name for name in models["kpi_name"] if name not in set(winners["kpi_name"])]:
-        findings.append(f"The LASSO names no winner for {listed(without)}.")
+    without = models[~models["kpi"].isin(winners["kpi"])]
+    for linked, own in without.groupby("linked"):
+        reason = "" if linked else ": some techniques or styles were never compared with the others"
+        findings.append(f"The LASSO names no winner for {listed(list(own['kpi_name']))}{reason}.")
     section = Section("lasso", _TITLE, paragraphs, figures, tables, tuple(findings))
     return Written(section, certainty=_certainty(winners) or tuple(findings))
 
@@ -73,7 +76,7 @@ def _finding(winner: pd.Series) -> str:
     return (
         f"{winner['kpi_name']}: the winner is {winner['combination']}, which stood on the left in "
         f"{count(winner['n_pairs'], 'pair')}. It is {'un' * (winner['stability'] < STABLE)}stable, "
-        f"coming first in {chance(winner['stability'])} of bootstrap samples."
+        f"coming first in {counted_share(winner['stability'])} of bootstrap samples."
     )
 
 
@@ -81,7 +84,7 @@ def _certainty(winners: pd.DataFrame) -> tuple[str, ...]:
     sentences = []
     for verdict, rows in winners.groupby(winners["stability"] < STABLE):
         shares = [
-            f"{chance(row['stability'])} for {row['kpi_name']} ({row['combination']}, on "
+            f"{counted_share(row['stability'])} for {row['kpi_name']} ({row['combination']}, on "
             f"{count(row['n_pairs'], 'pair')})"
             for _, row in rows.iterrows()
         ]
@@ -124,6 +127,7 @@ SECTION = SectionSpec(
     other_tables=("lasso_model",),
     suits=lambda study: min(study.extent.techniques, study.extent.styles) > 1,
     slow=True,
+    tab="paper",
     order=20,
     progress="Fitting the paper's LASSO to bootstrap samples",
     methods={"lasso": _methods},

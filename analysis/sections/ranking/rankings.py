@@ -25,58 +25,69 @@ _TITLE = "Rankings of the texts, by Bradley-Terry"
 _TEXTS_DRAWN = 10
 _CLAIMS_DRAWN = 6
 _ESTIMATE = (t.decimal("Strength", "strength", 2), *low_and_high())
-_METHODS = "Texts were ranked within each claim by a Bradley-Terry model with a N(0, 1) prior."
+_RANKING = ["claim", "kpi"]
+_PARAGRAPHS = (
+    "Strengths come from a Bradley-Terry model of all annotators' choices, as in the paper. An "
+    "average text has strength 0, and a text 1 stronger than another is chosen about 73% of the "
+    "time. Copeland is wins minus losses.",
+    "The paper's N(0, 1) prior is fixed. It pulls every text towards 0, most of all one seen "
+    "rarely. Among similar texts it pulls too little, which inflates the leader. And it shrinks "
+    "the gap between groups of texts that few comparisons link.",
+    "The intervals treat judgments as independent and describe these annotators only. Random "
+    "choices also produce a ranking, so check that annotators agree above chance.",
+)
+_METHODS = (
+    "Texts were ranked within each claim by a Bradley-Terry model with a fixed N(0, 1) prior, "
+    "which shrinks strengths towards 0."
+)
 
 
 def write(rows: pd.DataFrame, labels: Labels) -> Written:
     if rows.empty:
         return empty_section("rankings", _TITLE)
     rows = labels.with_wording(labels.arranged(rows, "claim"))
-    claims = list(rows.groupby("claim", sort=False))
-    rankings = [ranking for _, ranking in rows.groupby(["claim", "kpi"], sort=False)]
-    connected = [ranking for ranking in rankings if ranking["component"].max() == 1]
-
-    paragraphs = [
-        "Strengths come from a Bradley-Terry model of all annotators' choices. An average text "
-        "has strength 0, and a text 1 stronger than another is chosen about 73% of the time. "
-        "A text seen rarely is pulled towards 0. Copeland is wins minus losses.",
-        "The intervals treat judgments as independent and describe these annotators only. "
-        "Random choices also produce a ranking, and the first of many texts usually owes part "
-        "of its lead to luck: check that annotators agree above chance before relying on it.",
-    ]
+    claims = rows["claim"].unique()
+    paragraphs: tuple[str, ...] = _PARAGRAPHS
     if len(claims) > _CLAIMS_DRAWN:
-        paragraphs.append(
-            f"Figures show the first {_CLAIMS_DRAWN} of {len(claims)} claims; tables hold all."
+        paragraphs += (
+            f"Figures show the first {_CLAIMS_DRAWN} of {len(claims):,} claims; tables hold all.",
         )
-    figures = tuple(_figure(str(claim), own, labels) for claim, own in claims[:_CLAIMS_DRAWN])
-    tables = [_leaders(connected)] if connected else []
-    tables += map(_ranking, rankings)
-    section = Section("rankings", _TITLE, tuple(paragraphs), figures, tuple(tables))
-    return Written(section, (_finding(connected, len(rankings)),))
+    figures = tuple(
+        _figure(claim, rows[rows["claim"] == claim], labels) for claim in claims[:_CLAIMS_DRAWN]
+    )
+    leaders = _leaders(rows)
+    tables = (*([_leaders_table(leaders)] if len(leaders) else []), _full_table(rows))
+    finding = _finding(leaders.drop_duplicates(_RANKING), len(rows.drop_duplicates(_RANKING)))
+    return Written(Section("rankings", _TITLE, paragraphs, figures, tables), (finding,))
 
 
-def _rivals(ranking: pd.DataFrame) -> int:
-    """How many other texts' intervals overlap the leader's."""
-    return int((ranking["high"].iloc[1:] >= ranking["low"].iloc[0]).sum())
+def _leaders(rows: pd.DataFrame) -> pd.DataFrame:
+    """The first texts of each connected ranking, and how many others' intervals overlap theirs."""
+    rows = rows[rows.groupby(_RANKING)["component"].transform("max") == 1]
+    # Of texts that tie for first place, the one with the widest interval sets the bar.
+    rows = rows.assign(bar=rows["low"].where(rows["rank"] == 1))
+    rows = rows.assign(reaches=rows["high"] >= rows.groupby(_RANKING)["bar"].transform("min"))
+    rows = rows.assign(rivals=rows.groupby(_RANKING)["reaches"].transform("sum") - 1)
+    return rows[rows["rank"] == 1]
 
 
-def _finding(connected: list[pd.DataFrame], n_rankings: int) -> str:
+def _finding(leaders: pd.DataFrame, n_rankings: int) -> str:
+    """`leaders` has a row for each connected ranking."""
     sentences = []
-    if connected:
-        n_clear = sum(_rivals(ranking) == 0 for ranking in connected)
-        if n_clear:
-            sentences.append(
-                f"In {n_clear} of {count(len(connected), 'ranking')} one text stands clear: its "
-                "95% interval overlaps no other."
-            )
-        if n_clear < len(connected):
-            sentences.append(
-                f"In {len(connected) - n_clear} of {count(len(connected), 'ranking')} the leading "
-                "text's 95% interval overlaps another's, so treat first place as provisional."
-            )
-    if len(connected) < n_rankings:
+    n_clear, connected = int((leaders["rivals"] == 0).sum()), count(len(leaders), "ranking")
+    if n_clear:
         sentences.append(
-            f"In {count(n_rankings - len(connected), 'ranking')} the texts fall into groups never "
+            f"In {n_clear:,} of {connected} one text stands clear for these annotators: its 95% "
+            "interval overlaps no other."
+        )
+    if n_clear < len(leaders):
+        sentences.append(
+            f"In {len(leaders) - n_clear:,} of {connected} the leading text's 95% interval "
+            "overlaps another's, so treat first place as provisional."
+        )
+    if len(leaders) < n_rankings:
+        sentences.append(
+            f"In {count(n_rankings - len(leaders), 'ranking')} the texts fall into groups never "
             "compared with each other, so there is no overall leader."
         )
     return " ".join(sentences)
@@ -97,8 +108,7 @@ def _figure(claim: str, rows: pd.DataFrame, labels: Labels) -> Figure:
     )
 
 
-def _leaders(rankings: list[pd.DataFrame]) -> Table:
-    leaders = pd.concat(r[r["rank"] == 1].assign(rivals=_rivals(r)) for r in rankings)
+def _leaders_table(leaders: pd.DataFrame) -> Table:
     return t.frame_table(
         "Texts in first place",
         leaders,
@@ -110,10 +120,12 @@ def _leaders(rankings: list[pd.DataFrame]) -> Table:
     )
 
 
-def _ranking(rows: pd.DataFrame) -> Table:
+def _full_table(rows: pd.DataFrame) -> Table:
     return t.frame_table(
-        f"Claim {rows['claim'].iloc[0]}, {rows['kpi_name'].iloc[0]}",
+        "All texts, by claim and KPI",
         rows,
+        CLAIM,
+        KPI,
         *component_field(rows),
         t.whole("Rank", "rank"),
         *text_fields(rows),
@@ -130,6 +142,8 @@ SECTION = SectionSpec(
     write=lambda report, labels: write(report.tables["rankings"], labels),
     json_columns=JSON_COLUMNS,
     essential=True,
+    opens=False,
+    tab="rankings",
     order=40,
     methods={"rankings": _METHODS},
 )

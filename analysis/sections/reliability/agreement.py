@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.document import Figure, Section
-from analysis.phrases import chance, listed, three_places
+from analysis.phrases import counted_share, listed, three_places
 from analysis.reliability.agreement import (
     MAX_ANNOTATORS,
     MIN_SHARED,
@@ -22,6 +22,7 @@ from analysis.sections.parts import (
     empty_section,
     low_and_high,
 )
+from analysis.sections.reliability.trust import beyond_chance
 from analysis.sections.spec import SectionSpec
 
 _TITLE = "Agreement on shared pairs"
@@ -33,18 +34,21 @@ _NAMES = {
 }
 _PARAGRAPHS = (
     "Where several annotators judged one pair, agreement is how often two of them chose the same "
-    "text. Kappa and alpha rescale that, so that chance is 0 and full agreement is 1. With more "
-    "than two annotators, Cohen's kappa is Conger's extension. Choices between similar texts are "
-    "partly luck, so a low kappa can go with a sound ranking.",
-    f"Chance agreement and p come from {SHUFFLES} shuffles of each annotator's left and right "
+    "text. Kappa and alpha rescale that, so that 0 is what habits of side would give and 1 is full "
+    "agreement. Choices between similar texts are partly luck, so a low kappa can go with a sound "
+    "ranking.",
+    f"The share's chance level and p come from {SHUFFLES} shuffles of each annotator's "
     "choices. The intervals take the pairs as a sample, and these annotators as given. Two "
     f"annotators get a row of their own from {MIN_SHARED} shared pairs, among the "
     f"{MAX_ANNOTATORS} who shared the most.",
 )
 _METHODS = (
     "On shared pairs we give Cohen's kappa (Conger's extension, for more than two annotators), "
-    "Fleiss' kappa and Krippendorff's alpha."
+    "Fleiss' kappa and Krippendorff's alpha, with chance agreement from the habits of choosing a "
+    "side, on the sides that each annotator saw."
 )
+# With fewer shared pairs, other sections tell more of the annotators.
+_FEWEST_TO_TRUST = 10
 
 
 def write(rows: pd.DataFrame, by_two: pd.DataFrame, labels: Labels) -> Written:
@@ -84,7 +88,8 @@ def write(rows: pd.DataFrame, by_two: pd.DataFrame, labels: Labels) -> Written:
         )
     raw = rows[rows["statistic"] == "agreement"]
     shares = [
-        f"{chance(row['value'])} of the time for {row['kpi_name']} (chance {chance(row['chance'])})"
+        f"{counted_share(row['value'])} of the time for {row['kpi_name']} "
+        f"(chance {counted_share(row['chance'])})"
         for _, row in raw.iterrows()
     ]
     finding = (
@@ -93,7 +98,14 @@ def write(rows: pd.DataFrame, by_two: pd.DataFrame, labels: Labels) -> Written:
     )
     figure = _figure(rows[rows["statistic"] != "agreement"], labels)
     section = Section("agreement", _TITLE, _PARAGRAPHS, (figure,), tuple(tables))
-    return Written(section, certainty=(finding,))
+    return Written(section, certainty=(finding,), trust=_trust(raw))
+
+
+def _trust(shares: pd.DataFrame) -> str:
+    if shares["n_pairs"].min() < _FEWEST_TO_TRUST:
+        return ""
+    found, chance = (counted_share(shares[column].mean()) for column in ("value", "chance"))
+    return beyond_chance("agree", shares["p"], "KPI", f"{found} of the time, against {chance}")
 
 
 def _figure(rows: pd.DataFrame, labels: Labels) -> Figure:
@@ -116,6 +128,7 @@ SECTION = SectionSpec(
     other_tables=("agreement_by_annotators",),
     pairs="fixed",
     suits=lambda study: not shared_rows(study.judgments).empty,
+    tab="reliability",
     order=90,
     methods={"agreement": _METHODS},
 )

@@ -1,5 +1,7 @@
 """The concordance section."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from analysis.document import Figure, Section
@@ -9,9 +11,15 @@ from analysis.rendering import tabulating as t
 from analysis.rendering.figures import Estimate, dot_plot
 from analysis.sections.data import ReportData
 from analysis.sections.parts import CLAIM, KPI, Labels, Written, above_chance, empty_section
+from analysis.sections.reliability.trust import beyond_chance
 from analysis.sections.spec import SectionSpec
 
 _TITLE = "Agreement between annotators"
+_NO_W = "W is not given here: it needs two annotators, and texts seen by all."
+_UNMEASURED = (
+    "Agreement between annotators' rankings cannot be measured: it needs at least two who saw "
+    "several of the same texts."
+)
 
 
 def write(
@@ -19,43 +27,38 @@ def write(
 ) -> Written:
     if rows.empty:
         return empty_section("concordance", _TITLE)
-    paragraphs = [
+    known = rows.dropna(subset="w")
+    if known.empty:
+        by_halves = halves is not None and halves["rho"].notna().any()
+        written = empty_section("concordance", _TITLE, _NO_W)
+        return written if by_halves else replace(written, certainty=(_UNMEASURED,))
+    paragraphs = (
         "Kendall's W compares the annotators' rankings of the texts that all of them saw. It is "
         "1 when the rankings are identical. Unrelated rankings give 1 divided by the number of "
         "annotators, or less where ranks tie. The p-value comes from "
-        f"{count(permutations, 'shuffle')} of each annotator's ranks."
-    ]
-    tables = [
-        t.frame_table(
-            "Kendall's W",
-            labels.arranged(rows, "claim"),
-            CLAIM,
-            KPI,
-            t.whole("Common texts", "n_texts"),
-            t.decimal("W", "w", 3),
-            t.decimal("Chance", "chance_w", 3),
-            t.p_value("p", "p"),
-        )
-    ]
-    figures, findings = [], []
-    if not (known := rows.dropna(subset="w")).empty:
-        figures.append(by_claim(rows, labels, "w", "Kendall's W", lowest=0))
-        findings.append(
-            f"Agreement between annotators averages W = {number(known['w'].mean())}, against "
-            f"{number(known['chance_w'].mean())} by chance and 1 for identical rankings. "
-            f"It is {above_chance(known['p'], 'claim-KPI combination')}."
-        )
-    else:
-        paragraphs.append("W is not given here: it needs two annotators, and texts seen by all.")
-        tables = []
-    section = Section("concordance", _TITLE, tuple(paragraphs), tuple(figures), tuple(tables))
-    if findings or (halves is not None and halves["rho"].notna().any()):
-        return Written(section, certainty=tuple(findings))
-    unmeasured = (
-        "Agreement between annotators cannot be measured: it needs at least two who saw "
-        "several of the same texts."
+        f"{count(permutations, 'shuffle')} of each annotator's ranks.",
     )
-    return Written(section, certainty=(unmeasured,))
+    table = t.frame_table(
+        "Kendall's W",
+        labels.arranged(rows, "claim"),
+        CLAIM,
+        KPI,
+        t.whole("Common texts", "n_texts"),
+        t.decimal("W", "w", 3),
+        t.decimal("Chance", "chance_w", 3),
+        t.p_value("p", "p"),
+    )
+    figure = by_claim(rows, labels, "w", "Kendall's W", lowest=0)
+    w, chance = number(known["w"].mean()), number(known["chance_w"].mean())
+    finding = (
+        f"Agreement between annotators averages W = {w}, against {chance} by chance and 1 for "
+        f"identical rankings. It is {above_chance(known['p'], 'claim-KPI combination')}."
+    )
+    return Written(
+        Section("concordance", _TITLE, paragraphs, (figure,), (table,)),
+        certainty=(finding,),
+        trust=beyond_chance("agree", known["p"], "test", f"Kendall's W {w}, against {chance}"),
+    )
 
 
 def by_claim(rows: pd.DataFrame, labels: Labels, column: str, measure: str, lowest: int) -> Figure:
@@ -91,6 +94,7 @@ SECTION = SectionSpec(
     ),
     pairs="fixed",
     essential=True,
+    tab="paper",
     order=70,
     methods={"concordance": _methods},
 )

@@ -18,6 +18,7 @@ from analysis.sections.parts import (
     above_chance,
     empty_section,
 )
+from analysis.sections.reliability.trust import beyond_chance
 from analysis.sections.spec import SectionSpec
 
 _TITLE = "Consistency of each annotator"
@@ -61,7 +62,18 @@ def write(rows: pd.DataFrame, labels: Labels, permutations: int) -> Written:
         ),
     )
     section = Section("consistency", _TITLE, paragraphs, (_figure(rows, labels),), tables)
-    return Written(section, certainty=(_finding(rows),))
+    return Written(section, certainty=(_finding(rows),), trust=_trust(rows))
+
+
+def _trust(rows: pd.DataFrame) -> str:
+    """Shown only where no section that compares annotators has anything to say."""
+    informative = rows[rows["chance_r"] <= UNINFORMATIVE_CHANCE]
+    if informative.empty:
+        return "The annotators' reliability cannot be checked on these judgments."
+    r, chance = (number(informative[column].mean()) for column in ("r", "chance_r"))
+    return beyond_chance(
+        "choose consistently", informative["p"], "test", f"r {r}, against {chance}"
+    )
 
 
 def _by_annotator(rows: pd.DataFrame) -> pd.DataFrame:
@@ -93,8 +105,8 @@ def _finding(rows: pd.DataFrame) -> str:
     informative = rows[rows["chance_r"] <= UNINFORMATIVE_CHANCE]
     if informative.empty:
         return (
-            "Consistency is uninformative so far: each annotator saw each text so few times that "
-            f"random choices would give r = {number(rows['chance_r'].mean())}."
+            "Consistency is uninformative so far: the same choices in a random order would give "
+            f"r = {number(rows['chance_r'].mean())}."
         )
     finding = (
         f"Annotators' consistency averages r = {number(informative['r'].mean())}, against "
@@ -126,6 +138,7 @@ SECTION = SectionSpec(
     ),
     pairs="fixed",
     essential=True,
+    tab="paper",
     order=60,
     methods={"consistency": _methods},
 )

@@ -8,15 +8,24 @@ from analysis.phrases import chance, count, listed, percent, some_of
 from analysis.reliability.position import position
 from analysis.rendering import tabulating as t
 from analysis.rendering.figures import MAX_LABELLED_ROWS, Estimate, dot_plot
+from analysis.sections.data import ReportData
 from analysis.sections.parts import ANNOTATOR, KPI, Labels, Written, empty_section, low_and_high
 from analysis.sections.spec import SectionSpec
 
 _TITLE = "Position bias"
 _PARAGRAPHS = (
     "With sides drawn at random, an annotator with no habit chooses the left text half of the "
-    "time. The test is exact and two-sided, and Holm's p allows for the number of tests. The "
-    "adjusted share is the effects model's chance of choosing the left of two equal texts, which "
-    "holds even where sides were not randomised.",
+    "time. The verdict rests on the adjusted share: the effects model's chance of choosing the "
+    "left of two equal texts, which holds even where sides were not randomised.",
+    "A raw share's interval and binomial p take judgments as independent. That suits one "
+    "annotator, but not several together. Holm's p allows for the number of tests.",
+)
+_METHODS = (
+    "Position bias was judged by the 95% interval of the effects model's term for the side shown."
+)
+_ANNOTATOR_METHODS = (
+    "Where sides were balanced, each annotator's share of left choices was tested by an exact "
+    "binomial test, with Holm's correction."
 )
 _SHARE = (
     t.whole("Judgments", "n"),
@@ -43,7 +52,7 @@ def write(rows: pd.DataFrame, by_annotator: pd.DataFrame, labels: Labels) -> Wri
             "Choices of the left text by annotator", by_annotator, ANNOTATOR, KPI, *_SHARE, holm
         ),
     )
-    alarms, advice = [], []
+    alarms, advice, trust = [], [], ""
     biased = rows[(rows["adjusted_low"] > 0.5) | (rows["adjusted_high"] < 0.5)]
     if shares := [
         f"{chance(r['adjusted_share'])} for {r['kpi_name']}" for _, r in biased.iterrows()
@@ -61,12 +70,14 @@ def write(rows: pd.DataFrame, by_annotator: pd.DataFrame, labels: Labels) -> Wri
             f"(Holm's p < {SIGNIFICANCE}): {some_of(names, 5)}."
         )
         advice.append("Look at the work of those who favour one side before relying on it.")
+        everyone = count(by_annotator["annotator"].nunique(), "annotator")
+        trust = f"{len(names):,} of {everyone} chose one side more often than luck explains."
     findings = alarms or [
         "Once the texts are allowed for, there is no clear bias towards one side."
     ]
     figures = (_figure(by_annotator, labels),)
     section = Section("position", _TITLE, _PARAGRAPHS, figures, tables, tuple(findings))
-    return Written(section, certainty=tuple(alarms), advice=tuple(advice))
+    return Written(section, certainty=tuple(alarms), advice=tuple(advice), trust=trust)
 
 
 def _figure(rows: pd.DataFrame, labels: Labels) -> Figure:
@@ -82,6 +93,10 @@ def _figure(rows: pd.DataFrame, labels: Labels) -> Figure:
     return Figure(svg, caption)
 
 
+def _annotator_methods(report: ReportData) -> str:
+    return _ANNOTATOR_METHODS if report.tables["position"]["sides_balanced"].any() else ""
+
+
 SECTION = SectionSpec(
     "position",
     compute=lambda study: position(study.judgments, study.fits()),
@@ -89,6 +104,7 @@ SECTION = SectionSpec(
         report.tables["position"], report.tables["position_by_annotator"], labels
     ),
     other_tables=("position_by_annotator",),
+    tab="reliability",
     order=100,
-    methods={"position": "Position bias was tested by exact binomial tests."},
+    methods={"position": _METHODS, "position_by_annotator": _annotator_methods},
 )

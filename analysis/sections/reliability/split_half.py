@@ -39,19 +39,27 @@ def write(rows: pd.DataFrame, labels: Labels) -> Written:
     )
     figure = by_claim(rows, labels, "rho", "Split-half rho", lowest=-1)
     section = Section("split_half", _TITLE, _PARAGRAPHS, (figure,), (halves,))
-    return Written(section, certainty=(_finding(known),))
+    solid = known[known["n_texts"] >= SOLID_TEXTS]
+    return Written(section, certainty=(_finding(solid, len(rows)),), trust=_trust(solid))
 
 
-def _finding(halves: pd.DataFrame) -> str:
-    solid = halves[halves["n_texts"] >= SOLID_TEXTS]
+def _trust(solid: pd.DataFrame) -> str:
+    if solid.empty:
+        return ""
+    rho = number(solid["rho"].mean())
+    return f"Rankings by two halves of the annotators correlate at {rho} (chance 0, identical 1)."
+
+
+def _finding(solid: pd.DataFrame, n_rows: int) -> str:
     if solid.empty:
         return "Even halves of the annotators share too few texts for their agreement to mean much."
     finding = (
         "The rankings of random halves of the annotators correlate at "
         f"{number(solid['rho'].mean())} on average, against 0 by chance."
     )
-    if n_thin := len(halves) - len(solid):
-        finding += f" This leaves out {count(n_thin, 'claim-KPI combination')} with too few texts."
+    if n_thin := n_rows - len(solid):
+        thin = count(n_thin, "claim-KPI combination")
+        finding += f" This leaves out {thin} with too few texts or annotators."
     return finding
 
 
@@ -68,6 +76,7 @@ SECTION = SectionSpec(
     pairs="fixed",
     noun="split halves",
     suits=lambda study: study.judgments["annotator"].nunique() > 1,
+    tab="reliability",
     order=80,
     methods={"split_half": _methods},
 )

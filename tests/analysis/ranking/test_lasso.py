@@ -6,7 +6,7 @@ from scipy import optimize, special
 from analysis.design.planning import Spreads
 from analysis.recommendations import recommend
 from analysis.report import build_report
-from tests.analysis.simulated import choices, grid_study, labelled
+from tests.analysis.simulated import case, choices, grid_study, labelled
 
 
 def planted(size, seed=0):
@@ -100,3 +100,26 @@ def test_a_winner_among_groups_never_compared_is_flagged_and_not_recommended(no_
     linked = build_report(one, ["lasso"], bootstraps=2)
     assert linked.lasso["coefficient"].max() > 0
     assert "not a winner overall" not in " ".join(linked.warnings)
+
+
+@pytest.mark.parametrize("name", ["blank_link_with", "blank_link_without"])
+def test_unlabelled_texts_link_no_techniques(name, undrawn):
+    frame = case(name)
+    for side in ("left", "right"):
+        # The file has no styles, and the LASSO needs two.
+        styles = frame[side].str[-1].isin(list("02468")).map({True: "x", False: "y"})
+        frame[f"{side}_style"] = styles.where(frame[f"{side}_technique"].notna())
+    report = build_report(frame, ["lasso"], bootstraps=2)
+    (section,) = report.to_document().sections
+    assert not report.lasso_model["linked"].item()
+    assert section.findings == (
+        "The LASSO names no winner for k: some techniques or styles were never compared with the "
+        "others.",
+    )
+    assert "Winners" not in [table.title for table in section.tables]
+
+
+def test_a_winner_of_every_bootstrap_sample_won_100_percent(strong, undrawn):
+    _, report = strong
+    assert report.lasso["stability"].max() == 1
+    assert "first in 100% of bootstrap samples" in report.to_document().sections[0].findings[0]
