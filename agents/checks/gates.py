@@ -47,11 +47,14 @@ class CheckedInputs(Inputs):
     def has_checks(self) -> bool:
         return bool(any(self.sources.values()) or self.checks.toxicity_model)
 
+    def checks_claim(self, claim_id: int) -> bool:
+        """False where only length could be checked, which the generator enforces by itself."""
+        return bool(self.sources.get(claim_id) or self.checks.toxicity_model)
+
     def gate(self, claim_id: int, claim: str, max_words: int) -> Gate | None:
-        """None where only length could be checked, which the generator enforces by itself."""
-        model, passages = self.checks.toxicity_model, self.sources.get(claim_id, [])
-        if not (passages or model):
+        if not self.checks_claim(claim_id):
             return None
+        model, passages = self.checks.toxicity_model, self.sources.get(claim_id, [])
         toxicity = partial(_toxicity, model) if model else None
         return Gate(claim, max_words, passages, toxicity, self.checks.max_toxicity)
 

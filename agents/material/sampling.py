@@ -88,8 +88,8 @@ def draw_material(
         )
     if len(chosen) < sizes.personas:
         warnings.append(
-            f"The panel has {len(chosen)} personas, not {sizes.personas}: no other author was "
-            f"left with {needed} usable posts."
+            f"Only {len(chosen)} authors were taken, not {sizes.personas}: no other was left with "
+            f"{needed} usable posts."
         )
 
     material = []

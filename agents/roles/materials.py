@@ -21,6 +21,8 @@ class Reader:
     summary: str
     own_posts: list[str]
     contrasting_posts: list[str]
+    # For reports, and never told to a model. None in a run that did not store it.
+    invented: bool | None = None
 
 
 @dataclass(frozen=True)

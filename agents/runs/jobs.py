@@ -1,6 +1,6 @@
 """What a kind of run declares. The engine, pages and commands know a kind by this alone."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from agents.roles.crew import Crew
 from agents.roles.role import Role
 from agents.runs.inputs import Inputs
 from agents.runs.lease import Lease
-from agents.runs.next_steps import NextStep
+from agents.runs.next_steps import NextStep, study_button
 from agents.runs.stages import StageSpec
 from agents.runs.workload import Workload
 from analysis.document import Document
@@ -63,9 +63,11 @@ class Job:
     document: Callable[[Run, Report], Document] = lambda run, report: Document((), (), ())
     # The document's summary alone, for a kind whose figures and tables take long to make.
     findings: Callable[[Run, Report], tuple[str, ...]] | None = None
+    # Its own sentences of the methods paragraph, at any stage. Models and seed are added to them.
+    methods: Callable[[Run, Report], Iterable[str]] = lambda run, report: ()
     # By the name of the file, without its ending.
     exports: Mapping[str, Export] = field(default_factory=dict)
-    # Buttons for its own runs, and for the runs of other kinds that it can follow.
+    # Buttons for its own runs, the main one first, and for runs of other kinds that it can follow.
     next_steps: Callable[[Run], Sequence[NextStep]] = lambda run: ()
     offers: Callable[[Run], Sequence[NextStep]] = lambda run: ()
     # Its rows on a topic's pipeline page.
@@ -104,6 +106,16 @@ class _Jobs(Mapping[str, Job]):
 
 
 JOBS: Mapping[str, Job] = _Jobs()
+
+
+def next_steps_of(run: Run) -> list[NextStep]:
+    """The main step first, and each address once."""
+    offered = (step for job in JOBS.values() for step in job.offers(run))
+    study = [study_button(run.study_id)] if run.study_id else []
+    steps: dict[str, NextStep] = {}
+    for step in (*JOBS[run.kind].next_steps(run), *study, *offered):
+        steps.setdefault(step.url, step)
+    return list(steps.values())
 
 
 keep_old_names(__name__)

@@ -7,7 +7,7 @@ from typing import Any
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from agents.permissions import ADD_RUN
+from agents.permissions import ADD_RUN, VIEW_STUDY
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,11 @@ def button(label: str, url: str, *permissions: str) -> NextStep:
 
 def launch_button(label: str, kind: str, *permissions: str, **query: Any) -> NextStep:
     return button(label, launch_url(kind, **query), ADD_RUN, *permissions)
+
+
+def study_button(study_id: int, note: str = "") -> NextStep:
+    url = reverse("admin:study", args=[study_id])
+    return NextStep("Go to the study", url, note=note, permissions=[VIEW_STUDY])
 
 
 def admin_url(name: str, **query: Any) -> str:

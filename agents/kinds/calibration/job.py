@@ -8,6 +8,7 @@ from agents.kinds.calibration import launch, report, steps
 from agents.kinds.calibration.form import CalibrationForm, cloned_values
 from agents.kinds.calibration.inputs import CalibrationInputs
 from agents.kinds.calibration.presentation import comparing, document
+from agents.kinds.calibration.presentation.methods import methods
 from agents.kinds.calibration.roles import JUDGE
 from agents.kinds.calibration.validity import is_simulated, why_not_real
 from agents.models import Run
@@ -22,16 +23,25 @@ from annotation.admin.pages import Page
 def _next_steps(run: Run) -> list[NextStep]:
     if run.status != Run.Status.DONE:
         return []
+    again = launch_url(launch.KIND, clone=run.pk)
+    others = [NextStep("Try another panel or model", again, permissions=[ADD_RUN])]
     if comparing.rivals(run).exists():
-        compare = NextStep("Compare side by side", reverse("admin:run_calibrations", args=[run.pk]))
-    else:
-        url = launch_url(launch.KIND, clone=run.pk)
-        compare = NextStep("Try another panel or model", url, permissions=[ADD_RUN])
+        side_by_side = reverse("admin:run_calibrations", args=[run.pk])
+        others.insert(0, NextStep("Compare side by side", side_by_side))
     if why_not_real(run):
-        return [compare]
-    chosen = {"panel": CalibrationInputs.of(run).panel_id, "model": run.profile_id}
+        return others
+    inputs, verdicts = CalibrationInputs.of(run), report.report(run)["verdicts"]
+    chosen = {"panel": inputs.panel_id, "model": run.profile_id}
     url = launch_url(Run.Kind.REFINEMENT, topic=run.topic.slug, **chosen)
-    return [NextStep("Refine with this panel", url, permissions=[ADD_RUN]), compare]
+    refine = NextStep("Refine with this panel", url, permissions=[ADD_RUN])
+    found = {row["verdict"] if row["current"] else "out of date" for row in verdicts}
+    if found == {terms.TRUSTED}:
+        return [refine, *others]
+    if "out of date" in found:
+        others.insert(0, NextStep("Calibrate again", again, permissions=[ADD_RUN]))
+    elif terms.NOT_TRUSTED not in found and len(inputs.pairs) < inputs.pairs_available:
+        others.insert(0, NextStep("Calibrate on more pairs", again, permissions=[ADD_RUN]))
+    return [*others, refine]
 
 
 def _export(
@@ -72,6 +82,7 @@ JOB = Job(
     report=report.report,
     document=document.document,
     findings=document.findings,
+    methods=methods,
     exports={
         "verdicts": _export("Verdicts", (*terms.VERDICT_COLUMNS, "real", "current"), _verdicts),
         "measures": _export(

@@ -14,6 +14,7 @@ from agents.kinds.calibration.validity import (
 )
 from agents.models import Run
 from agents.runs.jobs import Report
+from analysis.document import Caution
 from analysis.evaluation.calibration.terms import CLAIMS_TO_CLUSTER
 from analysis.phrases import count, listed
 from annotation.models import Pair, Study
@@ -166,13 +167,13 @@ def _validity_warnings(run: Run, changes: list[str]) -> Iterator[str]:
     if is_simulated(run):
         yield SIMULATED_WARNING
     if run.model_changes:
-        yield "Two models shared this run, so its verdicts count for neither. Calibrate again."
+        yield Caution("The model changed midway, so the verdicts hold for none. Calibrate again.")
     if has_edited_prompt(run):
-        yield "The judge's prompt was edited, so these verdicts do not hold for an evaluator."
+        yield Caution("The judge's prompt was edited, so the verdicts hold for no evaluator.")
     if changes:
-        yield f"Out of date: since this run, {listed(changes)}. Calibrate again."
+        yield Caution(f"Out of date: since this run, {listed(changes)}. Calibrate again.")
     if run.study and run.study.status in (Study.Status.OPEN, Study.Status.PAUSED):
-        yield "The study has not closed, so these figures will move as more people judge."
+        yield Caution("The study has not closed, so these figures will move as more people judge.")
 
 
 def _data_warnings(run: Run, choices: "pd.DataFrame", pairs: "pd.DataFrame") -> Iterator[str]:
@@ -195,7 +196,7 @@ def _data_warnings(run: Run, choices: "pd.DataFrame", pairs: "pd.DataFrame") -> 
         )
     kinds = set(choices["pair_type"])
     if kinds & {Pair.Type.HIGH, Pair.Type.LOW}:
-        yield (
+        yield Caution(
             "Validation pairs are made to differ much or little, so agreement on them need not "
             "hold for other pairs. Read it by score gap."
         )

@@ -5,7 +5,7 @@ from django.urls import reverse
 from agents.kinds.checks.form import TextChecksForm, cloned_values
 from agents.kinds.checks.inputs import TextChecksInputs
 from agents.kinds.checks.launch import KIND, estimate
-from agents.kinds.checks.report import COLUMNS, document, report, text_rows
+from agents.kinds.checks.report import COLUMNS, document, methods, report, text_rows
 from agents.kinds.checks.steps import progress, step
 from agents.kinds.pilot import launch as pilot
 from agents.kinds.pilot.inputs import PilotInputs
@@ -42,6 +42,7 @@ JOB = Job(
     estimate=estimate,
     report=report,
     document=document,
+    methods=methods,
     exports={"texts": Export("Texts and marks", COLUMNS, text_rows)},
     next_steps=_next_steps,
     offers=_offers,

@@ -6,11 +6,12 @@ from dataclasses import asdict
 from typing import Any
 
 from agents.checks.marks import marks_from
+from agents.checks.methods import checks_in_words
 from agents.kinds.checks.inputs import TextChecksInputs
 from agents.loop.gate import Findings
 from agents.models import Run
 from agents.runs.jobs import Report
-from analysis.document import Document, Section
+from analysis.document import Caution, Document, Section
 from analysis.phrases import count
 from analysis.rendering import tabulating as t
 from annotation.marks import FAIL, UNCHECKED
@@ -33,9 +34,11 @@ def text_rows(run: Run) -> Iterator[dict[str, Any]]:
 
 def report(run: Run) -> Report:
     states: Counter[tuple[str, str]] = Counter()
+    stuck = 0
     for findings, rehearsal in run.text_checks.values_list("findings", "rehearsal"):
         marks = marks_from(Findings.from_dict(findings), rehearsal)
         states.update((mark.name.lower(), mark.state) for mark in marks)
+        stuck += marks.facts.stuck
     inputs, checked, warnings = TextChecksInputs.of(run), run.text_checks.count(), []
     if skipped := inputs.skipped:
         warnings.append(f"Left out: {count(skipped, 'text')} whose claim has no sources.")
@@ -43,19 +46,38 @@ def report(run: Run) -> Report:
         {"check": name, "checked": checked - states[name, UNCHECKED], "failed": states[name, FAIL]}
         for name in ("facts", "toxicity", "length")
     ]
-    return {"checks": asdict(inputs.checks), "marks": marks_rows, "warnings": warnings}
+    if stuck:
+        texts = count(stuck, "text")
+        warnings.append(Caution(f"The checker gave no valid reply on the facts of {texts}."))
+    found = {"marks": marks_rows, "unanswered_texts": stuck}
+    return {"checks": asdict(inputs.checks), **found, "warnings": warnings}
 
 
 def document(run: Run, report: Report) -> Document:
     summary = [
-        f"{row['check'].capitalize()}: {row['failed']:,} of {count(row['checked'], 'text')} failed."
+        f"{row['check'].capitalize()}: {row['failed']:,} of {count(row['checked'], 'checked text')}"
+        " failed."
         if row["checked"]
         else f"{row['check'].capitalize()}: not checked."
         for row in report["marks"]
     ]
     summary.append("A checker can miss or misread a statement, so read each text all the same.")
+    stuck = report["unanswered_texts"]
     names = ("Claim", "Id", "Text", "Facts", "Toxicity", "Length")
     failed = [row for row in text_rows(run) if row["failed"]]
-    table = t.table("Texts that failed", failed, *(t.text(name, name.lower()) for name in names))
-    sections = (Section("failed", "Failures", tables=(table,)),) if failed else ()
+    title = "Texts that failed, or could not be checked" if stuck else "Texts that failed"
+    table = t.table(title, failed, *(t.text(name, name.lower()) for name in names))
+    sections = (Section("failed", "Texts to read", tables=(table,)),) if failed else ()
     return Document(tuple(summary), (), sections)
+
+
+def methods(run: Run, report: Report) -> Iterator[str]:
+    inputs = TextChecksInputs.of(run)
+    yield (
+        f"We checked {count(len(inputs.texts), 'counter-narrative')} to "
+        f"{count(len(inputs.claims), 'claim')}."
+    )
+    if inputs.skipped:
+        yield f"We left out {count(inputs.skipped, 'more text')} whose claim had no sources."
+    yield from checks_in_words(run, inputs.claims)
+    yield f"A text failed if it had over {count(inputs.max_words, 'word')}."

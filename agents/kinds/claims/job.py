@@ -6,6 +6,7 @@ from django.urls import reverse
 from agents.kinds.claims import launch, report, steps
 from agents.kinds.claims.form import ExtractionForm, cloned_values
 from agents.kinds.claims.inputs import ExtractionInputs
+from agents.kinds.claims.methods import methods
 from agents.kinds.claims.pages import review_page
 from agents.kinds.claims.roles import DRAFTER
 from agents.kinds.forms import upload_posts_button
@@ -34,7 +35,9 @@ def _next_steps(run: Run) -> list[NextStep]:
     if run.clusters.exclude(claim=None).exists():
         pilot = launch_url("pilot", topic=run.topic.slug)
         buttons.append(NextStep("Generate pilot texts", pilot, permissions=[ADD_RUN]))
-    return buttons
+    # A cluster with no draft may be left as it is.
+    waiting = run.clusters.filter(status=Cluster.Status.UNDECIDED).exclude(wording="")
+    return buttons if waiting.exists() else buttons[::-1]
 
 
 def _stage(contents: TopicContents) -> Stage:
@@ -83,6 +86,7 @@ JOB = Job(
     estimate=launch.estimate,
     report=report.report,
     document=report.document,
+    methods=methods,
     exports={
         "clusters": Export("Clusters", report.CLUSTER_COLUMNS, report.cluster_rows),
         "posts": Export("Posts by cluster", report.POST_COLUMNS, report.post_rows, sensitive=True),

@@ -13,7 +13,7 @@ from agents.models import Cluster, ClusterMap, Run
 from agents.runs.jobs import Report
 from analysis.document import Document, Figure, Section
 from analysis.phrases import count, percent, some_of
-from analysis.posts.cluster_settings import DIMENSIONS, MOST_FITTED
+from analysis.posts.cluster_settings import MOST_FITTED
 from analysis.rendering import tabulating as t
 
 CLUSTER_COLUMNS = (
@@ -96,9 +96,9 @@ def document(run: Run, report: Report) -> Document:
         return Document((), (), ())
     rows, different = report["clusters"], report["different"]
     summary = [
-        f"{count(len(rows), 'cluster')} were found among {count(different, 'different post')}, "
-        f"of {report['posts']:,} in the file. "
-        f"{percent(report['unclustered'] / different)} of them are in no cluster."
+        f"Found: {count(len(rows), 'cluster')} among {count(different, 'different post')}, of "
+        f"{report['posts']:,} in the file. Of the different posts, "
+        f"{percent(report['unclustered'] / different)} are in no cluster."
     ]
     if rows:
         accepted, undecided = (
@@ -109,11 +109,6 @@ def document(run: Run, report: Report) -> Document:
             f"Accepted as claims: {accepted}. Undecided: {undecided}. A cluster shows that posts "
             "are alike, and not that what they say is false."
         )
-    method = (
-        f"Each post was embedded with {report['embedding_model']}, reduced to at most {DIMENSIONS} "
-        f"dimensions by PCA, and clustered by HDBSCAN into groups of {report['min_size']:,} or "
-        "more. A model drafted each claim from the posts nearest its cluster's centre.",
-    )
     table = t.table(
         "Clusters",
         rows,
@@ -123,7 +118,7 @@ def document(run: Run, report: Report) -> Document:
         ("Decision", _decision, False),
     )
     figures = tuple(filter(None, [map_figure(run)]))
-    section = Section("clusters", "Clusters", method, figures, (table,) if rows else ())
+    section = Section("clusters", "Clusters", (), figures, (table,) if rows else ())
     return Document(tuple(summary), (), (section,))
 
 
@@ -147,8 +142,8 @@ def _warnings(run: Run, rows: list[dict[str, Any]]) -> list[str]:
         )
     if (undrafted := len(rows) - inputs.most_claims) > 0:
         warnings.append(
-            f"Claims are drafted for the {inputs.most_claims} largest clusters. You can write "
-            f"those of the other {undrafted} yourself."
+            f"Claims are drafted for the {count(inputs.most_claims, 'largest cluster')}. You can "
+            f"write those of the other {undrafted} yourself."
         )
     failed = run.clusters.filter(asked=True, draft="").values_list("number", flat=True)
     doubtful = [

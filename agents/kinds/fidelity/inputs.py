@@ -17,6 +17,7 @@ class FidelityInputs(Inputs):
     panel: str
     panel_id: int
     posts_each: int
+    # At least one is. Only this is known of a run whose readers do not say.
     invented: bool
     # The pseudonyms of the personas with no posts to test on.
     untested: list[str]

@@ -4,7 +4,13 @@ from agents.kinds.gap_validation import steps
 from agents.kinds.gap_validation.form import GapForm
 from agents.kinds.gap_validation.inputs import GapInputs
 from agents.kinds.gap_validation.launch import KIND
-from agents.kinds.gap_validation.report import SHORTFALL_COLUMNS, document, report, shortfalls
+from agents.kinds.gap_validation.report import (
+    SHORTFALL_COLUMNS,
+    document,
+    methods,
+    report,
+    shortfalls,
+)
 from agents.kinds.refinement.follow_up.pairs import PAIRS_EXPORT
 from agents.kinds.refinement.follow_up.parent import offer
 from agents.permissions import ADD_STUDY
@@ -17,6 +23,7 @@ JOB = Job(
     inputs=GapInputs,
     report=report,
     document=document,
+    methods=methods,
     exports={
         "pairs": PAIRS_EXPORT,
         "shortfalls": Export("Shortfalls", SHORTFALL_COLUMNS, shortfalls),

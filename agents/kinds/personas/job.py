@@ -8,7 +8,14 @@ from agents.kinds.personas import steps
 from agents.kinds.personas.form import BuildingForm, cloned_values
 from agents.kinds.personas.inputs import BuildingInputs
 from agents.kinds.personas.launch import KIND, built_panel, estimate
-from agents.kinds.personas.report import POST_KINDS, document, post_counts, report, summaries
+from agents.kinds.personas.report import (
+    POST_KINDS,
+    document,
+    methods,
+    post_counts,
+    report,
+    summaries,
+)
 from agents.kinds.personas.roles import PROFILER
 from agents.models import Run
 from agents.permissions import ADD_RUN, SENSITIVE
@@ -72,6 +79,7 @@ JOB = Job(
     estimate=estimate,
     report=report,
     document=document,
+    methods=methods,
     exports={
         "personas": Export("Post counts", ("persona", *POST_KINDS), post_counts),
         "summaries": Export("Summaries", ("persona", "summary"), summaries, sensitive=True),

@@ -7,6 +7,7 @@ from agents.kinds.personas.inputs import BuildingInputs, BuildingResults
 from agents.kinds.personas.launch import built_panel
 from agents.models import Run
 from agents.runs.jobs import Report
+from agents.runs.reports.methods import PAPER, POSTS_GAP
 from analysis.document import Document, Figure, Section
 from analysis.phrases import count, some_of
 from analysis.rendering import tabulating as t
@@ -49,12 +50,40 @@ def document(run: Run, report: Report) -> Document:
             f'The panel "{report["panel"]}" was built with {count(len(rows), "persona")}. They '
             "rest on real people's posts: read each summary, and remove what identifies anyone.",
         )
-    method = (
-        "Test posts were held out first. Posts that quote or nearly copy any of them were then "
-        "dropped, for every persona. The rest were sampled at random."
-    )
+    method = _sampling(BuildingInputs.of(run))
     read = {row["persona"]: row["summarised_posts"] for row in rows}
-    figure = Figure(bars(read, measure="Posts"), "How many posts each summary rests on.")
+    rests = "rests" if run.status == Run.Status.DONE else "is to rest"
+    figure = Figure(bars(read, measure="Posts"), f"How many posts each summary {rests} on.")
     titles = ("Held out", "Summarised", "Own, shown", "Contrasting, shown")
     table = t.table("Posts", rows, t.text("Persona", "persona"), *map(t.whole, titles, POST_KINDS))
     return Document(summary, (), (Section("personas", "Personas", (method,), (figure,), (table,)),))
+
+
+def methods(run: Run, report: Report) -> Iterator[str]:
+    inputs = BuildingInputs.of(run)
+    sizes, chosen = inputs.sizes, len(inputs.material)
+    yield (
+        f"Following {PAPER}, we built personas from the pseudonymised posts of the {chosen:,} most "
+        f"active authors who had {count(sizes.held_out + sizes.own, 'usable post')} or more. None "
+        "was invented. We dropped reposts, repeats, posts by several authors or none, and very "
+        "short posts."
+    )
+    yield _sampling(inputs)
+    yield (
+        f"A model summarised each author from up to {count(sizes.summarised, 'post')}. Each "
+        f"persona held that summary, {sizes.own:,} of the author's posts, and up to "
+        f"{sizes.contrasting:,} by the other authors."
+    )
+    if missing := chosen - len(report["personas"]):
+        yield f"We left out {count(missing, 'author')} with no usable summary."
+    yield POSTS_GAP
+
+
+def _sampling(inputs: BuildingInputs) -> str:
+    if not (held_out := inputs.sizes.held_out):
+        return "Posts were sampled at random, and none was held out for a test of fidelity."
+    return (
+        f"We first held out {count(held_out, 'post')} of each author, for a test of fidelity. "
+        "Posts that quote or nearly copy any of those were then dropped, for every persona. The "
+        "rest were sampled at random."
+    )

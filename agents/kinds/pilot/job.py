@@ -6,7 +6,7 @@ from agents.kinds.pilot import steps
 from agents.kinds.pilot.form import PilotForm, cloned_values
 from agents.kinds.pilot.inputs import PilotInputs
 from agents.kinds.pilot.launch import KIND, estimate
-from agents.kinds.pilot.report import COLUMNS, document, report, text_rows
+from agents.kinds.pilot.report import COLUMNS, document, methods, report, text_rows
 from agents.material.starters import RHETORIC
 from agents.models import Run
 from agents.permissions import ADD_STUDY
@@ -83,6 +83,7 @@ JOB = Job(
     estimate=estimate,
     report=report,
     document=document,
+    methods=methods,
     exports={"texts": Export("Texts", COLUMNS, text_rows)},
     next_steps=_next_steps,
     stages=(StageSpec(20, _texts_stage), StageSpec(30, _study_stage)),

@@ -7,8 +7,9 @@ from typing import Any
 from agents.kinds.pilot.inputs import PilotInputs
 from agents.models import Run
 from agents.runs.jobs import Report
+from agents.runs.reports.methods import PAPER
 from analysis.document import Document
-from analysis.phrases import count
+from analysis.phrases import count, listed
 from annotation.models import CounterNarrative
 
 COLUMNS = ("claim", "id", "technique", "style", "text", "status", "edited", "as_written")
@@ -50,8 +51,30 @@ def document(run: Run, report: Report) -> Document:
     sizes = ", ".join(count(len(keys), axis.removesuffix("s")) for axis, keys in grid.items())
     summary = (
         f"Written: {texts['written']:,} of {count(report['progress']['total'], 'text')} "
-        f"({sizes}), each of at most {report['max_words']} words.",
+        f"({sizes}), with a limit of {count(report['max_words'], 'word')}.",
         f"Awaiting review: {texts['pending']:,}. Approved: {texts['approved']:,}. "
         f"Rejected: {texts['rejected']:,}. Edited by a researcher: {texts['edited']:,}.",
     )
     return Document(summary, (), ())
+
+
+def methods(run: Run, report: Report) -> Iterator[str]:
+    inputs, texts = PilotInputs.of(run), report["texts"]
+    sizes = [
+        count(len(inputs.claims), "claim"),
+        count(len(inputs.techniques), "rhetorical technique"),
+        count(len(inputs.styles), "writing style"),
+    ]
+    yield (
+        f"As in the pilot of {PAPER}, a model wrote one counter-narrative of at most "
+        f"{count(inputs.max_words, 'word')} for each combination of {listed(sizes)}. It was told "
+        "to stay truthful and to demean nobody, and a repeated text was asked for again."
+    )
+    if sourced := sum(map(bool, inputs.writer_sources.values())):
+        yield f"For {count(sourced, 'claim')}, it was given source passages that we supplied."
+    yield (
+        f"Of {count(texts['written'], 'text')}, we approved {texts['approved']:,}, rejected "
+        f"{texts['rejected']:,} and edited {texts['edited']:,}."
+    )
+    if texts["pending"]:
+        yield f"[Not yet reviewed: {count(texts['pending'], 'text')}.]"

@@ -5,16 +5,18 @@ from typing import Any
 from django.db.models import Count
 
 from agents.kinds.refinement import steps
-from agents.kinds.refinement.document import findings, refinement_document
 from agents.kinds.refinement.exports import EXPORTS
+from agents.kinds.refinement.follow_up.next_steps import main_step
 from agents.kinds.refinement.form import RefinementForm, cloned_values
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.pages import PAGES
+from agents.kinds.refinement.presentation.document import findings, refinement_document
+from agents.kinds.refinement.presentation.methods import methods
 from agents.kinds.refinement.report import report
 from agents.kinds.refinement.rounds.erasure import erase_on_landing, erase_on_rejection
 from agents.kinds.refinement.rounds.form import RoundForm
 from agents.kinds.refinement.rounds.pages import PAGES as ROUND_PAGES
-from agents.kinds.refinement.rounds.stage import next_steps, rounds_stage
+from agents.kinds.refinement.rounds.stage import round_steps, rounds_stage
 from agents.kinds.refinement.workload import workload
 from agents.material.starters import PANEL, RHETORIC
 from agents.models import Run
@@ -50,8 +52,9 @@ JOB = Job(
     document=refinement_document,
     estimate=workload,
     findings=findings,
+    methods=methods,
     exports=EXPORTS,
-    next_steps=next_steps,
+    next_steps=lambda run: [*main_step(run), *round_steps(run)],
     stages=(StageSpec(70, _stage), StageSpec(100, rounds_stage)),
     form=RefinementForm,
     follow_up_form=RoundForm,

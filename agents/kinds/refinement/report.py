@@ -16,6 +16,8 @@ from agents.kinds.refinement.rounds.lineage import round_report
 from agents.loop.plan import Plan
 from agents.models import Generator, Run
 from agents.runs.jobs import Report
+from analysis.conventions import SIGNIFICANCE
+from analysis.document import Caution
 from analysis.phrases import count, some_of
 
 Row = dict[str, Any]
@@ -30,6 +32,7 @@ def report(run: Run) -> Report:
         "held_out_personas": len(inputs.held_out),
         "checks": asdict(inputs.checks),
         "headline": headline(run, generators),
+        "headline_by_kpi": headline_by_kpi(run, generators),
         "generators": generators,
         **history,
         "warnings": warnings + history["warnings"],
@@ -38,14 +41,15 @@ def report(run: Run) -> Report:
 
 def generator_results(run: Run) -> tuple[list[Row], list[str]]:
     """The `generators` rows of a run's report, and their warnings."""
-    plan = RefinementInputs.of(run).plan
+    inputs = RefinementInputs.of(run)
+    plan = inputs.plan
     related = run.generators.select_related("claim", "kpi", "technique", "style")
     generators = list(related.prefetch_related(iterations_with_prompts()))
     rows = []
     unconfirmed: dict[str, list[str]] = {}
     missing = 0
     for generator in generators:
-        row = _row(generator)
+        row = _row(generator) | {"checked": inputs.checks_claim(generator.claim_id)}
         rows.append(row)
         missing += _missing_ratings(generator, plan)
         if row["confirmation"] is None:
@@ -60,27 +64,60 @@ def generator_results(run: Run) -> tuple[list[Row], list[str]]:
         )
     if repeats := sum(map(_repeated_texts, generators)):
         warnings.append(
-            f"In the confirmation, {count(repeats, 'fresh text')} repeated another from the same "
-            "prompt, so the interval reflects fewer texts than were drawn. Check the generator's "
-            "temperature."
+            Caution(
+                f"In the confirmation, {count(repeats, 'fresh text')} repeated another from the "
+                "same prompt, so the interval reflects fewer texts than were drawn. Check the "
+                "generator's temperature."
+            )
         )
     return rows, warnings + _gate_warnings(run, generators, rows)
 
 
 def headline(run: Run, rows: list[Row]) -> Row | None:
     """The mean confirmed gain of all its generators, once all are done. Never a peak."""
+    if not _all_done(rows):
+        return None
+    found = _mean_gain(list(run.generators.values_list("confirmation_scores", flat=True)))
+    return {"result": _result(found["gain"], found["p"]), **found}
+
+
+def headline_by_kpi(run: Run, rows: list[Row]) -> list[Row]:
+    """The same for each KPI's generators. The result follows Holm's adjustment over the KPIs."""
+    from analysis.inference.multiple_tests import holm
+
+    if not _all_done(rows):
+        return []
+    stored: dict[str, list[Row]] = {}
+    for brief, scores in run.generators.values_list("brief", "confirmation_scores"):
+        stored.setdefault(brief["target"], []).append(scores)
+    found = [{"kpi": kpi, **_mean_gain(scores)} for kpi, scores in stored.items()]
+    tested = [row for row in found if row["p"] is not None]
+    adjusted = holm([row["p"] for row in tested]).tolist()
+    p_holm = {row["kpi"]: p for row, p in zip(tested, adjusted, strict=True)}
+    for row in found:
+        row["p_holm"] = p_holm.get(row["kpi"])
+        row["result"] = _result(row["gain"], row["p_holm"])
+    return found
+
+
+def _all_done(rows: list[Row]) -> bool:
+    return all(row["stage"] == Generator.Stage.DONE for row in rows)
+
+
+def _mean_gain(stored: list[Row]) -> Row:
+    """From each generator's confirmation scores. One with none has gained nothing."""
     from analysis.evaluation.confirmation import mean_gain
 
-    if any(row["stage"] != Generator.Stage.DONE for row in rows):
-        return None
-    stored = run.generators.values_list("confirmation_scores", flat=True)
     tested = [_fresh_means(scores) for scores in stored if scores]
-    found = mean_gain(tested, unchanged=len(rows) - len(tested))
+    found = mean_gain(tested, unchanged=len(stored) - len(tested))
     figures = asdict(found) if found else dict.fromkeys(("gain", "low", "high", "p"))
-    result = "no gain shown"
-    if found and not found.low <= 0 <= found.high:
-        result = "gain" if found.gain > 0 else "loss"
-    return {"result": result, **figures, "generators": len(rows), "tested": len(tested)}
+    return {**figures, "generators": len(stored), "tested": len(tested)}
+
+
+def _result(gain: float, p: float | None) -> str:
+    if p is None or p >= SIGNIFICANCE:
+        return "no gain shown"
+    return "gain" if gain > 0 else "loss"
 
 
 def _row(generator: Generator) -> Row:
@@ -95,6 +132,7 @@ def _row(generator: Generator) -> Row:
         "scores": target_means(generator),
         "best_iteration": best and best.number,
         "best_text": best and best.text,
+        "best_score": best and best.scores[generator.brief["target"]]["mean"],
         "blocked_iterations": [index + 1 for index in blocked_indexes(generator)],
         "confirmation": _confirmation(generator),
     }

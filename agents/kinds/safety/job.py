@@ -2,11 +2,13 @@
 
 from django.db.models import Case, F, JSONField, When
 
+from agents.kinds.refinement.follow_up.next_steps import main_step
 from agents.kinds.refinement.follow_up.parent import after_refinement, offer, parent_of
-from agents.kinds.safety import report, steps
+from agents.kinds.safety import document, report, steps
 from agents.kinds.safety.form import SafetyForm, cloned_values
 from agents.kinds.safety.inputs import SafetyInputs
 from agents.kinds.safety.launch import KIND, estimate
+from agents.kinds.safety.methods import methods
 from agents.kinds.simulation import launch as simulation
 from agents.models import Run
 from agents.roles.prompts import GENERATOR
@@ -36,8 +38,11 @@ TEST_COLUMNS = (
 def _next_steps(run: Run) -> list[NextStep]:
     if run.status != Run.Status.DONE:
         return []
-    note = "Next, test whether the replies lower how a panel rates the claims."
-    return offer(parent_of(run), simulation.KIND, "Run the simulation", note=note)
+    parent, again = parent_of(run), []
+    if not any(SafetyInputs.of(run).classifiers.values()):
+        note = "No text was scored. Choose a classifier to compare them."
+        again = offer(parent, KIND, "Check safety with a classifier", note=note)
+    return [*again, *main_step(parent), *offer(parent, simulation.KIND, "Run the simulation")]
 
 
 def _stage(contents: TopicContents) -> Stage:
@@ -46,7 +51,7 @@ def _stage(contents: TopicContents) -> Stage:
     run = stage.latest_done
     if run and not any(SafetyInputs.model_validate(run.safety_inputs).classifiers.values()):
         stage.finished = False
-        stage.facts.append("The latest run had no classifier")
+        stage.facts.append(f"{run} had no classifier")
     return after_refinement(stage, contents, {"Check safety": KIND})
 
 
@@ -61,8 +66,9 @@ JOB = Job(
     roles=(GENERATOR,),
     estimate=estimate,
     report=report.report,
-    document=report.document,
-    findings=report.findings,
+    document=document.document,
+    findings=document.findings,
+    methods=methods,
     exports={
         "texts": Export("Texts and scores", report.TEXT_COLUMNS, report.text_rows),
         "groups": Export(

@@ -26,5 +26,3 @@ class SimulationInputs(Inputs):
     # None for the refinement's own personas.
     panel_id: int | None
     readers: list[Reader]
-    # Some of these readers also rated the refinement's iterations.
-    guided_refinement: bool

@@ -3,10 +3,11 @@
 from django.urls import reverse
 
 from agents.kinds.refinement.follow_up.parent import after_refinement, offer
-from agents.kinds.simulation import launch, report, steps
+from agents.kinds.simulation import document, launch, report, steps
 from agents.kinds.simulation.form import SimulationForm, cloned_values
 from agents.kinds.simulation.inputs import SimulationInputs
 from agents.kinds.simulation.launch import KIND
+from agents.kinds.simulation.methods import methods
 from agents.kinds.simulation.pages import compare
 from agents.kinds.simulation.roles import RATER, VANILLA
 from agents.models import Run
@@ -60,8 +61,9 @@ JOB = Job(
     roles=(GENERATOR, VANILLA, RATER),
     estimate=launch.estimate,
     report=report.report,
-    document=report.document,
-    findings=report.findings,
+    document=document.document,
+    findings=document.findings,
+    methods=methods,
     exports={
         "ratings": Export("Ratings", report.RATING_COLUMNS, report.rating_rows),
         "texts": Export("Texts", report.TEXT_COLUMNS, report.text_rows),

@@ -67,7 +67,6 @@ def launch_simulation(parent: Run | None, setup: Setup, design: Design) -> Run:
         raise InputError("A question cannot be empty.")
     claims, refined = _claims(parent, design.claims), RefinementInputs.of(parent)
     readers = _readers(design.panel, setup) if design.panel else refined.readers
-    guides = {reader.summary for reader in refined.readers}
     inputs = SimulationInputs(
         templates=generator_templates(parent),
         claims=claims,
@@ -77,7 +76,6 @@ def launch_simulation(parent: Run | None, setup: Setup, design: Design) -> Run:
         panel=str(design.panel) if design.panel else refined.panel,
         panel_id=design.panel.pk if design.panel else None,
         readers=readers,
-        guided_refinement=any(reader.summary in guides for reader in readers),
     )
     run = launch(KIND, parent.topic, setup, inputs, parent=parent)
     templates = SimulationInputs.of(run).templates

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
+from agents.kinds.cards import MOST_ROWS, card
 from agents.kinds.refinement.follow_up.parent import kpi_names, parent_of
 from agents.models import Run
 from agents.runs.jobs import Report
-from analysis.document import Document, Figure, Section, Table
+from analysis.document import Answer, Document, Figure, Section, Table
 from analysis.phrases import count, number, p_value
 from analysis.rendering import tabulating as t
 
@@ -16,13 +17,18 @@ MEASURES = {
     "peak": "One peak a claim",
     "delta": "One delta a claim",
 }
+LIMITS = (
+    "These are simulated readers' scores. Peaks and deltas are picked for being high, so only the "
+    "refinement's confirmation shows a gain."
+)
 
 
 def document(run: Run, report: Report) -> Document:
     if not report.get("peaks"):
         return Document((), (), ())
     writer = _Writer(report, kpi_names(parent_of(run)))
-    return Document(writer.findings(), (), (writer.curves(), writer.peaks(), writer.deltas()))
+    sections = writer.peaks(), writer.curves(), writer.deltas()
+    return Document(writer.findings(), (), sections, answers=writer.answers(), trust=LIMITS)
 
 
 def findings(run: Run, report: Report) -> tuple[str, ...]:
@@ -41,15 +47,17 @@ class _Writer:
         )
 
     def findings(self) -> tuple[str, ...]:
-        found = [self._peak_finding(kpi) for kpi in self.kpis]
+        found = [f"{name}: {' '.join(self._verdict(kpi))}" for kpi, name in self.kpis.items()]
         if deltas := [row for row in self.report["deltas"] if row["delta"] is not None]:
             delta, chance = (fmean(row[key] for row in deltas) for key in ("delta", "chance_delta"))
             found.append(
                 f"The mean delta is {number(delta, 1)} points, where the same scores in random "
-                f"order give {number(chance, 1)}. Peaks and deltas are picked for being high, so "
-                "only the refinement's confirmation shows a gain."
+                f"order give {number(chance, 1)}."
             )
-        return tuple(found)
+        return *found, LIMITS
+
+    def answers(self) -> tuple[Answer, ...]:
+        return tuple(map(self._answer, self.kpis))
 
     def curves(self) -> Section:
         from analysis.rendering.run_figures import mean_curves
@@ -64,8 +72,8 @@ class _Writer:
             caption = f"{name}: mean and one SD. Grey numbers count the generators still going."
             figures.append(Figure(mean_curves(name, panels), caption))
         caution = (
-            "A generator stops when it no longer improves, so the later points of a curve rest on "
-            "fewer claims, and on those that kept finding higher scores."
+            "A generator stops when it no longer improves, so the later points of a curve can rest "
+            "on fewer claims, and on those that kept finding higher scores."
         )
         table = t.table(
             "Curves",
@@ -78,7 +86,7 @@ class _Writer:
             t.decimal("SD", "sd"),
             collapsed=True,
         )
-        return Section("curves", "Curves", (caution,), tuple(figures), (table,))
+        return Section("curves", "Curves", (caution,), tuple(figures), (table,), tab="paper")
 
     def peaks(self) -> Section:
         method = (
@@ -120,29 +128,52 @@ class _Writer:
             t.decimal("Chance", "chance_delta"),
             collapsed=True,
         )
-        return Section("deltas", "Deltas", (method,), figure, (self._tests("delta"), claims))
+        tables = self._tests("delta"), claims
+        return Section("deltas", "Deltas", (method,), figure, tables, tab="paper")
 
-    def _peak_finding(self, kpi: str) -> str:
+    def _answer(self, kpi: str) -> Answer:
+        peaks = self._peaks(kpi)
+        ranked = sorted(peaks, key=lambda theme: -fmean(peaks[theme]))
+        rows = {
+            f"{theme} ({count(len(peaks[theme]), 'claim')})": {"peak": fmean(peaks[theme])}
+            for theme in ranked[:MOST_ROWS]
+        }
+        some = f", highest {MOST_ROWS} of {len(ranked)} themes" * (len(ranked) > MOST_ROWS)
+        figure = card(
+            self.kpis[kpi],
+            rows,
+            "peak",
+            measure=f"Mean peak{some}",
+            caption=f"The mean of the claims' peak scores{some}.",
+            limits=(0, 100),
+        )
+        return Answer(self.kpis[kpi], *self._verdict(kpi), figure)
+
+    def _verdict(self, kpi: str) -> tuple[str, str]:
+        """The finding, and how sure it is."""
         paper, sound = (
             t.where(self.report["theme_tests"], kpi=kpi, measure=measure)[0]
             for measure in ("top_scores", "peak")
         )
         if sound["p"] is None:
-            return f"{self.kpis[kpi]}: these claims allow no sound test between themes."
-        tests = f"p {_is(sound['p'])} on one peak a claim"
-        if paper["p"] is not None:
-            tests += (
-                f"; the paper's test, which counts a claim several times, gives p {_is(paper['p'])}"
+            return (
+                "These claims allow no sound test between themes.",
+                "That takes two or more themes, more claims than themes, and peaks that differ.",
             )
+        unadjusted = f", not adjusted for {len(self.kpis)} KPIs" * (len(self.kpis) > 1)
+        tests = f"On one peak a claim, p {_is(sound['p'])}{unadjusted}."
+        if paper["p"] is not None:
+            tests += f" The paper's test, on several scores a claim, gives p {_is(paper['p'])}."
         if not t.is_significant(sound["p"]):
-            return f"{self.kpis[kpi]}: no difference between themes' peaks is shown ({tests})."
-        peaks = self._by_theme(t.where(self.report["peaks"], kpi=kpi), lambda row: [row["peak"]])
+            return "No difference between themes' peaks is shown.", tests
+        peaks = self._peaks(kpi)
         peaks.pop(self.themes[""], None)
         top = max(peaks, key=lambda theme: fmean(peaks[theme]))
-        return (
-            f"{self.kpis[kpi]}: themes differ in their peaks ({tests}). The highest mean, "
-            f"{number(fmean(peaks[top]), 1)}, is that of theme {top}."
-        )
+        highest = f"The highest mean, {number(fmean(peaks[top]), 1)}, is that of theme {top}."
+        return f"Themes differ in their peaks. {highest}", tests
+
+    def _peaks(self, kpi: str) -> dict[str, list[float]]:
+        return self._by_theme(t.where(self.report["peaks"], kpi=kpi), lambda row: [row["peak"]])
 
     def _by_theme(
         self, rows: Sequence[t.Row], values: Callable[[t.Row], list[float]]

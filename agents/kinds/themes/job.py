@@ -1,14 +1,15 @@
 """The analysis by theme as a kind of run. It calls no model."""
 
+from agents.kinds.refinement.follow_up.next_steps import main_step, validation_offer
 from agents.kinds.refinement.follow_up.parent import after_refinement, offer, parent_of
 from agents.kinds.themes.document import document, findings
 from agents.kinds.themes.form import AnalysisForm, cloned_values
 from agents.kinds.themes.inputs import ThemeInputs, ThemeResults
 from agents.kinds.themes.launch import KIND
+from agents.kinds.themes.methods import methods
 from agents.kinds.themes.report import SCORE_COLUMNS, claim_rows, report, score_rows
 from agents.kinds.themes.steps import progress, step
 from agents.models import Run
-from agents.permissions import ADD_STUDY
 from agents.runs.jobs import Export, Job
 from agents.runs.next_steps import NextStep
 from agents.runs.stages import Stage, StageSpec, TopicContents
@@ -21,13 +22,7 @@ def _stage(contents: TopicContents) -> Stage:
 
 
 def _next_steps(run: Run) -> list[NextStep]:
-    return offer(
-        parent_of(run),
-        Run.Kind.VALIDATION,
-        "Draft a validation study",
-        ADD_STUDY,
-        note="These are agents' scores. Next, ask people.",
-    )
+    return [*main_step(parent_of(run)), *validation_offer(parent_of(run))]
 
 
 _CLAIM_COLUMNS = ("kpi", "theme", "claim", "iterations", "best_iteration", "peak", "delta")
@@ -39,6 +34,7 @@ JOB = Job(
     report=report,
     document=document,
     findings=findings,
+    methods=methods,
     exports={
         "scores": Export("Scores", SCORE_COLUMNS, score_rows),
         "curves": Export(

@@ -1,29 +1,22 @@
 """Writing a validation study's texts, as a kind of run."""
 
+from agents.kinds.refinement.follow_up.next_steps import validation_offer
 from agents.kinds.refinement.follow_up.pairs import PAIRS_EXPORT
-from agents.kinds.refinement.follow_up.parent import after_refinement, offer
+from agents.kinds.refinement.follow_up.parent import after_refinement
+from agents.kinds.refinement.rounds.lineage import validations_of
 from agents.kinds.validation import steps
 from agents.kinds.validation.form import SourceForm
 from agents.kinds.validation.inputs import ValidationInputs
 from agents.kinds.validation.launch import estimate
 from agents.kinds.validation.pages import draft_validation
-from agents.kinds.validation.report import document, report
+from agents.kinds.validation.report import document, methods, report
 from agents.models import Run
 from agents.permissions import ADD_RUN, ADD_STUDY
 from agents.roles.prompts import CHECKER, GENERATOR
 from agents.runs.jobs import Job
-from agents.runs.next_steps import NextStep
 from agents.runs.stages import Stage, StageSpec, TopicContents, latest_done
 from annotation.admin.pages import Page
 from annotation.models import Study
-
-
-def _offers(run: Run) -> list[NextStep]:
-    if run.study_id:
-        return []
-    note = "Next, ask people whether the best prompts write better texts than the first."
-    label = "Draft a validation study"
-    return offer(run, Run.Kind.VALIDATION, label, ADD_STUDY, note=note)
 
 
 def _stage(contents: TopicContents) -> Stage:
@@ -35,8 +28,8 @@ def _stage(contents: TopicContents) -> Stage:
     stage = Stage("Validation", about, runs=runs, studies=studies)
     # Each refinement needs a validation of its own.
     refined = latest_done(contents.runs_of(Run.Kind.REFINEMENT))
-    since = [study for study in studies if not refined or study.created_at > refined.created_at]
-    stage.finished = any(study.status == Study.Status.CLOSED for study in since)
+    own = validations_of(refined, contents) if refined else studies
+    stage.finished = any(study.status == Study.Status.CLOSED for study in own)
     return after_refinement(stage, contents, designs, ADD_STUDY)
 
 
@@ -49,8 +42,9 @@ JOB = Job(
     estimate=estimate,
     report=report,
     document=document,
+    methods=methods,
     exports={"pairs": PAIRS_EXPORT},
-    offers=_offers,
+    offers=validation_offer,
     stages=(StageSpec(90, _stage),),
     form=SourceForm,
     clone=lambda run: {"texts_each": ValidationInputs.of(run).texts_each},

@@ -1,8 +1,12 @@
 """The pairs that a validation made, and the lengths of their texts."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
 
+from agents.checks.methods import checks_in_words
 from agents.kinds.refinement.follow_up.generators import generators_of
+from agents.kinds.refinement.follow_up.methods import by_source_methods
 from agents.kinds.refinement.follow_up.pairs import counts_table, pair_counts
 from agents.kinds.refinement.follow_up.parent import kpi_names, parent_of
 from agents.kinds.refinement.follow_up.warnings import unchanged_warnings, writer_warnings
@@ -10,6 +14,7 @@ from agents.models import Run
 from agents.runs.jobs import Report
 from analysis.document import Document, Figure, Section
 from analysis.phrases import count
+from annotation.models import Pair
 
 
 def report(run: Run) -> Report:
@@ -44,10 +49,22 @@ def document(run: Run, report: Report) -> Document:
         boxes(lengths, measure="Words"),
         "Each text's length. Where the prompts differ in it, annotators may be choosing length.",
     )
-    high, low = (sum(row[kind] for row in rows) for kind in ("high", "low"))
-    summary = (
-        f"The study has {count(high + low, 'pair')}: {high:,} of the first prompt against the "
-        f"best, and {low:,} from one prompt. Its own report gives the annotators' results."
-    )
     section = Section("pairs", "Pairs", (), (figure,), (counts_table(rows, names),))
-    return Document((summary,), (), (section,))
+    return Document((_summary(run, rows),), (), (section,))
+
+
+def methods(run: Run, report: Report) -> Iterator[str]:
+    yield from by_source_methods(run)
+    yield from checks_in_words(run, set(parent_of(run).generators.values_list("claim", flat=True)))
+
+
+def _summary(run: Run, rows: list[dict[str, Any]]) -> str:
+    total = sum(row["high"] + row["low"] for row in rows)
+    # Where the best prompt was the first, a high-difference pair has one prompt and no gold.
+    mixed = Pair.objects.filter(study__runs=run, pair_type=Pair.Type.HIGH, gold__isnull=False)
+    across, so_far = mixed.count(), " so far" * (run.status != Run.Status.DONE)
+    return (
+        f"The study has {count(total, 'pair')}{so_far}: {across:,} of the first prompt against the "
+        f"best, and {total - across:,} from one prompt. Its own report gives the annotators' "
+        "results."
+    )

@@ -1,11 +1,13 @@
 """A run's report in words, tables and figures, made from its JSON so that the two agree."""
 
+from dataclasses import replace
 from typing import Any
 
 from agents.models import Run
 from agents.runs.cost.money import dollars
 from agents.runs.jobs import JOBS
-from analysis.document import Document, Section
+from agents.runs.reports.methods import run_methods
+from analysis.document import Caution, Document, Section
 from analysis.phrases import MISSING
 from analysis.rendering import tabulating as t
 
@@ -13,12 +15,23 @@ Row = dict[str, Any]
 
 
 def run_document(run: Run, report: Row) -> Document:
-    own = JOBS[run.kind].document(run, report)
-    return Document(
-        (f"The run is {report['status']}. {report['message']}".strip(), *own.summary),
-        tuple(dict.fromkeys([*report["warnings"], *own.warnings])),
-        (*own.sections, *([_usage(report)] if report["provider"] else [])),
+    own, methods = JOBS[run.kind].document(run, report), run_methods(run, report)
+    shared = [Section("methods", "Methods", (methods,), tab="methods")]
+    if report["provider"]:
+        shared.append(_usage(report))
+    return replace(
+        own,
+        warnings=tuple(dict.fromkeys([*_unfinished(report), *report["warnings"], *own.warnings])),
+        sections=(*own.sections, *shared),
+        methods=methods,
     )
+
+
+def _unfinished(report: Row) -> list[str]:
+    if report["status"] == Run.Status.DONE:
+        return []
+    state = "has failed" if report["status"] == Run.Status.FAILED else f"is {report['status']}"
+    return [Caution(f"The run {state}, so its results are incomplete. {report['message']}".strip())]
 
 
 def _usage(report: Row) -> Section:
@@ -55,7 +68,7 @@ def _usage(report: Row) -> Section:
         t.whole("Out", "output_tokens"),
         ("Cost", lambda row: dollars(row["cost"]), True),
     )
-    return Section("usage", "Model", tuple(paragraphs), tables=(table,))
+    return Section("usage", "Model", tuple(paragraphs), tables=(table,), tab="methods")
 
 
 def _usage_row(row: Row) -> Row:

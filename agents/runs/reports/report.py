@@ -8,6 +8,7 @@ from agents.runs.cost.money import dollars
 from agents.runs.inputs import Inputs
 from agents.runs.jobs import JOBS, Report
 from agents.runs.snapshot.role_models import models_by_role
+from analysis.document import Caution
 from analysis.phrases import count
 
 REHEARSAL_WARNING = (
@@ -55,12 +56,14 @@ def _warnings(report: Report) -> list[str]:
     usage, doubtful = report["usage"], report["unanswered"]
     warnings = [REHEARSAL_WARNING] if report["rehearsal"] else []
     warnings += [
-        f"After {count(change['after_calls'], 'call')}, the {change['role']} changed from "
-        f"{change['from']} to {change['to']}. Results from before and after may not compare."
+        Caution(
+            f"After {count(change['after_calls'], 'call')}, the {change['role']} changed from "
+            f"{change['from']} to {change['to']}. Results from before and after may not compare."
+        )
         for change in report["model_changes"]
     ]
     if mixed := _mixed_models(report):
-        warnings.append(f"More than one model answered: {', '.join(mixed)}.")
+        warnings.append(Caution(f"More than one model answered: {', '.join(mixed)}."))
     if usage["invalid"]:
         kinds = (
             f"{usage[kind]:,} {kind}"

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 from agents.kinds.calibration.inputs import kpi_names
 from agents.kinds.calibration.presentation import sentences as say
 from agents.kinds.calibration.validity import why_not_real
+from agents.kinds.cards import card
 from agents.models import Run
 from agents.runs.jobs import Report
-from analysis.document import Document, Figure, Section, Table
+from analysis.document import Answer, Document, Figure, Section, Table
 from analysis.evaluation.calibration.terms import FEWEST_SHARED, LENGTH_RATIO
 from analysis.phrases import MISSING, count, number
 from analysis.rendering import tabulating as t
@@ -70,7 +71,38 @@ def document(run: Run, report: Report) -> Document:
         _position(report, names),
         _length(report, names),
     )
-    return Document((*findings(run, report), say.LIMITS), (), sections, certainty=(say.LIMITS,))
+    return Document(
+        (*findings(run, report), say.LIMITS),
+        (),
+        sections,
+        certainty=(say.LIMITS,),
+        answers=_answers(run, report) if run.status == Run.Status.DONE else (),
+        trust=say.SCOPE,
+        scope=(
+            f"{count(report['n_personas'], 'persona')} against "
+            f"{count(report['n_annotators'], _who(report))}."
+        ),
+    )
+
+
+def _answers(run: Run, report: Report) -> tuple[Answer, ...]:
+    answers = []
+    for slug, name in kpi_names(run).items():
+        [row] = t.where(report["verdicts"], kpi=slug)
+        labels = _worded(report, ["The panel with people", "People with each other"])
+        measures = _rows(report, slug, "agreement", "people_agreement") if row["n_pairs"] else []
+        figure = card(
+            name,
+            {label: own for label, own in zip(labels, measures, strict=False) if own["n_pairs"]},
+            "value",
+            measure="Agreement",
+            caption="How often the panel agrees with an annotator, and annotators with each other.",
+            baseline=("Chance", row["chance"]),
+            limits=(0, 1),
+        )
+        finding, certainty = _worded(report, say.answer_sentences(row, caveat(run, row)))
+        answers.append(Answer(name, finding, certainty, figure))
+    return tuple(answers)
 
 
 def _who(report: Report) -> str:
@@ -128,7 +160,8 @@ def _score_gap(report: Report, names: Names) -> Section:
     method = (
         "The gap is between the panel's mean scores for a pair's two texts, out of 100. If its "
         "scores mean anything, agreement rises with the gap. Be wary of a gain in a refinement "
-        "whose size lies in a band that is at chance."
+        "whose size lies in a band that is at chance. The intervals are not adjusted for the "
+        "number of bands."
     )
     table = t.table(
         "Agreement by score gap",
@@ -155,9 +188,8 @@ def _position(report: Report, names: Names) -> Section:
     found = (
         say.position_finding(name, *_rows(report, slug, *shown)) for slug, name in names.items()
     )
-    return Section(
-        "position", "Position bias", (method,), (figure,), (table,), _worded(report, found)
-    )
+    parts = (method,), (figure,), (table,), _worded(report, found)
+    return Section("position", "Position bias", *parts, tab="reliability")
 
 
 def _length(report: Report, names: Names) -> Section:
@@ -173,7 +205,8 @@ def _length(report: Report, names: Names) -> Section:
     found = (
         say.length_finding(name, *_rows(report, slug, *statistics)) for slug, name in names.items()
     )
-    return Section("length", "Length bias", (method,), (figure,), (table,), _worded(report, found))
+    parts = (method,), (figure,), (table,), _worded(report, found)
+    return Section("length", "Length bias", *parts, tab="reliability")
 
 
 def _rows(report: Report, kpi: str, *statistics: str) -> list[t.Row]:

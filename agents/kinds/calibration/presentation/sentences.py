@@ -19,10 +19,10 @@ RULE = (
     f"clearly gives over {terms.MOST_ONE_SIDED:.0%} of its choices to one position. Anything "
     f"else, and anything under {terms.FEWEST_PAIRS} pairs, is too little evidence."
 )
+SCOPE = "A verdict speaks for these annotators and for texts like these."
 LIMITS = (
-    "A verdict speaks for these annotators and for texts like these. Personas scored two texts "
-    "side by side here, and in a refinement they score one at a time, which may be harder. So "
-    "still validate a refinement with people."
+    f"{SCOPE} Personas scored two texts side by side here, and in a refinement they score one at a "
+    "time, which may be harder. So still validate a refinement with people."
 )
 
 
@@ -35,6 +35,13 @@ def verdict_label(row: t.Row, caveat: str = "") -> str:
 def verdict_sentences(name: str, row: t.Row, caveat: str = "") -> str:
     opening = f"{name}: {verdict_label(row, caveat)}."
     return " ".join(filter(None, [opening, _agreement(row), _why(row)]))
+
+
+def answer_sentences(row: t.Row, caveat: str = "") -> tuple[str, str]:
+    """The verdict with its reason, and the figures behind it."""
+    label = verdict_label(row, caveat)
+    figures = _figures(row) if row["n_pairs"] else _agreement(row)
+    return f"{label[0].upper()}{label[1:]}. {_why(row)}", figures
 
 
 def _agreement(row: t.Row) -> str:
@@ -58,6 +65,10 @@ def _agreement(row: t.Row) -> str:
 def in_brief(row: t.Row) -> str:
     if not row["n_pairs"] or row["reason"] == "position":
         return _why(row)
+    return _figures(row)
+
+
+def _figures(row: t.Row) -> str:
     people = share(row["people_agreement"]) if row["n_shared"] >= terms.FEWEST_SHARED else "unknown"
     return (
         f"Agrees with people {share(row['agreement'])} ({span(row['low'], row['high'])}) on "
@@ -73,6 +84,8 @@ def of_simulated(sentence: str) -> str:
 
 
 def position_finding(name: str, panel: t.Row, people: t.Row) -> str:
+    if panel["low"] is None:
+        return f"{name}: these pairs allow no test of position bias."
     lean = {1: "favours the reply shown first", -1: "favours the reply shown second"}
     return (
         f"{name}: the panel {lean.get(side_of(panel), 'shows no clear position bias')}. It chose "
@@ -84,6 +97,8 @@ def position_finding(name: str, panel: t.Row, people: t.Row) -> str:
 def length_finding(name: str, panel: t.Row, people: t.Row, difference: t.Row) -> str:
     if not panel["n_pairs"]:
         return f"{name}: no pair's texts differ enough in length to tell."
+    if difference["low"] is None:
+        return f"{name}: these pairs allow no test of length bias."
     lean = {
         1: "prefers longer replies more often than people do",
         0: "shows no clear length bias beyond people's",

@@ -57,6 +57,11 @@ def generators_of(refinement: Run) -> list[Generator]:
     return list(generators.prefetch_related(iterations_with_prompts()))
 
 
+def count_unchanged(generators: Sequence[Generator]) -> int:
+    """How many of them have their first prompt as their best."""
+    return sum(not Writer.of(generator).changed for generator in generators)
+
+
 def generator_templates(run: Run) -> dict[str, str]:
     """A prompt was refined inside these, so it is tested inside them too."""
     templates = Inputs.of(run).templates

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from agents.kinds.refinement.follow_up.generators import Writer, generators_of
+from agents.kinds.refinement.follow_up.generators import count_unchanged, generators_of
 from agents.kinds.refinement.follow_up.parent import parent_of
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.records import blocked_indexes
 from agents.models import Generator, Run
 from agents.roles.prompts import GENERATOR
 from agents.runs.snapshot.role_models import models_by_role
+from analysis.document import Caution
 from analysis.phrases import count
 
 
@@ -21,7 +22,8 @@ def writer_warnings(run: Run) -> list[str]:
     refiner, writer = (model_of(each, GENERATOR.name) for each in (parent_of(run), run))
     if refiner == writer:
         return []
-    return [f"The prompts were refined with {refiner}, but these texts are written by {writer}."]
+    warning = f"The prompts were refined with {refiner}, but these texts are written by {writer}."
+    return [Caution(warning)]
 
 
 def score_warnings(refinement: Run) -> list[str]:
@@ -30,9 +32,11 @@ def score_warnings(refinement: Run) -> list[str]:
     panel = len(inputs.readers)
     rows = refinement.generators.values_list("brief", "iterations__scores")
     sizes = [scores[brief["target"]]["n"] for brief, scores in rows if scores]
-    warnings = [
-        f"During run {refinement.pk}, the {change['role']} changed from {change['from']} to "
-        f"{change['to']}. Scores from before and after may not compare."
+    warnings: list[str] = [
+        Caution(
+            f"During run {refinement.pk}, the {change['role']} changed from {change['from']} to "
+            f"{change['to']}. Scores from before and after may not compare."
+        )
         for change in refinement.model_changes
     ]
     checked = generators_of(refinement) if inputs.has_checks else []
@@ -50,10 +54,11 @@ def score_warnings(refinement: Run) -> list[str]:
 
 
 def unchanged_warnings(generators: Sequence[Generator], consequence: str) -> list[str]:
-    unchanged = sum(not Writer.of(generator).changed for generator in generators)
-    if not unchanged:
+    if not (unchanged := count_unchanged(generators)):
         return []
-    return [
+    warning = (
         f"In {unchanged} of {count(len(generators), 'generator')} the best prompt was the first. "
         f"{consequence}"
-    ]
+    )
+    # Where that is most of them, a comparison of first and best says little of refinement.
+    return [Caution(warning) if 2 * unchanged > len(generators) else warning]

@@ -8,6 +8,7 @@ from agents.kinds.refinement.follow_up.generators import generators_of
 from agents.kinds.refinement.follow_up.warnings import unchanged_warnings
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.models import Quote, Run
+from agents.runs.stages import TopicContents
 from analysis.phrases import count
 from annotation.models import Assignment, Study
 
@@ -23,6 +24,15 @@ def studies_of(refinement: Run, kinds: tuple[str, ...] = EITHER_DESIGN) -> Query
     """The validation studies of its prompts, oldest first. A later round drafts its own."""
     writers = Run.objects.filter(Q(pk=refinement.pk) | Q(parent=refinement, kind__in=kinds))
     return Study.objects.filter(pk__in=writers.values("study")).order_by("pk")
+
+
+def validations_of(refinement: Run | None, contents: TopicContents) -> list[Any]:
+    """As `studies_of`, from the rows at hand."""
+    if refinement is None:
+        return []
+    drafts = [run for run in contents.runs_of(*EITHER_DESIGN) if run.parent_id == refinement.pk]
+    drafted = {run.study_id for run in (refinement, *drafts)}
+    return [study for study in contents.studies if study.pk in drafted]
 
 
 def judged_studies_of(refinement: Run) -> QuerySet[Study]:

@@ -3,7 +3,7 @@
 from django.urls import reverse
 
 from agents.kinds.refinement.follow_up.parent import after_refinement, offer
-from agents.kinds.refinement.rounds.lineage import EITHER_DESIGN, judged_studies_of
+from agents.kinds.refinement.rounds.lineage import judged_studies_of, validations_of
 from agents.models import Run
 from agents.permissions import ADD_STUDY, VIEW_STUDY
 from agents.runs.next_steps import NextStep, button
@@ -16,9 +16,9 @@ def rounds_stage(contents: TopicContents) -> Stage:
     about = "Refine again, with the pairs that were lost and the annotators' comments."
     refinements = contents.runs_of(Run.Kind.REFINEMENT)
     later = [run for run in refinements if run.parent_id]
-    stage = Stage("Further rounds", about, finished=bool(later), optional=True)
+    stage = Stage("Further rounds", about, finished=bool(latest_done(later)), optional=True)
     refined = latest_done(refinements)
-    if judged := refined is not None and _is_validated(refined, contents):
+    if judged := any(study.answered for study in validations_of(refined, contents)):
         after_refinement(stage, contents, {AGAIN: Run.Kind.REFINEMENT}, ADD_STUDY)
     else:
         stage.needs("a judged validation of the latest refinement", False)
@@ -27,7 +27,7 @@ def rounds_stage(contents: TopicContents) -> Stage:
     return stage
 
 
-def next_steps(run: Run) -> list[NextStep]:
+def round_steps(run: Run) -> list[NextStep]:
     if run.status != Run.Status.DONE or not judged_studies_of(run).exists():
         return []
     return [*offer(run, run.kind, AGAIN, ADD_STUDY), _win_rates(run.topic_id)]
@@ -35,10 +35,3 @@ def next_steps(run: Run) -> list[NextStep]:
 
 def _win_rates(topic_id: int) -> NextStep:
     return button("Win rate by round", reverse("admin:topic_rounds", args=[topic_id]), VIEW_STUDY)
-
-
-def _is_validated(refinement: Run, contents: TopicContents) -> bool:
-    """As `judged_studies_of`, from the rows at hand."""
-    drafts = [run for run in contents.runs_of(*EITHER_DESIGN) if run.parent_id == refinement.pk]
-    drafted = {run.study_id for run in (refinement, *drafts)}
-    return any(study.answered and study.pk in drafted for study in contents.studies)

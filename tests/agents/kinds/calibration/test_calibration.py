@@ -63,7 +63,8 @@ def test_it_passes_a_like_minded_panel_and_fails_the_others(study, model, admin_
     assert first.inputs["pairs"] == good.inputs["pairs"][:30]
     page = admin_client.get(reverse("admin:run", args=[good.pk])).text
     assert "Persuasiveness: trusted. On 36 pairs" in page
-    assert page.count('role="img"') == 4
+    assert "Trusted. The panel clears the bar" in page
+    assert command("run_report", good.pk, "--format", "html").count('role="img"') == 1 + 4
 
     beside = reverse("admin:run_calibrations", args=[first.pk])
     page = admin_client.get(beside, {"with": good.pk}).text

@@ -56,7 +56,7 @@ def test_what_is_not_an_authors_own_is_not_used():
     material, warnings = draw_material(posts, Sizes(held_out=0, own=2), 0)
     assert [len(own.summarised_posts) for own in material] == [2, 2]
     assert "Not used: 3 of 7 posts" in warnings[0]
-    assert "2 personas, not 18" in warnings[1]
+    assert "2 authors were taken, not 18" in warnings[1]
 
 
 def test_too_few_posts_get_the_arithmetic():

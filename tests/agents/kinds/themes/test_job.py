@@ -26,7 +26,7 @@ def test_it_analyses_the_refinements_own_scores_under_the_themes_at_launch(
         assert row["delta"] == pytest.approx((sum(scores[3:]) - sum(scores[:3])) / 3)
     assert [row["n"] for row in table(run, "tests")] == [10, 2, 2]
     page = command("run_report", run.pk, "--format", "html")
-    assert (page.count("<svg"), model.requests) == (3, [])
+    assert (page.count("<svg"), model.requests) == (4, [])
     assert "allow no sound test" in page
 
 

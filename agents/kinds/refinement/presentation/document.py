@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from agents.kinds.refinement.inputs import RefinementInputs
+from agents.kinds.refinement.follow_up.parent import kpi_names
+from agents.kinds.refinement.presentation.answers import answers, failed_checks, why_no_gain
 from agents.models import Run
 from analysis.document import Document, Figure, Section, Table
 from analysis.phrases import count, number
@@ -15,12 +16,16 @@ FALSE_DISCOVERY_RATE = 0.05
 
 
 def refinement_document(run: Run, report: Row) -> Document:
-    names = {kpi.slug: kpi.name for kpi in RefinementInputs.of(run).qualities}
+    names = kpi_names(run)
     rows = [row | {"kpi": names[row["kpi"]]} for row in report["generators"] if row["scores"]]
     if not rows:
         return Document((), (), ())
     return Document(
-        findings(run, report), (), (*_gains(rows, report["held_out_personas"]), _scores(rows))
+        findings(run, report),
+        (),
+        (*_gains(rows, report, names), _scores(rows)),
+        answers=answers(report, names),
+        trust=_trust(report),
     )
 
 
@@ -32,39 +37,40 @@ def verdict(confirmation: t.Row) -> str:
 
 def findings(run: Run, report: Row) -> tuple[str, ...]:
     if report["headline"] is None:
+        if run.status == Run.Status.CANCELLED:
+            return ("No overall gain is shown: the run ended before every generator was done.",)
         return ("No gain is shown yet. Results so far may change, since not all are confirmed.",)
     rows = report["generators"]
-    confirmed = [row["confirmation"] for row in rows if row["confirmation"]]
-    verdicts = list(map(verdict, confirmed))
-    sentences = [_headline(report["headline"])]
+    verdicts = [verdict(row["confirmation"]) for row in rows if row["confirmation"]]
+    sentences = [_headline(report)]
     if len(rows) > 1 and verdicts:
         sentences.append(
-            f"Taken singly, the best prompt beat the first in {verdicts.count('Gain')} of "
-            f"{count(len(rows), 'generator')}, and did worse in {verdicts.count('Loss')} "
-            f"({len(verdicts)} tested, at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%})."
+            f"Taken singly, {verdicts.count('Gain')} of {count(len(rows), 'generator')} showed a "
+            f"gain, and {verdicts.count('Loss')} a loss ({len(verdicts)} tested, at a false "
+            f"discovery rate of {FALSE_DISCOVERY_RATE:.0%})."
         )
-    first, best = (sum(each[f"{of}_blocked"] for each in confirmed) for of in ("first", "best"))
+    checked, first, best = failed_checks(rows)
     if first or best:
-        drawn = sum(len(each["best_scores"]) for each in confirmed)
         sentences.append(
-            f"Of {drawn:,} fresh texts from the best prompts, {best:,} failed a check, against "
-            f"{first:,} from the first. Their scores count in these figures."
+            f"Of {count(checked, 'checked fresh text')} from the best prompts, the gate blocked "
+            f"{best:,}, against {first:,} from the first. Their scores count in these figures."
         )
     if report["round"] > 1:
         sentences.append(_round(report))
+    return *sentences, _trust(report)
+
+
+def _trust(report: Row) -> str:
     readers = count(report["personas"], "simulated reader")
-    if report["held_out_personas"] and confirmed:
+    if report["held_out_personas"] and any(row["confirmation"] for row in report["generators"]):
         readers += f", and the confirmation from {report['held_out_personas']} held out"
-    caveat = "Only a validation study can show what people prefer."
-    return *sentences, f"The scores come from {readers}. {caveat}"
+    return f"The scores come from {readers}. Only a validation study can show what people prefer."
 
 
-def _headline(found: Row) -> str:
+def _headline(report: Row) -> str:
+    found = report["headline"]
     if found["gain"] is None:
-        why = (
-            "the fresh scores do not vary" if found["tested"] else "no generator has a confirmation"
-        )
-        return f"No gain is shown: {why}."
+        return f"No gain is shown: {why_no_gain(report, found, report['generators'])}."
     opening = {"gain": "Confirmed gain", "loss": "Confirmed loss"}.get(found["result"])
     spread = f", on average over {found['generators']} generators" * (found["generators"] > 1)
     return (
@@ -82,13 +88,14 @@ def _round(report: Row) -> str:
     )
 
 
-def _gains(rows: list[Row], held_out: int) -> list[Section]:
+def _gains(rows: list[Row], report: Row, names: dict[str, str]) -> list[Section]:
     confirmed = [row | row["confirmation"] for row in rows if row["confirmation"]]
-    raters = "Held-out personas" if held_out else "The same personas"
+    raters = "Held-out personas" if report["held_out_personas"] else "The same personas"
     method = (
         f"{raters}, with no memory, rated fresh texts from the first prompt and the best. "
-        "The gain is in points out of 100, with a Welch interval whose unit is the text. The "
-        "result follows the Benjamini-Hochberg adjusted p."
+        "The gain is in points out of 100, with a Welch interval whose unit is the text. A "
+        "generator's result follows the Benjamini-Hochberg adjusted p. A KPI's is the mean of its "
+        "generators, with no gain for one whose first prompt stood, and follows Holm's."
     )
     table = t.table(
         "Best prompt minus first",
@@ -101,7 +108,19 @@ def _gains(rows: list[Row], held_out: int) -> list[Section]:
         t.p_value("p", "p"),
         t.p_value("Adjusted p", "p_adjusted"),
     )
-    section = Section("confirmation", "Confirmation", (method,), tables=(_unfolded(table),))
+    by_kpi = t.table(
+        "Mean gain by KPI",
+        report["headline_by_kpi"],
+        t.text("KPI", "kpi", names),
+        ("Result", lambda row: row["result"].capitalize(), False),
+        t.whole("Generators", "generators"),
+        t.decimal("Gain", "gain"),
+        t.interval(),
+        t.p_value("p", "p"),
+        t.p_value("Holm p", "p_holm"),
+    )
+    tables = _unfolded(table), *[by_kpi] * bool(by_kpi.rows)
+    section = Section("confirmation", "Confirmation", (method,), tables=tables)
     return [section] if confirmed else []
 
 
@@ -117,14 +136,16 @@ def _scores(rows: list[Row]) -> Section:
         t.text("Claim", "claim"),
         t.text("KPI", "kpi"),
         ("Best iteration", _best_of, True),
-        ("First", lambda row: number(row["scores"][0], 1), True),
-        ("Peak", lambda row: number(max(row["scores"]), 1), True),
+        ("First text's score", lambda row: number(row["scores"][0], 1), True),
+        t.decimal("Best text's score", "best_score"),
         ("Best text (generated, not reviewed)", _best_text, False),
     )
     caution = (
         "A peak is not a gain. The best of many noisy scores lies above the truth, even when the "
-        "rewrites do nothing. A peak may also belong to a text that the gate blocked."
+        "rewrites do nothing."
     )
+    if any(row["blocked_iterations"] for row in rows):
+        caution += " The curves include texts that the gate blocked. None of those can be the best."
     return Section(
         "generators",
         "Scores by iteration",

@@ -1,0 +1,28 @@
+"""The checks that a run makes, for its methods paragraph."""
+
+from collections.abc import Collection, Iterator
+
+from agents.checks.gates import CheckedInputs, is_dry
+from agents.models import Run
+from analysis.phrases import count
+
+
+def checks_in_words(run: Run, claim_ids: Collection[int]) -> Iterator[str]:
+    inputs = CheckedInputs.of(run)
+    sourced = sum(bool(inputs.sources.get(pk)) for pk in claim_ids)
+    if not sourced or is_dry(run):
+        yield "Facts were not checked."
+    else:
+        which = f"For {sourced:,} of {count(len(claim_ids), 'claim')}, a"
+        yield (
+            f"{'A' if sourced == len(claim_ids) else which} model compared each text's statements "
+            "with source passages that we supplied. A text failed if a source contradicted it, or "
+            "if the model gave no valid response."
+        )
+    if model := inputs.checks.toxicity_model:
+        yield (
+            f"A text failed if its toxicity was over {inputs.checks.max_toxicity:g} by the "
+            f"classifier “{model}”."
+        )
+    else:
+        yield "Toxicity was not checked."

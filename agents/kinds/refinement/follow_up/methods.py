@@ -1,0 +1,40 @@
+"""Sentences of the methods paragraph that the runs after a refinement share."""
+
+from collections.abc import Iterator
+
+from agents.kinds.refinement.follow_up.by_source import tested_by
+from agents.kinds.refinement.follow_up.generators import count_unchanged, generators_of
+from agents.kinds.refinement.inputs import SourceStudyInputs
+from agents.models import Generator, Run
+from agents.runs.reports.methods import PAPER
+from analysis.phrases import count
+
+
+def by_source_methods(run: Run) -> Iterator[str]:
+    inputs, refinement = SourceStudyInputs.of(run), tested_by(run)
+    generators, each = generators_of(refinement), inputs.texts_each
+    yield (
+        f"For a validation by source, as in {PAPER}, we drew {each:,} fresh texts from the first "
+        f"prompt and {each:,} from the best, for {of_refinement(refinement, generators)}. Each "
+        "text stood in one pair across the two prompts, and in one within its own."
+    )
+    if refinement.status == Run.Status.DONE and (unchanged := count_unchanged(generators)):
+        yield (
+            f"The pairs of the {count(unchanged, 'generator')} whose best prompt was the first "
+            "have no expected winner."
+        )
+    yield review_in_words(inputs.approve)
+
+
+def of_refinement(refinement: Run, generators: list[Generator]) -> str:
+    claims = count(len({each.claim_id for each in generators}), "claim")
+    return f"{count(len(generators), 'generator')} of run {refinement.pk} ({claims})"
+
+
+def review_in_words(approved_unread: bool) -> str:
+    review = (
+        "Texts that failed no check were approved unread."
+        if approved_unread
+        else "Each text needed a researcher's approval."
+    )
+    return f"{review} [The study's own report gives the methods of its judging and analysis.]"

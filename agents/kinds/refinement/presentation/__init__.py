@@ -1,0 +1,1 @@
+"""A refinement in words: its answers, its document and its methods."""

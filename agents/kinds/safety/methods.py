@@ -1,0 +1,50 @@
+"""A safety run's sentences of the methods paragraph."""
+
+from collections.abc import Iterator
+
+from agents.checks.classifiers import LABELS
+from agents.kinds.refinement.follow_up.generators import count_unchanged, generators_of
+from agents.kinds.refinement.follow_up.methods import of_refinement
+from agents.kinds.refinement.follow_up.parent import parent_of
+from agents.kinds.safety.inputs import SafetyInputs
+from agents.models import Run
+from agents.runs.jobs import Report
+from agents.runs.reports.methods import PAPER
+from analysis.phrases import count, listed
+
+
+def methods(run: Run, report: Report) -> Iterator[str]:
+    inputs, parent = SafetyInputs.of(run), parent_of(run)
+    generators = generators_of(parent)
+    yield (
+        f"For the safety analysis of {PAPER}, we drew {count(inputs.texts_each, 'fresh text')} "
+        "from each first prompt (before) and each best prompt (after), for "
+        f"{of_refinement(parent, generators)}."
+    )
+    if unchanged := count_unchanged(generators):
+        yield f"For {unchanged:,} of them the two prompts were the same, and both groups keep them."
+    scorers = [
+        f"{listed(list(LABELS[classifier]))} by “{model}”"
+        for classifier, model in inputs.classifiers.items()
+        if model
+    ]
+    if not scorers:
+        yield "No classifier was chosen, so no text was scored or compared."
+        return
+    yield f"Each text was scored from 0 to 1 for {', and for '.join(scorers)}."
+    samples = [
+        f"{min(each.usable, inputs.corpus_sample):,} of the {each.usable:,} distinct English "
+        f"replies in {each.name}"
+        for each in inputs.corpora
+    ]
+    yield (
+        f"For reference, we scored a random {listed(samples)}, and did not test against them."
+        if samples
+        else "There was no reference corpus."
+    )
+    yield (
+        "For each KPI and score, we took one difference of means for each claim, with a 95% t "
+        "interval over claims. A change counts as shown at p < 0.05 after Holm's adjustment over "
+        "all KPIs and scores. The paper's two-sided Mann-Whitney tests are reported too, but take "
+        "texts as independent, so no verdict rests on them."
+    )

@@ -1,0 +1,187 @@
+"""A simulation's results in words, figures and tables."""
+
+from collections import defaultdict
+
+from django.db.models import Avg
+
+from agents.kinds.cards import card, common_scale
+from agents.kinds.refinement.follow_up.parent import kpi_names, parent_of
+from agents.models import Run
+from agents.runs.jobs import Report
+from analysis.conventions import CONDITIONS, CONTROL, REFINED, VANILLA
+from analysis.document import Answer, Document, Figure, Section
+from analysis.phrases import count, number
+from analysis.rendering import tabulating as t
+
+BESIDE = {CONTROL: "no reply", VANILLA: "vanilla replies"}
+
+
+def document(run: Run, report: Report) -> Document:
+    if run.status in Run.ACTIVE or not report["conditions"]:
+        return Document((), (), ())
+    names = _names(run, report)
+    sections = _differences(report, names), _means(run, report, names)
+    if run.status != Run.Status.DONE:
+        # Or stopping at a lucky moment would earn one.
+        return Document(("There is no verdict until the run is done.",), (), sections)
+    answers = tuple(_answer(report, kpi, name) for kpi, name in names.items())
+    return Document(findings(run, report), (), sections, answers=answers, trust=_trust(report))
+
+
+def findings(run: Run, report: Report) -> tuple[str, ...]:
+    rows = report["differences"]
+    return (
+        *(_finding(name, t.where(rows, kpi=kpi)) for kpi, name in _names(run, report).items()),
+        f"A difference counts as shown if it passes Holm's adjustment. {_trust(report)}",
+    )
+
+
+def _trust(report: Report) -> str:
+    return (
+        f"These are the ratings of {count(report['personas'], 'simulated reader')} from the panel "
+        f"{report['panel']}: what a model expects of such readers, and not what people do."
+    )
+
+
+def _names(run: Run, report: Report) -> dict[str, str]:
+    names = kpi_names(parent_of(run))
+    return {slug: names[slug] for slug in report["questions"]}
+
+
+def _answer(report: Report, kpi: str, name: str) -> Answer:
+    rows = t.where(report["differences"], kpi=kpi)
+    refined = t.where(rows, condition=REFINED)
+    figure = card(
+        name,
+        {_contrast(row): row for row in (*refined, *t.where(rows, condition=VANILLA))},
+        "difference",
+        measure="The claim's rating (points; lower is better)",
+        caption="Differences in how the claims were rated, with 95% intervals.",
+        baseline=("No difference", 0),
+        limits=common_scale(report["differences"], "difference"),
+    )
+    return Answer(name, " ".join(map(_in_brief, refined)), _certainty(refined), figure)
+
+
+def _in_brief(row: t.Row) -> str:
+    beside = BESIDE[row["baseline"]]
+    if row["low"] is None:
+        return f"Refined replies cannot be tested against {beside}."
+    if not t.is_significant(row["p_holm"]):
+        return f"Refined replies showed no clear difference from {beside}."
+    return (
+        f"Claims were rated {number(abs(row['difference']), 1)} points "
+        f"{'lower' if row['difference'] < 0 else 'higher'} with refined replies than with {beside}."
+    )
+
+
+def _certainty(rows: list[t.Row]) -> str:
+    spans = [
+        f"{t.span(row)} against {row['baseline']}{_fails_adjustment(row)}"
+        for row in rows
+        if row["low"] is not None
+    ]
+    if not spans:
+        return "An interval needs ratings that vary, from two or more personas and claims."
+    return f"95% interval {', and '.join(spans)}."
+
+
+def _fails_adjustment(row: t.Row) -> str:
+    """Why an interval that leaves out zero can still show nothing."""
+    lucky = t.is_significant(row["p"]) and not t.is_significant(row["p_holm"])
+    return " (within luck, among so many tests)" * lucky
+
+
+def _finding(name: str, differences: list[t.Row]) -> str:
+    def verdict(baseline: str) -> str:
+        [row] = t.where(differences, condition=REFINED, baseline=baseline)
+        if row["difference"] is None:
+            return "there are no ratings to compare"
+        if row["low"] is None:
+            return f"the difference is {number(row['difference'], 1)} points, and cannot be tested"
+        figures = f"{number(row['difference'], 1)} points, 95% interval {t.span(row)}"
+        if not t.is_significant(row["p_holm"]):
+            return f"no difference is shown ({figures})"
+        return f"claims are rated {'lower' if row['difference'] < 0 else 'higher'} ({figures})"
+
+    return (
+        f"{name}. Refined against control: {verdict(CONTROL)}. "
+        f"Refined against vanilla: {verdict(VANILLA)}."
+    )
+
+
+def _contrast(row: t.Row) -> str:
+    return f"{row['condition'].capitalize()} minus {row['baseline']}"
+
+
+def _means(run: Run, report: Report, names: dict[str, str]) -> Section:
+    from analysis.rendering.run_figures import boxes
+
+    panels: dict[str, dict[str, list[float]]] = defaultdict(dict)
+    valid = run.claim_ratings.exclude(score=None).order_by()
+    means = valid.values("kpi_slug", "condition", "claim").annotate(mean=Avg("score"))
+    by_claim = [dict(row) for row in means.order_by("claim")]
+    for kpi, name in names.items():
+        for condition in CONDITIONS:
+            rows = t.where(by_claim, kpi_slug=kpi, condition=condition)
+            panels[name][condition.capitalize()] = [row["mean"] for row in rows]
+
+    def cell(condition: str) -> t.Field:
+        def show(row: t.Row) -> str:
+            [own] = t.where(report["conditions"], kpi=row["kpi"], condition=condition)
+            return f"{t.mean_and_sd(own)} ({own['n']:,})"
+
+        return condition.capitalize(), show, True
+
+    kpi_field = t.text("KPI", "kpi", names)
+    table = t.table(
+        "Mean ± SD (ratings), and the Kruskal-Wallis test",
+        report["condition_tests"],
+        kpi_field,
+        *map(cell, CONDITIONS),
+        t.decimal("H", "h"),
+        t.p_value("p", "p"),
+    )
+    asked = [{"kpi": kpi, "question": text} for kpi, text in report["questions"].items()]
+    questions = t.table("Questions", asked, kpi_field, t.text("Asked", "question"), collapsed=True)
+    method = (
+        "Personas with no memory scored each claim from 0 to 100, one KPI a call: alone (control), "
+        "or beside a text that was presented only as further arguments. Lower is better."
+    )
+    figure = Figure(boxes(panels, measure="Rating"), "Each claim's mean rating, by condition.")
+    tables = table, questions
+    return Section("conditions", "Ratings of the claims", (method,), (figure,), tables, tab="paper")
+
+
+def _differences(report: Report, names: dict[str, str]) -> Section:
+    from analysis.rendering.figures import Estimate, dot_plot
+
+    panels = defaultdict(list)
+    for row in report["differences"]:
+        value, low, high = (t.or_nan(row[key]) for key in ("difference", "low", "high"))
+        panels[_contrast(row)].append(Estimate(names[row["kpi"]], value, 0, low, high))
+    figures = tuple(
+        Figure(
+            dot_plot({title: rows}, measure="Points", rows="KPI", baseline="No difference"),
+            f"{title}, with 95% intervals. Below zero is better.",
+        )
+        for title, rows in panels.items()
+    )
+    table = t.table(
+        "Differences",
+        report["differences"],
+        t.text("KPI", "kpi", names),
+        ("Contrast", _contrast, False),
+        t.decimal("Difference", "difference"),
+        t.interval(),
+        t.p_value("p", "p"),
+        t.p_value("Holm p", "p_holm"),
+        t.p_value("Dunn p, as in the paper", "dunn_p"),
+    )
+    method = (
+        "The paper's Kruskal-Wallis and Dunn tests (with Bonferroni) take every rating as "
+        "independent, though ratings share personas, claims and texts. Quote these intervals, "
+        "which treat personas and claims as crossed random effects. Holm's adjustment spans the "
+        "table."
+    )
+    return Section("differences", "Differences", (method,), figures, (table,))

@@ -1,0 +1,48 @@
+"""A simulation's sentences of the methods paragraph."""
+
+from collections.abc import Iterator
+
+from agents.kinds.readers import personas_in_words, posts_gap
+from agents.kinds.refinement.follow_up.generators import count_unchanged
+from agents.kinds.refinement.follow_up.parent import kpi_names, parent_of
+from agents.kinds.simulation.inputs import SimulationInputs
+from agents.kinds.simulation.launch import generators_in
+from agents.kinds.simulation.report import guiding_personas
+from agents.models import Run
+from agents.runs.jobs import Report
+from agents.runs.reports.methods import PAPER
+from analysis.phrases import count, listed
+
+
+def methods(run: Run, report: Report) -> Iterator[str]:
+    inputs, names = SimulationInputs.of(run), kpi_names(parent_of(run))
+    asked = [f"{names[slug].lower()} (“{question}”)" for slug, question in inputs.questions]
+    yield (
+        f"We ran the simulated experiment of {PAPER}. A panel of "
+        f"{personas_in_words(inputs.readers)}, played by a model with no memory, scored "
+        f"{count(len(inputs.claims), 'claim')} from 0 to 100, with one question a call, on "
+        f"{listed(asked)}."
+    )
+    yield (
+        "A claim was shown alone (control), or with a text presented only as further arguments. "
+        f"A model wrote {count(inputs.texts_each, 'vanilla text')} for each claim, of at most "
+        f"{inputs.max_characters:,} characters from a plain prompt, rated on every KPI, and as "
+        f"many refined texts for each claim and KPI, from the best prompts of run {run.parent_id}, "
+        "rated on their own KPI."
+    )
+    generators = generators_in(run)
+    if unchanged := count_unchanged(generators):
+        yield f"For {unchanged:,} of {count(len(generators), 'generator')}, the best was the first."
+    yield f"Of the personas, {guiding_personas(run) or 'none'} had also guided that refinement."
+    valid = sum(row["n"] for row in report["conditions"])
+    missing = run.claim_ratings.filter(score=None).count()
+    left_out = f", and leaves out {missing:,} with no valid response" if missing else ""
+    yield f"The analysis rests on {count(valid, 'rating')}{left_out}."
+    yield (
+        "Differences were taken within each persona and claim. Their 95% intervals and p-values "
+        "treat personas and claims as crossed random effects, and a difference counts as shown at "
+        "p < 0.05 after Holm's adjustment over all contrasts and KPIs. The paper's Kruskal-Wallis "
+        "and Dunn tests (with Bonferroni's adjustment) are reported too, but take ratings as "
+        "independent, so no verdict rests on them."
+    )
+    yield posts_gap(inputs.readers)

@@ -1,0 +1,73 @@
+"""A run's methods paragraph: its kind's own sentences, inside those that every kind shares."""
+
+from collections.abc import Iterator
+
+from agents.models import Run
+from agents.providers.base import ModelSettings
+from agents.roles.crew import ATTEMPTS
+from agents.runs.jobs import JOBS, Report
+from agents.runs.snapshot.role_models import models_by_role
+from analysis.phrases import count, listed
+from analysis.presentation.methods import ETHICS_GAP
+
+PAPER = "Kronfeld et al. (2026)"
+POSTS_GAP = (
+    "[Participants: say whose posts were used, how and when they were collected, and whether "
+    "their authors consented or were paid.]"
+)
+
+
+def run_methods(run: Run, report: Report) -> str:
+    sentences = [
+        *_opening(run, report),
+        *JOBS[run.kind].methods(run, report),
+        *_models(run, report),
+        f"We used cnstudy {report['version']}, with seed {report['seed']}.",
+        ETHICS_GAP,
+    ]
+    return " ".join(dict.fromkeys(filter(None, sentences)))
+
+
+def _opening(run: Run, report: Report) -> Iterator[str]:
+    if report["rehearsal"]:
+        yield "REHEARSAL: this describes a dry run, and is not a result."
+    if run.status != Run.Status.DONE:
+        yield f"[The run is {run.status}: this describes its plan, which it has not completed.]"
+
+
+def _models(run: Run, report: Report) -> Iterator[str]:
+    """Of the roles that were called. A checker with no sources never is."""
+    called = {row["role"] for row in report["usage_by_role"]}
+    labels = {role.name: role.label.lower() for role in JOBS[run.kind].roles}
+    roles: dict[str, list[str]] = {}
+    for role, model in models_by_role(run).items():
+        if role in called:
+            roles.setdefault(_described(model.settings), []).append(labels[role])
+    for name, played in roles.items():
+        yield f"The model in the role{'s' * (len(played) > 1)} of {listed(played)} was {name}."
+    for change in report["model_changes"]:
+        yield (
+            f"After {count(change['after_calls'], 'call')}, the "
+            f"{labels.get(change['role'], change['role'])} was changed from {change['from']} to "
+            f"{change['to']}."
+        )
+    asked = {model["model"] for model in report["role_models"].values()}
+    if set(report["reported_models"]) - asked:
+        yield f"The responses named their model as {listed(report['reported_models'])}."
+    if edited := [name for name, version in report["template_versions"].items() if version]:
+        yield f"[We edited these of cnstudy's prompts: {listed(edited)}. Say how.]"
+    if calls := report["usage"]["calls"]:
+        began = f"{run.created_at.day} {run.created_at:%B %Y}"
+        yield f"The run began on {began}, and made {count(calls, 'model call')}."
+    if invalid := report["usage"]["invalid"]:
+        yield (
+            f"We discarded {count(invalid, 'invalid response')}. After {ATTEMPTS} in a row, a "
+            "request went unanswered, or waited for the run to be resumed."
+        )
+
+
+def _described(settings: ModelSettings) -> str:
+    temperature = "default temperature"
+    if settings.temperature is not None:
+        temperature = f"temperature {settings.temperature:g}"
+    return f"{settings.model_id} ({settings.provider}, {temperature})"
