@@ -33,6 +33,7 @@ BENCHMARKS = {
     "judging": Benchmark("judging", "--turns 1 --crowd-seconds 3 --stored 1", need=needs.potato),
     "files": Benchmark("files", "--imported 300 --exported 3000"),
     "reliability": Benchmark("reliability", "--only reliability", need=needs.pilot_file),
+    "report_page": Benchmark("report_page", "--turns 1", need=needs.pilot_file),
     "runs": Benchmark("runs", "--only iteration --iterations 1"),
     "runs_cluster": Benchmark(
         "runs", "--only iteration --iterations 1", "--only iteration", needs.cluster

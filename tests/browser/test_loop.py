@@ -108,6 +108,8 @@ def test_the_whole_loop(tmp_path, new_site, new_page):
             expect(annotator.get_by_text("All done")).to_be_visible()
 
         follow(researcher, "Report")
+        expect(researcher.locator(".answer")).to_have_count(3)
+        follow(researcher, "The paper's analyses")
         expect(researcher.locator("#consistency svg")).to_be_visible()
         report = json.loads(download(researcher, "Report (JSON)"))
         assert [row["n_pairs"] for row in report["consistency"]] == [4] * 6
@@ -116,6 +118,7 @@ def test_the_whole_loop(tmp_path, new_site, new_page):
         assert len(rows) == 24
         assert {tuple(row[column] for column in columns) for row in rows} == clicked
 
+        researcher.locator(".more summary").click()
         follow(researcher, "New refinement")
         researcher.locator("select[name=model]").select_option(index=1)
         keep_only(researcher, "claims", "ten per cent")

@@ -23,7 +23,8 @@ def test_it_is_in_the_admin_the_command_the_api_and_the_downloads(
     Annotator(client, study.participants.first()).consent().judge(2)
     counts = [{"kpi": slug, "n": 2} for slug in sorted(topic.kpis.values_list("slug", flat=True))]
 
-    assert 'id="volume"' in admin_client.get(reverse("admin:study_report", args=[study.pk])).text
+    page = admin_client.get(reverse("admin:study_report", args=[study.pk]), {"tab": "findings"})
+    assert 'id="volume"' in page.text
     printed = json.loads(command("report", study.slug, "--format", "json", "--sections", "volume"))
     assert (printed["volume"], printed["settings"]["sections"]) == (counts, ["volume"])
     api = member("rae", (topic, "researcher"))

@@ -11,16 +11,17 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 
+from annotation.admin.actions import Action, Actions
 from annotation.admin.pages import Page, json_download, show
 from annotation.models import Study, Task
 from annotation.reports.building import current_report
 from annotation.reports.downloads import as_of, download
 from annotation.reports.files import file_response
 from annotation.reports.page.place import Place
-from annotation.reports.refinement_starts import refinement_starts
+from annotation.reports.refinement_starts import Start, refinement_starts
 from annotation.reports.store import Stamp, Store, Stored
 from annotation.reports.study_report import ReportContext, has_at_most, report_json
-from annotation.reports.version import report_version
+from annotation.reports.version import MAX_PROMPTLY_CHECKED, report_version
 from annotation.worker import tasks
 from annotation.worker.lease import is_held
 from annotation.worker.messages import why_waiting
@@ -28,8 +29,6 @@ from annotation.worker.messages import why_waiting
 VIEW = "annotation.view_study"
 # A study this small is computed while the page loads.
 MAX_INLINE_JUDGMENTS = 300
-# Beyond this, reading its version takes so long that a stored report is shown first.
-MAX_PROMPTLY_CHECKED = 200_000
 
 # The steps that are no section.
 _STEPS = {
@@ -128,8 +127,22 @@ def _shown(request: HttpRequest, study: Study, stored: Stored) -> dict[str, Any]
         "to_come": stored.to_come,
         "as_of": as_of(stored),
         "files": stored.stamp.complete and f"{address}{version}/",
-        "starts": {start.model: start for start in starts},
+        "starts": starts,
+        "actions": _actions(request, study, starts),
     }
+
+
+def _actions(request: HttpRequest, study: Study, starts: list[Start]) -> Actions:
+    runs, topic = ["agents.add_run"], f"?topic={study.topic.slug}"
+    pipeline = reverse("admin:topic_pipeline", args=[study.topic_id])
+    steps = [Action(start.label, start.url) for start in starts if start.model == "effects"]
+    steps.append(Action("Next steps for this topic", pipeline, ["annotation.view_topic"]))
+    more = [Action(start.label, start.url) for start in starts if start.model != "effects"]
+    if study.kind == Study.Kind.PILOT:
+        more.append(Action("New refinement", reverse("admin:run_new") + topic, runs))
+    calibration = f"{reverse('admin:run_launch', args=['calibration'])}{topic}&study={study.pk}"
+    more.append(Action("Calibrate a panel", calibration, runs))
+    return Actions.allowed(request.user, steps, [], more)
 
 
 def _since(request: HttpRequest) -> float:

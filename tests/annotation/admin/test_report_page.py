@@ -17,6 +17,8 @@ from openpyxl import load_workbook
 from agents.runs.workers import report_in, sign_off
 from analysis.design.planning import Spreads
 from analysis.design.simulated_studies import World
+from analysis.rendering import svg
+from analysis.report import ReportBuilder
 from annotation.admin.studies import report as study_report
 from annotation.models import CounterNarrative, Study, Task
 from annotation.reports import building as report_building
@@ -64,7 +66,27 @@ def poll_url(page):
     return html.unescape(re.search(r'id="report-progress" hx-get="([^"]+)"', page)[1])
 
 
-def test_the_page_shows_progress_then_quick_sections_then_all(
+def tab_url(study, page, label):
+    return page_url(study) + link(page, label)
+
+
+def every_tab(client, study):
+    page = client.get(page_url(study)).text
+    tabs = re.findall(r'href="(\?tab=[^"#]+)"', page)
+    return page + "".join(client.get(page_url(study) + html.unescape(tab)).text for tab in tabs)
+
+
+def cards(page):
+    return re.findall(r'<p class="trust">.*?</p>|<section class="answer">.*?</section>', page, re.S)
+
+
+def before_computing(monkeypatch, look):
+    """Calls `look` with each section's name, as the worker comes to it."""
+    compute = ReportBuilder.compute
+    monkeypatch.setattr(ReportBuilder, "compute", lambda *both: (look(both[1]), compute(*both)))
+
+
+def test_the_opening_comes_first_and_stays_as_it_is_while_the_tabs_follow(
     admin_client, judged, sent, undrawn, monkeypatch
 ):
     page = admin_client.get(page_url(judged)).text
@@ -72,25 +94,83 @@ def test_the_page_shows_progress_then_quick_sections_then_all(
     assert "Waiting for the report" in admin_client.get(poll_url(page)).text
     assert sent == [(do_task.name, "report", judged.pk)]
 
-    from analysis.ranking.influence import influence
+    drawn, seen, saved = [], {}, svg._saved
+    monkeypatch.setattr(svg, "_saved", lambda *given: drawn.append(1) or saved(*given))
 
-    midway = []
+    def look(section):
+        if section in ("rankings", "influence"):
+            opening = admin_client.get(admin_client.get(poll_url(page))["HX-Redirect"]).text
+            rankings = admin_client.get(tab_url(judged, opening, "Rankings")).text
+            seen[section] = opening, rankings, len(drawn)
 
-    def look_first(*arguments, **options):
-        midway.append(admin_client.get(admin_client.get(poll_url(page))["HX-Redirect"]).text)
-        return influence(*arguments, **options)
-
-    monkeypatch.setattr("analysis.sections.ranking.influence.influence", look_first)
+    before_computing(monkeypatch, look)
     do_task("report", judged.pk)
-    (so_far,) = midway
-    assert "Leaving each annotator out: step" in so_far
-    assert 'id="consistency"' in so_far
-    assert not re.search('What was found|id="influence"|id="methods"|No worker', so_far)
-    final = admin_client.get(admin_client.get(poll_url(so_far))["HX-Redirect"]).text
-    assert "What was found" in final
-    assert 'id="influence"' in final
-    assert "report-progress" not in admin_client.get(page_url(judged)).text
+    opening, rankings, n_drawn = seen["rankings"]
+    assert n_drawn == opening.count('role="img"') == 3
+    assert re.search("Still to come here: .*rankings", rankings)
+    assert "report.zip" not in opening
+    assert "Leaving each annotator out: step" in seen["influence"][0]
+    assert 'id="rankings"' in seen["influence"][1]
+
+    # The opening is not reloaded under its reader. A tab that was waiting is, and stays that tab.
+    assert "hx-select-oob" in admin_client.get(poll_url(opening)).text
+    assert (
+        'id="rankings"'
+        in admin_client.get(admin_client.get(poll_url(rankings))["HX-Redirect"]).text
+    )
+    final = admin_client.get(page_url(judged)).text
+    assert cards(final) == cards(opening)
+    assert not re.search("report-progress|to-come", final)
+    assert 'id="influence"' in every_tab(admin_client, judged)
+    assert len(drawn) == every_tab(admin_client, judged).count('role="img"')
     assert len(sent) == 1
+
+
+@pytest.mark.parametrize("small", [False, True])
+def test_a_slow_section_that_fails_leaves_the_rest_to_read(
+    admin_client, judged, sent, undrawn, monkeypatch, small
+):
+    def fail(section):
+        if section == "influence":
+            raise MemoryError
+
+    before_computing(monkeypatch, fail)
+    monkeypatch.setattr(study_report, "MAX_INLINE_JUDGMENTS", 300 * small)
+    page = admin_client.get(page_url(judged)).text
+    if not small:
+        do_task("report", judged.pk)
+        page = admin_client.get(admin_client.get(poll_url(page))["HX-Redirect"]).text
+    rankings = admin_client.get(tab_url(judged, page, "Rankings")).text
+    for shown in (page, rankings):
+        assert "Part of the report could not be computed" in shown
+    assert "rests on 18 judgments" in page
+    assert 'id="rankings"' in rankings
+    assert len(sent) == (not small)
+
+
+def test_tabs_stay_with_their_opening_or_say_that_they_are_newer(admin_client, judged, undrawn):
+    methods = tab_url(judged, admin_client.get(page_url(judged)).text, "Methods")
+    assert not re.search("has changed|newer report", admin_client.get(methods).text)
+    record_answers(judged.participants.first(), 1)
+    same = admin_client.get(methods).text
+    assert ("18 judgments" in same, "The study has changed since" in same) == (True, True)
+
+    # As from a second window.
+    assert "21 judgments" in admin_client.get(link(same, "Update the report")).text
+    newer = admin_client.get(methods).text
+    assert ("21 judgments" in newer, "This is a newer report" in newer) == (True, True)
+    assert "newer report" not in admin_client.get(link(newer, "Read its summary")).text
+
+
+@pytest.mark.parametrize("query", ["tab=nope", "of=x&page=-1", "v=%00&since=x", "tab=%3Cb%3E"])
+def test_a_mistyped_address_gives_the_opening(admin_client, judged, undrawn, query):
+    assert "rests on 18 judgments" in admin_client.get(f"{page_url(judged)}?{query}").text
+
+
+def test_a_study_with_no_judgments_says_so_and_has_no_empty_tabs(admin_client, topic):
+    page = admin_client.get(page_url(make_study(topic))).text
+    assert "No judgments count towards this report yet" in page
+    assert re.findall(r'href="\?tab=(\w+)', page) == ["methods"]
 
 
 def test_with_no_worker_the_page_says_so_and_goes_on_once_one_starts(
@@ -144,7 +224,7 @@ def test_every_download_link_works_and_needs_the_permission(
     admin_client, staff_with, judged, undrawn
 ):
     CounterNarrative.objects.update(text="=1+1", origin="rehearsal")
-    page = admin_client.get(page_url(judged)).text
+    page = every_tab(admin_client, judged)
     links = set(re.findall(rf'href="({page_url(judged)}\w+/[^"]+)"', page))
     formats = {"html", "zip", "txt", "json", "svg", "pdf", "png", "csv", "tex", "xlsx"}
     assert {name.rpartition(".")[2] for name in links} == formats
@@ -158,7 +238,9 @@ def test_every_download_link_works_and_needs_the_permission(
     header, *rows = load_workbook(io.BytesIO(admin_client.get(url).content)).active.values
     assert {(row[header.index("Wording")], row[-1]) for row in rows} == {("=1+1", 1)}
     for url in links:
-        if url.endswith(("-1.csv", "-1.tex", ".txt", ".json", "position-figure-1.png")):
+        if url.endswith(
+            ("-1.csv", "-1.tex", ".txt", ".json", "position-figure-1.png", "y-figure-1.png")
+        ):
             assert admin_client.get(url).content == files[url.rpartition("/")[2]]
 
     leaders = list(csv.DictReader(files["rankings-table-2.csv"].decode("utf-8-sig").splitlines()))

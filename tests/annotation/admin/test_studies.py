@@ -87,7 +87,7 @@ def test_judgments_go_in_and_out(admin_client, db):
     content = b"".join(admin_client.get(url("study_judgments", study)).streaming_content)
     rows = csv.DictReader(content.decode("utf-8-sig").splitlines())
     assert [row["chosen"] for row in rows] == ["x", "y"]
-    assert "Consistency" in admin_client.get(url("study_report", study)).text
+    assert "This report rests on" in admin_client.get(url("study_report", study)).text
 
     submit(admin_client, url("study_delete", study))
     assert not Judgment.objects.exists()

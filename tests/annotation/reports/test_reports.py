@@ -66,7 +66,7 @@ def test_a_file_named_html_is_html_and_shows_the_questions_as_asked(topic, tmp_p
     make_study(topic)
     topic.kpis.update(question="Reworded?")
     command("report", "trial", "--output", tmp_path / "report.html")
-    assert "<td>As asked?</td>" in (tmp_path / "report.html").read_text()
+    assert ">As asked?</td>" in (tmp_path / "report.html").read_text()
 
 
 def test_the_methods_paragraph_follows_the_studys_settings(topic):
