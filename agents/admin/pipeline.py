@@ -2,16 +2,19 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 
 from agents.models import Run
 from agents.permissions import VIEW_RUN
 from agents.pipeline.headlines import Headline, run_headline, study_headline
 from agents.pipeline.stages import stages_of
 from agents.runs.jobs import JOBS
-from agents.runs.stages import VIEW_STUDY
+from agents.runs.stages import VIEW_STUDY, Stage
+from analysis.document import Document
 from annotation.admin.pages import Page, show
 from annotation.errors import InputError
-from annotation.models import Topic
+from annotation.models import Study, Topic
+from annotation.reports.page.warnings import ranked
 from annotation.studies.life_cycle import is_rehearsal
 
 LISTED = 3
@@ -23,20 +26,24 @@ def pipeline(request: HttpRequest, topic: Topic) -> HttpResponse:
         {
             "stage": stage,
             "runs": [(run, _progress(run)) for run in stage.runs[:LISTED]],
+            "results": _results(request, topic, stage),
             "actions": [step for step in stage.actions if request.user.has_perms(step.permissions)],
         }
         for stage in stages
     ]
     upcoming = next((stage for stage in stages if stage.is_next), None)
     step = upcoming and upcoming.first_step(request.user, topic)
-    context = {"topic": topic, "rows": rows, "upcoming": upcoming, "step": step}
+    # What people found comes before what agents found, and later stages before earlier ones.
+    by_weight = sorted(stages[::-1], key=lambda stage: not stage.judged)
+    found = [url for stage in by_weight for url in _results(request, topic, stage)[:1]][:LISTED]
+    context = {"topic": topic, "rows": rows, "upcoming": upcoming, "step": step, "found": found}
     return show(request, "admin/pages/pipeline.html", topic.name, topic, **context)
 
 
 def run_results(request: HttpRequest, topic: Topic, run_id: int) -> HttpResponse:
     run = get_object_or_404(topic.runs, pk=run_id, status=Run.Status.DONE)
-    context = {"source": run, "headline": run_headline(run), "rehearsal": run.is_rehearsal}
-    return render(request, "admin/pages/pipeline_headline.html", context)
+    page = reverse("admin:run", args=[run.pk])
+    return _headline(request, run_headline(run), run, page, run.is_rehearsal)
 
 
 def study_results(request: HttpRequest, topic: Topic, study_id: int) -> HttpResponse:
@@ -45,8 +52,35 @@ def study_results(request: HttpRequest, topic: Topic, study_id: int) -> HttpResp
         headline = study_headline(study)
     except InputError as error:
         headline = Headline((str(error),))
-    context = {"source": study, "headline": headline, "rehearsal": is_rehearsal(study)}
+    page = reverse("admin:study_report", args=[study.pk])
+    return _headline(request, headline, study, page, is_rehearsal(study))
+
+
+def _headline(
+    request: HttpRequest, headline: Headline, source: Run | Study, page: str, rehearsal: bool
+) -> HttpResponse:
+    # A badge says each of these.
+    badges = ("Rehearsal",) * rehearsal + ("Simulated",) * getattr(source, "simulated", False)
+    unsaid = tuple(line for line in headline.warnings if not line.startswith(badges))
+    context = {
+        "source": source,
+        "page": page,
+        "rehearsal": rehearsal,
+        "sentences": headline.sentences,
+        "warnings": ranked(Document((), unsaid, ())),
+    }
     return render(request, "admin/pages/pipeline_headline.html", context)
+
+
+def _results(request: HttpRequest, topic: Topic, stage: Stage) -> list[str]:
+    """The addresses of its headlines."""
+    studies = stage.judged[:LISTED] if request.user.has_perm(VIEW_STUDY) else []
+    runs = [stage.latest_done] if stage.latest_done and request.user.has_perm(VIEW_RUN) else []
+    return [
+        reverse(f"admin:topic_{kind}_results", args=[topic.pk, source.pk])
+        for kind, sources in (("study", studies), ("run", runs))
+        for source in sources
+    ]
 
 
 def _progress(run: Run) -> tuple[int, int] | None:

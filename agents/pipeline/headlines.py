@@ -6,9 +6,11 @@ from typing import NamedTuple
 from agents.models import Run
 from agents.runs.jobs import JOBS
 from agents.runs.reports.report import run_report
+from analysis.document import Caution
 from analysis.rendering.figure_sources import figures_from, no_figure
 from annotation.models import Study
 from annotation.reports.downloads import as_of
+from annotation.reports.page.finding import stored_finding
 from annotation.reports.store import Store
 from annotation.reports.study_report import (
     MAX_QUICK_JUDGMENTS,
@@ -35,7 +37,11 @@ def run_headline(run: Run) -> Headline:
 
 
 def study_headline(study: Study) -> Headline:
-    """Of the quick sections alone. The study's report has the rest."""
+    """Its stored report's answers, or else the quick sections alone."""
+    if finding := stored_finding(study):
+        answers = tuple(f"{answer.title}: {answer.finding}" for answer in finding.answers)
+        own = (Caution(f"{a.title}: {line}") for a in finding.answers for line in a.cautions)
+        return Headline(answers, (*own, *finding.warnings))
     validating = study.pairs.filter(pair_type__in=("high", "low")).exists()
     sections = ["validation"] if validating else ["consistency", "concordance"]
     if has_at_most(study, MAX_QUICK_JUDGMENTS):

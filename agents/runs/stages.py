@@ -31,7 +31,8 @@ class Stage:
     facts: list[str] = field(default_factory=list)
     # The latest first.
     runs: Sequence[Run] = ()
-    studies: Sequence[Study] = ()
+    # As `TopicContents` has them.
+    studies: Sequence[Any] = ()
     actions: list[NextStep] = field(default_factory=list)
     # For a stage whose product can also be supplied. None goes by its runs and studies.
     finished: bool | None = None
@@ -89,8 +90,7 @@ class Stage:
 
     @property
     def judged(self) -> list[Study]:
-        unopened = (Study.Status.BUILDING, Study.Status.DRAFT)
-        return [study for study in self.studies if study.status not in unopened]
+        return [study for study in self.studies if study.answered]
 
 
 @dataclass

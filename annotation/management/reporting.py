@@ -1,42 +1,39 @@
 """What `report` and `run_report` share."""
 
-import json
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from analysis.document import Document
 from annotation.errors import InputError
 from annotation.management.base import DomainCommand
-from annotation.reports.files import standalone_html
+
+FILES = {
+    "json": "report.json",
+    "html": "report.html",
+    "zip": "report.zip",
+    "methods": "methods.txt",
+}
+_BY_ENDING = {".html": "html", ".htm": "html", ".zip": "zip"}
 
 
 class ReportCommand(DomainCommand):
-    formats = ["json", "html"]
-
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--format", choices=self.formats, help="default: by --output, or json")
+        parser.add_argument("--format", choices=list(FILES), help="default: by --output, or json")
         parser.add_argument("--output", type=Path, help="a file, in place of standard output")
 
-    def wants_html(self, options: dict[str, Any]) -> bool:
-        if options["format"] or not options["output"]:
-            return options["format"] == "html"
-        return Path(options["output"]).suffix.lower() in (".html", ".htm")
+    def format_of(self, options: dict[str, Any]) -> str:
+        ending = Path(options["output"] or "").suffix.lower()
+        kind = options["format"] or _BY_ENDING.get(ending, "json")
+        if kind == "zip" and options["output"] is None:
+            raise InputError("A zip archive needs a file: add --output FILE.zip.")
+        return kind
 
-    def write_json(self, report: dict[str, Any], output: Path | None) -> None:
-        self._write(json.dumps(report, indent=2, ensure_ascii=False, allow_nan=False), output)
-
-    def write_html(self, title: str, document: Document, output: Path | None) -> None:
-        self._write(standalone_html(title, document), output)
-
-    def write_file(self, content: bytes, output: Path) -> None:
+    def write(self, content: bytes | None, output: Path | None) -> None:
+        assert content is not None, "Every report has each of FILES."
+        if output is None:
+            self.stdout.write(content.decode())
+            return
         try:
             output.write_bytes(content)
         except OSError as error:
             raise InputError(f"Cannot write {output}: {error.strerror}.") from error
-
-    def _write(self, content: str, output: Path | None) -> None:
-        if output is None:
-            self.stdout.write(content)
-        else:
-            self.write_file(f"{content}\n".encode(), output)

@@ -16,6 +16,8 @@ from annotation.reports.study_report import ReportContext
 from annotation.studies.version import data_version, digest
 
 _LIBRARIES = ("matplotlib", "numpy", "pandas", "scikit-learn", "scikit-posthocs", "scipy")
+# Beyond this many judgments, reading a study's version takes too long for a page to wait.
+MAX_PROMPTLY_CHECKED = 200_000
 # Products of two numbers under this prime fit in the databases' 64-bit integers.
 _PRIME = 2**31 - 1
 # Arbitrary, and small enough for ids of up to ten billion.

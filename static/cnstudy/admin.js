@@ -10,8 +10,8 @@ document.addEventListener("click", async (event) => {
   button.textContent = "Copied";
 });
 
-// A download menu opens in sight, and closes on a click outside it or on Escape.
-const openMenus = () => [...document.querySelectorAll(".downloads[open]")];
+// A menu opens in sight, and closes on a click outside it or on Escape.
+const openMenus = () => [...document.querySelectorAll(".downloads[open], .more[open]")];
 document.addEventListener("toggle", (event) => {
   if (openMenus().includes(event.target)) event.target.querySelector("ul").scrollIntoView({ block: "nearest" });
 }, true);

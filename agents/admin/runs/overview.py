@@ -6,9 +6,10 @@ from django.contrib import admin
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
-from django.urls import URLPattern
+from django.urls import URLPattern, reverse
 from django_htmx.http import HttpResponseClientRefresh
 
+from agents.admin.runs.actions import run_actions
 from agents.admin.runs.controls import CONTROL_PAGES
 from agents.admin.runs.launch import launch_page, new_refinement
 from agents.admin.runs.prompts import PROMPT_PAGES
@@ -17,6 +18,7 @@ from agents.permissions import SENSITIVE
 from agents.runs.cost.money import dollars
 from agents.runs.jobs import JOBS, Report
 from agents.runs.next_steps import launch_url
+from agents.runs.reports.downloads import run_download
 from agents.runs.reports.exports import export_table
 from agents.runs.reports.figures import page_document
 from agents.runs.reports.report import run_report, run_state
@@ -24,23 +26,17 @@ from agents.runs.workers import why_waiting
 from annotation.access.rights import require
 from annotation.admin.downloads import table_download
 from annotation.admin.pages import Page, WorkflowAdmin, json_download, show
+from annotation.reports.files import file_response
+from annotation.reports.page.place import Place
 
-VIEW, ADD, CHANGE = (f"agents.{verb}_run" for verb in ("view", "add", "change"))
+VIEW, ADD = (f"agents.{verb}_run" for verb in ("view", "add"))
 
 
 def overview(request: HttpRequest, run: Run) -> HttpResponse:
-    job, report = JOBS[run.kind], run_report(run)
-    steps = [*job.next_steps(run), *(step for each in JOBS.values() for step in each.offers(run))]
-    may_clone = job.clone and job.form and request.user.has_perms([ADD, *job.form.permissions])
-    return show(
-        request,
-        "admin/pages/run.html",
-        str(run),
-        run,
-        next_steps=[step for step in steps if request.user.has_perms(step.permissions)],
-        clone_url=launch_url(run.kind, clone=run.pk) if may_clone else "",
-        **_results(run, report) | _progress(run, report),
-    )
+    report = run_report(run)
+    context = _results(request, run, report) | _progress(run, report)
+    actions = run_actions(run, request.user)
+    return show(request, "admin/pages/run.html", str(run), run, actions=actions, **context)
 
 
 def progress(request: HttpRequest, run: Run) -> HttpResponse:
@@ -53,11 +49,18 @@ def results(request: HttpRequest, run: Run) -> HttpResponse:
     """Drawn again only once the run has moved on from what the page has seen."""
     if request.GET.get("seen") == f"{run.status}-{JOBS[run.kind].progress(run)[0]}":
         return HttpResponse(status=204)
-    return render(request, "admin/pages/run_results.html", _results(run, run_report(run)))
+    return render(request, "admin/pages/run_results.html", _results(request, run, run_report(run)))
 
 
 def report_file(request: HttpRequest, run: Run) -> JsonResponse:
     return json_download(f"run-{run.pk}", run_report(run))
+
+
+def report_download(request: HttpRequest, run: Run, name: str) -> HttpResponse:
+    content = run_download(run, name)
+    if content is None:
+        raise Http404(f"The report has no file {name}.")
+    return file_response(f"run-{run.pk}-{name}", content)
 
 
 def table_file(request: HttpRequest, run: Run, name: str) -> HttpResponseBase:
@@ -81,13 +84,15 @@ def _progress(run: Run, state: Report) -> dict[str, Any]:
     }
 
 
-def _results(run: Run, report: Report) -> dict[str, Any]:
+def _results(request: HttpRequest, run: Run, report: Report) -> dict[str, Any]:
     job = JOBS[run.kind]
     return job.context(run) | {
         "run": run,
         "job": job,
         "active": run.status in Run.ACTIVE,
         "seen": f"{run.status}-{report['progress']['done']}",
+        "place": Place.asked(request),
+        "files": reverse("admin:run_report_file", args=[run.pk, "-"]).removesuffix("-"),
         # The page shows the message itself, beside the buttons.
         "document": page_document(run, report | {"message": ""}),
     }
@@ -107,6 +112,7 @@ class RunAdmin(WorkflowAdmin):
         Page("<int:pk>/progress/", progress, "run_progress", VIEW),
         Page("<int:pk>/results/", results, "run_results", VIEW),
         Page("<int:pk>/report.json", report_file, "run_report_json", VIEW),
+        Page("<int:pk>/report/<str:name>", report_download, "run_report_file", VIEW),
         Page("<int:pk>/tables/<slug:name>.csv", table_file, "run_table", VIEW),
         *CONTROL_PAGES,
         *PROMPT_PAGES,

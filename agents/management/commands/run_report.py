@@ -3,11 +3,10 @@ from pathlib import Path
 from typing import Any
 
 from agents.models import Run
-from agents.runs.reports.document import run_document
+from agents.runs.reports.downloads import run_download
 from agents.runs.reports.exports import export_table
-from agents.runs.reports.report import run_report
 from annotation.management.base import find
-from annotation.management.reporting import ReportCommand
+from annotation.management.reporting import FILES, ReportCommand
 from annotation.tables.writing import Rows, csv_lines, write_table
 
 
@@ -24,11 +23,7 @@ class Command(ReportCommand):
         if options["table"]:
             self._write_table(*export_table(run, options["table"]), options["output"])
             return
-        report = run_report(run)
-        if self.wants_html(options):
-            self.write_html(str(run), run_document(run, report), options["output"])
-        else:
-            self.write_json(report, options["output"])
+        self.write(run_download(run, FILES[self.format_of(options)]), options["output"])
 
     def _write_table(self, columns: list[str], rows: Rows, output: Path | None) -> None:
         if output:

@@ -1,4 +1,4 @@
-"""A study's page: where it stands, and its links."""
+"""A study's page: what it found, where it stands, and its links."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -14,13 +14,15 @@ from django.views.decorators.http import require_POST
 from annotation.admin.importing.uploads import upload_judgments, upload_pairs
 from annotation.admin.pages import Page, WorkflowAdmin, attempt, show
 from annotation.admin.studies import annotators, changes, files, life_cycle, report, signs
+from annotation.admin.studies.actions import study_actions
 from annotation.admin.studies.design import check_design, edit_settings, edit_study, new_study
 from annotation.admin.studies.plan import plan
 from annotation.admin.studies.review import review
 from annotation.allocation import design_pairs
 from annotation.models import Judgment, Study
+from annotation.reports.page.finding import stored_finding
 from annotation.studies import invites
-from annotation.studies.life_cycle import answered_in_full, is_deletable
+from annotation.studies.life_cycle import answered_in_full
 from annotation.studies.participants import set_join_link
 
 VIEW, ADD, CHANGE = (f"annotation.{verb}_study" for verb in ("view", "add", "change"))
@@ -31,17 +33,19 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
     # A link is an annotator's only credential, so those who may only look do not get it.
     has_links = study.kind != Study.Kind.IMPORTED and not study.simulated
     with_links = has_links and request.user.has_perm(CHANGE)
+    judgments = Judgment.objects.filter(assignment__participant__study=study).count()
+    drafted = dict(Counter(study.drafted_texts.values_list("status", flat=True)))
     context: dict[str, Any] = {
+        "actions": study_actions(study, request.user, drafted, bool(judgments)),
+        "document": stored_finding(study),
         "study": study,
         "with_links": with_links,
         "loopback_warning": invites.links_are_local() and invites.LOOPBACK_WARNING,
         "join_url": with_links and invites.join_url(study),
-        "preview_path": invites.preview_path(study),
         "pairs": design_pairs(study).count(),
-        "judgments": Judgment.objects.filter(assignment__participant__study=study).count(),
-        "drafted": dict(Counter(study.drafted_texts.values_list("status", flat=True))),
+        "judgments": judgments,
+        "drafted": drafted,
         "finished": answered_in_full(Study.objects.filter(pk=study.pk)).exists(),
-        "deletable": is_deletable(study),
     }
     if not study.is_pool:
         page = Paginator(study.participants.all(), PLACES_A_PAGE).get_page(request.GET.get("page"))

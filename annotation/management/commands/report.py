@@ -1,28 +1,19 @@
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from annotation.errors import InputError
 from annotation.management.base import find
-from annotation.management.reporting import ReportCommand
+from annotation.management.reporting import FILES, ReportCommand
 from annotation.models import Study
 from annotation.reports.building import current_report
 from annotation.reports.downloads import download
 
 STATISTICS_OPTIONS = ("seed", "consistency_permutations", "concordance_permutations", "bootstraps")
-FILES = {
-    "json": "report.json",
-    "html": "report.html",
-    "zip": "report.zip",
-    "methods": "methods.txt",
-}
 
 
 class Command(ReportCommand):
     help = "Write a study's report."
-    formats = list(FILES)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug")
@@ -37,9 +28,7 @@ class Command(ReportCommand):
         # Warnings are a key of every report, so asking for them is no mistake.
         sections = [name for name in names if name != "warnings"] if names else None
         chosen = {name: options[name] for name in STATISTICS_OPTIONS if options[name] is not None}
-        kind, output = self._format(options), options["output"]
-        if kind == "zip" and output is None:
-            raise InputError("A zip archive needs a file: add --output FILE.zip.")
+        kind = self.format_of(options)
         with tqdm(disable=None, leave=False, bar_format="{desc} {bar} {n}/{total}") as bar:
 
             def show(done: int, total: int, step: str) -> None:
@@ -47,15 +36,4 @@ class Command(ReportCommand):
                 bar.set_description_str(step)
 
             stored = current_report(study, sections, drawn=kind == "html", observer=show, **chosen)
-        content = download(study, stored, FILES[kind])
-        assert content is not None
-        if output is None:
-            self.stdout.write(content.decode())
-        else:
-            self.write_file(content, output)
-
-    def _format(self, options: dict[str, Any]) -> str:
-        if self.wants_html(options):
-            return "html"
-        zipped = options["output"] and Path(options["output"]).suffix.lower() == ".zip"
-        return options["format"] or ("zip" if zipped else "json")
+        self.write(download(study, stored, FILES[kind]), options["output"])

@@ -45,7 +45,7 @@ def test_a_run_is_paused_and_resumed_from_its_page(admin_client, model, nudges):
     admin_client.post(url("run_resume", run.pk))
     drain(nudges)
     assert admin_client.get(url("run_progress", run.pk)).headers["HX-Refresh"] == "true"
-    assert "The run is done" in admin_client.get(url("run", run.pk)).text
+    assert 'class="badge done"' in admin_client.get(url("run", run.pk)).text
 
 
 def test_a_second_click_drafts_no_second_study(admin_client, model, lone_persona, nudges):

@@ -87,7 +87,7 @@ def test_every_study_starts_from_the_pipeline_and_reports_back_to_it(
     assert states(moon)["Safety"] == "ready"
     results = re.findall(r'hx-get="([^"]*pipeline/[^"]*)"', admin_client.get(home).text)
     headlines = " ".join(admin_client.get(url).text for url in results)
-    for words in ("2 clusters", "with 2 personas", "20 held-out posts", "mean delta", "vanilla"):
+    for words in ("2 clusters", "with 2 personas", "of 20 answers", "mean delta", "vanilla"):
         assert words in headlines
     assert "Read with care" in headlines
 

@@ -1,0 +1,27 @@
+"""The files of a run's report, by name. Like its JSON, they hold nothing sensitive."""
+
+import json
+
+from agents.models import Run
+from agents.runs.reports.document import run_document
+from agents.runs.reports.report import run_report
+from annotation.reports.drawing import figures_put_off
+from annotation.reports.files import document_file
+
+
+def run_download(run: Run, name: str) -> bytes | None:
+    """None if the report has no such file."""
+    report = run_report(run)
+    as_json = json.dumps(report, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    if name == "report.json":
+        return as_json.encode()
+    with figures_put_off():
+        document = run_document(run, report)
+    return document_file(
+        name,
+        str(run),
+        document,
+        rehearsal=report["rehearsal"],
+        simulated=report.get("simulated", False),
+        extras={"report.json": as_json},
+    )

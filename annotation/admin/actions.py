@@ -1,0 +1,38 @@
+"""A page's actions: one main button, a few quiet ones beside it, and a menu for the rest."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class Action:
+    label: str
+    url: str
+    permissions: Sequence[str] = ()
+    _: KW_ONLY
+    post: bool = False
+    # For a post: a field to send, and a question to ask first.
+    field: str = ""
+    confirm: str = ""
+    new_tab: bool = False
+    # Why it is the next step. Shown while it is the main one.
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Actions:
+    main: Action | None
+    beside: Sequence[Action]
+    more: Sequence[Action]
+
+    @classmethod
+    def allowed(
+        cls, user: Any, steps: Sequence[Action], beside: Sequence[Action], more: Sequence[Action]
+    ) -> Self:
+        """The first of `steps` that they may take is the main one. The others join the menu."""
+        steps, beside, more = (
+            [action for action in actions if user.has_perms(action.permissions)]
+            for actions in (steps, beside, more)
+        )
+        return cls(steps[0] if steps else None, beside, [*steps[1:], *more])
