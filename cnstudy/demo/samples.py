@@ -3,10 +3,10 @@
 The worker computes the report and does the run, so that neither delays the first pair.
 """
 
-import math
-import random
-from collections import defaultdict
+from itertools import count
 
+import yaml
+from django.conf import settings
 from django.db import transaction
 
 from agents.kinds.refinement.launch import launch_refinement
@@ -18,11 +18,33 @@ from annotation.judging.flow import assignments_to_show, give_consent, record_ch
 from annotation.models import CounterNarrative, Study, Task, Topic
 from annotation.studies.life_cycle import close_study, open_study, save_design, unused_slug
 from annotation.worker import tasks
+from cnstudy.demo.judges import Judges
 
-ANNOTATORS, PAIRS_PER_CLAIM = 6, 22
-# Standard deviations of the invented preferences, in log odds.
-SPREADS = {"technique": 0.9, "style": 0.7, "text": 0.4}
+ANNOTATORS, PAIRS_PER_CLAIM = 12, 11
+# Fixed, so that every demo shows the report that the README does.
+SEED = 1
 ITERATIONS = 6
+
+
+def use_full_grid(topic: Topic) -> None:
+    """In place of a newly loaded topic's replies, which leave most cells of its grid empty."""
+    CounterNarrative.objects.filter(claim__topic=topic).delete()
+    grid = yaml.safe_load((settings.ASSETS_DIR / "fixtures/demo-replies.yaml").read_text("utf-8"))
+    techniques = {technique.name: technique for technique in topic.techniques.all()}
+    styles = {style.name: style for style in topic.styles.all()}
+    # Apart from the topic's own ids, so that loading it again can add those.
+    keys = count(101)
+    for claim in topic.claims.all():
+        for technique, by_style in grid[claim.key].items():
+            for style, text in by_style.items():
+                claim.texts.create(
+                    key=str(next(keys)),
+                    text=text,
+                    technique=techniques[technique],
+                    style=styles[style],
+                    origin=CounterNarrative.Origin.GENERATED,
+                    status=CounterNarrative.Status.APPROVED,
+                )
 
 
 @transaction.atomic
@@ -34,11 +56,12 @@ def add_simulated_study(topic: Topic) -> Study:
         annotator_count=ANNOTATORS,
         pairs_per_claim=PAIRS_PER_CLAIM,
         allocation=Study.Allocation.SHARED,
+        seed=SEED,
     )
     save_design(study, list(topic.claims.all()), list(topic.kpis.all()))
     open_study(study)
     Study.objects.filter(pk=study.pk).update(simulated=True)
-    _judge(study, random.Random(study.seed))
+    _judge(study)
     close_study(study)
     tasks.request(Task.REPORT, study.pk)
     return study
@@ -50,20 +73,15 @@ def queue_rehearsal(topic: Topic, profile: ModelProfile) -> None:
     nudge(launch_refinement(topic, Setup(profile), topic.panels.first(), claims, kpis, rules).pk)
 
 
-def _judge(study: Study, rng: random.Random) -> None:
-    """By a Bradley-Terry model whose strengths are drawn at random, with no regard to wording."""
-    effects: dict[tuple[object, ...], float] = defaultdict(rng.gauss)
-    kpis = list(study.questions.values_list("kpi", flat=True))
-
-    def strength(text: CounterNarrative, kpi: int) -> float:
-        levels = {"technique": text.technique_id, "style": text.style_id, "text": text.pk}
-        return sum(SPREADS[name] * effects[kpi, name, level] for name, level in levels.items())
-
-    def side(left: CounterNarrative, right: CounterNarrative, kpi: int) -> str:
-        left_wins = 1 / (1 + math.exp(strength(right, kpi) - strength(left, kpi)))
-        return "A" if rng.random() < left_wins else "B"
-
+def _judge(study: Study) -> None:
+    judges, kpis = Judges(SEED), list(study.topic.kpis.all())
+    texts = CounterNarrative.objects.select_related("technique", "style").filter(
+        claim__topic=study.topic
+    )
+    by_id = {text.pk: text for text in texts}
     for participant in study.participants.all():
         give_consent(participant)
         for shown in assignments_to_show(participant).order_by("position"):
-            record_choices(shown, {kpi: side(shown.left, shown.right, kpi) for kpi in kpis}, None)
+            pair = by_id[shown.left_id], by_id[shown.right_id]
+            sides = {kpi.pk: judges.side(participant, kpi, *pair) for kpi in kpis}
+            record_choices(shown, sides, None)

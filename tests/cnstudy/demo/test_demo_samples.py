@@ -1,7 +1,11 @@
+import json
+import math
+
 from agents.material.topic_loading import load_topic
 from agents.models import Run
-from annotation.models import Judgment, Study
+from annotation.models import Assignment, CounterNarrative, Judgment, Study
 from cnstudy.demo.content import prepare_demo
+from tests.factories import command
 
 
 def test_the_demo_has_a_study_to_judge_a_simulated_one_and_a_rehearsal(
@@ -17,10 +21,25 @@ def test_the_demo_has_a_study_to_judge_a_simulated_one_and_a_rehearsal(
     assert not demo.annotator.study.simulated
     finished = Study.objects.get(status="closed", simulated=True)
     theirs = Judgment.objects.filter(assignment__participant__study=finished)
-    assert theirs.count() == Judgment.objects.count() == 6 * 22 * 4 * 3
+    assert theirs.count() == Judgment.objects.count() == 12 * 11 * 4 * 3
 
 
 def test_a_topic_that_was_there_gets_no_samples(db):
     load_topic("everyday-myths")
     prepare_demo()
     assert (Study.objects.count(), Run.objects.count()) == (1, 0)
+
+
+def test_the_demo_has_a_full_grid_with_two_clear_leaders_and_an_open_question(db):
+    prepare_demo()
+    study = Study.objects.get(simulated=True)
+    shown = Assignment.objects.filter(participant__study=study, done=True)
+    cells = set(shown.values_list("left__claim", "left__technique", "left__style"))
+    assert len(cells) == 4 * 4 * 3 == math.prod(len(set(part)) for part in zip(*cells, strict=True))
+    texts = CounterNarrative.objects.values_list("text", flat=True)
+    assert max(len(text.split()) for text in texts) <= study.topic.max_words
+
+    effects = json.loads(command("report", study.slug, "--sections", "effects"))["effects"]
+    best = {row["kpi"]: row["p_best"] for row in sorted(effects, key=lambda row: row["p_best"])}
+    assert min(best["persuasiveness"], best["shareability"]) > 0.95
+    assert best["emotional_engagement"] < 0.6
