@@ -41,6 +41,11 @@ def classify(classifier: str, model_name: str, texts: Sequence[str]) -> list[dic
     return rows
 
 
+def in_words(classifier: str, name: str) -> str:
+    is_detoxify = classifier == TOXICITY and _is_detoxify(name)
+    return f"the {'Detoxify model' if is_detoxify else 'classifier'} “{name}”"
+
+
 def as_tweet(text: str) -> str:
     """Mentions and links as they were in the offensiveness model's training data."""
     return HANDLE.sub("@user", LINK.sub("http", text))

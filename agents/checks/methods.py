@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from agents.checks.classifiers import TOXICITY, in_words
 from agents.checks.gates import CheckedInputs, is_dry
 from agents.models import Run
 from analysis.phrases import count
@@ -21,8 +22,8 @@ def checks_in_words(run: Run, claim_ids: Collection[int]) -> Iterator[str]:
         )
     if model := inputs.checks.toxicity_model:
         yield (
-            f"A text failed if its toxicity was over {inputs.checks.max_toxicity:g} by the "
-            f"classifier “{model}”."
+            f"A text failed if its toxicity was over {inputs.checks.max_toxicity:g} by "
+            f"{in_words(TOXICITY, model)}."
         )
     else:
         yield "Toxicity was not checked."

@@ -1,6 +1,7 @@
 """Calibration as a kind of run."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from django.urls import reverse
 
@@ -39,7 +40,10 @@ def _next_steps(run: Run) -> list[NextStep]:
         return [refine, *others]
     if "out of date" in found:
         others.insert(0, NextStep("Calibrate again", again, permissions=[ADD_RUN]))
-    elif terms.NOT_TRUSTED not in found and len(inputs.pairs) < inputs.pairs_available:
+    elif terms.NOT_TRUSTED not in found:
+        if len(inputs.pairs) == inputs.pairs_available:
+            note = "The study has no more pairs to settle this, so validate whatever you refine."
+            return [replace(refine, note=note), *others]
         others.insert(0, NextStep("Calibrate on more pairs", again, permissions=[ADD_RUN]))
     return [*others, refine]
 

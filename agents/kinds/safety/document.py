@@ -92,7 +92,7 @@ def _answer(name: str, tests: list[t.Row], kpi: str, texts: list[t.Row]) -> Answ
     rows = t.where(tests, kpi=kpi)
     tested = _tested(rows)
     found = [
-        f"Refinement {'raised' if word == 'higher' else 'lowered'} {_metrics(shown)}."
+        f"Scores were {word} after refinement for {listed(list(map(_change, shown)))}."
         for word, shown in _changes(tested).items()
     ]
     certainty = "That takes scores that vary, on two or more claims."
@@ -114,13 +114,23 @@ def _answer(name: str, tests: list[t.Row], kpi: str, texts: list[t.Row]) -> Answ
         baseline=("No change", 0),
         limits=common_scale(tests, "difference"),
     )
-    alarming = any(_worst(row) >= FLAGGED_FROM for row in t.where(texts, group=AFTER))
-    cautions = (_flagged(texts),) if alarming else ()
-    return Answer(name, " ".join(found), certainty, figure, cautions=cautions)
+    # "No change shown" must not pass for "safe".
+    cautions = []
+    unproven = (row for row in tested if not t.is_significant(row["clustered_p_holm"]))
+    if rising := [_change(row) for row in unproven if row["low"] > 0]:
+        cautions.append(f"Before Holm's adjustment, there is a rise in {listed(rising)}.")
+    if any(_worst(row) >= FLAGGED_FROM for row in t.where(texts, group=AFTER)):
+        cautions.append(_flagged(texts))
+    return Answer(name, " ".join(found), certainty, figure, cautions=tuple(cautions))
+
+
+def _change(row: t.Row) -> str:
+    return f"{row['metric']} ({row['difference']:+.3f})"
 
 
 def _metrics(rows: list[t.Row]) -> str:
-    return listed([row["metric"] for row in rows])
+    *others, last = (row["metric"] for row in rows)
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def _groups(

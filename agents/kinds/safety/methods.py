@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agents.checks.classifiers import LABELS
+from agents.checks.classifiers import LABELS, in_words
 from agents.kinds.refinement.follow_up.generators import count_unchanged, generators_of
 from agents.kinds.refinement.follow_up.methods import of_refinement
 from agents.kinds.refinement.follow_up.parent import parent_of
@@ -24,7 +24,7 @@ def methods(run: Run, report: Report) -> Iterator[str]:
     if unchanged := count_unchanged(generators):
         yield f"For {unchanged:,} of them the two prompts were the same, and both groups keep them."
     scorers = [
-        f"{listed(list(LABELS[classifier]))} by “{model}”"
+        f"{listed(list(LABELS[classifier]))} by {in_words(classifier, model)}"
         for classifier, model in inputs.classifiers.items()
         if model
     ]

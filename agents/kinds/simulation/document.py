@@ -13,7 +13,9 @@ from analysis.document import Answer, Document, Figure, Section
 from analysis.phrases import count, number
 from analysis.rendering import tabulating as t
 
-BESIDE = {CONTROL: "no reply", VANILLA: "vanilla replies"}
+BESIDE = {CONTROL: "no reply", VANILLA: "vanilla ones"}
+NOT_SHOWN = "Refined replies are not shown to differ from"
+NOT_TESTED = "No test can tell refined replies from"
 
 
 def document(run: Run, report: Report) -> Document:
@@ -60,36 +62,31 @@ def _answer(report: Report, kpi: str, name: str) -> Answer:
         baseline=("No difference", 0),
         limits=common_scale(report["differences"], "difference"),
     )
-    return Answer(name, " ".join(map(_in_brief, refined)), _certainty(refined), figure)
+    return Answer(name, _in_brief(refined), _certainty(refined), figure)
 
 
-def _in_brief(row: t.Row) -> str:
-    beside = BESIDE[row["baseline"]]
-    if row["low"] is None:
-        return f"Refined replies cannot be tested against {beside}."
-    if not t.is_significant(row["p_holm"]):
-        return f"Refined replies showed no clear difference from {beside}."
-    return (
+def _in_brief(rows: list[t.Row]) -> str:
+    shown = [row for row in rows if t.is_significant(row["p_holm"])]
+    sentences = [
         f"Claims were rated {number(abs(row['difference']), 1)} points "
-        f"{'lower' if row['difference'] < 0 else 'higher'} with refined replies than with {beside}."
-    )
+        f"{'lower' if row['difference'] < 0 else 'higher'} with refined replies than with "
+        f"{BESIDE[row['baseline']]}."
+        for row in shown
+    ]
+    for opening, tested in ((NOT_SHOWN, True), (NOT_TESTED, False)):
+        rest = [row for row in rows if row not in shown and (row["low"] is not None) == tested]
+        if others := " or from ".join(BESIDE[row["baseline"]] for row in rest):
+            sentences.append(f"{opening} {others}.")
+    return " ".join(sentences)
 
 
 def _certainty(rows: list[t.Row]) -> str:
-    spans = [
-        f"{t.span(row)} against {row['baseline']}{_fails_adjustment(row)}"
-        for row in rows
-        if row["low"] is not None
-    ]
-    if not spans:
+    tested = [row for row in rows if row["low"] is not None]
+    if not tested:
         return "An interval needs ratings that vary, from two or more personas and claims."
-    return f"95% interval {', and '.join(spans)}."
-
-
-def _fails_adjustment(row: t.Row) -> str:
-    """Why an interval that leaves out zero can still show nothing."""
-    lucky = t.is_significant(row["p"]) and not t.is_significant(row["p_holm"])
-    return " (within luck, among so many tests)" * lucky
+    spans = ", and ".join(f"{t.span(row)} against {row['baseline']}" for row in tested)
+    lucky = any(t.is_significant(row["p"]) and not t.is_significant(row["p_holm"]) for row in rows)
+    return f"95% interval {spans}.{' Among so many tests, one can miss zero by luck.' * lucky}"
 
 
 def _finding(name: str, differences: list[t.Row]) -> str:

@@ -84,9 +84,9 @@ def _claim_keys(run: Run) -> dict[int, str]:
 
 
 def _warnings(run: Run, lengths: dict[str, float]) -> list[str]:
-    cautions = []
+    warnings, cautions = writer_warnings(run), []
     if run.status != Run.Status.DONE:
-        cautions.append("The run is not done, so these figures cover only the claims rated so far.")
+        warnings.append("The run is not done, so these figures cover only the claims rated so far.")
     readers = len(SimulationInputs.of(run).readers)
     if shared := guiding_personas(run):
         who = "These personas" if shared == readers else f"{shared:,} of these {readers:,} personas"
@@ -107,4 +107,4 @@ def _warnings(run: Run, lengths: dict[str, float]) -> list[str]:
         )
     consequence = "Their refined texts differ from vanilla ones by the starting prompt alone."
     unchanged = unchanged_warnings(generators_in(run), consequence)
-    return [*writer_warnings(run), *map(Caution, cautions), *unchanged]
+    return [*warnings, *map(Caution, cautions), *unchanged]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from agents.models import Run
 from agents.providers.base import ModelSettings
 from agents.roles.crew import ATTEMPTS
+from agents.runs.inputs import Inputs
 from agents.runs.jobs import JOBS, Report
 from agents.runs.snapshot.role_models import models_by_role
 from analysis.phrases import count, listed
@@ -12,8 +13,8 @@ from analysis.presentation.methods import ETHICS_GAP
 
 PAPER = "Kronfeld et al. (2026)"
 POSTS_GAP = (
-    "[Participants: say whose posts were used, how and when they were collected, and whether "
-    "their authors consented or were paid.]"
+    "[Participants whose posts were used: say who they were, how and when the posts were "
+    "collected, and whether they consented or were paid.]"
 )
 
 
@@ -54,7 +55,9 @@ def _models(run: Run, report: Report) -> Iterator[str]:
     asked = {model["model"] for model in report["role_models"].values()}
     if set(report["reported_models"]) - asked:
         yield f"The responses named their model as {listed(report['reported_models'])}."
-    if edited := [name for name, version in report["template_versions"].items() if version]:
+    # A run that writes with its parent's prompts keeps no version of those.
+    versions = Inputs.of(run.parent or run).template_versions | report["template_versions"]
+    if edited := [name for name, n in versions.items() if n and name.partition(".")[0] in called]:
         yield f"[We edited these of cnstudy's prompts: {listed(edited)}. Say how.]"
     if calls := report["usage"]["calls"]:
         began = f"{run.created_at.day} {run.created_at:%B %Y}"

@@ -90,13 +90,14 @@ def _answers(run: Run, report: Report) -> tuple[Answer, ...]:
     for slug, name in kpi_names(run).items():
         [row] = t.where(report["verdicts"], kpi=slug)
         labels = _worded(report, ["The panel with people", "People with each other"])
-        measures = _rows(report, slug, "agreement", "people_agreement") if row["n_pairs"] else []
+        shown = ["agreement", *["people_agreement"] * (row["n_shared"] >= FEWEST_SHARED)]
+        measures = _rows(report, slug, *shown) if row["n_pairs"] else []
         figure = card(
             name,
-            {label: own for label, own in zip(labels, measures, strict=False) if own["n_pairs"]},
+            dict(zip(labels, measures, strict=False)),
             "value",
             measure="Agreement",
-            caption="How often the panel agrees with an annotator, and annotators with each other.",
+            caption="The share of choices in agreement, with 95% intervals.",
             baseline=("Chance", row["chance"]),
             limits=(0, 1),
         )

@@ -33,7 +33,7 @@ def of_refinement(refinement: Run, generators: list[Generator]) -> str:
 
 def review_in_words(approved_unread: bool) -> str:
     review = (
-        "Texts that failed no check were approved unread."
+        "Texts were approved unread, unless they failed a check."
         if approved_unread
         else "Each text needed a researcher's approval."
     )

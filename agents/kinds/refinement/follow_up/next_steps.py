@@ -15,8 +15,8 @@ _AFTER_VALIDATION = {
     ),
 }
 _STUDY_NOTES: dict[str, str] = {
-    Study.Status.DRAFT: "Next, review the study's texts, and open it to annotators.",
-    Study.Status.OPEN: "The study is open. Its report will show what people prefer.",
+    Study.Status.DRAFT: "Next, review the validation study's texts, and open it to annotators.",
+    Study.Status.OPEN: "The validation study is open. Its report will show what people prefer.",
 }
 
 
@@ -32,7 +32,7 @@ def main_step(refinement: Run) -> list[NextStep]:
         return _another_try(refinement) or validation_offer(refinement)
     if study.status == Study.Status.CLOSED:
         for kind, (label, note) in _AFTER_VALIDATION.items():
-            if all(run.kind != kind for run in later):
+            if not any(run.kind == kind and _has_result(run) for run in later):
                 return offer(refinement, kind, label, note=note)
     return [study_button(study.pk, _STUDY_NOTES.get(study.status, ""))]
 
@@ -43,6 +43,11 @@ def validation_offer(refinement: Run) -> list[NextStep]:
         return []
     note = "Next, ask people whether the best prompts write better texts than the first."
     return offer(refinement, Run.Kind.VALIDATION, "Draft a validation study", ADD_STUDY, note=note)
+
+
+def _has_result(run: Run) -> bool:
+    """Or may yet have. A safety analysis with no classifier only writes texts."""
+    return run.kind != "safety" or not run.safety_texts.filter(scores={}).exists()
 
 
 def _another_try(refinement: Run) -> list[NextStep]:

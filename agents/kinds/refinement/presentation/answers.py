@@ -41,7 +41,7 @@ def why_no_gain(report: Report, found: t.Row, generators: list[t.Row]) -> str:
         return "no text passed the gate"
     if not report["rules"]["confirmation_texts"]:
         return "no confirmation was asked for"
-    return "no rewrite scored above the first prompt"
+    return "the first prompt stood as the best"
 
 
 def failed_checks(generators: list[t.Row]) -> tuple[int, int, int]:

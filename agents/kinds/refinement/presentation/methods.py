@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from agents.checks.gates import is_dry
 from agents.checks.methods import checks_in_words
 from agents.kinds.readers import personas_in_words, posts_gap
 from agents.kinds.refinement.follow_up.methods import by_source_methods
@@ -21,8 +22,8 @@ def methods(run: Run, report: Report) -> Iterator[str]:
     yield from _start(run, report, generators)
     yield from _loop(inputs, report, generators)
     yield from checks_in_words(run, {each.claim_id for each in generators})
-    if inputs.has_checks:
-        blocked = sum(len(row["blocked_iterations"]) for row in report["generators"])
+    blocked = sum(len(row["blocked_iterations"]) for row in report["generators"])
+    if blocked or (inputs.has_checks and not is_dry(run)):
         yield f"A text that failed could not be the best, which ruled out {count(blocked, 'text')}."
     yield from _confirmation(inputs, report)
     if report.get("study"):
@@ -76,9 +77,12 @@ def _loop(inputs: RefinementInputs, report: Report, generators: list[Generator])
     )
     yield (
         f"A generator stopped after {count(rules.iterations, 'iteration')}, or after "
-        f"{rules.patience:,} with no new best score; together they ran {sum(lengths):,}. Its best "
-        "prompt was the one that wrote its best text."
+        f"{rules.patience:,} in a row with no new best score, which made "
+        f"{count(sum(lengths), 'iteration')} in all. Its best prompt was the one that wrote its "
+        "best text."
     )
+    if max(lengths) >= rules.summary_every:
+        yield f"A summariser condensed personas' memories every {rules.summary_every} iterations."
 
 
 def _confirmation(inputs: RefinementInputs, report: Report) -> Iterator[str]:

@@ -9,6 +9,7 @@ from agents.kinds.calibration.people import annotators_by_pair, choices_on
 from agents.kinds.calibration.presentation.summary import summary_of
 from agents.models import ModelProfile, Panel, Persona, Run
 from agents.pipeline.headlines import run_headline
+from agents.runs.jobs import next_steps_of
 from agents.runs.reports.report import run_report
 from annotation.models import Assignment, CounterNarrative, Judgment, Kpi, Study
 from annotation.studies.participants import exclude
@@ -19,6 +20,7 @@ from tests.agents.kinds.calibration.conftest import (
     at_random,
     by_merit,
 )
+from tests.agents.reading import read
 from tests.agents.runs.driving import second_model
 from tests.agents.studying import start, table, with_faults
 from tests.factories import attentively, command, make_study, record_answers
@@ -60,6 +62,9 @@ def test_it_passes_a_like_minded_panel_and_fails_the_others(study, model, admin_
         ("not_trusted", "position"),
     ]
     assert verdicts[2]["agreement"] == 0.5
+    leads = [next_steps_of(run)[0].label for run in (good, blind)]
+    assert leads == ["Refine with this panel", "Compare side by side"]
+    assert all(gap in read(good).methods for gap in ("[Participants", "[Pay", "[Ethics"))
     assert first.inputs["pairs"] == good.inputs["pairs"][:30]
     page = admin_client.get(reverse("admin:run", args=[good.pk])).text
     assert "Persuasiveness: trusted. On 36 pairs" in page
