@@ -14,7 +14,7 @@ def stages_from(contents: TopicContents) -> list[Stage]:
     stages = [spec.describe(contents) for spec in stage_specs()]
     for place, stage in enumerate(stages):
         later = stages[place + 1 :]
-        passed = stage.optional and any(each.runs or each.studies for each in later)
+        passed = stage.aside or (stage.optional and any(s.runs or s.studies for s in later))
         if stage.state == ATTENTION or (stage.state == READY and not passed):
             stage.is_next = True
             break

@@ -40,6 +40,8 @@ class Stage:
     awaits_review: bool = False
     # The loop can be completed without it.
     optional: bool = False
+    # A side trip, which is never put forward as the next step.
+    aside: bool = False
     is_next: bool = False
 
     @property

@@ -16,7 +16,7 @@ class AnalysisForm(LaunchForm):
     kind = KIND
     needs_parent = True
     intro = (
-        "Compares the themes of a refinement's claims on their score curves, peaks and gains. "
+        "Compares the themes of a refinement's claims on their score curves, peaks and deltas. "
         "It calls no model. To regroup the claims, change their themes under Claims first."
     )
 

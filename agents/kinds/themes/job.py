@@ -17,7 +17,9 @@ from agents.runs.stages import Stage, StageSpec, TopicContents
 
 def _stage(contents: TopicContents) -> Stage:
     about = "Curves, peaks and deltas, for each theme of claims."
-    stage = Stage("Analysis by theme", about, runs=contents.runs_of(KIND), optional=True)
+    stage = Stage(
+        "Analysis by theme", about, runs=contents.runs_of(KIND), optional=True, aside=True
+    )
     return after_refinement(stage, contents, {"Analyse by theme": KIND})
 
 

@@ -7,6 +7,7 @@ from statsmodels.stats.multitest import multipletests
 
 from agents.checks.classifiers import LABELS
 from agents.models import Run
+from agents.pipeline.stages import stages_of
 from agents.runs.jobs import next_steps_of
 from annotation.models import Study
 from tests.agents.reading import cautions, read
@@ -97,7 +98,9 @@ def test_a_refinement_leads_to_validation_then_safety_then_the_simulation(model)
     writing = start("build_validation", "real", "--from-run", run.pk, "--annotators", 1)
     assert main_step(run) == main_step(writing) == "Go to the study"
     Study.objects.update(status="closed")
+    themes.delete()
     assert main_step(run) == "Check safety"
+    assert [stage.title for stage in stages_of(run.topic) if stage.is_next] == ["Safety"]
     unscored = ("--toxicity-model=", "--offensiveness-model=")
     safety = start("check_safety", "--from-run", run.pk, *unscored)
     assert "No toxicity model" in cautions(safety)

@@ -123,7 +123,9 @@ def _warnings(reports: dict[Run, Report]) -> tuple[str, ...]:
         for run, found in reports.items()
     }
     named = (
-        warning if all(warning in each for each in own.values()) else f"Run {run.pk}: {warning}"
+        warning
+        if all(warning in each for each in own.values())
+        else type(warning)(f"Run {run.pk}: {warning}")
         for run, warnings in own.items()
         for warning in warnings
     )

@@ -9,6 +9,7 @@ from agents.kinds.refinement.follow_up.generators import require_same_claim
 from agents.loop.gate import Findings
 from agents.models import Generation, Generator, PromptVersion, Run
 from agents.runs.lease import Lease
+from analysis.phrases import count
 from annotation.errors import InputError
 from annotation.marks import failing
 from annotation.models import Claim, CounterNarrative, Study
@@ -39,7 +40,7 @@ def start_study(
         require_same_claim(generator.claim, generator.brief["claim"], generator.run_id)
     if study.allocation == Study.Allocation.DISJOINT and study.annotator_count > pairs:
         raise InputError(
-            f"Run {source.pk} gives {pairs} pairs, too few to share among "
+            f"Run {source.pk} gives {count(pairs, 'pair')}, too few to share among "
             f"{study.annotator_count} annotators. Use fewer, or full overlap."
         )
     study.topic = source.topic

@@ -16,7 +16,9 @@ def rounds_stage(contents: TopicContents) -> Stage:
     about = "Refine again, with the pairs that were lost and the annotators' comments."
     refinements = contents.runs_of(Run.Kind.REFINEMENT)
     later = [run for run in refinements if run.parent_id]
-    stage = Stage("Further rounds", about, finished=bool(latest_done(later)), optional=True)
+    stage = Stage(
+        "Further rounds", about, finished=bool(latest_done(later)), optional=True, aside=True
+    )
     refined = latest_done(refinements)
     if judged := any(study.answered for study in validations_of(refined, contents)):
         after_refinement(stage, contents, {AGAIN: Run.Kind.REFINEMENT}, ADD_STUDY)
