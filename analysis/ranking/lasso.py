@@ -4,21 +4,21 @@ An L1 logistic regression of "left chosen" on separate left and right dummies fo
 and their interaction. The winner is the largest positive left interaction.
 """
 
-import threading
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+from scipy import sparse
 
-from analysis.inference.resampling import FOLDS, random_stream
+from analysis.inference.resampling import FOLDS, batch_sizes, random_stream
 from analysis.judgments import FACTORS, LABEL_COLUMNS, groups
 from analysis.phrases import count
 from analysis.ranking.effects.combinations import linked_levels
 from analysis.ranking.effects.layout import Layout
 from analysis.ranking.effects.leaders import SURE
 from analysis.ranking.effects.prediction import COIN_LOG_LOSS
+from analysis.ranking.l1_logistic import fit_l1
 from analysis.results import Result, Warnings, stacked
 
 COLUMNS = (
@@ -52,10 +52,6 @@ _PENALTY_RATIO = 0.87
 _MAX_PENALTIES = 50
 # The search stops after this many smaller penalties in a row have predicted no better.
 _PATIENCE = 6
-# liblinear penalises the intercept. This makes that a hundred times weaker.
-_INTERCEPT_SCALING = 100
-# liblinear's random numbers are shared by all threads.
-_SOLVING = threading.Lock()
 
 _NO_GRID = "The LASSO is not given where the texts lack two techniques crossed with two styles."
 _TOO_FEW = f"The LASSO is not given where a side was chosen under {MIN_CHOICES_A_SIDE} times."
@@ -84,9 +80,9 @@ def lasso(judgments: pd.DataFrame, *, seed: int, bootstraps: int) -> Result:
             warnings.add(_TOO_FEW, kpi=kpi)
             continue
         penalty, log_loss = _cross_validate(problem, random_stream(seed, "lasso folds", kpi))
-        every_pair = np.ones(problem.n_pairs)
-        coefficients, _ = _solve(problem, problem.weights(every_pair), penalty, tolerance=1e-7)
-        stability = _stability(problem, penalty, bootstraps, random_stream(seed, "lasso", kpi))
+        fit = problem.fit([problem.weights(np.ones(problem.n_pairs))], penalty)
+        coefficients = fit[:-1, 0]
+        stability = _stability(problem, penalty, fit, bootstraps, random_stream(seed, "lasso", kpi))
         table = problem.interactions.assign(
             kpi=kpi,
             coefficient=coefficients[problem.left_interactions],
@@ -189,37 +185,11 @@ class _Problem:
         sds = np.sqrt(shares * (1 - shares))
         return np.divide(1, sds, out=np.zeros_like(sds), where=sds > 0)
 
-
-def _solve(
-    problem: _Problem, weights: np.ndarray, penalty: float, tolerance: float = 1e-4
-) -> tuple[np.ndarray, float]:
-    """Minimise mean log loss + penalty x the sum of |standardised coefficients|, as glmnet does.
-
-    Returns coefficients on the dummies' own scale, and the intercept. With a free intercept,
-    centring would change nothing else, so the dummies stay sparse.
-    """
-    from sklearn import config_context
-    from sklearn.linear_model import LogisticRegression
-
-    used = np.flatnonzero(weights)
-    outcome, scaling = problem.left_chosen[used], problem.scaling(weights)
-    if outcome.all() or not outcome.any():
-        return np.zeros_like(scaling), special.logit((outcome.sum() + 0.5) / (len(used) + 1))
-    dummies = problem.dummies[used]
-    indices = dummies.indices.astype(np.int32), dummies.indptr.astype(np.int32)
-    scaled = sparse.csr_array((scaling[dummies.indices], *indices), shape=dummies.shape)
-    model = LogisticRegression(
-        C=1 / (penalty * weights.sum()),
-        l1_ratio=1,
-        solver="liblinear",
-        intercept_scaling=_INTERCEPT_SCALING,
-        tol=tolerance,
-        max_iter=1000,
-        random_state=0,
-    )
-    with _SOLVING, config_context(assume_finite=True, skip_parameter_validation=True):
-        model.fit(scaled, outcome, sample_weight=weights[used])
-    return model.coef_[0] * scaling, model.intercept_[0]
+    def fit(
+        self, weights: list[np.ndarray], penalty: float, start: np.ndarray | None = None
+    ) -> np.ndarray:
+        """A column for each of `weights`: the coefficients, and last the intercept."""
+        return fit_l1(self.dummies, self.left_chosen, np.column_stack(weights), penalty, start)
 
 
 def _cross_validate(problem: _Problem, rng: np.random.Generator) -> tuple[float, float]:
@@ -231,26 +201,28 @@ def _cross_validate(problem: _Problem, rng: np.random.Generator) -> tuple[float,
     largest = 1.01 * max(np.abs(slopes * problem.scaling(weights)).max(), 1e-3)
     fold_of = rng.permutation(problem.n_pairs) % FOLDS
     held = [problem.weights(fold_of == fold) for fold in range(min(FOLDS, problem.n_pairs))]
+    seen = [weights - unseen for unseen in held]
+    fits = np.zeros((problem.dummies.shape[1] + 1, 1))
     signs = np.where(problem.left_chosen, 1, -1)
     penalties, losses = largest * _PENALTY_RATIO ** np.arange(_MAX_PENALTIES), []
     for penalty in penalties:
-        loss = 0.0
-        for unseen in held:
-            coefficients, intercept = _solve(problem, weights - unseen, penalty)
-            loss += unseen @ np.logaddexp(0, -signs * (problem.dummies @ coefficients + intercept))
-        losses.append(loss / weights.sum())
+        fits = problem.fit(seen, penalty, fits)
+        surprise = np.logaddexp(0, -signs * (problem.dummies @ fits[:-1] + fits[-1]).T)
+        losses.append((held * surprise).sum() / weights.sum())
         if len(losses) - 1 - np.argmin(losses) >= _PATIENCE:
             break
     return float(penalties[np.argmin(losses)]), min(losses)
 
 
 def _stability(
-    problem: _Problem, penalty: float, bootstraps: int, rng: np.random.Generator
+    problem: _Problem, penalty: float, fit: np.ndarray, bootstraps: int, rng: np.random.Generator
 ) -> np.ndarray:
     """How often each left interaction wins when pairs are resampled, at the chosen penalty."""
     wins, n = np.zeros(len(problem.interactions)), problem.n_pairs
-    for _ in range(bootstraps):
-        weights = problem.weights(np.bincount(rng.integers(n, size=n), minlength=n))
-        coefficients = _solve(problem, weights, penalty)[0][problem.left_interactions]
-        wins[coefficients.argmax()] += coefficients.max() > 0
+    # Small batches stay in the processor's cache.
+    for size in batch_sizes(bootstraps, 40 * len(problem.left_chosen)):
+        draws = (np.bincount(rng.integers(n, size=n), minlength=n) for _ in range(size))
+        found = problem.fit(list(map(problem.weights, draws)), penalty, fit)
+        coefficients = found[problem.left_interactions]
+        np.add.at(wins, coefficients.argmax(axis=0), coefficients.max(axis=0) > 0)
     return wins / bootstraps

@@ -16,7 +16,7 @@ from analysis.results import Result, Warnings
 JSON_COLUMNS = ("claim", "kpi", "text", "component", "copeland", "strength", "low", "high")
 COLUMNS = (*JSON_COLUMNS, "rank", "n_pairs")
 
-UNCONNECTED = Caution(
+UNCONNECTED = (
     "The texts fall into unconnected groups, with no comparison between them. Each component "
     "is ranked alone, and strengths from different components cannot be compared."
 )
@@ -40,7 +40,7 @@ def rankings(judgments: pd.DataFrame) -> Result:
     for (claim, kpi), choices in groups(judgments, COLUMNS[:2]):
         places = ranked(Comparisons.of(choices))
         if places[-1].component > 1:
-            warnings.add(UNCONNECTED, claim=claim, kpi=kpi)
+            warnings.add(Caution(UNCONNECTED), claim=claim, kpi=kpi)
         rows += [(claim, kpi, *place) for place in places]
     return Result({"rankings": pd.DataFrame(rows, columns=COLUMNS)}, warnings.lines())
 

@@ -1,9 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import optimize, special
+from scipy import optimize, sparse, special
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
 
 from analysis.design.planning import Spreads
+from analysis.ranking.l1_logistic import fit_l1
 from analysis.recommendations import recommend
 from analysis.report import build_report
 from tests.analysis.simulated import case, choices, grid_study, labelled
@@ -123,3 +126,24 @@ def test_a_winner_of_every_bootstrap_sample_won_100_percent(strong, undrawn):
     _, report = strong
     assert report.lasso["stability"].max() == 1
     assert "first in 100% of bootstrap samples" in report.to_document().sections[0].findings[0]
+
+
+def test_fits_solved_together_are_those_of_scikit_learn():
+    rng = np.random.default_rng(0)
+    dummies = 1.0 * (rng.random((300, 6)) < [0.02, 0.1, 0.3, 0.5, 0.5, 0.95])
+    outcome = rng.logistic(size=300) < dummies @ [0, 2, -1, 0, 1, 1] - 1
+    weights = 1.0 * rng.poisson(1, (300, 3))
+    found = fit_l1(sparse.csr_array(dummies), outcome, weights, 0.01, np.zeros((7, 1)))
+    for own, coefficients in zip(weights.T, found.T, strict=True):
+        scaler = StandardScaler().fit(dummies, sample_weight=own)
+        model = LogisticRegression(
+            C=100 / own.sum(), l1_ratio=1, solver="liblinear", intercept_scaling=1000, tol=1e-9
+        ).fit(scaler.transform(dummies), outcome, sample_weight=own)
+        assert coefficients[:-1] == pytest.approx(model.coef_[0] / scaler.scale_, abs=0.01)
+
+
+@pytest.mark.parametrize("results", [("Ax>By", "Ax<By"), ("Ax>By", "By<Ax", "Ay>Bx", "Bx<Ay")])
+def test_one_pair_and_choices_without_noise_give_finite_figures(results):
+    report = build_report(labelled(choices(*results * 30)), ["lasso"], bootstraps=5)
+    assert np.isfinite(report.lasso["coefficient"]).all()
+    assert np.isfinite(report.lasso_model["log_loss"].item())
