@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import zipfile
 
 import pytest
@@ -15,10 +16,16 @@ from tests.release.using import analyst, command, fetched, judge, look, printed,
 
 pytestmark = [pytest.mark.database, pytest.mark.usefixtures("undrawn")]
 both_ways = pytest.mark.parametrize("way", ["database", "backup"])
+# The places of results that a release got wrong. Each must still be there.
+CORRECTED = (
+    # Chance agreement depended on the texts' ids.
+    r"/agreement(_by_annotators)?/\d+/(value|low|high|kappa|chance_agreement)",
+)
 
 
 def assert_nothing_lost(recorded, now):
-    lost = losses(recorded, now)
+    corrected = re.compile(f"({'|'.join(CORRECTED)}) was ")
+    lost = [line for line in losses(recorded, now) if not corrected.search(line)]
     assert not lost, "\n".join(lost[:30])
 
 
