@@ -14,6 +14,7 @@ _HOMES = {
     "recommend": "recommendations",
     "plan_study": "design.planning",
     "Spreads": "design.planning",
+    "Tastes": "design.planning",
     "World": "design.simulated_studies",
     "Text": "design.adaptive.evidence",
     "weigh_evidence": "design.adaptive.evidence",

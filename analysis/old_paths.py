@@ -46,6 +46,8 @@ MOVED = {
     "analysis.figures": "analysis.rendering.figures",
     "analysis.gap_pairs": "analysis.design.gap_pairs",
     "analysis.heat_map": "analysis.rendering.heat_map",
+    "analysis.ranking.effects.model:MAX_SCALE": "analysis.ranking.effects.scales:MAX_SCALE",
+    "analysis.ranking.effects.model:PRIOR_SCALES": "analysis.ranking.effects.scales:PRIOR_SCALES",
     "analysis.influence": "analysis.ranking.influence",
     "analysis.lasso": "analysis.ranking.lasso",
     "analysis.latex": "analysis.rendering.latex",

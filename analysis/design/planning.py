@@ -22,7 +22,23 @@ class Spreads:
     text: float = 0.6
 
 
+@dataclass(frozen=True)
+class Tastes:
+    """The true SDs of how annotators and claims differ, in log odds. The defaults are the pilot's."""
+
+    # An annotator's own liking for a technique, a style, the left side and a single text.
+    technique: float = 0.37
+    style: float = 0.28
+    side: float = 0.15
+    text: float = 0.65
+    # How much better or worse a technique and a style suit one claim.
+    claim_technique: float = 0.25
+    claim_style: float = 0.1
+
+
 TYPICAL = Spreads()
+TYPICAL_TASTES = Tastes()
+ONE_TASTE = Tastes(0, 0, 0, 0, 0, 0)
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,14 @@ import pandas as pd
 from scipy import special, stats
 
 from analysis.conventions import Z_95
-from analysis.design.planning import TYPICAL, Spreads
-from analysis.judgments import prepare
+from analysis.design.planning import ONE_TASTE, TYPICAL, Spreads, Tastes
+from analysis.inference.resampling import random_stream
+from analysis.judgments import FACTORS, prepare
 from analysis.ranking.effects.combinations import Contrasts
 from analysis.ranking.effects.model import centre
 from analysis.ranking.effects.tables import fit_each_kpi
+
+_LOGISTIC_VARIANCE = np.pi**2 / 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +24,10 @@ class World:
     texts: pd.DataFrame
     # The log odds of choosing the left of two equal texts.
     side: float = 0.0
+    # With these an effect is that of a typical annotator and claim, and a strength that of a
+    # typical annotator. An annotator's number and this seed decide their taste.
+    tastes: Tastes = ONE_TASTE
+    taste_seed: int = 0
 
     @classmethod
     def drawn(
@@ -33,6 +40,7 @@ class World:
         texts: int | None = None,
         spreads: Spreads = TYPICAL,
         side: float = 0.0,
+        tastes: Tastes = ONE_TASTE,
     ) -> Self:
         """Each claim has `texts` texts, spread over the combinations; by default one of each."""
         grid = (
@@ -51,15 +59,29 @@ class World:
         }
         frame = (pd.DataFrame(ids) + 1).astype(str)
         strengths = effects + rng.normal(0, spreads.text, len(cells))
-        return cls(frame.assign(effect=effects, strength=strengths), side)
+        if tastes == ONE_TASTE:
+            return cls(frame.assign(effect=effects, strength=strengths), side)
+        for factor, sd in ("technique", tastes.claim_technique), ("style", tastes.claim_style):
+            strengths += rng.normal(0, sd, (claims, ids[factor].max() + 1))[ids["claim"], ids[factor]]
+        frame = frame.assign(effect=effects, strength=strengths)
+        return cls(frame, side, tastes, int(rng.integers(2**32)))
 
     def judge(
-        self, left: np.ndarray, right: np.ndarray, rng: np.random.Generator, kpi: str = "simulated"
+        self,
+        left: np.ndarray,
+        right: np.ndarray,
+        rng: np.random.Generator,
+        kpi: str = "simulated",
+        annotators: np.ndarray | int = 1,
     ) -> pd.DataFrame:
-        """One annotator's judgments of pairs, which are given as rows of `texts`."""
-        strengths = self.texts["strength"].to_numpy()
-        p_left = special.expit(strengths[left] - strengths[right] + self.side)
-        columns = {"annotator": "1", "claim": self.texts["claim"].to_numpy()[left], "kpi": kpi}
+        """Judgments of pairs, which are given as rows of `texts`, by numbered annotators."""
+        strengths, who = self.texts["strength"].to_numpy(), np.broadcast_to(annotators, len(left))
+        margins = strengths[left] - strengths[right] + self.side
+        # Log odds are averaged over likings for single texts, so those take their share of the noise.
+        noise = np.sqrt(1 - 2 * self.tastes.text**2 / _LOGISTIC_VARIANCE)
+        p_left = special.expit((margins + self._leanings(left, right, who)) / noise)
+        claims = self.texts["claim"].to_numpy()[left]
+        columns = {"annotator": who.astype(str), "claim": claims, "kpi": kpi}
         for side, rows in (("left", left), ("right", right)):
             columns[side] = self.texts["text"].to_numpy()[rows]
             for factor in ("technique", "style"):
@@ -75,9 +97,23 @@ class World:
             per_round = len(texts) // 2
             rounds = np.tile(texts.index, (-(-n_pairs // per_round), 1))
             pairs = rng.permuted(rounds, axis=1)[:, : 2 * per_round].reshape(-1, 2)[:n_pairs]
-            owners = (np.arange(n_pairs) // pairs_each + 1).astype(str)
-            frames.append(self.judge(pairs[:, 0], pairs[:, 1], rng, kpi).assign(annotator=owners))
+            owners = np.arange(n_pairs) // pairs_each + 1
+            frames.append(self.judge(pairs[:, 0], pairs[:, 1], rng, kpi, owners))
         return pd.concat(frames, ignore_index=True)
+
+    def _leanings(self, left: np.ndarray, right: np.ndarray, who: np.ndarray) -> np.ndarray:
+        """What each choice's annotator adds to the log odds of choosing left."""
+        leanings = np.zeros(len(who))
+        if self.tastes == ONE_TASTE:
+            return leanings
+        levels = {factor: pd.factorize(self.texts[factor])[0] for factor in FACTORS}
+        for annotator, own in pd.Series(who).groupby(who).indices.items():
+            rng = random_stream(self.taste_seed, str(annotator))
+            liking = rng.normal(0, self.tastes.text, len(self.texts))
+            for factor, codes in levels.items():
+                liking += rng.normal(0, getattr(self.tastes, factor), codes.max() + 1)[codes]
+            leanings[own] = liking[left[own]] - liking[right[own]] + rng.normal(0, self.tastes.side)
+        return leanings
 
 
 def recovery(world: World, judgments: pd.DataFrame) -> dict[str, float]:
@@ -94,12 +130,18 @@ def recovery(world: World, judgments: pd.DataFrame) -> dict[str, float]:
     contrasts = Contrasts.of_combinations(fit)
     cells = world.texts.drop_duplicates(["technique", "style"])
     effects = contrasts.labels.merge(cells, on=["technique", "style"])["effect"]
-    errors = contrasts.matrix @ fit.shared - (effects - effects.mean())
+    estimates = contrasts.matrix @ fit.shared
+    errors = estimates - (effects - effects.mean())
     margins = Z_95 * np.linalg.norm(contrasts.matrix @ fit.shared_root, axis=1)
     side, side_sd = fit.side
+    leader, text_leader = estimates.argmax(), means.argmax()
     return {
         "effect_coverage": float((errors.abs() <= margins).mean()),
         "text_coverage": float(((means - truth).abs() <= text_margins).mean()),
+        "leader_coverage": float(abs(errors[leader]) <= margins[leader]),
+        "text_leader_coverage": float(abs(means - truth)[text_leader] <= text_margins[text_leader]),
+        "leader_above_chance": float(estimates[leader] > margins[leader]),
+        "leader_is_best": float(effects[leader] == effects.max()),
         "side_coverage": float(abs(side - world.side) <= Z_95 * side_sd),
         "effect_margin": float(margins.mean()),
         "text_margin": float(text_margins.mean()),

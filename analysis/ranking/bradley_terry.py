@@ -8,6 +8,8 @@ import numpy as np
 from scipy import linalg, sparse, special
 from scipy.sparse.linalg import LinearOperator, cg
 
+from analysis.inference.solving import ConvergenceError as ConvergenceError
+from analysis.inference.solving import conjugate_gradients
 from analysis.ranking.comparisons import Comparisons
 
 # The prior makes the curvature at least 1, so the gradient's norm bounds the strengths' error.
@@ -15,10 +17,6 @@ _GRADIENT_TOLERANCE = 1e-11
 _TIE_TOLERANCE = 1e-9
 _SOLVE_TOLERANCE = 1e-8
 _MAX_STEPS = 100
-
-
-class ConvergenceError(RuntimeError):
-    """The fit did not reach the optimum, so its strengths must not be reported."""
 
 
 def fit_strengths(comparisons: Comparisons) -> np.ndarray:
@@ -64,23 +62,10 @@ def average_ranks(strengths: np.ndarray) -> np.ndarray:
 
 
 def solve_sparse(precision: sparse.csr_array, columns: np.ndarray) -> np.ndarray:
-    """Conjugate gradients on many right-hand sides at once, which scipy's `cg` cannot do."""
     scaling = 1 / precision.diagonal()[:, None]
-    residual = columns.reshape(len(columns), -1).astype(float)
-    solution, direction = np.zeros_like(residual), scaling * residual
-    size = np.einsum("ij,ij->j", residual, direction)
-    enough, tiny = size * _SOLVE_TOLERANCE**2, np.finfo(float).tiny
-    for _ in range(10 * len(columns) + 10):
-        if (size <= enough).all():
-            return solution.reshape(columns.shape)
-        image = precision @ direction
-        length = size / (np.einsum("ij,ij->j", direction, image) + tiny)
-        solution += length * direction
-        residual -= length * image
-        scaled = scaling * residual
-        size, previous = np.einsum("ij,ij->j", residual, scaled), size
-        direction = scaled + size / (previous + tiny) * direction
-    raise ConvergenceError(f"A linear system of {len(columns)} texts could not be solved.")
+    totals = columns[:, None] if columns.ndim == 1 else columns
+    solved = conjugate_gradients(precision.dot, totals, scaling.__mul__, _SOLVE_TOLERANCE)
+    return solved.reshape(columns.shape)
 
 
 def _gradient(comparisons: Comparisons, strengths: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """One claim's choices on one KPI, as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -20,6 +20,8 @@ class Comparisons:
     right: np.ndarray
     # +1 where the left text was chosen, -1 where the right was.
     signs: np.ndarray
+    # Who made each choice, as numbers from 0. Only the effects model reads it.
+    annotators: np.ndarray | None = None
 
     @classmethod
     def of(cls, rows: pd.DataFrame) -> Self:
@@ -38,11 +40,21 @@ class Comparisons:
         ends = np.concatenate([self.left[keep], self.right[keep]])
         present, indices = np.unique(ends, return_inverse=True)
         left, right = np.split(indices, 2)
-        return type(self)(self.texts[present], left, right, self.signs[keep])
+        return replace(self.among(keep), texts=self.texts[present], left=left, right=right)
 
     def among(self, keep: np.ndarray) -> Self:
         """Only some of the choices, with every text kept in its place."""
-        return type(self)(self.texts, self.left[keep], self.right[keep], self.signs[keep])
+        who = None if self.annotators is None else self.annotators[keep]
+        return type(self)(self.texts, self.left[keep], self.right[keep], self.signs[keep], who)
+
+    @property
+    def judges(self) -> np.ndarray:
+        """`annotators`, or one annotator for all where they are unknown."""
+        return np.zeros(len(self.signs), dtype=int) if self.annotators is None else self.annotators
+
+    @property
+    def n_annotators(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.judges)))
 
     def net(self, values: np.ndarray) -> np.ndarray:
         """Per text, the sum of the pairs' values on the left minus that on the right."""

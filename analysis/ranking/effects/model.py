@@ -1,37 +1,38 @@
 """Fitting the effects model to the choices of one KPI.
 
-P(left chosen) = logistic(left strength - right strength + side term). Each term of a strength has
-a zero-mean normal prior, whose scale is estimated.
+P(left chosen) = logistic(left strength - right strength + side term + the annotator's taste). Each
+term has a zero-mean normal prior, whose scale is estimated. A strength is then that of a typical
+annotator, and an effect that of a typical annotator and claim.
 
 The posterior is approximated by a normal distribution. Each choice's likelihood is averaged over
 the uncertainty of its margin, which centres the fit on the posterior mean: the mode would
-understate the effects and scales of a sparse study. The scales maximise the marginal likelihood
-times their prior, by average-information steps on their logarithms. Their own uncertainty is then
-carried into every interval by the delta method.
+understate the effects and scales of a sparse study. The scales' own uncertainty is carried into
+every interval by the delta method.
 """
 
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from scipy import special
 
 from analysis.inference.resampling import batch_sizes
-from analysis.ranking.bradley_terry import ConvergenceError
+from analysis.inference.solving import ConvergenceError
+from analysis.old_paths import keep_old_names
 from analysis.ranking.comparisons import Comparisons
+from analysis.ranking.effects import scales as scale_of
 from analysis.ranking.effects.gaussian import Gaussian
 from analysis.ranking.effects.layout import Layout
-from analysis.ranking.effects.own_terms import inverse_root
+from analysis.ranking.effects.variation.blocks import squares
+from analysis.ranking.effects.variation.favourites import Favourites
+from analysis.ranking.effects.variation.tastes import TasteTerms
 from analysis.threads import one_thread
 
-# The means of the scales' exponential priors. Interactions tend to be smaller than main effects.
-PRIOR_SCALES = {"technique": 0.5, "style": 0.5, "interaction": 0.2, "text": 0.5}
-# The priors end here. Choices are by then all but certain, and cannot pin a larger scale down.
-MAX_SCALE = 3.0
-
+_FAVOURITES = "annotator_text"
 _TOLERANCE = 1e-3
+_JITTER = 1e-9
 _LARGE = 4
 _MAX_STEPS = 500
 _ACCELERATED_STEPS = 40
@@ -52,6 +53,9 @@ class Fit:
     shared_root: np.ndarray
     strength_root: np.ndarray
     gaussian: Gaussian
+    # The posterior means of the annotators' tastes, and each choice's worth from 0 to 1.
+    tastes: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    worth: np.ndarray | float = 1.0
 
     @property
     def side(self) -> tuple[float, float]:
@@ -61,21 +65,21 @@ class Fit:
     @cached_property
     def variances(self) -> np.ndarray:
         """Of each strength, about the mean of its claim."""
-        sizes = [span.stop - span.start for span in self.layout.claims.values()]
-        return self.centred(np.repeat(np.arange(len(sizes)), sizes))[1]
+        return self.centred(self.layout.claim_numbers)[1]
 
     def centred(self, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Strengths less their group's mean, and their variances. No choice may cross groups."""
-        root = centre(self.strength_root, group)
+        root = centre(np.hstack([self.strength_root, self.gaussian.claims.root]), group)
         # Choices say nothing of a group's mean own term, so that keeps its prior variance.
         own = self.gaussian.own_variances() - self.scales["text"] ** 2 / np.bincount(group)[group]
-        return centre(self.strengths, group), np.einsum("ij,ij->i", root, root) + own.clip(0)
+        return centre(self.strengths, group), squares(root) + own.clip(0)
 
     def margins(self, choices: Comparisons) -> tuple[np.ndarray, np.ndarray]:
-        """The mean and variance of the log odds of choosing left."""
-        left, right = choices.left, choices.right
-        means = self.strengths[left] - self.strengths[right] + self.shared[-1]
-        return means, self.gaussian.margin_variances(choices)
+        """The mean and variance of the log odds that each choice's annotator chooses left."""
+        posterior = self.gaussian.tastes
+        tastes = posterior.tastes.on(choices)
+        variances = self.gaussian.margin_variances(choices) + posterior.variances(tastes)
+        return _mean_margins(self.shared, self.strengths, self.tastes, tastes), variances
 
     def response(self, by_text: np.ndarray, by_side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How `shared` and `strengths` move under small extra scores, a column for each."""
@@ -85,16 +89,27 @@ class Fit:
 
     def covariance(self, claim: str, among: np.ndarray) -> np.ndarray:
         """Of some of a claim's strengths. `among` counts from the claim's first text."""
-        root = self.strength_root[self.layout.claims[claim]][among]
+        root = self._root_of(claim)[among]
         return root @ root.T + self.gaussian.own[claim].covariance(among)
 
     def draws(self, claim: str, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
         """Posterior draws of a claim's strengths, as texts x draws, in batches."""
         span = self.layout.claims[claim]
-        root = self.strength_root[span]
+        root = narrowed(self._root_of(claim))
         for batch in batch_sizes(size, len(root)):
             shared = root @ rng.standard_normal((root.shape[1], batch))
             yield self.strengths[span, None] + shared + self.gaussian.own[claim].draws(batch, rng)
+
+    def _root_of(self, claim: str) -> np.ndarray:
+        span = self.layout.claims[claim]
+        return np.hstack([self.strength_root[span], self.gaussian.claims.root[span]])
+
+
+def narrowed(root: np.ndarray) -> np.ndarray:
+    """A root of the same covariance that is at most square, and so quicker to draw from."""
+    if root.shape[0] >= root.shape[1]:
+        return root
+    return np.linalg.cholesky(root @ root.T + _JITTER * np.eye(len(root)))
 
 
 def centre(values: np.ndarray, group: np.ndarray) -> np.ndarray:
@@ -110,24 +125,35 @@ def flattening(variances: np.ndarray) -> np.ndarray:
 
 
 @one_thread()
-def fit_effects(layout: Layout, choices: Comparisons, start: Fit | None = None) -> Fit:
-    """`start`, a fit of the same layout, only saves steps."""
-    names = [*layout.terms, "text"]
-    log_scales = np.log([(start.scales if start else PRIOR_SCALES)[name] for name in names])
+def fit_effects(
+    layout: Layout, choices: Comparisons, start: Fit | None = None, tolerance: float = _TOLERANCE
+) -> Fit:
+    """`start`, a fit of the same layout, only saves steps.
+
+    One annotator's taste cannot be told from the texts' merits, so their fit describes them alone.
+    """
+    tastes = TasteTerms.of(layout, choices, differ=choices.n_annotators > 1)
+    favourites = Favourites(choices)
+    names = [*layout.terms, "text", *layout.claim_terms.spans, *tastes.factors.spans]
+    names += [_FAVOURITES] * (choices.n_annotators > 1 and favourites.met_again)
+    first = {**scale_of.PRIOR_SCALES, **(start.scales if start else {})}
+    log_scales, limit = np.log([first[name] for name in names]), np.log(scale_of.MAX_SCALE)
     means, variances = start.margins(choices) if start else np.zeros((2, len(choices.signs)))
     state = np.concatenate([log_scales, means, variances])
     history: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=_REMEMBERED_STEPS)
     for step in range(_MAX_STEPS):
         log_scales, (means, variances) = state[: len(names)], state[len(names) :].reshape(2, -1)
-        log_scales = log_scales.clip(max=np.log(MAX_SCALE))
+        log_scales = log_scales.clip(max=limit)
         scales = dict(zip(names, map(float, np.exp(log_scales)), strict=True))
-        fit, scale_step = _improved(layout, choices, scales, means, variances.clip(0))
+        fit, margins, scale_step = _improved(
+            layout, tastes, favourites, scales, means, variances.clip(0)
+        )
         scale_step /= max(1, *np.abs(scale_step))
-        log_scales = (log_scales + scale_step).clip(max=np.log(MAX_SCALE))
-        change = np.concatenate([log_scales, *fit.margins(choices)]) - state
+        log_scales = (log_scales + scale_step).clip(max=limit)
+        change = np.concatenate([log_scales, *margins]) - state
         # Very consistent choices give huge margins, which are measured against their own size.
         units = np.maximum(1, np.abs(state) / _LARGE)
-        if np.abs(change / units).max() < _TOLERANCE:
+        if np.abs(change / units).max() < tolerance:
             return fit
         history.append((state, change))
         # A spell of half steps settles the rare fit that acceleration sends swinging.
@@ -151,58 +177,44 @@ def _accelerated(history: Sequence[tuple[np.ndarray, np.ndarray]], units: np.nda
 
 def _improved(
     layout: Layout,
-    choices: Comparisons,
+    tastes: TasteTerms,
+    favourites: Favourites,
     scales: Mapping[str, float],
     means: np.ndarray,
     variances: np.ndarray,
-) -> tuple[Fit, np.ndarray]:
-    """One Newton step from the given margins, and the step that the log scales should take."""
-    slope = flattening(variances)
+) -> tuple[Fit, tuple[np.ndarray, np.ndarray], np.ndarray]:
+    """One Newton step from the given margins: the fit, its margins, and the log scales' step."""
+    choices, slope = tastes.choices, flattening(variances)
     p_left = special.expit(slope * means)
-    weights = slope * p_left * (1 - p_left)
-    observed = weights * means + (choices.signs > 0) - p_left
-    gaussian = Gaussian(layout, choices, weights, scales)
-    shared, own = gaussian.solve(choices.net(observed), observed.sum())
+    weights, residuals = slope * p_left * (1 - p_left), (choices.signs > 0) - p_left
+    worth = favourites.worth(weights, scales.get(_FAVOURITES, 0))
+    gaussian = Gaussian(layout, choices, worth * weights, scales, tastes)
+    solved = gaussian.means((worth * (weights * means + residuals))[:, None])
+    shared, own, liking = (column[:, 0] for column in solved)
+    strengths = layout.design @ shared + own
 
-    # A column for each scale: the coefficients under it, and their part of the strengths.
-    shared_parts = np.zeros((len(shared), len(scales)))
-    for column, span in enumerate(layout.terms.values()):
-        shared_parts[span, column] = shared[span]
-    parts = layout.design @ shared_parts
-    parts[:, -1] = own
-    side_coupling = gaussian.coupling[:, -1]
-    echo_shared, echo_own = gaussian.solve(gaussian.laplacian @ parts, side_coupling @ parts)
-    # Half the derivatives of the fit by the log scales.
-    shared_slopes = shared_parts - echo_shared
-    strength_slopes = parts - layout.design @ echo_shared - echo_own
-    information = (
-        2
-        * parts.T
-        @ (gaussian.laplacian @ strength_slopes + np.outer(side_coupling, shared_slopes[-1]))
-    )
+    new_means = _mean_margins(shared, strengths, liking, tastes)
+    dense = gaussian.margin_variances(choices)
+    new_variances = (1 - gaussian.tastes.leverage) ** 2 * dense + gaussian.tastes.own_variances
+    evidence = scale_of.scale_evidence(gaussian, choices, scales, solved, dense)
+    if _FAVOURITES in scales:
+        residuals = residuals - weights * (new_means - means)
+        evidence.score[-1], evidence.information[-1, -1] = favourites.evidence(
+            weights, residuals, new_variances, scales[_FAVOURITES]
+        )
+    step, scale_root = scale_of.scale_step(scales, evidence.score, evidence.information)
+    shared_root = np.hstack([gaussian.root, evidence.shared_slopes @ scale_root])
+    strength_root = np.hstack([gaussian.strength_root, evidence.strength_slopes @ scale_root])
+    roots = shared_root, strength_root
+    fit = Fit(layout, choices, scales, shared, strengths, *roots, gaussian, liking, worth)
+    return fit, (new_means, new_variances), step
 
-    own_root = layout.design @ gaussian.root - gaussian.strength_root
-    squares = shared**2 + (gaussian.root**2).sum(axis=1)
-    second_moments = [squares[span] for span in layout.terms.values()]
-    second_moments.append(own**2 + (own_root**2).sum(axis=1) + gaussian.own_variances())
-    sds = np.array(list(scales.values()))
-    relative = sds / [PRIOR_SCALES[name] for name in scales]
-    excess = [(m / sd**2 - 1).sum() for m, sd in zip(second_moments, sds, strict=True)]
-    score = np.array(excess) + 1 - relative
-    # A scale that is held at its limit must not drag the others.
-    free = np.flatnonzero((sds < 0.999 * MAX_SCALE) | (score < 0))
-    # The prior's share of the curvature, which is all there is while choices are few.
-    curvature = information + np.diag(np.maximum(relative, 2 - relative))
-    scale_root, step = inverse_root(curvature), np.zeros(len(sds))
-    step[free] = np.linalg.solve(curvature[np.ix_(free, free)], score[free])
-    fit = Fit(
-        layout,
-        choices,
-        scales,
-        shared,
-        layout.design @ shared + own,
-        np.hstack([gaussian.root, 2 * shared_slopes @ scale_root]),
-        np.hstack([gaussian.strength_root, 2 * strength_slopes @ scale_root]),
-        gaussian,
-    )
-    return fit, step
+
+def _mean_margins(
+    shared: np.ndarray, strengths: np.ndarray, liking: np.ndarray, tastes: TasteTerms
+) -> np.ndarray:
+    gaps = strengths[tastes.choices.left] - strengths[tastes.choices.right]
+    return gaps + shared[-1] + tastes.by_annotator @ liking
+
+
+keep_old_names(__name__)
