@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from analysis.old_paths import keep_old_names
-from analysis.ranking.winners import effects_winners, lasso_winners
+from analysis.ranking.winners import contested, effects_winners, lasso_winners
 from analysis.report import Report
 
 MODELS = ("effects", "lasso")
@@ -28,7 +28,7 @@ class Recommendation:
 def recommend(
     report: Report, model: str = "effects", usable: Container[tuple[str, str]] | None = None
 ) -> dict[str, Recommendation]:
-    """By KPI. A KPI for which the model names no winner is absent.
+    """By KPI. A KPI for which the model names no winner, or only one annotator's, is absent.
 
     Examples come from the report's `strengths`, and only from `usable` if that is given.
     """
@@ -42,6 +42,7 @@ def recommend(
         # The LASSO names a winner even among groups that were never compared.
         unlinked = report.effects.loc[report.effects["component"] > 1, "kpi"]
         winners = winners[~winners["kpi"].isin(unlinked)]
+    winners = winners[~contested(winners, report.tables.get("effects_scope"))]
     confidence = "p_best" if model == "effects" else "stability"
     return {
         row["kpi"]: Recommendation(

@@ -6,7 +6,8 @@ analysis of variance.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from analysis.conventions import Z_95
 from analysis.phrases import count
@@ -24,7 +25,7 @@ class Spreads:
 
 @dataclass(frozen=True)
 class Tastes:
-    """The true SDs of how annotators and claims differ, in log odds. The defaults are the pilot's."""
+    """The true SDs of how annotators and claims differ, in log odds. By default, the pilot's."""
 
     # An annotator's own liking for a technique, a style, the left side and a single text.
     technique: float = 0.37
@@ -72,6 +73,7 @@ def plan_study(
     judges_per_pair: float = 1,
     extra_pairs: int = 0,
     spreads: Spreads = TYPICAL,
+    tastes: Tastes = TYPICAL_TASTES,
 ) -> Plan:
     """`texts` is per claim, and `pairs` per annotator and claim.
 
@@ -86,20 +88,29 @@ def plan_study(
         raise ValueError("A plan needs some pairs, and texts that differ.")
 
     comparisons = 2 * annotators * pairs / texts
-    strata = _strata(texts, claims, max(techniques, 1), max(styles, 1), spreads)
-    dimensions = sum(size for size, _ in strata)
+    # The model can go beyond a sample only if it has two of them.
+    if annotators == 1:
+        tastes = replace(tastes, technique=0, style=0, side=0, text=0)
+    strata = _strata(texts, claims, annotators, max(techniques, 1), max(styles, 1), spreads, tastes)
+    dimensions = sum(stratum.size for stratum in strata)
     own = spreads.text**2
-    prior = own + sum(size * shared for size, shared in strata) / dimensions
+    prior = own + sum(s.size * (s.shared + s.claim) for s in strata) / dimensions
     # About the claim's mean, a text keeps this share of its variance.
     centred = 1 - 1 / texts
-    noise = centred / _precision(comparisons, min(judges_per_pair, annotators), prior, own)
-    left_over = sum(size / (1 / (shared + own) + 1 / noise) for size, shared in strata) / dimensions
+    spread = prior + sum(s.size * s.taste for s in strata) * annotators / dimensions
+    noise = centred / _precision(comparisons, min(judges_per_pair, annotators), spread, own)
+    # An annotator who meets a text again brings the same liking for it.
+    noise += tastes.text**2 * max(0, 1 / annotators - 1 / comparisons)
+    left_over = sum(
+        s.size / (1 / (s.shared + s.claim + own) + 1 / (noise + s.taste)) for s in strata
+    )
+    left_over /= dimensions
     text_margin = Z_95 * math.sqrt(left_over * centred)
     # Spearman's correlation of normal pairs, as expected in a sample of this size.
     r = math.sqrt(1 - left_over / prior)
     rank_correlation = 6 / math.pi * (math.asin(r) + (texts - 2) * math.asin(r / 2)) / (texts + 1)
     effect_variance = sum(
-        size / (1 / shared + 1 / (own + noise)) for size, shared in strata if shared
+        s.size / (1 / s.shared + 1 / (s.claim + own + noise + s.taste)) for s in strata if s.shared
     )
     has_effects = max(techniques, styles) > 1
     effect_margin = Z_95 * math.sqrt(effect_variance / (texts * claims)) if has_effects else None
@@ -120,10 +131,13 @@ def plan_study(
     sentences += [
         f"Each annotator works for about {_duration(hours_each)}, and all together for "
         f"{_duration(hours)}{cost if hourly_pay else ''}.",
-        "This assumes that the texts differ by a typical amount and that annotators share one "
-        "taste. Pay leaves out instructions, breaks and platform fees.",
+        "This assumes that texts, and annotators' tastes, differ by a typical amount. So more "
+        "annotators help more than more pairs for each. Pay leaves out instructions, breaks and "
+        "platform fees.",
     ]
     warnings = []
+    if annotators == 1:
+        warnings.append("With one annotator, the results describe that person's taste alone.")
     if annotators * pairs / judges_per_pair < texts - 1:
         warnings.append(
             f"Linking {texts:,} texts takes at least {texts - 1:,} different pairs a claim. With "
@@ -152,23 +166,43 @@ def _require(**least: tuple[float, int]) -> None:
             raise ValueError(f"{name.replace('_', ' ').capitalize()} must be at least {lowest}.")
 
 
+class _Stratum(NamedTuple):
+    """Some dimensions in which strengths differ, and the variance that each kind of term gives."""
+
+    size: int
+    shared: float = 0
+    claim: float = 0
+    # Of the annotators' mean taste, which is noise.
+    taste: float = 0
+
+
 def _strata(
-    texts: int, claims: int, techniques: int, styles: int, spreads: Spreads
-) -> list[tuple[int, float]]:
-    """The dimensions in which strengths differ, and the variance that shared terms give each."""
+    texts: int,
+    claims: int,
+    annotators: int,
+    techniques: int,
+    styles: int,
+    spreads: Spreads,
+    tastes: Tastes,
+) -> list[_Stratum]:
     total = texts * claims
     both = min(techniques, styles) > 1
     interaction = both * spreads.interaction**2 * max(1, total / (techniques * styles))
-    wanted = [
-        (techniques - 1, spreads.technique**2 * max(1, total / techniques) + interaction),
-        (styles - 1, spreads.style**2 * max(1, total / styles) + interaction),
-        ((techniques - 1) * (styles - 1), interaction),
-        (total, 0.0),
-    ]
+    mains, by_claim = [], []
+    for levels, sd, claim_sd, taste_sd in (
+        (techniques, spreads.technique, tastes.claim_technique, tastes.technique),
+        (styles, spreads.style, tastes.claim_style, tastes.style),
+    ):
+        each = max(1, total / levels)
+        claim = (claims > 1) * claim_sd**2 * max(1, texts / levels)
+        taste = taste_sd**2 * each / annotators
+        mains.append(_Stratum(levels - 1, sd**2 * each + interaction, claim, taste))
+        by_claim.append(_Stratum((levels - 1) * (claims - 1), claim=claim))
+    wanted = *mains, _Stratum((techniques - 1) * (styles - 1), interaction), *by_claim
     strata, free = [], total - claims
-    for size, variance in wanted:
-        strata.append((min(size, free), variance))
-        free -= strata[-1][0]
+    for stratum in (*wanted, _Stratum(total)):
+        strata.append(stratum._replace(size=min(stratum.size, free)))
+        free -= strata[-1].size
     return strata
 
 

@@ -62,7 +62,9 @@ class World:
         if tastes == ONE_TASTE:
             return cls(frame.assign(effect=effects, strength=strengths), side)
         for factor, sd in ("technique", tastes.claim_technique), ("style", tastes.claim_style):
-            strengths += rng.normal(0, sd, (claims, ids[factor].max() + 1))[ids["claim"], ids[factor]]
+            strengths += rng.normal(0, sd, (claims, ids[factor].max() + 1))[
+                ids["claim"], ids[factor]
+            ]
         frame = frame.assign(effect=effects, strength=strengths)
         return cls(frame, side, tastes, int(rng.integers(2**32)))
 
@@ -77,7 +79,7 @@ class World:
         """Judgments of pairs, which are given as rows of `texts`, by numbered annotators."""
         strengths, who = self.texts["strength"].to_numpy(), np.broadcast_to(annotators, len(left))
         margins = strengths[left] - strengths[right] + self.side
-        # Log odds are averaged over likings for single texts, so those take their share of the noise.
+        # Log odds are averaged over likings for single texts, so those are part of the noise.
         noise = np.sqrt(1 - 2 * self.tastes.text**2 / _LOGISTIC_VARIANCE)
         p_left = special.expit((margins + self._leanings(left, right, who)) / noise)
         claims = self.texts["claim"].to_numpy()[left]

@@ -4,15 +4,16 @@ Leaving out any judgments moves them, so chance is the movement from leaving out
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special, stats
+from scipy import sparse, stats
 
 from analysis.inference.resampling import random_stream
 from analysis.judgments import annotator_numbers, codes_of, groups
 from analysis.ranking.effects.combinations import Contrasts, has_combinations
-from analysis.ranking.effects.model import Fit, fit_effects, flattening
+from analysis.ranking.effects.model import Fit
 from analysis.results import Result, Warnings, stacked
 
 _WHO = ("annotator", "kpi", "n", "refitted")
@@ -28,7 +29,7 @@ EFFECT_COLUMNS = (
     "new_winner",
     "chance_new_winner",
 )
-# With a smaller share of the judgments, one linear step from the full fit stands in for the refit.
+# With a smaller share of the judgments, the full fit's own curvature serves for the step.
 REFIT_SHARE = 0.08
 RANDOM_DROPS = 3
 _ANNOTATORS_AT_ONCE = 200
@@ -104,12 +105,10 @@ def _without_each(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The shared coefficients and the strengths, a column for each owner left out, in batches."""
     choices = fit.choices
-    means, variances = fit.margins(choices)
-    slope = flattening(variances)
-    p_left = special.expit(slope * means)
+    _, weights, residuals = fit.observations
     # A choice pulls the fit towards itself, which hides part of its own surprise.
-    leverage = (slope * p_left * (1 - p_left) * variances).clip(max=0.9)
-    surprise = ((choices.signs > 0) - p_left) / (1 - leverage)
+    typical = fit.gaussian.margin_variances(replace(choices, annotators=None))
+    surprise = fit.worth * residuals / (1 - (fit.worth * weights * typical).clip(max=0.9))
     by_owner = sparse.csc_array((surprise, (np.arange(len(owner)), owner)))
     to_texts = choices.incidence().T
     for start in range(0, len(refitted), _ANNOTATORS_AT_ONCE):
@@ -118,8 +117,7 @@ def _without_each(
         shift, strength_shift = fit.response((to_texts @ pulls).toarray(), pulls.sum(axis=0))
         shared, strengths = fit.shared[:, None] - shift, fit.strengths[:, None] - strength_shift
         for column in np.flatnonzero(refitted[batch]):
-            refit = fit_effects(fit.layout, choices.among(owner != start + column), start=fit)
-            shared[:, column], strengths[:, column] = refit.shared, refit.strengths
+            shared[:, column], strengths[:, column] = fit.without(owner == start + column)
         yield shared, strengths
 
 

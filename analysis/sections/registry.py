@@ -15,6 +15,7 @@ MODULES = (
     "analysis.sections.reliability.position",
     "analysis.sections.ranking.strengths",
     "analysis.sections.ranking.effects",
+    "analysis.sections.ranking.prediction",
     "analysis.sections.ranking.influence",
     "analysis.sections.ranking.lasso",
 )

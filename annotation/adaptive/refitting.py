@@ -85,7 +85,8 @@ def refit(study: Study) -> list[dict[str, Any]]:
     if study.status == Study.Status.OPEN:
         swap_in_better_pairs(study, evidence, texts)
     return [
-        asdict(leader_verdict(evidence, claim, slug, study.seed)) | {"kpi_name": name}
+        asdict(leader_verdict(evidence, claim, slug, study.seed, annotators=study.annotator_count))
+        | {"kpi_name": name}
         for claim in dict.fromkeys(text.claim for text in texts.values())
         for slug, name in kpis.items()
     ]

@@ -34,6 +34,7 @@ def data_version(*studies: Study) -> str:
             "key",
             "technique__key",
             "style__key",
+            "condition",
             "origin",
             "status",
             "drafted_for",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from analysis.judgments import for_ranking, natural_key, prepare, texts_of
 from analysis.ranking.effects.layout import Layout
 from analysis.ranking.effects.model import Fit, fit_effects
+from analysis.ranking.scope import ClaimScope, claim_scopes
 
 
 class Text(NamedTuple):
@@ -26,6 +28,11 @@ class Evidence:
     fits: Mapping[str, Fit]
     # False for a text that was judged and is no longer on offer.
     offered: np.ndarray
+
+    @cached_property
+    def scopes(self) -> dict[str, dict[str, ClaimScope]]:
+        """By KPI and judged claim."""
+        return {kpi: claim_scopes(fit) for kpi, fit in self.fits.items()}
 
     def candidates(self, claim: str) -> tuple[np.ndarray, np.ndarray]:
         """The claim's offered texts: their places from its first text, and their ids."""

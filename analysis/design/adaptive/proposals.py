@@ -147,9 +147,11 @@ class _Belief:
         covariance -= covariance @ weights[:, None]
         covariance -= weights @ covariance
         self._covariance = covariance
-        slope = flattening(_gap_variances(covariance))
+        # Whoever gets the pair brings a taste, which blurs their answer.
+        slope = flattening(_gap_variances(covariance) + target.fit.taste_variance)
         p = special.expit(slope * np.subtract.outer(*[target.means[short]] * 2))
-        self._information = slope * p * (1 - p)
+        weights = slope * p * (1 - p)
+        self._information = weights / (1 + weights * target.fit.taste_variance)
         self._expect_all(short, out)
 
     def gains(self) -> np.ndarray:

@@ -28,8 +28,13 @@ class LeaderVerdict:
 
 
 @one_thread()
-def leader_verdict(evidence: Evidence, claim: str, kpi: str, seed: int = 0) -> LeaderVerdict:
-    """Settled means 95% sure that the leader is the best offered text, or as good as makes no"""
+def leader_verdict(
+    evidence: Evidence, claim: str, kpi: str, seed: int = 0, *, annotators: int = 1
+) -> LeaderVerdict:
+    """Settled means 95% sure that a typical annotator would prefer no offered text by much.
+
+    `annotators` is how many the study has. With several, one person's choices settle nothing.
+    """
     if kpi not in evidence.fits:
         raise ValueError(f"The evidence has no KPI {kpi!r}; it has {', '.join(evidence.fits)}.")
     fit = evidence.fits[kpi]
@@ -51,7 +56,9 @@ def leader_verdict(evidence: Evidence, claim: str, kpi: str, seed: int = 0) -> L
         return LeaderVerdict(claim, kpi, None, None, None, False, sentence)
 
     leader, p_best, p_near = str(ids[first]), float(best[first]), float(near_best[first])
-    settled = bool(p_near >= SURE and judgments[first] >= MIN_JUDGMENTS)
+    scope = evidence.scopes[kpi][claim]
+    one_person = scope.decides or scope.n_annotators == 1 < annotators
+    settled = bool(p_near >= SURE and judgments[first] >= MIN_JUDGMENTS and not one_person)
     lead = (
         f"text {leader} is best with probability {chance(p_best)}, against "
         f"{chance(1 / len(ids))} by chance"
@@ -63,10 +70,14 @@ def leader_verdict(evidence: Evidence, claim: str, kpi: str, seed: int = 0) -> L
             f"Settled as best or nearly: {lead}, and with probability {chance(p_near)} no text "
             "would beat it more than 55 times in 100."
         )
+    elif one_person:
+        sentence = f"Not settled: text {leader} leads, but only through one annotator's choices."
     elif p_near >= SURE:
         sentence = f"Not settled: {lead}, but it has only {count(judgments[first], 'judgment')}."
     else:
         sentence = f"Not settled: {lead}. Text {ids[second]} has {chance(best[second])}."
+    if settled and scope.n_annotators == 1:
+        sentence += " This describes one annotator only."
     return LeaderVerdict(claim, kpi, leader, p_best, p_near, settled, sentence)
 
 

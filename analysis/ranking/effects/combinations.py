@@ -8,6 +8,7 @@ import pandas as pd
 
 from analysis.judgments import FACTORS
 from analysis.ranking.comparisons import Comparisons
+from analysis.ranking.effects.layout import Layout
 from analysis.ranking.effects.model import Fit, centre
 
 
@@ -63,6 +64,13 @@ def has_combinations(fit: Fit) -> bool:
     return bool(factors) and len(_cells(fit, factors)[1]) > 1
 
 
+def linked_texts(layout: Layout, factor: str, choices: Comparisons) -> np.ndarray:
+    """The component of each text's level. Texts without a label share none, so link nothing."""
+    codes, blank = layout.levels[factor], layout.texts[factor].to_numpy() == ""
+    codes = np.where(blank, codes.max() + np.cumsum(blank), codes)
+    return linked_levels(codes, choices)[codes]
+
+
 def linked_levels(codes: np.ndarray, choices: Comparisons) -> np.ndarray:
     """Each level's component, from 1. `codes` holds each text's level."""
     levels = np.arange(codes.max() + 1)
@@ -83,9 +91,6 @@ def _cells(fit: Fit, factors: list[str]) -> tuple[np.ndarray, np.ndarray]:
 
 def _components(fit: Fit, texts: np.ndarray, factors: list[str]) -> np.ndarray:
     """From 1, the largest first. Cells compare if chains of choices link their levels."""
-    groups = []
-    for factor in factors:
-        codes = fit.layout.levels[factor]
-        groups.append(linked_levels(codes, fit.choices)[codes[texts]])
+    groups = [linked_texts(fit.layout, factor, fit.choices)[texts] for factor in factors]
     _, group, sizes = np.unique(groups, axis=1, return_inverse=True, return_counts=True)
     return np.argsort(-sizes, kind="stable").argsort()[group.ravel()] + 1

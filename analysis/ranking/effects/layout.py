@@ -121,7 +121,10 @@ class Layout:
         levels = {
             f"claim_{name}": codes
             for name, codes in self._varying.items()
-            if 1 < len(self.claims) < len(set(zip(self.claim_numbers, codes, strict=True))) < len(codes)
+            if 1
+            < len(self.claims)
+            < len(set(zip(self.claim_numbers, codes, strict=True)))
+            < len(codes)
         }
         return Factors.of(len(self.texts), levels)
 

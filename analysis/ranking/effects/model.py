@@ -30,7 +30,9 @@ from analysis.ranking.effects.variation.favourites import Favourites
 from analysis.ranking.effects.variation.tastes import TasteTerms
 from analysis.threads import one_thread
 
-_FAVOURITES = "annotator_text"
+FAVOURITES = "annotator_text"
+# A tolerance for refits, whose error is then far below what their data leave in doubt.
+ROUGHLY = 0.05
 _TOLERANCE = 1e-3
 _JITTER = 1e-9
 _LARGE = 4
@@ -67,6 +69,12 @@ class Fit:
         """Of each strength, about the mean of its claim."""
         return self.centred(self.layout.claim_numbers)[1]
 
+    @property
+    def taste_variance(self) -> float:
+        """Of the margin of a typical pair, from one annotator to another."""
+        scales = {name: self.scales[name] for name in self.gaussian.tastes.tastes.factors.spans}
+        return sum((1 if name == "annotator_side" else 2) * sd**2 for name, sd in scales.items())
+
     def centred(self, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Strengths less their group's mean, and their variances. No choice may cross groups."""
         root = centre(np.hstack([self.strength_root, self.gaussian.claims.root]), group)
@@ -86,6 +94,20 @@ class Fit:
         push = self.strength_root.T @ by_text + np.outer(self.shared_root[-1], by_side)
         own = self.gaussian.solve_own(by_text)
         return self.shared_root @ push, self.strength_root @ push + own
+
+    @cached_property
+    def observations(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each choice's margin, its precision as an observation of that, and its residual."""
+        means, variances = self.margins(self.choices)
+        return means, *_linearised(self.choices, means, variances)
+
+    def without(self, dropped: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`shared` and `strengths` without some choices, by one Newton step at the same scales."""
+        means, weights, residuals = self.observations
+        worth, tastes = self.worth * ~dropped, self.gaussian.tastes.tastes
+        gaussian = Gaussian(self.layout, self.choices, worth * weights, self.scales, tastes)
+        shared, own, _ = gaussian.means((worth * (weights * means + residuals))[:, None])
+        return shared[:, 0], (self.layout.design @ shared + own)[:, 0]
 
     def covariance(self, claim: str, among: np.ndarray) -> np.ndarray:
         """Of some of a claim's strengths. `among` counts from the claim's first text."""
@@ -135,7 +157,7 @@ def fit_effects(
     tastes = TasteTerms.of(layout, choices, differ=choices.n_annotators > 1)
     favourites = Favourites(choices)
     names = [*layout.terms, "text", *layout.claim_terms.spans, *tastes.factors.spans]
-    names += [_FAVOURITES] * (choices.n_annotators > 1 and favourites.met_again)
+    names += [FAVOURITES] * (choices.n_annotators > 1 and favourites.met_again)
     first = {**scale_of.PRIOR_SCALES, **(start.scales if start else {})}
     log_scales, limit = np.log([first[name] for name in names]), np.log(scale_of.MAX_SCALE)
     means, variances = start.margins(choices) if start else np.zeros((2, len(choices.signs)))
@@ -184,10 +206,9 @@ def _improved(
     variances: np.ndarray,
 ) -> tuple[Fit, tuple[np.ndarray, np.ndarray], np.ndarray]:
     """One Newton step from the given margins: the fit, its margins, and the log scales' step."""
-    choices, slope = tastes.choices, flattening(variances)
-    p_left = special.expit(slope * means)
-    weights, residuals = slope * p_left * (1 - p_left), (choices.signs > 0) - p_left
-    worth = favourites.worth(weights, scales.get(_FAVOURITES, 0))
+    choices = tastes.choices
+    weights, residuals = _linearised(choices, means, variances)
+    worth = favourites.worth(weights, scales.get(FAVOURITES, 0))
     gaussian = Gaussian(layout, choices, worth * weights, scales, tastes)
     solved = gaussian.means((worth * (weights * means + residuals))[:, None])
     shared, own, liking = (column[:, 0] for column in solved)
@@ -197,10 +218,10 @@ def _improved(
     dense = gaussian.margin_variances(choices)
     new_variances = (1 - gaussian.tastes.leverage) ** 2 * dense + gaussian.tastes.own_variances
     evidence = scale_of.scale_evidence(gaussian, choices, scales, solved, dense)
-    if _FAVOURITES in scales:
+    if FAVOURITES in scales:
         residuals = residuals - weights * (new_means - means)
         evidence.score[-1], evidence.information[-1, -1] = favourites.evidence(
-            weights, residuals, new_variances, scales[_FAVOURITES]
+            weights, residuals, new_variances, scales[FAVOURITES]
         )
     step, scale_root = scale_of.scale_step(scales, evidence.score, evidence.information)
     shared_root = np.hstack([gaussian.root, evidence.shared_slopes @ scale_root])
@@ -208,6 +229,14 @@ def _improved(
     roots = shared_root, strength_root
     fit = Fit(layout, choices, scales, shared, strengths, *roots, gaussian, liking, worth)
     return fit, (new_means, new_variances), step
+
+
+def _linearised(
+    choices: Comparisons, means: np.ndarray, variances: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    slope = flattening(variances)
+    p_left = special.expit(slope * means)
+    return slope * p_left * (1 - p_left), (choices.signs > 0) - p_left
 
 
 def _mean_margins(

@@ -1,17 +1,36 @@
 """How well the effects model and plain Bradley-Terry predict choices that they have not seen."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 
 from analysis.conventions import Z_95
-from analysis.inference.resampling import FOLDS
+from analysis.inference.resampling import FOLDS, random_stream
 from analysis.ranking.bradley_terry import fit_strengths
-from analysis.ranking.effects.model import Fit, fit_effects, flattening
+from analysis.ranking.comparisons import Comparisons
+from analysis.ranking.effects.combinations import has_combinations
+from analysis.ranking.effects.model import FAVOURITES, ROUGHLY, Fit, fit_effects, flattening
+from analysis.ranking.effects.variation.favourites import Favourites
+from analysis.results import Result, Warnings
 
 COLUMNS = ("kpi", "model", "log_loss", "low", "high", "chance_log_loss")
 MIN_PAIRS = 30
 COIN_LOG_LOSS = math.log(2)
+
+
+def prediction(fits: Mapping[str, Fit], *, seed: int) -> Result:
+    """Per KPI whose texts differ in technique or style."""
+    rows, warnings = [], Warnings()
+    for kpi, fit in fits.items():
+        if not has_combinations(fit):
+            continue
+        if not (tested := held_out(fit, random_stream(seed, "folds", kpi))):
+            reason = f"under {MIN_PAIRS} different pairs were judged"
+            warnings.add(f"Held-out prediction is not given where {reason}.", kpi=kpi)
+        rows += [(kpi, *row) for row in tested]
+    return Result({"prediction": pd.DataFrame(rows, columns=COLUMNS)}, warnings.lines())
 
 
 def held_out(fit: Fit, rng: np.random.Generator) -> list[tuple[str, float, float, float, float]]:
@@ -25,8 +44,8 @@ def held_out(fit: Fit, rng: np.random.Generator) -> list[tuple[str, float, float
     for fold in range(FOLDS):
         held = fold_of == fold
         seen, unseen = choices.among(~held), choices.among(held)
-        means, variances = fit_effects(fit.layout, seen, start=fit).margins(unseen)
-        log_odds["effects"][held] = flattening(variances) * means
+        refit = fit_effects(fit.layout, seen, start=fit, tolerance=ROUGHLY)
+        log_odds["effects"][held] = _predicted(refit, unseen)
         plain = fit_strengths(seen)
         log_odds["bradley_terry"][held] = plain[unseen.left] - plain[unseen.right]
     rows = []
@@ -36,3 +55,13 @@ def held_out(fit: Fit, rng: np.random.Generator) -> list[tuple[str, float, float
         margin = Z_95 * float(np.linalg.norm(np.bincount(pair, losses - mean))) / len(losses)
         rows.append((model, mean, mean - margin, mean + margin, COIN_LOG_LOSS))
     return rows
+
+
+def _predicted(fit: Fit, unseen: Comparisons) -> np.ndarray:
+    means, variances = fit.margins(unseen)
+    if FAVOURITES in fit.scales:
+        _, weights, residuals = fit.observations
+        means += Favourites(fit.choices).leanings(
+            unseen, weights, residuals, fit.scales[FAVOURITES]
+        )
+    return flattening(variances) * means

@@ -12,10 +12,8 @@ from analysis.phrases import count
 from analysis.ranking.effects.combinations import Contrasts, factors_in_use, has_combinations
 from analysis.ranking.effects.layout import Layout
 from analysis.ranking.effects.leaders import NEGLIGIBLE, chances_by_group
-from analysis.ranking.effects.model import Fit, fit_effects
-from analysis.ranking.effects.prediction import COLUMNS as PREDICTION_COLUMNS
-from analysis.ranking.effects.prediction import MIN_PAIRS, held_out
-from analysis.ranking.rankings import UNCONNECTED
+from analysis.ranking.effects.model import Fit, fit_effects, narrowed
+from analysis.ranking.effects.prediction import prediction
 from analysis.results import Result, Warnings, stacked
 
 _ESTIMATE = ("effect", "low", "high", "p_best", "chance_p_best", "component", "n_texts", "n_pairs")
@@ -51,8 +49,10 @@ _ONE_TEXT_EACH = (
     "Each combination has a single text, so the data cannot tell a combination's own effect from "
     "its text's. The prior decides that split, and the intervals may be too narrow."
 )
-_NOT_TESTED = (
-    f"Held-out prediction is not given where under {MIN_PAIRS} different pairs were judged."
+_UNCONNECTED = (
+    "The texts fall into unconnected groups, with no comparison between them, so strengths from "
+    "different components cannot be compared. One estimate of how much texts differ serves them "
+    "all, so groups of similar texts draw the strengths of the others towards 0."
 )
 
 
@@ -66,8 +66,14 @@ def fit_each_kpi(judgments: pd.DataFrame) -> dict[str, Fit]:
 
 
 def effects(fits: Mapping[str, Fit], *, seed: int) -> Result:
+    """`combination_effects`, with the model's held-out prediction."""
+    found, tested = combination_effects(fits, seed=seed), prediction(fits, seed=seed)
+    return Result({**found.tables, **tested.tables}, found.warnings + tested.warnings)
+
+
+def combination_effects(fits: Mapping[str, Fit], *, seed: int) -> Result:
     """Each combination's effect against the average combination, best first in each component."""
-    combinations, mains, scales, predictions = [], [], [], []
+    combinations, mains, scales = [], [], []
     warnings = Warnings()
     for kpi, fit in fits.items():
         if not has_combinations(fit):
@@ -80,15 +86,11 @@ def effects(fits: Mapping[str, Fit], *, seed: int) -> Result:
             levels = _estimates(fit, Contrasts.of_factor(fit, factor), rng)
             mains.append(levels.assign(kpi=kpi, factor=factor))
         scales += [(kpi, term, sd) for term, sd in fit.scales.items()]
-        tested = held_out(fit, random_stream(seed, "folds", kpi))
-        predictions += [(kpi, *row) for row in tested]
 
         if rows["component"].max() > 1:
             warnings.add(_UNLINKED, kpi=kpi)
         if rows["n_texts"].max() == 1:
             warnings.add(_ONE_TEXT_EACH, kpi=kpi)
-        if not tested:
-            warnings.add(_NOT_TESTED, kpi=kpi)
         if unlabelled := len(fit.layout.texts) - int(rows["n_texts"].sum()):
             warnings.add(
                 f"In no combination: {count(unlabelled, 'text')} without a technique or a style. "
@@ -99,7 +101,6 @@ def effects(fits: Mapping[str, Fit], *, seed: int) -> Result:
         "effects": stacked(combinations, COLUMNS),
         "main_effects": stacked(mains, MAIN_COLUMNS),
         "effect_scales": pd.DataFrame(scales, columns=SCALE_COLUMNS),
-        "prediction": pd.DataFrame(predictions, columns=PREDICTION_COLUMNS),
     }
     return Result(tables, warnings.lines())
 
@@ -131,15 +132,14 @@ def strengths(fits: Mapping[str, Fit], *, seed: int) -> Result:
             )
             parts.append(_best_first(rows, "strength"))
             if group.any():
-                warnings.add(UNCONNECTED, claim=claim, kpi=kpi)
+                warnings.add(_UNCONNECTED, claim=claim, kpi=kpi)
     return Result({"strengths": stacked(parts, STRENGTH_COLUMNS)}, warnings.lines())
 
 
 def _estimates(fit: Fit, contrasts: Contrasts, rng: np.random.Generator) -> pd.DataFrame:
     means, root = contrasts.matrix @ fit.shared, contrasts.matrix @ fit.shared_root
     margins = Z_95 * np.linalg.norm(root, axis=1)
-    # Swapping all sides flips this column. With its sign fixed, even the draws stay the same.
-    root[:, len(fit.shared) - 1] *= np.copysign(1, fit.shared[-1])
+    root = narrowed(root)
     draws = (
         means[:, None] + root @ rng.standard_normal((root.shape[1], size))
         for size in batch_sizes(COMBINATION_DRAWS, max(root.shape))

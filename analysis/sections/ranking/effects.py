@@ -2,19 +2,19 @@
 
 from itertools import repeat
 
-import numpy as np
 import pandas as pd
-from scipy import special
 
-from analysis.document import Figure, Section, Table
-from analysis.inference.resampling import FOLDS
-from analysis.phrases import chance, count, listed, number, three_places
+from analysis.document import Answer, Figure, Section, Table
+from analysis.phrases import chance, count, listed, number
 from analysis.ranking.effects.leaders import SURE
-from analysis.ranking.effects.tables import effects
-from analysis.ranking.winners import effects_winners
+from analysis.ranking.effects.tables import combination_effects
+from analysis.ranking.scope import scope_of_effects
+from analysis.ranking.winners import contested, effects_winners
 from analysis.rendering import tabulating as t
 from analysis.rendering.figures import Estimate, dot_plot
 from analysis.rendering.heat_map import heat_map
+from analysis.results import Result
+from analysis.sections.data import StudyData
 from analysis.sections.parts import (
     BEING_BEST,
     COMBINATION,
@@ -25,6 +25,14 @@ from analysis.sections.parts import (
     empty_section,
     low_and_high,
 )
+from analysis.sections.ranking.leaders import (
+    card_figure,
+    dominance,
+    in_the_running,
+    model_methods,
+    whom,
+    win_rate,
+)
 from analysis.sections.spec import SectionSpec
 
 _TITLE = "Which technique and style work"
@@ -32,11 +40,12 @@ _DRAWN = 6
 _LEADERS_LISTED = 3
 _PARAGRAPHS = (
     "The effects model takes a text's strength as the sum of its technique, its style, their "
-    "interaction and a term of its own, and allows for a habit of choosing one side. An effect is "
-    "in log odds against the average combination: 0.4 wins about 60 choices in 100, and 1 about "
-    "73. Effects are pulled towards 0 as far as the data leave them in doubt, which guards against "
-    "a lucky winner.",
-    "The intervals treat judgments as independent, and describe these annotators and claims.",
+    "interaction and a term of its own. An effect is in log odds against the average combination: "
+    "0.4 wins about 60 choices in 100, and 1 about 73. Effects are pulled towards 0 as far as the "
+    "data leave them in doubt, which guards against a lucky winner.",
+    "Each annotator has a taste of their own, and a technique or style can suit one claim better "
+    "than another. An effect is that for a typical annotator and claim, and its interval allows "
+    "for having asked only a few. It says nothing of people or claims unlike these.",
 )
 _ESTIMATE = (
     t.decimal("Effect (chance 0)", "effect", 2),
@@ -45,28 +54,41 @@ _ESTIMATE = (
     t.whole("Texts", "n_texts"),
     t.whole("Judgments", "n_pairs"),
 )
-_MODELS = {"effects": "Effects model", "bradley_terry": "Plain Bradley-Terry"}
-_METHODS = (
-    "We modelled each choice as logistic in the difference of the texts' strengths plus a "
-    "position term. A strength was the sum of terms for the text and, where they varied, "
-    "its technique, its style and their interaction, each with a zero-mean normal prior "
-    "of estimated scale; 95% intervals and probabilities of being best come from a normal "
-    "approximation to the posterior."
-)
+_TERMS = {
+    "technique": "Techniques",
+    "style": "Styles",
+    "interaction": "Their interaction",
+    "text": "Texts' own terms",
+    "claim_technique": "A technique from claim to claim",
+    "claim_style": "A style from claim to claim",
+    "annotator_technique": "Annotators' tastes for techniques",
+    "annotator_style": "Annotators' tastes for styles",
+    "annotator_side": "Annotators' habits of side",
+    "annotator_text": "Annotators' likings for single texts",
+}
+
+
+def compute(study: StudyData) -> Result:
+    found = combination_effects(study.fits(), seed=study.settings.seed)
+    scope = scope_of_effects(study.judgments, study.fits())
+    return Result({**found.tables, "effects_scope": scope}, found.warnings)
 
 
 def write(
     rows: pd.DataFrame,
     mains: pd.DataFrame,
     scales: pd.DataFrame,
-    prediction: pd.DataFrame,
+    prediction: pd.DataFrame | None,
     labels: Labels,
+    scope: pd.DataFrame | None = None,
 ) -> Written:
+    """`prediction` is not read: it has a section of its own."""
     if rows.empty:
         return empty_section(
             "effects", _TITLE, "This needs judged texts that differ in technique or style."
         )
     rows = labels.with_combinations(rows)
+    rows["contested"] = contested(rows, scope)
     panels = dict(labels.panels(rows))
     limit = rows["effect"].abs().max()
     figures = [_leaders(panels)]
@@ -76,12 +98,57 @@ def write(
     tables = [
         t.frame_table("Leading combinations", leading, *fields),
         t.frame_table("All combinations", rows, *fields, collapsed=True),
-        *_details(mains, scales, prediction, labels),
+        *_details(mains, scales, labels),
     ]
     section = Section("effects", _TITLE, _PARAGRAPHS, tuple(figures), tuple(tables))
-    findings = tuple(_finding(title, own) for title, own in panels.items())
+
+    scopes = {} if scope is None else {row["kpi"]: row for _, row in scope.iterrows()}
     winners = effects_winners(rows)
-    return Written(section, findings, _certainty(rows, winners), _advice(winners, len(panels)))
+    answers = {
+        (kpi := own["kpi"].iloc[0]): _answer(title, own, scopes.get(kpi), labels)
+        for title, own in panels.items()
+    }
+    findings = tuple(
+        " ".join([_finding(title, own), *answers[kpi].cautions])
+        for kpi, (title, own) in zip(answers, panels.items(), strict=True)
+    )
+    described = dict.fromkeys(whom(row["n_annotators"], row["n_claims"]) for row in scopes.values())
+    certainty = (*_certainty(rows, winners), *(described if len(described) == 1 else ()))
+    return Written(section, findings, certainty, _advice(winners, len(panels)), answers)
+
+
+def _answer(title: str, rows: pd.DataFrame, scope: pd.Series | None, labels: Labels) -> Answer:
+    if rows["component"].max() > 1:
+        certainty = "Some techniques or styles were never compared, even indirectly."
+        return Answer(title, "No combination can be named.", certainty)
+    first = rows.iloc[0]
+    odds = f"best with probability {chance(first['p_best'])}"
+    if first["contested"] or first["low"] <= 0:
+        doubt = "may be no better than average" if first["low"] <= 0 else "annotators disagree"
+        finding, certainty = "No clear winner.", f"{first['combination']} is in front, but {doubt}."
+    else:
+        finding = (
+            f"{first['combination']} leads, beating an average reply {win_rate(first, 'effect')}."
+        )
+        running = f"{in_the_running(rows['p_best'])} of {len(rows)} could be best"
+        certainty = f"Clear: {odds}." if first["p_best"] >= SURE else f"Not settled: {running}."
+    figure = card_figure(title, list(rows["combination"]), rows, "effect")
+    if scope is None:
+        return Answer(title, finding, certainty, figure)
+    certainty += f" {whom(scope['n_annotators'], scope['n_claims'])}"
+    return Answer(title, finding, certainty, figure, cautions=_dominance(scope, labels))
+
+
+def _dominance(scope: pd.Series, labels: Labels) -> tuple[str, ...]:
+    if not scope["dominant"]:
+        return ()
+    theirs, others = (
+        labels.combination(scope[f"{whose}_technique"], scope[f"{whose}_style"])
+        for whose in ("their", "others")
+    )
+    if theirs == others:
+        return (f"{dominance(scope)}. The others put the same combination first.",)
+    return (f"{dominance(scope)} and puts {theirs} first. The others put {others} first.",)
 
 
 def _finding(title: str, rows: pd.DataFrame) -> str:
@@ -91,29 +158,30 @@ def _finding(title: str, rows: pd.DataFrame) -> str:
             "groups that were never compared."
         )
     first = rows.iloc[0]
+    if first["contested"]:
+        return f"{title}: there is no clear winner."
     if first["low"] <= 0:
         return (
             f"{title}: {first['combination']} is in front, but not clearly above the average "
             f"combination (effect {number(first['effect'])}, 95% interval {number(first['low'])} "
             f"to {number(first['high'])})."
         )
-    share, low, high = map(chance, special.expit(first[["effect", "low", "high"]].astype(float)))
     return (
-        f"{title}: {first['combination']} leads. A typical text of that kind beats an average one "
-        f"{share} of the time (95% interval {low} to {high}; chance is 50%)."
+        f"{title}: {first['combination']} leads. For a typical annotator, a typical text of that "
+        f"kind beats an average one {win_rate(first, 'effect')}."
     )
 
 
 def _certainty(rows: pd.DataFrame, winners: pd.DataFrame) -> tuple[str, ...]:
     clear, open_ = [], []
-    for _, winner in winners.iterrows():
-        p_best = np.sort(rows.loc[rows["kpi"] == winner["kpi"], "p_best"])[::-1]
+    for _, winner in winners[~winners["contested"]].iterrows():
+        p_best = rows.loc[rows["kpi"] == winner["kpi"], "p_best"]
         odds = f"{chance(winner['p_best'])} for {winner['kpi_name']}"
         # Of two combinations, one reaches that probability before its interval leaves 0.
         if winner["p_best"] >= SURE and winner["low"] > 0:
             clear.append(f"{odds} (chance is 1 in {len(p_best)})")
         else:
-            running = max(2, int(np.searchsorted(p_best.cumsum(), SURE)) + 1)
+            running = in_the_running(p_best)
             open_.append(
                 f"{odds} ({running} of {len(p_best)} combinations are still in the running)"
             )
@@ -128,20 +196,17 @@ def _certainty(rows: pd.DataFrame, winners: pd.DataFrame) -> tuple[str, ...]:
 
 
 def _advice(winners: pd.DataFrame, n_kpis: int) -> tuple[str, ...]:
-    advice = []
-    if not (good := winners[winners["low"] > 0]).empty:
+    advice, above = [], (winners["low"] > 0) & ~winners["contested"]
+    if not (good := winners[above]).empty:
         which = "" if len(good) == n_kpis else f" for {listed(list(good['kpi_name']))}"
         advice.append(
             f"Start refinement from the leading combination{which or 's' * (n_kpis > 1)}."
         )
         if (good["p_best"] < SURE).any():
-            advice.append(
-                "Before calling one the best, judge more pairs among the leaders, as adaptive "
-                "allocation for the best few does."
-            )
+            advice.append("Before calling one the best, have more annotators judge the leaders.")
     if len(good) < len(winners):
-        unclear = listed(list(winners.loc[winners["low"] <= 0, "kpi_name"]))
-        advice.append(f"Collect more judgments before choosing a combination for {unclear}.")
+        unclear = listed(list(winners.loc[~above, "kpi_name"]))
+        advice.append(f"Ask more annotators before choosing a combination for {unclear}.")
     if unlinked := n_kpis - len(winners):
         advice.append(
             f"For {count(unlinked, 'KPI')}, add pairs that compare the separate groups of "
@@ -182,14 +247,13 @@ def _grid(
     return Figure(heat_map(grid, title=title, measure="Effect", limit=limit, mark=linked), caption)
 
 
-def _details(
-    mains: pd.DataFrame, scales: pd.DataFrame, prediction: pd.DataFrame, labels: Labels
-) -> list[Table]:
+def _details(mains: pd.DataFrame, scales: pd.DataFrame, labels: Labels) -> list[Table]:
     mains = labels.arranged(mains)
     mains["name"] = list(map(labels.level, mains["factor"], mains["level"]))
     names = t.text("Factor", "factor"), *component_field(mains), t.text("Name", "name")
     spread = t.text("Term", "term"), t.decimal("SD", "sd", 2)
-    tables = [
+    scales = scales.assign(term=[_TERMS.get(term, term) for term in scales["term"]])
+    return [
         t.frame_table(
             "Techniques and styles on their own", mains, KPI, *names, *_ESTIMATE, collapsed=True
         ),
@@ -197,36 +261,23 @@ def _details(
             "How much each term varies", labels.arranged(scales), KPI, *spread, collapsed=True
         ),
     ]
-    if not prediction.empty:
-        tables.append(
-            t.frame_table(
-                f"Prediction of unseen choices ({FOLDS}-fold; lower is better)",
-                labels.arranged(prediction.assign(model=prediction["model"].map(_MODELS))),
-                KPI,
-                t.text("Model", "model"),
-                t.decimal("Log loss", "log_loss", 3),
-                *low_and_high(three_places),
-                t.decimal("Chance", "chance_log_loss", 3),
-            )
-        )
-    return tables
 
 
 SECTION = SectionSpec(
     "effects",
-    compute=lambda study: effects(study.fits(), seed=study.settings.seed),
+    compute,
     write=lambda report, labels: write(
         report.tables["effects"],
         report.tables["main_effects"],
         report.tables["effect_scales"],
-        report.tables["prediction"],
+        None,
         labels,
+        report.tables.get("effects_scope"),
     ),
-    other_tables=("main_effects", "effect_scales", "prediction"),
+    other_tables=("main_effects", "effect_scales", "effects_scope"),
     suits=lambda study: max(study.extent.techniques, study.extent.styles) > 1,
-    slow=True,
+    brings=("prediction",),
     order=10,
     progress="Estimating the effects of technique and style",
-    # The texts' strengths come from the same model.
-    methods={"effects": _METHODS, "strengths": _METHODS},
+    methods={"effects": model_methods},
 )

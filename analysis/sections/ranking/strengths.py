@@ -4,12 +4,15 @@ from itertools import repeat
 
 import pandas as pd
 
-from analysis.document import Figure, Section
-from analysis.phrases import count
+from analysis.document import Answer, Figure, Reply, Section
+from analysis.phrases import chance, count
 from analysis.ranking.effects.leaders import MIN_JUDGMENTS, SURE
 from analysis.ranking.effects.tables import strengths
+from analysis.ranking.scope import scope_of_texts
 from analysis.rendering import tabulating as t
 from analysis.rendering.figures import Estimate, dot_plot
+from analysis.results import Result
+from analysis.sections.data import StudyData
 from analysis.sections.parts import (
     BEING_BEST,
     CLAIM,
@@ -22,14 +25,22 @@ from analysis.sections.parts import (
     low_and_high,
     text_fields,
 )
+from analysis.sections.ranking.leaders import (
+    card_figure,
+    dominance,
+    in_the_running,
+    model_methods,
+    whom,
+    win_rate,
+)
 from analysis.sections.spec import SectionSpec
 
 _TITLE = "The best text for each claim"
 _PARAGRAPHS = (
-    "These strengths come from the effects model. Unlike the plain rankings they allow for a habit "
-    "of choosing one side, and a text borrows evidence from others of its technique and style. An "
-    "average text has strength 0. Near the best means that no text would be chosen over it more "
-    "than 55 times in 100.",
+    "These strengths come from the effects model, and are those for a typical annotator. Unlike "
+    "the plain rankings they allow for each annotator's taste and habit of side, and a text "
+    "borrows evidence from others of its technique and style. An average text has strength 0. "
+    "Near the best means that no text would be chosen over it more than 55 times in 100.",
 )
 _ESTIMATE = (
     t.decimal("Strength (chance 0)", "strength", 2),
@@ -40,13 +51,24 @@ _ESTIMATE = (
 )
 
 
-def write(rows: pd.DataFrame, labels: Labels) -> Written:
+def compute(study: StudyData) -> Result:
+    found = strengths(study.fits(), seed=study.settings.seed)
+    scope = scope_of_texts(study.judgments, study.fits())
+    return Result({**found.tables, "strengths_scope": scope}, found.warnings)
+
+
+def write(rows: pd.DataFrame, labels: Labels, scope: pd.DataFrame | None = None) -> Written:
     if rows.empty:
         return empty_section("strengths", _TITLE)
     rows = labels.with_wording(labels.with_combinations(rows, "claim"))
+    rows = rows.assign(decides=False) if scope is None else rows.merge(scope, how="left")
+    rows["linked"] = rows.groupby(["claim", "kpi"])["component"].transform("max") == 1
+    # A lead that rests on few judgments, or on one annotator, settles nothing.
+    enough = rows["linked"] & (rows["n_pairs"] >= MIN_JUDGMENTS) & ~rows["decides"]
+    rows["clear"] = enough & (rows["p_best"] >= SURE) & (rows["low"] > 0)
+    rows["settled"] = enough & (rows["p_near_best"] >= SURE)
     firsts = rows.drop_duplicates(["claim", "kpi"])
-    linked = rows.groupby(["claim", "kpi"])["component"].transform("max") == 1
-    leaders = firsts[linked[firsts.index]]
+    leaders = firsts[firsts["linked"]]
     named = [*text_fields(rows), *([COMBINATION] if (rows["combination"] != "").any() else [])]
     every = CLAIM, KPI, *component_field(rows), *named, *_ESTIMATE
     tables = [t.frame_table("All texts", rows, *every, collapsed=True)]
@@ -56,9 +78,7 @@ def write(rows: pd.DataFrame, labels: Labels) -> Written:
         figures.append(_figure(leaders, labels))
     section = Section("strengths", _TITLE, _PARAGRAPHS, tuple(figures), tuple(tables))
 
-    enough = leaders["n_pairs"] >= MIN_JUDGMENTS
-    clear = int((enough & (leaders["p_best"] >= SURE)).sum())
-    settled = int((enough & (leaders["p_near_best"] >= SURE)).sum())
+    clear, settled = int(leaders["clear"].sum()), int(leaders["settled"].sum())
     unlinked = len(firsts) - len(leaders)
     verdicts = {
         f"one text stands clear, with a probability of at least {SURE:.0%} of being best": clear,
@@ -74,12 +94,74 @@ def write(rows: pd.DataFrame, labels: Labels) -> Written:
     if unlinked:
         advice = "Add pairs that link the separate groups of texts."
     elif settled < len(leaders):
-        advice = "To settle each claim's best text, judge more pairs among the leaders."
+        advice = "To settle each claim's best text, have more annotators judge the leaders."
     else:
         advice = (
             "Each claim's leading text is settled: more judgments are unlikely to find a better."
         )
-    return Written(section, (finding,), advice=(advice,))
+    answers = {own["kpi"].iloc[0]: _answer(title, own) for title, own in labels.panels(rows)}
+    reasons = (f"{name}: {line}" for name, own in labels.panels(leaders) for line in _dominance(own))
+    return Written(section, (finding, *reasons), advice=(advice,), answers=answers)
+
+
+def _answer(title: str, rows: pd.DataFrame) -> Answer:
+    firsts = rows.drop_duplicates("claim")
+    leaders = firsts[firsts["linked"]].sort_values("low", ascending=False, kind="stable")
+    if leaders.empty:
+        certainty = "The texts fall into groups that were never compared."
+        return Answer(title, "No best reply can be named.", certainty)
+    best, n_clear = leaders.iloc[0], int(leaders["clear"].sum())
+    if len(firsts) == 1:
+        finding, certainty = _of_one_claim(rows)
+        figure = card_figure(title, [f"Text {text}" for text in rows["text"]], rows, "strength")
+    else:
+        finding = f"One reply is clearly best for {n_clear:,} of {count(len(firsts), 'claim')}."
+        near = int(leaders["settled"].sum()) - n_clear
+        certainty = f"For {near:,} more, no reply is likely to beat the leader by much. " * (
+            near > 0
+        )
+        names = [f"Claim {c}, text {t}" for c, t in leaders[["claim", "text"]].to_numpy()]
+        figure = card_figure(title, names, leaders, "strength")
+    if "n_annotators" in rows:
+        alone = int((firsts["n_annotators"] == 1).sum())
+        if len(firsts) == 1:
+            certainty += f" {whom(best['n_annotators'])}"
+        elif alone:
+            certainty += f"For {count(alone, 'claim')}, only one annotator was asked."
+        else:
+            certainty += "Describes people like these annotators."
+    standing = "Best" if best["clear"] else "In front, perhaps by luck,"
+    if best["low"] > 0 and not best["clear"]:
+        standing = "Provisionally best"
+    reply = Reply(best["wording"], f"{standing} for claim {best['claim']}")
+    replies = (reply,) if best["wording"] and not best["decides"] else ()
+    # Where texts have labels, the first screen is about those.
+    cautions = () if rows["combination"].nunique() > 1 else _dominance(leaders)
+    return Answer(title, finding, certainty.strip(), figure, replies, cautions)
+
+
+def _of_one_claim(rows: pd.DataFrame) -> tuple[str, str]:
+    first = rows.iloc[0]
+    if first["low"] <= 0 or first["decides"]:
+        doubt = "may be no better than average" if first["low"] <= 0 else "annotators disagree"
+        return "No clear winner.", f"Text {first['text']} is in front, but {doubt}."
+    finding = f"Text {first['text']} leads, beating an average reply {win_rate(first, 'strength')}."
+    if first["clear"]:
+        return finding, f"Clear: best with probability {chance(first['p_best'])}."
+    if first["settled"]:
+        return finding, "No reply is likely to beat it by much."
+    if first["n_pairs"] < MIN_JUDGMENTS:
+        return finding, f"Not settled: it has only {count(first['n_pairs'], 'judgment')}."
+    return finding, f"Not settled: {in_the_running(rows['p_best'])} of {len(rows)} could be best."
+
+
+def _dominance(leaders: pd.DataFrame) -> tuple[str, ...]:
+    decided = leaders[leaders["decides"]]
+    if len(decided) == 1:
+        one = decided.iloc[0]
+        return (f"{dominance(one)} of claim {one['claim']}. Without them another text leads.",)
+    claims = f"{len(decided):,} claims"
+    return (f"For {claims}, another text leads without the annotator who judged most.",) * (len(decided) > 1)
 
 
 def _figure(leaders: pd.DataFrame, labels: Labels) -> Figure:
@@ -95,8 +177,13 @@ def _figure(leaders: pd.DataFrame, labels: Labels) -> Figure:
 
 SECTION = SectionSpec(
     "strengths",
-    compute=lambda study: strengths(study.fits(), seed=study.settings.seed),
-    write=lambda report, labels: write(report.tables["strengths"], labels),
+    compute,
+    write=lambda report, labels: write(
+        report.tables["strengths"], labels, report.tables.get("strengths_scope")
+    ),
+    other_tables=("strengths_scope",),
+    tab="rankings",
     order=30,
     progress="Estimating the texts' strengths",
+    methods={"strengths": model_methods},
 )

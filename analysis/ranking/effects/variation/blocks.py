@@ -18,7 +18,9 @@ def scaled(rows: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
 
 def times(matrices: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """The block-diagonal matrix of a stack of `matrices`, times `columns`."""
-    return (matrices @ columns.reshape(*matrices.shape[:2], columns.shape[1])).reshape(columns.shape)
+    return (matrices @ columns.reshape(*matrices.shape[:2], columns.shape[1])).reshape(
+        columns.shape
+    )
 
 
 def stacked_rows(matrices: np.ndarray) -> np.ndarray:

@@ -49,7 +49,9 @@ class ClaimTerms:
         coefficients, parts = self._levels.T @ pull, {"text": self._text_variance * pull}
         term = np.arange(len(coefficients)) % max(1, self._shape[1])
         for name, span in self._terms.items():
-            parts[name] = self._levels @ (coefficients * ((span.start <= term) & (term < span.stop)))
+            parts[name] = self._levels @ (
+                coefficients * ((span.start <= term) & (term < span.stop))
+            )
         return parts
 
     def excess(self, moments: np.ndarray, text_variances: np.ndarray) -> dict[str, float]:

@@ -5,6 +5,7 @@ design effect instead, which equals such a term where an annotator judged all of
 """
 
 import numpy as np
+import pandas as pd
 
 from analysis.ranking.comparisons import Comparisons
 
@@ -12,9 +13,8 @@ from analysis.ranking.comparisons import Comparisons
 class Favourites:
     def __init__(self, choices: Comparisons) -> None:
         judges, self._n = choices.judges.astype(np.int64), len(choices.signs)
-        ends = np.concatenate([choices.left, choices.right])
         # An annotator with one text, for each side of each choice; and with one pair.
-        self._meeting = np.unique(np.tile(judges, 2) * len(choices.texts) + ends, return_inverse=True)[1]
+        self._met, self._meeting = np.unique(_meetings(choices), return_inverse=True)
         self._pair = np.unique(judges * self._n + choices.pair_numbers(), return_inverse=True)[1]
 
     @property
@@ -35,8 +35,7 @@ class Favourites:
         An annotator's residuals for one text agree by the scale's square, less what the fit has
         absorbed, which is half a margin's variance.
         """
-        net = np.bincount(self._meeting, np.concatenate([residuals, -residuals]))
-        products = net**2 - self._totals(residuals**2)
+        products = self._net(residuals) ** 2 - self._totals(residuals**2)
         total = self._totals(weights)
         # Two choices of one pair share both texts, and so count twice.
         same_pair = self._totals(weights * np.bincount(self._pair, weights)[self._pair])
@@ -46,5 +45,22 @@ class Favourites:
         score = precision @ (products + expected * (absorbed - scale**2))
         return float(score), float(2 * scale**2 * precision @ expected)
 
+    def leanings(
+        self, others: Comparisons, weights: np.ndarray, residuals: np.ndarray, scale: float
+    ) -> np.ndarray:
+        """What their annotators' known likings add to the margins of other choices."""
+        likings = self._net(residuals) / (scale**-2 + self._totals(weights))
+        place = pd.Index(self._met).get_indexer(pd.Index(_meetings(others)))
+        left, right = np.where(place >= 0, likings[place], 0).reshape(2, -1)
+        return left - right
+
+    def _net(self, residuals: np.ndarray) -> np.ndarray:
+        return np.bincount(self._meeting, np.concatenate([residuals, -residuals]))
+
     def _totals(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self._meeting, np.tile(values, 2))
+
+
+def _meetings(choices: Comparisons) -> np.ndarray:
+    judges = np.tile(choices.judges.astype(np.int64), 2)
+    return judges * len(choices.texts) + np.concatenate([choices.left, choices.right])

@@ -93,7 +93,9 @@ class TasteTerms:
 class TastePosterior:
     """The tastes, given everything else."""
 
-    def __init__(self, tastes: TasteTerms, weights: np.ndarray, scales: Mapping[str, float]) -> None:
+    def __init__(
+        self, tastes: TasteTerms, weights: np.ndarray, scales: Mapping[str, float]
+    ) -> None:
         self.tastes, self._weights = tastes, weights
         self.prior = tastes.factors.sds(scales) ** 2
         self._information = tastes.information(weights)

@@ -1,0 +1,82 @@
+"""What the sections on combinations and on texts both say of a leader."""
+
+from collections.abc import Sequence
+from itertools import repeat
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from analysis.document import Figure
+from analysis.phrases import chance, count, counted_share, these
+from analysis.ranking.effects.leaders import SURE
+from analysis.rendering.figures import Estimate, dot_plot
+from analysis.sections.data import ReportData
+
+ON_A_CARD = 3
+
+
+def win_rate(row: pd.Series, column: str) -> str:
+    """How often log odds win, with their interval."""
+    share, low, high = map(chance, special.expit(row[[column, "low", "high"]].astype(float)))
+    return f"{share} of the time (95% interval {low} to {high})"
+
+
+def in_the_running(p_best: pd.Series) -> int:
+    """How many of the likeliest it takes to be sure of holding the best. Never fewer than two."""
+    needed = int(np.searchsorted(np.sort(p_best)[::-1].cumsum(), SURE)) + 1
+    return min(max(2, needed), len(p_best))
+
+
+def whom(n_annotators: int, n_claims: int | None = None) -> str:
+    """Whom a finding describes. The model can go beyond a sample only if it has two of them."""
+    people = (
+        "this one annotator only" if n_annotators == 1 else f"annotators like these {n_annotators:,}"
+    )
+    if n_claims is None:
+        return f"Describes {people}."
+    claims = these(1, "claim") if n_claims == 1 else f"claims like these {n_claims:,}"
+    return f"Describes {people}, on {claims}."
+
+
+def dominance(scope: pd.Series) -> str:
+    """The start of a sentence."""
+    share = counted_share(scope["largest_share"])
+    return f"Annotator {scope['largest_annotator']} gave {share} of the judgments"
+
+
+def card_figure(title: str, names: Sequence[str], rows: pd.DataFrame, column: str) -> Figure:
+    """The first rows, as how often each wins."""
+    rows = rows.head(ON_A_CARD)
+    share, low, high = (100 * special.expit(rows[name]) for name in (column, "low", "high"))
+    estimates = list(map(Estimate, names, share, repeat(50.0), low, high))
+    svg = dot_plot({title: estimates}, measure="% of wins", rows="Leader", compact=True)
+    caption = f"{title}: how often the first {count(len(rows), 'place')} beat an average reply."
+    return Figure(svg, f"{caption} Bars are 95% intervals.")
+
+
+def model_methods(report: ReportData) -> str:
+    extent = report.extent
+    labelled = max(extent.techniques, extent.styles) > 1
+    sentences = [
+        "We modelled each choice as logistic in the difference of the texts' strengths plus a "
+        "position term."
+    ]
+    if labelled:
+        by_claim = ", which could differ by claim" * (report.n_claims > 1)
+        sentences.append(
+            "A strength was the sum of terms for the text and, where they varied, its technique "
+            f"and its style{by_claim}, and their interaction."
+        )
+    if report.n_annotators > 1:
+        own = "technique, style and position terms" if labelled else "position term"
+        sentences.append(
+            f"Each annotator had their own {own}, and an annotator's choices that shared a text "
+            "were weighted by their estimated design effect."
+        )
+    sentences.append(
+        "Terms had zero-mean normal priors, of estimated scale but for the shared position term; "
+        "95% intervals and probabilities of being best come from a normal approximation to the "
+        "posterior."
+    )
+    return " ".join(sentences)
