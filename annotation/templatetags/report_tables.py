@@ -13,7 +13,7 @@ from annotation.reports.page.warnings import LABELS
 register = template.Library()
 _LONG_CELL = 40
 # In ems: a generous letter, the gap between columns, and the least that report.css gives wording.
-_LETTER, _GAP, _WORDING = 0.62, 1.0, 14
+_LETTER, _GAP, _WORDING = 0.6, 0.75, 13
 
 
 @register.simple_tag(takes_context=True)

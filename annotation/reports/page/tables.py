@@ -12,7 +12,7 @@ from annotation.reports.page.place import Place
 
 ROWS_A_PAGE = 50
 TABLES_A_PAGE = 15
-# A file has no next page. It holds this much, and says where the rest is.
+# A file has no next page. Of a longer table it shows the start, and says where the rest is.
 ROWS_IN_A_FILE = 2000
 TABLES_IN_A_FILE = 100
 
@@ -56,7 +56,7 @@ class PagedTable:
 
 
 def paged_tables(section: Section, place: Place | None) -> Part[PagedTable]:
-    rows, size = (ROWS_A_PAGE, TABLES_A_PAGE) if place else (ROWS_IN_A_FILE, TABLES_IN_A_FILE)
+    size = TABLES_A_PAGE if place else TABLES_IN_A_FILE
     tables = {n: item for n, item in section_items(section).items() if isinstance(item, Table)}
     names, own, asked = list(tables), f"{section.key}-tables", place.of if place else ""
     outer = place
@@ -67,12 +67,17 @@ def paged_tables(section: Section, place: Place | None) -> Part[PagedTable]:
         PagedTable(
             name,
             tables[name],
-            _part(tables[name].rows, rows, name, place),
+            _rows(tables[name], name, place),
             open=name == asked or not tables[name].collapsed,
         )
         for name in listed.items
     ]
     return Part(**vars(listed) | {"items": shown})
+
+
+def _rows(table: Table, name: str, place: Place | None) -> Part[tuple[str, ...]]:
+    whole = place is None and len(table.rows) <= ROWS_IN_A_FILE
+    return _part(table.rows, ROWS_IN_A_FILE if whole else ROWS_A_PAGE, name, place)
 
 
 def _part(items: Sequence[Item], size: int, name: str, place: Place | None) -> Part[Item]:

@@ -52,7 +52,7 @@ def test_following_the_links_reaches_every_row_once():
 
 def test_a_file_says_where_it_stops_and_the_download_holds_every_row():
     document = Document((), (), (Section("long", "Long", tables=(table("t", 2001),)),))
-    assert "the first 2,000 of 2,001 rows" in document_file("report.html", "T", document).decode()
+    assert "the first 50 of 2,001 rows" in document_file("report.html", "T", document).decode()
     assert b"tr2000" in document_file("long-table-1.csv", "T", document)
 
 
