@@ -29,7 +29,7 @@ EFFECT_COLUMNS = (
     "new_winner",
     "chance_new_winner",
 )
-# With a smaller share of the judgments, the full fit's own curvature serves for the step.
+# With a smaller share of the judgments, one linear step from the full fit stands in for the refit.
 REFIT_SHARE = 0.08
 RANDOM_DROPS = 3
 _ANNOTATORS_AT_ONCE = 200
@@ -56,7 +56,8 @@ def influence(judgments: pd.DataFrame, fits: Mapping[str, Fit], *, seed: int) ->
         contrasts = Contrasts.of_combinations(fit) if has_combinations(fit) else None
         if contrasts and contrasts.labels["component"].max() > 1:
             contrasts = None
-        texts, effects = zip(*(_movement(fit, contrasts, o, refitted) for o in dealt), strict=True)
+        moved = (_movement(fit, contrasts, o, refitted, real=o is owner) for o in dealt)
+        texts, effects = zip(*moved, strict=True)
         on_texts.append(pd.concat([who, _beside_chance(*texts)], axis=1))
         if contrasts:
             on_effects.append(pd.concat([who, _beside_chance(*effects)], axis=1))
@@ -75,7 +76,7 @@ def _beside_chance(real: pd.DataFrame, *random: pd.DataFrame) -> pd.DataFrame:
 
 
 def _movement(
-    fit: Fit, contrasts: Contrasts | None, owner: np.ndarray, refitted: np.ndarray
+    fit: Fit, contrasts: Contrasts | None, owner: np.ndarray, refitted: np.ndarray, real: bool
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """For each owner of judgments, how the texts and the combinations move without them."""
     component = fit.choices.components()
@@ -85,7 +86,7 @@ def _movement(
         for span in fit.layout.claims.values()
     ]
     texts, effects = [], []
-    for shared, strengths in _without_each(fit, owner, refitted):
+    for shared, strengths in _without_each(fit, owner, refitted, real):
         rho, changed = zip(*(_compare(fit.strengths[c], strengths[c]) for c in claims), strict=True)
         moved = {"rho": pd.DataFrame(rho).mean(), "new_leaders": np.sum(changed, axis=0)}
         texts.append(pd.DataFrame(moved).assign(n_claims=len(claims)))
@@ -101,7 +102,7 @@ def _movement(
 
 
 def _without_each(
-    fit: Fit, owner: np.ndarray, refitted: np.ndarray
+    fit: Fit, owner: np.ndarray, refitted: np.ndarray, real: bool
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The shared coefficients and the strengths, a column for each owner left out, in batches."""
     choices = fit.choices
@@ -117,7 +118,10 @@ def _without_each(
         shift, strength_shift = fit.response((to_texts @ pulls).toarray(), pulls.sum(axis=0))
         shared, strengths = fit.shared[:, None] - shift, fit.strengths[:, None] - strength_shift
         for column in np.flatnonzero(refitted[batch]):
-            shared[:, column], strengths[:, column] = fit.without(owner == start + column)
+            keep = owner != start + column
+            # Losing random judgments leaves the scales much as they are, so one step serves.
+            refit = fit.refitted(keep) if real else fit.stepped(keep)
+            shared[:, column], strengths[:, column] = refit.shared, refit.strengths
         yield shared, strengths
 
 

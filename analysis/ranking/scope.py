@@ -12,7 +12,7 @@ import pandas as pd
 
 from analysis.judgments import groups
 from analysis.ranking.effects.combinations import Contrasts, has_combinations
-from analysis.ranking.effects.model import ROUGHLY, Fit, fit_effects
+from analysis.ranking.effects.model import Fit
 
 _LARGEST = ("largest_annotator", "largest_share", "dominant", "decides")
 _LEADERS = ("their_technique", "their_style", "others_technique", "others_style")
@@ -42,7 +42,7 @@ def scope_of_effects(judgments: pd.DataFrame, fits: Mapping[str, Fit]) -> pd.Dat
         largest, share, dominant = _largest(judges)
         decides, labels = False, [""] * len(_LEADERS)
         if dominant and contrasts.labels["component"].max() == 1:
-            parts = (_refitted(fit, keep) for keep in (judges == largest, judges != largest))
+            parts = (fit.refitted(keep) for keep in (judges == largest, judges != largest))
             leader, theirs, others = (
                 (contrasts.matrix @ each.shared).round(9).argmax() for each in (fit, *parts)
             )
@@ -73,7 +73,7 @@ def claim_scopes(fit: Fit) -> dict[str, ClaimScope]:
         dropped[own] = dominant & (judges[own] == largest)
         found[str(name)] = len(np.unique(judges[own])), largest, share, dominant
     # One fit serves every claim.
-    strengths = fit.strengths, (_refitted(fit, ~dropped) if dropped.any() else fit).strengths
+    strengths = fit.strengths, (fit.refitted(~dropped) if dropped.any() else fit).strengths
     scopes = {}
     for name, (n, largest, share, dominant) in found.items():
         leader, without = (each[fit.layout.claims[name]].round(9).argmax() for each in strengths)
@@ -86,7 +86,3 @@ def _largest(judges: np.ndarray) -> tuple[int, float, bool]:
     share = sizes.max() / len(judges)
     dominant = share >= DOMINANT_SHARE and share * (len(sizes) - 1) > DOMINANT_RATIO * (1 - share)
     return int(numbers[sizes.argmax()]), float(share), bool(dominant)
-
-
-def _refitted(fit: Fit, keep: np.ndarray) -> Fit:
-    return fit_effects(fit.layout, fit.choices.among(keep), start=fit, tolerance=ROUGHLY)

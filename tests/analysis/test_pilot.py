@@ -72,7 +72,7 @@ def test_the_lasso_gives_the_papers_winners_and_calls_them_unstable(judgments, u
 def test_the_effects_model_predicts_better_and_ignores_the_sides(judgments, request):
     report = build_report(judgments, ["effects", "position"])
     losses = report.prediction.pivot(index="kpi", columns="model", values="log_loss")
-    assert (losses.loc[list(KPIS.values()), "effects"] <= [0.60, 0.60, 0.66]).all()
+    assert (losses.loc[list(KPIS.values()), "effects"] <= [0.585, 0.585, 0.635]).all()
     assert (losses["effects"] < losses["bradley_terry"]).all()
     assert not report.position["sides_balanced"].any()
     request.getfixturevalue("no_prediction")

@@ -14,6 +14,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -31,8 +32,8 @@ from analysis.ranking.effects.variation.tastes import TasteTerms
 from analysis.threads import one_thread
 
 FAVOURITES = "annotator_text"
-# A tolerance for refits, whose error is then far below what their data leave in doubt.
-ROUGHLY = 0.05
+
+_REFIT_TOLERANCE = 0.05
 _TOLERANCE = 1e-3
 _JITTER = 1e-9
 _LARGE = 4
@@ -41,6 +42,11 @@ _ACCELERATED_STEPS = 40
 _RESTING_STEPS = 10
 _REMEMBERED_STEPS = 4
 _LONGEST_LEAP = 0.5
+
+
+class Means(NamedTuple):
+    shared: np.ndarray
+    strengths: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,13 +107,17 @@ class Fit:
         means, variances = self.margins(self.choices)
         return means, *_linearised(self.choices, means, variances)
 
-    def without(self, dropped: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """`shared` and `strengths` without some choices, by one Newton step at the same scales."""
+    def refitted(self, keep: np.ndarray) -> "Fit":
+        """To some of the choices, with an error far below what they leave in doubt."""
+        return fit_effects(self.layout, self.choices.among(keep), self, _REFIT_TOLERANCE)
+
+    def stepped(self, keep: np.ndarray) -> Means:
+        """Towards the fit to some of the choices, by one Newton step at the same scales."""
         means, weights, residuals = self.observations
-        worth, tastes = self.worth * ~dropped, self.gaussian.tastes.tastes
+        worth, tastes = self.worth * keep, self.gaussian.tastes.tastes
         gaussian = Gaussian(self.layout, self.choices, worth * weights, self.scales, tastes)
         shared, own, _ = gaussian.means((worth * (weights * means + residuals))[:, None])
-        return shared[:, 0], (self.layout.design @ shared + own)[:, 0]
+        return Means(shared[:, 0], (self.layout.design @ shared + own)[:, 0])
 
     def covariance(self, claim: str, among: np.ndarray) -> np.ndarray:
         """Of some of a claim's strengths. `among` counts from the claim's first text."""

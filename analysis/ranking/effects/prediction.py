@@ -11,7 +11,7 @@ from analysis.inference.resampling import FOLDS, random_stream
 from analysis.ranking.bradley_terry import fit_strengths
 from analysis.ranking.comparisons import Comparisons
 from analysis.ranking.effects.combinations import has_combinations
-from analysis.ranking.effects.model import FAVOURITES, ROUGHLY, Fit, fit_effects, flattening
+from analysis.ranking.effects.model import FAVOURITES, Fit, flattening
 from analysis.ranking.effects.variation.favourites import Favourites
 from analysis.results import Result, Warnings
 
@@ -44,8 +44,7 @@ def held_out(fit: Fit, rng: np.random.Generator) -> list[tuple[str, float, float
     for fold in range(FOLDS):
         held = fold_of == fold
         seen, unseen = choices.among(~held), choices.among(held)
-        refit = fit_effects(fit.layout, seen, start=fit, tolerance=ROUGHLY)
-        log_odds["effects"][held] = _predicted(refit, unseen)
+        log_odds["effects"][held] = _predicted(fit.refitted(~held), unseen)
         plain = fit_strengths(seen)
         log_odds["bradley_terry"][held] = plain[unseen.left] - plain[unseen.right]
     rows = []

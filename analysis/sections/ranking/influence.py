@@ -15,9 +15,8 @@ _PARAGRAPHS = (
     "The effects model is fitted again without each annotator, and compared with the full fit. Rho "
     "is Spearman's correlation: for texts, the mean over claims, in each claim's largest linked "
     f"group. Losing any judgments moves the results, so chance is the mean of {RANDOM_DROPS} fits "
-    "without as many random judgments. Each fit is one step from the full one, and keeps its "
-    f"estimates of how much texts and people differ. Under {REFIT_SHARE:.0%} of the judgments, "
-    "that step is linear.",
+    f"without as many random judgments. For an annotator with under {REFIT_SHARE:.0%} of the "
+    "judgments, one step from the full fit stands in for the refit.",
 )
 _WHO = (
     ANNOTATOR,

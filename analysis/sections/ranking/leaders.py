@@ -31,7 +31,9 @@ def in_the_running(p_best: pd.Series) -> int:
 def whom(n_annotators: int, n_claims: int | None = None) -> str:
     """Whom a finding describes. The model can go beyond a sample only if it has two of them."""
     people = (
-        "this one annotator only" if n_annotators == 1 else f"annotators like these {n_annotators:,}"
+        "this one annotator only"
+        if n_annotators == 1
+        else f"annotators like these {n_annotators:,}"
     )
     if n_claims is None:
         return f"Describes {people}."

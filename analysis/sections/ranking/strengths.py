@@ -100,7 +100,9 @@ def write(rows: pd.DataFrame, labels: Labels, scope: pd.DataFrame | None = None)
             "Each claim's leading text is settled: more judgments are unlikely to find a better."
         )
     answers = {own["kpi"].iloc[0]: _answer(title, own) for title, own in labels.panels(rows)}
-    reasons = (f"{name}: {line}" for name, own in labels.panels(leaders) for line in _dominance(own))
+    reasons = (
+        f"{name}: {line}" for name, own in labels.panels(leaders) for line in _dominance(own)
+    )
     return Written(section, (finding, *reasons), advice=(advice,), answers=answers)
 
 
@@ -161,7 +163,9 @@ def _dominance(leaders: pd.DataFrame) -> tuple[str, ...]:
         one = decided.iloc[0]
         return (f"{dominance(one)} of claim {one['claim']}. Without them another text leads.",)
     claims = f"{len(decided):,} claims"
-    return (f"For {claims}, another text leads without the annotator who judged most.",) * (len(decided) > 1)
+    return (f"For {claims}, another text leads without the annotator who judged most.",) * (
+        len(decided) > 1
+    )
 
 
 def _figure(leaders: pd.DataFrame, labels: Labels) -> Figure:

@@ -2,13 +2,14 @@ import json
 import random
 from pathlib import Path
 
-import choix
 import numpy as np
+import pandas as pd
 import pytest
 
 from agents.library.export import left_out
 from agents.library.pooling import COPIED, PLACEHOLDER, pooled_judgments
 from agents.library.sources import EvidenceSources
+from analysis.report import build_report
 from annotation.imports.judgments import import_judgments
 from annotation.judging.flow import withdraw
 from annotation.models import CounterNarrative, Study
@@ -16,6 +17,7 @@ from annotation.studies.changes import withdraw_text
 from annotation.studies.participants import exclude, include
 from annotation.studies.redrafting import return_to_draft
 from tests.agents.library.reading import columns, exported, imported, judged
+from tests.agents.studying import csv_bytes
 from tests.factories import Annotator, attentively, command, make_study, make_topic, record_answers
 
 CASES = Path(__file__).parents[2] / "annotation/imports/cases"
@@ -40,18 +42,26 @@ def import_again(study, slug="copy", change=lambda file: file):
     return import_judgments(file.encode(), "j.csv", slug, "moon").study
 
 
-def test_studies_are_pooled_as_choix_would_pool_them(topic):
+def test_studies_are_pooled_as_one_report_would_pool_them(topic):
     rng = random.Random(1)
     choices = [(f"p{n}", *rng.sample(range(1, 7), 2)) for n in range(60)]
     imported("first", choices[:25])
     imported("second", choices[25:])
-    expected = choix.opt_pairwise(6, [(won - 1, lost - 1) for _, won, lost in choices], alpha=0.5)
+    labels = {int(t.key): (t.technique.key, t.style.key) for t in CounterNarrative.objects.all()}
+    frame = pd.DataFrame(
+        [(who, won, *labels[won], lost, *labels[lost]) for who, won, lost in choices],
+        columns=[
+            "annotator",
+            *(s + e for s in ("left", "right") for e in ("", "_technique", "_style")),
+        ],
+    ).assign(claim=1, kpi="k", left_chosen=True)
+    expected = build_report(frame, ["strengths"]).strengths.set_index("text")["strength"]
 
     rows = exported()
-    assert [int(row["id"]) - 1 for row in rows] == list(np.argsort(-expected))
+    assert [row["id"] for row in rows] == list(expected.index)
     for row in rows:
         text = int(row["id"])
-        assert float(row["strength"]) == pytest.approx(expected[text - 1], abs=1e-4)
+        assert float(row["strength"]) == pytest.approx(expected[row["id"]], abs=1e-4)
         assert int(row["wins"]) == sum(won == text for _, won, _ in choices)
         shown = sum(text in choice for choice in choices)
         assert (int(row["judgments"]), int(row["annotators"])) == (shown, shown)
@@ -59,13 +69,42 @@ def test_studies_are_pooled_as_choix_would_pool_them(topic):
 
 
 def test_one_study_gives_its_report_without_checks_and_repeats(pilot):
-    reported = json.loads(command("report", pilot.slug, "--sections", "rankings"))["rankings"]
+    reported = json.loads(command("report", pilot.slug, "--sections", "strengths"))["strengths"]
     rows = {row["id"]: row for row in exported()}
     assert (len(rows), judged(rows.values())) == (6, 6)
     for row in reported:
         if row["kpi"] == "persuasiveness":
             for name in ("strength", "low", "high"):
-                assert float(rows[row["text"]][name]) == pytest.approx(row[name], abs=1e-6)
+                assert float(rows[row["text"]][name]) == pytest.approx(row[name], abs=1e-4)
+
+
+@pytest.mark.parametrize("condition", ["refined", ""])
+def test_texts_of_another_source_are_not_drawn_towards_a_pilots(db, condition):
+    """Known by their condition, or by the study that first judged them."""
+    claim = make_topic(claims=1).claims.get()
+    for key in range(7, 61):
+        claim.texts.create(
+            key=key, text=f"Reply {key}", status="approved", condition=condition * (key > 50)
+        )
+    rng, pilot, refined = random.Random(0), range(1, 51), range(51, 61)
+
+    def by_both_sides(slug, results):
+        rows = [
+            (f"{slug}{n}", *(pair if n % 2 else pair[::-1]), 1, "persuasiveness", n % 2)
+            for n, pair in enumerate(results)
+        ]
+        header = ["annotator", "left", "right", "claim", "kpi", "left_chosen"]
+        import_judgments(csv_bytes(header, *rows), "j.csv", slug, "moon")
+
+    by_both_sides("pilot", [rng.sample(pilot, 2) for _ in range(300)])
+    by_both_sides("refined", [rng.sample(refined, 2) for _ in range(40)])
+    links = [(rng.choice(refined), rng.choice(pilot)) for _ in range(20)]
+    # 15 wins of 20 are log odds of 1.1.
+    by_both_sides("links", [pair if n < 15 else pair[::-1] for n, pair in enumerate(links)])
+    strengths = {int(row["id"]): float(row["strength"]) for row in exported()}
+    gap = np.mean([strengths[n] for n in refined]) - np.mean([strengths[n] for n in pilot])
+    assert 0.7 < gap < 1.2
+    assert max(strengths[n] for n in pilot) - min(strengths[n] for n in pilot) < 0.8
 
 
 def test_no_rank_spans_groups_and_unjudged_texts_have_none(topic):

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from analysis.design.planning import plan_study
+from analysis.design.planning import ONE_TASTE, Tastes, plan_study
 from analysis.design.simulated_studies import recovery
 from tests.analysis.simulated import grid_study
 
@@ -11,12 +11,20 @@ PAPER = {"texts": 130, "annotators": 5, "pairs": 170, "claims": 3, "techniques":
 @pytest.mark.parametrize("pairs", [40, 300])
 def test_expected_precision_matches_simulated_studies(pairs):
     grid = {"claims": 2, "techniques": 8, "styles": 5}
-    studies = (grid_study(3, pairs, seed, **grid) for seed in range(12))
+    studies = (grid_study(3, pairs, seed, **grid, tastes=Tastes()) for seed in range(12))
     found = pd.DataFrame(recovery(world, frame) for frame, world in studies).mean()
     plan = plan_study(texts=40, annotators=3, pairs=pairs, **grid)
     assert plan.effect_margin == pytest.approx(found["effect_margin"], rel=0.12)
     assert plan.text_margin == pytest.approx(found["text_margin"], rel=0.1)
     assert plan.rank_correlation == pytest.approx(found["rank_correlation"], abs=0.05)
+
+
+def test_where_tastes_differ_more_annotators_beat_more_pairs_each():
+    few, many = PAPER, PAPER | {"annotators": 50, "pairs": 17}
+    assert plan_study(**many).effect_margin < 0.9 * plan_study(**few).effect_margin
+    alike = (plan_study(**design, tastes=ONE_TASTE).effect_margin for design in (few, many))
+    assert next(alike) == pytest.approx(next(alike))
+    assert "that person's taste alone" in plan_study(**PAPER | {"annotators": 1}).warnings[0]
 
 
 def test_hours_and_pay_count_the_extra_pairs():

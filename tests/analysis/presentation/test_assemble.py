@@ -125,7 +125,7 @@ def test_the_opening_names_the_leader_its_odds_and_the_next_step():
     report = build_report(frame, ["effects"])
     document = report.to_document({"k": "Reach"}, {}, {"A": "Analogy"}, {"x": "Dry"})
     (_, found), (_, sure), (heading, advice) = document.opening()
-    assert "Reach: Analogy + Dry leads. A typical text of that kind beats" in found[1]
+    assert "Reach: Analogy + Dry leads. For a typical annotator, a typical text" in found[1]
     assert f"{expit(report.effects['effect'].iloc[0]):.0%} of the time" in found[1]
     assert sure[0].startswith("The leading combination is clear")
     assert (heading, *advice) == (

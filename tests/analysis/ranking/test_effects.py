@@ -1,13 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
 
-from analysis.design.planning import Spreads
+from analysis.design.planning import Spreads, Tastes
 from analysis.design.simulated_studies import recovery
 from analysis.judgments import prepare
 from analysis.ranking.effects.gaussian import Gaussian
-from analysis.ranking.effects.model import PRIOR_SCALES
+from analysis.ranking.effects.model import centre
+from analysis.ranking.effects.scales import PRIOR_SCALES
 from analysis.ranking.effects.tables import fit_each_kpi
 from analysis.recommendations import recommend
 from analysis.report import build_report
@@ -21,21 +24,34 @@ def fitted(frame):
     return fit
 
 
+def terms_of(frame, texts):
+    """By scale: each choice's columns, and each text's where the term is part of a strength."""
+    cell = texts["technique"] + " " + texts["style"]
+    keys = {"technique": texts["technique"], "style": texts["style"], "interaction": cell}
+    keys["text"] = texts["claim"] + " " + texts["text"]
+    keys |= {f"claim_{name}": texts["claim"] + " " + texts[name] for name in COMBINATION}
+    designs = {name: pd.get_dummies(key, dtype=float).to_numpy() for name, key in keys.items()}
+    claims, sides = frame["claim"].astype(str) + " ", frame[["left", "right"]].astype(str)
+    left, right = (pd.Index(keys["text"]).get_indexer(claims + sides[s]) for s in sides)
+    gaps = {name: design[left] - design[right] for name, design in designs.items()}
+    who = pd.get_dummies(frame["annotator"], dtype=float).to_numpy()
+    for name in COMBINATION:
+        gaps[f"annotator_{name}"] = np.hstack([own[:, None] * gaps[name] for own in who.T])
+    return gaps | {"annotator_side": who}, designs
+
+
 def exact_draws(frame, texts, chains, rounds):
     """Combination effects, strengths and side terms from the full model, by Hamiltonian MC."""
     rng = np.random.default_rng(0)
     cell = texts["technique"] + " " + texts["style"]
-    keys = texts["technique"], texts["style"], cell, texts["claim"] + " " + texts["text"]
-    blocks = [pd.get_dummies(key, dtype=float).to_numpy() for key in keys]
-    design, term = np.hstack(blocks), np.repeat(range(4), [block.shape[1] for block in blocks])
-    left, right = (
-        pd.Index(keys[3]).get_indexer(frame["claim"] + " " + frame[s]) for s in ("left", "right")
-    )
-    gaps, y = design[left] - design[right], frame["left_chosen"].to_numpy(dtype=float)
-    prior = np.array(list(PRIOR_SCALES.values()))
+    blocks, designs = terms_of(frame, texts)
+    n = len(blocks)
+    term = np.repeat(range(n), [block.shape[1] for block in blocks.values()])
+    gaps, design = np.hstack(list(blocks.values())), np.hstack(list(designs.values()))
+    y, prior = frame["left_chosen"].to_numpy(dtype=float), [PRIOR_SCALES[name] for name in blocks]
 
     def parts(state):
-        z, logs, side = state[:, :-5], state[:, -5:-1], state[:, -1:]
+        z, logs, side = state[:, : -n - 1], state[:, -n - 1 : -1], state[:, -1:]
         scales = np.exp(logs)
         return z, logs, side, scales, (z * scales[:, term]) @ gaps.T + side
 
@@ -48,7 +64,7 @@ def exact_draws(frame, texts, chains, rounds):
         z, _, side, scales, margins = parts(state)
         errors = expit(margins) - y
         pull = errors @ gaps * scales[:, term]
-        by_scale = (pull * z) @ np.eye(4)[term] + scales / prior - 1
+        by_scale = (pull * z) @ np.eye(n)[term] + scales / prior - 1
         return np.hstack([pull + z, by_scale, errors.sum(1, keepdims=True) + side])
 
     state, kept = np.tile([*0 * term, *np.log(prior), 0], (chains, 1)), []
@@ -68,13 +84,16 @@ def exact_draws(frame, texts, chains, rounds):
         value = np.where(accept, new_value, value)
         kept.append(state)
     states = np.vstack(kept[rounds // 3 :])
-    coefficients = states[:, :-5] * np.exp(states[:, -5:-1])[:, term]
-    effects = pd.DataFrame(coefficients[:, term < 3] @ design[:, term < 3].T, columns=cell)
+    coefficients = states[:, : -n - 1] * np.exp(states[:, -n - 1 : -1])[:, term]
+    coefficients, shared = coefficients[:, : design.shape[1]], term[: design.shape[1]] < 3
+    effects = pd.DataFrame(coefficients[:, shared] @ design[:, shared].T, columns=cell)
     return effects.loc[:, ~effects.columns.duplicated()], coefficients @ design.T, states[:, -1]
 
 
-def test_the_approximation_matches_sampling_from_the_full_model(no_prediction):
-    frame, world = grid_study(annotators=2, pairs_each=60, seed=4, side=0.4)
+def test_the_approximation_matches_sampling_from_the_full_model(no_prediction, monkeypatch):
+    # Likings for single texts are weights and no term, and have a test of their own.
+    monkeypatch.setitem(PRIOR_SCALES, "annotator_text", 1e-3)
+    frame, world = grid_study(4, 30, seed=4, side=0.4, tastes=Tastes(text=0))
     effects, strengths, sides = exact_draws(frame, world.texts, chains=60, rounds=240)
     report = build_report(frame, ["effects", "strengths", "position"])
     assert report.position["adjusted_share"].item() == pytest.approx(expit(sides.mean()), abs=0.01)
@@ -91,24 +110,46 @@ def test_the_approximation_matches_sampling_from_the_full_model(no_prediction):
         assert list(rows["p_best"]) == pytest.approx(wins, abs=0.05)
 
 
-def test_eliminating_the_own_terms_equals_one_dense_inverse():
-    fit = fitted(grid_study()[0])
-    layout, pairs, n = fit.layout, fit.choices, len(fit.layout.texts)
-    weights, observed = np.random.default_rng(0).uniform(0.1, 0.3, (2, len(pairs.signs)))
-    to_strengths = np.hstack([layout.design, np.eye(n)])
-    gaps = pairs.incidence() @ to_strengths
-    margins = gaps.copy()
-    margins[:, layout.design.shape[1] - 1] = 1
-    sizes = [span.stop - span.start for span in layout.terms.values()]
-    *shared_scales, own_scale = fit.scales.values()
-    sds = np.repeat([*shared_scales, 1, own_scale], [*sizes, 1, n])
-    covariance = np.linalg.inv(margins.T @ (weights[:, None] * margins) + np.diag(sds**-2.0))
+def dense_posterior(frame, fit, weights):
+    """Each choice's columns, each text's, and the covariance of all coefficients at once."""
+    blocks, designs = terms_of(prepare(frame)[0], fit.layout.texts)
+    margins = np.hstack([*blocks.values(), np.ones((len(weights), 1))])
+    sds = [fit.scales[name] for name, block in blocks.items() for _ in block.T]
+    precision = margins.T @ (weights[:, None] * margins) + np.diag(np.array([*sds, 1]) ** -2)
+    design = np.hstack(list(designs.values()))
+    strengths = np.pad(design, [(0, 0), (0, len(precision) - design.shape[1])])
+    return margins, strengths, np.linalg.inv(precision)
 
-    gaussian = Gaussian(layout, pairs, weights, fit.scales)
-    solved = np.concatenate(gaussian.solve(pairs.net(observed), observed.sum()))
-    assert solved == pytest.approx(covariance @ margins.T @ observed)
-    assert gaussian.root @ gaussian.root.T == pytest.approx(covariance[:-n, :-n])
-    assert gaussian.margin_variances(pairs) == pytest.approx(np.diag(gaps @ covariance @ gaps.T))
+
+@pytest.mark.parametrize(("dense", "error"), [(300, 1e-6), (40, 0.1), (0, 0.1)])
+def test_eliminating_terms_equals_one_dense_inverse(monkeypatch, dense, error):
+    """With a crowd, of all annotators or all but the largest, the means are still exact."""
+    monkeypatch.setattr("analysis.ranking.effects.variation.tastes.MAX_DENSE_TASTES", dense)
+    frame = grid_study(24, 20, tastes=Tastes())[0].replace(
+        {"annotator": dict.fromkeys("23456", "1")}
+    )
+    fit = fitted(frame)
+    layout, pairs, tastes = fit.layout, fit.choices, fit.gaussian.tastes.tastes
+    assert tastes.n_places == {300: 20, 40: 2, 0: 1}[dense]
+    weights, observed = np.random.default_rng(0).uniform(0.1, 0.3, (2, len(pairs.signs)))
+    margins, strengths, covariance = dense_posterior(frame, fit, weights)
+
+    gaussian = Gaussian(layout, pairs, weights, fit.scales, tastes)
+    shared, own, _ = gaussian.means(observed[:, None])
+    exact = strengths @ covariance @ margins.T @ observed
+    assert (layout.design @ shared + own)[:, 0] == pytest.approx(exact, abs=1e-5)
+    of_shared = np.diag(covariance)[: len(shared) - 1]
+    assert np.diag(gaussian.root @ gaussian.root.T)[:-1] == pytest.approx(of_shared, rel=error)
+    gaps = pairs.incidence() @ strengths
+    gaps[:, -1] = 1
+    typical = gaussian.margin_variances(replace(pairs, annotators=None))
+    if dense == 300:
+        assert typical == pytest.approx(np.diag(gaps @ covariance @ gaps.T))
+        personal = np.diag(margins @ covariance @ margins.T)
+        assert gaussian.margin_variances(pairs) == pytest.approx(personal)
+    found = replace(fit, gaussian=gaussian, strength_root=gaussian.strength_root).variances
+    centred = centre(strengths, layout.claim_numbers)
+    assert found == pytest.approx(np.diag(centred @ covariance @ centred.T), rel=error)
 
 
 @pytest.mark.parametrize("pairs_each", [30, 300])
@@ -123,7 +164,8 @@ def test_the_route_for_large_claims_is_close_to_the_dense_one(monkeypatch, pairs
 
 
 def test_intervals_cover_the_simulated_truth():
-    studies = (grid_study(3, 60, seed, techniques=6, styles=5, side=0.3) for seed in range(40))
+    world = {"techniques": 6, "styles": 5, "side": 0.3, "tastes": Tastes()}
+    studies = (grid_study(4, 45, seed, **world) for seed in range(40))
     results = pd.DataFrame(recovery(world, frame) for frame, world in studies).mean()
     assert 0.92 <= results["effect_coverage"] <= 0.98
     assert 0.92 <= results["text_coverage"] <= 0.98

@@ -27,7 +27,8 @@ def test_one_annotator_who_always_picks_left_is_named_among_a_crowd(undrawn):
     )
 
 
-def test_leaving_an_annotator_out_equals_a_report_without_them(no_prediction):
+def test_leaving_an_annotator_out_equals_a_report_without_them(no_prediction, monkeypatch):
+    monkeypatch.setattr("analysis.ranking.effects.model._REFIT_TOLERANCE", 1e-3)
     frame = grid_study(annotators=3, pairs_each=40, claims=1)[0]
     full = build_report(frame, ["effects", "strengths", "influence"])
     without = build_report(frame[frame["annotator"] != "2"], ["effects", "strengths"])

@@ -100,4 +100,5 @@ def test_every_section_gives_the_tables_that_it_declares_and_no_two_share_a_key(
     others = {field.name for field in fields(Report) if "DataFrame |" not in str(field.type)}
     assert not {*others, "tables", "study", "rehearsal", "simulated"} & set(keys)
     for key, spec in specs.items():
-        assert set(build_report(JUDGED, [key], bootstraps=1).tables) == set(spec.table_keys)
+        declared = {table for name in (key, *spec.brings) for table in specs[name].table_keys}
+        assert set(build_report(JUDGED, [key], bootstraps=1).tables) == declared
