@@ -109,14 +109,14 @@ def verdicts(
     """Which tests find a result. Pairs differ with an SD of 1 in log odds."""
     claim, pair, annotator = np.indices(size).reshape(3, -1)
     pair = claim * size[1] + pair
-    units = {"pair": (pair, 1), "claim": (claim, claim_sd), "annotator": (annotator, annotator_sd)}
-    pull = gain + sum(rng.normal(0, sd, unit.max() + 1)[unit] for unit, sd in units.values())
+    units = (pair, 1), (claim, claim_sd), (annotator, annotator_sd)
+    pull = gain + sum(rng.normal(0, sd, unit.max() + 1)[unit] for unit, sd in units)
     hits = rng.logistic(size=len(pair)) < pull
-    found = {name: by_unit(hits, unit).p < 0.05 for name, (unit, _) in units.items()}
+    verdict = by_unit(hits, pair).p < 0.05
     return {
-        "verdict": found["pair"],
-        "across claims": found["pair"] and found["claim"],
-        "across annotators": found["pair"] and found["annotator"],
+        "verdict": verdict,
+        "across claims": verdict and by_unit(hits, claim).p < 0.05,
+        "across annotators": verdict and by_unit(hits, annotator).p < 0.05,
         "binomial": against_half(hits).p < 0.05,
     }
 

@@ -71,9 +71,9 @@ LOW_PAIRS_HAVE_NO_ACCURACY = (
     "null unless the pairs have a gold text."
 )
 _INDEPENDENCE = (
-    "Validation p-values and Wilson intervals treat judgments as independent, although they "
-    "share pairs and texts. The intervals clustered by claim allow for that. Both describe "
-    "these annotators only: a few annotators stand for no population."
+    "Validation's binomial p and Wilson intervals treat judgments as independent, although they "
+    "share pairs and texts. The verdicts and the clustered intervals allow for that. The intervals "
+    "describe these annotators only: a few annotators stand for no population."
 )
 _ONE_CLAIM = "A clustered interval is not given where all judgments are of one claim."
 _NO_PAIRS = "There are no judgments of high- or low-difference pairs to validate."

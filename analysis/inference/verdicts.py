@@ -12,7 +12,6 @@ side. So agreeing evidence never takes a verdict away, as it can with Student's 
 from typing import NamedTuple
 
 import numpy as np
-from scipy import signal, stats
 
 from analysis.conventions import SIGNIFICANCE
 from analysis.inference.shares import clustered_interval
@@ -66,18 +65,18 @@ def scope_sentence(n_claims: int, claim_p: float, n_annotators: int, annotator_p
     """Whom and what a verdict describes. Each test of its reach takes the other unit as given."""
     claims, people = these(n_claims, "claim"), these(n_annotators, "annotator")
     if claim_p < SIGNIFICANCE and annotator_p < SIGNIFICANCE:
-        return (
-            "It holds across claims for these annotators, and across annotators for these claims."
-        )
+        return "It holds across claims for these annotators, and across annotators for these texts."
     if claim_p < SIGNIFICANCE:
         return f"It holds across claims, for {people} only."
     if annotator_p < SIGNIFICANCE:
-        return f"It holds across annotators, for {claims} only."
+        return f"It holds across annotators, for the texts of {claims} only."
     return f"It describes {claims} and {people} only."
 
 
 def sign_flip_p(margins: np.ndarray) -> float:
     """Two-sided. Where each margin is 1 or -1, this is the binomial test."""
+    from scipy import signal, stats
+
     against = min(margins[margins > 0].sum(), -margins[margins < 0].sum())
     # The distribution of the margins that coins would give to the losing side, up to `against`.
     chances = np.ones(1)

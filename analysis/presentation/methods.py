@@ -30,11 +30,11 @@ _ORIGINS = {
     "rehearsal": "placeholders from a rehearsal",
 }
 # What journals ask for, and cnstudy cannot know.
-_GAPS = (
-    "[Participants: say who the annotators were, such as their age, gender, language and country.]",
-    "[Pay: say what annotators were paid, or that they were not.]",
-    "[Ethics approval: name the board and its reference, or say why none was needed.]",
+PEOPLE_GAP = (
+    "[Participants: say who the annotators were, such as their age, gender, language and country.] "
+    "[Pay: say what annotators were paid, or that they were not.]"
 )
+ETHICS_GAP = "[Ethics approval: name the board and its reference, or say why none was needed.]"
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def methods_paragraph(study: StudyDescription, report: "ReportData") -> str:
             *opening,
             *_material(study, report),
             *collection,
-            *(() if study.simulated else _GAPS),
+            *(() if study.simulated else (PEOPLE_GAP, ETHICS_GAP)),
             *_sample(study, report),
             *_analysis(study, report),
         ]

@@ -24,8 +24,9 @@ FEWEST_REPEATED = 10
 FEWEST_TO_THE_SECOND = 3
 # A copy may differ in this share of its answers, as when one was changed after an export.
 MOST_CHANGED = 0.02
-# At most this share of honest studies get the warning.
+# The level of the test, over all annotators together.
 _FALSE_ALARMS = 0.01
+_PAIRS_A_TEXT = 2
 _CELLS_AT_ONCE = 2_000_000
 
 
@@ -55,8 +56,8 @@ def copied_annotators(judgments: pd.DataFrame) -> list[list[str]]:
     """The names in each group of likely copies.
 
     Honest annotators agree on easy pairs, and some share a taste. So the yardstick for two with
-    the same answers is how closely anything else matches them: the pooled ranking, or the nearest
-    other annotator. They are copies if someone that close would hardly ever match them as well.
+    the same answers is how closely anything else matches them: a ranking of the texts, or the
+    nearest other annotator. They are copies if someone that close would hardly ever match as well.
     """
     if judgments.empty:
         return []
@@ -81,7 +82,8 @@ def copied_annotators(judgments: pd.DataFrame) -> list[list[str]]:
     per_answer = (n_pairs / answers)[one]
     slips, trials = (np.rint(n * per_answer).astype(int) for n in (changed, shared))
     luck = special.bdtr(slips, trials, 1 - closest)
-    copied = luck * n_compared < _FALSE_ALARMS
+    # `nearest` is already the best of many, which leaves one test for each annotator.
+    copied = luck * min(n_compared, len(answers)) < _FALSE_ALARMS
     links = sparse.coo_array((shared[copied], (one[copied], other[copied])), (len(answers),) * 2)
     group = connected_components(links, directed=False)[1]
     names = judgments["annotator"].cat.categories[np.unique(codes_of(judgments, "annotator"))]
@@ -119,12 +121,22 @@ def _overlaps(votes: sparse.csr_array) -> Iterator[tuple[np.ndarray, ...]]:
 
 
 def _follows_ranking(judgments: pd.DataFrame) -> np.ndarray:
-    """Whether each choice went to the text that all annotators together rank no lower."""
-    ranking = judgments.groupby(["claim", "kpi"], observed=True).ngroup().to_numpy()
-    offsets = ranking * len(judgments["left"].cat.categories)
-    ends = np.concatenate([offsets + codes_of(judgments, side) for side in ("left", "right")])
+    """Whether each choice fits the annotator's own ranking, or else everyone's together.
+
+    Their own allows for a rare taste, but with few pairs a text it fits whatever they chose.
+    """
+    own, pairs_a_text = _fits(judgments, ["claim", "kpi", "annotator"])
+    return np.where(pairs_a_text >= _PAIRS_A_TEXT, own, _fits(judgments, ["claim", "kpi"])[0])
+
+
+def _fits(judgments: pd.DataFrame, by: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """For each choice: whether its group ranks that text no lower, and the group's pairs a text."""
+    group = judgments.groupby(by, observed=True).ngroup().to_numpy()
+    n = len(judgments["left"].cat.categories)
+    ends = np.concatenate([group * n + codes_of(judgments, side) for side in ("left", "right")])
     texts, places = np.unique(ends, return_inverse=True)
     left, right = np.split(places, 2)
     signs = np.where(judgments["left_chosen"], 1, -1)
     strengths = fit_strengths(Comparisons(texts, left, right, signs))
-    return signs * (strengths[left] - strengths[right]) > -1e-9
+    density = np.bincount(group) / np.bincount(texts // n)
+    return signs * (strengths[left] - strengths[right]) > -1e-9, density[group]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 
 from analysis.conventions import Z_95
 from analysis.inference.multiple_tests import holm
@@ -57,4 +57,4 @@ def _sides_balanced(fit: Fit) -> bool:
     surplus = fit.choices.net(np.ones(len(fit.choices.signs)))
     statistic = (surplus**2 / fit.choices.appearances()).sum()
     # Each choice counts for two texts, which at worst doubles the statistic's variance.
-    return bool(stats.chi2.sf(statistic / 2, len(surplus) / 2) > _UNBALANCED_P)
+    return bool(special.chdtrc(len(surplus) / 2, statistic / 2) > _UNBALANCED_P)

@@ -19,7 +19,7 @@ QUICK = {"consistency_permutations": 200, "concordance_permutations": 200, "boot
 
 
 def judgments(rng):
-    """Everyone judges the same pairs, on sides and with habits of their own."""
+    """Annotators judge nearly the same pairs, on sides and with habits of their own."""
     frame = grid_study(annotators=1, pairs_each=36, techniques=3, styles=3)[0]
     validation = [high_pairs([[4, 1], [1, 4]]), low_pairs([True, False] * 4)]
     frame = pd.concat([frame, *(rows.assign(claim=c) for rows in validation for c in "xy")])
@@ -30,7 +30,8 @@ def judgments(rng):
         own = pd.concat([frame[~turned], swapped(frame[turned])]).assign(annotator=str(name))
         own["left_chosen"] ^= rng.random(len(own)) < 0.15
         own["left_chosen"] |= rng.random(len(own)) < habit
-        people.append(own)
+        # Each skips a different number, since only ids could say who of equals judged most.
+        people.append(own[own.groupby("claim").cumcount() >= name])
     return pd.concat(people, ignore_index=True)
 
 

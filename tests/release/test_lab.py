@@ -20,6 +20,8 @@ both_ways = pytest.mark.parametrize("way", ["database", "backup"])
 CORRECTED = (
     # Chance agreement depended on the texts' ids.
     r"/agreement(_by_annotators)?/\d+/(value|low|high|kappa|chance_agreement)",
+    # It said that every p took judgments as independent.
+    r"--sections validation [^/]*/warnings/2",
 )
 
 

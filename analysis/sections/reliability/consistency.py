@@ -138,6 +138,7 @@ SECTION = SectionSpec(
     ),
     pairs="fixed",
     essential=True,
+    opens=False,
     tab="paper",
     order=60,
     methods={"consistency": _methods},

@@ -152,3 +152,15 @@ def test_a_comparison_is_paired_on_the_shared_pairs():
     assert (row.statistic, row.n_pairs) == ("agreement", 70)
     assert row.difference == pytest.approx((good["agreement"] - blind["agreement"])[10:80].mean())
     assert row.low > 0
+
+
+def test_the_texts_ids_change_no_figure():
+    frames = trial(Design(2, 12, 40, 3), "shares people's preferences", 1)
+    ids = dict(zip(map(str, range(1, 13)), "kcahlbfjdieg", strict=True))
+    renamed = [
+        frame.assign(**{side: frame[side].map(ids) for side in ("left", "right")})
+        for frame in frames
+    ]
+    one, other = (calibration(pair_table(*own, {}), ["1"]).tables for own in (frames, renamed))
+    for key, table in one.items():
+        pd.testing.assert_frame_equal(other[key], table)

@@ -37,7 +37,7 @@ def test_two_pairs_each_way_give_no_verdict_however_many_judge_them():
     ("each_side", "annotators", "claims", "scope"),
     [
         (3, 1, 1, "It describes this claim and this annotator only."),
-        (2, 20, 2, "It holds across annotators, for these 2 claims only."),
+        (2, 20, 2, "It holds across annotators, for the texts of these 2 claims only."),
         (2, 2, 6, "It holds across claims, for these 2 annotators only."),
     ],
 )

@@ -49,7 +49,7 @@ def test_the_interval_holds_the_share_and_agrees_with_the_test(choices, turned):
     [
         (1, 1, "It describes these 8 claims and these 7 annotators only."),
         (0.01, 1, "It holds across claims, for these 7 annotators only."),
-        (1, 0.01, "It holds across annotators, for these 8 claims only."),
+        (1, 0.01, "It holds across annotators, for the texts of these 8 claims only."),
     ],
 )
 def test_a_verdict_reaches_only_as_far_as_its_tests(claim_p, annotator_p, sentence):

@@ -53,7 +53,7 @@ def test_one_copy_is_found_in_a_crowd(monkeypatch):
 
 @pytest.mark.parametrize(
     ("annotators", "pairs", "sd", "camps"),
-    [(2, 60, 50, 1), (5, 150, 20, 1), (60, 40, 10, 2), (300, 12, 2, 1)],
+    [(2, 60, 50, 1), (5, 150, 20, 1), (5, 60, 30, 2), (60, 40, 10, 2), (300, 12, 2, 1)],
 )
 def test_honest_agreement_is_no_copy(annotators, pairs, sd, camps):
     assert not any(copies(on_the_same_pairs(annotators, pairs, sd, camps, s)) for s in range(5))
