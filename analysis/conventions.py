@@ -11,3 +11,15 @@ CONTROL, VANILLA, REFINED = CONDITIONS = ("control", "vanilla", "refined")
 
 # The note on a pair whose generator's best prompt was its first.
 UNCHANGED_PROMPT = "unchanged prompt"
+
+# What a validation and a round's win rate give of their verdict.
+VERDICT_KEYS = (
+    "verdict",
+    "n_pairs",
+    "pair_low",
+    "pair_high",
+    "pair_p",
+    "claim_p",
+    "n_annotators",
+    "annotator_p",
+)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from analysis.conventions import UNCHANGED_PROMPT
+from analysis.conventions import UNCHANGED_PROMPT, VERDICT_KEYS
 from analysis.inference.shares import against_half, clustered_interval
 from analysis.inference.verdicts import UNDECIDED, by_unit, verdict_of
 from analysis.judgments import (
@@ -30,17 +30,7 @@ _ACCURACY = (
     *_CLUSTERED,
     *_KAPPA_INTERVAL,
 )
-_VERDICT = (
-    "verdict",
-    "n_pairs",
-    "pair_low",
-    "pair_high",
-    "pair_p",
-    "claim_p",
-    "n_annotators",
-    "annotator_p",
-)
-COLUMNS = (*_ACCURACY, *_VERDICT)
+COLUMNS = (*_ACCURACY, *VERDICT_KEYS)
 BY_ANNOTATOR_COLUMNS = ("annotator", *_ACCURACY)
 LOW_PAIR_COLUMNS = (
     "kpi",
@@ -61,7 +51,7 @@ LOW_PAIR_COLUMNS = (
     "gold_share",
     "gold_low",
     "gold_high",
-    *_VERDICT,
+    *VERDICT_KEYS,
 )
 
 # Explains nulls that appear in the JSON alone.

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q
 
 from agents.models import Run
+from analysis.conventions import VERDICT_KEYS
 from analysis.document import Document, Figure, Section
 from analysis.phrases import MISSING, count, percent
 from analysis.rendering import tabulating as t
@@ -35,14 +36,7 @@ COLUMNS = (
     "simulated",
     "generators",
     "changed",
-    "verdict",
-    "n_pairs",
-    "pair_low",
-    "pair_high",
-    "pair_p",
-    "claim_p",
-    "n_annotators",
-    "annotator_p",
+    *VERDICT_KEYS,
 )
 _FIGURES = (
     *("win_rate", "low", "high"),
