@@ -75,8 +75,10 @@ def launch_offer(client, kind, start, options=""):
 
 
 def page(client, url):
-    """A page's numbers, downloads and next runs. Its wording and layout are free to change."""
+    """A page's numbers, downloads and next runs, on any tab. Wording and layout may change."""
     html = fetched(client, url).text
+    tabs = set(re.findall(r'href="(\?tab=\w+)"', html))
+    html += "".join(fetched(client, url + tab).text for tab in tabs)
     html = re.sub(r"<(svg|script|style)\b.*?</\1>", "", html, flags=re.S)
     parts = [text for _, text in re.findall(r"<(td|p|li)\b[^>]*>(.*?)</\1>", html, re.S)]
     words = unescape(re.sub(r"<[^>]+>", " ", " ".join(parts)))

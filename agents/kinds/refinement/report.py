@@ -45,7 +45,7 @@ def generator_results(run: Run) -> tuple[list[Row], list[str]]:
     plan = inputs.plan
     related = run.generators.select_related("claim", "kpi", "technique", "style")
     generators = list(related.prefetch_related(iterations_with_prompts()))
-    rows = []
+    rows: list[Row] = []
     unconfirmed: dict[str, list[str]] = {}
     missing = 0
     for generator in generators:

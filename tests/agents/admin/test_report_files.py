@@ -32,7 +32,7 @@ def test_every_file_of_a_rehearsal_downloads_and_says_so(admin_client, lone_pers
     run = refine(*SMALL, "--iterations", 2, model="dry")
     tabs = ("", "findings", "methods")
     pages = "".join(admin_client.get(url("run", run.pk), {"tab": tab}).text for tab in tabs)
-    links = set(re.findall(rf'href="({url("run", run.pk)}report/[^"]+)"', pages))
+    links = set(re.findall(rf'href="({url("run", run.pk)}report[/.][^"]+)"', pages))
     endings = {link.rpartition(".")[2] for link in links}
     assert endings == {"html", "json", "zip", "txt", "svg", "pdf", "png", "csv", "xlsx", "tex"}
     files = {link.rpartition("/")[2]: admin_client.get(link) for link in links}
