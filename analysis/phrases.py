@@ -7,7 +7,7 @@ MISSING = "n/a"
 
 
 def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
 def these(n: int, noun: str) -> str:
