@@ -19,17 +19,16 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import urljoin
-from urllib.request import ProxyHandler, Request, build_opener
 
 import numpy as np
 
 from benchmarks.scratch import MISSED, ROOT, environment_for
 
 PAGE = "/admin/annotation/study/1/report/"
-POLL_SECONDS = 0.25
+POLL_SECONDS = 0.5
 # For the worker to start, which no reader waits for.
 SETTLING_SECONDS = 6
 LOG_IN = """
@@ -68,16 +67,16 @@ class Lab:
                 time.sleep(POLL_SECONDS)
                 page = self._get(site, html.unescape(poll[1]))
 
-    def _get(self, site: str, path: str) -> str:
-        request = Request(urljoin(site, path), headers={"Cookie": self._cookie})
-        with build_opener(ProxyHandler({})).open(request, timeout=120) as response:
+    def _get(self, site: HTTPConnection, path: str) -> str:
+        site.request("GET", path, headers={"Cookie": self._cookie})
+        with site.getresponse() as response:
             page = response.read().decode()
         refresh = re.search(r'hx-get="([^"]+)" hx-trigger="load" hx-select', page)
         onward = response.headers["HX-Redirect"] or (refresh and html.unescape(refresh[1]))
         return self._get(site, onward) if onward else page
 
     @contextmanager
-    def _served(self) -> Iterator[tuple[str, int]]:
+    def _served(self) -> Iterator[tuple[HTTPConnection, int]]:
         with subprocess.Popen(
             [sys.executable, "-m", "cnstudy", "serve", "--port", "0"],
             cwd=self._source,
@@ -88,12 +87,13 @@ class Lab:
             start_new_session=True,
         ) as server:
             try:
-                found = (re.search(r"http://127\.0\.0\.1:\d+", line) for line in server.stdout)
-                site = next(filter(None, found))[0]
+                found = (re.search(r"http://127\.0\.0\.1:(\d+)", line) for line in server.stdout)
+                port = int(next(filter(None, found))[1])
                 time.sleep(SETTLING_SECONDS)
-                # A researcher has seen some page before the report.
-                self._get(site, "/admin/")
-                yield site, server.pid
+                with closing(HTTPConnection("127.0.0.1", port, timeout=120)) as site:
+                    # A researcher has seen some page before the report.
+                    self._get(site, "/admin/")
+                    yield site, server.pid
             finally:
                 os.killpg(server.pid, signal.SIGINT)
                 server.communicate()

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+from scipy import sparse
 
 from analysis.inference.resampling import random_stream
 from analysis.judgments import annotator_numbers, codes_of, groups
@@ -127,6 +127,8 @@ def _without_each(
 
 def _compare(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Spearman's rho with each column of `after`, and whether its first place is another's."""
+    from scipy import stats
+
     values = np.column_stack([before, after]).round(9)
     ranks = stats.rankdata(values, axis=0) - (len(values) + 1) / 2
     norms = np.linalg.norm(ranks, axis=0)

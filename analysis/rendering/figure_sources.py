@@ -49,7 +49,10 @@ def sourced(plot: Callable[P, str]) -> Callable[P, str]:
 
 def _plain(value: object) -> object:
     import numpy as np
+    import pandas as pd
 
+    if isinstance(value, pd.DataFrame):
+        return value.to_dict("split")
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if is_dataclass(value):

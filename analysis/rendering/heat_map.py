@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.phrases import number
+from analysis.rendering.figure_sources import sourced
 from analysis.rendering.svg import label, render
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ _MAX_NUMBERED = 30, 16
 _MAX_LABELLED = 60
 
 
+@sourced
 def heat_map(grid: pd.DataFrame, *, title: str, measure: str, limit: float, mark: bool) -> str:
     """Colours run from -limit to limit. NaN is grey, and `mark` outlines the largest value."""
     values = grid.to_numpy(dtype=float)

@@ -31,7 +31,7 @@ class SectionSpec:
     essential: bool = False
     # Computed last, while the page already shows the others.
     slow: bool = False
-    # False for a quick section with no answers and no trust, which the opening need not wait for.
+    # False for a quick section that the opening need not wait for, since it gives no answers.
     opens: bool = True
     # Sections that come with it, when it is asked for by name.
     brings: tuple[str, ...] = ()

@@ -77,7 +77,7 @@ def every_tab(client, study):
 
 
 def cards(page):
-    return re.findall(r'<p class="trust">.*?</p>|<section class="answer">.*?</section>', page, re.S)
+    return re.findall(r'<section class="answer">.*?</section>', page, re.S)
 
 
 def before_computing(monkeypatch, look):

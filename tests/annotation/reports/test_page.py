@@ -8,12 +8,15 @@ from django.template.loader import render_to_string
 from django.test import RequestFactory
 
 from analysis.document import Answer, Caution, Column, Document, Reply, Section, Table
+from analysis.report import build_report
 from analysis.results import with_kpi_names
 from analysis.sections.parts import empty_section
+from annotation.reports.drawing import figures_put_off
 from annotation.reports.files import document_file
 from annotation.reports.page.layout import lay_out
 from annotation.reports.page.place import Place
 from annotation.reports.page.warnings import ranked
+from tests.analysis.simulated import choices, labelled
 
 ANSWERS = Answer("Reach", "A leads."), Answer("Warmth", "B leads.")
 
@@ -113,3 +116,12 @@ def test_a_long_reply_starts_in_its_own_words_and_is_whole_in_the_fold():
         assert html.escape(wording) in page(document, "")
     short = Document((), (), (), answers=(Answer("Reach", "", replies=(Reply("No."),)),))
     assert page(short, "").count("No.") == 1
+
+
+def test_no_section_draws_a_figure_before_it_is_wanted(monkeypatch):
+    judgments = labelled(choices(*["Ax>By", "Ay>Bx", "Bx<Ax", "By>Ay"] * 4))
+    report = build_report(judgments, bootstraps=2)
+    monkeypatch.delattr("analysis.rendering.svg._saved")
+    with figures_put_off():
+        document = report.to_document()
+    assert any("(rows)" in f.caption for section in document.sections for f in section.figures)
