@@ -22,6 +22,11 @@ def percent(share: float) -> str:
     return MISSING if math.isnan(share) else f"{share:.1%}"
 
 
+def probability(value: float) -> str:
+    """As `percent`, but never certainty, since simulation cannot show that."""
+    return ">99.9%" if value > 0.999 else "<0.1%" if value < 0.001 else percent(value)
+
+
 def counted_share(share: float) -> str:
     """A whole percentage of things that were counted, so 0% and 100% are exactly that."""
     return f"{share:.0%}" if share in (0, 1) else chance(share)

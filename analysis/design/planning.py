@@ -109,9 +109,7 @@ def plan_study(
     # Spearman's correlation of normal pairs, as expected in a sample of this size.
     r = math.sqrt(1 - left_over / prior)
     rank_correlation = 6 / math.pi * (math.asin(r) + (texts - 2) * math.asin(r / 2)) / (texts + 1)
-    effect_variance = sum(
-        s.size / (1 / s.shared + 1 / (s.claim + own + noise + s.taste)) for s in strata if s.shared
-    )
+    effect_variance = sum(_effect_doubt(s, own + noise) for s in strata if s.shared)
     has_effects = max(techniques, styles) > 1
     effect_margin = Z_95 * math.sqrt(effect_variance / (texts * claims)) if has_effects else None
 
@@ -204,6 +202,13 @@ def _strata(
         strata.append(stratum._replace(size=min(stratum.size, free)))
         free -= strata[-1].size
     return strata
+
+
+def _effect_doubt(stratum: _Stratum, noise: float) -> float:
+    """The variance left in a stratum's effects, with what estimating their spread adds to it."""
+    noise += stratum.claim + stratum.taste
+    shrinkage = noise / (noise + stratum.shared)
+    return stratum.size * shrinkage * (stratum.shared + 2 * noise / (stratum.size + 2))
 
 
 def _precision(comparisons: float, judges: float, prior: float, own: float) -> float:

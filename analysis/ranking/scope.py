@@ -14,7 +14,7 @@ from analysis.judgments import groups
 from analysis.ranking.effects.combinations import Contrasts, has_combinations
 from analysis.ranking.effects.model import Fit
 
-_LARGEST = ("largest_annotator", "largest_share", "dominant", "decides")
+_LARGEST = ("largest_share", "dominant", "decides")
 _LEADERS = ("their_technique", "their_style", "others_technique", "others_style")
 EFFECT_COLUMNS = ("kpi", "n_annotators", "n_claims", *_LARGEST, *_LEADERS)
 TEXT_COLUMNS = ("claim", "kpi", "n_annotators", *_LARGEST)
@@ -48,7 +48,7 @@ def scope_of_effects(judgments: pd.DataFrame, fits: Mapping[str, Fit]) -> pd.Dat
             )
             decides = others != leader
             labels = list(contrasts.labels.loc[[theirs, others], ["technique", "style"]].stack())
-        who = own["annotator"].cat.categories[largest], share, dominant, decides
+        who = share, own["annotator"].cat.categories[largest] if dominant else "", decides
         rows.append((kpi, fit.choices.n_annotators, len(fit.layout.claims), *who, *labels))
     return pd.DataFrame(rows, columns=EFFECT_COLUMNS)
 
@@ -57,9 +57,9 @@ def scope_of_texts(judgments: pd.DataFrame, fits: Mapping[str, Fit]) -> pd.DataF
     """Per claim and KPI."""
     names = judgments["annotator"].cat.categories
     rows = [
-        (claim, kpi, n, names[largest], *rest)
+        (claim, kpi, n, share, names[largest] if dominant else "", decides)
         for kpi, fit in fits.items()
-        for claim, (n, largest, *rest) in claim_scopes(fit).items()
+        for claim, (n, largest, share, dominant, decides) in claim_scopes(fit).items()
     ]
     return pd.DataFrame(rows, columns=TEXT_COLUMNS)
 

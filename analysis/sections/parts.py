@@ -10,7 +10,7 @@ from analysis.conventions import SIGNIFICANCE
 from analysis.document import Answer, Section
 from analysis.judgments import natural_key
 from analysis.old_paths import keep_old_names
-from analysis.phrases import count, number, percent, whole_number
+from analysis.phrases import count, number, percent, probability, whole_number
 from analysis.rendering.tabulating import KeyField
 
 
@@ -33,7 +33,7 @@ CLAIM = KeyField("Claim", "claim")
 ANNOTATOR = KeyField("Annotator", "annotator")
 COMBINATION = KeyField("Combination", "combination")
 BEING_BEST = (
-    KeyField("Probability of being best", "p_best", percent),
+    KeyField("Probability of being best", "p_best", probability),
     KeyField("Chance", "chance_p_best", percent),
 )
 

@@ -230,8 +230,9 @@ def _improved(
     evidence = scale_of.scale_evidence(gaussian, choices, scales, solved, dense)
     if FAVOURITES in scales:
         residuals = residuals - weights * (new_means - means)
+        of_texts = (new_variances - gaussian.tastes.side_variances()).clip(0)
         evidence.score[-1], evidence.information[-1, -1] = favourites.evidence(
-            weights, residuals, new_variances, scales[FAVOURITES]
+            weights, residuals, of_texts, scales[FAVOURITES]
         )
     step, scale_root = scale_of.scale_step(scales, evidence.score, evidence.information)
     shared_root = np.hstack([gaussian.root, evidence.shared_slopes @ scale_root])

@@ -44,7 +44,7 @@ def whom(n_annotators: int, n_claims: int | None = None) -> str:
 def dominance(scope: pd.Series) -> str:
     """The start of a sentence."""
     share = counted_share(scope["largest_share"])
-    return f"Annotator {scope['largest_annotator']} gave {share} of the judgments"
+    return f"Annotator {scope['dominant']} gave {share} of the judgments"
 
 
 def card_figure(title: str, names: Sequence[str], rows: pd.DataFrame, column: str) -> Figure:

@@ -5,7 +5,7 @@ from itertools import repeat
 import pandas as pd
 
 from analysis.document import Answer, Figure, Reply, Section
-from analysis.phrases import chance, count
+from analysis.phrases import chance, count, probability
 from analysis.ranking.effects.leaders import MIN_JUDGMENTS, SURE
 from analysis.ranking.effects.tables import strengths
 from analysis.ranking.scope import scope_of_texts
@@ -46,7 +46,7 @@ _ESTIMATE = (
     t.decimal("Strength (chance 0)", "strength", 2),
     *low_and_high(),
     *BEING_BEST,
-    t.share("Near the best", "p_near_best"),
+    t.KeyField("Near the best", "p_near_best", probability),
     t.whole("Judgments", "n_pairs"),
 )
 
@@ -127,7 +127,7 @@ def _answer(title: str, rows: pd.DataFrame) -> Answer:
     if "n_annotators" in rows:
         alone = int((firsts["n_annotators"] == 1).sum())
         if len(firsts) == 1:
-            certainty += f" {whom(best['n_annotators'])}"
+            certainty += f" {whom(int(best['n_annotators']))}"
         elif alone:
             certainty += f"For {count(alone, 'claim')}, only one annotator was asked."
         else:
@@ -153,7 +153,7 @@ def _of_one_claim(rows: pd.DataFrame) -> tuple[str, str]:
     if first["settled"]:
         return finding, "No reply is likely to beat it by much."
     if first["n_pairs"] < MIN_JUDGMENTS:
-        return finding, f"Not settled: it has only {count(first['n_pairs'], 'judgment')}."
+        return finding, f"Not settled: it has only {count(int(first['n_pairs']), 'judgment')}."
     return finding, f"Not settled: {in_the_running(rows['p_best'])} of {len(rows)} could be best."
 
 

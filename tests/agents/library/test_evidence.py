@@ -47,14 +47,8 @@ def test_studies_are_pooled_as_one_report_would_pool_them(topic):
     choices = [(f"p{n}", *rng.sample(range(1, 7), 2)) for n in range(60)]
     imported("first", choices[:25])
     imported("second", choices[25:])
-    labels = {int(t.key): (t.technique.key, t.style.key) for t in CounterNarrative.objects.all()}
-    frame = pd.DataFrame(
-        [(who, won, *labels[won], lost, *labels[lost]) for who, won, lost in choices],
-        columns=[
-            "annotator",
-            *(s + e for s in ("left", "right") for e in ("", "_technique", "_style")),
-        ],
-    ).assign(claim=1, kpi="k", left_chosen=True)
+    frame = pd.DataFrame(choices, columns=["annotator", "left", "right"])
+    frame = frame.assign(claim=1, kpi="k", left_chosen=True)
     expected = build_report(frame, ["strengths"]).strengths.set_index("text")["strength"]
 
     rows = exported()

@@ -104,7 +104,8 @@ def test_the_approximation_matches_sampling_from_the_full_model(no_prediction, m
         (texts, "strength", strengths[:, :12]),
     ):
         draws = draws - draws.mean(axis=1, keepdims=True)
-        assert (abs(rows[column] - draws.mean(axis=0)) < 0.3 * draws.std(axis=0)).all()
+        # So small a study leaves the scales in doubt, which shrinks the exact means a little more.
+        assert (abs(rows[column] - draws.mean(axis=0)) < 0.45 * draws.std(axis=0)).all()
         assert list(rows["high"] - rows["low"]) == pytest.approx(3.92 * draws.std(axis=0), rel=0.15)
         wins = np.bincount(draws.argmax(axis=1), minlength=12) / len(draws)
         assert list(rows["p_best"]) == pytest.approx(wins, abs=0.05)

@@ -33,7 +33,7 @@ class Favourites:
         """The score of the log scale, and its information.
 
         An annotator's residuals for one text agree by the scale's square, less what the fit has
-        absorbed, which is half a margin's variance.
+        absorbed, which is half the variance of the gap between two texts.
         """
         products = self._net(residuals) ** 2 - self._totals(residuals**2)
         total = self._totals(weights)

@@ -118,6 +118,10 @@ class TastePosterior:
             return np.zeros(len(tastes.annotator))
         return tastes.quadratic(self._covariance) * tastes.in_crowd
 
+    def side_variances(self) -> np.ndarray:
+        """For each choice, that of its annotator's habit of side."""
+        return self._covariance[self.tastes.annotator, -1, -1]
+
     def dense_prior(self) -> np.ndarray:
         """The prior variances of the dense system's tastes.
 
