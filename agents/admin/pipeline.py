@@ -34,7 +34,7 @@ def pipeline(request: HttpRequest, topic: Topic) -> HttpResponse:
     upcoming = next((stage for stage in stages if stage.is_next), None)
     step = upcoming and upcoming.first_step(request.user, topic)
     # What people found comes before what agents found, and later stages before earlier ones.
-    by_weight = sorted(stages[::-1], key=lambda stage: not stage.judged)
+    by_weight = sorted(stages, key=lambda stage: bool(stage.judged))[::-1]
     found = [url for stage in by_weight for url in _results(request, topic, stage)[:1]][:LISTED]
     context = {"topic": topic, "rows": rows, "upcoming": upcoming, "step": step, "found": found}
     return show(request, "admin/pages/pipeline.html", topic.name, topic, **context)
@@ -66,7 +66,7 @@ def _headline(
         "source": source,
         "page": page,
         "rehearsal": rehearsal,
-        "sentences": headline.sentences,
+        "headline": headline,
         "warnings": ranked(Document((), unsaid, ())),
     }
     return render(request, "admin/pages/pipeline_headline.html", context)

@@ -39,7 +39,7 @@ def run_headline(run: Run) -> Headline:
 def study_headline(study: Study) -> Headline:
     """Its stored report's answers, or else the quick sections alone."""
     if finding := stored_finding(study):
-        answers = tuple(f"{answer.title}: {answer.finding}" for answer in finding.answers)
+        answers = tuple(f"{a.title}: {a.finding} {a.certainty}".strip() for a in finding.answers)
         own = (Caution(f"{a.title}: {line}") for a in finding.answers for line in a.cautions)
         return Headline(answers, (*own, *finding.warnings))
     validating = study.pairs.filter(pair_type__in=("high", "low")).exists()

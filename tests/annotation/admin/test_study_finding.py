@@ -16,7 +16,9 @@ def test_a_finding_is_shown_only_while_its_stored_report_is_current(
     study = make_study(topic)
     first, second = study.participants.all()
     record_answers(first)
-    answer = Answer("Reach", "Plain words lead.", cautions=("One person decides this.",))
+    answer = Answer(
+        "Reach", "Plain words lead.", "Not settled.", cautions=("One person decides this.",)
+    )
     document = Document(("A long summary.",), (Caution("Few people."),), (), answers=(answer,))
     pages = [
         reverse("admin:study", args=[study.pk]),
@@ -24,16 +26,16 @@ def test_a_finding_is_shown_only_while_its_stored_report_is_current(
     ]
 
     def shown():
-        parts = "Plain words lead.", "One person decides this.", "Few people."
+        parts = "Plain words lead.", "Not settled.", "One person decides this.", "Few people."
         return [[part in admin_client.get(page).text for part in parts] for page in pages]
 
-    assert shown() == [[False] * 3] * 2
+    assert shown() == [[False] * 4] * 2
     with monkeypatch.context() as patch:
         patch.setattr(ReportContext, "document", lambda *_, **__: document)
         current_report(study, drawn=True)
-    assert shown() == [[True] * 3] * 2
+    assert shown() == [[True] * 4] * 2
     page = admin_client.get(pages[0]).text
     assert page.index("Plain words lead.") < page.index("<h3>Design")
     assert "A long summary." not in page
     record_answers(second, 1)
-    assert shown() == [[False] * 3] * 2
+    assert shown() == [[False] * 4] * 2
