@@ -22,7 +22,9 @@ def typeset(tables, folder):
     source = "\n".join([*head, "\\clearpage\n".join(tables), r"\end{document}"])
     (folder / "tables.tex").write_text(source, "utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "tables.tex"]
-    done = subprocess.run(command, cwd=folder, capture_output=True)
+    # A longtable has its final widths only on the second run.
+    for _ in range(2):
+        done = subprocess.run(command, cwd=folder, capture_output=True)
     log = (folder / "tables.log").read_text("latin-1")
     faults = re.findall(r"^(?:!|Overfull|Missing character|.*Float too large).*\n.*", log, re.M)
     assert not faults, faults

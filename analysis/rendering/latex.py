@@ -16,6 +16,7 @@ _GAP = 1.5
 _FLOAT_WIDTH, _PAGE_WIDTH = 110, 84
 # Beside a column this wide, a number still has room.
 _WIDEST = 56
+_ROOMY = 28
 _FLOAT_LINES = 40
 _PAGE_LINES = 50
 # A column with a longer cell wraps, even where there is room.
@@ -40,8 +41,12 @@ class _Column:
     width: float
 
     @property
+    def longest(self) -> float:
+        return max(self.sizes, default=0)
+
+    @property
     def wraps(self) -> bool:
-        return max(self.sizes, default=0) > self.width
+        return self.longest > self.width
 
 
 def latex_table(table: Table, stamp: str = "") -> str:
@@ -80,6 +85,7 @@ def _float(columns: Sequence[_Column], caption: str) -> list[str]:
 
 def _across_pages(columns: Sequence[_Column], caption: str) -> list[str]:
     return [
+        "% Its headings line up from the second run of LaTeX.",
         rf"{{{_ENCODING}\scriptsize\setlength{{\tabcolsep}}{{3pt}}",
         rf"\begin{{longtable}}{{{_layout(columns)}}}",
         rf"{caption}\\",
@@ -115,9 +121,14 @@ def _size(text: str) -> float:
 
 
 def _parts(columns: Sequence[_Column], room: float) -> list[list[_Column]]:
-    # The first columns name a row, so every part has them.
-    named = next((place for place, column in enumerate(columns) if column.numeric), 1)
-    names = list(columns[: max(named, 1)])
+    if _total(columns) > room:
+        # It is split anyway, so its words need not be squeezed.
+        columns = [replace(c, width=max(c.width, min(c.longest, _ROOMY))) for c in columns]
+    # The first columns name a row, so every part has them, up to a number or a wording.
+    ends = (
+        at for at, column in enumerate(columns) if column.numeric or column.longest > _LONG_CELL
+    )
+    names = list(columns[: max(next(ends, 1), 1)])
     while _total(names) > 0.7 * room:
         names.pop()
     parts = [list(names)]
@@ -130,7 +141,7 @@ def _parts(columns: Sequence[_Column], room: float) -> list[list[_Column]]:
 
 def _widened(columns: Sequence[_Column], room: float) -> list[_Column]:
     """Spare room goes first to the columns that need least, so that few of them wrap."""
-    wanted = [max(0, min(max(c.sizes, default=0), _LONG_CELL) - c.width) for c in columns]
+    wanted = [max(0, min(c.longest, _LONG_CELL) - c.width) for c in columns]
     spare, widened = room - _total(columns), list(columns)
     for done, place in enumerate(sorted(range(len(columns)), key=wanted.__getitem__)):
         extra = min(wanted[place], spare / (len(columns) - done))
