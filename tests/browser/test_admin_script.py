@@ -51,8 +51,11 @@ def test_the_download_menu_opens_in_sight_and_closes_as_menus_do(topic, page):
     button.click()
     menu.get_by_text("Codebook").click()
     expect(menu).to_be_visible()
-    page.get_by_role("heading", name="Files").click()
+    page.locator(".more summary").click()
     expect(menu).to_be_hidden()
+    expect(page.get_by_role("button", name="Close the study")).to_be_visible()
+    page.get_by_role("heading", name="Trial").last.click()
+    expect(page.get_by_role("button", name="Close the study")).to_be_hidden()
 
 
 def test_only_leaving_typed_work_asks(topic, page):

@@ -125,7 +125,7 @@ def test_the_whole_loop(tmp_path, new_site, new_page):
         keep_only(researcher, "kpis", "Persuasiveness")
         researcher.locator("input[name=iterations]").fill("5")
         press(researcher, "Launch")
-        expect(researcher.get_by_text("The run is done.")).to_be_visible()
+        expect(researcher.locator(".title .badge.done")).to_be_visible()
         expect(researcher.locator(".rehearsal")).to_be_visible()
 
         follow(researcher, "Draft a validation study")

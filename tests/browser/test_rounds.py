@@ -67,19 +67,21 @@ def test_a_comment_from_the_first_round_reaches_the_manager_in_the_second(
         researcher.locator("input[name=iterations]").fill("2")
         researcher.get_by_label("Confirm each gain").uncheck()
         press(researcher, "Launch")
-        expect(researcher.get_by_text("The run is done.")).to_be_visible()
+        expect(researcher.locator(".title .badge.done")).to_be_visible()
         follow(researcher, "Draft a validation study")
         first_run = researcher.url.partition("add/")[0] + "1/"
         researcher.locator("input[name=annotators]").fill("1")
         press(researcher, "Launch")
-        expect(researcher.get_by_text("The run is done.")).to_be_visible()
+        expect(researcher.locator(".title .badge.done")).to_be_visible()
         validate(researcher, new_page(), min, COMMENT)
 
         assert not any(COMMENT in call.user for call in model.calls)
         researcher.goto(first_run)
+        researcher.locator(".more summary").click()
         follow(researcher, "Refine again with human feedback")
         press(researcher, "Launch")
-        expect(researcher.get_by_text("The run is done.")).to_be_visible()
+        expect(researcher.locator(".title .badge.done")).to_be_visible()
+        researcher.get_by_text("Details", exact=True).click()
         expect(
             researcher.get_by_text("4 lost pairs, 0 flagged texts and 1 comment")
         ).to_be_visible()
@@ -89,6 +91,7 @@ def test_a_comment_from_the_first_round_reaches_the_manager_in_the_second(
         second_run = researcher.url
         validate(researcher, new_page(), max)
         researcher.goto(second_run)
+        researcher.locator(".more summary").click()
         follow(researcher, "Win rate by round")
         for rate in ("1 (run 1): the best prompts won 0 of 4", "2 (run 3): the best prompts won 4"):
             expect(researcher.get_by_text(f"Round {rate}")).to_be_visible()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from django.contrib import admin
@@ -9,12 +10,14 @@ from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
+from annotation.admin.actions import Action, Actions
 from annotation.admin.importing.uploads import upload_judgments, upload_pairs
 from annotation.admin.pages import Page, WorkflowAdmin, attempt, show
 from annotation.admin.studies import annotators, changes, files, life_cycle, report, signs
-from annotation.admin.studies.actions import study_actions
 from annotation.admin.studies.design import check_design, edit_settings, edit_study, new_study
 from annotation.admin.studies.plan import plan
 from annotation.admin.studies.review import review
@@ -22,11 +25,13 @@ from annotation.allocation import design_pairs
 from annotation.models import Judgment, Study
 from annotation.reports.page.finding import stored_finding
 from annotation.studies import invites
-from annotation.studies.life_cycle import answered_in_full
+from annotation.studies.life_cycle import answered_in_full, is_deletable
 from annotation.studies.participants import set_join_link
 
 VIEW, ADD, CHANGE = (f"annotation.{verb}_study" for verb in ("view", "add", "change"))
 PLACES_A_PAGE = 50
+# The next steps, the actions beside them, and the rest.
+_Groups = tuple[list[Action], list[Action], list[Action]]
 
 
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
@@ -36,7 +41,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
     judgments = Judgment.objects.filter(assignment__participant__study=study).count()
     drafted = dict(Counter(study.drafted_texts.values_list("status", flat=True)))
     context: dict[str, Any] = {
-        "actions": study_actions(study, request.user, drafted, bool(judgments)),
+        "actions": _actions(study, request.user, drafted, bool(judgments)),
         "document": stored_finding(study),
         "study": study,
         "with_links": with_links,
@@ -56,6 +61,68 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         links = invites.invite_urls(places)
         context |= {"page": page, "places": list(zip(places, links, strict=True))}
     return show(request, "admin/pages/study.html", study.name, study, **context)
+
+
+def _actions(study: Study, user: Any, drafted: dict[str, int], judged: bool) -> Actions:
+    """`drafted` counts the texts written for it, by status."""
+    if study.status == Study.Status.BUILDING:
+        groups: _Groups = [], [], []
+    elif study.status == Study.Status.DRAFT:
+        groups = _of_draft(study, drafted)
+    else:
+        groups = _of_opened(study, judged)
+    steps, beside, more = groups
+    if study.status != Study.Status.BUILDING and study.kind != Study.Kind.IMPORTED:
+        preview = Action("Preview as an annotator", invites.preview_path(study), new_tab=True)
+        (beside if study.status == Study.Status.DRAFT else more).insert(0, preview)
+        if not drafted.get("pending"):
+            more.append(_to(study, "Copy the study", "copy", "annotation.add_study"))
+    if is_deletable(study):
+        more.append(_to(study, "Delete", "delete", "annotation.delete_study"))
+    return Actions.allowed(user, steps, beside, more)
+
+
+def _of_draft(study: Study, drafted: dict[str, int]) -> _Groups:
+    review = _to(study, "Review texts", "review", "annotation.change_counternarrative")
+    step = review if drafted.get("pending") else _to(study, "Open the study", "open", CHANGE)
+    more = [review] if drafted and step is not review else []
+    more.append(_to(study, "Edit the design", "design", CHANGE))
+    more.append(_to(study, "Check the allocation", "allocation"))
+    if not study.is_pool:
+        more.append(_to(study, "Invite earlier annotators", "invite", CHANGE))
+    return [step], [], more
+
+
+def _of_opened(study: Study, judged: bool) -> _Groups:
+    report, dashboard = _to(study, "Report", "report"), _to(study, "Dashboard", "dashboard")
+    steps, beside = ([report], [dashboard]) if judged else ([dashboard], [report])
+    more = []
+    if judged:
+        query = urlencode({"topic": study.topic.slug, "study": study.pk})
+        launch = f"{reverse('admin:run_launch', args=['calibration'])}?{query}"
+        more.append(Action("Calibrate a panel", launch, ["agents.add_run"]))
+    if not study.opened_at or study.simulated:
+        return steps, beside, more
+    more.append(_to(study, "Settings", "settings", CHANGE))
+    if study.kind == Study.Kind.PILOT:
+        more.append(_to(study, "Add pairs", "add_pairs", CHANGE))
+    # With nothing seen, a study that has gone back to draft meanwhile asks first.
+    reopen = replace(_to(study, "Open again", "open", CHANGE), post=True, field="seen")
+    if study.status == Study.Status.OPEN:
+        more.append(replace(_to(study, "Pause", "pause", CHANGE), post=True))
+    elif study.status == Study.Status.PAUSED:
+        steps, beside = [reopen], [report, dashboard]
+    else:
+        more.append(reopen)
+    if study.status != Study.Status.CLOSED:
+        more.append(replace(_to(study, "Close the study", "close", CHANGE), post=True, field="ask"))
+    if not judged:
+        more.append(_to(study, "Back to draft", "to_draft", CHANGE))
+    return steps, beside, more
+
+
+def _to(study: Study, label: str, page: str, *permissions: str) -> Action:
+    return Action(label, reverse(f"admin:study_{page}", args=[study.pk]), permissions)
 
 
 def _link_button(working: bool, success: str) -> Callable[..., HttpResponse]:

@@ -64,6 +64,7 @@ OUT_OF_REACH = {
     "postset",
     *(f"run_{page}" for page in ("calibrations", "generator", "generator_news", "launch", "table")),
     "study_decide",
+    "run_report_file",
     "study_report_file",
     "topic_run_results",
     "topic_study_results",
