@@ -98,7 +98,7 @@ def _of_opened(study: Study, judged: bool) -> _Groups:
     steps, beside = ([report], [dashboard]) if judged else ([dashboard], [report])
     more = []
     if judged:
-        query = urlencode({"topic": study.topic.slug, "study": study.pk})
+        query = urlencode({"topic": study.topic.slug, "study": str(study.pk)})
         launch = f"{reverse('admin:run_launch', args=['calibration'])}?{query}"
         more.append(Action("Calibrate a panel", launch, ["agents.add_run"]))
     if not study.opened_at or study.simulated:
