@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.judgments import groups
+from analysis.judgments import FACTORS, groups
 from analysis.ranking.effects.combinations import Contrasts, has_combinations
 from analysis.ranking.effects.model import Fit
 
@@ -47,7 +47,7 @@ def scope_of_effects(judgments: pd.DataFrame, fits: Mapping[str, Fit]) -> pd.Dat
                 (contrasts.matrix @ each.shared).round(9).argmax() for each in (fit, *parts)
             )
             decides = others != leader
-            labels = list(contrasts.labels.loc[[theirs, others], ["technique", "style"]].stack())
+            labels = list(contrasts.labels[list(FACTORS)].to_numpy()[[theirs, others]].ravel())
         who = share, own["annotator"].cat.categories[largest] if dominant else "", decides
         rows.append((kpi, fit.choices.n_annotators, len(fit.layout.claims), *who, *labels))
     return pd.DataFrame(rows, columns=EFFECT_COLUMNS)

@@ -30,8 +30,7 @@ def judgments(rng):
         own = pd.concat([frame[~turned], swapped(frame[turned])]).assign(annotator=str(name))
         own["left_chosen"] ^= rng.random(len(own)) < 0.15
         own["left_chosen"] |= rng.random(len(own)) < habit
-        # Each skips a different number, since only ids could say who of equals judged most.
-        people.append(own[own.groupby("claim").cumcount() >= name])
+        people.append(own)
     return pd.concat(people, ignore_index=True)
 
 

@@ -22,12 +22,28 @@ CORRECTED = (
     r"/agreement(_by_annotators)?/\d+/(value|low|high|kappa|chance_agreement)",
     # It said that every p took judgments as independent.
     r"--sections validation [^/]*/warnings/2",
+    # The effects model gave everyone one taste, and the library a fixed prior.
+    r"/position/\d+/adjusted_\w+",
+    r"/(strengths|effects|main_effects)/\d+/(strength|effect|low|high|p_best|p_near_best)",
+    r"export_library .*/rows/\d+/(strength|low|high|rank)",
 )
+# The tables that those figures put in order, and what tells their rows apart.
+RANKED = r"/(strengths|effects|main_effects)$|export_library .*/rows$"
+ROW_NAMES = "claim", "kpi", "question", "text", "technique", "style", "factor", "level"
+
+
+def unranked(value, path=""):
+    """With the rows of ranked tables in an order that their figures cannot change."""
+    if isinstance(value, dict):
+        return {name: unranked(each, f"{path}/{name}") for name, each in value.items()}
+    if re.search(RANKED, path):
+        return sorted(value, key=lambda row: [row.get(name, "") for name in ROW_NAMES])
+    return value
 
 
 def assert_nothing_lost(recorded, now):
     corrected = re.compile(f"({'|'.join(CORRECTED)}) was ")
-    lost = [line for line in losses(recorded, now) if not corrected.search(line)]
+    lost = [line for line in losses(unranked(recorded), unranked(now)) if not corrected.search(line)]
     assert not lost, "\n".join(lost[:30])
 
 

@@ -30,7 +30,7 @@ AWKWARD_STUDIES = {
     "side bias": (low_pairs([True] * 12), "suggest a bias towards one side"),
     "unbeaten combination": (
         labelled(choices(*["Ax>By", "Ay>Bx", "Bx<Ax"] * 4)),
-        "A + x is in front",
+        "cannot tell the leaders apart",
     ),
     "unconnected techniques": (labelled(choices("Ax>By", "Cx>Dy")), "no combination can be named"),
     "techniques alone": (
