@@ -17,7 +17,7 @@ TITLES: dict[Tab, str] = {
     "methods": "Methods",
 }
 # The answers share these, so that long replies leave the opening short. A fold holds the rest.
-REPLY_WORDS = 48
+REPLY_WORDS = 72
 # For scripts that put no spaces between words.
 _LETTERS_A_WORD = 8
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from django.core.paginator import Paginator
 
@@ -72,7 +72,7 @@ def paged_tables(section: Section, place: Place | None) -> Part[PagedTable]:
         )
         for name in listed.items
     ]
-    return Part(**vars(listed) | {"items": shown})
+    return replace(cast(Part[PagedTable], listed), items=shown)
 
 
 def _rows(table: Table, name: str, place: Place | None) -> Part[tuple[str, ...]]:

@@ -111,7 +111,7 @@ def test_a_long_reply_starts_in_its_own_words_and_is_whole_in_the_fold():
         answers = (Answer("Reach", "", replies=(Reply(wording),)),) * 3
         document = Document((), (), (), answers=answers)
         excerpt = lay_out(document).cards[0].excerpt
-        assert 20 < len(excerpt) < 140
+        assert 20 < len(excerpt) < 200
         assert wording.startswith(excerpt.removesuffix("…"))
         assert html.escape(wording) in page(document, "")
     short = Document((), (), (), answers=(Answer("Reach", "", replies=(Reply("No."),)),))
