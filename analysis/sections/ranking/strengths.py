@@ -117,10 +117,16 @@ def _answer(title: str, rows: pd.DataFrame) -> Answer:
         finding, certainty = _of_one_claim(rows)
         figure = card_figure(title, [f"Text {text}" for text in rows["text"]], rows, "strength")
     else:
-        finding = f"One reply is clearly best for {n_clear:,} of {count(len(firsts), 'claim')}."
+        claims = count(len(firsts), "claim")
+        finding = (
+            f"One reply is clearly best for {n_clear:,} of {claims}."
+            if n_clear
+            else f"No reply is clearly best for any of the {claims}."
+        )
         near = int(leaders["settled"].sum()) - n_clear
-        certainty = f"For {near:,} more, no reply is likely to beat the leader by much. " * (
-            near > 0
+        certainty = (
+            f"For {near:,}{' more' * (n_clear > 0)}, no reply is likely to beat the leader by much. "
+            * (near > 0)
         )
         names = [f"Claim {c}, text {t}" for c, t in leaders[["claim", "text"]].to_numpy()]
         figure = card_figure(title, names, leaders, "strength")
