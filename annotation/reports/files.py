@@ -11,6 +11,7 @@ from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header
 
 from analysis.document import Document, Figure, Section, Table
+from analysis.presentation.released_tables import REARRANGED, released_tables
 from analysis.rendering.latex import latex_table
 from annotation.reports.drawing import drawn_document, drawn_figure
 from annotation.tables.writing import WRITERS
@@ -102,10 +103,11 @@ def table_file(
 
 
 def section_items(section: Section) -> dict[str, Figure | Table]:
-    """By the name of their files, without the ending. The template numbers them the same way."""
+    """By the name of their files, without the ending. The template numbers figures alike."""
+    tables = f"{section.key}-v2" if section.key in REARRANGED else section.key
     return {
         **{f"{section.key}-figure-{n}": figure for n, figure in enumerate(section.figures, 1)},
-        **{f"{section.key}-table-{n}": table for n, table in enumerate(section.tables, 1)},
+        **{f"{tables}-table-{n}": table for n, table in enumerate(section.tables, 1)},
     }
 
 
@@ -114,7 +116,7 @@ def document_items(document: Document) -> dict[str, Figure | Table]:
     items: dict[str, Figure | Table] = {f"summary-figure-{n}": f for n, f in figures if f}
     for section in document.sections:
         items |= section_items(section)
-    return items
+    return items | released_tables(document)
 
 
 def archive(
