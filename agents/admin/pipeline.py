@@ -61,13 +61,12 @@ def _headline(
 ) -> HttpResponse:
     # A badge says each of these.
     badges = ("Rehearsal",) * rehearsal + ("Simulated",) * getattr(source, "simulated", False)
-    unsaid = tuple(line for line in headline.warnings if not line.startswith(badges))
     context = {
         "source": source,
         "page": page,
         "rehearsal": rehearsal,
         "headline": headline,
-        "warnings": ranked(Document((), unsaid, ())),
+        "warnings": ranked(Document((), headline.warnings, ()), badges),
     }
     return render(request, "admin/pages/pipeline_headline.html", context)
 

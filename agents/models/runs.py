@@ -79,6 +79,10 @@ class Run(Leased):
         return f"Run {self.pk} (rehearsal)" if self.is_rehearsal else f"Run {self.pk}"
 
     @property
+    def heading(self) -> str:
+        return f"{self.get_kind_display()}: {str(self).lower()}"
+
+    @property
     def model_name(self) -> str:
         return model_name(self.model_settings)
 

@@ -1,23 +1,15 @@
 """A stage's results in a few sentences. They are its report's own, so the two cannot differ."""
 
-from itertools import chain
 from typing import NamedTuple
 
 from agents.models import Run
 from agents.runs.jobs import JOBS
 from agents.runs.reports.report import run_report
-from analysis.document import Caution
+from analysis.document import Caution, Document
 from analysis.rendering.figure_sources import figures_from, no_figure
 from annotation.models import Study
-from annotation.reports.downloads import as_of
-from annotation.reports.page.finding import stored_finding
-from annotation.reports.store import Store
-from annotation.reports.study_report import (
-    MAX_QUICK_JUDGMENTS,
-    has_at_most,
-    report_document,
-    study_report,
-)
+from annotation.reports.page.finding import computed_finding, last_finding, stored_finding
+from annotation.reports.study_report import MAX_QUICK_JUDGMENTS, has_at_most
 
 
 class Headline(NamedTuple):
@@ -37,21 +29,17 @@ def run_headline(run: Run) -> Headline:
 
 
 def study_headline(study: Study) -> Headline:
-    """Its stored report's answers, or else the quick sections alone."""
     if finding := stored_finding(study):
-        answers = tuple(f"{a.title}: {a.finding} {a.certainty}".strip() for a in finding.answers)
-        own = (Caution(f"{a.title}: {line}") for a in finding.answers for line in a.cautions)
-        return Headline(answers, (*own, *finding.warnings))
-    validating = study.pairs.filter(pair_type__in=("high", "low")).exists()
-    sections = ["validation"] if validating else ["consistency", "concordance"]
+        return _answered(finding)
     if has_at_most(study, MAX_QUICK_JUDGMENTS):
-        with figures_from(no_figure):
-            document = report_document(study, study_report(study, sections))
-        return Headline(document.summary, document.warnings)
-    stored = Store(study.pk).load()
-    if stored is None or stored.document is None:
-        return Headline(("Open this study's report once, and its results will show here.",))
-    found = (part.findings for part in stored.document.sections if part.key in sections)
-    # Dated, since finding out whether the data have changed would read every judgment.
-    sentences = f"As of {as_of(stored)}:", stored.document.summary[0], *chain.from_iterable(found)
-    return Headline(sentences, stored.document.warnings)
+        return _answered(computed_finding(study))
+    if finding := last_finding(study):
+        sentences, warnings = _answered(finding)
+        return Headline((finding.scope, *sentences), warnings)
+    return Headline(("Open this study's report once, and its results will show here.",))
+
+
+def _answered(finding: Document) -> Headline:
+    answers = tuple(f"{a.title}: {a.finding} {a.certainty}".strip() for a in finding.answers)
+    own = (Caution(f"{a.title}: {line}") for a in finding.answers for line in a.cautions)
+    return Headline(answers or finding.summary, (*own, *finding.warnings))

@@ -11,7 +11,7 @@ from analysis.sections.parts import Labels, Written
 from analysis.sections.registry import in_document_order
 
 # Where several sections answer for a KPI, the first of these gives the finding.
-_ANSWERING = ("validation", "effects", "strengths")
+ANSWERING = ("validation", "effects", "strengths")
 # These all tell whether choices are more than noise, and the first that can speaks for the rest.
 _AGREEING = ("validation", "agreement", "split_half", "concordance", "consistency")
 
@@ -62,7 +62,7 @@ def _section(part: Written, tab: Tab) -> Section:
 
 
 def _answers(written: Mapping[str, Written]) -> tuple[Answer, ...]:
-    keys = dict.fromkeys(key for key in (*_ANSWERING, *written) if key in written)
+    keys = dict.fromkeys(key for key in (*ANSWERING, *written) if key in written)
     given = [written[key].answers for key in keys]
     # The fullest has the KPIs in their order.
     kpis = dict.fromkeys(kpi for each in sorted(given, key=len, reverse=True) for kpi in each)

@@ -4,7 +4,8 @@ import json
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from analysis.document import Document
+from analysis.document import Caution, Document
+from analysis.phrases import listed
 from analysis.presentation.methods import methods_paragraph
 from annotation.models import Study
 from annotation.reports.drawing import figures_put_off
@@ -15,6 +16,8 @@ from annotation.reports.study_report import report_json
 
 def download(study: Study, stored: Stored, name: str) -> bytes | None:
     """None if the report has no such file."""
+    if not stored.stamp.complete:
+        stored = _marked_incomplete(stored)
     if name == "report.json":
         return _json(study, stored).encode()
     if name == "methods.txt":
@@ -36,6 +39,13 @@ def download(study: Study, stored: Stored, name: str) -> bytes | None:
 
 def as_of(stored: Stored) -> str:
     return f"{datetime.fromtimestamp(stored.stamp.as_of, UTC):%d %b %Y, %H:%M} UTC".lstrip("0")
+
+
+def _marked_incomplete(stored: Stored) -> Stored:
+    report = stored.report
+    lacking = [key for key in report.settings.sections if key not in report.tables]
+    line = Caution(f"This report is incomplete. It lacks these sections: {listed(lacking)}.")
+    return replace(stored, report=replace(report, warnings=(line, *report.warnings)), document=None)
 
 
 def _dated(document: Document, stored: Stored) -> Document:

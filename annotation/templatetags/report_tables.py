@@ -11,7 +11,7 @@ from annotation.reports.page.layout import Layout, lay_out
 from annotation.reports.page.warnings import LABELS
 
 register = template.Library()
-_LONG_CELL = 40
+_LONG_CELL = 60
 # In ems: a generous letter, the gap between columns, and the least that report.css gives wording.
 _LETTER, _GAP, _WORDING = 0.6, 0.75, 13
 

@@ -3,10 +3,14 @@
 import json
 from urllib.parse import urljoin
 
+import numpy as np
+import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from analysis.design.planning import Spreads
+from analysis.design.simulated_studies import World
 from tests.browser.test_judging_pages import WCAG
 
 pytestmark = pytest.mark.browser
@@ -25,16 +29,15 @@ VISIBLE_WORDS = """root => {
 }"""
 CUT_OFF = """() => {
   document.querySelectorAll(".report details").forEach(fold => fold.open = true);
-  return [...document.querySelectorAll(".report table")].filter(table => {
-    const box = table.parentElement;
+  return [...document.querySelectorAll(".report :is(.fitted, .plot)")].filter(box => {
     return box.scrollWidth > box.clientWidth + 1 || box.getBoundingClientRect().right > innerWidth;
-  }).map(table => table.closest("details").id);
+  }).map(box => box.closest("[id]").id);
 }"""
 
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory, new_site, browser):
-    """The address of its finished study's report, and the cookies of a login."""
+    """The address of its finished study's report, the cookies of a login, and the site."""
     site = new_site(tmp_path_factory.mktemp("demo"))
     with site.started("demo", "--port", 0) as server, browser.new_context() as context:
         address, page = server.find(r"(http://127\.0\.0\.1:\d+)"), context.new_page()
@@ -46,7 +49,7 @@ def demo(tmp_path_factory, new_site, browser):
         [(study,)] = site.execute("SELECT id FROM annotation_study WHERE slug = 'demo-finished'")
         page.goto(report := f"{address}/admin/annotation/study/{study}/report/")
         expect(page.locator("[href$='report.zip']")).to_be_attached()
-        yield report, context.storage_state()
+        yield report, context.storage_state(), site
 
 
 @pytest.fixture
@@ -76,6 +79,22 @@ def test_the_first_screen_answers_in_few_words(open_report):
     assert 100 < len(words) < 350, " ".join(words)
 
 
+def test_four_kpis_fit_the_first_screen(demo, open_report, tmp_path):
+    rng, site = np.random.default_rng(0), demo[2]
+    world = World.drawn(rng, claims=2, techniques=2, styles=2, spreads=Spreads(2, 2, 0, 0.1))
+    frame = pd.concat(world.study(6, 2, rng, kpi=kpi) for kpi in "abcd")
+    texts = {f"{side}_text": "A long reply. " * 20 + frame[side] for side in ("left", "right")}
+    frame.assign(kpi_name=frame["kpi"], **texts).to_csv(tmp_path / "four.csv", index=False)
+    site.command("import_judgments", tmp_path / "four.csv", "--study", "four")
+    [(study,)] = site.execute("SELECT id FROM annotation_study WHERE slug = 'four'")
+    page = open_report(viewport=LAPTOPS[0])
+    page.goto(urljoin(page.url, f"../../{study}/report/"))
+    for part in (".answer .finding", ".answer svg", ".answer .sure"):
+        expect(page.locator(part)).to_have_count(4)
+        expect(page.locator(part).last).to_be_in_viewport(ratio=0.99, timeout=1000)
+    expect(page.locator(".answer blockquote:visible")).to_have_count(4)
+
+
 def test_tabs_are_links_that_need_no_script(open_report):
     page = open_report(java_script_enabled=False)
     tabs = page.get_by_role("navigation", name="Parts of the report")
@@ -86,7 +105,7 @@ def test_tabs_are_links_that_need_no_script(open_report):
     expect(tabs.locator("[aria-current]")).to_have_text("Summary")
 
 
-def test_every_tab_is_labelled_and_accessible_and_cuts_off_no_table(open_report):
+def test_every_tab_is_labelled_and_accessible_and_cuts_nothing_off(open_report):
     page = open_report()
     links = [tab.get_attribute("href") for tab in page.locator(".tabs a").all()]
     assert len(links) == 6

@@ -36,7 +36,7 @@ def overview(request: HttpRequest, run: Run) -> HttpResponse:
     report = run_report(run)
     context = _results(request, run, report) | _progress(run, report)
     actions = run_actions(run, request.user)
-    return show(request, "admin/pages/run.html", str(run), run, actions=actions, **context)
+    return show(request, "admin/pages/run.html", run.heading, run, actions=actions, **context)
 
 
 def progress(request: HttpRequest, run: Run) -> HttpResponse:

@@ -30,7 +30,9 @@ def run_document(run: Run, report: Row) -> Document:
 def _unfinished(report: Row) -> list[str]:
     if report["status"] == Run.Status.DONE:
         return []
-    state = "has failed" if report["status"] == Run.Status.FAILED else f"is {report['status']}"
+    # A page keeps this line while the run goes from queued to running.
+    states = dict.fromkeys(Run.ACTIVE, "is under way") | {Run.Status.FAILED: "has failed"}
+    state = states.get(report["status"], f"is {report['status']}")
     return [Caution(f"The run {state}, so its results are incomplete. {report['message']}".strip())]
 
 

@@ -19,7 +19,7 @@ def run_download(run: Run, name: str) -> bytes | None:
         document = run_document(run, report)
     return document_file(
         name,
-        str(run),
+        run.heading,
         document,
         rehearsal=report["rehearsal"],
         simulated=report.get("simulated", False),

@@ -18,7 +18,7 @@ from annotation.reports.building import current_report
 from annotation.reports.downloads import as_of, download
 from annotation.reports.files import file_response
 from annotation.reports.page.place import Place
-from annotation.reports.refinement_starts import Start, refinement_starts
+from annotation.reports.page.refinement_starts import Start, refinement_starts
 from annotation.reports.store import Stamp, Store, Stored
 from annotation.reports.study_report import ReportContext, has_at_most, report_json
 from annotation.reports.version import MAX_PROMPTLY_CHECKED, report_version
@@ -61,7 +61,7 @@ def report(request: HttpRequest, study: Study) -> HttpResponse:
     elif not ready:
         context |= _waiting(request, study, since, _poll_query(request, version, stored))
     if stored:
-        context |= _shown(request, study, stored) | {
+        context |= _shown(request, study, stored, failed=bool(context.get("error"))) | {
             "behind": stored.stamp.version != version,
             "unchecked": unchecked and stored.stamp.version,
             "replaced": reading not in ("", stored.stamp.version),
@@ -74,9 +74,13 @@ def report_progress(request: HttpRequest, study: Study) -> HttpResponse:
     query = {name: request.GET.get(name, "") for name in ("version", "v", "stage", "keep")}
     served = stamp if stamp and _serves(stamp, (query["version"], query["v"]), since) else None
     same = served is not None and served.version == query["v"]
-    if not served or (same and not served.complete and str(served.stage) == query["stage"]):
-        return render(request, "reports/progress.html", _waiting(request, study, since, query))
     page = _page_url(request, study, since, query["v"])
+    if not served or (same and not served.complete and str(served.stage) == query["stage"]):
+        waiting = _waiting(request, study, since, query)
+        # After a failure the whole page changes: it waits no more, and offers what it has.
+        if served and "error" in waiting:
+            return HttpResponseClientRedirect(page)
+        return render(request, "reports/progress.html", waiting)
     if same and query["keep"]:
         return render(request, "reports/refresh.html", {"page": page})
     return HttpResponseClientRedirect(page)
@@ -97,7 +101,7 @@ def report_download(request: HttpRequest, study: Study, version: str, name: str)
     stored: Stored | None = (
         current_report(study) if version == "current" else Store(study.pk).load()
     )
-    if not stored or not stored.stamp.complete or version not in ("current", stored.stamp.version):
+    if not stored or version not in ("current", stored.stamp.version):
         messages.warning(request, "The data have changed since that page. Download from this one.")
         return redirect("admin:study_report", study.pk)
     content = download(study, stored, name)
@@ -117,7 +121,7 @@ def _computed_here(study: Study, version: str) -> tuple[Stored | None, str]:
         return stored if usable else None, tasks.cause(error)
 
 
-def _shown(request: HttpRequest, study: Study, stored: Stored) -> dict[str, Any]:
+def _shown(request: HttpRequest, study: Study, stored: Stored, failed: bool) -> dict[str, Any]:
     version, may_start = stored.stamp.version, request.user.has_perm("agents.add_run")
     starts = refinement_starts(study, stored) if may_start else []
     address = reverse("admin:study_report", args=[study.pk])
@@ -126,7 +130,7 @@ def _shown(request: HttpRequest, study: Study, stored: Stored) -> dict[str, Any]
         "place": Place.asked(request, v=version),
         "to_come": stored.to_come,
         "as_of": as_of(stored),
-        "files": stored.stamp.complete and f"{address}{version}/",
+        "files": (stored.stamp.complete or failed) and f"{address}{version}/",
         "starts": starts,
         "actions": _actions(request, study, starts),
     }

@@ -16,6 +16,7 @@ TITLES: dict[Tab, str] = {
     "paper": "The paper's analyses",
     "methods": "Methods",
 }
+CARDS_ABREAST = 3
 # The answers share these, so that long replies leave the opening short. A fold holds the rest.
 REPLY_WORDS = 72
 # For scripts that put no spaces between words.
@@ -56,6 +57,11 @@ class Layout:
     opening_url: str
     # Sections that say nothing for this design.
     unsaid: list[Section]
+
+    @property
+    def in_rows(self) -> bool:
+        """Too many cards to stand side by side, so each is a low row, and the replies follow."""
+        return len(self.cards) > CARDS_ABREAST
 
 
 def lay_out(

@@ -23,8 +23,8 @@ class Ranked:
 
 def ranked(document: Document, labelled: tuple[str, ...] = ()) -> Ranked:
     """`labelled` are those of `LABELS` that the page around the document already shows."""
-    lines = document.warnings
-    labels = [line for line in lines if line.startswith(LABELS) and not line.startswith(labelled)]
+    lines = [line for line in document.warnings if not line.startswith(labelled)]
+    labels = [line for line in lines if line.startswith(LABELS)]
     cautions = [line for line in lines if isinstance(line, Caution) and line not in labels]
     on_answers = {line for answer in document.answers for line in answer.cautions}
     notes = [line for line in lines if line not in {*labels, *cautions, *on_answers}]

@@ -46,6 +46,21 @@ def test_states_follow_the_work(moon, model, lone_persona, nudges):
     assert states(moon)["Validation"] == "ready*"
 
 
+def test_each_refinement_needs_a_simulation_of_its_own(moon, model, lone_persona, nudges):
+    first = improved(model, *SMALL)
+    simulation = refine(*SMALL, foreground=False)
+    Run.objects.filter(pk=simulation.pk).update(kind="simulation", parent=first, status="done")
+    assert states(moon)["Simulation"] == "done"
+    improved(model, *SMALL)
+    assert states(moon)["Simulation"] == "ready"
+
+
+def test_a_run_is_headed_by_its_kind(moon, model, lone_persona, nudges, admin_client):
+    run = improved(model, *SMALL)
+    page = admin_client.get(reverse("admin:run", args=[run.pk])).text
+    assert re.search(rf'class="title"[^>]*>Refinement: run {run.pk} ', page)
+
+
 @pytest.mark.usefixtures("embedded")
 def test_every_study_starts_from_the_pipeline_and_reports_back_to_it(
     moon, model, lone_persona, nudges, admin_client

@@ -26,7 +26,7 @@ def test_they_wait_for_the_report_and_say_its_time(
     computed = scores(admin_client.get(invite))
     page = admin_client.get(headline)
     sentences, warnings = page.context["headline"]
-    assert escape(warnings[0]) in page.text
+    assert escape(sentences[0]) in page.text
     for module in ("annotation.reports.earlier_annotators", "agents.pipeline.headlines"):
         monkeypatch.setattr(f"{module}.MAX_QUICK_JUDGMENTS", 17)
     waiting = admin_client.get(invite)
@@ -35,9 +35,10 @@ def test_they_wait_for_the_report_and_say_its_time(
     assert "report once" in admin_client.get(headline).text
 
     with figures_from(no_figure):
-        stored = current_report(study, ["consistency", "concordance"], drawn=True)
+        stored = current_report(study, ["consistency", "strengths"], drawn=True)
     do_here(Task.REPORT, study.pk, lambda lease: Store(study.pk).save(stored, lease))
     ready = admin_client.get(invite)
     assert (scores(ready), "UTC" in ready.text) == (computed, True)
+    monkeypatch.setattr("annotation.reports.page.finding.MAX_PROMPTLY_CHECKED", 17)
     (dated, *rest), stored_warnings = admin_client.get(headline).context["headline"]
     assert (dated[:6], tuple(rest), stored_warnings) == ("As of ", sentences, warnings)

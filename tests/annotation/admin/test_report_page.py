@@ -132,17 +132,23 @@ def test_a_slow_section_that_fails_leaves_the_rest_to_read(
 ):
     def fail(section):
         if section == "influence":
+            if not small:
+                polls.append(poll_url(admin_client.get(page_url(judged)).text))
             raise MemoryError
 
+    polls = []
     before_computing(monkeypatch, fail)
     monkeypatch.setattr(study_report, "MAX_INLINE_JUDGMENTS", 300 * small)
     page = admin_client.get(page_url(judged)).text
     if not small:
         do_task("report", judged.pk)
-        page = admin_client.get(admin_client.get(poll_url(page))["HX-Redirect"]).text
+        page = admin_client.get(admin_client.get(polls[0])["HX-Redirect"]).text
     rankings = admin_client.get(tab_url(judged, page, "Rankings")).text
     for shown in (page, rankings):
         assert "Part of the report could not be computed" in shown
+        assert not re.search("files come once|Still to come|Still being computed", shown)
+    for label in ("Report (HTML)", "Report (JSON)"):
+        assert re.search("is incomplete.*influence", admin_client.get(link(page, label)).text)
     assert "rests on 18 judgments" in page
     assert 'id="rankings"' in rankings
     assert len(sent) == (not small)
@@ -234,7 +240,7 @@ def test_every_download_link_works_and_needs_the_permission(
     files = {name.rpartition("/")[2]: archive.read(name) for name in archive.namelist()}
     workbooks = {url for url in links if url.endswith(".xlsx")}
     assert {url.rpartition("/")[2] for url in links - workbooks} - files.keys() == {"report.zip"}
-    [url] = (url for url in workbooks if "rankings-table-2" in url)
+    [url] = (url for url in workbooks if "rankings-v2-table-2" in url)
     header, *rows = load_workbook(io.BytesIO(admin_client.get(url).content)).active.values
     assert {(row[header.index("Wording")], row[-1]) for row in rows} == {("=1+1", 1)}
     for url in links:
@@ -243,13 +249,15 @@ def test_every_download_link_works_and_needs_the_permission(
         ):
             assert admin_client.get(url).content == files[url.rpartition("/")[2]]
 
-    leaders = list(csv.DictReader(files["rankings-table-2.csv"].decode("utf-8-sig").splitlines()))
+    leaders = list(
+        csv.DictReader(files["rankings-v2-table-2.csv"].decode("utf-8-sig").splitlines())
+    )
     strengths = {row["strength"] for row in json.loads(files["report.json"])["rankings"]}
     assert {float(row["Strength"]) for row in leaders} <= strengths
     assert {(row["Wording"], row["Rehearsal"]) for row in leaders} == {("'=1+1", "1")}
-    assert b"Rehearsal, not a result." in files["rankings-table-2.tex"]
+    assert b"Rehearsal, not a result." in files["rankings-v2-table-2.tex"]
     assert files["methods.txt"].startswith(b"REHEARSAL")
-    assert admin_client.get(f"{page_url(judged)}current/rankings-table-2.pdf").status_code == 404
+    assert admin_client.get(f"{page_url(judged)}current/rankings-v2-table-2.pdf").status_code == 404
     for url in (link(page, "Methods paragraph (Text)"), f"{page_url(judged)}progress/"):
         assert staff_with("view_topic").get(url).status_code == 403
 

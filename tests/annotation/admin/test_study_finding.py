@@ -39,3 +39,18 @@ def test_a_finding_is_shown_only_while_its_stored_report_is_current(
     assert "A long summary." not in page
     record_answers(second, 1)
     assert shown() == [[False] * 4] * 2
+
+
+@pytest.mark.usefixtures("undrawn")
+def test_the_pipeline_gives_the_finding_before_the_report_is_opened(
+    topic, admin_client, settings, tmp_path
+):
+    settings.DATA_DIR = tmp_path
+    study = make_study(topic)
+    for participant in study.participants.all():
+        record_answers(participant)
+    card = reverse("admin:topic_study_results", args=[topic.pk, study.pk])
+    before = admin_client.get(card).context["headline"].sentences
+    answers = current_report(study, drawn=True).document.answers
+    assert len(before) == len(answers) == 3
+    assert before == admin_client.get(card).context["headline"].sentences

@@ -92,7 +92,7 @@ def test_labels_and_cautions_are_on_every_tab_and_a_label_only_once():
     for query in (None, "", "?tab=methods"):
         assert label in page(document, query)
         assert "One person decides." in page(document, query)
-    assert label not in page(document, "", run=SimpleNamespace(is_rehearsal=True))
+    assert "a dry run" not in page(document, "", run=SimpleNamespace(is_rehearsal=True))
     assert label in page(document, "", study=SimpleNamespace(simulated=True))
 
 
@@ -125,3 +125,8 @@ def test_no_section_draws_a_figure_before_it_is_wanted(monkeypatch):
     with figures_put_off():
         document = report.to_document()
     assert any("(rows)" in f.caption for section in document.sections for f in section.figures)
+
+
+def test_a_few_of_the_replies_are_not_called_all_of_them():
+    answer = Answer("Reach", "A leads.", replies=(Reply("One."), Reply("Two.")))
+    assert "<summary>The top 2</summary>" in page(Document((), (), (), answers=(answer,)))

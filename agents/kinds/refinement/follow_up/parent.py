@@ -51,6 +51,10 @@ def after_refinement(
     refined = latest_done(contents.runs_of(Run.Kind.REFINEMENT))
     if refined is None:
         return stage.needs("a refinement that is done", False)
+    if stage.finished is None:
+        # What followed an earlier refinement says nothing of this one.
+        own = [run for run in stage.runs if run.parent_id == refined.pk]
+        stage.finished = latest_done(own) is not None
     stage.facts.append(f"Starts from {str(refined).lower()}")
     stage.actions += [
         launch_button(label, kind, *permissions, parent=refined.pk) for label, kind in kinds.items()
