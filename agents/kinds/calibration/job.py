@@ -88,7 +88,9 @@ JOB = Job(
     findings=document.findings,
     methods=methods,
     exports={
-        "verdicts": _export("Verdicts", (*terms.VERDICT_COLUMNS, "real", "current"), _verdicts),
+        "verdicts": _export(
+            "Verdicts", (*terms.VERDICT_COLUMNS, "real", "current", *terms.REACH_COLUMNS), _verdicts
+        ),
         "measures": _export(
             "Statistics", terms.MEASURE_COLUMNS, lambda run: report.report(run)["measures"]
         ),

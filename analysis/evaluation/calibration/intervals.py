@@ -27,8 +27,11 @@ class _Spread(NamedTuple):
     degrees_of_freedom: float
 
 
-def share_of(pairs: pd.DataFrame, column: str) -> Mean:
-    """Of values from 0 to 1: Wilson's interval, on the sample size that the variance implies."""
+def share_of(pairs: pd.DataFrame, column: str, *, by_claim: bool = True) -> Mean:
+    """Of values from 0 to 1: Wilson's interval, on the sample size that the variance implies.
+
+    Without `by_claim` it is for these claims only, however many they are.
+    """
     values, spreads = _measured(pairs, pairs[column])
     if not spreads:
         return Mean(len(values), *([values.mean()] if len(values) else []))
@@ -36,7 +39,7 @@ def share_of(pairs: pd.DataFrame, column: str) -> Mean:
     intervals = [
         # Pairs that are all alike show no variance, and count as one choice each.
         wilson_interval(share, share * (1 - share) / variance if variance else len(values), freedom)
-        for variance, freedom in spreads
+        for variance, freedom in (spreads if by_claim else spreads[:1])
     ]
     return Mean(len(values), share, *max(intervals, key=lambda ends: ends[1] - ends[0]))
 
@@ -52,7 +55,7 @@ def mean_of(pairs: pd.DataFrame, measure: pd.Series) -> Mean:
 
 
 def _measured(pairs: pd.DataFrame, measure: pd.Series) -> tuple[np.ndarray, list[_Spread]]:
-    """The values that are known, and each estimate of their mean's variance."""
+    """The values that are known, and their mean's variance by text and perhaps by claim."""
     known = measure.notna().to_numpy()
     values = measure.to_numpy(dtype=float)[known]
     if (n := len(values)) < 2:

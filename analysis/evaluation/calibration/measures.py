@@ -9,27 +9,42 @@ from analysis.evaluation.calibration.intervals import Mean, mean_of, share_of
 from analysis.evaluation.calibration.pairs import KEYS
 from analysis.evaluation.calibration.terms import (
     CHANCE,
+    CLAIMS_TO_CLUSTER,
     COMPARISON_COLUMNS,
     GAP_BANDS,
     GAP_COLUMNS,
     MEASURE_COLUMNS,
+    REACH_COLUMNS,
+    TOO_LITTLE,
     VERDICT_COLUMNS,
 )
 from analysis.evaluation.calibration.verdict import decide
 from analysis.results import Result
 
 COMPARED = ("agreement", "panel_left", "steady", "panel_longer")
+_DECIDING = ("agreement", "people_agreement", "panel_left")
 
 
 def verdicts(pairs: pd.DataFrame, kpis: list[str]) -> pd.DataFrame:
-    """A row for each of `kpis`, even one with no pairs."""
+    """A row for each of `kpis`, even one with no pairs.
+
+    The verdict is for these claims, so that one more cannot take it away by changing the question.
+    Where the interval by claim gives the same, it holds across claims and that interval is quoted.
+    """
     rows = []
     for kpi in kpis:
         own = pairs[pairs["kpi"] == kpi]
-        agreement, people = share_of(own, "agreement"), share_of(own, "people_agreement")
-        found = decide(agreement, people, share_of(own, "panel_left"))
-        rows.append((kpi, *found, *agreement, CHANCE, people.n_pairs, people.value))
-    return pd.DataFrame(rows, columns=VERDICT_COLUMNS)
+        these, general = (
+            [share_of(own, name, by_claim=by_claim) for name in _DECIDING]
+            for by_claim in (False, True)
+        )
+        found, n_claims = decide(*these), own.loc[own["agreement"].notna(), "claim"].nunique()
+        alike = decide(*general) == found
+        across = alike and n_claims >= CLAIMS_TO_CLUSTER and found.verdict != TOO_LITTLE
+        agreement, people, _ = general if across else these
+        figures = *agreement, CHANCE, people.n_pairs, people.value
+        rows.append((kpi, *found, *figures, n_claims, across))
+    return pd.DataFrame(rows, columns=[*VERDICT_COLUMNS, *REACH_COLUMNS])
 
 
 def calibration(pairs: pd.DataFrame, kpis: list[str]) -> Result:

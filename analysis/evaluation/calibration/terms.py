@@ -33,6 +33,8 @@ VERDICT_COLUMNS = (
     "n_shared",
     "people_agreement",
 )
+# Further columns of a verdict: how far it reaches.
+REACH_COLUMNS = ("n_claims", "across_claims")
 MEASURE_COLUMNS = ("kpi", "statistic", *_MEAN)
 GAP_COLUMNS = ("kpi", "gap_from", "gap_to", *_MEAN)
 COMPARISON_COLUMNS = (

@@ -7,8 +7,9 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
+from agents.kinds.calibration.presentation.sentences import verdict_sentences
 from analysis.evaluation.calibration.intervals import Mean, mean_of, share_of
-from analysis.evaluation.calibration.measures import calibration, comparison
+from analysis.evaluation.calibration.measures import calibration, comparison, verdicts
 from analysis.evaluation.calibration.pairs import pair_table
 from analysis.evaluation.calibration.verdict import decide
 from benchmarks.panel_verdicts import DESIGNS, Design, outcomes, trial
@@ -164,3 +165,24 @@ def test_the_texts_ids_change_no_figure():
     one, other = (calibration(pair_table(*own, {}), ["1"]).tables for own in (frames, renamed))
     for key, table in one.items():
         pd.testing.assert_frame_equal(other[key], table)
+
+
+def agreeing(claims):
+    """The panel is nearly always right on every third claim, and barely on the others."""
+    claim, pair = np.indices((claims, 60)).reshape(2, -1)
+    right = pair < np.where(claim % 3 == 0, 59, 32)
+    ids = {"kpi": "k", "claim": claim, "first": pair, "second": pair + 60}
+    return pd.DataFrame(ids).assign(agreement=1.0 * right, people_agreement=0.7, panel_left=0.5)
+
+
+def test_a_tenth_claim_takes_no_verdict_away_and_more_claims_extend_it():
+    nine, ten, many = (verdicts(agreeing(n), ["k"]).iloc[0] for n in (9, 10, 60))
+    assert ten["agreement"] > nine["agreement"]
+    assert share_of(agreeing(10), "agreement").low < ten["bar"]
+    for row in nine, ten, many:
+        assert row["verdict"] == "trusted"
+        assert row["low"] >= row["bar"]
+    assert [row["across_claims"] for row in (nine, ten, many)] == [False, False, True]
+    assert many["low"] == share_of(agreeing(60), "agreement").low
+    assert verdict_sentences("K", ten).endswith("That describes these 10 claims only.")
+    assert verdict_sentences("K", many).endswith("That holds across claims.")

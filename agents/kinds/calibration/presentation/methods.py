@@ -37,7 +37,8 @@ def methods(run: Run, report: Report) -> Iterator[str]:
         "leaving out attention checks, repeats, practice pairs and excluded annotators. Agreement "
         "is the share of annotators who chose the text with the higher mean score, averaged over "
         "pairs, with equal scores counting half. Its 95% interval allows for pairs that share a "
-        f"text, and from {CLAIMS_TO_CLUSTER} claims on for pairs that share a claim."
+        "text, and gives a verdict for these claims. A verdict is said to hold across claims if "
+        f"there were at least {CLAIMS_TO_CLUSTER} and an interval clustered by claim gave the same."
     )
     yield f"The verdict follows cnstudy's own convention. {say.RULE}"
     yield posts_gap(inputs.readers)

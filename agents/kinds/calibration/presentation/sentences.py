@@ -1,7 +1,7 @@
 """A calibration's findings in plain words, from the rows of its JSON report."""
 
 from analysis.evaluation.calibration import terms
-from analysis.phrases import MISSING, count, listed, number, percent
+from analysis.phrases import MISSING, count, listed, number, percent, these
 from analysis.rendering import tabulating as t
 
 VERDICTS = {
@@ -34,14 +34,14 @@ def verdict_label(row: t.Row, caveat: str = "") -> str:
 
 def verdict_sentences(name: str, row: t.Row, caveat: str = "") -> str:
     opening = f"{name}: {verdict_label(row, caveat)}."
-    return " ".join(filter(None, [opening, _agreement(row), _why(row)]))
+    return " ".join(filter(None, [opening, _agreement(row), _why(row), _reach(row)]))
 
 
 def answer_sentences(row: t.Row, caveat: str = "") -> tuple[str, str]:
     """The verdict with its reason, and the figures behind it."""
     label = verdict_label(row, caveat)
     figures = _figures(row) if row["n_pairs"] else _agreement(row)
-    return f"{label[0].upper()}{label[1:]}. {_why(row)}", figures
+    return f"{label[0].upper()}{label[1:]}. {_why(row)} {_reach(row)}".strip(), figures
 
 
 def _agreement(row: t.Row) -> str:
@@ -65,7 +65,7 @@ def _agreement(row: t.Row) -> str:
 def in_brief(row: t.Row) -> str:
     if not row["n_pairs"] or row["reason"] == "position":
         return _why(row)
-    return _figures(row)
+    return f"{_figures(row)} {_reach(row)}".strip()
 
 
 def _figures(row: t.Row) -> str:
@@ -139,6 +139,14 @@ def span(low: float | None, high: float | None) -> str:
 def points(value: float | None) -> str:
     """A difference of two shares, in percentage points."""
     return number(100 * t.or_nan(value), 1)
+
+
+def _reach(row: t.Row) -> str:
+    if row["verdict"] not in (terms.TRUSTED, terms.NOT_TRUSTED):
+        return ""
+    if row["across_claims"]:
+        return "That holds across claims."
+    return f"That describes {these(row['n_claims'], 'claim')} only."
 
 
 def _why(row: t.Row) -> str:
