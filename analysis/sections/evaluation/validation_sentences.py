@@ -14,15 +14,15 @@ from analysis.inference.verdicts import (
     scope_sentence,
     verdict_sentence,
 )
-from analysis.phrases import count, counted_share, listed, percent
+from analysis.phrases import count, counted_share, listed, percent, these
 from analysis.rendering.figures import Estimate, dot_plot
 
 NO_ACCURACY = "No judged pair has a text expected to win, so there is no accuracy to report."
 _HEADLINES = {
-    ABOVE: "The texts expected to win did win",
-    BELOW: "The texts expected to win lost",
-    UNDECIDED: "No clear result for the texts expected to win",
+    ABOVE: "texts expected to win did win",
+    BELOW: "texts expected to win lost",
 }
+_UNITS = ("claim", "annotator")
 
 
 def accuracy_finding(row: pd.Series) -> str:
@@ -39,7 +39,7 @@ def answer(row: pd.Series, by_annotator: pd.DataFrame) -> Answer:
     if not row["n"]:
         return Answer(row["kpi_name"], NO_ACCURACY)
     finding = (
-        f"{_HEADLINES[row['verdict']]}: they were chosen in {counted_share(row['accuracy'])} of "
+        f"{_headline(row)}: they were chosen in {counted_share(row['accuracy'])} of "
         f"{count(row['n'], 'judgment')}."
     )
     accuracies = by_annotator.loc[by_annotator["kpi"] == row["kpi"], "accuracy"]
@@ -62,14 +62,18 @@ def side_findings(low: pd.DataFrame) -> list[str]:
 
 
 def advice(scored: pd.DataFrame) -> tuple[str, ...]:
-    gain, general = scored["verdict"] == ABOVE, scored["claim_p"] < SIGNIFICANCE
+    gain, loss = scored["verdict"] == ABOVE, scored["verdict"] == BELOW
+    claims, people = (gain & ~(scored[f"{unit}_p"] < SIGNIFICANCE) for unit in _UNITS)
     too_few = scored["n_pairs"] < FEWEST_UNITS
     steps = {
         "Quote the accuracy for {} with its interval, and say whose judgments it describes.": gain,
-        "Claim no gain for {} beyond the claims that were tested.": gain & ~general,
+        "Claim no gain for {} beyond the claims and the annotators of this study.": claims & people,
+        "Claim no gain for {} beyond the claims that were tested.": claims & ~people,
+        "Claim no gain for {} beyond the annotators who were asked.": people & ~claims,
+        "Claim no gain for {}: these annotators preferred the other texts.": loss,
         "Claim no gain for {} yet. Have more pairs judged, as by adding claims.": too_few,
         "Claim no gain for {}. More claims would narrow the interval, and another round of "
-        "refinement may widen the gap.": ~gain & ~too_few,
+        "refinement may widen the gap.": ~gain & ~loss & ~too_few,
     }
     return tuple(
         step.format(listed(list(scored.loc[applies, "kpi_name"])))
@@ -89,6 +93,16 @@ def trust(by_annotator: pd.DataFrame) -> str:
         f"{(margins > 0).sum():,} of {count(len(margins), 'annotator')} mostly chose the texts "
         "expected to win."
     )
+
+
+def _headline(row: pd.Series) -> str:
+    """Its limits come first, so that it cannot be quoted as a general result."""
+    if row["verdict"] == UNDECIDED:
+        return "No clear result for the texts expected to win"
+    given = [
+        these(row[f"n_{unit}s"], unit) for unit in _UNITS if not row[f"{unit}_p"] < SIGNIFICANCE
+    ]
+    return f"{f'For {listed(given)}, the' if given else 'The'} {_HEADLINES[row['verdict']]}"
 
 
 def _quoted_interval(row: pd.Series) -> tuple[float, float, str]:

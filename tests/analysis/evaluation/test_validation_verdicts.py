@@ -94,3 +94,35 @@ def test_a_verdict_that_one_busy_annotator_decides_says_so():
 def test_a_verdict_that_a_habit_of_side_could_give_says_so():
     (caution,) = written(high_pairs([[9, 0], [0, 0]])).answers["k"].cautions
     assert "habit of side" in caution
+
+
+@pytest.mark.parametrize(
+    ("annotators", "claims", "start", "limit"),
+    [
+        (
+            2,
+            2,
+            "For these 2 claims and these 2 annotators, the",
+            "beyond the claims and the annotators",
+        ),
+        (8, 2, "For these 2 claims, the", "beyond the claims that"),
+        (2, 8, "For these 2 annotators, the", "beyond the annotators who"),
+        (8, 8, "The texts expected to win did win", None),
+    ],
+)
+def test_a_headline_and_its_advice_go_no_further_than_the_tests(annotators, claims, start, limit):
+    found = written(judged([[2, 0], [0, 2]], annotators, claims))
+    assert found.answers["k"].finding.startswith(start)
+    assert [limit in step for step in found.advice[1:]] == [True] * bool(limit)
+
+
+def test_a_loss_is_not_met_with_advice_to_narrow_the_interval():
+    (advice,) = written(judged([[0, 2], [2, 0]], 8, 8)).advice
+    assert "preferred the other texts" in advice
+    assert "narrow" not in advice
+
+
+def test_one_claim_is_not_said_to_lack_the_interval_that_it_has():
+    report = build_report(case("one_claim_validation"))
+    assert report.validation["pair_low"].notna().all()
+    assert any(line.startswith("An interval by claim is not") for line in report.warnings)
