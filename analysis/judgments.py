@@ -62,8 +62,8 @@ def prepare(judgments: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         warnings.append(
             Caution(
                 f"In {count(n_again, 'judgment')} an annotator answered the same question about "
-                "the same pair again. Each counts as new evidence, which can overstate consistency "
-                "and precision."
+                "the same pair again. That can overstate consistency and precision, although the "
+                "effects model counts repeats for less where there are several annotators."
             )
         )
     return frame, warnings

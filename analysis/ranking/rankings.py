@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from analysis.conventions import Z_95
-from analysis.document import Caution
 from analysis.judgments import groups
 from analysis.ranking.bradley_terry import average_ranks, fit_strengths, standard_errors
 from analysis.ranking.comparisons import Comparisons
@@ -17,8 +16,8 @@ JSON_COLUMNS = ("claim", "kpi", "text", "component", "copeland", "strength", "lo
 COLUMNS = (*JSON_COLUMNS, "rank", "n_pairs")
 
 UNCONNECTED = (
-    "The texts fall into unconnected groups, with no comparison between them. Each component "
-    "is ranked alone, and strengths from different components cannot be compared."
+    "The texts fall into unconnected groups, with no comparison between them. In the plain "
+    "rankings each component is ranked alone, and no strength compares across components."
 )
 
 
@@ -40,7 +39,7 @@ def rankings(judgments: pd.DataFrame) -> Result:
     for (claim, kpi), choices in groups(judgments, COLUMNS[:2]):
         places = ranked(Comparisons.of(choices))
         if places[-1].component > 1:
-            warnings.add(Caution(UNCONNECTED), claim=claim, kpi=kpi)
+            warnings.add(UNCONNECTED, claim=claim, kpi=kpi)
         rows += [(claim, kpi, *place) for place in places]
     return Result({"rankings": pd.DataFrame(rows, columns=COLUMNS)}, warnings.lines())
 

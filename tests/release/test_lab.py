@@ -43,7 +43,8 @@ def unranked(value, path=""):
 
 def assert_nothing_lost(recorded, now):
     corrected = re.compile(f"({'|'.join(CORRECTED)}) was ")
-    lost = [line for line in losses(unranked(recorded), unranked(now)) if not corrected.search(line)]
+    found = losses(unranked(recorded), unranked(now))
+    lost = [line for line in found if not corrected.search(line)]
     assert not lost, "\n".join(lost[:30])
 
 

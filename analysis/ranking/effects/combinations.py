@@ -5,11 +5,16 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from analysis.judgments import FACTORS
 from analysis.ranking.comparisons import Comparisons
 from analysis.ranking.effects.layout import Layout
 from analysis.ranking.effects.model import Fit, centre
+
+# The share of studies in which some combination is an exception by chance.
+_FALSE_EXCEPTIONS = 0.025
+_LEAST_VARIANCE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +67,21 @@ def factors_in_use(fit: Fit) -> list[str]:
 def has_combinations(fit: Fit) -> bool:
     factors = factors_in_use(fit)
     return bool(factors) and len(_cells(fit, factors)[1]) > 1
+
+
+def exceptions(fit: Fit) -> pd.DataFrame:
+    """The combinations that did far better than their technique and style suggest.
+
+    One scale serves all interactions, so a lone large one is shrunk like the rest.
+    """
+    if "interaction" not in fit.layout.terms:
+        return pd.DataFrame(columns=FACTORS)
+    first = _cells(fit, list(FACTORS))[1]
+    own = fit.layout.terms["interaction"].start + fit.layout.levels["interaction"][first]
+    # Under the model, a posterior mean varies by the prior's variance less the posterior's.
+    variances = fit.scales["interaction"] ** 2 - (fit.gaussian.root[own] ** 2).sum(axis=1)
+    bar = -special.ndtri(_FALSE_EXCEPTIONS / len(first)) * np.sqrt(variances.clip(_LEAST_VARIANCE))
+    return fit.layout.texts.loc[first[fit.shared[own] > bar], list(FACTORS)]
 
 
 def linked_texts(layout: Layout, factor: str, choices: Comparisons) -> np.ndarray:

@@ -6,10 +6,16 @@ import numpy as np
 import pandas as pd
 
 from analysis.conventions import Z_95
+from analysis.document import Caution
 from analysis.inference.resampling import batch_sizes, random_stream
 from analysis.judgments import groups
 from analysis.phrases import count
-from analysis.ranking.effects.combinations import Contrasts, factors_in_use, has_combinations
+from analysis.ranking.effects.combinations import (
+    Contrasts,
+    exceptions,
+    factors_in_use,
+    has_combinations,
+)
 from analysis.ranking.effects.layout import Layout
 from analysis.ranking.effects.leaders import NEGLIGIBLE, chances_by_group
 from analysis.ranking.effects.model import Fit, fit_effects, narrowed
@@ -49,7 +55,11 @@ _ONE_TEXT_EACH = (
     "Each combination has a single text, so the data cannot tell a combination's own effect from "
     "its text's. The prior decides that split, and the intervals may be too narrow."
 )
-_UNCONNECTED = (
+_EXCEPTION = Caution(
+    "A combination did far better than its technique and style suggest. The model shrinks such "
+    "an exception, so it may be the best without leading. Look at its texts' strengths."
+)
+_UNCONNECTED = Caution(
     "The texts fall into unconnected groups, with no comparison between them, so strengths from "
     "different components cannot be compared. One estimate of how much texts differ serves them "
     "all, so groups of similar texts draw the strengths of the others towards 0."
@@ -91,6 +101,8 @@ def combination_effects(fits: Mapping[str, Fit], *, seed: int) -> Result:
             warnings.add(_UNLINKED, kpi=kpi)
         if rows["n_texts"].max() == 1:
             warnings.add(_ONE_TEXT_EACH, kpi=kpi)
+        for technique, style in exceptions(fit).to_numpy():
+            warnings.add(_EXCEPTION, kpi=kpi, technique=technique, style=style)
         if unlabelled := len(fit.layout.texts) - int(rows["n_texts"].sum()):
             warnings.add(
                 f"In no combination: {count(unlabelled, 'text')} without a technique or a style. "

@@ -28,11 +28,14 @@ from analysis.sections.parts import (
 from analysis.sections.ranking.leaders import (
     card_figure,
     dominance,
+    in_front,
     in_the_running,
     model_methods,
     whom,
     win_rate,
 )
+from analysis.sections.ranking.prediction import SECTION as PREDICTION
+from analysis.sections.ranking.prediction import loss_table
 from analysis.sections.spec import SectionSpec
 
 _TITLE = "Which technique and style work"
@@ -82,7 +85,7 @@ def write(
     labels: Labels,
     scope: pd.DataFrame | None = None,
 ) -> Written:
-    """`prediction` is not read: it has a section of its own."""
+    """A report passes no `prediction`, which has a section of its own there."""
     if rows.empty:
         return empty_section(
             "effects", _TITLE, "This needs judged texts that differ in technique or style."
@@ -100,6 +103,8 @@ def write(
         t.frame_table("All combinations", rows, *fields, collapsed=True),
         *_details(mains, scales, labels),
     ]
+    if prediction is not None and not prediction.empty:
+        tables.append(loss_table(prediction, labels))
     section = Section("effects", _TITLE, _PARAGRAPHS, tuple(figures), tuple(tables))
 
     scopes = {} if scope is None else {row["kpi"]: row for _, row in scope.iterrows()}
@@ -112,8 +117,7 @@ def write(
         " ".join([_finding(title, own), *answers[kpi].cautions])
         for kpi, (title, own) in zip(answers, panels.items(), strict=True)
     )
-    described = dict.fromkeys(whom(row["n_annotators"], row["n_claims"]) for row in scopes.values())
-    certainty = (*_certainty(rows, winners), *(described if len(described) == 1 else ()))
+    certainty = (*_certainty(rows, winners), *_described(panels, scopes))
     return Written(section, findings, certainty, _advice(winners, len(panels)), answers)
 
 
@@ -124,8 +128,9 @@ def _answer(title: str, rows: pd.DataFrame, scope: pd.Series | None, labels: Lab
     first = rows.iloc[0]
     odds = f"best with probability {chance(first['p_best'])}"
     if first["contested"] or first["low"] <= 0:
-        doubt = "may be no better than average" if first["low"] <= 0 else "annotators disagree"
-        finding, certainty = "No clear winner.", f"{first['combination']} is in front, but {doubt}."
+        decides = scope is not None and scope["decides"]
+        finding = "No clear winner."
+        certainty = in_front(first["combination"], first["low"], decides=decides)
     else:
         finding = (
             f"{first['combination']} leads, beating an average reply {win_rate(first, 'effect')}."
@@ -193,6 +198,15 @@ def _certainty(rows: pd.DataFrame, winners: pd.DataFrame) -> tuple[str, ...]:
         ),
     )
     return tuple(f"{opening} {listed(odds)}." for opening, odds in openings if odds)
+
+
+def _described(panels: dict[str, pd.DataFrame], scopes: dict[str, pd.Series]) -> list[str]:
+    """Whom the findings describe: once, or for each KPI where that differs."""
+    found = {title: scopes[own["kpi"].iloc[0]] for title, own in panels.items()} if scopes else {}
+    said = {title: whom(row["n_annotators"], row["n_claims"]) for title, row in found.items()}
+    if len(distinct := set(said.values())) < 2:
+        return list(distinct)
+    return [f"{title}: {sentence}" for title, sentence in said.items()]
 
 
 def _advice(winners: pd.DataFrame, n_kpis: int) -> tuple[str, ...]:
@@ -275,8 +289,8 @@ SECTION = SectionSpec(
         report.tables.get("effects_scope"),
     ),
     other_tables=("main_effects", "effect_scales", "effects_scope"),
-    suits=lambda study: max(study.extent.techniques, study.extent.styles) > 1,
-    brings=("prediction",),
+    suits=PREDICTION.suits,
+    brings=(PREDICTION.key,),
     order=10,
     progress="Estimating the effects of technique and style",
     methods={"effects": model_methods},

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from analysis.document import Figure
-from analysis.phrases import chance, count, counted_share, these
+from analysis.phrases import chance, count, counted_share, listed, these
 from analysis.ranking.effects.leaders import SURE
 from analysis.rendering.figures import Estimate, dot_plot
 from analysis.sections.data import ReportData
@@ -47,6 +47,15 @@ def dominance(scope: pd.Series) -> str:
     return f"Annotator {scope['dominant']} gave {share} of the judgments"
 
 
+def in_front(name: str, low: float, *, decides: bool) -> str:
+    """Why a leader is no clear winner. Above the average, it is a dominant annotator's doing."""
+    if low <= 0:
+        return f"{name} is in front, but may be no better than average."
+    if decides:
+        return f"{name} is in front, but not without the annotator who judged most."
+    return f"{name} is in front, but the annotator who judged most puts another first."
+
+
 def card_figure(title: str, names: Sequence[str], rows: pd.DataFrame, column: str) -> Figure:
     """The first rows, as how often each wins."""
     rows = rows.head(ON_A_CARD)
@@ -58,20 +67,23 @@ def card_figure(title: str, names: Sequence[str], rows: pd.DataFrame, column: st
 
 
 def model_methods(report: ReportData) -> str:
-    extent = report.extent
-    labelled = max(extent.techniques, extent.styles) > 1
+    sizes = {"technique": report.extent.techniques, "style": report.extent.styles}
+    factors = [factor for factor, n in sizes.items() if n > 1]
     sentences = [
         "We modelled each choice as logistic in the difference of the texts' strengths plus a "
         "position term."
     ]
-    if labelled:
-        by_claim = ", which could differ by claim" * (report.n_claims > 1)
+    if factors:
+        terms = ["the text", *(f"its {factor}" for factor in factors)]
+        terms += ["their interaction"] * (len(factors) > 1)
+        sentences.append(f"A strength was the sum of terms for {listed(terms)}.")
+    if factors and report.n_claims > 1:
         sentences.append(
-            "A strength was the sum of terms for the text and, where they varied, its technique "
-            f"and its style{by_claim}, and their interaction."
+            f"Where texts of one claim shared a {' or a '.join(factors)}, its term could differ "
+            "from claim to claim."
         )
     if report.n_annotators > 1:
-        own = "technique, style and position terms" if labelled else "position term"
+        own = f"{listed([*factors, 'position'])} term{'s' * bool(factors)}"
         sentences.append(
             f"Each annotator had their own {own}, and an annotator's choices that shared a text "
             "were weighted by their estimated design effect."

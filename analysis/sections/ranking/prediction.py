@@ -8,7 +8,6 @@ from analysis.phrases import three_places
 from analysis.ranking.effects.prediction import MIN_PAIRS, prediction
 from analysis.rendering import tabulating as t
 from analysis.sections.parts import KPI, Labels, Written, empty_section, low_and_high
-from analysis.sections.ranking.effects import SECTION as EFFECTS
 from analysis.sections.spec import SectionSpec
 
 _TITLE = "How well the model predicts"
@@ -23,10 +22,10 @@ def write(rows: pd.DataFrame, labels: Labels) -> Written:
     if rows.empty:
         reason = f"This needs {MIN_PAIRS} judged pairs of texts that differ in technique or style."
         return empty_section("prediction", _TITLE, reason)
-    return Written(Section("prediction", _TITLE, _PARAGRAPHS, tables=(_losses(rows, labels),)))
+    return Written(Section("prediction", _TITLE, _PARAGRAPHS, tables=(loss_table(rows, labels),)))
 
 
-def _losses(rows: pd.DataFrame, labels: Labels) -> Table:
+def loss_table(rows: pd.DataFrame, labels: Labels) -> Table:
     return t.frame_table(
         f"Prediction of unseen choices ({FOLDS}-fold; lower is better)",
         labels.arranged(rows.assign(model=rows["model"].map(_MODELS))),
@@ -42,7 +41,7 @@ SECTION = SectionSpec(
     "prediction",
     compute=lambda study: prediction(study.fits(), seed=study.settings.seed),
     write=lambda report, labels: write(report.tables["prediction"], labels),
-    suits=EFFECTS.suits,
+    suits=lambda study: max(study.extent.techniques, study.extent.styles) > 1,
     slow=True,
     tab="reliability",
     order=115,

@@ -28,6 +28,7 @@ from analysis.sections.parts import (
 from analysis.sections.ranking.leaders import (
     card_figure,
     dominance,
+    in_front,
     in_the_running,
     model_methods,
     whom,
@@ -61,7 +62,9 @@ def write(rows: pd.DataFrame, labels: Labels, scope: pd.DataFrame | None = None)
     if rows.empty:
         return empty_section("strengths", _TITLE)
     rows = labels.with_wording(labels.with_combinations(rows, "claim"))
-    rows = rows.assign(decides=False) if scope is None else rows.merge(scope, how="left")
+    rows = (
+        rows.assign(dominant="", decides=False) if scope is None else rows.merge(scope, how="left")
+    )
     rows["linked"] = rows.groupby(["claim", "kpi"])["component"].transform("max") == 1
     # A lead that rests on few judgments, or on one annotator, settles nothing.
     enough = rows["linked"] & (rows["n_pairs"] >= MIN_JUDGMENTS) & ~rows["decides"]
@@ -100,9 +103,9 @@ def write(rows: pd.DataFrame, labels: Labels, scope: pd.DataFrame | None = None)
             "Each claim's leading text is settled: more judgments are unlikely to find a better."
         )
     answers = {own["kpi"].iloc[0]: _answer(title, own) for title, own in labels.panels(rows)}
-    reasons = (
-        f"{name}: {line}" for name, own in labels.panels(leaders) for line in _dominance(own)
-    )
+    # Where texts have labels, the effects section has already named a dominant annotator.
+    told = leaders[leaders["decides"]] if rows["combination"].nunique() > 1 else leaders
+    reasons = (f"{name}: {line}" for name, own in labels.panels(told) for line in _dominance(own))
     return Written(section, (finding, *reasons), advice=(advice,), answers=answers)
 
 
@@ -124,10 +127,8 @@ def _answer(title: str, rows: pd.DataFrame) -> Answer:
             else f"No reply is clearly best for any of the {claims}."
         )
         near = int(leaders["settled"].sum()) - n_clear
-        certainty = (
-            f"For {near:,}{' more' * (n_clear > 0)}, no reply is likely to beat the leader by much. "
-            * (near > 0)
-        )
+        others = f"{near:,}{' more' * (n_clear > 0)}"
+        certainty = f"For {others}, no reply is likely to beat the leader by much. " * (near > 0)
         names = [f"Claim {c}, text {t}" for c, t in leaders[["claim", "text"]].to_numpy()]
         figure = card_figure(title, names, leaders, "strength")
     if "n_annotators" in rows:
@@ -151,8 +152,8 @@ def _answer(title: str, rows: pd.DataFrame) -> Answer:
 def _of_one_claim(rows: pd.DataFrame) -> tuple[str, str]:
     first = rows.iloc[0]
     if first["low"] <= 0 or first["decides"]:
-        doubt = "may be no better than average" if first["low"] <= 0 else "annotators disagree"
-        return "No clear winner.", f"Text {first['text']} is in front, but {doubt}."
+        doubt = in_front(f"Text {first['text']}", first["low"], decides=first["decides"])
+        return "No clear winner.", doubt
     finding = f"Text {first['text']} leads, beating an average reply {win_rate(first, 'strength')}."
     if first["clear"]:
         return finding, f"Clear: best with probability {chance(first['p_best'])}."
@@ -164,14 +165,16 @@ def _of_one_claim(rows: pd.DataFrame) -> tuple[str, str]:
 
 
 def _dominance(leaders: pd.DataFrame) -> tuple[str, ...]:
-    decided = leaders[leaders["decides"]]
-    if len(decided) == 1:
-        one = decided.iloc[0]
-        return (f"{dominance(one)} of claim {one['claim']}. Without them another text leads.",)
-    claims = f"{len(decided):,} claims"
-    return (f"For {claims}, another text leads without the annotator who judged most.",) * (
-        len(decided) > 1
-    )
+    decides = leaders["decides"].any()
+    rows = leaders[leaders["decides"] if decides else leaders["dominant"] != ""]
+    if rows.empty:
+        return ()
+    leads = "another text leads" if decides else "the same text leads"
+    if len(rows) == 1:
+        one = rows.iloc[0]
+        return (f"{dominance(one)} of claim {one['claim']}. Without them {leads}.",)
+    claims = count(len(rows), "claim")
+    return (f"For {claims}, one annotator judged far more than the others. Without them {leads}.",)
 
 
 def _figure(leaders: pd.DataFrame, labels: Labels) -> Figure:

@@ -10,6 +10,7 @@ from analysis.design.adaptive.evidence import Text, weigh_evidence
 from analysis.design.adaptive.verdict import leader_verdict
 from analysis.design.planning import Spreads, Tastes
 from analysis.design.simulated_studies import recovery
+from analysis.document import Caution
 from analysis.judgments import prepare
 from analysis.ranking.comparisons import Comparisons
 from analysis.ranking.effects.tables import fit_each_kpi
@@ -147,3 +148,20 @@ def test_unlinked_texts_that_shrink_a_gap_come_with_a_warning_that_says_so():
     assert next(leads) > next(leads)
     assert "draw the strengths of the others towards 0" in beside.warnings[0]
     assert "ranked alone" not in " ".join(beside.warnings)
+
+
+def test_the_caution_beside_unlinked_strengths_is_the_one_that_is_true_of_them():
+    warnings = report_of("contrast_with_unrelated", ["strengths", "rankings"]).warnings
+    (caution,) = (line for line in warnings if isinstance(line, Caution))
+    assert "towards 0" in caution
+    assert all("plain rankings" in line for line in warnings if "ranked alone" in line)
+
+
+@pytest.mark.parametrize(("lift", "flagged"), [(0, 0), (4, 1)])
+def test_a_lone_strong_combination_that_the_model_shrinks_is_pointed_out(lift, flagged):
+    world = grid_study(claims=3, techniques=8, styles=6)[1]
+    lone = (world.texts[["technique", "style"]] == "2").all(axis=1)
+    world.texts.loc[lone, "strength"] += lift
+    warnings = build_report(world.study(4, 100, np.random.default_rng(0)), ["effects"]).warnings
+    cautions = [line for line in warnings if isinstance(line, Caution) and "exception" in line]
+    assert [line.endswith("technique 2, style 2.") for line in cautions] == [True] * flagged
