@@ -65,7 +65,7 @@ _INDEPENDENCE = (
     "share pairs and texts. The verdicts and the clustered intervals allow for that. The intervals "
     "describe these annotators only: a few annotators stand for no population."
 )
-_ONE_CLAIM = "An interval by claim is not given where all judgments are of one claim."
+_ONE_CLAIM = "A claim-clustered interval is not given where all judgments are of one claim."
 _NO_PAIRS = "There are no judgments of high- or low-difference pairs to validate."
 _NO_GOLD = "Accuracy, kappa and p are not given where no high-difference pair counts."
 _GOLD_ON_ONE_SIDE = (

@@ -22,6 +22,9 @@ CORRECTED = (
     r"/agreement(_by_annotators)?/\d+/(value|low|high|kappa|chance_agreement)",
     # It said that every p took judgments as independent.
     r"--sections validation [^/]*/warnings/2",
+    # Two warnings now name the rankings, and the interval, of which they are true.
+    r"report adaptive --sections rankings,position [^/]*/warnings/3",
+    r"report first-source --sections validation [^/]*/warnings/5",
     # The effects model gave everyone one taste, and the library a fixed prior.
     r"/position/\d+/adjusted_\w+",
     r"/(strengths|effects|main_effects)/\d+/(strength|effect|low|high|p_best|p_near_best)",

@@ -29,17 +29,17 @@ def warn_of_copies(choices: Sequence[Choice], topic: Topic) -> list[str]:
     # A sum of hashes stands for a set of choices, in any order.
     theirs: dict[str, int] = defaultdict(int)
     timed = {}
-    for (annotator, claim, left, right, *_), kpi, chosen, _, at in choices:
-        theirs[annotator] += hash((claim, left, right, kpi, chosen))
+    for (annotator, claim, left, right, *_), kpi, answer, _, at in choices:
+        theirs[annotator] += hash((claim, left, right, kpi, answer))
         if at:
-            timed[hash((claim, left, right, kpi, at))] = annotator, chosen
+            timed[hash((claim, left, right, kpi, at))] = annotator, answer
     sizes = Counter(choice.showing.annotator for choice in choices)
     ours: dict[int, int] = defaultdict(int)
     meetings: dict[tuple[str, int], list[tuple[datetime, bool]]] = defaultdict(list)
-    for person, *question, chosen, at in stored.values_list(*STORED).iterator(10_000):
-        ours[person] += hash((*question, chosen))
+    for person, *question, answer, at in stored.values_list(*STORED).iterator(10_000):
+        ours[person] += hash((*question, answer))
         if at and (met := timed.get(hash((*question, at)))):
-            meetings[met[0], person].append((at, met[1] == chosen))
+            meetings[met[0], person].append((at, met[1] == answer))
     by_choices = {total: person for person, total in ours.items()}
     copies = {
         name: by_choices[total]

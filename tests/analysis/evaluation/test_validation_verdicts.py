@@ -125,4 +125,4 @@ def test_a_loss_is_not_met_with_advice_to_narrow_the_interval():
 def test_one_claim_is_not_said_to_lack_the_interval_that_it_has():
     report = build_report(case("one_claim_validation"))
     assert report.validation["pair_low"].notna().all()
-    assert any(line.startswith("An interval by claim is not") for line in report.warnings)
+    assert any(line.startswith("A claim-clustered interval") for line in report.warnings)

@@ -1,5 +1,7 @@
 """What the sections on combinations and texts say of a leader, and of the model behind it."""
 
+from itertools import combinations
+
 import pandas as pd
 import pytest
 
@@ -7,14 +9,15 @@ from analysis.presentation.methods import StudyDescription, methods_paragraph
 from analysis.report import build_report
 from analysis.sections.parts import Labels
 from analysis.sections.ranking import effects
-from tests.analysis.simulated import case, grid_study, study
+from tests.analysis.simulated import case, choices, grid_study
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
 
 def test_a_dominant_annotator_is_named_where_texts_have_no_labels():
-    frame = study(8, 7, 4, sd=3)[0]
-    frame["annotator"] = frame["annotator"].replace(dict.fromkeys("012345", "big"))
+    results = [f"{better}>{worse}" for better, worse in combinations("abcdef", 2)]
+    others = (choices(*results[:3], annotator=name) for name in "xyz")
+    frame = pd.concat([choices(*results, annotator="big"), *others])
     report = build_report(frame, ["strengths"])
     (scope,) = report.tables["strengths_scope"].itertuples()
     assert scope.dominant == "big"
