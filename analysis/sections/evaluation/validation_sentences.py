@@ -102,7 +102,8 @@ def _headline(row: pd.Series) -> str:
     given = [
         these(row[f"n_{unit}s"], unit) for unit in _UNITS if not row[f"{unit}_p"] < SIGNIFICANCE
     ]
-    return f"{f'For {listed(given)}, the' if given else 'The'} {_HEADLINES[row['verdict']]}"
+    start = f"For {listed(given)}, the" if given else "The"
+    return f"{start} {_HEADLINES[row['verdict']]}"
 
 
 def _quoted_interval(row: pd.Series) -> tuple[float, float, str]:

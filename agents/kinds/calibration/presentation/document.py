@@ -92,8 +92,9 @@ def _answers(run: Run, report: Report) -> tuple[Answer, ...]:
         labels = _worded(report, ["The panel with people", "People with each other"])
         shown = ["agreement", *["people_agreement"] * (row["n_shared"] >= FEWEST_SHARED)]
         measures = _rows(report, slug, *shown) if row["n_pairs"] else []
-        # The picture shows the interval that the verdict quotes.
-        measures[:1] = [{**one, "low": row["low"], "high": row["high"]} for one in measures[:1]]
+        if measures:
+            # The picture shows the interval that the verdict quotes.
+            measures[0] = {**measures[0], "low": row["low"], "high": row["high"]}
         figure = card(
             name,
             dict(zip(labels, measures, strict=False)),
