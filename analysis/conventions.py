@@ -4,6 +4,8 @@ from statistics import NormalDist
 
 SIGNIFICANCE = 0.05
 Z_95 = NormalDist().inv_cdf(0.975)
+# With fewer pairs, claims or annotators, not even unanimous ones reach p < 0.05.
+FEWEST_UNITS = 6
 
 # The groups of a safety analysis, and the conditions of a simulation.
 BEFORE, AFTER = "before", "after"

@@ -13,13 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.conventions import SIGNIFICANCE
+from analysis.conventions import FEWEST_UNITS, SIGNIFICANCE
 from analysis.inference.shares import clustered_interval
 from analysis.phrases import these
 
 ABOVE, BELOW, UNDECIDED = "above", "below", "undecided"
-# With fewer, not even unanimous units reach p < 0.05.
-FEWEST_UNITS = 6
 
 
 class UnitTest(NamedTuple):

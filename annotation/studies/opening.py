@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from django.db import transaction
 from django.db.models import Max
 
+from analysis.conventions import FEWEST_UNITS, UNCHANGED_PROMPT
 from analysis.phrases import count, some_of
 from annotation.allocation.dealing import require_enough_pairs
 from annotation.allocation.drawing import draw
@@ -15,7 +16,7 @@ from annotation.allocation.material import approved_pairs, design_pairs, pilot_t
 from annotation.allocation.summary import correction_warnings
 from annotation.errors import InputError
 from annotation.marks import FAIL, Mark, marks_for
-from annotation.models import Claim, CounterNarrative, Question, Study
+from annotation.models import Claim, CounterNarrative, Pair, Question, Study
 from annotation.models.labels import name_of
 from annotation.studies import life_cycle
 from annotation.studies.version import digest
@@ -36,6 +37,8 @@ class Opening:
     failed: Failures = field(default_factory=list)
     # Ready-made pairs that have a rejected text.
     dropped: int = 0
+    # KPIs by name, each with its number of pairs that have a text expected to win.
+    without_verdict: dict[str, int] = field(default_factory=dict)
     # The rest is of pilots. `redrawn`: the draft's pairs no longer hold, so opening draws others.
     redrawn: bool = False
     left_out: Sequence[CounterNarrative] = ()
@@ -74,6 +77,13 @@ class Opening:
             )
         if self.dropped:
             found["dropped"] = f"Left out for a rejected text: {count(self.dropped, 'pair')}."
+        if self.without_verdict:
+            named = some_of([f"{name} has {n}" for name, n in self.without_verdict.items()])
+            found["without_verdict"] = (
+                f"A verdict takes at least {FEWEST_UNITS} pairs with a text expected to win, "
+                f"however many people judge them: {named}. To get one, draft the study again "
+                "with more texts, pairs or claims."
+            )
         for warning in correction_warnings(self.claims):
             found["uncorrected"] = warning
         return found
@@ -188,7 +198,18 @@ def _of_ready_pairs(draft: Study) -> Opening:
         pairs=len(made),
         failed=failures(texts),
         dropped=design_pairs(draft).count() - len(made),
+        without_verdict=_without_verdict(draft),
     )
+
+
+def _without_verdict(draft: Study) -> dict[str, int]:
+    high = approved_pairs(draft).filter(pair_type=Pair.Type.HIGH, gold__isnull=False)
+    asking: Counter[int | None] = Counter(
+        high.exclude(note=UNCHANGED_PROMPT).values_list("kpi", flat=True)
+    )
+    # A pair without a KPI asks them all.
+    pairs = {one.kpi.name: asking[one.kpi_id] + asking[None] for one in draft.asked_questions()}
+    return {name: n for name, n in pairs.items() if 0 < n < FEWEST_UNITS}
 
 
 def _named(texts: Sequence[CounterNarrative]) -> str:

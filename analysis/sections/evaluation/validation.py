@@ -6,9 +6,9 @@ from itertools import repeat
 
 import pandas as pd
 
+from analysis.conventions import FEWEST_UNITS
 from analysis.document import Figure, Section, Table
 from analysis.evaluation.validation import validation
-from analysis.inference.verdicts import FEWEST_UNITS
 from analysis.phrases import MISSING, percent, three_places
 from analysis.rendering import tabulating as t
 from analysis.rendering.figures import Estimate, dot_plot

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from analysis.conventions import SIGNIFICANCE
+from analysis.conventions import FEWEST_UNITS, SIGNIFICANCE
 from analysis.document import Answer, Figure
 from analysis.inference.verdicts import (
     ABOVE,
     BELOW,
-    FEWEST_UNITS,
     UNDECIDED,
     scope_sentence,
     verdict_sentence,

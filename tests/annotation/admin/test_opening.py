@@ -5,6 +5,7 @@ import re
 
 import pytest
 from django.core.management import call_command
+from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
@@ -206,3 +207,15 @@ def test_closing_asks_only_while_someone_is_part_of_the_way(admin_client, client
     record_answers(person)
     admin_client.post(url("study_close", study), {"ask": ""})
     assert status(study) == "closed"
+
+
+def test_opening_warns_of_too_few_pairs_for_a_verdict(admin_client, draft):
+    Study.objects.update(kind=Study.Kind.VALIDATION)
+    pairs = draft.pairs.filter(pk__in=list(draft.pairs.values_list("pk", flat=True)[:6]))
+    assert "A verdict takes" not in admin_client.get(url("study_open", draft)).text
+    assert pairs.update(pair_type="high", gold=F("first")) == 6
+    assert "A verdict takes" not in admin_client.get(url("study_open", draft)).text
+    pairs.filter(pk=pairs.first().pk).update(note="unchanged prompt")
+    page = admin_client.get(url("study_open", draft)).text
+    assert "A verdict takes at least 6 pairs" in page
+    assert f"{draft.questions.first().kpi.name} has 5" in page
