@@ -33,8 +33,8 @@ def test_a_workbook_and_its_corrected_copy(tmp_path, new_site, new_page):
         first_account(page, server)
 
         follow(page, "Import texts")
-        importing = page.url
         choose(page, ROWS)
+        importing = page.url
         expect(page.locator("#preview")).to_contain_text("creates a new topic, Heron myths")
         press(page, "Import")
         expect(page.get_by_text("Texts added: 3.")).to_be_visible()
