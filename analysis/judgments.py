@@ -16,6 +16,9 @@ ID_COLUMNS = ("annotator", "claim", "kpi", "left", "right")
 REQUIRED_COLUMNS = (*ID_COLUMNS, "left_chosen")
 FACTORS = ("technique", "style")
 LABEL_COLUMNS = tuple(f"{side}_{factor}" for factor in FACTORS for side in ("left", "right"))
+CONDITION_COLUMNS = ("left_condition", "right_condition")
+# `left_chosen` of a tie: half a win for each side.
+TIE = 0.5
 PAIR_TYPES = ("ordinary", "high", "low", "check", "repeat", "adaptive")
 VALIDATION_PAIR_TYPES = ("high", "low")
 _QUALITY_PAIR_TYPES = ("check", "repeat")
@@ -38,7 +41,9 @@ def prepare(judgments: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """The rows that count, in canonical order, and warnings about those left out.
 
     Ids become categoricals in natural order. `left` and `right` share their categories, as do
-    their techniques and their styles, which are "" where a text has none.
+    their techniques, styles and conditions, which are "" where a text has none. `left_chosen` is
+    boolean, unless there are ties: read it with `left_shares`, `signs_of` or `tied`. Lengths are
+    in characters, and 0 where the wording is not given.
     """
     columns = _checked(judgments)
     warnings: list[str] = []
@@ -53,6 +58,8 @@ def prepare(judgments: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         )
     counted = ~excluded & ~for_quality
     columns = {name: values[counted] for name, values in columns.items()}
+    if not (columns["left_chosen"] == TIE).any():
+        columns["left_chosen"] = columns["left_chosen"].astype(bool)
     _share_labels(columns)
     frame = _in_order(columns)
 
@@ -67,6 +74,20 @@ def prepare(judgments: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
             )
         )
     return frame, warnings
+
+
+def left_shares(frame: pd.DataFrame) -> np.ndarray:
+    """Of each row's one win: 1 where the left text was chosen, 0 where the right, 0.5 in a tie."""
+    return frame["left_chosen"].to_numpy(dtype=float)
+
+
+def signs_of(frame: pd.DataFrame) -> np.ndarray:
+    """1 where the left text was chosen, -1 where the right, 0 in a tie."""
+    return (2 * left_shares(frame) - 1).astype(np.int64)
+
+
+def tied(frame: pd.DataFrame) -> np.ndarray:
+    return left_shares(frame) == TIE
 
 
 def codes_of(frame: pd.DataFrame, column: str) -> np.ndarray:
@@ -133,7 +154,7 @@ def _checked(judgments: pd.DataFrame) -> _Columns:
         raise JudgmentsError(f"The judgments have the column {doubled[0]} more than once.")
 
     columns = {name: _labels(judgments, name) for name in ID_COLUMNS}
-    columns["left_chosen"] = _flags(judgments, "left_chosen")
+    columns["left_chosen"] = _shares(judgments)
     columns["pair_type"] = _labels(judgments, "pair_type", default="ordinary")
     columns["gold"] = _labels(judgments, "gold", default="")
     codes, notes = pd.factorize(_filled(judgments, "note", default=""))
@@ -142,6 +163,11 @@ def _checked(judgments: pd.DataFrame) -> _Columns:
     columns["excluded"] = _flags(judgments, "excluded", default=False)
     for name in LABEL_COLUMNS:
         columns[name] = _labels(judgments, name, default="")
+    for name in (*CONDITION_COLUMNS, "theme"):
+        columns[name] = _names(judgments, name)
+    for side in ("left", "right"):
+        codes, texts = pd.factorize(_filled(judgments, f"{side}_text", default=""))
+        columns[f"{side}_length"] = np.array([len(str(text)) for text in texts], dtype=int)[codes]
 
     left, right, gold, pair_type = (columns[c] for c in ("left", "right", "gold", "pair_type"))
     _refuse(left == right, left, "the text {!r} is on both sides")
@@ -183,8 +209,8 @@ def _in_order(columns: _Columns) -> pd.DataFrame:
     """The frame, with its ids as categoricals, sorted by each column in turn."""
     keys = dict(columns)
     dtypes: dict[str, pd.CategoricalDtype] = {}
-    sided = [[f"left_{factor}", f"right_{factor}"] for factor in FACTORS]
-    for names in (["annotator"], ["claim"], ["kpi"], ["left", "right"], *sided):
+    sided = [[f"left_{label}", f"right_{label}"] for label in (*FACTORS, "condition")]
+    for names in (["annotator"], ["claim"], ["kpi"], ["left", "right"], *sided, ["theme"]):
         codes, labels = pd.factorize(np.concatenate([columns[name] for name in names]))
         natural = sorted(range(len(labels)), key=lambda code: natural_key(labels[code]))
         keys.update(zip(names, np.split(np.argsort(natural)[codes], len(names)), strict=True))
@@ -216,6 +242,26 @@ def _labels(judgments: pd.DataFrame, name: str, default: str | None = None) -> n
         )
     codes, distinct = pd.factorize(values)
     return np.array([str(value) for value in distinct], dtype=object)[codes]
+
+
+def _names(judgments: pd.DataFrame, name: str) -> np.ndarray:
+    """Any value names a group: a condition can be a temperature, such as 0.7."""
+    codes, distinct = pd.factorize(_filled(judgments, name, default=""))
+    whole = (int(v) if isinstance(v, float) and v.is_integer() else v for v in distinct)
+    return np.array([str(value) for value in whole], dtype=object)[codes]
+
+
+def _shares(judgments: pd.DataFrame) -> np.ndarray:
+    values = _filled(judgments, "left_chosen", None)
+    cells = pd.Index(values, dtype=object)
+    left, right = cells.isin([True, 1, "1", "1.0"]), cells.isin([False, 0, "0", "0.0"])
+    tie = cells.isin([TIE, str(TIE)])
+    _refuse(
+        ~(left | right | tie),
+        values,
+        "left_chosen is {!r}; use True/False or 1/0, or 0.5 for a tie",
+    )
+    return left + TIE * tie
 
 
 def _flags(judgments: pd.DataFrame, name: str, default: bool | None = None) -> np.ndarray:

@@ -27,11 +27,16 @@ class Preference(IntEnum):
     """The side that a judgment prefers, as a sign. Readers name each value that they can read."""
 
     LEFT = 1
+    TIE = 0
     RIGHT = -1
 
 
 # The `left_chosen` column of exports, the API and `analysis`.
-LEFT_CHOSEN = {Preference.LEFT: True, Preference.RIGHT: False}
+LEFT_CHOSEN: dict[Preference, float] = {
+    Preference.LEFT: 1,
+    Preference.TIE: 0.5,
+    Preference.RIGHT: 0,
+}
 
 
 def annotator_counts(person: "Participant") -> bool:
@@ -72,16 +77,17 @@ class JudgmentQuerySet(QuerySet["Judgment"]):
         return self.exclude(assignment__pair__pair_type__in=Pair.AUXILIARY)
 
     def with_preference(self) -> QuerySet[Any]:
-        """Each gains its `preference`. It is None if neither text was chosen."""
+        """Each gains its `preference`. It is None if the chosen text is on neither side."""
         return self.annotate(
             preference=Case(
                 When(chosen=F("assignment__left"), then=Preference.LEFT.value),
                 When(chosen=F("assignment__right"), then=Preference.RIGHT.value),
+                When(chosen=None, then=Preference.TIE.value),
             )
         )
 
     def not_for_gold(self) -> Self:
-        """For attention checks, which any other answer fails. These are not all losses."""
+        """For attention checks, which any other answer fails, a tie too."""
         return self.exclude(chosen=F("assignment__pair__gold"))
 
     def gold_wins_and_losses(self, *by: str) -> QuerySet[Any, tuple[Any, ...]]:
@@ -93,6 +99,12 @@ class JudgmentQuerySet(QuerySet["Judgment"]):
         groups = self.filter(assignment__pair__gold__isnull=False).values_list(*by)
         return groups.annotate(wins=Count("pk", filter=won), losses=Count("pk", filter=lost))
 
+    def gold_wins_losses_and_ties(self, *by: str) -> QuerySet[Any, tuple[Any, ...]]:
+        return self.gold_wins_and_losses(*by).annotate(tied=Count("pk", filter=Q(chosen=None)))
+
     def with_agreement(self, others: "JudgmentQuerySet") -> QuerySet[Any]:
         """Each gains `agrees`: one of `others`, a subquery about it, gave the same answer."""
-        return self.annotate(agrees=Exists(others.filter(chosen=OuterRef("chosen"))))
+        same_text = Exists(others.filter(chosen=OuterRef("chosen")))
+        # In SQL no null equals another.
+        both_tied = When(chosen=None, then=Exists(others.filter(chosen=None)))
+        return self.annotate(agrees=Case(both_tied, default=same_text))

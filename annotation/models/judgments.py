@@ -57,11 +57,13 @@ class Assignment(models.Model):
 
 
 class Judgment(models.Model):
-    """One person's forced choice. It stores the text chosen, never a side."""
+    """One person's choice. It stores the text chosen, never a side, and no text for a tie."""
 
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="judgments")
     kpi = models.ForeignKey(Kpi, models.PROTECT, related_name="+")
-    chosen = models.ForeignKey(CounterNarrative, models.RESTRICT, related_name="+")
+    chosen = models.ForeignKey(
+        CounterNarrative, models.RESTRICT, null=True, blank=True, related_name="+"
+    )
     # Imported files may give neither.
     seconds = models.FloatField(null=True, blank=True)
     submitted_at = models.DateTimeField(null=True, blank=True)

@@ -36,6 +36,14 @@ class Study(models.Model):
         VALIDATION = "validation"
         PAIRS = "pairs", "Ready-made pairs"
         IMPORTED = "imported"
+        SYSTEMS = "systems", "Comparison of systems"
+
+    class Compares(models.TextChoices):
+        """The researcher's question, which gives the report its words."""
+
+        REPLIES = "replies", "Which reply is best?"
+        TECHNIQUES = "techniques", "Which technique and style work?"
+        SYSTEMS = "systems", "Which system is best?"
 
     class Status(models.TextChoices):
         BUILDING = "building", "Texts being written"
@@ -68,6 +76,8 @@ class Study(models.Model):
         "short name", max_length=100, unique=True, help_text="Names the study in commands."
     )
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.PILOT)
+    # Empty where nobody said, as in an imported study. The report then goes by the texts' labels.
+    compares = models.CharField(max_length=20, choices=Compares, blank=True)
     status = models.CharField(max_length=20, choices=Status, default=Status.DRAFT)
     claims = models.ManyToManyField(Claim, blank=True, related_name="studies")
     allocation = models.CharField(max_length=20, choices=Allocation, default=Allocation.DISJOINT)
@@ -82,6 +92,18 @@ class Study(models.Model):
         blank=True,
         validators=[MinValueValidator(1)],
         help_text="How many pairs each annotator judges for each claim.",
+    )
+    claims_per_annotator = models.PositiveIntegerField(
+        "claims for each annotator",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text="Each annotator sees only this many of the claims. Leave empty for no limit.",
+    )
+    ties = models.BooleanField(
+        "allow ties",
+        default=False,
+        help_text="Offers “No preference” beside A and B. It counts as half a win for each.",
     )
     judges_per_pair = models.PositiveIntegerField(
         "annotators a pair", default=2, validators=[MinValueValidator(2)]

@@ -9,7 +9,8 @@ from analysis.presentation.methods import StudyDescription, methods_paragraph
 from analysis.rendering import tabulating as t
 from annotation.errors import InputError
 from annotation.exports.rows import judgment_rows
-from annotation.models import Judgment, Study
+from annotation.models import Judgment, Preference, Study
+from annotation.models.counting import LEFT_CHOSEN
 from annotation.reports.methods import describe
 from annotation.reports.warnings import study_warnings
 from annotation.studies.life_cycle import is_rehearsal, paired_texts
@@ -35,6 +36,10 @@ ANALYSED_COLUMNS = [
     "left_style",
     "right_technique",
     "right_style",
+    "left_condition",
+    "right_condition",
+    "left_text",
+    "right_text",
 ]
 # Up to here a page computes a quick section as it loads. Beyond, it reads the stored report.
 MAX_QUICK_JUDGMENTS = 10_000
@@ -104,7 +109,8 @@ def judgment_frame(study: Study) -> "pd.DataFrame":
 
     rows = ([row[column] for column in ANALYSED_COLUMNS] for row in judgment_rows(study))
     frame = pd.DataFrame(rows, columns=ANALYSED_COLUMNS)
-    return frame.astype({"left_chosen": bool, "excluded": bool})
+    tied = (frame["left_chosen"] == LEFT_CHOSEN[Preference.TIE]).any()
+    return frame.astype({"left_chosen": float if tied else bool, "excluded": bool})
 
 
 def report_builder(

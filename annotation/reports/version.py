@@ -48,9 +48,10 @@ def _checksums(study: Study) -> list[object]:
     judgments = Judgment.objects.filter(assignment__participant__study=study)
     shown = Assignment.objects.filter(participant__study=study)
     gold = Coalesce("gold", 0, output_field=BigIntegerField())
+    text = Coalesce("chosen", 0, output_field=BigIntegerField())
     kinds = study.pairs.values_list("pair_type", "note").order_by("pair_type", "note")
     return [
-        judgments.aggregate(hash=_hash(["pk", "assignment"], ["chosen", "kpi"])),
+        judgments.annotate(text=text).aggregate(hash=_hash(["pk", "assignment"], ["text", "kpi"])),
         shown.aggregate(hash=_hash(["pk", "participant", "pair"], ["left", "right"])),
         list(kinds.alias(gold_or_0=gold).annotate(hash=_hash(["pk"], ["gold_or_0", "pk"]))),
     ]

@@ -82,7 +82,7 @@ class JudgmentSerializer(serializers.Serializer):
     simulated = serializers.BooleanField(help_text="A program made it, and not a person.")
 
     def get_left_chosen(self, judgment: Judgment) -> bool:
-        return LEFT_CHOSEN[vars(judgment)["preference"]]
+        return {1: True, 0: False}[LEFT_CHOSEN[vars(judgment)["preference"]]]
 
 
 class FlagFilter(filters.TypedChoiceFilter):
