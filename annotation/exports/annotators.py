@@ -121,7 +121,7 @@ def revision_rows(study: Study) -> Generator[Row]:
                 **_pair(earlier.assignment),
                 "revision": earlier.number,
                 "kpi": kpi,
-                "chosen": chosen,
+                "chosen": chosen or "",
                 **_notes(earlier, skipped=not earlier.choices),
                 "replaced_at": _time(earlier.replaced_at),
                 "seconds": earlier.seconds,

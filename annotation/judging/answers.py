@@ -11,17 +11,19 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotation.allocation.material import APPROVED
+from annotation.errors import InputError
 from annotation.judging.queue_sql import Card, add_judgments, hold_place, mark_done
 from annotation.models import Assignment, Judgment, Pair, Participant, Preference, Revision, Study
 
 SIDES = ("A", "B")
-_PREFERENCE_OF = {"A": Preference.LEFT, "B": Preference.RIGHT}
+TIE = "tie"
+_PREFERENCE_OF = {"A": Preference.LEFT, "B": Preference.RIGHT, TIE: Preference.TIE}
 _SIDE_OF = {preference: side for side, preference in _PREFERENCE_OF.items()}
 
 
 @dataclass(frozen=True)
 class Answer:
-    # "A" or "B" by KPI id. A skip has none.
+    # "A", "B" or "tie" by KPI id. A skip has none.
     sides: Mapping[int, str]
     comment: str = ""
     left_flagged: bool = False
@@ -118,13 +120,15 @@ def failed_checks(study: Study) -> QuerySet[Assignment]:
 
 
 def _failed(checks: QuerySet[Assignment]) -> QuerySet[Assignment]:
-    """One wrong choice fails a check. A skip does not."""
+    """One wrong choice or tie fails a check. A skip does not."""
     wrong = Judgment.objects.not_for_gold().filter(assignment=OuterRef("pk"))
     return checks.filter(Q(failed=True) | Exists(wrong))
 
 
 def _store_choices(participant: Participant, card: Card, answer: Answer, now: datetime) -> None:
-    texts = dict(zip(SIDES, (card.left_id, card.right_id), strict=True))
+    if TIE in answer.sides.values() and not participant.study.ties:
+        raise InputError(f"{participant.study} allows no ties. Answer A or B.")
+    texts = {"A": card.left_id, "B": card.right_id, TIE: None}
     chosen = {kpi_id: texts[side] for kpi_id, side in answer.sides.items()}
     add_judgments(card.pk, chosen, answer.seconds, now)
     if card.pair_type == Pair.Type.CHECK:

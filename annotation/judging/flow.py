@@ -98,7 +98,7 @@ def _frozen_questions(study_id: int, opened_at: datetime) -> tuple[Question, ...
 
 
 def record_choices(assignment: Assignment, sides: Mapping[int, str], seconds: float | None) -> None:
-    """Save a pair's answers, given as "A" or "B" by KPI id. The first submission stands."""
+    """Save a pair's answers, given as "A", "B" or "tie" by KPI id. The first one stands."""
     save_answer(assignment.participant, Card.of(assignment), Answer(sides, seconds=seconds))
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -11,8 +11,9 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from annotation.background import parse_questions
-from annotation.judging.answers import SIDES, Answer
-from annotation.models import Question, Study
+from annotation.judging.answers import SIDES, TIE, Answer
+from annotation.judging.flow import questions_asked
+from annotation.models import Study
 from annotation.tables.text import tidy
 
 SHOWN_SALT = "annotation.shown"
@@ -34,26 +35,31 @@ class PairForm(forms.Form):
 
     def __init__(
         self,
-        questions: Sequence[Question],
+        study: Study,
+        kpi_id: int | None,
         data: QueryDict | None = None,
         earlier: Answer | None = None,
     ) -> None:
+        """`kpi_id` is the pair's own KPI, if it has one."""
+        questions = questions_asked(study, kpi_id)
         self.kpi_ids = {f"choice_{question.kpi.slug}": question.kpi_id for question in questions}
         initial: dict[str, Any] = {
             "shown": signing.Signer(salt=SHOWN_SALT).sign(f"{time.time():.3f}")
         }
         if earlier:
-            initial |= {name: earlier.sides.get(kpi_id) for name, kpi_id in self.kpi_ids.items()}
+            initial |= {name: earlier.sides.get(kpi) for name, kpi in self.kpi_ids.items()}
             initial |= {"flag_a": earlier.left_flagged, "flag_b": earlier.right_flagged}
             initial["comment"] = earlier.comment
         super().__init__(data, initial=initial)
         self.skipped = "skip" in self.data
+        answers = (*SIDES, TIE) if study.ties else SIDES
+        error = _("Choose A, B or No preference.") if study.ties else _("Choose A or B.")
         for name, question in zip(self.kpi_ids, questions, strict=True):
             self.fields[name] = forms.ChoiceField(
                 label=question.wording,
-                choices=[(side, side) for side in SIDES],
+                choices=[(answer, answer) for answer in answers],
                 required=not self.skipped,
-                error_messages=dict.fromkeys(["required", "invalid_choice"], _("Choose A or B.")),
+                error_messages=dict.fromkeys(["required", "invalid_choice"], error),
             )
 
     def questions(self) -> list[Any]:

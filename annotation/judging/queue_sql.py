@@ -102,8 +102,10 @@ def mark_done(pk: int, columns: Mapping[str, Any], now: datetime) -> bool:
     return _changes(sql, _stamp(now), *columns.values(), pk)
 
 
-def add_judgments(pk: int, chosen: Mapping[int, int], seconds: float | None, now: datetime) -> None:
-    """`chosen` gives a text's id for each KPI's."""
+def add_judgments(
+    pk: int, chosen: Mapping[int, int | None], seconds: float | None, now: datetime
+) -> None:
+    """`chosen` gives a text's id for each KPI's, or None for a tie."""
     sql = """
         INSERT INTO annotation_judgment (assignment_id, kpi_id, chosen_id, seconds, submitted_at)
         VALUES (%s, %s, %s, %s, %s)

@@ -37,7 +37,7 @@ def _pages(screen: Screen, study: Study) -> list[Callable[[], HttpResponse]]:
     claims = study.claims.exclude(correction="")
 
     def pair_page(done: int, sample: Card) -> HttpResponse:
-        form = PairForm(flow.questions_asked(study, sample.kpi_id))
+        form = PairForm(study, sample.kpi_id)
         return screen.show(
             "pair", card=sample, form=form, number=done + 1, done=done, total=len(samples)
         )

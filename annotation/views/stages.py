@@ -33,7 +33,7 @@ def current_page(screen: Screen, participant: Participant, note: str = "") -> Ht
         practice = flow.practice_for(study)
         if participant.practised < len(practice):
             return practice_page(screen, study, practice, participant.practised)
-    form = PairForm(flow.questions_asked(study, card.kpi_id))
+    form = PairForm(study, card.kpi_id)
     return pair_page(screen, participant, card, form, note=note)
 
 
@@ -42,7 +42,7 @@ def undo_page(screen: Screen, participant: Participant) -> HttpResponse:
     last = last_answered(participant) if _is_open(participant) and not participant.ended else None
     if last is None:
         return current_page(screen, participant, "no_undo")
-    form = PairForm(flow.questions_for(participant.study, last), earlier=stored_answer(last))
+    form = PairForm(participant.study, last.pair.kpi_id, earlier=stored_answer(last))
     return pair_page(screen, participant, Card.of(last), form, revises=last.revision)
 
 
@@ -55,7 +55,7 @@ def consent_page(
 
 
 def practice_page(screen: Screen, study: Study, practice: list[Card], done: int) -> HttpResponse:
-    form = PairForm(flow.questions_asked(study, practice[done].kpi_id))
+    form = PairForm(study, practice[done].kpi_id)
     place = {"number": done + 1, "done": done, "total": len(practice)}
     return screen.show("pair", 200, card=practice[done], form=form, practice=True, **place)
 

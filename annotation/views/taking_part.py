@@ -101,7 +101,7 @@ def _accept_answer(screen: Screen, participant: Participant) -> HttpResponse | s
     card = queue_sql.card(participant, whole_number(data["assignment"]) or 0)
     if card is None:
         return "gone"
-    form = PairForm(flow.questions_asked(study, card.kpi_id), data)
+    form = PairForm(study, card.kpi_id, data)
     revises = whole_number(data.get("revises")) if card.done else None
     settled = card.done and revises != card.revision
 

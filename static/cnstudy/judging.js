@@ -1,7 +1,7 @@
 // The pages work without this file. It adds the keys, and keeps answers on screen when a save fails.
 const byId = (id) => document.getElementById(id);
 const questions = () => [...document.querySelectorAll(".question")];
-const SIDES = { a: 0, b: 1, Digit1: 0, Digit2: 1, Numpad1: 0, Numpad2: 1 };
+const ANSWERS = { a: "A", b: "B", n: "tie", Digit1: "A", Digit2: "B", Digit3: "tie", Numpad1: "A", Numpad2: "B", Numpad3: "tie" };
 let cursor = 0;
 let keysOn = remembered("keys") !== "off";
 
@@ -32,8 +32,7 @@ function tell(message) {
   byId("notice").scrollIntoView({ block: "nearest" });
 }
 
-function choose(side) {
-  const radio = questions()[cursor].querySelectorAll("input")[side];
+function choose(radio) {
   radio.focus();
   radio.checked = true;
   moveTo(cursor + 1);
@@ -45,8 +44,9 @@ function comment() {
 }
 
 function actionFor({ key, code, target }) {
-  const side = SIDES[key.toLowerCase()] ?? SIDES[code];
-  if (side !== undefined) return () => choose(side);
+  const answer = ANSWERS[key.toLowerCase()] ?? ANSWERS[code];
+  const radio = answer && questions()[cursor].querySelector(`input[value="${answer}"]`);
+  if (radio) return () => choose(radio);
   if (key === "Enter" && !target.matches("a, button, summary")) return () => byId("pair").requestSubmit();
   return { backspace: () => moveTo(cursor - 1), u: () => byId("undo")?.click(), c: comment }[key.toLowerCase()];
 }
