@@ -15,10 +15,12 @@ class Share(NamedTuple):
 
 
 def against_half(hits: np.ndarray) -> Share:
+    """`hits` are 1, 0, or 0.5 for a tie. A tie favours neither side, so the test leaves it out."""
     # scipy's binomtest gives the same, too slowly for thousands of annotators.
-    n, wins = len(hits), int(hits.sum())
-    p = min(1.0, 2 * float(special.bdtr(min(wins, n - wins), n, 0.5)))
-    return Share(wins / n, *wilson_interval(wins / n, n, np.inf), p)
+    n, wins, losses = len(hits), int((hits == 1).sum()), int((hits == 0).sum())
+    p = min(1.0, 2 * float(special.bdtr(min(wins, losses), wins + losses, 0.5)))
+    share = float(hits.sum() / n)
+    return Share(share, *wilson_interval(share, n, np.inf), p)
 
 
 def clustered_interval(

@@ -2,6 +2,7 @@
 
 The model: P(left chosen) = logistic(left strength - right strength). The fit equals choix's
 `opt_pairwise(alpha=0.5)`, whose Python loop over pairs is too slow for one fit per annotator.
+A tie is half a win for each side.
 """
 
 import numpy as np
@@ -71,7 +72,9 @@ def solve_sparse(precision: sparse.csr_array, columns: np.ndarray) -> np.ndarray
 def _gradient(comparisons: Comparisons, strengths: np.ndarray) -> np.ndarray:
     margin = strengths[comparisons.left] - strengths[comparisons.right]
     signs = comparisons.signs
-    return comparisons.net(signs * special.expit(-signs * margin)) - strengths
+    # The share won less the share expected, in forms that stay exact for huge margins.
+    residuals = np.where(signs, signs * special.expit(-signs * margin), -np.tanh(margin / 2) / 2)
+    return comparisons.net(residuals) - strengths
 
 
 def _information(comparisons: Comparisons, strengths: np.ndarray) -> np.ndarray:

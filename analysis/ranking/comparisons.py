@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from analysis.judgments import codes_of
+from analysis.judgments import codes_of, signs_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,7 @@ class Comparisons:
     texts: np.ndarray
     left: np.ndarray
     right: np.ndarray
-    # +1 where the left text was chosen, -1 where the right was.
+    # +1 where the left text was chosen, -1 where the right was, and 0 in a tie.
     signs: np.ndarray
     # Who made each choice, as numbers from 0. Only the effects model reads it.
     annotators: np.ndarray | None = None
@@ -32,7 +32,7 @@ class Comparisons:
             texts=rows["left"].cat.categories[present].to_numpy(dtype=object),
             left=indices[: len(rows)],
             right=indices[len(rows) :],
-            signs=np.where(rows["left_chosen"].to_numpy(), 1, -1),
+            signs=signs_of(rows),
         )
 
     def where(self, keep: np.ndarray) -> Self:
@@ -53,6 +53,11 @@ class Comparisons:
         return np.zeros(len(self.signs), dtype=int) if self.annotators is None else self.annotators
 
     @property
+    def left_shares(self) -> np.ndarray:
+        """Of each choice's one win. A tie is half a win for each side."""
+        return (self.signs + 1) / 2
+
+    @property
     def n_annotators(self) -> int:
         return int(np.count_nonzero(np.bincount(self.judges)))
 
@@ -66,7 +71,12 @@ class Comparisons:
         return self.net(self.signs).astype(int)
 
     def is_one_sided(self) -> bool:
-        return len(self.signs) > 1 and bool(np.ptp(self.signs) == 0)
+        return len(self.signs) > 1 and bool(abs(self.signs.sum()) == len(self.signs))
+
+    def log_losses(self, log_odds: np.ndarray) -> np.ndarray:
+        """Each choice's surprise, given the log odds of left. A tie has half of each side's."""
+        left = self.left_shares
+        return left * np.logaddexp(0, -log_odds) + (1 - left) * np.logaddexp(0, log_odds)
 
     def appearances(self) -> np.ndarray:
         return np.bincount(np.concatenate([self.left, self.right]), minlength=len(self.texts))

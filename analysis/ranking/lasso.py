@@ -1,7 +1,7 @@
 """The LASSO of Kronfeld et al. (2026), and how often its winner survives resampling.
 
 An L1 logistic regression of "left chosen" on separate left and right dummies for technique, style
-and their interaction. The winner is the largest positive left interaction.
+and their interaction. The winner is the largest positive left interaction. Ties are left out.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from analysis.inference.resampling import FOLDS, batch_sizes, random_stream
-from analysis.judgments import FACTORS, LABEL_COLUMNS, groups
+from analysis.judgments import FACTORS, LABEL_COLUMNS, groups, signs_of, tied
 from analysis.phrases import count
 from analysis.ranking.effects.combinations import linked_levels
 from analysis.ranking.effects.layout import Layout
@@ -71,12 +71,19 @@ def lasso(judgments: pd.DataFrame, *, seed: int, bootstraps: int) -> Result:
     parts, models = [], []
     warnings = Warnings()
     for (kpi,), every in groups(judgments, ["kpi"]):
-        rows = every[(every[list(LABEL_COLUMNS)] != "").all(axis=1)]
+        labelled = every[(every[list(LABEL_COLUMNS)] != "").all(axis=1)]
+        rows = labelled[~tied(labelled)]
+        if ties := len(labelled) - len(rows):
+            warnings.add(
+                f"Left out of the LASSO, which needs a chosen side: {count(ties, 'tie')} among "
+                f"{count(len(labelled), 'judgment')}.",
+                kpi=kpi,
+            )
         problem = _Problem.of(rows) if len(rows) else None
         if problem is None or problem.interactions.empty:
-            warnings.add(_NO_GRID, kpi=kpi)
+            warnings.add(_TOO_FEW if ties and rows.empty else _NO_GRID, kpi=kpi)
             continue
-        if min(rows["left_chosen"].sum(), (~rows["left_chosen"]).sum()) < MIN_CHOICES_A_SIDE:
+        if min((signs_of(rows) == side).sum() for side in (1, -1)) < MIN_CHOICES_A_SIDE:
             warnings.add(_TOO_FEW, kpi=kpi)
             continue
         penalty, log_loss = _cross_validate(problem, random_stream(seed, "lasso folds", kpi))
@@ -100,7 +107,7 @@ def lasso(judgments: pd.DataFrame, *, seed: int, bootstraps: int) -> Result:
             warnings.add(_UNLINKED, kpi=kpi)
         elif table["stability"].iloc[0] < STABLE:
             warnings.add(_UNSTABLE, kpi=kpi)
-        if unlabelled := len(every) - len(rows):
+        if unlabelled := len(every) - len(labelled):
             warnings.add(
                 f"Left out of the LASSO: {count(unlabelled, 'judgment')} of texts without a "
                 "technique or a style.",
@@ -124,7 +131,7 @@ class _Problem:
     """Choices with the same dummies and outcome share a row, and are counted in its weight."""
 
     dummies: sparse.csr_array
-    left_chosen: np.ndarray
+    outcome: np.ndarray
     # Each choice's row, and its pair of texts.
     row: np.ndarray
     pair: np.ndarray
@@ -189,21 +196,21 @@ class _Problem:
         self, weights: list[np.ndarray], penalty: float, start: np.ndarray | None = None
     ) -> np.ndarray:
         """A column for each of `weights`: the coefficients, and last the intercept."""
-        return fit_l1(self.dummies, self.left_chosen, np.column_stack(weights), penalty, start)
+        return fit_l1(self.dummies, self.outcome, np.column_stack(weights), penalty, start)
 
 
 def _cross_validate(problem: _Problem, rng: np.random.Generator) -> tuple[float, float]:
     """The penalty with the least held-out log loss, and that loss."""
     weights = problem.weights(np.ones(problem.n_pairs))
-    share = weights @ problem.left_chosen / weights.sum()
-    slopes = (weights * (problem.left_chosen - share)) @ problem.dummies / weights.sum()
+    share = weights @ problem.outcome / weights.sum()
+    slopes = (weights * (problem.outcome - share)) @ problem.dummies / weights.sum()
     # Just above the penalty at which the first coefficient leaves 0.
     largest = 1.01 * max(np.abs(slopes * problem.scaling(weights)).max(), 1e-3)
     fold_of = rng.permutation(problem.n_pairs) % FOLDS
     held = [problem.weights(fold_of == fold) for fold in range(min(FOLDS, problem.n_pairs))]
     seen = [weights - unseen for unseen in held]
     fits = np.zeros((problem.dummies.shape[1] + 1, 1))
-    signs = np.where(problem.left_chosen, 1, -1)
+    signs = np.where(problem.outcome, 1, -1)
     penalties, losses = largest * _PENALTY_RATIO ** np.arange(_MAX_PENALTIES), []
     for penalty in penalties:
         fits = problem.fit(seen, penalty, fits)
@@ -220,7 +227,7 @@ def _stability(
     """How often each left interaction wins when pairs are resampled, at the chosen penalty."""
     wins, n = np.zeros(len(problem.interactions)), problem.n_pairs
     # Small batches stay in the processor's cache.
-    for size in batch_sizes(bootstraps, 40 * len(problem.left_chosen)):
+    for size in batch_sizes(bootstraps, 40 * len(problem.outcome)):
         draws = (np.bincount(rng.integers(n, size=n), minlength=n) for _ in range(size))
         found = problem.fit(list(map(problem.weights, draws)), penalty, fit)
         coefficients = found[problem.left_interactions]

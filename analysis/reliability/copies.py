@@ -13,7 +13,7 @@ from scipy import sparse, special
 from scipy.sparse.csgraph import connected_components
 
 from analysis.document import Caution
-from analysis.judgments import annotator_numbers, codes_of, pair_numbers, unordered_pairs
+from analysis.judgments import annotator_numbers, codes_of, pair_numbers, signs_of, unordered_pairs
 from analysis.phrases import listed, some_of
 from analysis.ranking.bradley_terry import fit_strengths
 from analysis.ranking.comparisons import Comparisons
@@ -59,11 +59,12 @@ def copied_annotators(judgments: pd.DataFrame) -> list[list[str]]:
     the same answers is how closely anything else matches them: a ranking of the texts, or the
     nearest other annotator. They are copies if someone that close would hardly ever match as well.
     """
+    judgments = judgments[signs_of(judgments) != 0]
     if judgments.empty:
         return []
     annotator, pair = annotator_numbers(judgments), pair_numbers(judgments)
     question = pair * len(judgments["kpi"].cat.categories) + codes_of(judgments, "kpi")
-    chose_left = judgments["left_chosen"].to_numpy()
+    chose_left = signs_of(judgments) > 0
     for_first = (codes_of(judgments, "left") == unordered_pairs(judgments)[0]) == chose_left
     votes = sparse.csr_array((np.where(for_first, 1, -1), (annotator, question))).sign()
     nearest, n_compared, twins = _compare(votes)
@@ -136,7 +137,7 @@ def _fits(judgments: pd.DataFrame, by: list[str]) -> tuple[np.ndarray, np.ndarra
     ends = np.concatenate([group * n + codes_of(judgments, side) for side in ("left", "right")])
     texts, places = np.unique(ends, return_inverse=True)
     left, right = np.split(places, 2)
-    signs = np.where(judgments["left_chosen"], 1, -1)
+    signs = signs_of(judgments)
     strengths = fit_strengths(Comparisons(texts, left, right, signs))
     density = np.bincount(group) / np.bincount(texts // n)
     return signs * (strengths[left] - strengths[right]) > -1e-9, density[group]

@@ -9,7 +9,7 @@ from scipy import special
 from analysis.conventions import Z_95
 from analysis.inference.multiple_tests import holm
 from analysis.inference.shares import against_half
-from analysis.judgments import groups
+from analysis.judgments import groups, left_shares
 from analysis.ranking.effects.model import Fit
 from analysis.results import Result, Warnings
 
@@ -33,13 +33,13 @@ def position(judgments: pd.DataFrame, fits: Mapping[str, Fit]) -> Result:
         side, sd = fits[kpi].side
         adjusted = special.expit([side, side - Z_95 * sd, side + Z_95 * sd])
         balanced = _sides_balanced(fits[kpi])
-        rows.append((kpi, *_left_share(choices), *adjusted, balanced))
+        rows.append((kpi, *_left_share(left_shares(choices)), *adjusted, balanced))
         if not balanced:
             warnings.add(_UNBALANCED, kpi=kpi)
-    for (annotator, kpi), own in groups(
-        judgments[["annotator", "kpi", "left_chosen"]], BY_ANNOTATOR_COLUMNS[:2]
-    ):
-        own_rows.append((annotator, kpi, *_left_share(own)))
+    # Few columns, since thousands of annotators each get a frame.
+    lefts = judgments[["annotator", "kpi"]].assign(share=left_shares(judgments))
+    for (annotator, kpi), own in groups(lefts, BY_ANNOTATOR_COLUMNS[:2]):
+        own_rows.append((annotator, kpi, *_left_share(own["share"].to_numpy())))
     by_annotator = pd.DataFrame(own_rows, columns=BY_ANNOTATOR_COLUMNS[:-1])
     tables = {
         "position": pd.DataFrame(rows, columns=COLUMNS),
@@ -48,8 +48,8 @@ def position(judgments: pd.DataFrame, fits: Mapping[str, Fit]) -> Result:
     return Result(tables, warnings.lines())
 
 
-def _left_share(choices: pd.DataFrame) -> tuple[float, ...]:
-    return len(choices), *against_half(choices["left_chosen"].to_numpy()), 0.5
+def _left_share(shares: np.ndarray) -> tuple[float, ...]:
+    return len(shares), *against_half(shares), 0.5
 
 
 def _sides_balanced(fit: Fit) -> bool:

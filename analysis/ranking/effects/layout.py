@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from analysis.judgments import codes_of, natural_key, texts_of
+from analysis.judgments import codes_of, natural_key, signs_of, texts_of
 from analysis.ranking.comparisons import Comparisons
 
 # Annotators and claims get no terms for a factor with more levels, such as free-text labels.
@@ -73,7 +73,7 @@ class Layout:
         left, right = (
             judged[places.get_indexer(offsets + codes_of(rows, side))] for side in ("left", "right")
         )
-        signs = np.where(rows["left_chosen"], 1, -1)
+        signs = signs_of(rows)
         annotators = codes_of(rows, "annotator").astype(int)
         return Comparisons(self.texts["text"].to_numpy(object), left, right, signs, annotators)
 

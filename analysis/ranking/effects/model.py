@@ -247,7 +247,7 @@ def _linearised(
 ) -> tuple[np.ndarray, np.ndarray]:
     slope = flattening(variances)
     p_left = special.expit(slope * means)
-    return slope * p_left * (1 - p_left), (choices.signs > 0) - p_left
+    return slope * p_left * (1 - p_left), choices.left_shares - p_left
 
 
 def _mean_margins(

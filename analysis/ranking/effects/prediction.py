@@ -49,7 +49,7 @@ def held_out(fit: Fit, rng: np.random.Generator) -> list[tuple[str, float, float
         log_odds["bradley_terry"][held] = plain[unseen.left] - plain[unseen.right]
     rows = []
     for model, predicted in log_odds.items():
-        losses = np.logaddexp(0, -choices.signs * predicted)
+        losses = choices.log_losses(predicted)
         mean = float(losses.mean())
         margin = Z_95 * float(np.linalg.norm(np.bincount(pair, losses - mean))) / len(losses)
         rows.append((model, mean, mean - margin, mean + margin, COIN_LOG_LOSS))
