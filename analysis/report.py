@@ -165,7 +165,8 @@ class ReportBuilder:
         if self._frame.empty:
             return spec.essential
         only_validation = self._extent.validation_judgments == len(self._frame)
-        return (spec.pairs == "all" or not only_validation) and spec.suits(self._data_for(spec))
+        applies = spec.pairs == "all" or spec.on_validation_pairs or not only_validation
+        return applies and spec.suits(self._data_for(spec))
 
     def _left_out(self, pairs: set[str]) -> list[str]:
         """`pairs` are the kinds that the report's sections read."""

@@ -27,6 +27,8 @@ class SectionSpec:
     pairs: Literal["all", "ranking", "fixed"] = "ranking"
     # Whether a report has it unasked. A study of validation pairs alone also needs pairs="all".
     suits: Callable[[StudyData], bool] = lambda study: True
+    # It suits a study of validation pairs alone too, and then gets those.
+    on_validation_pairs: bool = False
     # Even a report of no judgments has it, and no report is given if its model does not converge.
     essential: bool = False
     # Computed last, while the page already shows the others.

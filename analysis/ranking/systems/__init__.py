@@ -1,0 +1,1 @@
+"""Which system is best: a leaderboard over the conditions of the texts."""

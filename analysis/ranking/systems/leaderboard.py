@@ -1,0 +1,164 @@
+"""Each KPI's leaderboard over the texts' conditions, with what stands beside it."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from analysis.document import Caution
+from analysis.inference.multiple_tests import holm
+from analysis.judgments import groups
+from analysis.phrases import count
+from analysis.ranking.systems import length
+from analysis.ranking.systems.head_to_head import both_ways, meetings
+from analysis.ranking.systems.standings import standings
+from analysis.ranking.systems.votes import Votes, between_conditions, named
+from analysis.results import Result, Warnings, stacked
+from analysis.threads import one_thread
+
+MAX_CONDITIONS = 500
+_PLACE = ("condition", "component", "strength", "low", "high", "rank_low", "rank_high")
+_RECORD = ("win_rate", "n", "ties", "n_claims", "wins", "losses", "rank")
+COLUMNS = {
+    "leaderboard": ("kpi", *_PLACE, *_RECORD),
+    "head_to_head": (
+        *("kpi", "condition", "other", "wins", "ties", "losses"),
+        *("win_rate", "low", "high", "p_adjusted", "n_claims"),
+    ),
+    "leaderboard_scope": ("kpi", "component", "n", "ties", "n_claims", "n_annotators", "one_sided"),
+    "leaderboard_by_theme": ("kpi", "theme", *_PLACE, *_RECORD),
+    "leaderboard_at_equal_length": ("kpi", *_PLACE, "rank", "plain_rank", "mean_length"),
+    "length_effect": ("kpi", "component", "effect", "low", "high", "reason"),
+}
+
+NO_CONDITIONS = (
+    "There is no leaderboard, since no judgment sets two conditions against each other. Give "
+    "each text a condition, such as the system that wrote it."
+)
+TOO_MANY = (
+    f"There is no leaderboard, since it takes at most {MAX_CONDITIONS} conditions. A condition "
+    "names a group of texts, such as the system that wrote them, and not a single text."
+)
+UNLINKED = (
+    "The conditions fall into groups that never met. Each group (component) has a leaderboard of "
+    "its own, and no strength or rank compares across them."
+)
+ONE_CLAIM = (
+    "The leaderboard rests on one claim. Its intervals and ranks describe these texts, and say "
+    "nothing of other claims."
+)
+ONE_SIDED = (
+    "Some conditions won every comparison with the others, or lost every one. The size of that "
+    "gap is then unknown, so the strengths' intervals are wide. Read the ranks and win rates."
+)
+HANGING = (
+    "A condition that only one claim links to most others has no interval, since nothing shows "
+    "how it varies by claim."
+)
+MET_ONCE = "Two conditions that met on only one claim have no head-to-head interval or test."
+
+_Parts = defaultdict[str, list[pd.DataFrame]]
+
+
+@one_thread()
+def leaderboard(judgments: pd.DataFrame) -> Result:
+    """From prepared judgments: the tables of `COLUMNS`, best first in each KPI and component."""
+    parts: _Parts = defaultdict(list)
+    warnings = Warnings()
+    for kpi, rows in _usable(judgments, warnings):
+        votes = Votes.of(rows)
+        components = votes.parts()
+        if len(components) > 1:
+            warnings.add(Caution(UNLINKED), kpi=kpi)
+        order = [
+            name
+            for number, part in enumerate(components, 1)
+            for name in _add_component(parts, warnings, part, kpi, number)
+        ]
+        parts["head_to_head"].append(_head_to_head(components, order, warnings, kpi))
+        parts["leaderboard_by_theme"] += _by_theme(rows, kpi)
+    tables = {key: stacked(parts[key], columns) for key, columns in COLUMNS.items()}
+    return Result(tables, warnings.lines())
+
+
+def _usable(judgments: pd.DataFrame, warnings: Warnings) -> list[tuple[str, pd.DataFrame]]:
+    """Each KPI's judgments between conditions."""
+    between = between_conditions(judgments)
+    if not between.any():
+        warnings.add(NO_CONDITIONS)
+        return []
+    unnamed = int((~named(judgments)).sum())
+    for n, why in (
+        (unnamed, "in which a text has no condition"),
+        (int((~between).sum()) - unnamed, "between two texts of one condition"),
+    ):
+        if n:
+            warnings.add(f"Left out of the leaderboard: {count(n, 'judgment')} {why}.")
+    usable = []
+    for (kpi,), rows in groups(judgments[between], ["kpi"]):
+        if len({*rows["left_condition"].unique(), *rows["right_condition"].unique()}) > (
+            MAX_CONDITIONS
+        ):
+            warnings.add(Caution(TOO_MANY), kpi=kpi)
+        else:
+            usable.append((kpi, rows))
+    for kpi in judgments["kpi"].unique():
+        if not between[judgments["kpi"] == kpi].any():
+            warnings.add(NO_CONDITIONS, kpi=kpi)
+    return usable
+
+
+def _add_component(
+    parts: _Parts, warnings: Warnings, votes: Votes, kpi: str, component: int
+) -> list[str]:
+    """Gives its conditions, best first."""
+    place = {"kpi": kpi, "component": component}
+    table = standings(votes).table
+    parts["leaderboard"].append(table.assign(**place))
+    scope = {
+        "n": len(votes.shares),
+        "ties": table["ties"].sum() // 2,
+        "n_claims": votes.n_claims,
+        "n_annotators": votes.n_annotators,
+        "one_sided": votes.is_one_sided(),
+    }
+    parts["leaderboard_scope"].append(pd.DataFrame([place | scope]))
+    for applies, message in ((votes.n_claims == 1, ONE_CLAIM), (scope["one_sided"], ONE_SIDED)):
+        if applies:
+            warnings.add(message, kpi=kpi)
+    for condition in table.loc[table["low"].isna(), "condition"]:
+        warnings.add(HANGING, kpi=kpi, condition=condition)
+
+    at_equal_length, effect = length.controlled(votes)
+    parts["length_effect"].append(pd.DataFrame([place | effect]))
+    if at_equal_length is None:
+        reason = length.REASONS[str(effect["reason"])]
+        warnings.add(f"The leaderboard is not controlled for length: {reason}.", kpi=kpi)
+    else:
+        means = at_equal_length["condition"].map(length.mean_lengths(votes))
+        parts["leaderboard_at_equal_length"].append(
+            at_equal_length.assign(**place, plain_rank=table["rank"], mean_length=means)
+        )
+    return list(table["condition"])
+
+
+def _head_to_head(
+    components: list[Votes], order: list[str], warnings: Warnings, kpi: str
+) -> pd.DataFrame:
+    table = pd.concat(map(meetings, components), ignore_index=True)
+    if table["p"].isna().any():
+        warnings.add(MET_ONCE, kpi=kpi)
+    table = both_ways(table.assign(kpi=kpi, p_adjusted=holm(table["p"])))
+    places = {name: place for place, name in enumerate(order)}
+    return table.iloc[np.lexsort([table[side].map(places) for side in ("other", "condition")])]
+
+
+def _by_theme(rows: pd.DataFrame, kpi: str) -> list[pd.DataFrame]:
+    """Claims with no theme stand together, under the theme ""."""
+    if rows["theme"].nunique() < 2:
+        return []
+    return [
+        standings(part).table.assign(kpi=kpi, theme=theme, component=component)
+        for (theme,), own in groups(rows, ["theme"])
+        for component, part in enumerate(Votes.of(own).parts(), 1)
+    ]
