@@ -10,3 +10,5 @@ marks_wanted = Signal()
 runs_wanted = Signal()
 # A receiver returns whether any worker is running.
 worker_wanted = Signal()
+# Sent with `study`. A receiver returns the Actions that lead to a model as its judge.
+judge_actions_wanted = Signal()

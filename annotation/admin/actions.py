@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
+from annotation.models import Study
+from annotation.signals import judge_actions_wanted
+
 
 @dataclass(frozen=True)
 class Action:
@@ -36,3 +39,10 @@ class Actions:
             for actions in (steps, beside, more)
         )
         return cls(steps[0] if steps else None, beside, [*steps[1:], *more])
+
+
+def judge_actions(study: Study) -> tuple[list[Action], list[Action]]:
+    """The ways to a model as the study's judge: one for beside the main button, and the rest."""
+    replies: Any = judge_actions_wanted.send(Study, study=study)
+    offered = [action for _, actions in replies for action in actions]
+    return offered[:1], offered[1:]
