@@ -52,11 +52,15 @@ def refusal(sizes: Sizes, room: Room, further: bool = False) -> str:
 
     `further` pairs join a study whose allocation is fixed, and to which annotators can be added.
     """
-    if not (fault := _fault(sizes, room)):
+    if not (fault := fault_of(sizes, room)):
         return ""
     if room.pairs < 1:
         return f"{fault} Add texts to it, or leave it out."
     offers = [_change(sizes, other, further) for other in alternatives(sizes, room, further)]
+    return with_offers(fault, offers)
+
+
+def with_offers(fault: str, offers: list[str]) -> str:
     which = "This" if len(offers) == 1 else "Any of these"
     return f"{fault} {which} would work: {'; or '.join(offers)}." if offers else fault
 
@@ -73,9 +77,9 @@ def alternatives(sizes: Sizes, room: Room, further: bool = False) -> list[Sizes]
         _nearest(lambda n: replace(sizes, annotators=n), sizes.annotators, sizes.judges, room),
         [replace(sizes, anchors=fewer)] if 0 < fewer < sizes.anchors else [],
     )
-    found = [other for other in nearest if not _fault(other, room)]
+    found = [other for other in nearest if not fault_of(other, room)]
     overlap = Sizes(shared_by, most_each, judges=shared_by)
-    if not _fault(overlap, room) and not (further and found):
+    if not fault_of(overlap, room) and not (further and found):
         found.append(overlap)
     return list(dict.fromkeys(found))
 
@@ -87,10 +91,10 @@ def _nearest(varied: Callable[[int], Sizes], asked: int, least: int, room: Room)
     fitting = lower[: bisect_left(lower, True, key=lambda n: not room.holds(varied(n)))]
     for numbers in (reversed(fitting), itertools.count(max(asked, least))):
         tried = map(varied, itertools.islice(numbers, step))
-        yield from itertools.islice((sizes for sizes in tried if not _fault(sizes, room)), 1)
+        yield from itertools.islice((sizes for sizes in tried if not fault_of(sizes, room)), 1)
 
 
-def _fault(sizes: Sizes, room: Room) -> str:
+def fault_of(sizes: Sizes, room: Room) -> str:
     annotators, each = count(sizes.annotators, "annotator"), count(sizes.pairs_each, "pair")
     if sizes.annotators < 1 or sizes.pairs_each < 1:
         return "A design needs at least 1 annotator and 1 pair each."

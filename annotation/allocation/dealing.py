@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from analysis.phrases import count
+from annotation.allocation.crowds import deal_to_crowd
 from annotation.allocation.material import (
     APPROVED,
     Shares,
@@ -20,11 +21,15 @@ def deal(study: Study) -> Shares:
     """The whole design."""
     rng = random.Random(f"{study.seed}/deal")
     approved = study.pairs.filter(first__status=APPROVED, second__status=APPROVED)
+    if study.claims_per_annotator:
+        approved = approved.select_related("first", "second")
     pairs = list(approved.exclude(pair_type=Pair.Type.PRACTICE).order_by("pk"))
     rng.shuffle(pairs)
     anchors = _anchors(pairs, anchors_per_claim(study))
     judges = judges_per_pair(study, study.annotator_count)
     require_enough_pairs(study, len(pairs))
+    if study.claims_per_annotator:
+        return deal_to_crowd(study, pairs, study.annotator_count, judges, f"{study.seed}/deal")
     own = [pair for pair in pairs if pair not in anchors]
     hands = _hands(own, study.annotator_count, judges, rng)
     return [_with_balanced_sides([*anchors, *hand], rng) for hand in hands]
@@ -52,7 +57,10 @@ def deal_further(study: Study, pairs: Sequence[Pair], annotators: int) -> Shares
             f"Each pair is to go to {judges:,} people, and this has only "
             f"{count(annotators, 'annotator')}. This would work: {judges:,} new annotators."
         )
-    rng = random.Random(f"{study.seed}/deal/{study.pairs.count()}")
+    seed = f"{study.seed}/deal/{study.pairs.count()}"
+    if study.claims_per_annotator or study.kind == Study.Kind.SYSTEMS:
+        return deal_to_crowd(study, pairs, annotators, judges, seed)
+    rng = random.Random(seed)
     hands = _hands(rng.sample(pairs, len(pairs)), annotators, judges, rng)
     return [_with_balanced_sides(hand, rng) for hand in hands]
 

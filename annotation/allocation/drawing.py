@@ -1,4 +1,4 @@
-"""Drawing a pilot's pairs from its claims' texts. Nothing here writes."""
+"""Drawing a study's pairs from its claims' texts. Nothing here writes."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -6,9 +6,13 @@ from django.db.models import Count
 
 from analysis.design.adaptive.fixed_share import fixed_pairs
 from analysis.design.balanced_graphs import unordered
+from analysis.design.crowds.seating import seat_evenly
+from analysis.design.crowds.sizes import pilot_refusal
 from analysis.design.designs import Showing, shared_design
 from analysis.design.feasibility import Room, Sizes, refusal
+from annotation.allocation.crowds import deal_to_crowd
 from annotation.allocation.material import (
+    MAX_ASSIGNMENTS,
     Shares,
     anchors_per_claim,
     approved_pairs,
@@ -16,17 +20,21 @@ from annotation.allocation.material import (
     pilot_texts,
     showing,
 )
+from annotation.allocation.systems.lineup import checked_lineup, pairs_of
 from annotation.errors import InputError
 from annotation.models import Assignment, Claim, Pair, Study
 from annotation.models.studies import MAX_ANNOTATORS
 
-MAX_ASSIGNMENTS = 1_000_000
 # Pairs of texts, by their places among a claim's.
 Places = set[tuple[int, int]]
 
 
 def draw(study: Study, claims: Iterable[Claim]) -> Shares:
     """The whole design."""
+    if study.kind == Study.Kind.SYSTEMS:
+        judges = judges_per_pair(study, study.annotator_count)
+        pairs = pairs_of(study, checked_lineup(study, claims, judges))
+        return deal_to_crowd(study, pairs, study.annotator_count, judges, f"{study.seed}/deal")
     if not study.pairs_per_claim:
         raise InputError("Say how many pairs each annotator judges for each claim.")
     return _draw(study, claims, study.annotator_count, study.pairs_per_claim, further=False)
@@ -38,9 +46,9 @@ def draw_further(study: Study, claims: Iterable[Claim], annotators: int, pairs_e
 
 
 def require_possible(study: Study, claims: Sequence[Claim]) -> Sizes:
-    """The check of `draw`, without the drawing."""
+    """The check of a pilot's `draw`, without the drawing."""
     sizes = _sizes(study, study.annotator_count, study.pairs_per_claim or 0, further=False)
-    _require_room(sizes, claims, {}, further=False)
+    _require_room(study, sizes, claims, {}, further=False)
     return sizes
 
 
@@ -50,12 +58,23 @@ def _draw(
     claims = sorted(claims, key=lambda claim: claim.pk)
     sizes = _sizes(study, annotators, pairs_each, further)
     made = {claim: _existing(study, claim) for claim in claims} if further else {}
-    _require_room(sizes, claims, made, further)
+    _require_room(study, sizes, claims, made, further)
     shares: Shares = [[] for _ in range(annotators)]
-    for claim in claims:
-        for annotator, assignment in _draw_claim(study, claim, sizes, made.get(claim, set())):
-            shares[annotator].append(assignment)
+    seating: Sequence[Sequence[int]] = [range(annotators)] * len(claims)
+    if each := claim_limit(study, len(claims)):
+        seed = f"{study.seed}/seats/{sum(map(len, made.values()))}"
+        seating = seat_evenly(len(claims), annotators, each, seed)
+    for claim, seated in zip(claims, seating, strict=True):
+        own = _sizes(study, len(seated), pairs_each, further)
+        for seat, assignment in _draw_claim(study, claim, own, made.get(claim, set())):
+            shares[seated[seat]].append(assignment)
     return shares
+
+
+def claim_limit(study: Study, claims: int) -> int | None:
+    """How many of the claims each annotator sees, if not all."""
+    each = study.claims_per_annotator
+    return each if each and each < claims else None
 
 
 def _sizes(study: Study, annotators: int, pairs_each: int, further: bool) -> Sizes:
@@ -64,7 +83,7 @@ def _sizes(study: Study, annotators: int, pairs_each: int, further: bool) -> Siz
 
 
 def _require_room(
-    sizes: Sizes, claims: Sequence[Claim], made: dict[Claim, Places], further: bool
+    study: Study, sizes: Sizes, claims: Sequence[Claim], made: dict[Claim, Places], further: bool
 ) -> None:
     """Against the claim with the least room, so that what is offered suits them all."""
     texts = dict(pilot_texts().filter(claim__in=claims).values_list("claim").annotate(Count("pk")))
@@ -75,7 +94,15 @@ def _require_room(
         held = texts.get(claim.pk, 0), len(made.get(claim, ()))
         limits = MAX_ANNOTATORS, MAX_ASSIGNMENTS // len(claims)
         rooms.append(Room(f"claim {claim.key}", *held, *limits))
-    if rooms and (why_not := refusal(sizes, min(rooms, key=lambda room: room.pairs), further)):
+    if not rooms:
+        return
+    room = min(rooms, key=lambda room: room.pairs)
+    if each := claim_limit(study, len(claims)):
+        overlap = study.allocation == Study.Allocation.OVERLAP
+        why_not = pilot_refusal(sizes, overlap, len(claims), each, room, further)
+    else:
+        why_not = refusal(sizes, room, further)
+    if why_not:
         raise InputError(why_not)
 
 

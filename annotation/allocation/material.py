@@ -6,6 +6,7 @@ from annotation.models import Assignment, CounterNarrative, Pair, Study
 from annotation.models.texts import TextQuerySet
 
 APPROVED = CounterNarrative.Status.APPROVED
+MAX_ASSIGNMENTS = 1_000_000
 
 # For each annotator in turn, unsaved assignments that have their pair and sides but no position.
 Shares = list[list[Assignment]]

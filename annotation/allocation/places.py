@@ -18,7 +18,7 @@ def allocate(study: Study, drawn: Shares | None = None) -> None:
     """
     participants = set_up_places(study)
     Assignment.objects.filter(participant__study=study).delete()
-    if study.kind == Study.Kind.PILOT:
+    if study.draws_pairs:
         study.pairs.all().delete()
         shares = drawn or draw(study, study.claims.all())
     else:

@@ -24,6 +24,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name='study',
+            name='conditions',
+            field=models.JSONField(blank=True, default=list, help_text='In a comparison of systems, those that take part. With none named, all do.', verbose_name='systems'),
+        ),
+        migrations.AddField(
+            model_name='study',
             name='ties',
             field=models.BooleanField(default=False, help_text='Offers “No preference” beside A and B. It counts as half a win for each.', verbose_name='allow ties'),
         ),

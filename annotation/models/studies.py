@@ -80,6 +80,12 @@ class Study(models.Model):
     compares = models.CharField(max_length=20, choices=Compares, blank=True)
     status = models.CharField(max_length=20, choices=Status, default=Status.DRAFT)
     claims = models.ManyToManyField(Claim, blank=True, related_name="studies")
+    conditions = models.JSONField(
+        "systems",
+        default=list,
+        blank=True,
+        help_text="In a comparison of systems, those that take part. With none named, all do.",
+    )
     allocation = models.CharField(max_length=20, choices=Allocation, default=Allocation.DISJOINT)
     annotator_count = models.PositiveIntegerField(
         "annotators",
@@ -227,18 +233,13 @@ class Study(models.Model):
         return f"{self.name} ({', '.join(labels)})" if labels else self.name
 
     def clean(self) -> None:
-        faults = {}
-        # What would work for a pilot depends on its texts, so drawing its pairs says that.
-        shared = self.allocation == self.Allocation.SHARED and self.kind != self.Kind.PILOT
+        faults = self._faults_of_kind()
+        # What would work for drawn pairs depends on the texts, so drawing them says that.
+        shared = self.allocation == self.Allocation.SHARED and not self.draws_pairs
         if shared and (self.judges_per_pair or 0) > (self.annotator_count or 0) > 0:
             faults["allocation"] = (
                 f"Each pair is to go to {self.judges_per_pair:,} people, and the study has only "
                 f"{self.annotator_count:,}. This would work: full overlap."
-            )
-        if self.allocation == self.Allocation.ADAPTIVE and self.kind != self.Kind.PILOT:
-            faults["allocation"] = (
-                "Only a pilot can be adaptive, since this study's pairs are made already. "
-                "This would work: full overlap."
             )
         if (self.screen_out_after or 0) > (self.check_pairs or 0):
             faults["screen_out_after"] = (
@@ -253,6 +254,42 @@ class Study(models.Model):
         if faults:
             raise ValidationError(faults)
 
+    def _faults_of_kind(self) -> dict[str, str]:
+        faults, modes = {}, self.Allocation
+        if self.kind == self.Kind.SYSTEMS:
+            if self.allocation in (modes.ANCHORED, modes.ADAPTIVE):
+                faults["allocation"] = (
+                    f"A comparison of systems cannot be {self.allocation}, since all its pairs "
+                    "are judged equally often. This would work: disjoint, shared or full overlap."
+                )
+            if self.pairs_per_claim:
+                faults["pairs_per_claim"] = (
+                    "In a comparison of systems, the systems decide the pairs. Leave this out."
+                )
+            if self.compares not in ("", self.Compares.SYSTEMS):
+                faults["compares"] = "A comparison of systems compares systems. Leave this out."
+        elif self.conditions:
+            faults["conditions"] = "Only a comparison of systems chooses among them."
+        elif self.allocation == modes.ADAPTIVE and self.kind != self.Kind.PILOT:
+            faults["allocation"] = (
+                "Only a pilot can be adaptive, since this study's pairs are made already. "
+                "This would work: full overlap."
+            )
+        for_all = self.allocation in (modes.OVERLAP, modes.ANCHORED)
+        if self.claims_per_annotator and for_all and self.kind != self.Kind.PILOT:
+            faults["claims_per_annotator"] = (
+                "This allocation gives everyone pairs of every claim. "
+                "This would work: a disjoint or shared allocation; or no limit on claims."
+            )
+        return faults
+
+    def set_judges(self, judges: int) -> None:
+        """Each pair goes to this many annotators."""
+        if judges == 1:
+            self.allocation = self.Allocation.DISJOINT
+        else:
+            self.allocation, self.judges_per_pair = self.Allocation.SHARED, judges
+
     def asked_questions(self) -> list["Question"]:
         """A draft's follow their KPIs, since opening takes the wording from there."""
         questions = list(self.questions.select_related("kpi"))
@@ -260,6 +297,11 @@ class Study(models.Model):
             for question in questions:
                 question.wording = question.kpi.question
         return questions
+
+    @property
+    def draws_pairs(self) -> bool:
+        """Whether its pairs follow from its claims' texts. Other studies' come ready-made."""
+        return self.kind in (self.Kind.PILOT, self.Kind.SYSTEMS)
 
     @property
     def is_pool(self) -> bool:

@@ -15,6 +15,7 @@ from annotation.allocation.drawing import draw
 from annotation.allocation.locks import locked
 from annotation.allocation.material import design_pairs, replies
 from annotation.allocation.places import set_up_places
+from annotation.allocation.systems.lineup import contested_claims, lineup, pairs_of
 from annotation.errors import InputError, validate
 from annotation.models import (
     TAKING_PART,
@@ -37,8 +38,12 @@ from annotation.worker import tasks
 
 # What opening a study fixes.
 DESIGN = [
+    "compares",
+    "conditions",
+    "ties",
     "annotator_count",
     "pairs_per_claim",
+    "claims_per_annotator",
     "allocation",
     "judges_per_pair",
     "anchor_pairs",
@@ -70,6 +75,12 @@ SETTINGS = [
 
 def claims_with_texts(topic: Topic) -> QuerySet[Claim]:
     return topic.claims.filter(pk__in=pilot_texts().values("claim"))
+
+
+def default_claims(study: Study) -> list[Claim]:
+    if study.kind == Study.Kind.SYSTEMS:
+        return contested_claims(study.topic, study.conditions)
+    return list(claims_with_texts(study.topic))
 
 
 def unused_slug(name: str, renamed: Study | None = None) -> str:
@@ -106,7 +117,7 @@ def is_rehearsal(study: Study) -> bool:
     return study.rehearsal or paired_texts(study).filter(origin=placeholder).exists()
 
 
-def label_pilot(draft: Study) -> None:
+def label_drawn(draft: Study) -> None:
     """Call it after drawing: a draft is a rehearsal only by the texts that it pairs now."""
     draft.rehearsal = False
     draft.rehearsal = is_rehearsal(draft)
@@ -114,7 +125,7 @@ def label_pilot(draft: Study) -> None:
 
 
 def save_design(study: Study, claims: Sequence[Claim], kpis: Sequence[Kpi]) -> None:
-    """Save a new study or a draft. A pilot is allocated at once, so that it can be checked."""
+    """Save a new study or a draft. Drawn pairs are allocated at once, for checking."""
     if study.pk:
         require_draft(Study.objects.get(pk=study.pk))
     validate(study)
@@ -122,7 +133,7 @@ def save_design(study: Study, claims: Sequence[Claim], kpis: Sequence[Kpi]) -> N
         raise InputError(f"The topic {study.topic.slug} has no approved texts. Import some first.")
     if not kpis:
         raise InputError(f"The topic {study.topic.slug} has no KPIs. Add one first.")
-    drawn = draw(study, set(claims)) if study.kind == Study.Kind.PILOT else None
+    drawn = draw(study, set(claims)) if study.draws_pairs else None
     if study.pk and not drawn and (pairs := _pairs_not_rejected(study)):
         require_enough_pairs(study, pairs)
     with transaction.atomic():
@@ -136,7 +147,7 @@ def save_design(study: Study, claims: Sequence[Claim], kpis: Sequence[Kpi]) -> N
         copy_questions(study, kpis)
         if drawn:
             allocate(study, drawn)
-            label_pilot(study)
+            label_drawn(study)
         elif study.participants.exists():
             set_up_places(study)
 
@@ -257,21 +268,28 @@ def require_ready(draft: Study) -> None:
         raise InputError(f"Texts that still await review: {pending}. Approve or reject them first.")
     if blank := draft.claims.filter(text="").first():
         raise InputError(f"Claim {blank.key} has no wording to show to annotators.")
-    if draft.kind != Study.Kind.PILOT and (text := texts.filter(text="", status=APPROVED).first()):
+    if not draft.draws_pairs and (text := texts.filter(text="", status=APPROVED).first()):
         raise InputError(
             f"{text} of claim {text.claim.key} has no wording. Fill it in or reject it."
         )
 
 
-def needs_drawing(pilot: Study) -> bool:
-    """A draft keeps the allocation that was previewed, unless a text of it cannot be shown."""
-    paired = paired_texts(pilot) & replies()
-    return not pilot.pairs.exists() or paired.exclude(pk__in=pilot_texts()).exists()
+def needs_drawing(draft: Study) -> bool:
+    """A draft keeps the allocation that was previewed, unless a text of it cannot be shown.
+
+    Systems must all meet, so their pairs are also drawn again for a new or relabelled text.
+    """
+    if draft.kind == Study.Kind.SYSTEMS:
+        due = pairs_of(draft, lineup(draft, draft.claims.all()))
+        made = set(design_pairs(draft).values_list("first", "second"))
+        return not made or made != {(pair.first_id, pair.second_id) for pair in due}
+    paired = paired_texts(draft) & replies()
+    return not draft.pairs.exists() or paired.exclude(pk__in=pilot_texts()).exists()
 
 
 def _finalise(study: Study) -> None:
     require_ready(study)
-    if study.kind != Study.Kind.PILOT or needs_drawing(study):
+    if not study.draws_pairs or needs_drawing(study):
         allocate(study)
     copy_questions(study, asked_kpis(study))
     study.rehearsal = is_rehearsal(study)

@@ -108,7 +108,7 @@ def opening_of(draft: Study) -> Opening:
     """It writes nothing."""
     try:
         life_cycle.require_ready(draft)
-        return _of_pilot(draft) if draft.kind == Study.Kind.PILOT else _of_ready_pairs(draft)
+        return _of_pilot(draft) if draft.draws_pairs else _of_ready_pairs(draft)
     except InputError as error:
         return Opening(draft, obstacle=str(error))
 

@@ -41,7 +41,7 @@ def require_copyable(study: Study) -> None:
 
 @transaction.atomic
 def copy_study(study: Study, name: str, slug: str = "") -> Study:
-    """The same settings under a new seed. A pilot draws its own pairs; ready-made ones are kept."""
+    """The same settings under a new seed. Ready-made pairs are kept, and others drawn anew."""
     study = locked(study)
     require_copyable(study)
     same = ["topic", "kind", "rehearsal", *life_cycle.DESIGN, *life_cycle.SETTINGS]
@@ -52,7 +52,7 @@ def copy_study(study: Study, name: str, slug: str = "") -> Study:
     copy.save()
     copy.claims.set(study.claims.all())
     life_cycle.copy_questions(copy, life_cycle.asked_kpis(study))
-    if copy.kind != Study.Kind.PILOT:
+    if not copy.draws_pairs:
         pairs = design_pairs(study).order_by("pk").values(*PAIR_FIELDS)
         Pair.objects.bulk_create((Pair(study=copy, **pair) for pair in pairs), BATCH_SIZE)
     _set_up(copy)
@@ -75,8 +75,8 @@ def return_to_draft(study: Study) -> None:
     study = life_cycle.release_annotators(study)
     require_returnable(study)
     Assignment.objects.filter(participant__study=study).delete()
-    is_pilot = study.kind == Study.Kind.PILOT
-    (study.pairs.all() if is_pilot else study.pairs.filter(pair_type__in=Pair.AUXILIARY)).delete()
+    extras = study.pairs.filter(pair_type__in=Pair.AUXILIARY)
+    (study.pairs.all() if study.draws_pairs else extras).delete()
     drop_unused_notices(study)
     _reset_places(study)
     study.status, study.opened_at, study.resumed_at = Study.Status.DRAFT, None, None
@@ -103,8 +103,8 @@ def _reset_places(study: Study) -> None:
 
 def _set_up(draft: Study) -> None:
     set_up_places(draft)
-    if draft.kind == Study.Kind.PILOT:
+    if draft.draws_pairs:
         # If the texts no longer allow the design, only a draft can mend it. Opening says why.
         with suppress(InputError), transaction.atomic():
             allocate(draft)
-        life_cycle.label_pilot(draft)
+        life_cycle.label_drawn(draft)

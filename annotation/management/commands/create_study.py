@@ -7,13 +7,19 @@ from annotation.imports.slugs import check_slug
 from annotation.management.base import DomainCommand, find
 from annotation.models import Study, Topic
 from annotation.studies.invites import links_to_send
-from annotation.studies.life_cycle import claims_with_texts, save_design
+from annotation.studies.life_cycle import default_claims, save_design
 from annotation.studies.opening import open_and_warn
 
 # Options that set the study's field of the same name.
 SETTINGS: dict[str, dict[str, Any]] = {
+    "compares": {"choices": Study.Compares.values, "help": "the question, for the report's words"},
+    "ties": {"action": "store_true", "help": "offer “no preference”"},
+    "claims_per_annotator": {"type": int, "help": "each annotator sees only this many claims"},
     "allocation": {"choices": Study.Allocation.values, "help": "default: disjoint"},
-    "judges_per_pair": {"type": int, "help": "with --allocation shared; default: 2"},
+    "judges_per_pair": {
+        "type": int,
+        "help": "with --allocation shared (default: 2), or --compare-conditions (default: 1)",
+    },
     "anchor_pairs": {"type": int, "help": "per claim, with --allocation anchored; default: 5"},
     "adaptive_aim": {"choices": Study.Aim.values, "help": "default: ranking"},
     "best_few": {"type": int, "help": "with --adaptive-aim best; default: 5"},
@@ -34,14 +40,22 @@ NEEDS_ALLOCATION = {"judges_per_pair": "shared", "anchor_pairs": "anchored"} | d
 
 
 class Command(DomainCommand):
-    help = "Create a pilot study, and print one invite link a line, or the one link of a pool."
+    help = "Create a study, and print one invite link a line, or the one link of a pool."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug")
         parser.add_argument("--name", help="default: the short name")
         parser.add_argument("--topic", required=True)
         parser.add_argument("--annotators", type=int, required=True)
-        parser.add_argument("--pairs-per-claim", type=int, required=True, help="per annotator")
+        parser.add_argument("--pairs-per-claim", type=int, help="per annotator")
+        parser.add_argument(
+            "--compare-conditions",
+            action="store_true",
+            help="every two conditions meet on every claim; needs no --pairs-per-claim",
+        )
+        parser.add_argument(
+            "--condition", action="append", help="a system that takes part; default: all"
+        )
         parser.add_argument("--claim", action="append", help="default: all with approved texts")
         parser.add_argument("--seed", type=int, default=0)
         parser.add_argument("--open", action="store_true", help="let annotators in at once")
@@ -52,9 +66,10 @@ class Command(DomainCommand):
         check_slug(options["slug"], "study")
         topic = find(Topic.objects.all(), "slug", options["topic"])
         claims = [find(topic.claims.all(), "key", key) for key in options["claim"] or []]
-        for name, allocation in NEEDS_ALLOCATION.items():
-            if options[name] is not None and options["allocation"] != allocation:
-                raise InputError(f"{_flag(name)} needs --allocation {allocation}.")
+        judges = None
+        if options["compare_conditions"] and options["allocation"] in (None, "shared"):
+            judges, options["judges_per_pair"] = options["judges_per_pair"], None
+        _check_flags(options)
         study = Study(
             topic=topic,
             slug=options["slug"],
@@ -64,13 +79,36 @@ class Command(DomainCommand):
             seed=options["seed"],
             **{name: options[name] for name in SETTINGS if options[name] is not None},
         )
-        save_design(study, claims or list(claims_with_texts(topic)), list(topic.kpis.all()))
+        if options["compare_conditions"]:
+            study.kind, study.compares = (
+                Study.Kind.SYSTEMS,
+                study.compares or Study.Compares.SYSTEMS,
+            )
+            study.conditions = sorted(set(options["condition"] or ()))
+        if judges is not None:
+            if judges < 1:
+                raise InputError("--judges-per-pair must be at least 1.")
+            study.set_judges(judges)
+        save_design(study, claims or default_claims(study), list(topic.kpis.all()))
         warnings = open_and_warn(study) if options["open"] else []
         self.print_links(links_to_send(study))
         for warning in dict.fromkeys(warnings + design_warnings(study, balance(study))):
             self.note(warning)
         if not options["open"]:
             self.note(f"The links work once the study is open: cnstudy open_study {study.slug}")
+
+
+def _check_flags(options: dict[str, Any]) -> None:
+    for name, allocation in NEEDS_ALLOCATION.items():
+        if options[name] is not None and options["allocation"] != allocation:
+            raise InputError(f"{_flag(name)} needs --allocation {allocation}.")
+    if options["compare_conditions"]:
+        if options["pairs_per_claim"] is not None:
+            raise InputError("--compare-conditions decides the pairs. Leave out --pairs-per-claim.")
+    elif options["condition"]:
+        raise InputError("--condition needs --compare-conditions.")
+    elif options["pairs_per_claim"] is None:
+        raise InputError("Give --pairs-per-claim, or --compare-conditions for a study of systems.")
 
 
 def _flag(name: str) -> str:

@@ -1,0 +1,146 @@
+"""Whether a crowd's design can exist, and the nearest that can."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from analysis.design.crowds.seating import Seating, seat, workloads
+from analysis.design.designs import DesignError
+from analysis.design.feasibility import Room, Sizes, fault_of, with_offers
+from analysis.phrases import count, listed
+
+
+def equal_seating(
+    pairs: Sequence[int], annotators: int, judges: int, claims_each: int | None
+) -> Seating:
+    """For claims with so many `pairs`. Work differs by one pair at most, or this raises.
+
+    With no `claims_each`, annotators see as few claims as that allows.
+    """
+    _require_people(sum(pairs), annotators, judges)
+    fewest = -(-len(pairs) * judges // annotators)
+    if claims_each is None:
+        return _first_equal(pairs, annotators, judges, fewest)[1]
+    offers = []
+    if claims_each < fewest:
+        fault = (
+            f"{count(len(pairs), 'claim')} at {count(judges, 'annotator')} a pair cannot be "
+            f"covered by {count(annotators, 'annotator')} with {count(claims_each, 'claim')} each."
+        )
+        enough = -(-len(pairs) * judges // claims_each)
+        if _gap(seat(pairs, enough, judges, claims_each), enough) <= 1:
+            offers.append(count(enough, "annotator"))
+    else:
+        seating = seat(pairs, annotators, judges, claims_each)
+        if _gap(seating, annotators) <= 1:
+            return seating
+        work = workloads(seating, annotators)
+        fault = (
+            f"With {count(claims_each, 'claim')} each, the work comes out unequal: "
+            f"{min(work):,} pairs for one annotator and {max(work):,} for another."
+        )
+    more, _ = _first_equal(pairs, annotators, judges, max(fewest, claims_each + 1))
+    raise DesignError(with_offers(fault, [_claims_each(more), *offers]))
+
+
+def head_counts(claims: int, annotators: int, claims_each: int) -> set[int]:
+    """How many annotators a claim gets, where all are covered alike."""
+    seats = annotators * claims_each
+    return {seats // claims, -(-seats // claims)}
+
+
+def pilot_refusal(
+    sizes: Sizes, overlap: bool, claims: int, claims_each: int, room: Room, further: bool = False
+) -> str:
+    """As `feasibility.refusal`, where each annotator sees `claims_each` of the claims.
+
+    With `overlap`, all who see a claim judge the same pairs, whatever `sizes.judges` says.
+    """
+
+    def fault(sizes: Sizes = sizes, each: int = claims_each, overlap: bool = overlap) -> str:
+        if sizes.annotators * each < claims:
+            return (
+                f"{count(claims, 'claim')} cannot be covered by "
+                f"{count(sizes.annotators, 'annotator')} with {count(each, 'claim')} each."
+            )
+        for heads in sorted(head_counts(claims, sizes.annotators, each)):
+            one = replace(sizes, annotators=heads, judges=heads if overlap else sizes.judges)
+            if found := fault_of(one, room):
+                return f"A claim would be seen by {count(heads, 'annotator')}. {found}"
+        return ""
+
+    if room.pairs < 1:
+        return f"{fault_of(sizes, room)} Add texts to it, or leave it out."
+    if not (found := fault()):
+        return ""
+    people = "new annotator" if further else "annotator"
+    most_people, most_pairs = int(min(room.most_annotators, 10_000)), min(room.pairs, 10_000)
+    offers = [
+        count(n, people)
+        for n in _nearest(
+            sizes.annotators, most_people, lambda n: fault(replace(sizes, annotators=n))
+        )
+    ]
+    offers += [
+        f"{count(n, 'pair')} per claim"
+        for n in _nearest(
+            sizes.pairs_each, most_pairs, lambda n: fault(replace(sizes, pairs_each=n))
+        )
+    ]
+    if further:
+        return with_offers(found, offers)
+    offers += map(_claims_each, _nearest(claims_each, claims, lambda n: fault(each=n)))
+    same = Sizes(
+        max(sizes.annotators, -(-claims // claims_each)), min(sizes.pairs_each, room.pairs)
+    )
+    if not offers and not fault(same, overlap=True):
+        each = f"{count(same.pairs_each, 'pair')} per claim"
+        offers.append(listed(["full overlap", count(same.annotators, people), each]))
+    return with_offers(found, offers)
+
+
+def _require_people(pairs: int, annotators: int, judges: int) -> None:
+    if min(pairs, annotators, judges) < 1:
+        raise DesignError("A design needs at least 1 pair, 1 annotator and 1 annotator a pair.")
+    if judges > annotators:
+        fault = (
+            f"Each pair is to go to {judges:,} people, and this has only "
+            f"{count(annotators, 'annotator')}."
+        )
+        offers = [count(judges, "annotator"), f"{count(annotators, 'annotator')} a pair"]
+        raise DesignError(with_offers(fault, offers))
+    if annotators > pairs * judges:
+        fault = f"With {count(pairs, 'pair')} for {annotators:,} annotators, some would get none."
+        offers = [
+            count(pairs * judges, "annotator"),
+            f"{-(-annotators // pairs):,} annotators a pair",
+        ]
+        raise DesignError(with_offers(fault, offers))
+
+
+def _first_equal(
+    pairs: Sequence[int], annotators: int, judges: int, least: int
+) -> tuple[int, Seating]:
+    """The first number of claims each that gives equal work, in growing steps from `least`."""
+    each = least
+    while True:
+        each = min(each, len(pairs))
+        seating = seat(pairs, annotators, judges, each)
+        if each == len(pairs) or _gap(seating, annotators) <= 1:
+            return each, seating
+        each += 1 + (each - least) // 3
+
+
+def _gap(seating: Seating, annotators: int) -> int:
+    work = workloads(seating, annotators)
+    return max(work) - min(work)
+
+
+def _nearest(asked: int, most: int, fault: Callable[[int], str]) -> Iterable[int]:
+    """One below the number asked for, and one above."""
+    for numbers in (range(min(asked - 1, most), 0, -1), range(asked + 1, most + 1)):
+        yield from islice((n for n in numbers if not fault(n)), 1)
+
+
+def _claims_each(claims: int) -> str:
+    return f"{count(claims, 'claim')} for each annotator"

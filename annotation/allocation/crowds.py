@@ -1,0 +1,41 @@
+"""Dealing pairs so that each annotator sees a few claims. Nothing here writes."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from analysis.design.crowds.hands import Meeting, deal_crowd
+from analysis.design.designs import DesignError
+from annotation.allocation.material import Shares, showing
+from annotation.errors import InputError
+from annotation.models import Pair, Study
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    try:
+        yield
+    except DesignError as error:
+        raise InputError(str(error)) from error
+
+
+def deal_to_crowd(
+    study: Study, pairs: Sequence[Pair], annotators: int, judges: int, seed: str
+) -> Shares:
+    """The pairs should come with their texts loaded."""
+    leads, meetings = zip(*map(_meeting, pairs), strict=True)
+    with refusing():
+        cards = deal_crowd(meetings, annotators, judges, study.claims_per_annotator, seed)
+    shares: Shares = [[] for _ in range(annotators)]
+    for annotator, index, first_on_left in cards:
+        shares[annotator].append(showing(pairs[index], leads[index][not first_on_left]))
+    return shares
+
+
+def _meeting(pair: Pair) -> tuple[tuple[int, int], Meeting]:
+    """With the ids of its texts in the meeting's order. A gold text's side matters most."""
+    kind = pair.pair_type, pair.kpi_id
+    first, second = sorted(
+        (pair.first, pair.second), key=lambda text: (text.pk != pair.gold_id, text.condition)
+    )
+    roles = (True, False) if pair.gold_id else (first.condition, second.condition)
+    return (first.pk, second.pk), Meeting(pair.claim_id, *roles, kind)

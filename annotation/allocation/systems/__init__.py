@@ -1,0 +1,1 @@
+"""Studies of systems, in which every two conditions meet on every claim."""
