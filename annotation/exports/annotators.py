@@ -57,7 +57,8 @@ def annotator_columns(study: Study, prolific_ids: bool = False) -> list[str]:
     answered = study.participants.values_list("background", flat=True)
     asked = [*parse_questions(study.background_questions), *(q for own in answered for q in own)]
     background = [f"background: {question}" for question in dict.fromkeys(asked)]
-    return [*_ANNOTATOR_COLUMNS, *(["prolific_id"] if prolific_ids else []), *background]
+    ties = ["ties", "tie_share"] if study.ties else []
+    return [*_ANNOTATOR_COLUMNS, *ties, *(["prolific_id"] if prolific_ids else []), *background]
 
 
 def annotator_rows(study: Study, columns: list[str]) -> Generator[Row]:
@@ -81,6 +82,8 @@ def annotator_rows(study: Study, columns: list[str]) -> Generator[Row]:
             "median_seconds": progress.median_seconds,
             "left_share": progress.left_share,
             "side_bias_p": None if progress.left_share is None else progress.side_bias_p,
+            "ties": progress.ties,
+            "tie_share": progress.tie_share,
             "checks": progress.checks,
             "failed_checks": progress.failed_checks,
             "repeated_choices": progress.repeated,

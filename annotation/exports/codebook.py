@@ -73,6 +73,8 @@ _MEANINGS = {
     "median_seconds": (_NUMBER, "Their median time on a pair"),
     "left_share": (_NUMBER, "Of pairs that went mostly to one side, the share that went left"),
     "side_bias_p": (_NUMBER, "The exact two-sided sign test of that share against one half"),
+    "ties": (_COUNT, "Their choices that were ties, with checks and repeats"),
+    "tie_share": (_NUMBER, "The share of their choices that were ties"),
     "checks": (_COUNT, "Attention checks answered"),
     "failed_checks": (_COUNT, "Attention checks failed"),
     "repeated_choices": (_COUNT, "Choices on repeated pairs"),
@@ -81,6 +83,16 @@ _MEANINGS = {
     "prolific_id": (_ID, "Their Prolific id"),
     "version": (_COUNT, "The consent's version"),
     "created_at": (_TIME, "When it was first shown"),
+}
+_WITH_TIES = {
+    "left_chosen": ("0, 0.5 or 1", "1 if reply A was chosen, 0 if reply B, and 0.5 for a tie"),
+    "chosen": (_ID, "The text that was chosen. Empty for a tie, and in revisions for a skip"),
+    "left_share": (
+        _NUMBER,
+        "Of pairs that went mostly to one side, the share that went left. A tie is for no side",
+    ),
+    "failed_checks": (_COUNT, "Attention checks failed. A tie fails one"),
+    "repeated_alike": (_COUNT, "Those that went to the same text as the first time, or tied twice"),
 }
 _IN_ONE_FILE = {
     ("annotators", "done"): (_COUNT, "Pairs judged or skipped"),
@@ -101,11 +113,12 @@ def study_files(study: Study) -> dict[str, Sequence[str]]:
     }
 
 
-def codebook_rows(files: Mapping[str, Sequence[str]]) -> Generator[Row]:
+def codebook_rows(files: Mapping[str, Sequence[str]], ties: bool = False) -> Generator[Row]:
+    meanings = _MEANINGS | _WITH_TIES if ties else _MEANINGS
     for file, columns in files.items():
         for column in columns:
             if column.startswith("background: "):
                 kind, meaning = _TEXT, "Their answer to this optional question"
             else:
-                kind, meaning = _IN_ONE_FILE.get((file, column)) or _MEANINGS[column]
+                kind, meaning = _IN_ONE_FILE.get((file, column)) or meanings[column]
             yield {"file": file, "column": column, "type": kind, "meaning": meaning}

@@ -12,7 +12,8 @@ from annotation.allocation.locks import locked
 from annotation.errors import InputError
 from annotation.imports import hints
 from annotation.imports.catalog import BATCH_SIZE, Catalog
-from annotation.imports.judgments.choices import NOTE_LENGTH, SIDES
+from annotation.imports.judgments.answers import SIDES
+from annotation.imports.judgments.choices import NOTE_LENGTH
 from annotation.imports.judgments.layout import BOTH, TEXT_FIELDS
 from annotation.imports.kpis import KpiReader
 from annotation.imports.slugs import check_slug, name_from_slug

@@ -86,6 +86,11 @@ class JudgmentQuerySet(QuerySet["Judgment"]):
             )
         )
 
+    def choices_and_ties(self, *by: str) -> QuerySet[Any, tuple[Any, ...]]:
+        """Rows of the fields `by`, the number of judgments, and the ties among them."""
+        ties = Count("pk", filter=Q(chosen=None))
+        return self.values_list(*by).annotate(choices=Count("pk"), tied=ties)
+
     def not_for_gold(self) -> Self:
         """For attention checks, which any other answer fails, a tie too."""
         return self.exclude(chosen=F("assignment__pair__gold"))

@@ -1,4 +1,4 @@
-"""How each annotator is getting on: progress, pace, side bias, speeding and checks."""
+"""How each annotator is getting on: progress, pace, side bias, ties, speeding and checks."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -13,6 +13,11 @@ from annotation.judging.answers import failed_checks
 from annotation.judging.enrolment import lapsed_places
 from annotation.models import Assignment, Judgment, Pair, Participant, Study
 
+# Honest annotators tie on over half of the pairs where replies are close, so the sign asks more.
+IDLE_TIE_SHARE = 0.9
+# As many as side bias needs.
+FEWEST_FOR_TIES = 8
+
 
 @dataclass
 class AnnotatorProgress:
@@ -23,12 +28,15 @@ class AnnotatorProgress:
     skips: int = 0
     left_pairs: int = 0
     right_pairs: int = 0
+    # Counted only in a study with ties.
+    choices: int = 0
+    ties: int = 0
     timed: int = 0
     fast: int = 0
     last_answer: datetime | None = None
     checks: int = 0
     failed_checks: int = 0
-    # Choices on repeated pairs, and those that went to the same text as before.
+    # Choices on repeated pairs, and those that had the same answer as before.
     repeated: int = 0
     repeated_alike: int = 0
     # Filled by `add_pace`.
@@ -55,6 +63,10 @@ class AnnotatorProgress:
         return self.left_pairs / sided if sided else None
 
     @property
+    def tie_share(self) -> float | None:
+        return self.ties / self.choices if self.choices else None
+
+    @property
     def side_bias_p(self) -> float:
         from analysis.reliability.quality import side_bias_p
 
@@ -64,8 +76,10 @@ class AnnotatorProgress:
     def flags(self) -> list[str]:
         from analysis.reliability.quality import SIDE_BIAS_LEVEL, is_most
 
+        enough = self.done - self.skips >= FEWEST_FOR_TIES
         signs = {
             "side bias": self.side_bias_p < SIDE_BIAS_LEVEL,
+            "nearly all ties": enough and (self.tie_share or 0) >= IDLE_TIE_SHARE,
             "speeding": is_most(self.fast, self.timed),
             "failed checks": self.failed_checks,
             "mostly skipped": is_most(self.skips, self.done),
@@ -99,6 +113,10 @@ def progress_of(
         progress.last_answer = row["answered_at__max"]
         for name in counted:
             setattr(progress, name, row[f"n_{name}"])
+    if study.ties:
+        judgments = Judgment.objects.filter(assignment__participant__in=people)
+        for pk, choices, ties in judgments.choices_and_ties("assignment__participant"):
+            by_id[pk].choices, by_id[pk].ties = choices, ties
 
     checks = Assignment.objects.filter(pair__study=study, pair__pair_type=Pair.Type.CHECK)
     taken = checks.filter(Q(done=True, skipped=False) | Q(failed=True))

@@ -3,8 +3,13 @@
 from itertools import chain
 
 from annotation.errors import InputError
-from annotation.tables.columns.guessing import as_options, guess
-from annotation.tables.columns.header import Matcher, warn_of_no_header, warn_of_rows_above
+from annotation.tables.columns.guessing import as_options
+from annotation.tables.columns.header import (
+    Matcher,
+    plain_name,
+    warn_of_no_header,
+    warn_of_rows_above,
+)
 from annotation.tables.columns.kinds import likelier_kind
 from annotation.tables.columns.layout import NO_OPTIONS, ChoiceNeededError, Layout, ReadOptions
 from annotation.tables.formats.opening import Sheet, open_sheet
@@ -50,9 +55,16 @@ def _require_columns(sheet: Sheet, matcher: Matcher) -> None:
     layout, given = matcher.layout, matcher.options
     if not (missing := matcher.missing(sheet.header[1])):
         return
-    guessed = as_options(sheet.headers, guess(sheet.headers, sheet.examples, layout), layout)
+    guessed = as_options(sheet.headers, sheet.guessed_names(layout), layout)
     flags: list[str] = []
-    for name in missing:
+    # A column that has a required name may be guessed to hold what stands in for it.
+    renamed = [
+        name
+        for name, others in layout.stand_ins.items()
+        if name not in (*missing, *given.columns)
+        and any(plain_name(guessed.columns[other]) == plain_name(name) for other in others)
+    ]
+    for name in (*missing, *renamed):
         found = [each for each in (name, *layout.stand_ins.get(name, ())) if guessed.columns[each]]
         if name == "text" and guessed.systems and not given.systems:
             flags += (part for header in guessed.systems for part in ("--system", header))

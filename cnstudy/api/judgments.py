@@ -5,13 +5,13 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 from django_filters import rest_framework as filters
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.models import Judgment, Kpi, Pair, Participant
+from annotation.models import Judgment, Kpi, Pair, Participant, Preference
 from annotation.models.counting import LEFT_CHOSEN, JudgmentQuerySet
 from annotation.studies import participants
 from cnstudy.api.base import TopicViewSet
@@ -70,8 +70,8 @@ class JudgmentSerializer(serializers.Serializer):
     left = serializers.CharField(help_text="The id of the text shown on the left.")
     right = serializers.CharField()
     kpi = serializers.CharField(source="kpi_slug")
-    left_chosen = serializers.SerializerMethodField()
-    chosen = serializers.CharField(source="chosen_key")
+    left_chosen = serializers.SerializerMethodField(help_text="True or false, or 0.5 for a tie.")
+    chosen = serializers.SerializerMethodField(help_text="The chosen text's id. Empty for a tie.")
     pair_type = serializers.CharField(help_text="Reports leave out `check` and `repeat`.")
     gold = serializers.CharField(allow_null=True)
     note = serializers.CharField(allow_blank=True)
@@ -81,8 +81,14 @@ class JudgmentSerializer(serializers.Serializer):
     rehearsal = serializers.BooleanField(help_text="The study has placeholder texts.")
     simulated = serializers.BooleanField(help_text="A program made it, and not a person.")
 
-    def get_left_chosen(self, judgment: Judgment) -> bool:
-        return {1: True, 0: False}[LEFT_CHOSEN[vars(judgment)["preference"]]]
+    @extend_schema_field({"oneOf": [{"type": "boolean"}, {"type": "number", "enum": [0.5]}]})
+    def get_left_chosen(self, judgment: Judgment) -> bool | float:
+        preference = vars(judgment)["preference"]
+        share = LEFT_CHOSEN[preference]
+        return share if preference == Preference.TIE else bool(share)
+
+    def get_chosen(self, judgment: Judgment) -> str:
+        return vars(judgment)["chosen_key"] or ""
 
 
 class FlagFilter(filters.TypedChoiceFilter):

@@ -13,7 +13,7 @@ from django.http import QueryDict
 
 from annotation.errors import InputError
 from annotation.studies.version import digest
-from annotation.tables.columns.guessing import as_options, guess
+from annotation.tables.columns.guessing import as_options
 from annotation.tables.columns.header import Matcher
 from annotation.tables.columns.layout import SYSTEM, Layout, ReadOptions
 from annotation.tables.formats.opening import Sheet, open_sheet
@@ -26,9 +26,11 @@ LABELS = {
     "claim_text": "Claim's wording, beside its id",
     "left": "Left text's id",
     "right": "Right text's id",
-    "left_chosen": "Left chosen (1 or 0)",
+    "left_condition": "Left system or condition",
+    "right_condition": "Right system or condition",
+    "left_chosen": "Left chosen (1, 0 or 0.5)",
     "chosen": "Chosen text or system",
-    "choice": "Chosen side (A or B)",
+    "choice": "Chosen side (A, B or tie)",
     "gold": "Gold answer",
     "invented": "Invented (1 or 0)",
 }
@@ -94,9 +96,9 @@ class ColumnChoices:
         options = file_options(post, content)
         sheet = open_sheet(content, filename, Matcher(layout, options))
         if post.get("header_digest") != digest(sheet.headers):
-            return cls(
-                layout, sheet, guess(sheet.headers, sheet.examples, layout), {}, True, options
-            )
+            names = sheet.guessed_names(layout)
+            values = {k: v for k, v in layout.proposed_values.items() if k not in names}
+            return cls(layout, sheet, names, values, True, options)
         names = [post.get(f"column-{place}", "") for place in range(len(sheet.headers))]
         names = [name if name in _offered(layout) else "" for name in names]
         typed = {name: post.get(f"value-{name}", "").strip() for name in _unfilled(layout, names)}

@@ -136,7 +136,7 @@ def upload_judgments(request: HttpRequest) -> HttpResponse:
 
     intro = (
         "One row a choice: who judged, the claim, the two texts as they were shown, and which was "
-        "chosen. The file becomes a closed study."
+        "chosen, or that it was a tie. The file becomes a closed study."
     )
     importer = Importer(judgments.LAYOUT, run, _study_page, partial(run, dry_run=True))
     return import_page(request, form, importer, "Import judgments", Study, intro)

@@ -66,7 +66,7 @@ PAGES = [
     _file(
         "codebook",
         codebook.COLUMNS,
-        lambda study: codebook.codebook_rows(codebook.study_files(study)),
+        lambda study: codebook.codebook_rows(codebook.study_files(study), study.ties),
     ),
     Page("<int:pk>/replication.zip", archive_file, "study_archive", VIEW),
     _file("judgments", JUDGMENT_COLUMNS, judgment_rows),

@@ -5,7 +5,8 @@ from statistics import median
 from typing import NamedTuple
 
 from annotation.imports.catalog import Catalog, Origin, Status
-from annotation.imports.judgments.layout import ANSWER_COLUMNS, BOTH, TEXT_FIELDS
+from annotation.imports.judgments.answers import AnswerReader, member
+from annotation.imports.judgments.layout import TEXT_FIELDS
 from annotation.imports.kpis import KpiReader
 from annotation.models import Claim, CounterNarrative, Pair
 from annotation.models.topics import KEY_LENGTH
@@ -17,9 +18,6 @@ from annotation.tables.table import CellError, Row, Table, quoted
 
 NOTE_LENGTH = 200
 PAIR_TYPES = cells.Choices([entry for entry in Pair.Type.choices if entry[0] not in Pair.UNJUDGED])
-SIDES = cells.Choices([("left", "A"), ("right", "B")])
-SIDES.values |= dict.fromkeys(["first", "replya", "modela"], "left")
-SIDES.values |= dict.fromkeys(["second", "replyb", "modelb"], "right")
 # Nobody usually takes over five minutes for a pair.
 LONGEST_USUAL_SECONDS = 300
 
@@ -39,6 +37,7 @@ class Showing(NamedTuple):
 class Choice(NamedTuple):
     showing: Showing
     kpi: str
+    # Empty for a tie.
     chosen: str
     seconds: float | None
     submitted_at: datetime | None
@@ -51,6 +50,7 @@ class ChoiceReader:
         self.table = table
         self.catalog = catalog
         self.kpis = kpis
+        self.answers = AnswerReader(table)
         self.in_milliseconds = "milliseconds" in table.headers and "seconds" not in table.headers
         self.seconds = NumberColumn(table, "milliseconds" if self.in_milliseconds else "seconds")
         # The paper's files have this column, and put the day first.
@@ -83,7 +83,7 @@ class ChoiceReader:
         choice = Choice(
             showing,
             self.kpis.read(row).slug,
-            self._chosen(row, showing.left, showing.right),
+            self.answers.read(row, showing.left, showing.right),
             taken / 1000 if taken and self.in_milliseconds else taken,
             self.times.read(row),
         )
@@ -129,7 +129,7 @@ class ChoiceReader:
             left,
             right,
             PAIR_TYPES.read(row, "pair_type") or "ordinary",
-            _member(row, "gold", left, right),
+            member(row, "gold", left, right),
             cells.label(row, "note", NOTE_LENGTH),
         )
 
@@ -146,32 +146,6 @@ class ChoiceReader:
         if was_blank and text.text and text.status == Status.PENDING:
             self.catalog.review(text, Status.APPROVED)
         self._described.add(said)
-
-    def _chosen(self, row: Row, left: str, right: str) -> str:
-        answers = {}
-        if (left_chosen := cells.flag(row, "left_chosen")) is not None:
-            answers["left_chosen"] = left if left_chosen else right
-        if chosen := _member(row, "chosen", left, right):
-            answers["chosen"] = chosen
-        if side := _side(row, self.table):
-            answers["choice"] = left if side == "left" else right
-            own, other = (
-                {row.get(each), row.get(f"{each}_condition")}
-                for each in (BOTH if side == "left" else BOTH[::-1])
-            )
-            if "chosen" not in answers and row.get("choice") in other - own:
-                raise CellError(
-                    "choice", "this names one side and the text on the other. Use left or right"
-                )
-        if not answers:
-            column = next(name for name in ANSWER_COLUMNS if name in self.table.headers)
-            raise CellError(column, "no choice is given. Remove the rows that nobody judged")
-        first, *others = answers
-        for column in others:
-            if answers[column] != answers[first]:
-                header = self.table.headers[first]
-                raise CellError(column, f"{header} says that {quoted(answers[first])} was chosen")
-        return answers[first]
 
     def _read_excluded(self, row: Row, annotator: str) -> None:
         if "excluded" not in self.table.headers:
@@ -206,23 +180,3 @@ class ChoiceReader:
 
 def _id(row: Row, column: str) -> str:
     return cells.key(row, column, KEY_LENGTH) or cells.required(row, column)
-
-
-def _side(row: Row, table: Table) -> str:
-    try:
-        return SIDES.read(row, "choice")
-    except CellError as error:
-        columns = (*BOTH, *(f"{side}_{field}" for side in BOTH for field in TEXT_FIELDS))
-        if row.get("choice") in (row.get(name) for name in columns if name in table.headers):
-            raise CellError("choice", "this names a text, so read the column as chosen") from error
-        raise
-
-
-def _member(row: Row, column: str, left: str, right: str) -> str:
-    """The id of one of the pair's texts, or "" where the cell gives none."""
-    value = row.get(column)
-    if value in (left, right):
-        return value
-    if cells.is_missing(value):
-        return ""
-    raise CellError(column, f"this text is not in the pair {quoted(left)} and {quoted(right)}")

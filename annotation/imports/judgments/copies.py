@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
+from annotation.imports.judgments.answers import TIE
 from annotation.imports.judgments.choices import Choice
 from annotation.models import Judgment, Participant, Topic
 from annotation.tables.table import quoted, some
@@ -33,10 +34,12 @@ def warn_of_copies(choices: Sequence[Choice], topic: Topic) -> list[str]:
         theirs[annotator] += hash((claim, left, right, kpi, answer))
         if at:
             timed[hash((claim, left, right, kpi, at))] = annotator, answer
-    sizes = Counter(choice.showing.annotator for choice in choices)
+    # Two people who tie on everything are alike without being one.
+    sizes = Counter(choice.showing.annotator for choice in choices if choice.chosen != TIE)
     ours: dict[int, int] = defaultdict(int)
     meetings: dict[tuple[str, int], list[tuple[datetime, bool]]] = defaultdict(list)
-    for person, *question, answer, at in stored.values_list(*STORED).iterator(10_000):
+    for person, *question, text, at in stored.values_list(*STORED).iterator(10_000):
+        answer = text or TIE
         ours[person] += hash((*question, answer))
         if at and (met := timed.get(hash((*question, at)))):
             meetings[met[0], person].append((at, met[1] == answer))

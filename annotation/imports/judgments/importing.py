@@ -14,11 +14,13 @@ from annotation.access.members import make_founder
 from annotation.errors import InputError
 from annotation.exports.rows import judgment_rows
 from annotation.imports.catalog import Catalog, any_rehearsal, contents
+from annotation.imports.judgments.answers import TIE
 from annotation.imports.judgments.choices import Choice, ChoiceReader, Showing
 from annotation.imports.judgments.copies import warn_of_copies
 from annotation.imports.judgments.layout import LAYOUT
 from annotation.imports.judgments.missing_ids import with_ids
 from annotation.imports.judgments.storing import StudyRows
+from annotation.imports.judgments.systems import warn_of_systems
 from annotation.imports.kpis import KpiReader
 from annotation.imports.slugs import check_slug, name_from_slug
 from annotation.models import Question, Study, Topic
@@ -50,13 +52,16 @@ class JudgmentImport:
     added: int
     unchanged: int
     warnings: list[str]
+    # Among those added.
+    ties: int = 0
 
     @property
     def topic(self) -> Topic:
         return self.study.topic
 
     def summary(self) -> str:
-        return f"Judgments added: {self.added:,}. Already there: {self.unchanged:,}."
+        ties = f" Ties among them: {self.ties:,}." if self.ties else ""
+        return f"Judgments added: {self.added:,}.{ties} Already there: {self.unchanged:,}."
 
 
 @contextmanager
@@ -152,12 +157,15 @@ def _create(
     study.annotator_count = len({choice.showing.annotator for choice in reader.choices})
     study.rehearsal = reader.rehearsal or any_rehearsal(reader.texts.values())
     study.simulated = reader.simulated
+    ties = sum(choice.chosen == TIE for choice in reader.choices)
+    study.ties = ties > 0
     study.save()
     excluded = {name for name, (is_excluded, _) in reader.excluded.items() if is_excluded}
     if not dry_run:
         rows.store(study, reader.texts, kpis, excluded)
     warnings = [*reader.table.warnings, *reader.catalog.warnings(), *rows.warnings]
-    warnings += [*reader.kpis.warnings(), *reader.warnings()]
+    warnings += [*reader.kpis.warnings(), *reader.warnings(), *reader.answers.warnings()]
+    warnings += warn_of_systems(reader.table, reader.texts)
     if not topic_is_new:
         warnings += _topic_changes(reader.catalog)
     elif topic.slug != slug:
@@ -166,7 +174,7 @@ def _create(
         warnings.append("The study is labelled as a rehearsal: some of its texts are placeholders.")
     if study.simulated:
         warnings.append("The study is labelled as simulated: the file says that a program judged.")
-    return JudgmentImport(study, len(reader.choices), 0, warnings)
+    return JudgmentImport(study, len(reader.choices), 0, warnings, ties)
 
 
 def _existing_topic(topics: QuerySet[Topic], slug: str) -> Topic:

@@ -2,6 +2,7 @@
 
 from annotation.imports import hints
 from annotation.imports.catalog import Description
+from annotation.imports.judgments.systems import guess_systems
 from annotation.tables.columns.kinds import file_kind
 from annotation.tables.columns.layout import Layout
 
@@ -63,5 +64,14 @@ LAYOUT = file_kind(
         },
         needless_beside={"choice": ANSWER_COLUMNS},
         fillable=("annotator", "claim", "kpi", "question"),
+        proposed_values={"kpi": "Overall quality"},
+        second_guess=guess_systems,
+        refused={
+            "judged_by_model": (
+                "This file holds a model's verdicts (it has the column judged_by_model), and a "
+                "study holds only people's judgments. Read them on the page of the run that made "
+                "them."
+            )
+        },
     ),
 )

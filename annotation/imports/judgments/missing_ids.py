@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from annotation.imports.catalog import Catalog
+from annotation.imports.judgments.answers import says_tie
 from annotation.imports.judgments.layout import BOTH
 from annotation.imports.updates.likeness import comparable, looks_like_id
 from annotation.models.topics import KEY_LENGTH
@@ -34,7 +35,9 @@ def _could_be_id(value: str) -> bool:
 def _require_text_named(row: Row) -> None:
     """A 1 or 2 would be taken for one of the ids that are made here."""
     for column in ("chosen", "gold"):
-        if not is_missing(row.get(column)) and len(_sides_named(row, column)) != 1:
+        said, named = row.get(column), _sides_named(row, column)
+        is_tie = column == "chosen" and not named and says_tie(said)
+        if not (is_missing(said) or is_tie) and len(named) != 1:
             raise CellError(column, "give the wording or condition of one of the two texts")
 
 

@@ -16,6 +16,7 @@ from django.db import connection
 from django.db.models import Model
 
 from annotation.imports.catalog import BATCH_SIZE
+from annotation.imports.judgments.answers import TIE
 from annotation.imports.judgments.choices import Choice, Showing
 from annotation.models import (
     Assignment,
@@ -52,7 +53,7 @@ class _Assignment:
 
     def add(self, choice: Choice) -> None:
         sides = {self.shown.left: Preference.LEFT, self.shown.right: Preference.RIGHT}
-        self.lean += sides[choice.chosen]
+        self.lean += Preference.TIE if choice.chosen == TIE else sides[choice.chosen]
         if choice.seconds is not None:
             self.seconds = max(self.seconds or 0, choice.seconds)
         if moment := choice.submitted_at:
@@ -162,7 +163,13 @@ class StudyRows:
             Judgment,
             ["assignment", "kpi", "chosen", "seconds", "submitted_at"],
             (
-                (assignment_ids[place], kpi_ids[kpi], ids[shown.claim, chosen], seconds, stamp(at))
+                (
+                    assignment_ids[place],
+                    kpi_ids[kpi],
+                    None if chosen == TIE else ids[shown.claim, chosen],
+                    seconds,
+                    stamp(at),
+                )
                 for place, (shown, kpi, chosen, seconds, at) in self._judgments
             ),
         )

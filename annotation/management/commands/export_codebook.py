@@ -10,4 +10,4 @@ class Command(StudyCommand, ExportCommand):
     help = "Export what each column of a study's exports holds."
 
     def handle_study(self, study: Study, options: dict[str, Any]) -> None:
-        self.export(COLUMNS, codebook_rows(study_files(study)), options["output"])
+        self.export(COLUMNS, codebook_rows(study_files(study), study.ties), options["output"])

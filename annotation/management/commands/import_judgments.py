@@ -19,8 +19,9 @@ class Command(ImportCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         file, how = (self.read(options["file"]), options["file"]), self.read_options(options)
         result = import_judgments(*file, options["study"], options["topic"], options=how)
+        ties = f" Ties: {result.ties}." if result.ties else ""
         self.report(
             result,
             f"Study {result.study.slug} in topic {result.study.topic.slug}: "
-            f"judgments added {result.added}, unchanged {result.unchanged}.",
+            f"judgments added {result.added}, unchanged {result.unchanged}.{ties}",
         )

@@ -69,6 +69,13 @@ class Matcher:
     def fits(self, cells: Sequence[str]) -> bool:
         return self.count(cells) > 0 and not self.missing(cells) and None not in self._places(cells)
 
+    def refuse_foreign(self, cells: Sequence[str]) -> None:
+        """Raise for a file that no choice of columns makes fit for this import."""
+        present = set(map(plain_name, cells))
+        for header, reason in self.layout.refused.items():
+            if plain_name(header) in present:
+                raise InputError(reason)
+
     def check(self, header: Record, unit: str) -> None:
         """Raise for a choice that cannot be followed, or two columns with one name."""
         number, cells = header

@@ -1,12 +1,14 @@
 """What an import reads, and what a researcher says of their file."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from annotation.errors import InputError
 
 # What a column of one system's texts is read as.
 SYSTEM = "system"
+# From the guessed names, and many rows by those names: a better name for some of them.
+SecondGuess = Callable[[Sequence[str], Iterable[Mapping[str, str]]], Mapping[str, str]]
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,11 @@ class Layout:
     wording: tuple[str, ...] = ()
     # The columns for which the preview offers one value for all rows.
     fillable: tuple[str, ...] = ()
+    # What the preview proposes for one of those, where no column seems to give it.
+    proposed_values: Mapping[str, str] = field(default_factory=dict)
+    second_guess: SecondGuess | None = None
+    # A header that marks a file as not for this import, and the reason to give.
+    refused: Mapping[str, str] = field(default_factory=dict)
     # The texts may stand in one column for each system.
     takes_systems: bool = False
     # Its cells name real people, so no page or message may show one as it is in the file.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from pathlib import PurePath
 
 from annotation.errors import InputError
@@ -15,6 +15,7 @@ from annotation.tables.columns.header import (
     distinct_headers,
     find_header,
 )
+from annotation.tables.columns.layout import Layout
 from annotation.tables.formats.decoding import decode
 from annotation.tables.formats.delimited import delimited_records
 from annotation.tables.formats.json_records import json_records
@@ -26,6 +27,8 @@ OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
 JSON_ENDINGS = {".json", ".jsonl", ".ndjson"}
 JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 EXAMPLE_ROWS = 20
+# Enough to reach several claims in a file that is sorted by claim.
+ROWS_FOR_SECOND_GUESS = 50_000
 
 
 @dataclass
@@ -57,8 +60,22 @@ class Sheet:
         filled = [cells for _, cells in self.first_rows if any(cells)][:EXAMPLE_ROWS]
         return [(cells + [""] * width)[:width] for cells in filled]
 
+    def guessed_names(self, layout: Layout) -> list[str]:
+        """What each column probably is. This may use up the rows."""
+        names = guess(self.headers, self.examples, layout)
+        records = islice(chain(self.first_rows, self.rest), ROWS_FOR_SECOND_GUESS)
+        rows = (dict(zip(names, cells, strict=False)) for _, cells in records)
+        better = layout.second_guess(names, rows) if layout.second_guess else {}
+        return [better.get(name, name) for name in names]
+
 
 def open_sheet(content: bytes, filename: str, matcher: Matcher) -> Sheet:
+    sheet = _open(content, filename, matcher)
+    matcher.refuse_foreign(sheet.header[1])
+    return sheet
+
+
+def _open(content: bytes, filename: str, matcher: Matcher) -> Sheet:
     """The content decides the format. The file's name counts only where that leaves it open."""
     ending = PurePath(filename).suffix.lower()
     if len(content) > limits.MAX_FILE_BYTES:
