@@ -34,6 +34,8 @@ from annotation.studies.life_cycle import DESIGN, is_rehearsal, paired_texts
 from annotation.tables.writing import Rows, csv_lines
 
 WORDING = ["instructions", "background_questions", "debrief", "language", "screen_out_after"]
+# Stated only where they are set, so that other studies' archives stay as they were.
+OPTIONS = ["compares", "conditions", "ties", "claims_per_annotator"]
 README = """{title}
 
 design.json      The design, its seed, the questions and the claims
@@ -65,8 +67,8 @@ def write_archive(study: Study, file: IO[bytes]) -> None:
         "annotators": (columns, annotator_rows(study, columns)),
         "consent": (CONSENT_COLUMNS, consent_rows(study)),
     }
-    described = codebook.codebook_rows({name: table[0] for name, table in tables.items()})
-    tables["codebook"] = codebook.COLUMNS, described
+    files = {name: table[0] for name, table in tables.items()}
+    tables["codebook"] = codebook.COLUMNS, codebook.codebook_rows(files, study.ties)
     title = f"REHEARSAL, not a result: {study.name}" if is_rehearsal(study) else study.name
     title = f"SIMULATED judgments, not people's: {title}" if study.simulated else title
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -97,6 +99,8 @@ def _texts(study: Study) -> Any:
 def _design(study: Study) -> dict[str, Any]:
     """An imported study's allocation is unknown, so none is stated."""
     known = [] if study.kind == Study.Kind.IMPORTED else [*DESIGN, *WORDING, "opened_at"]
+    known = [name for name in known if name not in OPTIONS]
+    known += [name for name in OPTIONS if getattr(study, name)]
     questions = study.asked_questions()
     return {
         "cnstudy": settings.CNSTUDY_VERSION,
