@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 
 from analysis.phrases import count, listed
 
+MAX_ANNOTATORS = 10_000
+
 
 @dataclass(frozen=True)
 class Sizes:

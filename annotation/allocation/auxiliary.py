@@ -14,7 +14,7 @@ _TRIES_FOR_AN_UNUSED_PAIR = 20
 
 
 class QualityPairs:
-    """Slips a study's checks and repeats into queues, each among the pairs of its own claim."""
+    """Slips a study's checks and repeats into queues."""
 
     def __init__(self, study: Study, rng: random.Random) -> None:
         self._study = study
@@ -27,16 +27,21 @@ class QualityPairs:
         return [assignment for _, assignment in sorted(placed, key=lambda entry: entry[0])]
 
     def _repeats(self, queue: Sequence[Assignment]) -> list[tuple[float, Assignment]]:
-        """From the first half of a claim's pairs to its last quarter, so as not to be recalled."""
+        """From the first half of a claim's pairs to its last quarter, so as not to be recalled.
+
+        A crowd may get a single pair of a claim, so there the whole queue is one block.
+        """
+        whole = self._study.deals_claims and self._study.kind != Study.Kind.PILOT
+        block_of = [0 if whole else assignment.pair.claim_id for assignment in queue]
         blocks = defaultdict(list)
-        for place, assignment in enumerate(queue):
-            blocks[assignment.pair.claim_id].append(place)
+        for place, key in enumerate(block_of):
+            blocks[key].append(place)
         early = [place for block in blocks.values() for place in block[: (len(block) + 1) // 2]]
         repeats = []
         for place in self._rng.sample(early, min(self._study.repeat_pairs, len(early))):
             original = queue[place]
             original.provisional = False
-            block = blocks[original.pair.claim_id]
+            block = blocks[block_of[place]]
             pair = self._like(original, original.left_id, original.right_id, Pair.Type.REPEAT)
             later = self._rng.choice(block[len(block) * 3 // 4 :])
             repeats.append((later + 0.5, showing(pair, original.right_id)))

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from analysis.design.crowds.hands import Meeting, deal_crowd
+from analysis.design.crowds.seating import Seating
+from analysis.design.crowds.sizes import equal_seating
 from analysis.design.designs import DesignError
-from annotation.allocation.material import Shares, showing
+from annotation.allocation.material import Shares, judges_per_pair, showing
 from annotation.errors import InputError
 from annotation.models import Pair, Study
 
@@ -19,16 +21,29 @@ def refusing() -> Iterator[None]:
 
 
 def deal_to_crowd(
-    study: Study, pairs: Sequence[Pair], annotators: int, judges: int, seed: str
+    study: Study,
+    pairs: Sequence[Pair],
+    annotators: int,
+    judges: int,
+    seed: str,
+    further: bool = False,
 ) -> Shares:
-    """The pairs should come with their texts loaded."""
+    """The pairs should come with their texts loaded. `further` ones join an opened study."""
     leads, meetings = zip(*map(_meeting, pairs), strict=True)
+    each = study.claims_per_annotator
     with refusing():
-        cards = deal_crowd(meetings, annotators, judges, study.claims_per_annotator, seed)
+        cards = deal_crowd(meetings, annotators, judges, each, seed, further)
     shares: Shares = [[] for _ in range(annotators)]
     for annotator, index, first_on_left in cards:
         shares[annotator].append(showing(pairs[index], leads[index][not first_on_left]))
     return shares
+
+
+def seating_of(study: Study, pairs: Sequence[int]) -> Seating:
+    """The seating that claims with so many pairs would get."""
+    judges = judges_per_pair(study, study.annotator_count)
+    with refusing():
+        return equal_seating(pairs, study.annotator_count, judges, study.claims_per_annotator)
 
 
 def _meeting(pair: Pair) -> tuple[tuple[int, int], Meeting]:

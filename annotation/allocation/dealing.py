@@ -4,8 +4,10 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from django.db.models import Count, QuerySet
+
 from analysis.phrases import count
-from annotation.allocation.crowds import deal_to_crowd
+from annotation.allocation.crowds import deal_to_crowd, seating_of
 from annotation.allocation.material import (
     APPROVED,
     Shares,
@@ -13,6 +15,7 @@ from annotation.allocation.material import (
     judges_per_pair,
     showing,
 )
+from annotation.allocation.systems.lineup import require_size
 from annotation.errors import InputError
 from annotation.models import Assignment, Pair, Study
 
@@ -29,6 +32,7 @@ def deal(study: Study) -> Shares:
     judges = judges_per_pair(study, study.annotator_count)
     require_enough_pairs(study, len(pairs))
     if study.claims_per_annotator:
+        require_size(len(pairs), judges)
         return deal_to_crowd(study, pairs, study.annotator_count, judges, f"{study.seed}/deal")
     own = [pair for pair in pairs if pair not in anchors]
     hands = _hands(own, study.annotator_count, judges, rng)
@@ -44,22 +48,34 @@ def require_enough_pairs(study: Study, pairs: int) -> None:
         )
     most = pairs * judges_per_pair(study, study.annotator_count)
     if study.annotator_count > most and not anchors_per_claim(study):
+        judges = -(-study.annotator_count // pairs)
+        other = f"{judges:,} annotators a pair" if study.claims_per_annotator else "full overlap"
         raise InputError(
             f"With {count(pairs, 'pair')} for {study.annotator_count:,} annotators, some would "
-            f"get none. Either of these would work: {count(most, 'annotator')}; or full overlap."
+            f"get none. Either of these would work: {count(most, 'annotator')}; or {other}."
         )
 
 
-def deal_further(study: Study, pairs: Sequence[Pair], annotators: int) -> Shares:
-    judges = judges_per_pair(study, annotators)
+def require_dealable(study: Study, pairs: QuerySet[Pair]) -> None:
+    """The checks of `deal`, without the dealing."""
+    sizes = list(pairs.values("claim").annotate(n=Count("pk")).values_list("n", flat=True))
+    require_enough_pairs(study, sum(sizes))
+    if study.claims_per_annotator:
+        seating_of(study, sizes)
+
+
+def deal_further(study: Study, pairs: Sequence[Pair], annotators: int, judges: int = 0) -> Shares:
+    """With no `judges`, each pair goes to as many as the study's others did."""
+    judges = judges or judges_per_pair(study, annotators)
     if judges > annotators:
         raise InputError(
             f"Each pair is to go to {judges:,} people, and this has only "
             f"{count(annotators, 'annotator')}. This would work: {judges:,} new annotators."
         )
     seed = f"{study.seed}/deal/{study.pairs.count()}"
-    if study.claims_per_annotator or study.kind == Study.Kind.SYSTEMS:
-        return deal_to_crowd(study, pairs, annotators, judges, seed)
+    if study.deals_claims and pairs:
+        require_size(len(pairs), judges)
+        return deal_to_crowd(study, pairs, annotators, judges, seed, further=True)
     rng = random.Random(seed)
     hands = _hands(rng.sample(pairs, len(pairs)), annotators, judges, rng)
     return [_with_balanced_sides(hand, rng) for hand in hands]

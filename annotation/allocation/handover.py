@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Count, Q
 from django.utils import timezone
 
+from analysis.phrases import count
 from annotation.allocation.locks import lock_opened
 from annotation.allocation.material import Shares, approved_pairs, showing
 from annotation.allocation.places import add_places
@@ -40,12 +41,22 @@ def share_out(participant: Participant) -> int:
     for holder, *texts, kpi_id in held.values_list("participant", "left", "right", "pair__kpi"):
         holders[frozenset(texts), kpi_id].add(holder)
     shares: Shares = [[] for _ in takers]
+    claims = [set(taker.given_claims) for taker in takers]
     for assignment in share:
         have = holders[frozenset((assignment.left_id, assignment.right_id)), assignment.pair.kpi_id]
         free = [n for n, taker in enumerate(takers) if taker.pk not in have]
         # An anchor is everyone's already, and loses only this one judgment.
-        if free:
-            shares[min(free, key=lambda n: (len(shares[n]), takers[n].waiting))].append(assignment)
+        if not free:
+            continue
+        claim, limit = assignment.pair.claim_id, study.claims_per_annotator
+        if limit and not (free := [n for n in free if len(claims[n] | {claim}) <= limit]):
+            raise InputError(
+                f"Each annotator sees only {count(limit, 'claim')}, and the others have no room "
+                f"for claim {assignment.pair.claim.key}. Give these pairs to a new annotator."
+            )
+        taker = min(free, key=lambda n: (len(shares[n]), takers[n].waiting))
+        shares[taker].append(assignment)
+        claims[taker].add(claim)
     if not any(shares):
         raise InputError("Nobody else is left who lacks these pairs. Give them to a new annotator.")
     enqueue(study, takers, shares)

@@ -29,6 +29,11 @@ def enqueue(study: Study, participants: Sequence[Participant], shares: Shares) -
         for position, assignment in enumerate(queue, start=ends.get(participant.pk, 0) + 1):
             assignment.participant, assignment.position = participant, position
         assignments += queue
+        earlier = participant.given_claims if participant.pk in ends else []
+        claims = {*earlier, *(one.pair.claim_id for one in queue)} if study.deals_claims else ()
+        if sorted(claims) != participant.given_claims:
+            participant.given_claims = sorted(claims)
+            participant.save(update_fields=["given_claims"])
     new_pairs = {id(one.pair): one.pair for one in assignments if one.pair.pk is None}
     Pair.objects.bulk_create(new_pairs.values(), BATCH_SIZE)
     Assignment.objects.bulk_create(assignments, BATCH_SIZE)

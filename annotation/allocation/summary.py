@@ -1,6 +1,6 @@
 """How balanced a study's allocation is, to be read before it opens."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,6 +11,7 @@ from analysis.design.balanced_graphs import Groups
 from analysis.phrases import some_of
 from annotation.allocation.dealing import deal
 from annotation.allocation.material import pilot_texts
+from annotation.allocation.systems.summary import Meetings, lineup_warnings, meetings
 from annotation.models import Assignment, Claim, CounterNarrative, Pair, Study
 
 if TYPE_CHECKING:
@@ -38,6 +39,16 @@ class ClaimBalance:
     groups: int
 
 
+@dataclass(frozen=True)
+class Balance:
+    claims: list[ClaimBalance]
+    # Empty unless texts of different conditions meet.
+    systems: list[Meetings]
+    # For each annotator. None before anyone has a pair.
+    pairs_each: Span | None
+    claims_each: Span | None
+
+
 class _Ids(Aggregate):
     """Ids between commas, which are fetched several times faster than a row for each."""
 
@@ -49,9 +60,33 @@ class _Ids(Aggregate):
 
 
 def balance(study: Study) -> list[ClaimBalance]:
+    return _by_claims(study, _showings(study))
+
+
+def whole_balance(study: Study) -> Balance:
     import numpy as np
 
     shown = _showings(study)
+    claims = _by_claims(study, shown)
+    if not claims:
+        return Balance([], [], None, None)
+    annotators, size = shown[:, 0], int(shown[:, 1:].max()) + 1
+    texts = CounterNarrative.objects.filter(claim__studies=study, pk__lt=size)
+    claim_of = np.zeros(size, np.int64)
+    for claim, ids in _by_claim(texts).items():
+        claim_of[ids] = claim
+    width = int(claim_of.max()) + 1
+    visits = np.unique(annotators * width + claim_of[shown[:, 1]]) // width
+    systems = []
+    if texts.exclude(condition="").exists():
+        systems = meetings(study, Counter(map(tuple, shown[:, 1:].tolist())))
+    each = (_span(np.unique(people, return_counts=True)[1]) for people in (annotators, visits))
+    return Balance(claims, systems, *each)
+
+
+def _by_claims(study: Study, shown: "np.ndarray") -> list[ClaimBalance]:
+    import numpy as np
+
     texts = CounterNarrative.objects.filter(claim__studies=study)
     every = _by_claim(texts)
     offered = _by_claim(texts & pilot_texts() if study.kind == Study.Kind.PILOT else texts.none())
@@ -71,7 +106,7 @@ def design_warnings(study: Study, claims: Sequence[ClaimBalance]) -> list[str]:
         for row in claims
         if row.groups > 1 and study.kind == Study.Kind.PILOT
     ]
-    return warnings + correction_warnings([row.claim for row in claims])
+    return warnings + lineup_warnings(study) + correction_warnings([row.claim for row in claims])
 
 
 def correction_warnings(claims: Sequence[Claim]) -> list[str]:

@@ -13,6 +13,11 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name='participant',
+            name='given_claims',
+            field=models.JSONField(blank=True, default=list, editable=False),
+        ),
+        migrations.AddField(
             model_name='study',
             name='claims_per_annotator',
             field=models.PositiveIntegerField(blank=True, help_text='Each annotator sees only this many of the claims. Leave empty for no limit.', null=True, validators=[django.core.validators.MinValueValidator(1)], verbose_name='claims for each annotator'),

@@ -29,6 +29,8 @@ class Participant(models.Model):
     briefed = models.BooleanField(default=False)
     background = models.JSONField(default=dict, blank=True)
     practised = models.PositiveSmallIntegerField(default=0)
+    # Where each sees a few claims: the ids of theirs. A handover takes the queue, and leaves these.
+    given_claims = models.JSONField(default=list, blank=True, editable=False)
     # The lease on a place in a pool runs from here.
     active_at = models.DateTimeField(null=True, blank=True)
 

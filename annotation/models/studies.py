@@ -1,10 +1,12 @@
 import secrets
+from collections.abc import Iterable
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
 from analysis.design.adaptive.fixed_share import FIXED_SHARE, TOP
+from analysis.design.feasibility import MAX_ANNOTATORS
 from annotation.background import validate_questions
 from annotation.models.topics import Claim, Kpi, Topic
 from annotation.models.wording import UNOPENED
@@ -19,7 +21,6 @@ DEFAULT_CHECK = (
     "This is not a real reply. It checks that you are reading. "
     "Please choose the other reply for every question on this page."
 )
-MAX_ANNOTATORS = 10_000
 CODE = RegexValidator(r"^[A-Za-z0-9_-]*\Z", "Use letters, digits, hyphens and underscores only.")
 LANGUAGE = RegexValidator(
     r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*\Z", "Use a language tag such as de, he or zh-Hans."
@@ -283,6 +284,13 @@ class Study(models.Model):
             )
         return faults
 
+    def compare_systems(self, conditions: Iterable[str] = (), judges: int | None = None) -> None:
+        """Make it a comparison of those systems, or of all."""
+        self.kind, self.conditions = self.Kind.SYSTEMS, sorted(set(conditions))
+        self.compares = self.compares or self.Compares.SYSTEMS
+        if judges:
+            self.set_judges(judges)
+
     def set_judges(self, judges: int) -> None:
         """Each pair goes to this many annotators."""
         if judges == 1:
@@ -302,6 +310,15 @@ class Study(models.Model):
     def draws_pairs(self) -> bool:
         """Whether its pairs follow from its claims' texts. Other studies' come ready-made."""
         return self.kind in (self.Kind.PILOT, self.Kind.SYSTEMS)
+
+    @property
+    def deals_claims(self) -> bool:
+        """Whether it is designed to give each annotator a few of the claims."""
+        return self.kind == self.Kind.SYSTEMS or bool(self.claims_per_annotator)
+
+    @property
+    def purpose(self) -> str:
+        return self.get_compares_display() or self.get_kind_display()
 
     @property
     def is_pool(self) -> bool:

@@ -6,12 +6,27 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from analysis.phrases import count
 from annotation.allocation.dealing import deal_further
 from annotation.allocation.drawing import draw_further
 from annotation.allocation.locks import lock_opened
-from annotation.allocation.material import APPROVED, Shares, design_pairs
+from annotation.allocation.material import (
+    APPROVED,
+    Shares,
+    approved_pairs,
+    design_pairs,
+    judges_per_pair,
+)
 from annotation.allocation.places import add_places
 from annotation.allocation.queues import enqueue
+from annotation.allocation.systems.lineup import (
+    lineup,
+    pair_counts,
+    pairs_of,
+    require_contested,
+    require_known,
+    require_size,
+)
 from annotation.errors import InputError, required_reason
 from annotation.models import (
     TAKING_PART,
@@ -23,7 +38,7 @@ from annotation.models import (
     Study,
 )
 from annotation.models.studies import MAX_ANNOTATORS
-from annotation.studies.life_cycle import is_rehearsal
+from annotation.studies.life_cycle import is_rehearsal, paired_texts
 
 
 @transaction.atomic
@@ -35,6 +50,10 @@ def add_pairs(
     They go to `new_annotators` new places, or else to those who are still taking part.
     """
     study = lock_opened(study)
+    if study.kind == Study.Kind.SYSTEMS:
+        raise InputError(
+            f"In the study “{study.name}”, the systems decide the pairs. Give no number of them."
+        )
     if study.kind != Study.Kind.PILOT:
         raise InputError(
             f"The study “{study.name}” has ready-made pairs. To add more, import them into it."
@@ -44,6 +63,70 @@ def add_pairs(
     shares = draw_further(study, claims, len(takers), pairs_per_claim)
     study.claims.add(*claims)
     return _hand_out(study, takers, shares)
+
+
+@transaction.atomic
+def add_meetings(
+    study: Study,
+    claims: Sequence[Claim] = (),
+    conditions: Sequence[str] = (),
+    new_annotators: int = 0,
+) -> int:
+    """Give a comparison of systems the pairs that it lacks, and return how many.
+
+    The `claims` and `conditions` join its own, and all meet with the texts that are approved now.
+    """
+    study = _lock_comparison(study)
+    require_known(study.topic, conditions)
+    study.conditions = sorted({*systems_in(study), *conditions})
+    own = set(study.claims.all())
+    systems = lineup(study, [*own, *claims])
+    require_contested({claim: systems[claim] for claim in claims if claim not in own})
+    require_size(sum(pair_counts(systems)), 1)
+    pairs = pairs_of(study, systems, approved_pairs(study).values_list("first", "second"))
+    if not pairs:
+        raise InputError(
+            "Every two of these systems have met on each of these claims. Choose a new claim or "
+            "system, or have more annotators judge the same pairs."
+        )
+    takers = _takers(study, new_annotators)
+    judges = judges_per_pair(study, len(takers))
+    # A few further pairs are not spread thin: those present who get none have lost nothing.
+    takers = takers if new_annotators else takers[: len(pairs) * judges]
+    shares = deal_further(study, pairs, len(takers), judges)
+    study.claims.add(*claims)
+    study.save(update_fields=["conditions"])
+    return _hand_out(study, takers, shares)
+
+
+@transaction.atomic
+def add_judges(study: Study, more: int, new_annotators: int) -> int:
+    """Give each pair of a comparison of systems to `more` new annotators. Returns the pairs."""
+    study = _lock_comparison(study)
+    if min(more, new_annotators) < 1:
+        raise InputError(
+            "Say how many new annotators there are, and how many of them judge a pair."
+        )
+    pairs = list(approved_pairs(study).select_related("first", "second").order_by("pk"))
+    if not pairs:
+        raise InputError(f"The study “{study.name}” has no pair whose texts are both approved.")
+    study.set_judges(judges_per_pair(study, study.annotator_count) + more)
+    study.save(update_fields=["allocation", "judges_per_pair"])
+    takers = _takers(study, new_annotators)
+    return _hand_out(study, takers, deal_further(study, pairs, len(takers), more))
+
+
+def systems_in(study: Study) -> list[str]:
+    """Those that have texts in its pairs, whatever they have been renamed to since."""
+    texts = paired_texts(study).exclude(condition="")
+    return sorted(set(texts.values_list("condition", flat=True)))
+
+
+def _lock_comparison(study: Study) -> Study:
+    study = lock_opened(study)
+    if study.kind != Study.Kind.SYSTEMS:
+        raise InputError(f"The study “{study.name}” is not a comparison of systems.")
+    return study
 
 
 @transaction.atomic
@@ -104,6 +187,11 @@ def _takers(study: Study, new_annotators: int) -> list[Participant]:
         return add_places(study, new_annotators)
     if study.is_pool:
         raise InputError("A crowd does not come back, so say how many new places to open.")
+    if limit := study.claims_per_annotator:
+        raise InputError(
+            f"Each annotator sees only {count(limit, 'claim')}, so further pairs go to new "
+            "annotators. Say how many to add."
+        )
     if present := list(study.participants.counted().filter(TAKING_PART)):
         return present
     raise InputError("Nobody is still taking part. Say how many new annotators to add.")

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotation.allocation import APPROVED, allocate, pilot_texts
 from annotation.allocation.auxiliary import drop_unused_notices
-from annotation.allocation.dealing import require_enough_pairs
+from annotation.allocation.dealing import require_dealable
 from annotation.allocation.drawing import draw
 from annotation.allocation.locks import locked
 from annotation.allocation.material import design_pairs, replies
@@ -134,8 +134,8 @@ def save_design(study: Study, claims: Sequence[Claim], kpis: Sequence[Kpi]) -> N
     if not kpis:
         raise InputError(f"The topic {study.topic.slug} has no KPIs. Add one first.")
     drawn = draw(study, set(claims)) if study.draws_pairs else None
-    if study.pk and not drawn and (pairs := _pairs_not_rejected(study)):
-        require_enough_pairs(study, pairs)
+    if study.pk and not drawn and (pairs := pairs_to_deal(study)).exists():
+        require_dealable(study, pairs)
     with transaction.atomic():
         if study.pk:
             require_draft(locked(study))
@@ -296,11 +296,10 @@ def _finalise(study: Study) -> None:
     _publish_consent(study)
 
 
-def _pairs_not_rejected(study: Study) -> int:
+def pairs_to_deal(study: Study) -> QuerySet[Pair]:
+    """A draft's ready-made pairs, if every text that awaits review is approved."""
     rejected = CounterNarrative.Status.REJECTED
-    return (
-        design_pairs(study).exclude(Q(first__status=rejected) | Q(second__status=rejected)).count()
-    )
+    return design_pairs(study).exclude(Q(first__status=rejected) | Q(second__status=rejected))
 
 
 def _publish_consent(study: Study) -> None:

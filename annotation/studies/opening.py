@@ -9,11 +9,13 @@ from django.db.models import Max
 
 from analysis.conventions import FEWEST_UNITS, UNCHANGED_PROMPT
 from analysis.phrases import count, some_of
-from annotation.allocation.dealing import require_enough_pairs
+from annotation.allocation.dealing import deal, require_enough_pairs
 from annotation.allocation.drawing import draw
 from annotation.allocation.locks import locked
 from annotation.allocation.material import approved_pairs, design_pairs, pilot_texts
 from annotation.allocation.summary import correction_warnings
+from annotation.allocation.systems.lineup import system_texts
+from annotation.allocation.systems.summary import lineup_warnings
 from annotation.errors import InputError
 from annotation.marks import FAIL, Mark, marks_for
 from annotation.models import Claim, CounterNarrative, Pair, Question, Study
@@ -39,7 +41,7 @@ class Opening:
     dropped: int = 0
     # KPIs by name, each with its number of pairs that have a text expected to win.
     without_verdict: dict[str, int] = field(default_factory=dict)
-    # The rest is of pilots. `redrawn`: the draft's pairs no longer hold, so opening draws others.
+    # The rest is of drawn pairs. `redrawn`: the draft's no longer hold, so opening draws others.
     redrawn: bool = False
     left_out: Sequence[CounterNarrative] = ()
     # Whether drawing again would bring in some of those left out.
@@ -47,6 +49,9 @@ class Opening:
     unreviewed: int = 0
     # Not in the study, and with texts that were approved after it was drafted.
     late_claims: Sequence[Claim] = ()
+    # Of a comparison of systems: those that take part, and what to know of their texts.
+    systems: Sequence[str] = ()
+    lineup_warnings: Sequence[str] = ()
 
     @property
     def warnings(self) -> dict[str, str]:
@@ -84,6 +89,7 @@ class Opening:
                 f"however many people judge them: {named}. To get one, draft the study again "
                 "with more texts, pairs or claims."
             )
+        found |= {f"lineup_{n}": warning for n, warning in enumerate(self.lineup_warnings)}
         for warning in correction_warnings(self.claims):
             found["uncorrected"] = warning
         return found
@@ -96,6 +102,7 @@ class Opening:
             [(asked.kpi.slug, asked.kpi.name, asked.wording) for asked in self.questions],
             [(claim.pk, claim.key, claim.text) for claim in self.claims],
             [(text.pk, text.key, text.text) for text in self.texts],
+            self.systems,
             [text.pk for text in self.left_out],
             [(text.pk, marks) for text, marks in self.failed],
             self.study.pairs.aggregate(Max("pk")),
@@ -108,7 +115,7 @@ def opening_of(draft: Study) -> Opening:
     """It writes nothing."""
     try:
         life_cycle.require_ready(draft)
-        return _of_pilot(draft) if draft.draws_pairs else _of_ready_pairs(draft)
+        return _of_drawn_pairs(draft) if draft.draws_pairs else _of_ready_pairs(draft)
     except InputError as error:
         return Opening(draft, obstacle=str(error))
 
@@ -154,7 +161,7 @@ def warnings_of_further_pairs(claims: Iterable[Claim]) -> list[str]:
     return [f"{failure_warning(failed)} New pairs may show such texts."] if failed else []
 
 
-def _of_pilot(draft: Study) -> Opening:
+def _of_drawn_pairs(draft: Study) -> Opening:
     claims = list(draft.claims.all())
     if redrawn := life_cycle.needs_drawing(draft):
         pairs = [one.pair for share in draw(draft, claims) for one in share]
@@ -162,13 +169,15 @@ def _of_pilot(draft: Study) -> Opening:
     else:
         made = set(design_pairs(draft).values_list("claim", "first", "second"))
     paired = {text for _, *both in made for text in both}
-    offered = pilot_texts().filter(claim__in=claims).select_related("claim").order_by("claim", "pk")
+    of_systems = draft.kind == Study.Kind.SYSTEMS
+    usable = system_texts(draft.conditions) if of_systems else pilot_texts()
+    offered = usable.filter(claim__in=claims).select_related("claim").order_by("claim", "pk")
     texts = [text for text in offered if text.pk in paired]
     left_out = [text for text in offered if text.pk not in paired]
     spare = Counter(claim for claim, *both in made for _ in both)
     spare.subtract(text.claim_id for text in texts)
     waiting = CounterNarrative.objects.awaiting_review().filter(drafted_for=None)
-    late = pilot_texts().filter(reviewed_at__gt=draft.created_at).exclude(claim__in=claims)
+    late = usable.filter(reviewed_at__gt=draft.created_at).exclude(claim__in=claims)
     return Opening(
         draft,
         questions=draft.asked_questions(),
@@ -181,12 +190,16 @@ def _of_pilot(draft: Study) -> Opening:
         has_room=not redrawn and any(spare[text.claim_id] for text in left_out),
         unreviewed=waiting.filter(claim__in=claims).count(),
         late_claims=list(draft.topic.claims.filter(pk__in=late.values("claim"))),
+        systems=sorted({text.condition for text in texts}) if of_systems else (),
+        lineup_warnings=lineup_warnings(draft),
     )
 
 
 def _of_ready_pairs(draft: Study) -> Opening:
     made = list(approved_pairs(draft).values_list("first", "second"))
     require_enough_pairs(draft, len(made))
+    if draft.claims_per_annotator:
+        deal(draft)
     paired = {text for both in made for text in both}
     every = life_cycle.paired_texts(draft).select_related("claim").order_by("claim", "pk")
     texts = [text for text in every if text.pk in paired]

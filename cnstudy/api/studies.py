@@ -13,6 +13,7 @@ from rest_framework.response import Response
 
 from annotation.errors import InputError
 from annotation.models import Question, Study, Topic
+from annotation.models.studies import MAX_ANNOTATORS
 from annotation.reports.building import current_report
 from annotation.reports.study_report import report_json
 from annotation.studies import life_cycle
@@ -40,11 +41,28 @@ class StudySerializer(Strict, serializers.ModelSerializer):
         required=False,
         help_text="Their slugs. By default, all.",
     )
+    conditions = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="In a comparison of systems, those that take part. By default, all.",
+    )
+    compare_conditions = serializers.BooleanField(
+        required=False,
+        write_only=True,
+        help_text="Every two conditions meet on every claim. Needs no pairs_per_claim.",
+    )
+    judges_per_pair = serializers.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=MAX_ANNOTATORS,
+        help_text="With a shared allocation (default: 2), or compare_conditions (default: 1).",
+    )
 
     class Meta:
         model = Study
         fields = [
             "slug",
+            "compare_conditions",
             "topic",
             "claims",
             "kpis",
@@ -107,16 +125,24 @@ class StudiesViewSet(TopicViewSet):
     lookup_value_regex = "[-a-zA-Z0-9_]+"
 
     def create(self, request: Request) -> Response:
-        """Draft a pilot study. It is allocated at once."""
+        """Draft a pilot, or a comparison of systems. It is allocated at once."""
         fields = self.given(StudySerializer)
         topic = fields["topic"]
         self.require(topic, "annotation.add_study")
         claims = _chosen(topic.claims, "key", fields.pop("claim_keys", None))
         kpis = _chosen(topic.kpis, "slug", fields.pop("kpi_slugs", None))
+        of_systems = fields.pop("compare_conditions", False) or (
+            fields.get("compares") == Study.Compares.SYSTEMS and not fields.get("pairs_per_claim")
+        )
+        judges = None
+        if of_systems and fields.get("allocation") in (None, Study.Allocation.SHARED):
+            judges = fields.pop("judges_per_pair", None)
         study = Study(**fields | _names(fields))
+        if of_systems:
+            study.compare_systems(study.conditions, judges)
         life_cycle.save_design(
             study,
-            claims or list(life_cycle.claims_with_texts(topic)),
+            claims or life_cycle.default_claims(study),
             kpis or list(topic.kpis.all()),
         )
         return Response(self.get_serializer(study).data, 201)

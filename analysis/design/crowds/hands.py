@@ -34,7 +34,12 @@ class Card(NamedTuple):
 
 
 def deal_crowd(
-    pairs: Sequence[Meeting], annotators: int, judges: int, claims_each: int | None, seed: str
+    pairs: Sequence[Meeting],
+    annotators: int,
+    judges: int,
+    claims_each: int | None,
+    seed: str,
+    further: bool = False,
 ) -> list[Card]:
     """Each pair goes to `judges` different people, whose work differs by one pair at most.
 
@@ -46,7 +51,7 @@ def deal_crowd(
     for index in rng.sample(range(len(pairs)), len(pairs)):
         by_claim[pairs[index].claim].append(index)
     claims = sorted(by_claim.values(), key=len)
-    seating = equal_seating([len(own) for own in claims], annotators, judges, claims_each)
+    seating = equal_seating([len(own) for own in claims], annotators, judges, claims_each, further)
     people = rng.sample(range(annotators), annotators)
     owners, dealt, spans = [], [], []
     for own, seats in zip(claims, seating, strict=True):

@@ -1,35 +1,40 @@
 """Whether a crowd's design can exist, and the nearest that can."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
 from analysis.design.crowds.seating import Seating, seat, workloads
 from analysis.design.designs import DesignError
-from analysis.design.feasibility import Room, Sizes, fault_of, with_offers
+from analysis.design.feasibility import MAX_ANNOTATORS, Room, Sizes, fault_of, with_offers
 from analysis.phrases import count, listed
+
+_MOST_TRIES = 12
 
 
 def equal_seating(
-    pairs: Sequence[int], annotators: int, judges: int, claims_each: int | None
+    pairs: Sequence[int],
+    annotators: int,
+    judges: int,
+    claims_each: int | None,
+    further: bool = False,
 ) -> Seating:
-    """For claims with so many `pairs`. Work differs by one pair at most, or this raises.
+    """For claims with so many `pairs`, smallest first. Work differs by 1 at most, or this raises.
 
-    With no `claims_each`, annotators see as few claims as that allows.
+    With no `claims_each`, annotators see as few claims as that allows. `further` pairs join a
+    study in which only the number of new annotators is still to be chosen.
     """
-    _require_people(sum(pairs), annotators, judges)
-    fewest = -(-len(pairs) * judges // annotators)
+    pairs = sorted(pairs)
+    _require_people(sum(pairs), annotators, judges, further)
+    seats = len(pairs) * judges
+    fewest = -(-seats // annotators)
     if claims_each is None:
         return _first_equal(pairs, annotators, judges, fewest)[1]
-    offers = []
     if claims_each < fewest:
         fault = (
             f"{count(len(pairs), 'claim')} at {count(judges, 'annotator')} a pair cannot be "
             f"covered by {count(annotators, 'annotator')} with {count(claims_each, 'claim')} each."
         )
-        enough = -(-len(pairs) * judges // claims_each)
-        if _gap(seat(pairs, enough, judges, claims_each), enough) <= 1:
-            offers.append(count(enough, "annotator"))
     else:
         seating = seat(pairs, annotators, judges, claims_each)
         if _gap(seating, annotators) <= 1:
@@ -39,8 +44,16 @@ def equal_seating(
             f"With {count(claims_each, 'claim')} each, the work comes out unequal: "
             f"{min(work):,} pairs for one annotator and {max(work):,} for another."
         )
-    more, _ = _first_equal(pairs, annotators, judges, max(fewest, claims_each + 1))
-    raise DesignError(with_offers(fault, [_claims_each(more), *offers]))
+    offers = []
+    if not further:
+        more, _ = _first_equal(pairs, annotators, judges, max(fewest, claims_each + 1))
+        offers.append(_claims_each(more))
+    least = max(annotators + 1, -(-seats // claims_each))
+    for people in islice(_rising(least, min(sum(pairs) * judges, MAX_ANNOTATORS)), _MOST_TRIES):
+        if people >= least and _gap(seat(pairs, people, judges, claims_each), people) <= 1:
+            offers.append(_people(people, further))
+            break
+    raise DesignError(with_offers(fault, offers))
 
 
 def head_counts(claims: int, annotators: int, claims_each: int) -> set[int]:
@@ -73,10 +86,9 @@ def pilot_refusal(
         return f"{fault_of(sizes, room)} Add texts to it, or leave it out."
     if not (found := fault()):
         return ""
-    people = "new annotator" if further else "annotator"
-    most_people, most_pairs = int(min(room.most_annotators, 10_000)), min(room.pairs, 10_000)
+    most_people, most_pairs = MAX_ANNOTATORS, int(min(room.pairs, room.most_to_judge))
     offers = [
-        count(n, people)
+        _people(n, further)
         for n in _nearest(
             sizes.annotators, most_people, lambda n: fault(replace(sizes, annotators=n))
         )
@@ -95,11 +107,11 @@ def pilot_refusal(
     )
     if not offers and not fault(same, overlap=True):
         each = f"{count(same.pairs_each, 'pair')} per claim"
-        offers.append(listed(["full overlap", count(same.annotators, people), each]))
+        offers.append(listed(["full overlap", _people(same.annotators, further), each]))
     return with_offers(found, offers)
 
 
-def _require_people(pairs: int, annotators: int, judges: int) -> None:
+def _require_people(pairs: int, annotators: int, judges: int, further: bool) -> None:
     if min(pairs, annotators, judges) < 1:
         raise DesignError("A design needs at least 1 pair, 1 annotator and 1 annotator a pair.")
     if judges > annotators:
@@ -107,28 +119,32 @@ def _require_people(pairs: int, annotators: int, judges: int) -> None:
             f"Each pair is to go to {judges:,} people, and this has only "
             f"{count(annotators, 'annotator')}."
         )
-        offers = [count(judges, "annotator"), f"{count(annotators, 'annotator')} a pair"]
-        raise DesignError(with_offers(fault, offers))
+        offers = [_people(judges, further), f"{count(annotators, 'annotator')} a pair"]
+        raise DesignError(with_offers(fault, offers[: 1 if further else 2]))
     if annotators > pairs * judges:
         fault = f"With {count(pairs, 'pair')} for {annotators:,} annotators, some would get none."
         offers = [
-            count(pairs * judges, "annotator"),
+            _people(pairs * judges, further),
             f"{-(-annotators // pairs):,} annotators a pair",
         ]
-        raise DesignError(with_offers(fault, offers))
+        raise DesignError(with_offers(fault, offers[: 1 if further else 2]))
 
 
 def _first_equal(
     pairs: Sequence[int], annotators: int, judges: int, least: int
 ) -> tuple[int, Seating]:
-    """The first number of claims each that gives equal work, in growing steps from `least`."""
-    each = least
-    while True:
-        each = min(each, len(pairs))
-        seating = seat(pairs, annotators, judges, each)
-        if each == len(pairs) or _gap(seating, annotators) <= 1:
-            return each, seating
-        each += 1 + (each - least) // 3
+    """The first number of claims each that gives equal work. Every claim does."""
+    tried = ((n, seat(pairs, annotators, judges, n)) for n in _rising(least, len(pairs)))
+    return next((n, seating) for n, seating in tried if _gap(seating, annotators) <= 1)
+
+
+def _rising(least: int, most: int) -> Iterator[int]:
+    """In growing steps, since each number takes a whole seating to try."""
+    number = least
+    while number < most:
+        yield number
+        number += 1 + (number - least) // 3
+    yield most
 
 
 def _gap(seating: Seating, annotators: int) -> int:
@@ -136,7 +152,7 @@ def _gap(seating: Seating, annotators: int) -> int:
     return max(work) - min(work)
 
 
-def _nearest(asked: int, most: int, fault: Callable[[int], str]) -> Iterable[int]:
+def _nearest(asked: int, most: int, fault: Callable[[int], str]) -> Iterator[int]:
     """One below the number asked for, and one above."""
     for numbers in (range(min(asked - 1, most), 0, -1), range(asked + 1, most + 1)):
         yield from islice((n for n in numbers if not fault(n)), 1)
@@ -144,3 +160,7 @@ def _nearest(asked: int, most: int, fault: Callable[[int], str]) -> Iterable[int
 
 def _claims_each(claims: int) -> str:
     return f"{count(claims, 'claim')} for each annotator"
+
+
+def _people(annotators: int, further: bool) -> str:
+    return count(annotators, "new annotator" if further else "annotator")

@@ -34,12 +34,16 @@ def systems_of(topic: Topic) -> list[str]:
     return sorted(set().union(*systems_by_claim(topic).values()))
 
 
-def contested_claims(topic: Topic, conditions: Sequence[str] = ()) -> list[Claim]:
-    """Those that two or more of the systems answer. Raises where there is none."""
+def require_known(topic: Topic, conditions: Sequence[str]) -> None:
     known = systems_of(topic)
     if unknown := [name for name in conditions if name not in known]:
         has = f"It has {some_of(known, 10)}." if known else "None of its texts has a condition."
         raise InputError(f"No approved text of {topic} has the condition “{unknown[0]}”. {has}")
+
+
+def contested_claims(topic: Topic, conditions: Sequence[str] = ()) -> list[Claim]:
+    """Those that two or more of the systems answer. Raises where there is none."""
+    require_known(topic, conditions)
     if len(set(conditions)) == 1:
         raise InputError("A comparison takes at least 2 systems. Choose another as well.")
     systems = systems_by_claim(topic, conditions)
@@ -66,9 +70,7 @@ def pair_counts(systems: Lineup) -> list[int]:
     return [sum(smaller * texts for smaller, texts in enumerate(own)) for own in sizes]
 
 
-def checked_lineup(study: Study, claims: Iterable[Claim], judges: int) -> Lineup:
-    contested_claims(study.topic, study.conditions)
-    systems = lineup(study, claims)
+def require_contested(systems: Lineup) -> None:
     if blank := [claim for claim in systems if not claim.text]:
         raise InputError(f"Claim {blank[0].key} has no wording to show to annotators.")
     if lone := [f"claim {claim.key}" for claim, own in systems.items() if len(own) < 2]:
@@ -77,6 +79,12 @@ def checked_lineup(study: Study, claims: Iterable[Claim], judges: int) -> Lineup
             f"Fewer than 2 of the systems answer {some_of(lone)}. "
             f"Add texts to {them}, or leave {them} out."
         )
+
+
+def checked_lineup(study: Study, claims: Iterable[Claim], judges: int) -> Lineup:
+    contested_claims(study.topic, study.conditions)
+    systems = lineup(study, claims)
+    require_contested(systems)
     present = Counter(name for own in systems.values() for name in own)
     if absent := [f"“{name}”" for name in study.conditions if not present[name]]:
         raise InputError(

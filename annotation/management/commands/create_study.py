@@ -66,9 +66,13 @@ class Command(DomainCommand):
         check_slug(options["slug"], "study")
         topic = find(Topic.objects.all(), "slug", options["topic"])
         claims = [find(topic.claims.all(), "key", key) for key in options["claim"] or []]
+        if options["compares"] == Study.Compares.SYSTEMS and options["pairs_per_claim"] is None:
+            options["compare_conditions"] = True
         judges = None
         if options["compare_conditions"] and options["allocation"] in (None, "shared"):
             judges, options["judges_per_pair"] = options["judges_per_pair"], None
+            if judges is not None and judges < 1:
+                raise InputError("--judges-per-pair must be at least 1.")
         _check_flags(options)
         study = Study(
             topic=topic,
@@ -80,15 +84,7 @@ class Command(DomainCommand):
             **{name: options[name] for name in SETTINGS if options[name] is not None},
         )
         if options["compare_conditions"]:
-            study.kind, study.compares = (
-                Study.Kind.SYSTEMS,
-                study.compares or Study.Compares.SYSTEMS,
-            )
-            study.conditions = sorted(set(options["condition"] or ()))
-        if judges is not None:
-            if judges < 1:
-                raise InputError("--judges-per-pair must be at least 1.")
-            study.set_judges(judges)
+            study.compare_systems(options["condition"] or (), judges)
         save_design(study, claims or default_claims(study), list(topic.kpis.all()))
         warnings = open_and_warn(study) if options["open"] else []
         self.print_links(links_to_send(study))
