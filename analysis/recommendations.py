@@ -38,6 +38,9 @@ def recommend(
     if table is None:
         return {}
     winners = effects_winners(table) if model == "effects" else lasso_winners(table)
+    if model == "effects":
+        # Where all are level, as when every judgment is a tie, the first is so by its id alone.
+        winners = winners[winners["effect"] > 1e-9]
     if report.effects is not None:
         # The LASSO names a winner even among groups that were never compared.
         unlinked = report.effects.loc[report.effects["component"] > 1, "kpi"]

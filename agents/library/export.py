@@ -13,7 +13,7 @@ from agents.library.provenance import Provenance, provenance_of, with_origins
 from agents.library.sources import EvidenceSources
 from annotation.exports.rows import Row
 from annotation.marks import Marks
-from annotation.models import Claim, CounterNarrative, Topic
+from annotation.models import Claim, CounterNarrative, Judgment, Preference, Topic
 from annotation.tables.text import tidy
 
 FIGURES = ("group", "rank", "strength", "low", "high", "wins", "judgments", "annotators")
@@ -44,6 +44,11 @@ COLUMNS = (
     "rehearsal",
     "claim_text",
 )
+
+
+def library_columns(topic: Topic) -> tuple[str, ...]:
+    judgments = Judgment.objects.filter(kpi__topic=topic).with_preference()
+    return (*COLUMNS, "ties") if judgments.filter(preference=Preference.TIE).exists() else COLUMNS
 
 
 def library_rows(topic: Topic) -> Generator[Row]:
@@ -99,7 +104,8 @@ def _checks(marks: Marks) -> Row:
 def _evidence(entry: Entry, sources: EvidenceSources, slugs: dict[int, str]) -> Row:
     if entry.ranking is None or entry.placing is None:
         nothing = {"evidence": "none", "question": "", "studies": ""}
-        return dict.fromkeys(FIGURES) | {"wins": 0, "judgments": 0, "annotators": 0} | nothing
+        counts = dict.fromkeys(("wins", "ties", "judgments", "annotators"), 0)
+        return dict.fromkeys(FIGURES) | counts | nothing
     return entry.placing._asdict() | {
         "evidence": "simulated" if sources.simulated else "human",
         "question": entry.ranking.question,

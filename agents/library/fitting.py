@@ -56,11 +56,12 @@ def _placings(choices: pd.DataFrame, labels: pd.DataFrame) -> tuple[Placing, ...
     won = np.concatenate([signs == Preference.LEFT, signs == Preference.RIGHT])
     left, right = np.split(places, 2)
     by_text = pd.concat([choices[["person", "study"]]] * 2).assign(won=won).groupby(sides)
-    wins = by_text["won"].sum()
+    wins, tied = by_text["won"].sum(), signs == Preference.TIE
     people, studies = by_text["person"].nunique(), by_text["study"].unique()
     compared = Comparisons(texts, left, right, signs, pd.factorize(choices["person"])[0])
     fit = fit_effects(Layout(labels.loc[texts].reset_index(drop=True)), compared)
     group, judgments = compared.components(), compared.appearances()
+    ties = compared.among(tied).appearances()
     strengths, variances = fit.centred(group - 1)
     margins = Z_95 * np.sqrt(variances)
     # Rounding lets true ties share the best of their places: 1, 1, 3.
@@ -77,6 +78,7 @@ def _placings(choices: pd.DataFrame, labels: pd.DataFrame) -> tuple[Placing, ...
             judgments=int(judgments[place]),
             annotators=int(people[text]),
             study_ids=tuple(sorted(studies[text].tolist())),
+            ties=int(ties[place]),
         )
         for place in np.lexsort((ranks, group))
     )

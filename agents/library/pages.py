@@ -11,7 +11,7 @@ from django.http.response import HttpResponseBase
 
 from agents.checks.marks import marks_of
 from agents.library.evidence import evidence_of, kept_evidence
-from agents.library.export import COLUMNS, library_rows
+from agents.library.export import library_columns, library_rows
 from agents.library.listing import Entry, entries, library_texts
 from agents.library.provenance import provenance_of, with_origins
 from agents.library.rankings import Evidence
@@ -55,7 +55,7 @@ def download(request: HttpRequest) -> HttpResponseBase:
     if (ending := request.GET.get("format", "csv")) not in FORMATS:
         raise Http404(f"The formats are {', '.join(FORMATS)}.")
     file = io.BytesIO()
-    WRITERS[f".{ending}"](COLUMNS, library_rows(topic), file)
+    WRITERS[f".{ending}"](library_columns(topic), library_rows(topic), file)
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"{topic.slug}-library.{ending}")
 
@@ -88,6 +88,7 @@ def _ranking(request: HttpRequest, claim: Claim, kpi: Kpi, evidence: Evidence) -
         {
             "ranking": ranking,
             "studies": [studies[pk] for pk in ranking.study_ids] if ranking else [],
+            "ties": ranking and any(placing.ties for placing in ranking.placings),
             "groups": max(
                 (one.placing.group for one in listed if one.placing and one.ranking is ranking),
                 default=0,

@@ -16,6 +16,8 @@ class Placing(NamedTuple):
     judgments: int
     annotators: int
     study_ids: tuple[int, ...]
+    # They are among the judgments, and not among the wins.
+    ties: int = 0
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from scipy import special, stats
 from analysis.conventions import Z_95
 from analysis.design.planning import ONE_TASTE, TYPICAL, Spreads, Tastes
 from analysis.inference.resampling import random_stream
-from analysis.judgments import FACTORS, prepare
+from analysis.judgments import FACTORS, TIE, prepare
 from analysis.ranking.effects.combinations import Contrasts
 from analysis.ranking.effects.model import centre
 from analysis.ranking.effects.tables import fit_each_kpi
@@ -28,6 +28,8 @@ class World:
     # typical annotator. An annotator's number and this seed decide their taste.
     tastes: Tastes = ONE_TASTE
     taste_seed: int = 0
+    # The chance of a tie between two equal texts. Several chances go to the annotators in turn.
+    ties: float | tuple[float, ...] = 0.0
 
     @classmethod
     def drawn(
@@ -41,6 +43,7 @@ class World:
         spreads: Spreads = TYPICAL,
         side: float = 0.0,
         tastes: Tastes = ONE_TASTE,
+        ties: float | tuple[float, ...] = 0.0,
     ) -> Self:
         """Each claim has `texts` texts, spread over the combinations; by default one of each."""
         grid = (
@@ -60,13 +63,13 @@ class World:
         frame = (pd.DataFrame(ids) + 1).astype(str)
         strengths = effects + rng.normal(0, spreads.text, len(cells))
         if tastes == ONE_TASTE:
-            return cls(frame.assign(effect=effects, strength=strengths), side)
+            return cls(frame.assign(effect=effects, strength=strengths), side, ties=ties)
         for factor, sd in ("technique", tastes.claim_technique), ("style", tastes.claim_style):
             strengths += rng.normal(0, sd, (claims, ids[factor].max() + 1))[
                 ids["claim"], ids[factor]
             ]
         frame = frame.assign(effect=effects, strength=strengths)
-        return cls(frame, side, tastes, int(rng.integers(2**32)))
+        return cls(frame, side, tastes, int(rng.integers(2**32)), ties)
 
     def judge(
         self,
@@ -88,7 +91,7 @@ class World:
             columns[side] = self.texts["text"].to_numpy()[rows]
             for factor in ("technique", "style"):
                 columns[f"{side}_{factor}"] = self.texts[factor].to_numpy()[rows]
-        return pd.DataFrame(columns).assign(left_chosen=rng.random(len(p_left)) < p_left)
+        return pd.DataFrame(columns).assign(left_chosen=self._answers(p_left, who, rng))
 
     def study(
         self, annotators: int, pairs_each: int, rng: np.random.Generator, kpi: str = "simulated"
@@ -102,6 +105,15 @@ class World:
             owners = np.arange(n_pairs) // pairs_each + 1
             frames.append(self.judge(pairs[:, 0], pairs[:, 1], rng, kpi, owners))
         return pd.concat(frames, ignore_index=True)
+
+    def _answers(self, p_left: np.ndarray, who: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Ties take equally from both sides, so each text's expected share of the win stays."""
+        draws, rates = rng.random(len(p_left)), np.atleast_1d(self.ties)
+        if not rates.any():
+            return draws < p_left
+        from_each = 2 * rates[who % len(rates)] * p_left * (1 - p_left)
+        from_each = from_each.clip(max=np.minimum(p_left, 1 - p_left))
+        return np.where(np.abs(draws - p_left) < from_each, TIE, draws < p_left)
 
     def _leanings(self, left: np.ndarray, right: np.ndarray, who: np.ndarray) -> np.ndarray:
         """What each choice's annotator adds to the log odds of choosing left."""

@@ -49,8 +49,11 @@ def over_personas_and_claims(cells: pd.DataFrame) -> Difference:
         return Difference(mean, reason=_NO_SPREAD)
 
     groupings = np.nonzero(present)
-    effects = np.hstack([np.eye(group.max() + 1)[group] for group in groupings])
-    residuals = values - effects @ np.linalg.lstsq(effects, values)[0]
+    personas, claims = groupings
+    # Claims' means come out first, since a dummy for each would take time in their cube.
+    both = pd.DataFrame(np.column_stack([values, np.eye(len(table))[personas]]))
+    within = (both - both.groupby(claims).transform("mean")).to_numpy()
+    residuals = within[:, 0] - within[:, 1:] @ np.linalg.lstsq(within[:, 1:], within[:, 0])[0]
     residual = residuals @ residuals / residual_freedom / n
     # Each grouping's cluster-robust variance of the mean holds the residual's share once.
     parts = []

@@ -14,20 +14,29 @@ class Share(NamedTuple):
     p: float
 
 
+def dispersion(hits: np.ndarray) -> float:
+    """The variance of answers that are 1, 0, or 0.5 for a tie, as a share of forced choices'.
+
+    Between equal texts that is the share of answers that are no ties, and otherwise a little less.
+    Two choices are added, so that a few ties never pass for certainty.
+    """
+    return (np.count_nonzero(hits != 0.5) + 2) / (len(hits) + 2)
+
+
 def against_half(hits: np.ndarray) -> Share:
     """`hits` are 1, 0, or 0.5 for a tie. A tie favours neither side, so the test leaves it out."""
     # scipy's binomtest gives the same, too slowly for thousands of annotators.
     n, wins, losses = len(hits), int((hits == 1).sum()), int((hits == 0).sum())
     p = min(1.0, 2 * float(special.bdtr(min(wins, losses), wins + losses, 0.5)))
     share = float(hits.sum() / n)
-    return Share(share, *wilson_interval(share, n, np.inf), p)
+    return Share(share, *wilson_interval(share, n / dispersion(hits), np.inf), p)
 
 
 def clustered_interval(
     hits: np.ndarray,
     clusters: np.ndarray,
     weights: np.ndarray | None = None,
-    independent: int | None = None,
+    independent: float | None = None,
 ) -> tuple[float, float]:
     """An interval that lets the choices of a cluster depend on each other; NaN for one cluster.
 

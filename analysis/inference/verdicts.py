@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.conventions import FEWEST_UNITS, SIGNIFICANCE
-from analysis.inference.shares import clustered_interval
+from analysis.inference.shares import clustered_interval, dispersion
 from analysis.phrases import these
 
 ABOVE, BELOW, UNDECIDED = "above", "below", "undecided"
@@ -29,12 +29,16 @@ class UnitTest(NamedTuple):
 
 
 def by_unit(wins: np.ndarray, units: np.ndarray, sizes: np.ndarray | None = None) -> UnitTest:
-    """Each of `wins` is of one choice, or else of `sizes` choices, and lies in one of `units`."""
+    """Each of `wins` is of one choice, or else of `sizes` choices, and lies in one of `units`.
+
+    A tie is half a win, so it adds nothing to its unit's margin.
+    """
+    independent = len(wins) / dispersion(wins) if sizes is None else None
     sizes = np.ones(len(wins)) if sizes is None else sizes
     unit = np.unique(units, return_inverse=True)[1]
     margins = np.bincount(unit, 2 * wins - sizes).astype(int)
     p = sign_flip_p(margins)
-    low, high = clustered_interval(wins / sizes, unit, sizes)
+    low, high = clustered_interval(wins / sizes, unit, sizes, independent)
     # The interval is an approximation, so it yields to the test.
     if p >= SIGNIFICANCE:
         low, high = np.minimum(low, 0.5), np.maximum(high, 0.5)

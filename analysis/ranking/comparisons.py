@@ -9,7 +9,11 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from analysis.inference.shares import dispersion
 from analysis.judgments import codes_of, signs_of
+
+# Where nearly all is ties, the few choices are too lumpy for a normal approximation to trust.
+_LEAST_DISPERSION = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +60,11 @@ class Comparisons:
     def left_shares(self) -> np.ndarray:
         """Of each choice's one win. A tie is half a win for each side."""
         return (self.signs + 1) / 2
+
+    @cached_property
+    def dispersion(self) -> float:
+        """Under 1 with ties, which make the shares vary less than forced choices would."""
+        return max(_LEAST_DISPERSION, dispersion(self.left_shares))
 
     @property
     def n_annotators(self) -> int:

@@ -26,7 +26,8 @@ from analysis.judgments import (
 )
 from analysis.results import Result, Warnings
 
-COLUMNS = ("kpi", "statistic", "n_pairs", "n_annotators", "value", "low", "high", "chance", "p")
+_FIGURES = ("value", "low", "high", "chance", "p")
+COLUMNS = ("kpi", "statistic", "n_pairs", "n_annotators", *_FIGURES, "ties")
 TWO_COLUMNS = (
     "kpi",
     "annotator",
@@ -72,12 +73,12 @@ def agreement(judgments: pd.DataFrame, *, seed: int) -> Result:
         shuffled = votes.shuffled_agreement(random_stream(seed, "agreement", kpi))
         observed = votes.agreement(votes.signs)
         p = permutation_p(observed.mean() - 1e-12, shuffled)
-        sizes = len(observed), votes.annotator.max() + 1
+        sizes, ties = (len(observed), votes.annotator.max() + 1), int(tied(shared).sum())
         share, low, high = _share(observed, np.ones(len(observed)), votes.judges)
-        rows.append((kpi, "agreement", *sizes, share, low, high, shuffled.mean(), p))
+        rows.append((kpi, "agreement", *sizes, share, low, high, shuffled.mean(), p, ties))
         for name, (weights, expected) in votes.expectations().items():
             figures = _beyond(expected, *_share(observed, weights, votes.judges))
-            rows.append((kpi, name, *sizes, *figures, 0.0, p))
+            rows.append((kpi, name, *sizes, *figures, 0.0, p, ties))
         names = np.unique(codes_of(shared, "annotator"))
         by_two += [(kpi, *row) for row in _by_two(votes, shared["annotator"].cat.categories[names])]
         if len(observed) == 1:
@@ -86,10 +87,10 @@ def agreement(judgments: pd.DataFrame, *, seed: int) -> Result:
         "agreement": pd.DataFrame(rows, columns=COLUMNS),
         "agreement_by_annotators": pd.DataFrame(by_two, columns=TWO_COLUMNS),
     }
-    for table, column in zip(tables.values(), ("value", "kappa"), strict=True):
-        for kpi in table.loc[table[column].isna(), "kpi"].unique():
-            with_ties = tied(judgments[judgments["kpi"] == kpi]).any()
-            warnings.add(_FORCED_TIES if with_ties else _FORCED, kpi=kpi)
+    figures_of = zip(tables.values(), ("value", "kappa"), strict=True)
+    for kpi in pd.concat(t.loc[t[column].isna(), "kpi"] for t, column in figures_of).unique():
+        with_ties = tied(judgments[judgments["kpi"] == kpi]).any()
+        warnings.add(_FORCED_TIES if with_ties else _FORCED, kpi=kpi)
     return Result(tables, warnings.lines())
 
 

@@ -1,12 +1,18 @@
-"""How well each annotator's choices fit their own Copeland scores, against shuffled choices."""
+"""How well each annotator's choices fit their own Copeland scores, against shuffled choices.
+
+A tie moves no score, and neither follows nor contradicts one. It is left out, so that someone who
+often ties does not look inconsistent.
+"""
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from analysis.inference.resampling import batch_sizes, permutation_p, random_stream
-from analysis.judgments import groups
+from analysis.judgments import groups, tied
+from analysis.phrases import count
 from analysis.ranking.comparisons import Comparisons
+from analysis.reliability.one_sided import one_sided
 from analysis.results import Result, Warnings
 
 COLUMNS = ("annotator", "claim", "kpi", "n_pairs", "n_texts", "r", "chance_r", "p")
@@ -20,21 +26,30 @@ _ONE_SIDE = (
     "An annotator chose the same side every time. Shuffling constant choices changes nothing, "
     "so chance equals r and p is 1: this is no evidence of consistency."
 )
+_ONLY_TIES = "Consistency is not given where an annotator answered every pair with a tie."
 
 
 def consistency(judgments: pd.DataFrame, *, seed: int, permutations: int) -> Result:
     """Rank-biserial r per annotator x claim x KPI, from prepared judgments."""
-    rows = []
+    rows, habits = [], one_sided(judgments)
     warnings = Warnings()
+    if ties := int(tied(judgments).sum()):
+        warnings.add(f"Left out of consistency, which needs a chosen text: {count(ties, 'tie')}.")
     for (annotator, claim, kpi), choices in groups(judgments, COLUMNS[:3]):
         comparisons = Comparisons.of(choices)
+        if ties:
+            comparisons = comparisons.where(comparisons.signs != 0)
+        if not len(comparisons.signs):
+            rows.append((annotator, claim, kpi, 0, 0, np.nan, np.nan, np.nan))
+            warnings.add(_ONLY_TIES, annotator=annotator, claim=claim, kpi=kpi)
+            continue
         rng = random_stream(seed, "consistency", annotator, claim, kpi)
         r, chance_r, p = _test(comparisons, permutations, rng)
         n_pairs = len(comparisons.signs)
         rows.append((annotator, claim, kpi, n_pairs, len(comparisons.texts), r, chance_r, p))
         if chance_r > UNINFORMATIVE_CHANCE:
             warnings.add(_UNINFORMATIVE, annotator=annotator, claim=claim, kpi=kpi)
-        if comparisons.is_one_sided():
+        if (annotator, claim, kpi) in habits:
             warnings.add(_ONE_SIDE, annotator=annotator, claim=claim, kpi=kpi)
     return Result({"consistency": pd.DataFrame(rows, columns=COLUMNS)}, warnings.lines())
 

@@ -59,23 +59,25 @@ def copied_annotators(judgments: pd.DataFrame) -> list[list[str]]:
     the same answers is how closely anything else matches them: a ranking of the texts, or the
     nearest other annotator. They are copies if someone that close would hardly ever match as well.
     """
-    judgments = judgments[signs_of(judgments) != 0]
     if judgments.empty:
         return []
     annotator, pair = annotator_numbers(judgments), pair_numbers(judgments)
     question = pair * len(judgments["kpi"].cat.categories) + codes_of(judgments, "kpi")
-    chose_left = signs_of(judgments) > 0
-    for_first = (codes_of(judgments, "left") == unordered_pairs(judgments)[0]) == chose_left
-    votes = sparse.csr_array((np.where(for_first, 1, -1), (annotator, question))).sign()
-    nearest, n_compared, twins = _compare(votes)
-    # Two who always click one side match as well, and the position section names those.
-    lefts, answers = np.bincount(annotator, chose_left), np.bincount(annotator)
-    varied = (lefts > 0) & (lefts < answers)
+    signs, at = signs_of(judgments), (annotator, question)
+    for_first = (
+        np.where(codes_of(judgments, "left") == unordered_pairs(judgments)[0], 1, -1) * signs
+    )
+    votes = sparse.csr_array((for_first, at)).sign()
+    ties = sparse.csr_array((signs == 0, at)) > abs(votes)
+    nearest, n_compared, twins = _compare([votes > 0, votes < 0, ties])
+    # Two who always click one button match as well, and the position section shows those.
+    answers = np.bincount(annotator)
+    varied = np.max([np.bincount(annotator, signs == sign) for sign in (1, 0, -1)], 0) < answers
     one, other, shared, changed = twins[varied[twins[:, :2]].all(axis=1)].T
     if not len(one):
         return []
 
-    upsets = sparse.csr_array((~_follows_ranking(judgments), (annotator, question)))
+    upsets = sparse.csr_array((~_follows_ranking(judgments), at))
     ranking = 1 - upsets[one].multiply(upsets[other]).sum(axis=1) / shared
     closest = np.max([ranking, nearest[one], nearest[other]], axis=0)
     # A pair's answers on several KPIs go together, so the evidence is counted in pairs.
@@ -91,14 +93,14 @@ def copied_annotators(judgments: pd.DataFrame) -> list[list[str]]:
     return [list(names[group == own]) for own in np.flatnonzero(np.bincount(group) > 1)]
 
 
-def _compare(votes: sparse.csr_array) -> tuple[np.ndarray, int, np.ndarray]:
-    """From annotators x questions, with +1 and -1 for a pair's two texts.
+def _compare(answers: list[sparse.csr_array]) -> tuple[np.ndarray, int, np.ndarray]:
+    """From annotators x questions, for each answer: a pair's two texts, and a tie.
 
     Gives each annotator's highest agreement with anyone but a twin, the number of twos compared,
     and a row for each two twins: their numbers, the answers that they share, and how many differ.
     """
-    nearest, n_compared, twins = np.zeros(votes.shape[0]), 0, [np.zeros((0, 4), dtype=int)]
-    for one, other, shared, changed in _overlaps(votes):
+    nearest, n_compared, twins = np.zeros(answers[0].shape[0]), 0, [np.zeros((0, 4), dtype=int)]
+    for one, other, shared, changed in _overlaps(answers):
         alike = changed <= MOST_CHANGED * shared
         np.maximum.at(nearest, one[~alike], 1 - changed[~alike] / shared[~alike])
         n_compared += int((one < other).sum())
@@ -108,23 +110,28 @@ def _compare(votes: sparse.csr_array) -> tuple[np.ndarray, int, np.ndarray]:
     return nearest, n_compared, np.concatenate(twins)
 
 
-def _overlaps(votes: sparse.csr_array) -> Iterator[tuple[np.ndarray, ...]]:
+def _overlaps(answers: list[sparse.csr_array]) -> Iterator[tuple[np.ndarray, ...]]:
     """Every two annotators who share enough answers, in batches that fit in little memory."""
-    busy = np.flatnonzero(np.diff(votes.indptr) >= FEWEST_REPEATED)
-    votes = votes[busy].astype(np.int32)
-    everyone, asked = votes.T.tocsr(), abs(votes).T.tocsr()
+    asked = sum(answers[1:], answers[0])
+    busy = np.flatnonzero(asked.sum(axis=1) >= FEWEST_REPEATED)
+    given = sparse.hstack(answers, format="csr")
+    own = [matrix[busy].astype(np.int32) for matrix in (asked, given)]
+    everyone = [matrix.T.tocsr() for matrix in own]
     size = max(1, _CELLS_AT_ONCE // max(1, len(busy)))
     for start in range(0, len(busy), size):
-        batch = votes[start : start + size]
-        shared, net = (abs(batch) @ asked).toarray(), (batch @ everyone).toarray()
+        shared, same = (
+            (one[start : start + size] @ others).toarray()
+            for one, others in zip(own, everyone, strict=True)
+        )
         at = np.nonzero(shared >= FEWEST_REPEATED)
-        yield busy[at[0] + start], busy[at[1]], shared[at], (shared[at] - net[at]) // 2
+        yield busy[at[0] + start], busy[at[1]], shared[at], shared[at] - same[at]
 
 
 def _follows_ranking(judgments: pd.DataFrame) -> np.ndarray:
     """Whether each choice fits the annotator's own ranking, or else everyone's together.
 
     Their own allows for a rare taste, but with few pairs a text it fits whatever they chose.
+    A tie fits any ranking.
     """
     own, pairs_a_text = _fits(judgments, ["claim", "kpi", "annotator"])
     return np.where(pairs_a_text >= _PAIRS_A_TEXT, own, _fits(judgments, ["claim", "kpi"])[0])

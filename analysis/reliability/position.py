@@ -9,12 +9,13 @@ from scipy import special
 from analysis.conventions import Z_95
 from analysis.inference.multiple_tests import holm
 from analysis.inference.shares import against_half
-from analysis.judgments import groups, left_shares
+from analysis.judgments import groups, left_shares, tied
 from analysis.ranking.effects.model import Fit
 from analysis.results import Result, Warnings
 
 _SHARE = ("n", "left_share", "low", "high", "p", "chance")
-COLUMNS = ("kpi", *_SHARE, "adjusted_share", "adjusted_low", "adjusted_high", "sides_balanced")
+_ADJUSTED = ("adjusted_share", "adjusted_low", "adjusted_high")
+COLUMNS = ("kpi", *_SHARE, *_ADJUSTED, "sides_balanced", "ties")
 BY_ANNOTATOR_COLUMNS = ("annotator", "kpi", *_SHARE, "holm_p")
 
 _UNBALANCED_P = 1e-4
@@ -33,7 +34,9 @@ def position(judgments: pd.DataFrame, fits: Mapping[str, Fit]) -> Result:
         side, sd = fits[kpi].side
         adjusted = special.expit([side, side - Z_95 * sd, side + Z_95 * sd])
         balanced = _sides_balanced(fits[kpi])
-        rows.append((kpi, *_left_share(left_shares(choices)), *adjusted, balanced))
+        rows.append(
+            (kpi, *_left_share(left_shares(choices)), *adjusted, balanced, int(tied(choices).sum()))
+        )
         if not balanced:
             warnings.add(_UNBALANCED, kpi=kpi)
     # Few columns, since thousands of annotators each get a frame.

@@ -1,7 +1,17 @@
+import io
+
 import pandas as pd
 import pytest
 
-from analysis.judgments import JudgmentsError, natural_key, prepare, texts_of
+from analysis.judgments import (
+    JudgmentsError,
+    left_shares,
+    natural_key,
+    prepare,
+    signs_of,
+    texts_of,
+    tied,
+)
 from tests.analysis.simulated import choices
 
 GOOD = choices("x>y", "y<z", "x>z")
@@ -73,3 +83,35 @@ def test_a_texts_labels_fill_its_blank_cells_and_may_not_conflict():
         JudgmentsError, match="'x' of claim '1' has the style 'a' in one row and 'b'"
     ):
         prepare(GOOD.assign(left_style=["a", "c", "b"]))
+
+
+EXPORT = """\
+annotator,claim,kpi,left,right,left_chosen,left_condition,right_condition,theme,left_text
+1,1,k,1,2,1,0.7,1,4,Größe
+1,1,k,2,3,0.5,1,,4,
+1,2,k,1,3,0,0.7,1,,A reply
+"""
+
+
+@pytest.mark.parametrize("options", [{}, {"dtype": str}, {"dtype": str, "keep_default_na": False}])
+def test_an_export_with_ties_reads_alike_however_pandas_opened_it(options):
+    frame, _ = prepare(pd.read_csv(io.StringIO(EXPORT), **options))
+    assert left_shares(frame).tolist() == [1, 0.5, 0]
+    assert signs_of(frame).tolist() == [1, 0, -1]
+    assert tied(frame).tolist() == [False, True, False]
+    assert frame["left_condition"].tolist() == ["0.7", "1", "0.7"]
+    assert frame["right_condition"].tolist() == ["1", "", "1"]
+    assert frame["theme"].tolist() == ["4", "4", ""]
+    assert frame["left_length"].tolist() == [5, 0, 7]
+    assert frame["right_length"].tolist() == [0, 0, 0]
+
+
+def test_choices_stay_flags_where_no_tie_counts():
+    frame, _ = prepare(GOOD.assign(left_chosen=[1, 0, 0.5], excluded=[False, False, True]))
+    assert frame["left_chosen"].dtype == bool
+    assert signs_of(frame).tolist() == [1, -1]
+
+
+def test_a_share_that_is_no_tie_is_refused():
+    with pytest.raises(JudgmentsError, match=r"Row 2: left_chosen is 0\.4; .* 0\.5 for a tie"):
+        prepare(GOOD.assign(left_chosen=[1, 0.4, 0.5]))

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agents.library.export import COLUMNS, left_out, library_rows
+from agents.library.export import left_out, library_columns, library_rows
 from annotation.management.base import find
 from annotation.management.files import ExportCommand
 from annotation.models import Topic
@@ -17,6 +17,6 @@ class Command(ExportCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         topic = find(Topic.objects.all(), "slug", options["topic"])
-        self.export(COLUMNS, library_rows(topic), options["output"])
+        self.export(library_columns(topic), library_rows(topic), options["output"])
         for reason, number in left_out(topic).items():
             self.note(f"Judgments that do not count: {number:,} {reason}.")

@@ -30,12 +30,18 @@ class Comment:
 
 @dataclass(frozen=True)
 class Loss:
-    """A pair in which most annotators chose against the text that the agents favoured."""
+    """A pair in which more annotators chose against the text that the agents favoured than for."""
 
     loser: str
     winner: str
     against: int
     judged: int
+    ties: int = 0
+
+    @property
+    def tally(self) -> str:
+        tied = f", and {self.ties} had no preference" if self.ties else ""
+        return f"{self.against} of {self.judged} chose the second{tied}"
 
 
 @dataclass(frozen=True)
@@ -56,8 +62,7 @@ class HumanFeedback:
     def fields(self) -> dict[str, str]:
         return {
             "losses": bullets(
-                f"{_quoted(each.loser)} lost to {_quoted(each.winner)} "
-                f"({each.against} of {each.judged} chose the second)"
+                f"{_quoted(each.loser)} lost to {_quoted(each.winner)} ({each.tally})"
                 for each in self.losses
             ),
             "flags": bullets(f"{_quoted(each.text)} (flags: {each.times})" for each in self.flags),

@@ -150,7 +150,7 @@ class _Belief:
         # Whoever gets the pair brings a taste, which blurs their answer.
         slope = flattening(_gap_variances(covariance) + target.fit.taste_variance)
         p = special.expit(slope * np.subtract.outer(*[target.means[short]] * 2))
-        weights = slope * p * (1 - p)
+        weights = slope * p * (1 - p) / target.fit.choices.dispersion
         self._information = weights / (1 + weights * target.fit.taste_variance)
         self._expect_all(short, out)
 

@@ -44,6 +44,9 @@ def leader_verdict(
     if len(ids) < 2 or not judgments.any():
         reason = "fewer than two texts are on offer" if len(ids) < 2 else "nothing has been judged"
         return LeaderVerdict(claim, kpi, None, None, None, False, f"No leader yet: {reason}.")
+    if not fit.choices.among(fit.choices.signs != 0).appearances()[span].any():
+        sentence = "No leader yet: every judgment was a tie."
+        return LeaderVerdict(claim, kpi, None, None, None, False, sentence)
 
     rng = random_stream(seed, "verdict", claim, kpi)
     draws = (batch[places] for batch in fit.draws(claim, _DRAWS, rng))

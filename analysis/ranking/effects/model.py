@@ -8,6 +8,9 @@ The posterior is approximated by a normal distribution. Each choice's likelihood
 the uncertainty of its margin, which centres the fit on the posterior mean: the mode would
 understate the effects and scales of a sparse study. The scales' own uncertainty is carried into
 every interval by the delta method.
+
+A tie is half a win for each side. The likelihood is then divided by the dispersion: otherwise ties
+would pass for a lack of differences, and shrink the scales until intervals missed.
 """
 
 from collections import deque
@@ -247,7 +250,8 @@ def _linearised(
 ) -> tuple[np.ndarray, np.ndarray]:
     slope = flattening(variances)
     p_left = special.expit(slope * means)
-    return slope * p_left * (1 - p_left), choices.left_shares - p_left
+    weights, residuals = slope * p_left * (1 - p_left), choices.left_shares - p_left
+    return weights / choices.dispersion, residuals / choices.dispersion
 
 
 def _mean_margins(

@@ -1,1 +1,1 @@
-"""The sections on whether refinement worked."""
+"""The sections on whether people choose the texts expected to win."""

@@ -24,13 +24,23 @@ _HEADLINES = {
 _UNITS = ("claim", "annotator")
 
 
+def accuracy_findings(scored: pd.DataFrame) -> list[str]:
+    """Where a KPI has two rows, each names its type of pair."""
+    if scored.empty:
+        return [NO_ACCURACY]
+    named = scored["kpi_name"] + ", " + scored["pair_type"].replace("high", "high-difference")
+    names = (named + " pairs").where(scored["kpi"].duplicated(keep=False), scored["kpi_name"])
+    rows = scored.assign(kpi_name=names).iterrows()
+    return [accuracy_finding(row) for _, row in rows]
+
+
 def accuracy_finding(row: pd.Series) -> str:
     low, high, unit = _quoted_interval(row)
     return (
         f"{row['kpi_name']}: the text expected to win was chosen in {percent(row['accuracy'])} of "
         f"{count(row['n'], 'judgment')}"
         + (f" (95% interval {low:.1%} to {high:.1%}, clustered by {unit})" if pd.notna(low) else "")
-        + f". {_certainty(row)}"
+        + f".{_ties(row)} {_certainty(row)}"
     )
 
 
@@ -39,10 +49,12 @@ def answer(row: pd.Series, by_annotator: pd.DataFrame) -> Answer:
         return Answer(row["kpi_name"], NO_ACCURACY)
     finding = (
         f"{_headline(row)}: they were chosen in {counted_share(row['accuracy'])} of "
-        f"{count(row['n'], 'judgment')}."
+        f"{count(row['n'], 'judgment')}.{_ties(row)}"
     )
-    accuracies = by_annotator.loc[by_annotator["kpi"] == row["kpi"], "accuracy"]
-    cautions = tuple(_cautions(row, accuracies))
+    if row["ties"] == row["n"]:
+        finding = f"{_headline(row)}: every judgment was a tie."
+    own = (by_annotator["kpi"] == row["kpi"]) & (by_annotator["pair_type"] == row["pair_type"])
+    cautions = tuple(_cautions(row, by_annotator.loc[own, "accuracy"]))
     return Answer(row["kpi_name"], finding, _certainty(row), _figure(row), cautions=cautions)
 
 
@@ -64,6 +76,7 @@ def advice(scored: pd.DataFrame) -> tuple[str, ...]:
     gain, loss = scored["verdict"] == ABOVE, scored["verdict"] == BELOW
     claims, people = (gain & ~(scored[f"{unit}_p"] < SIGNIFICANCE) for unit in _UNITS)
     too_few = scored["n_pairs"] < FEWEST_UNITS
+    again = ", and another round of refinement may widen the gap" if scored["refined"].all() else ""
     steps = {
         "Quote the accuracy for {} with its interval, and say whose judgments it describes.": gain,
         "Claim no gain for {} beyond the claims and the annotators of this study.": claims & people,
@@ -71,11 +84,12 @@ def advice(scored: pd.DataFrame) -> tuple[str, ...]:
         "Claim no gain for {} beyond the annotators who were asked.": people & ~claims,
         "Claim no gain for {}: these annotators preferred the other texts.": loss,
         "Claim no gain for {} yet. Have more pairs judged, as by adding claims.": too_few,
-        "Claim no gain for {}. More claims would narrow the interval, and another round of "
-        "refinement may widen the gap.": ~gain & ~loss & ~too_few,
+        "Claim no gain for {}. More claims would narrow the interval{again}.": ~gain
+        & ~loss
+        & ~too_few,
     }
     return tuple(
-        step.format(listed(list(scored.loc[applies, "kpi_name"])))
+        step.format(listed(list(scored.loc[applies, "kpi_name"])), again=again)
         for step, applies in steps.items()
         if applies.any()
     )
@@ -92,6 +106,10 @@ def trust(by_annotator: pd.DataFrame) -> str:
         f"{(margins > 0).sum():,} of {count(len(margins), 'annotator')} mostly chose the texts "
         "expected to win."
     )
+
+
+def _ties(row: pd.Series) -> str:
+    return f" That counts {count(row['ties'], 'tie')} as half." if row["ties"] else ""
 
 
 def _headline(row: pd.Series) -> str:

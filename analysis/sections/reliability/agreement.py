@@ -13,6 +13,7 @@ from analysis.reliability.agreement import (
 )
 from analysis.rendering import tabulating as t
 from analysis.rendering.figures import Estimate, dot_plot
+from analysis.sections.data import ReportData
 from analysis.sections.parts import (
     ANNOTATOR,
     KPI,
@@ -22,6 +23,7 @@ from analysis.sections.parts import (
     empty_section,
     low_and_high,
 )
+from analysis.sections.reliability.ties import has_ties
 from analysis.sections.reliability.trust import beyond_chance
 from analysis.sections.spec import SectionSpec
 
@@ -42,6 +44,7 @@ _PARAGRAPHS = (
     f"annotators get a row of their own from {MIN_SHARED} shared pairs, among the "
     f"{MAX_ANNOTATORS} who shared the most.",
 )
+_TIES = "A tie is a third answer: it agrees with another tie, and with nothing else."
 _METHODS = (
     "On shared pairs we give Cohen's kappa (Conger's extension, for more than two annotators), "
     "Fleiss' kappa and Krippendorff's alpha, with chance agreement from the habits of choosing a "
@@ -92,12 +95,14 @@ def write(rows: pd.DataFrame, by_two: pd.DataFrame, labels: Labels) -> Written:
         f"(chance {counted_share(row['chance'])})"
         for _, row in raw.iterrows()
     ]
+    or_tied = ", or both tied," if has_ties(raw) else ""
     finding = (
-        f"Two annotators of one pair chose the same text {listed(shares)}. "
+        f"Two annotators of one pair chose the same text{or_tied} {listed(shares)}. "
         f"That is {above_chance(raw['p'], 'KPI')}."
     )
     figure = _figure(rows[rows["statistic"] != "agreement"], labels)
-    section = Section("agreement", _TITLE, _PARAGRAPHS, (figure,), tuple(tables))
+    paragraphs = (*_PARAGRAPHS, _TIES) if or_tied else _PARAGRAPHS
+    section = Section("agreement", _TITLE, paragraphs, (figure,), tuple(tables))
     return Written(section, certainty=(finding,), trust=_trust(raw))
 
 
@@ -119,6 +124,10 @@ def _figure(rows: pd.DataFrame, labels: Labels) -> Figure:
     return Figure(svg, "Kappa and alpha, with 95% intervals.")
 
 
+def _methods(report: ReportData) -> str:
+    return _METHODS + " A tie was a third category." * has_ties(report.tables["agreement"])
+
+
 SECTION = SectionSpec(
     "agreement",
     compute=lambda study: agreement(study.judgments, seed=study.settings.seed),
@@ -127,8 +136,9 @@ SECTION = SectionSpec(
     ),
     other_tables=("agreement_by_annotators",),
     pairs="fixed",
+    on_validation_pairs=True,
     suits=lambda study: not shared_rows(study.judgments).empty,
     tab="reliability",
     order=90,
-    methods={"agreement": _METHODS},
+    methods={"agreement": _methods},
 )

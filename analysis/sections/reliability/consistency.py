@@ -22,11 +22,16 @@ from analysis.sections.reliability.trust import beyond_chance
 from analysis.sections.spec import SectionSpec
 
 _TITLE = "Consistency of each annotator"
+# Of all 10 pairs of five texts, shuffled choices are flawless 12% of the time.
+_TOO_FEW_TO_PASS = 10
 
 
 def write(rows: pd.DataFrame, labels: Labels, permutations: int) -> Written:
     if rows.empty:
         return empty_section("consistency", _TITLE)
+    if rows["r"].isna().all():
+        return empty_section("consistency", _TITLE, "Every answer was a tie.")
+    every, rows = rows, rows.dropna(subset="r")
     paragraphs = (
         "Rank-biserial r measures how often an annotator chose the text with the better record "
         "(wins minus losses) in their own choices. The record comes from those same choices, so "
@@ -49,7 +54,7 @@ def write(rows: pd.DataFrame, labels: Labels, permutations: int) -> Written:
         ),
         t.frame_table(
             "Consistency in each condition",
-            labels.arranged(rows, "annotator", "claim"),
+            labels.arranged(every, "annotator", "claim"),
             ANNOTATOR,
             CLAIM,
             KPI,
@@ -113,12 +118,16 @@ def _finding(rows: pd.DataFrame) -> str:
         f"{number(informative['chance_r'].mean())} by chance. "
         f"It is {above_chance(informative['p'], 'condition')}."
     )
+    if informative["n_pairs"].median() <= _TOO_FEW_TO_PASS:
+        finding += " Most have so few pairs that even flawless choices rarely pass."
     if len(informative) < len(rows):
         finding += f" This leaves out {count(len(rows) - len(informative), 'uninformative one')}."
     return finding
 
 
 def _methods(report: ReportData) -> str:
+    if report.tables["consistency"]["r"].isna().all():
+        return ""
     return (
         "Each annotator's consistency is the rank-biserial correlation of their choices with "
         "their Copeland scores, tested by "

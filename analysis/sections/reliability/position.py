@@ -10,6 +10,7 @@ from analysis.rendering import tabulating as t
 from analysis.rendering.figures import MAX_LABELLED_ROWS, Estimate, dot_plot
 from analysis.sections.data import ReportData
 from analysis.sections.parts import ANNOTATOR, KPI, Labels, Written, empty_section, low_and_high
+from analysis.sections.reliability.ties import has_ties
 from analysis.sections.spec import SectionSpec
 
 _TITLE = "Position bias"
@@ -20,6 +21,7 @@ _PARAGRAPHS = (
     "A raw share's interval and binomial p take judgments as independent. That suits one "
     "annotator, but not several together. Holm's p allows for the number of tests.",
 )
+_TIES = "A tie counts as half a choice of each side, and the binomial test leaves ties out."
 _METHODS = (
     "Position bias was judged by the 95% interval of the effects model's term for the side shown."
 )
@@ -76,7 +78,8 @@ def write(rows: pd.DataFrame, by_annotator: pd.DataFrame, labels: Labels) -> Wri
         "Once the texts are allowed for, there is no clear bias towards one side."
     ]
     figures = (_figure(by_annotator, labels),)
-    section = Section("position", _TITLE, _PARAGRAPHS, figures, tables, tuple(findings))
+    paragraphs = (*_PARAGRAPHS, _TIES) if has_ties(rows) else _PARAGRAPHS
+    section = Section("position", _TITLE, paragraphs, figures, tables, tuple(findings))
     return Written(section, certainty=tuple(alarms), advice=tuple(advice), trust=trust)
 
 

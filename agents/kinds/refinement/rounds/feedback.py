@@ -48,7 +48,10 @@ def gather(generator: Generator, studies: Sequence[Study], seed: int) -> Feedbac
     limits = (len(losses), MOST_LOSSES), (len(flags), MOST_FLAGS), (len(comments), MOST_COMMENTS)
     quoted = comments[:MOST_COMMENTS]
     stored: dict[str, object] = {
-        "losses": list(map(asdict, losses[:MOST_LOSSES])),
+        "losses": [
+            {name: value for name, value in asdict(loss).items() if name != "ties" or value}
+            for loss in losses[:MOST_LOSSES]
+        ],
         "flags": list(map(asdict, flags[:MOST_FLAGS])),
         "comments": len(quoted),
         "comments_unshared": written.count() - len(comments),
@@ -67,19 +70,19 @@ def anonymous_words(answer: Assignment) -> str:
 
 
 def _losses(pairs: QuerySet[Pair]) -> list[Loss]:
-    """The clearest first. An even split is no loss."""
+    """The clearest first. An even split is no loss, and neither is a tie."""
     contested = pairs.filter(pair_type=Pair.Type.HIGH)
     judgments = Judgment.objects.counted().filter(assignment__pair__in=contested)
     lost = {
-        pk: (against, wins + against)
-        for pk, wins, against in judgments.gold_wins_and_losses("assignment__pair")
+        pk: (against, wins + against + ties, ties)
+        for pk, wins, against, ties in judgments.gold_wins_losses_and_ties("assignment__pair")
         if against > wins
     }
     losses = []
     for pair in Pair.objects.filter(pk__in=lost).select_related("first", "second").order_by("pk"):
         texts = sorted((pair.first, pair.second), key=lambda text: text.pk != pair.gold_id)
         losses.append(Loss(texts[0].text, texts[1].text, *lost[pair.pk]))
-    return sorted(losses, key=lambda loss: loss.judged - 2 * loss.against)
+    return sorted(losses, key=lambda loss: loss.judged - loss.ties - 2 * loss.against)
 
 
 def _flags(answers: QuerySet[Assignment]) -> list[FlaggedText]:

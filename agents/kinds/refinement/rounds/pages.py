@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 
-from agents.kinds.refinement.rounds.win_rates import COLUMNS, win_rate_document, win_rates
+from agents.kinds.refinement.rounds.win_rates import file_columns, win_rate_document, win_rates
 from agents.permissions import VIEW_STUDY
 from annotation.admin.downloads import table_download
 from annotation.admin.pages import Page, show
@@ -17,7 +17,8 @@ def rounds(request: HttpRequest, topic: Topic) -> HttpResponse:
 
 
 def rounds_file(request: HttpRequest, topic: Topic) -> HttpResponseBase:
-    return table_download(request, f"{topic.slug}-rounds", COLUMNS, win_rates(topic))
+    rows = win_rates(topic)
+    return table_download(request, f"{topic.slug}-rounds", file_columns(rows), rows)
 
 
 PAGES = [

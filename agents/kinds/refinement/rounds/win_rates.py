@@ -14,7 +14,7 @@ from analysis.rendering import tabulating as t
 from annotation.models import Assignment, Judgment, Pair, Study, Topic
 
 Row = dict[str, Any]
-# For each pair, or each annotator: its id, the claim's, wins and losses.
+# For each pair, or each annotator: its id, the claim's, wins, losses and ties.
 Tallies = list[tuple[int, ...]]
 
 COLUMNS = (
@@ -86,6 +86,10 @@ def win_rates(topic: Topic) -> list[Row]:
     return sorted(rows, key=lambda row: (row["round"], row["run"], row["study"]))
 
 
+def file_columns(rows: list[Row]) -> tuple[str, ...]:
+    return (*COLUMNS, "ties") if _has_ties(rows) else COLUMNS
+
+
 def win_rate_document(topic: Topic, rows: list[Row]) -> Document:
     from analysis.rendering.figures import Estimate, dot_plot
 
@@ -104,6 +108,7 @@ def win_rate_document(topic: Topic, rows: list[Row]) -> Document:
         t.text("KPI", "kpi", names),
         ("Prompts changed", lambda row: f"{row['changed']} of {row['generators']}", True),
         t.whole("Judgments", "n"),
+        *([t.whole("Ties", "ties")] if _has_ties(rows) else []),
         t.share("Win rate", "win_rate"),
         ("95% by pair", lambda row: _span(row["pair_low"], row["pair_high"]), True),
         ("95% by claim", lambda row: _span(row["clustered_low"], row["clustered_high"]), True),
@@ -111,7 +116,8 @@ def win_rate_document(topic: Topic, rows: list[Row]) -> Document:
     )
     figure = Figure(plot, "The share that chose the round's best prompt, with intervals by pair.")
     verdicts = tuple(_verdict(row, names[row["kpi"]]) for row in rows if row["n"])
-    section = Section("rounds", "Round by round", METHOD, (figure,), (table,), verdicts)
+    method = (*METHOD, "A tie counts as half a win.") if _has_ties(rows) else METHOD
+    section = Section("rounds", "Round by round", method, (figure,), (table,), verdicts)
     return Document(tuple(_sentences(rows)), tuple(_warnings(rows)), (section,))
 
 
@@ -132,7 +138,7 @@ def _tallies(study_ids: list[int], unit: str) -> dict[tuple[int, str], Tallies]:
     )
     by = "assignment__pair__study", "kpi__slug", unit, "assignment__pair__claim"
     found = defaultdict(list)
-    for study, kpi, *tally in judgments.gold_wins_and_losses(*by).order_by("kpi"):
+    for study, kpi, *tally in judgments.gold_wins_losses_and_ties(*by).order_by("kpi"):
         found[study, kpi].append(tuple(tally))
     return found
 
@@ -142,26 +148,36 @@ def _rate(by_pair: Tallies, by_annotator: Tallies) -> Row:
 
     from analysis.inference.shares import against_half
     from analysis.inference.verdicts import UNDECIDED, by_unit, verdict_of
+    from analysis.judgments import TIE
 
     if not by_pair:
-        counts = dict.fromkeys(("n", "wins", "n_claims", "n_pairs", "n_annotators"), 0)
+        counts = dict.fromkeys(("n", "wins", "ties", "n_claims", "n_pairs", "n_annotators"), 0)
         return dict.fromkeys(_FIGURES) | counts | {"verdict": UNDECIDED}
-    annotator, _, wins, losses = np.array(by_annotator).T
-    people = by_unit(wins, annotator, wins + losses)
-    pair, claim, wins, losses = np.array(by_pair).T
-    pairs, claims = (by_unit(wins, unit, wins + losses) for unit in (pair, claim))
-    n = int((wins + losses).sum())
-    share = against_half(np.arange(n) < wins.sum())
+
+    def judgments(tallies: Tallies) -> np.ndarray:
+        """Three rows: each judgment's unit, its claim, and the best prompt's share of its win."""
+        outcomes = [(unit, claim, won) for unit, claim, *_ in tallies for won in (1, 0, TIE)]
+        return np.repeat(outcomes, np.array(tallies)[:, 2:].ravel(), axis=0).T
+
+    annotator, _, won = judgments(by_annotator)
+    people = by_unit(won, annotator)
+    pair, claim, won = judgments(by_pair)
+    pairs, claims, share = by_unit(won, pair), by_unit(won, claim), against_half(won)
     figures = (*share[:3], *pairs[1:], *claims[1:], people.p)
     return {
-        "n": n,
-        "wins": int(wins.sum()),
+        "n": len(won),
+        "wins": int((won == 1).sum()),
+        "ties": int((won == TIE).sum()),
         "n_claims": claims.n_units,
         "n_pairs": pairs.n_units,
         "n_annotators": people.n_units,
         "verdict": verdict_of(share.value, pairs.p),
         **{k: None if np.isnan(v) else float(v) for k, v in zip(_FIGURES, figures, strict=True)},
     }
+
+
+def _has_ties(rows: list[Row]) -> bool:
+    return any(row["ties"] for row in rows)
 
 
 def _depth(run: int | None, parents: Mapping[int, int | None]) -> int:
@@ -181,12 +197,13 @@ def _sentences(rows: list[Row]) -> list[str]:
     sentences = []
     for study in dict.fromkeys(row["study"] for row in rows):
         own = t.where(rows, study=study)
-        wins, n, changed, generators = (
-            sum(row[key] for row in own) for key in ("wins", "n", "changed", "generators")
+        wins, ties, n, changed, generators = (
+            sum(row[key] for row in own) for key in ("wins", "ties", "n", "changed", "generators")
         )
+        tied, halves = (f" and tied {ties:,}", ", with a tie as half") if ties else ("", "")
         sentence = f"{_label(own[0])}: " + (
-            f"the best prompts won {wins:,} of {count(n, 'judgment')} ({percent(wins / n)}), "
-            "where chance is 50%."
+            f"the best prompts won {wins:,}{tied} of {count(n, 'judgment')} "
+            f"({percent((wins + ties / 2) / n)}{halves}), where chance is 50%."
             if n
             else "there is no win rate."
         )
