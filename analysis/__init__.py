@@ -8,6 +8,7 @@ from analysis.old_paths import MOVED
 # Loaded on first use, so that a judging request, which imports `designs`, gets no pandas.
 _HOMES = {
     "build_report": "report",
+    "build_leaderboard": "report",
     "Report": "report",
     "SECTIONS": "report",
     "JudgmentsError": "judgments",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from analysis.document import Caution, Document
-from analysis.judgments import for_ranking, prepare
+from analysis.judgments import CONDITION_COLUMNS, JudgmentsError, for_ranking, prepare
 from analysis.phrases import count, listed
 from analysis.presentation.assemble import report_document
 from analysis.ranking.bradley_terry import ConvergenceError
@@ -17,7 +17,7 @@ from analysis.ranking.effects.tables import fit_each_kpi
 from analysis.ranking.lasso import BOOTSTRAPS
 from analysis.reliability.copies import copy_warnings
 from analysis.results import Result, records
-from analysis.sections.data import ReportData, Settings, StudyData
+from analysis.sections.data import COMPARES, SYSTEMS, ReportData, Settings, StudyData
 from analysis.sections.extent import Extent
 from analysis.sections.registry import section_specs
 from analysis.sections.spec import SectionSpec
@@ -71,8 +71,12 @@ def build_report(
     consistency_permutations: int = 1000,
     concordance_permutations: int = 500,
     bootstraps: int = BOOTSTRAPS,
+    compares: str = "",
 ) -> Report:
-    """Compute the named sections, or those that fit the data. Row order changes nothing."""
+    """Compute the named sections, or those that fit the data. Row order changes nothing.
+
+    `compares` is the study's question: "replies", "techniques" or "systems". It changes no figure.
+    """
     builder = ReportBuilder(
         judgments,
         sections,
@@ -80,10 +84,33 @@ def build_report(
         consistency_permutations=consistency_permutations,
         concordance_permutations=concordance_permutations,
         bootstraps=bootstraps,
+        compares=compares,
     )
     for section in builder.settings.sections:
         builder.compute(section)
     return builder.report()
+
+
+def build_leaderboard(judgments: pd.DataFrame) -> Report:
+    """The leaderboard and the head-to-head table alone.
+
+    With no `left` and `right`, each claim and condition is one text; with no `kpi`, there is one.
+    """
+    given = judgments.columns
+    if missing := [name for name in CONDITION_COLUMNS if name not in given]:
+        raise JudgmentsError(
+            f"The judgments have no column {', '.join(missing)}. A leaderboard needs the "
+            "condition of each side, such as the system that wrote its text."
+        )
+    if "left" not in given and "right" not in given:
+        left, right = (judgments[name].fillna("").astype(str) for name in CONDITION_COLUMNS)
+        # Where a condition meets itself, the row is then left out with a warning, and not refused.
+        judgments = judgments.assign(
+            left="1 " + left, right=("1 " + right).mask(left == right, "2")
+        )
+    if "kpi" not in given:
+        judgments = judgments.assign(kpi="preference")
+    return build_report(judgments, ["leaderboard", "head_to_head"], compares=SYSTEMS)
 
 
 class ReportBuilder:
@@ -98,7 +125,10 @@ class ReportBuilder:
         consistency_permutations: int = 1000,
         concordance_permutations: int = 500,
         bootstraps: int = BOOTSTRAPS,
+        compares: str = "",
     ) -> None:
+        if compares not in ("", *COMPARES):
+            raise ValueError(f"compares is {compares!r}; use {', '.join(COMPARES)}.")
         if isinstance(sections, str):
             raise ValueError(f"sections must be a list of names, such as [{sections!r}].")
         specs = section_specs()
@@ -113,6 +143,7 @@ class ReportBuilder:
         self._ranked = for_ranking(self._frame)
         self._fixed = self._ranked[self._ranked["pair_type"] != "adaptive"]
         self._extent = Extent.of(self._frame)
+        self._compares = compares or _question_of(self._extent)
         self.settings = Settings((), int(seed), *map(int, repeats))
         if sections is not None:
             sections = [*sections, *(key for name in sections for key in specs[name].brings)]
@@ -150,6 +181,7 @@ class ReportBuilder:
             n_claims=self._frame["claim"].nunique(),
             extent=self._extent,
             further_tables=tables,
+            compares=self._compares,
             **named,
         )
 
@@ -159,7 +191,7 @@ class ReportBuilder:
 
     def _data_for(self, spec: SectionSpec) -> StudyData:
         judgments = {"all": self._frame, "ranking": self._ranked, "fixed": self._fixed}[spec.pairs]
-        return StudyData(judgments, self.settings, self._extent, lambda: self._fits)
+        return StudyData(judgments, self.settings, self._extent, lambda: self._fits, self._compares)
 
     def _suits(self, spec: SectionSpec) -> bool:
         if self._frame.empty:
@@ -185,3 +217,9 @@ class ReportBuilder:
                 "They depend on earlier answers, so shuffling gives no baseline."
             )
         return warnings
+
+
+def _question_of(extent: Extent) -> str:
+    """Where nobody said: systems, if conditions are all that sets the texts apart."""
+    other_aim = max(extent.techniques, extent.styles) > 1 or extent.validation_judgments
+    return SYSTEMS if extent.conditions and not other_aim else ""

@@ -6,12 +6,13 @@ from dataclasses import replace
 from analysis.document import Answer, Document, Section, Tab
 from analysis.evaluation.validation import LOW_PAIRS_HAVE_NO_ACCURACY
 from analysis.phrases import count
-from analysis.sections.data import ReportData
+from analysis.sections.data import SYSTEMS, ReportData
 from analysis.sections.parts import Labels, Written
 from analysis.sections.registry import in_document_order
 
 # Where several sections answer for a KPI, the first of these gives the finding.
-ANSWERING = ("validation", "effects", "strengths")
+# The leaderboard answers only in a study of systems.
+ANSWERING = ("leaderboard", "validation", "effects", "strengths")
 # These all tell whether choices are more than noise, and the first that can speaks for the rest.
 _AGREEING = ("validation", "agreement", "split_half", "concordance", "consistency")
 
@@ -50,7 +51,7 @@ def assemble(report: ReportData, sections: Mapping[str, Written]) -> Document:
         sections=tuple(_section(written[spec.key], spec.tab) for spec in specs),
         certainty=certainty,
         advice=advice or (_general_advice(report),),
-        answers=_answers(written),
+        answers=_answers(_for_cards(report, written)),
         trust=_trust(report, written),
         scope=_short_scope(report),
     )
@@ -59,6 +60,24 @@ def assemble(report: ReportData, sections: Mapping[str, Written]) -> Document:
 def _section(part: Written, tab: Tab) -> Section:
     findings = part.section.findings or part.findings + part.certainty
     return replace(part.section, findings=findings, tab=tab)
+
+
+def _ranks_systems(report: ReportData, written: Mapping[str, Written]) -> bool:
+    board = written.get("leaderboard")
+    return report.compares == SYSTEMS and board is not None and not board.section.empty
+
+
+def _for_cards(report: ReportData, written: dict[str, Written]) -> dict[str, Written]:
+    """One claim's best text says nothing of the systems, so it stays off their cards."""
+    if not _ranks_systems(report, written):
+        return written
+    ranked = written["leaderboard"].answers
+    return {
+        key: replace(part, answers={k: a for k, a in part.answers.items() if k not in ranked})
+        if key == "strengths"
+        else part
+        for key, part in written.items()
+    }
 
 
 def _answers(written: Mapping[str, Written]) -> tuple[Answer, ...]:
@@ -88,6 +107,9 @@ def _trust(report: ReportData, written: Mapping[str, Written]) -> str:
 def _for_opening(report: ReportData, written: dict[str, Written]) -> list[Written]:
     """Where two sections answer one question, the opening takes the better answer."""
     parts = dict(written)
+    if _ranks_systems(report, written):
+        parts.pop("strengths", None)
+        parts.pop("rankings", None)
     if "strengths" in parts:
         parts.pop("rankings", None)
         if "effects" in parts and parts["effects"].advice:

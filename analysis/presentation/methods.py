@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from analysis.phrases import count, listed
+from analysis.phrases import count, counted_share, listed
 
 if TYPE_CHECKING:
     from analysis.sections.data import ReportData
 
 _ALLOCATIONS = {
     "disjoint": "Each pair was allocated to one annotator",
-    "overlap": "Every pair was allocated to every annotator",
+    "overlap": "Every pair was allocated to every annotator{of_claim}",
     "shared": "Each pair was allocated to {judges} annotators",
-    "anchored": "Each pair was allocated to one annotator, except {anchors} a claim given to all",
+    "anchored": (
+        "Each pair was allocated to one annotator, except {anchors} a claim given to all{of_claim}"
+    ),
     "adaptive": (
         "Of each annotator's pairs, {fixed:.0%} were fixed in advance, and the rest were replaced "
         "during the study, as refits allowed, by those most informative about {aim}"
@@ -73,6 +75,12 @@ class StudyDescription:
     skipped: int = 0
     # A program made the judgments.
     simulated: bool = False
+    # "No preference" was on offer.
+    ties: bool = False
+    # None where an annotator could have every claim.
+    claims_per_annotator: int | None = None
+    # The pairs were made so that every two conditions meet on each claim.
+    conditions_meet: bool = False
 
 
 def methods_paragraph(study: StudyDescription, report: "ReportData") -> str:
@@ -94,14 +102,10 @@ def methods_paragraph(study: StudyDescription, report: "ReportData") -> str:
 
 
 def _material(study: StudyDescription, report: "ReportData") -> Iterator[str]:
-    extent = report.extent
-    sizes = (extent.techniques, "rhetorical technique"), (extent.styles, "writing style")
-    kinds = listed([count(n, noun) for n, noun in sizes if n > 1])
-    yield (
-        f"We compared {count(extent.texts, 'counter-narrative')} to "
-        f"{count(report.n_claims, 'claim')}{f', covering {kinds}' if kinds else ''}, in "
-        "forced-choice pairs."
+    pairs = (
+        "pairs that allowed a tie" if study.ties or report.extent.ties else "forced-choice pairs"
     )
+    yield f"We compared {_compared(report)}, in {pairs}."
     if study.imported:
         if study.questions:
             yield f"Pairs were judged on {listed([name.lower() for name, _ in study.questions])}."
@@ -117,18 +121,40 @@ def _material(study: StudyDescription, report: "ReportData") -> Iterator[str]:
         yield f"The questions concerned {listed(asked)}."
 
 
+def _compared(report: "ReportData") -> str:
+    extent, claims = report.extent, count(report.n_claims, "claim")
+    if not report.about_techniques:
+        replies = f"{extent.texts:,} replies to {claims}"
+        by_system = report.compares == "systems" and extent.conditions
+        return f"{count(extent.conditions, 'system')} by {replies}" if by_system else replies
+    sizes = (extent.techniques, "rhetorical technique"), (extent.styles, "writing style")
+    kinds = listed([count(n, noun) for n, noun in sizes if n > 1])
+    texts = count(extent.texts, "counter-narrative")
+    return f"{texts} to {claims}{f', covering {kinds}' if kinds else ''}"
+
+
 def _collection(study: StudyDescription) -> Iterator[str]:
     if study.enrolment:
         yield f"{_ENROLMENTS[study.enrolment]}, and gave consent before judging."
+    if study.conditions_meet:
+        yield "Every two systems were paired on each claim that both had answered."
+    if study.claims_per_annotator:
+        yield f"Each annotator was allocated at most {study.claims_per_annotator:,} of the claims."
     if study.allocation:
         rule = _ALLOCATIONS[study.allocation].format(
+            of_claim=" who had that claim" if study.claims_per_annotator else "",
             judges=study.judges_per_pair,
             anchors=count(study.anchor_pairs, "anchor pair"),
             fixed=study.fixed_share,
             aim="the ranking" if study.aim == "ranking" else f"the best {count(study.top, 'text')}",
         )
         each = study.pairs_per_claim and count(study.pairs_per_claim, "pair")
-        yield f"{rule}{f'; the initial plan was {each} per annotator and claim' if each else ''}."
+        unit = (
+            "annotator on each of their claims"
+            if study.claims_per_annotator
+            else "annotator and claim"
+        )
+        yield f"{rule}{f'; the initial plan was {each} per {unit}' if each else ''}."
         yield f"Order and sides were randomised (seed {study.seed})."
     extras = (
         (study.practice_pairs, "practice pair"),
@@ -157,6 +183,16 @@ def _sample(study: StudyDescription, report: "ReportData") -> Iterator[str]:
         f"{_span(extent.pairs_per_annotator, 'pair')} per annotator and "
         f"{_span(extent.annotators_per_pair, 'annotator')} per pair."
     )
+    if not report.about_techniques or study.claims_per_annotator:
+        yield f"Each annotator judged {_span(extent.claims_per_annotator, 'claim')}."
+    if extent.ties:
+        share = counted_share(extent.ties / report.n_judgments)
+        yield (
+            f"Ties made up {share} of the judgments ({extent.ties:,}); a tie counted as half a "
+            "win for each side."
+        )
+    elif study.ties:
+        yield "No judgment was a tie."
     if study.still_open:
         yield "[The study has not closed, so these numbers may change.]"
 
@@ -164,9 +200,10 @@ def _sample(study: StudyDescription, report: "ReportData") -> Iterator[str]:
 def _analysis(study: StudyDescription, report: "ReportData") -> Iterator[str]:
     yield from dict.fromkeys(filter(None, _of_sections(report)))
     if report.validation is not None and (unscored := report.extent.unscored_judgments):
+        unchanged = ", or whose prompt the refinement left unchanged"
         yield (
             f"Accuracy leaves out {count(unscored, 'judgment')} of high-difference pairs that had "
-            "no expected winner, or whose prompt the refinement left unchanged."
+            f"no expected winner{unchanged * bool(report.extent.unchanged_judgments)}."
         )
     validating = report.extent.validation_judgments
     if 0 < validating < report.n_judgments:

@@ -69,10 +69,16 @@ def render(
     height_inches: float,
     description: str,
     width_inches: float = WIDTH_INCHES,
+    *,
+    true_size: bool = False,
 ) -> str:
-    """Let `draw` fill a new figure. `description` is what a screen reader says of it."""
+    """Let `draw` fill a new figure. `description` is what a screen reader says of it.
+
+    With `true_size` a page keeps its letters readable, and scrolls it where it does not fit.
+    """
     source = _saved(draw, (width_inches, height_inches), ["svg"])["svg"].decode()
-    drawing = Drawing(_inline(source, description))
+    size = f"min-width: {82 * width_inches:.0f}px; max-width: {125 * width_inches:.0f}px"
+    drawing = Drawing(_inline(source, description, {"style": size} if true_size else {}))
     drawing.draw, drawing.height_inches, drawing.width_inches = draw, height_inches, width_inches
     return drawing
 
@@ -142,7 +148,7 @@ def label(text: str, limit: int) -> str:
     return f"{line[: limit - 1 - tail]}…{line[-tail:]}"
 
 
-def _inline(source: str, description: str) -> str:
+def _inline(source: str, description: str, extra: dict[str, str]) -> str:
     root = ElementTree.fromstring(source)
     # Matplotlib's style sheet has a `*` rule, which would apply to the whole page.
     for parent in list(root.iter()):
@@ -169,5 +175,6 @@ def _inline(source: str, description: str) -> str:
         "aria-label": label(description, 300),
         "stroke-linejoin": "round",
         "direction": "ltr",
+        **extra,
     }
     return ElementTree.tostring(root, encoding="unicode")

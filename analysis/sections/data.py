@@ -9,6 +9,9 @@ from analysis.ranking.effects.model import Fit
 from analysis.ranking.lasso import BOOTSTRAPS
 from analysis.sections.extent import Extent
 
+# What a study can set out to compare. Its report takes its words and its first screen from that.
+REPLIES, TECHNIQUES, SYSTEMS = COMPARES = ("replies", "techniques", "systems")
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -28,6 +31,12 @@ class StudyData:
     extent: Extent
     # The effects model of each KPI, fitted once for all the sections that call this.
     fits: Callable[[], dict[str, Fit]]
+    # One of `COMPARES`, or "" where nobody said and the data do not tell.
+    compares: str = ""
+
+    @property
+    def about_techniques(self) -> bool:
+        return self.compares not in (REPLIES, SYSTEMS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +71,13 @@ class ReportData:
     extent: Extent = field(default_factory=Extent)
     # Those of every other section. A plain default, which a pickle that lacks the field gets too.
     further_tables: Mapping[str, pd.DataFrame] | None = field(default=None, kw_only=True)
+    # As in `StudyData`.
+    compares: str = field(default="", kw_only=True)
+
+    @property
+    def about_techniques(self) -> bool:
+        """Whether it may speak of techniques and styles, and of refinement, which they start."""
+        return self.compares not in (REPLIES, SYSTEMS)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -6,7 +6,15 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from analysis.judgments import VALIDATION_PAIR_TYPES, annotator_numbers, pair_numbers, texts_of
+from analysis.judgments import (
+    CONDITION_COLUMNS,
+    VALIDATION_PAIR_TYPES,
+    annotator_numbers,
+    pair_numbers,
+    texts_of,
+    tied,
+)
+from analysis.ranking.systems.votes import between_conditions
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,12 @@ class Extent:
     # The least and the most.
     annotators_per_pair: tuple[int, int] = (0, 0)
     pairs_per_annotator: tuple[int, int] = (0, 0)
+    claims_per_annotator: tuple[int, int] = (0, 0)
+    ties: int = 0
+    # Those that met another.
+    conditions: int = 0
+    # Of high-difference pairs whose prompt a refinement left as it was.
+    unchanged_judgments: int = 0
 
     @classmethod
     def of(cls, judgments: pd.DataFrame) -> Self:
@@ -36,6 +50,9 @@ class Extent:
         pair_type, gold, unchanged = (
             judgments[column].to_numpy() for column in ("pair_type", "gold", "unchanged_prompt")
         )
+        claims = judgments.groupby("annotator", observed=True)["claim"].nunique()
+        between = between_conditions(judgments)
+        met = pd.concat([judgments.loc[between, side] for side in CONDITION_COLUMNS])
         return cls(
             texts=len(texts),
             techniques=len(set(texts["technique"]) - {""}),
@@ -46,4 +63,8 @@ class Extent:
             unscored_judgments=int(((pair_type == "high") & (unchanged | (gold == ""))).sum()),
             annotators_per_pair=(int(judges.min()), int(judges.max())),
             pairs_per_annotator=(int(workloads.min()), int(workloads.max())),
+            claims_per_annotator=(int(claims.min()), int(claims.max())),
+            ties=int(tied(judgments).sum()),
+            conditions=met.nunique(),
+            unchanged_judgments=int(((pair_type == "high") & unchanged).sum()),
         )

@@ -18,6 +18,8 @@ MODULES = (
     "analysis.sections.ranking.prediction",
     "analysis.sections.ranking.influence",
     "analysis.sections.ranking.lasso",
+    "analysis.sections.systems.leaderboard",
+    "analysis.sections.systems.head_to_head",
 )
 
 

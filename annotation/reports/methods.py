@@ -16,6 +16,7 @@ def describe(study: Study) -> StudyDescription:
     excluded = people.excluded_from_reports()
     replies = paired_texts(study).exclude(origin=CounterNarrative.Origin.CHECK)
     checks, repeats = (_allocated(study, kind) for kind in (Pair.Type.CHECK, Pair.Type.REPEAT))
+    each = study.claims_per_annotator
     return StudyDescription(
         software=f"cnstudy {settings.CNSTUDY_VERSION}",
         imported=study.kind == Study.Kind.IMPORTED,
@@ -43,6 +44,9 @@ def describe(study: Study) -> StudyDescription:
         ),
         withdrawn=people.exclude(withdrawn_at=None).count(),
         skipped=skipped_pairs(study).count(),
+        ties=study.ties,
+        claims_per_annotator=each if each and each < study.claims.count() else None,
+        conditions_meet=study.kind == Study.Kind.SYSTEMS,
     )
 
 

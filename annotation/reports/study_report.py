@@ -12,7 +12,7 @@ from annotation.exports.rows import judgment_rows
 from annotation.models import Judgment, Preference, Study
 from annotation.models.counting import LEFT_CHOSEN
 from annotation.reports.methods import describe
-from annotation.reports.warnings import study_warnings
+from annotation.reports.warnings import WITHOUT_TECHNIQUES, study_warnings
 from annotation.studies.life_cycle import is_rehearsal, paired_texts
 
 if TYPE_CHECKING:
@@ -55,6 +55,9 @@ class ReportContext:
     style_names: dict[str, str]
     warnings: tuple[str, ...]
     description: StudyDescription
+    # These two are for the version. The report itself reads them with the judgments.
+    themes: dict[str, str]
+    compares: str
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -66,6 +69,8 @@ class ReportContext:
             style_names=dict(study.topic.styles.values_list("key", "name")),
             warnings=tuple(study_warnings(study)),
             description=describe(study),
+            themes=_themes(study),
+            compares=study.compares,
         )
 
     def labels(self) -> "Labels":
@@ -74,7 +79,10 @@ class ReportContext:
         return Labels(self.kpi_names, self.wording, self.technique_names, self.style_names)
 
     def warned(self, report: "Report") -> "Report":
-        return replace(report, warnings=(*self.warnings, *report.warnings))
+        own = self.warnings
+        if not report.about_techniques:
+            own = tuple(WITHOUT_TECHNIQUES.get(line, line) for line in own)
+        return replace(report, warnings=(*own, *report.warnings))
 
     def document(self, report: "Report", written: "dict[str, Written] | None" = None) -> Document:
         """`written` holds sections that are written already, and gains the rest."""
@@ -104,13 +112,20 @@ def has_at_most(study: Study, judgments: int) -> bool:
 
 
 def judgment_frame(study: Study) -> "pd.DataFrame":
-    """The exported rows, in the columns that `analysis` reads."""
+    """The exported rows, in the columns that `analysis` reads, and each claim's theme."""
     import pandas as pd
 
     rows = ([row[column] for column in ANALYSED_COLUMNS] for row in judgment_rows(study))
     frame = pd.DataFrame(rows, columns=ANALYSED_COLUMNS)
+    frame["theme"] = frame["claim"].map(_themes(study))
     tied = (frame["left_chosen"] == LEFT_CHOSEN[Preference.TIE]).any()
     return frame.astype({"left_chosen": float if tied else bool, "excluded": bool})
+
+
+def _themes(study: Study) -> dict[str, str]:
+    """By claim key."""
+    claims = study.topic.claims.exclude(theme=None).order_by("pk")
+    return dict(claims.values_list("key", "theme__name"))
 
 
 def report_builder(
@@ -120,7 +135,7 @@ def report_builder(
     from analysis.report import ReportBuilder
 
     try:
-        return ReportBuilder(judgment_frame(study), sections, **options)
+        return ReportBuilder(judgment_frame(study), sections, compares=study.compares, **options)
     except ValueError as error:
         raise InputError(str(error)) from error
 

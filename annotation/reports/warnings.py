@@ -21,6 +21,11 @@ SIMULATED_WARNING = (
     "Simulated: a program made these judgments, and no person took part. The results say nothing "
     "about these texts, techniques or styles."
 )
+# What a study of systems or of replies is told in their place.
+WITHOUT_TECHNIQUES = {
+    REHEARSAL_WARNING: REHEARSAL_WARNING.replace("about refinement or about", "about"),
+    SIMULATED_WARNING: SIMULATED_WARNING.replace("texts, techniques or styles", "texts"),
+}
 
 
 def study_warnings(study: Study) -> list[str]:

@@ -1,24 +1,23 @@
 """Each KPI's leaderboard over the texts' conditions, with what stands beside it."""
 
-from collections import defaultdict
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
-from analysis.document import Caution
 from analysis.inference.multiple_tests import holm
-from analysis.judgments import groups
+from analysis.judgments import CONDITION_COLUMNS, groups
 from analysis.phrases import count
 from analysis.ranking.systems import length
 from analysis.ranking.systems.head_to_head import both_ways, meetings
-from analysis.ranking.systems.standings import standings
+from analysis.ranking.systems.standings import best_first, standings
 from analysis.ranking.systems.votes import Votes, between_conditions, named
 from analysis.results import Result, Warnings, stacked
 from analysis.threads import one_thread
 
 MAX_CONDITIONS = 500
 _PLACE = ("condition", "component", "strength", "low", "high", "rank_low", "rank_high")
-_RECORD = ("win_rate", "n", "ties", "n_claims", "wins", "losses", "rank")
+_RECORD = ("win_rate", "n", "ties", "n_claims", "wins", "losses", "rank", "behind_first")
 COLUMNS = {
     "leaderboard": ("kpi", *_PLACE, *_RECORD),
     "head_to_head": (
@@ -57,28 +56,45 @@ HANGING = (
 )
 MET_ONCE = "Two conditions that met on only one claim have no head-to-head interval or test."
 
-_Parts = defaultdict[str, list[pd.DataFrame]]
+_Parts = dict[str, list[pd.DataFrame]]
+
+
+def leaderboard(judgments: pd.DataFrame) -> Result:
+    """From prepared judgments: the tables of `COLUMNS`, best first in each KPI and component."""
+    ranked, met = ranked_conditions(judgments), head_to_head(judgments)
+    warnings = tuple(dict.fromkeys(ranked.warnings + met.warnings))
+    return Result({**ranked.tables, **met.tables}, warnings)
 
 
 @one_thread()
-def leaderboard(judgments: pd.DataFrame) -> Result:
-    """From prepared judgments: the tables of `COLUMNS`, best first in each KPI and component."""
-    parts: _Parts = defaultdict(list)
+def ranked_conditions(judgments: pd.DataFrame) -> Result:
+    """All of `leaderboard` but the table `head_to_head`."""
+    parts: _Parts = {key: [] for key in COLUMNS if key != "head_to_head"}
     warnings = Warnings()
     for kpi, rows in _usable(judgments, warnings):
-        votes = Votes.of(rows)
-        components = votes.parts()
+        components = Votes.of(rows).parts()
         if len(components) > 1:
-            warnings.add(Caution(UNLINKED), kpi=kpi)
-        order = [
-            name
-            for number, part in enumerate(components, 1)
-            for name in _add_component(parts, warnings, part, kpi, number)
-        ]
-        parts["head_to_head"].append(_head_to_head(components, order, warnings, kpi))
+            warnings.add(UNLINKED, kpi=kpi)
+        for number, votes in enumerate(components, 1):
+            _add_component(parts, warnings, votes, kpi, number)
         parts["leaderboard_by_theme"] += _by_theme(rows, kpi)
-    tables = {key: stacked(parts[key], columns) for key, columns in COLUMNS.items()}
-    return Result(tables, warnings.lines())
+    return Result({key: stacked(parts[key], COLUMNS[key]) for key in parts}, warnings.lines())
+
+
+@one_thread()
+def head_to_head(judgments: pd.DataFrame) -> Result:
+    """Each two conditions that met, from both sides, in the leaderboard's order."""
+    parts, warnings = [], Warnings()
+    for kpi, rows in _usable(judgments, warnings):
+        components = Votes.of(rows).parts()
+        table = pd.concat(map(meetings, components), ignore_index=True)
+        if table["p"].isna().any():
+            warnings.add(MET_ONCE, kpi=kpi)
+        table = both_ways(table.assign(kpi=kpi, p_adjusted=holm(table["p"])))
+        places = {name: i for i, name in enumerate(chain(*map(best_first, components)))}
+        keys = [table[side].map(places) for side in ("other", "condition")]
+        parts.append(table.iloc[np.lexsort(keys)])
+    return Result({"head_to_head": stacked(parts, COLUMNS["head_to_head"])}, warnings.lines())
 
 
 def _usable(judgments: pd.DataFrame, warnings: Warnings) -> list[tuple[str, pd.DataFrame]]:
@@ -94,24 +110,21 @@ def _usable(judgments: pd.DataFrame, warnings: Warnings) -> list[tuple[str, pd.D
     ):
         if n:
             warnings.add(f"Left out of the leaderboard: {count(n, 'judgment')} {why}.")
+    by_kpi = {kpi: rows for (kpi,), rows in groups(judgments[between], ["kpi"])}
     usable = []
-    for (kpi,), rows in groups(judgments[between], ["kpi"]):
-        if len({*rows["left_condition"].unique(), *rows["right_condition"].unique()}) > (
-            MAX_CONDITIONS
-        ):
-            warnings.add(Caution(TOO_MANY), kpi=kpi)
+    for kpi in judgments["kpi"].drop_duplicates().sort_values():
+        if (rows := by_kpi.get(kpi)) is None:
+            warnings.add(NO_CONDITIONS, kpi=kpi)
+        elif pd.concat([rows[side] for side in CONDITION_COLUMNS]).nunique() > MAX_CONDITIONS:
+            warnings.add(TOO_MANY, kpi=kpi)
         else:
             usable.append((kpi, rows))
-    for kpi in judgments["kpi"].unique():
-        if not between[judgments["kpi"] == kpi].any():
-            warnings.add(NO_CONDITIONS, kpi=kpi)
     return usable
 
 
 def _add_component(
     parts: _Parts, warnings: Warnings, votes: Votes, kpi: str, component: int
-) -> list[str]:
-    """Gives its conditions, best first."""
+) -> None:
     place = {"kpi": kpi, "component": component}
     table = standings(votes).table
     parts["leaderboard"].append(table.assign(**place))
@@ -139,18 +152,6 @@ def _add_component(
         parts["leaderboard_at_equal_length"].append(
             at_equal_length.assign(**place, plain_rank=table["rank"], mean_length=means)
         )
-    return list(table["condition"])
-
-
-def _head_to_head(
-    components: list[Votes], order: list[str], warnings: Warnings, kpi: str
-) -> pd.DataFrame:
-    table = pd.concat(map(meetings, components), ignore_index=True)
-    if table["p"].isna().any():
-        warnings.add(MET_ONCE, kpi=kpi)
-    table = both_ways(table.assign(kpi=kpi, p_adjusted=holm(table["p"])))
-    places = {name: place for place, name in enumerate(order)}
-    return table.iloc[np.lexsort([table[side].map(places) for side in ("other", "condition")])]
 
 
 def _by_theme(rows: pd.DataFrame, kpi: str) -> list[pd.DataFrame]:

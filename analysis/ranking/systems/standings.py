@@ -36,7 +36,7 @@ def standings(votes: Votes, covariate: np.ndarray | None = None) -> Standings:
         spread = _spread(fit, votes)
     apart = hanging_on_one_claim(fit, votes) if votes.n_claims > 1 else np.zeros((size, size), bool)
     strengths, margin = unknowns[:size], np.where(apart.diagonal(), np.nan, margins[:size])
-    ranks = 1 + (strengths > strengths[:, None] + _SAME).sum(axis=1)
+    ranks = _ranks(strengths)
     above, below = _told_apart(fit, spread, apart)
     wins, ties = votes.wins_and_ties()
     won, drawn, lost = wins.sum(axis=1), ties.sum(axis=1), wins.sum(axis=0)
@@ -47,8 +47,9 @@ def standings(votes: Votes, covariate: np.ndarray | None = None) -> Standings:
             "low": strengths - margin,
             "high": strengths + margin,
             "rank": ranks,
-            "rank_low": np.minimum(ranks, 1 + above),
-            "rank_high": np.maximum(ranks, size - below),
+            "rank_low": np.minimum(ranks, 1 + above.sum(axis=1)),
+            "rank_high": np.maximum(ranks, size - below.sum(axis=1)),
+            "behind_first": below[ranks.argmin()] & (ranks > 1),
             "win_rate": (won + drawn / 2) / (won + drawn + lost),
             "n": won + drawn + lost,
             "wins": won,
@@ -61,6 +62,16 @@ def standings(votes: Votes, covariate: np.ndarray | None = None) -> Standings:
     return Standings(table.sort_values("rank", kind="stable"), None if covariate is None else slope)
 
 
+def best_first(votes: Votes) -> np.ndarray:
+    """The conditions of one component, in the order of `standings`."""
+    return votes.conditions[_ranks(fitted(Terms.of(votes)).unknowns).argsort(kind="stable")]
+
+
+def _ranks(strengths: np.ndarray) -> np.ndarray:
+    """Equals share the best of their places: 1, 1, 3."""
+    return 1 + (strengths > strengths[:, None] + _SAME).sum(axis=1)
+
+
 def _spread(fit: Fit, votes: Votes) -> Spread:
     own = of_contrasts(fit.covariance)
     clustered = over_claims_and_annotators(votes, partial(jackknife, fit))
@@ -68,7 +79,7 @@ def _spread(fit: Fit, votes: Votes) -> Spread:
 
 
 def _told_apart(fit: Fit, spread: Spread, apart: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """How many conditions are surely above each, and surely below.
+    """Conditions x conditions: where the column is surely above the row, and surely below.
 
     Holm's adjustment runs over one condition's rivals, so each range holds at 95% by itself
     (the marginal ranges of Mogstad, Romano, Shaikh and Wilhelm, 2024).
@@ -80,4 +91,4 @@ def _told_apart(fit: Fit, spread: Spread, apart: np.ndarray) -> tuple[np.ndarray
     p = two_sided_p(gaps / np.sqrt(variances), spread.degrees_of_freedom[:size, :size])
     p[apart | np.eye(size, dtype=bool)] = np.nan
     sure = np.array([holm(row) for row in p]) < SIGNIFICANCE
-    return (sure & (gaps < 0)).sum(axis=1), (sure & (gaps > 0)).sum(axis=1)
+    return sure & (gaps < 0), sure & (gaps > 0)

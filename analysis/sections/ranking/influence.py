@@ -7,6 +7,7 @@ from analysis.phrases import count, listed, number, three_places, yes_no
 from analysis.ranking.influence import RANDOM_DROPS, REFIT_SHARE, influence
 from analysis.rendering import tabulating as t
 from analysis.rendering.figures import MAX_LABELLED_ROWS, Estimate, dot_plot
+from analysis.sections.data import ReportData
 from analysis.sections.parts import ANNOTATOR, KPI, Labels, Written, empty_section
 from analysis.sections.spec import SectionSpec
 
@@ -90,12 +91,16 @@ def _figure(rows: pd.DataFrame, labels: Labels) -> Figure:
     return Figure(svg, caption)
 
 
+def _write(report: ReportData, labels: Labels) -> Written:
+    on_effects = report.tables["influence_on_effects"]
+    shown = on_effects if report.about_techniques else on_effects.head(0)
+    return write(report.tables["influence"], shown, labels)
+
+
 SECTION = SectionSpec(
     "influence",
     compute=lambda study: influence(study.judgments, study.fits(), seed=study.settings.seed),
-    write=lambda report, labels: write(
-        report.tables["influence"], report.tables["influence_on_effects"], labels
-    ),
+    write=_write,
     other_tables=("influence_on_effects",),
     suits=lambda study: study.judgments["annotator"].nunique() > 1,
     slow=True,

@@ -113,7 +113,7 @@ def _methods(report: ReportData) -> str:
         "and right technique, style and interaction terms, with the penalty set by "
         f"{FOLDS}-fold cross-validation, and measured its winner's stability over "
         f"{count(report.settings.bootstraps, 'bootstrap sample')}."
-    )
+    ) + " It left out the ties." * bool(report.extent.ties)
 
 
 SECTION = SectionSpec(
@@ -125,7 +125,9 @@ SECTION = SectionSpec(
         report.tables["lasso"], report.tables["lasso_model"], labels, report.settings.bootstraps
     ),
     other_tables=("lasso_model",),
-    suits=lambda study: min(study.extent.techniques, study.extent.styles) > 1,
+    suits=lambda study: (
+        study.about_techniques and min(study.extent.techniques, study.extent.styles) > 1
+    ),
     slow=True,
     tab="paper",
     order=20,

@@ -73,6 +73,9 @@ def model_methods(report: ReportData) -> str:
         "We modelled each choice as logistic in the difference of the texts' strengths plus a "
         "position term."
     ]
+    if factors and not report.about_techniques:
+        # The model reads these labels whatever the study asks, so that an export gives the same.
+        factors = ["category"]
     if factors:
         terms = ["the text", *(f"its {factor}" for factor in factors)]
         terms += ["their interaction"] * (len(factors) > 1)

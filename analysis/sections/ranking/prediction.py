@@ -41,7 +41,9 @@ SECTION = SectionSpec(
     "prediction",
     compute=lambda study: prediction(study.fits(), seed=study.settings.seed),
     write=lambda report, labels: write(report.tables["prediction"], labels),
-    suits=lambda study: max(study.extent.techniques, study.extent.styles) > 1,
+    suits=lambda study: (
+        study.about_techniques and max(study.extent.techniques, study.extent.styles) > 1
+    ),
     slow=True,
     tab="reliability",
     order=115,

@@ -12,7 +12,7 @@ from analysis.ranking.scope import scope_of_texts
 from analysis.rendering import tabulating as t
 from analysis.rendering.figures import Estimate, dot_plot
 from analysis.results import Result
-from analysis.sections.data import StudyData
+from analysis.sections.data import ReportData, StudyData
 from analysis.sections.parts import (
     BEING_BEST,
     CLAIM,
@@ -37,11 +37,11 @@ from analysis.sections.ranking.leaders import (
 from analysis.sections.spec import SectionSpec
 
 _TITLE = "The best text for each claim"
-_PARAGRAPHS = (
+_PARAGRAPH = (
     "These strengths come from the effects model, and are those for a typical annotator. Unlike "
     "the plain rankings they allow for each annotator's taste and habit of side, and a text "
-    "borrows evidence from others of its technique and style. An average text has strength 0. "
-    "Near the best means that no text would be chosen over it more than 55 times in 100.",
+    "borrows evidence from others {}. An average text has strength 0. "
+    "Near the best means that no text would be chosen over it more than 55 times in 100."
 )
 _ESTIMATE = (
     t.decimal("Strength (chance 0)", "strength", 2),
@@ -58,9 +58,17 @@ def compute(study: StudyData) -> Result:
     return Result({**found.tables, "strengths_scope": scope}, found.warnings)
 
 
-def write(rows: pd.DataFrame, labels: Labels, scope: pd.DataFrame | None = None) -> Written:
+def write(
+    rows: pd.DataFrame,
+    labels: Labels,
+    scope: pd.DataFrame | None = None,
+    *,
+    about_techniques: bool = True,
+) -> Written:
     if rows.empty:
         return empty_section("strengths", _TITLE)
+    akin = "of its technique and style" if about_techniques else "with the same labels, if any"
+    rows = rows if about_techniques else rows.assign(technique="", style="")
     rows = labels.with_wording(labels.with_combinations(rows, "claim"))
     rows = (
         rows.assign(dominant="", decides=False) if scope is None else rows.merge(scope, how="left")
@@ -79,7 +87,9 @@ def write(rows: pd.DataFrame, labels: Labels, scope: pd.DataFrame | None = None)
     if len(leaders):
         tables.insert(0, t.frame_table("Leading texts", leaders, CLAIM, KPI, *named, *_ESTIMATE))
         figures.append(_figure(leaders, labels))
-    section = Section("strengths", _TITLE, _PARAGRAPHS, tuple(figures), tuple(tables))
+    section = Section(
+        "strengths", _TITLE, (_PARAGRAPH.format(akin),), tuple(figures), tuple(tables)
+    )
 
     clear, settled = int(leaders["clear"].sum()), int(leaders["settled"].sum())
     unlinked = len(firsts) - len(leaders)
@@ -188,12 +198,15 @@ def _figure(leaders: pd.DataFrame, labels: Labels) -> Figure:
     return Figure(svg, "The strength of each claim's leading text, with its 95% interval.")
 
 
+def _write(report: ReportData, labels: Labels) -> Written:
+    rows, scope = report.tables["strengths"], report.tables.get("strengths_scope")
+    return write(rows, labels, scope, about_techniques=report.about_techniques)
+
+
 SECTION = SectionSpec(
     "strengths",
     compute,
-    write=lambda report, labels: write(
-        report.tables["strengths"], labels, report.tables.get("strengths_scope")
-    ),
+    write=_write,
     other_tables=("strengths_scope",),
     tab="rankings",
     order=30,

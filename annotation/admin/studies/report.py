@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 
-from annotation.admin.actions import Action, Actions
+from annotation.admin.actions import Action, Actions, judge_actions
 from annotation.admin.pages import Page, json_download, show
 from annotation.models import Study, Task
 from annotation.reports.building import current_report
@@ -132,11 +132,14 @@ def _shown(request: HttpRequest, study: Study, stored: Stored, failed: bool) -> 
         "as_of": as_of(stored),
         "files": (stored.stamp.complete or failed) and f"{address}{version}/",
         "starts": starts,
-        "actions": _actions(request, study, starts),
+        "actions": _actions(request, study, stored, starts),
     }
 
 
-def _actions(request: HttpRequest, study: Study, starts: list[Start]) -> Actions:
+def _actions(request: HttpRequest, study: Study, stored: Stored, starts: list[Start]) -> Actions:
+    shown, others = judge_actions(study)
+    if not stored.report.about_techniques:
+        return Actions.allowed(request.user, [_read_on(request, study, stored)], shown, others)
     runs, topic = ["agents.add_run"], f"?topic={study.topic.slug}"
     pipeline = reverse("admin:topic_pipeline", args=[study.topic_id])
     steps = [Action(start.label, start.url) for start in starts if start.model == "effects"]
@@ -146,7 +149,19 @@ def _actions(request: HttpRequest, study: Study, starts: list[Start]) -> Actions
         more.append(Action("New refinement", reverse("admin:run_new") + topic, runs))
     calibration = f"{reverse('admin:run_launch', args=['calibration'])}{topic}&study={study.pk}"
     more.append(Action("Calibrate a panel", calibration, runs))
-    return Actions.allowed(request.user, steps, [], more)
+    return Actions.allowed(request.user, steps, shown, [*others, *more])
+
+
+def _read_on(request: HttpRequest, study: Study, stored: Stored) -> Action:
+    """A study of systems or of replies leads to no refinement. Its result is its ranking."""
+    rankings = (
+        ("leaderboard", "findings", "See the leaderboard", stored.report.compares == "systems"),
+        ("strengths", "rankings", "See the replies in order", True),
+    )
+    for key, tab, label, wanted in rankings:
+        if wanted and len(stored.report.tables.get(key, ())) and not Place.asked(request).tab:
+            return Action(label, Place(tab, keep={"v": stored.stamp.version}).url)
+    return Action("Back to the study", reverse("admin:study", args=[study.pk]))
 
 
 def _since(request: HttpRequest) -> float:

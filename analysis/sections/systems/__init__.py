@@ -1,0 +1,1 @@
+"""The sections on which system is best."""
