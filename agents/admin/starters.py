@@ -44,7 +44,7 @@ class StartersForm(StyledForm, forms.Form):
         initial=True,
         required=False,
         label="Add a starter panel",
-        help_text="Invented readers who rate replies during refinement. They know nothing of your "
+        help_text="Invented readers who rate replies and claims. They know nothing of your "
         "subject, so edit them under Panels, or build a panel from posts, before a real run.",
     )
     model = forms.BooleanField(
@@ -56,7 +56,7 @@ class StartersForm(StyledForm, forms.Form):
 
     def __init__(self, *args: Any, topic: Topic, offered: Collection[str]) -> None:
         super().__init__(*args, initial={"stance": topic.stance})
-        for part in PERMISSIONS.keys() - offered:
+        for part in self.fields.keys() - offered:
             del self.fields[part]
 
 
@@ -69,12 +69,15 @@ def detour(request: HttpRequest, topic: Topic, needs: Collection[str]) -> HttpRe
 
 
 def starters(request: HttpRequest, topic: Topic) -> HttpResponse:
-    offered = _offered(request, topic, request.GET.getlist("for") or PERMISSIONS)
+    needs = request.GET.getlist("for") or list(PERMISSIONS)
+    # Only generators are told the stance, and every run that has any needs rhetoric too.
+    offered = [*_offered(request, topic, needs), *["stance"] * (RHETORIC in needs)]
     form = merged_form(request, lambda *data: StartersForm(*data, topic=topic, offered=offered))
 
     @transaction.atomic
     def save() -> HttpResponse:
-        Topic.objects.filter(pk=topic.pk).update(stance=form.cleaned_data["stance"])
+        if "stance" in form.fields:
+            Topic.objects.filter(pk=topic.pk).update(stance=form.cleaned_data["stance"])
         chosen = [part for part in PERMISSIONS if form.cleaned_data.get(part)]
         if added := add_starters(topic, chosen):
             messages.success(request, f"Added {listed(added)}.")

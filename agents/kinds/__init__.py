@@ -8,6 +8,7 @@ KINDS = {
     "personas": "agents.kinds.personas.job.JOB",
     "fidelity": "agents.kinds.fidelity.job.JOB",
     "pilot": "agents.kinds.pilot.job.JOB",
+    "judge": "agents.kinds.judge.job.JOB",
     "calibration": "agents.kinds.calibration.job.JOB",
     "checks": "agents.kinds.checks.job.JOB",
     "refinement": "agents.kinds.refinement.job.JOB",

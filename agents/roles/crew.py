@@ -70,6 +70,8 @@ class Question(Generic[Answer]):
     # Further templates of the role, to follow its `system` and its `user`.
     after_system: Sequence[str] = ()
     after_user: Sequence[str] = ()
+    # The template that opens its standing instructions.
+    system: str = "system"
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,7 @@ class Crew:
         from agents.roles.agent import RoleAgent
 
         fields = {"max_words": question.max_words, **question.fields}
-        system = self.compose(question.role, ("system", *question.after_system), fields)
+        system = self.compose(question.role, (question.system, *question.after_system), fields)
         task = user = self.compose(question.role, ("user", *question.after_user), fields)
         scope = scope_of(step, question.role)
         for attempt in range(1, ATTEMPTS * (1 + self.retry_rounds.get(scope, 0)) + 1):

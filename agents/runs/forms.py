@@ -74,6 +74,8 @@ class LaunchForm(BudgetFields):
     permissions: ClassVar[Sequence[str]] = ()
     # Where set, the page needs `?parent=ID`, and takes its topic from that run.
     needs_parent: ClassVar[bool] = False
+    # What the topic must have for this form, beside its kind's `needs`.
+    needs: ClassVar[Sequence[str]] = ()
     # A template to show above the estimate, with `form`.
     above_estimate: ClassVar[str] = ""
 
@@ -107,7 +109,7 @@ class LaunchForm(BudgetFields):
         self.topic, self.parent = topic, parent
         # Whoever runs a command has a shell, and may name the server's files.
         self.from_command = from_command
-        roles = JOBS[self.kind].roles
+        roles = JOBS[self.kind].roles_after(parent)
         if not roles:
             for name in ("model", *BudgetFields.base_fields):
                 del self.fields[name]

@@ -31,7 +31,8 @@ class Export:
     """A table to download as CSV. It gains a `rehearsal` column, where it has none."""
 
     label: str
-    columns: Sequence[str]
+    # A function, where they depend on the run.
+    columns: Sequence[str] | Callable[[Run], Sequence[str]]
     rows: Callable[[Run], Rows]
     # Holds persona material, refined prompts or raw calls.
     sensitive: bool = False
@@ -51,6 +52,10 @@ class Job:
     needs: Sequence[str] = ()
     # With none, the run has no model.
     roles: Sequence[Role] = ()
+    # In place of `roles`, where a run that follows no other needs fewer.
+    roles_alone: Sequence[Role] | None = None
+    # It rates texts that are there already, so its messages speak of no refinement.
+    rates_only: bool = False
     # Its result is a verdict on its model, so even a new address counts as a change of model.
     tests_its_model: bool = False
     # What becomes of a run whose study is deleted. It follows the run's name in a sentence.
@@ -92,6 +97,9 @@ class Job:
 
     def form_after(self, parent: Run | None) -> "type[LaunchForm] | None":
         return (parent and self.follow_up_form) or self.form
+
+    def roles_after(self, parent: Run | int | None) -> Sequence[Role]:
+        return self.roles if parent or self.roles_alone is None else self.roles_alone
 
 
 class _Jobs(Mapping[str, Job]):

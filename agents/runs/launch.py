@@ -10,7 +10,7 @@ from agents.models import ModelProfile, Run
 from agents.runs.control import create_run
 from agents.runs.cost.budget import Budget, set_budget
 from agents.runs.inputs import Inputs
-from agents.runs.jobs import JOBS, Job
+from agents.runs.jobs import JOBS
 from agents.runs.snapshot.role_models import simplest_choice, snapshot
 from agents.runs.snapshot.templates import current_templates
 from annotation.errors import InputError
@@ -44,11 +44,11 @@ def launch(
     Any `templates` in the inputs stand in place of the current ones, as where a run must write with
     the prompts of its parent.
     """
-    job = JOBS[kind]
-    _check_models(job, setup)
-    profile, role_profiles = simplest_choice(job, setup.profile, setup.role_profiles)
+    roles = JOBS[kind].roles_after(parent)
+    _check_models([role.name for role in roles], setup)
+    profile, role_profiles = simplest_choice(roles, setup.profile, setup.role_profiles)
     stored = inputs.model_dump(mode="json") if isinstance(inputs, Inputs) else inputs
-    templates, versions = current_templates(job.roles)
+    templates, versions = current_templates(roles)
     for name, text in Inputs.model_validate(stored).templates.items():
         if text != templates.get(name):
             templates[name] = text
@@ -70,8 +70,7 @@ def launch(
     return run
 
 
-def _check_models(job: Job, setup: Setup) -> None:
-    roles = [role.name for role in job.roles]
+def _check_models(roles: list[str], setup: Setup) -> None:
     if bool(roles) != bool(setup.profile):
         raise InputError(f"This kind of run {'needs a' if roles else 'calls no'} model.")
     for role, profile in setup.role_profiles.items():

@@ -103,6 +103,8 @@ class TopicContents:
     claims: int = 0
     # By status. Those written for one study are left out.
     texts: Counter[str] = field(default_factory=Counter)
+    # How many its approved texts have between them.
+    conditions: int = 0
     # The latest first, without inputs or results, and with every StageSpec's annotations.
     runs: list[Any] = field(default_factory=list)
     # Each with `answered`: it has answers that count.

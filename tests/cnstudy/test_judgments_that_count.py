@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from django.db.models import F
 
-from agents.kinds.calibration.people import annotators_by_pair, choices_on, judged_studies
+from agents.kinds.judge.people import annotators_by_pair, choices_on, judged_studies
 from agents.kinds.refinement.rounds.feedback import gather
 from agents.kinds.refinement.rounds.lineage import judged_studies_of
 from agents.kinds.refinement.rounds.win_rates import win_rates

@@ -28,7 +28,7 @@ class ModelsForm(StyledForm, forms.Form):
         self._own = {row.role: row.profile_id for row in run.role_models.all()}
         initial = {f"model_{role}": profile for role, profile in self._own.items()}
         super().__init__(*args, initial=initial | {"model": run.profile_id})
-        roles = JOBS[run.kind].roles
+        roles = JOBS[run.kind].roles_after(run.parent_id)
         self._roles = [role for role in roles if len(roles) > 1 or role.name in self._own]
         for role in self._roles:
             self.fields[f"model_{role.name}"] = role_model_field(role)

@@ -44,9 +44,10 @@ def launch_page(request: HttpRequest, kind: str) -> HttpResponse:
         return ask_for_topic(request, job.label, Run)
     enter_topic(request, topic)
     require(request.user, *form_class.permissions)
-    if job.roles and (page := detour(request, topic, [MODEL, *job.needs])):
+    roles = job.roles_after(parent)
+    if roles and (page := detour(request, topic, [MODEL, *job.needs, *form_class.needs])):
         return page
-    if job.roles and not ModelProfile.objects.exists():
+    if roles and not ModelProfile.objects.exists():
         messages.warning(request, f"{job.label} needs a model. Add one first.")
         return redirect("admin:agents_modelprofile_changelist")
     try:
@@ -80,7 +81,7 @@ def _respond(request: HttpRequest, form: LaunchForm, title: str) -> HttpResponse
             form.add_error(None, line)
     if request.headers.get("HX-Request"):
         return render(request, "admin/pages/run_estimate.html", context)
-    context["has_prompts"] = bool(JOBS[form.kind].roles)
+    context["has_prompts"] = bool(JOBS[form.kind].roles_after(form.parent))
     return show(request, "admin/pages/run_launch.html", title, Run, **context)
 
 

@@ -1,1 +1,1 @@
-"""Calibration: a panel judges the pairs of a human study, to show whether it can be trusted."""
+"""Calibration: a panel is the judge of pairs that people judged, to show if it can be trusted."""

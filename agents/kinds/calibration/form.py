@@ -5,8 +5,8 @@ from typing import Any
 from django import forms
 
 from agents.kinds.calibration import launch
-from agents.kinds.calibration.inputs import CalibrationInputs
-from agents.kinds.calibration.people import judged_studies
+from agents.kinds.judge.launch import MOST_PAIRS
+from agents.kinds.judge.people import judged_studies
 from agents.models import Panel, Run
 from agents.permissions import VIEW_STUDY
 from agents.runs.forms import Flag, LaunchForm
@@ -40,7 +40,7 @@ class CalibrationForm(LaunchForm):
     max_pairs = forms.IntegerField(
         initial=launch.DEFAULT_PAIRS,
         min_value=1,
-        max_value=launch.MOST_PAIRS,
+        max_value=MOST_PAIRS,
         label="Most pairs to judge",
         help_text=(
             "A sample drawn by the seed, shared pairs first. Each costs two calls a persona. A "
@@ -63,8 +63,3 @@ class CalibrationForm(LaunchForm):
     def create(self, setup: Setup) -> Run:
         data = self.cleaned_data
         return launch.launch_calibration(data["study"], data["panel"], setup, data["max_pairs"])
-
-
-def cloned_values(run: Run) -> dict[str, Any]:
-    inputs = CalibrationInputs.of(run)
-    return {"study": run.study_id, "panel": inputs.panel_id, "max_pairs": inputs.max_pairs}

@@ -6,7 +6,7 @@ from django import forms
 from django.http import QueryDict
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
-from agents.kinds.calibration.presentation.summary import CalibrationSummary, chosen_summary
+from agents.kinds.calibration.summary import CalibrationSummary, chosen_summary
 from agents.kinds.forms import ChecksForm, check_values, usual_toxicity
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.launch import (

@@ -12,5 +12,6 @@ def export_table(run: Run, name: str) -> tuple[list[str], Rows]:
         known = f"Choose from: {', '.join(exports)}." if exports else "It has none."
         raise InputError(f"Run {run.pk} has no table {name!r}. {known}")
     export, label = exports[name], {"rehearsal": int(run.is_rehearsal)}
-    columns = list(dict.fromkeys([*export.columns, *label]))
+    own = export.columns(run) if callable(export.columns) else export.columns
+    columns = list(dict.fromkeys([*own, *label]))
     return columns, ({**label, **row} for row in export.rows(run))

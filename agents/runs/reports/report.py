@@ -15,11 +15,23 @@ REHEARSAL_WARNING = (
     "Rehearsal: this run rests on a dry run. Its texts and scores are placeholders, and say "
     "nothing about refinement or about any real model."
 )
+# For a run that rates texts which it did not write.
+RATING_REHEARSAL_WARNING = (
+    "Rehearsal: this run rests on a dry run. Its scores and verdicts are placeholders, and say "
+    "nothing about the texts or about any real model."
+)
 
 
 def run_report(run: Run) -> Report:
     report, own = run_state(run), JOBS[run.kind].report(run)
-    return report | own | {"warnings": [*_warnings(report), *own.get("warnings", [])]}
+    label = [rehearsal_warning(run)] if report["rehearsal"] else []
+    return report | own | {"warnings": [*label, *_warnings(report), *own.get("warnings", [])]}
+
+
+def rehearsal_warning(run: Run) -> str:
+    job = JOBS[run.kind]
+    only_rates = (job.rates_only or job.roles_alone is not None) and not run.parent_id
+    return RATING_REHEARSAL_WARNING if only_rates else REHEARSAL_WARNING
 
 
 def run_state(run: Run) -> Report:
@@ -54,8 +66,7 @@ def run_state(run: Run) -> Report:
 
 def _warnings(report: Report) -> list[str]:
     usage, doubtful = report["usage"], report["unanswered"]
-    warnings = [REHEARSAL_WARNING] if report["rehearsal"] else []
-    warnings += [
+    warnings: list[str] = [
         Caution(
             f"After {count(change['after_calls'], 'call')}, the {change['role']} changed from "
             f"{change['from']} to {change['to']}. Results from before and after may not compare."

@@ -11,7 +11,13 @@ from agents.models import ModelProfile, RoleModel, Run
 from agents.models.runs import model_name
 from agents.providers.prices import MILLION
 from agents.runs.jobs import JOBS
-from agents.runs.snapshot.role_models import RunModel, models_by_role, simplest_choice, snapshot
+from agents.runs.snapshot.role_models import (
+    RunModel,
+    models_by_role,
+    roles_of,
+    simplest_choice,
+    snapshot,
+)
 from annotation.errors import InputError
 
 CONNECTION_SETTINGS = ("base_url", "key_env", "max_tokens", "timeout_seconds")
@@ -51,7 +57,7 @@ def change_models(
     """Go on with other models. The run records each change, and its report warns of it."""
     before = models_by_role(run)
     _check(before, profile, role_profiles)
-    profile, role_profiles = simplest_choice(JOBS[run.kind], profile, role_profiles)
+    profile, role_profiles = simplest_choice(roles_of(run), profile, role_profiles)
     if profile and not _uses(run, profile):
         _store(run, snapshot(profile))
     own = {row.role: row for row in run.role_models.all()}

@@ -1,13 +1,14 @@
 """Which model plays each role in a run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from agents.models import ModelProfile, RoleModel, Run
 from agents.providers.base import ModelSettings
 from agents.providers.prices import Prices
-from agents.runs.jobs import JOBS, Job
+from agents.roles.role import Role
+from agents.runs.jobs import JOBS
 
 
 @dataclass(frozen=True)
@@ -29,18 +30,22 @@ def snapshot(profile: ModelProfile | None) -> dict[str, Any]:
     }
 
 
+def roles_of(run: Run) -> Sequence[Role]:
+    return JOBS[run.kind].roles_after(run.parent_id)
+
+
 def models_by_role(run: Run) -> dict[str, RunModel]:
     """By role."""
     own = {row.role: row for row in run.role_models.all()}
-    return {role.name: model_in(own.get(role.name, run)) for role in JOBS[run.kind].roles}
+    return {role.name: model_in(own.get(role.name, run)) for role in roles_of(run)}
 
 
 def simplest_choice(
-    job: Job, profile: ModelProfile | None, role_profiles: Mapping[str, ModelProfile]
+    roles: Sequence[Role], profile: ModelProfile | None, role_profiles: Mapping[str, ModelProfile]
 ) -> tuple[ModelProfile | None, Mapping[str, ModelProfile]]:
     """The model of a run's only role is the run's model, and gets the credit for its results."""
-    if len(job.roles) == 1 and role_profiles:
-        return role_profiles[job.roles[0].name], {}
+    if len(roles) == 1 and role_profiles:
+        return role_profiles[roles[0].name], {}
     return profile, role_profiles
 
 

@@ -1,1 +1,1 @@
-"""How far a panel of agents judges pairs as people do. See docs/personas.md."""
+"""A model as judge: its verdicts, its biases, and how far it judges as people do."""

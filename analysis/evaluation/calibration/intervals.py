@@ -1,8 +1,8 @@
 """Means over pairs, with 95% intervals that allow for what pairs have in common.
 
 A text that is misjudged sways every pair that holds it. So the variance lets any two pairs that
-share a text covary: the dyadic cluster-robust estimator. With enough claims, pairs are also
-clustered by claim, and the wider interval is taken.
+share a text covary: the dyadic cluster-robust estimator. With `claims_from` claims or more, pairs
+are also clustered by claim, and the wider interval is taken.
 """
 
 from typing import NamedTuple
@@ -27,12 +27,14 @@ class _Spread(NamedTuple):
     degrees_of_freedom: float
 
 
-def share_of(pairs: pd.DataFrame, column: str, *, by_claim: bool = True) -> Mean:
+def share_of(
+    pairs: pd.DataFrame, column: str, *, by_claim: bool = True, claims_from: int = CLAIMS_TO_CLUSTER
+) -> Mean:
     """Of values from 0 to 1: Wilson's interval, on the sample size that the variance implies.
 
     Without `by_claim` it is for these claims only, however many they are.
     """
-    values, spreads = _measured(pairs, pairs[column])
+    values, spreads = _measured(pairs, pairs[column], claims_from)
     if not spreads:
         return Mean(len(values), *([values.mean()] if len(values) else []))
     share = float(values.mean())
@@ -44,9 +46,11 @@ def share_of(pairs: pd.DataFrame, column: str, *, by_claim: bool = True) -> Mean
     return Mean(len(values), share, *max(intervals, key=lambda ends: ends[1] - ends[0]))
 
 
-def mean_of(pairs: pd.DataFrame, measure: pd.Series) -> Mean:
+def mean_of(
+    pairs: pd.DataFrame, measure: pd.Series, *, claims_from: int = CLAIMS_TO_CLUSTER
+) -> Mean:
     """Of any values, such as paired differences: Student's interval."""
-    values, spreads = _measured(pairs, measure)
+    values, spreads = _measured(pairs, measure, claims_from)
     if not spreads:
         return Mean(len(values), *([values.mean()] if len(values) else []))
     mean = float(values.mean())
@@ -54,7 +58,9 @@ def mean_of(pairs: pd.DataFrame, measure: pd.Series) -> Mean:
     return Mean(len(values), mean, mean - margin, mean + margin)
 
 
-def _measured(pairs: pd.DataFrame, measure: pd.Series) -> tuple[np.ndarray, list[_Spread]]:
+def _measured(
+    pairs: pd.DataFrame, measure: pd.Series, claims_from: int
+) -> tuple[np.ndarray, list[_Spread]]:
     """The values that are known, and their mean's variance by text and perhaps by claim."""
     known = measure.notna().to_numpy()
     values = measure.to_numpy(dtype=float)[known]
@@ -76,7 +82,7 @@ def _measured(pairs: pd.DataFrame, measure: pd.Series) -> tuple[np.ndarray, list
     # The divisor and the degrees of freedom come to n(n - 1) and n - 1 where no text recurs.
     freedom = max(2 * n**2 / (degrees**2).sum() - 1, 1)
     spreads = [_Spread(products / (n**2 - linked), freedom)]
-    if n_claims >= CLAIMS_TO_CLUSTER:
+    if n_claims >= claims_from:
         by_claim = (np.bincount(claim, residuals) ** 2).sum() / n**2
         spreads.append(_Spread(by_claim * n_claims / (n_claims - 1), n_claims - 1))
     # Clustering never counts as more evidence than independent pairs would be.

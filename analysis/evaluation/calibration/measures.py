@@ -19,6 +19,7 @@ from analysis.evaluation.calibration.terms import (
     VERDICT_COLUMNS,
 )
 from analysis.evaluation.calibration.verdict import decide
+from analysis.judgments import TIE
 from analysis.results import Result
 
 COMPARED = ("agreement", "panel_left", "steady", "panel_longer")
@@ -53,6 +54,7 @@ def calibration(pairs: pd.DataFrame, kpis: list[str]) -> Result:
         own = pairs[pairs["kpi"] == kpi]
         measures += [(kpi, name, *found, CHANCE) for name, found in _shares(own).items()]
         measures += [(kpi, name, *found, 0.0) for name, found in _differences(own).items()]
+        measures += [(kpi, *row) for row in _same_answers(own)]
         gaps = own["gap"].abs().round(9)
         for start, end in pairwise([*GAP_BANDS, np.inf]):
             found = share_of(own[gaps.between(start, end, "left")], "agreement")
@@ -91,6 +93,17 @@ def _shares(pairs: pd.DataFrame) -> dict[str, Mean]:
     )
     shared = share_of(pairs[pairs["n_people"] > 1], "agreement")
     return {name: share_of(pairs, name) for name in names} | {"agreement_where_shared": shared}
+
+
+def _same_answers(pairs: pd.DataFrame) -> list[tuple[object, ...]]:
+    """Agreement with a tie as a third answer, where people gave any."""
+    if "people_tied" not in pairs or not (people := pairs["people_tied"].mean()) > 0:
+        return []
+    tie_rates = {"same_answer": (pairs["verdict"] == TIE).mean(), "people_same_answer": people}
+    return [
+        (name, *share_of(pairs, name), ties * people + (1 - ties) * (1 - people) / 2)
+        for name, ties in tie_rates.items()
+    ]
 
 
 def _differences(pairs: pd.DataFrame) -> dict[str, Mean]:

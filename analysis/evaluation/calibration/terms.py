@@ -36,6 +36,7 @@ VERDICT_COLUMNS = (
 # Further columns of a verdict: how far it reaches.
 REACH_COLUMNS = ("n_claims", "across_claims")
 MEASURE_COLUMNS = ("kpi", "statistic", *_MEAN)
+CORRELATION_COLUMNS = ("kpi", "n_conditions", "spearman", "p", "same_order", "n_twos")
 GAP_COLUMNS = ("kpi", "gap_from", "gap_to", *_MEAN)
 COMPARISON_COLUMNS = (
     "kpi",

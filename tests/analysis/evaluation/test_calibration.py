@@ -7,7 +7,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
-from agents.kinds.calibration.presentation.sentences import verdict_sentences
+from agents.kinds.judge.presentation.sentences import verdict_sentences
 from analysis.evaluation.calibration.intervals import Mean, mean_of, share_of
 from analysis.evaluation.calibration.measures import calibration, comparison, verdicts
 from analysis.evaluation.calibration.pairs import pair_table

@@ -5,8 +5,8 @@ import pytest
 from django.core.management import CommandError
 from django.urls import reverse
 
-from agents.kinds.calibration.people import annotators_by_pair, choices_on
-from agents.kinds.calibration.presentation.summary import summary_of
+from agents.kinds.calibration.summary import summary_of
+from agents.kinds.judge.people import annotators_by_pair, choices_on
 from agents.models import ModelProfile, Panel, Persona, Run
 from agents.pipeline.headlines import run_headline
 from agents.runs.jobs import next_steps_of
@@ -223,7 +223,10 @@ def test_an_edited_judge_or_a_second_host_gives_no_verdict(study, model):
     start("resume", run.pk, model=None)
     assert "changed midway" in summary_now().notes[0]
     run = calibrate("--max-pairs", 2)
-    Run.objects.filter(pk=run.pk).update(inputs=run.inputs | {"template_versions": {"judge": 1}})
+    for template, holds in (("judge.rubric", True), ("judge.system", False)):
+        edited = run.inputs | {"template_versions": {template: 1}}
+        Run.objects.filter(pk=run.pk).update(inputs=edited)
+        assert bool(summary_now().verdicts) == holds
     found = summary_now()
     assert (found.verdicts, "was edited" in found.notes[0]) == ([], True)
 

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from agents.kinds.calibration import validity
-from agents.kinds.calibration.inputs import CalibrationInputs
 from agents.kinds.calibration.launch import KIND
-from agents.kinds.calibration.people import judged_studies
-from agents.kinds.calibration.presentation import sentences as say
-from agents.kinds.calibration.report import Row, verdicts_and_warnings
+from agents.kinds.judge.inputs import KINDS, JudgeInputs
+from agents.kinds.judge.people import judged_studies
+from agents.kinds.judge.presentation import sentences as say
+from agents.kinds.judge.report import verdicts_and_warnings
+from agents.kinds.judge.reporting import validity
+from agents.kinds.judge.reporting.tables import Judged, Row
 from agents.models import ModelProfile, Panel, Run, TemplateVersion
 from agents.roles.prompts import EVALUATOR
 from agents.runs.next_steps import launch_url
@@ -49,12 +50,13 @@ def chosen_summary(chosen: Mapping[str, Any]) -> CalibrationSummary | None:
 
 def summary_of(panel: Panel, profile: ModelProfile) -> CalibrationSummary:
     topic = panel.topic
-    done = topic.runs.filter(kind=KIND, status=Run.Status.DONE)
+    done = topic.runs.filter(kind__in=KINDS, status=Run.Status.DONE)
     runs = [
         run
         for run in done.select_related("study")
         if (run.profile_id == profile.pk or validity.has_model(run, profile))
-        and CalibrationInputs.of(run).panel_id == panel.pk
+        and JudgeInputs.of(run).panel_id == panel.pk
+        and _size(run)
     ]
     faults = {run: _fault(run, panel, profile) for run in runs}
     holding = _best_by_study([run for run in runs if not faults[run]])
@@ -76,6 +78,11 @@ def summary_of(panel: Panel, profile: ModelProfile) -> CalibrationSummary:
     )
 
 
+def _size(run: Run) -> int:
+    """The pairs that it can be tested on. A judge of a draft has none until people judge."""
+    return len(JudgeInputs.of(run).pairs) if run.kind == KIND else Judged(run).n_compared
+
+
 def _fault(run: Run, panel: Panel, profile: ModelProfile) -> str:
     if reason := validity.why_not_real(run):
         return f"Run {run.pk} gave no real verdict: {reason}."
@@ -88,7 +95,7 @@ def _best_by_study(runs: list[Run]) -> list[Run]:
     """The largest and then the latest, so that a small lucky rerun cannot hide a failure."""
 
     def merit(run: Run) -> tuple[int, int, int]:
-        return -len(validity.redefined_kpis(run)), len(CalibrationInputs.of(run).pairs), run.pk
+        return -len(validity.redefined_kpis(run)), _size(run), run.pk
 
     studies = dict.fromkeys(run.study_id for run in runs)
     return [max((run for run in runs if run.study_id == each), key=merit) for each in studies]

@@ -13,11 +13,17 @@ VERDICTS = {
 RULE = (
     "The benchmark is people's agreement with each other, and never less than "
     f"{terms.LEAST_BENCHMARK:.0%}, which also stands in where under {terms.FEWEST_SHARED} pairs "
-    "had two annotators. The bar lies halfway from chance to the benchmark. A panel is trusted "
+    "had two annotators. The bar lies halfway from chance to the benchmark. A judge is trusted "
     "if the whole 95% interval of its agreement with people reaches the bar. It is not trusted if "
     "its agreement is under the bar and the whole interval is under the benchmark, or if it "
     f"clearly gives over {terms.MOST_ONE_SIDED:.0%} of its choices to one position. Anything "
     f"else, and anything under {terms.FEWEST_PAIRS} pairs, is too little evidence."
+)
+ONE_VERDICT = (
+    "The model saw each pair in both orders. A text wins only if it was chosen in both: where the "
+    "answer changed with the order (a flip), the pair is a tie, which is half a win for each. In a "
+    "panel each persona votes in that way, and the text with more votes wins. So a pair counts "
+    "once, however many calls it took."
 )
 SCOPE = "A verdict speaks for these annotators and for texts like these."
 LIMITS = (
@@ -32,21 +38,21 @@ def verdict_label(row: t.Row, caveat: str = "") -> str:
     return f"{label} ({caveat})" if caveat and row["verdict"] else label
 
 
-def verdict_sentences(name: str, row: t.Row, caveat: str = "") -> str:
+def verdict_sentences(name: str, row: t.Row, caveat: str = "", judge: str = "panel") -> str:
     opening = f"{name}: {verdict_label(row, caveat)}."
-    return " ".join(filter(None, [opening, _agreement(row), _why(row), _reach(row)]))
+    return " ".join(filter(None, [opening, _agreement(row, judge), _why(row, judge), _reach(row)]))
 
 
-def answer_sentences(row: t.Row, caveat: str = "") -> tuple[str, str]:
+def answer_sentences(row: t.Row, caveat: str, judge: str) -> tuple[str, str]:
     """The verdict with its reason, and the figures behind it."""
     label = verdict_label(row, caveat)
-    figures = _figures(row) if row["n_pairs"] else _agreement(row)
-    return f"{label[0].upper()}{label[1:]}. {_why(row)} {_reach(row)}".strip(), figures
+    figures = _figures(row) if row["n_pairs"] else _agreement(row, judge)
+    return f"{label[0].upper()}{label[1:]}. {_why(row, judge)} {_reach(row)}".strip(), figures
 
 
-def _agreement(row: t.Row) -> str:
+def _agreement(row: t.Row, judge: str) -> str:
     if not row["n_pairs"]:
-        return "No pair has both people's choices and the panel's."
+        return f"No pair has both people's choices and the {judge}'s."
     if row["n_shared"]:
         people = (
             f"People agreed with each other {share(row['people_agreement'])} of the time, on "
@@ -55,8 +61,9 @@ def _agreement(row: t.Row) -> str:
         people += ", too few to go by." if row["n_shared"] < terms.FEWEST_SHARED else "."
     else:
         people = "No pair had two annotators, so people's agreement with each other is unknown."
+    preferred = "panel scored higher" if judge == "panel" else "model preferred"
     return (
-        f"On {count(row['n_pairs'], 'pair')}, people chose the text that the panel scored higher "
+        f"On {count(row['n_pairs'], 'pair')}, people chose the text that the {preferred} "
         f"{share(row['agreement'])} of the time (95% interval {span(row['low'], row['high'])}; "
         f"chance {row['chance']:.0%}). {people}"
     )
@@ -64,7 +71,7 @@ def _agreement(row: t.Row) -> str:
 
 def in_brief(row: t.Row) -> str:
     if not row["n_pairs"] or row["reason"] == "position":
-        return _why(row)
+        return _why(row, "panel")
     return f"{_figures(row)} {_reach(row)}".strip()
 
 
@@ -83,34 +90,6 @@ def of_simulated(sentence: str) -> str:
     return sentence.replace("people", "simulated annotators")
 
 
-def position_finding(name: str, panel: t.Row, people: t.Row) -> str:
-    if panel["low"] is None:
-        return f"{name}: these pairs allow no test of position bias."
-    lean = {1: "favours the reply shown first", -1: "favours the reply shown second"}
-    return (
-        f"{name}: the panel {lean.get(side_of(panel), 'shows no clear position bias')}. It chose "
-        f"the first {share(panel['value'])} of the time, and people {share(people['value'])}, "
-        f"where chance is {panel['chance']:.0%}."
-    )
-
-
-def length_finding(name: str, panel: t.Row, people: t.Row, difference: t.Row) -> str:
-    if not panel["n_pairs"]:
-        return f"{name}: no pair's texts differ enough in length to tell."
-    if difference["low"] is None:
-        return f"{name}: these pairs allow no test of length bias."
-    lean = {
-        1: "prefers longer replies more often than people do",
-        0: "shows no clear length bias beyond people's",
-        -1: "prefers longer replies less often than people do",
-    }
-    return (
-        f"{name}: the panel {lean[side_of(difference)]}. It preferred the longer "
-        f"{share(panel['value'])} of the time, and people {share(people['value'])}, where chance "
-        f"is {panel['chance']:.0%}."
-    )
-
-
 def gap_finding(name: str, bands: list[t.Row]) -> str:
     if clear := [band_name(row) for row in bands if side_of(row) > 0]:
         return f"{name}: agreement is clearly above chance at gaps of {listed(clear)} points."
@@ -120,6 +99,18 @@ def gap_finding(name: str, bands: list[t.Row]) -> str:
 def band_name(row: t.Row) -> str:
     start, end = row["gap_from"], row["gap_to"]
     return f"{start:.0f} or more" if end == 100 else f"{start:.0f} to {end:.0f}"
+
+
+def judge_of(report: t.Row) -> str:
+    return "panel" if report["n_personas"] else "model"
+
+
+def annotator(report: t.Row) -> str:
+    return "simulated annotator" if report["simulated"] else "annotator"
+
+
+def people_of(report: t.Row) -> str:
+    return "simulated annotators" if report["simulated"] else "people"
 
 
 def side_of(row: t.Row, neutral: float | None = None) -> int:
@@ -149,16 +140,16 @@ def _reach(row: t.Row) -> str:
     return f"That describes {these(row['n_claims'], 'claim')} only."
 
 
-def _why(row: t.Row) -> str:
+def _why(row: t.Row, judge: str) -> str:
     bar = share(row["bar"])
     return {
         "few_pairs": f"A verdict needs {terms.FEWEST_PAIRS} pairs.",
-        "position": "The panel's choices follow the order of the replies more than their wording.",
-        "above_bar": f"The panel clears the bar of {bar}.",
+        "position": f"The {judge}'s choices follow the replies' order more than their wording.",
+        "above_bar": f"The {judge} clears the bar of {bar}.",
         "below_people": (
-            f"The panel is under the bar of {bar}, and clearly under the benchmark of "
+            f"The {judge} is under the bar of {bar}, and clearly under the benchmark of "
             f"{share(row['benchmark'])}."
         ),
-        "wide_interval": f"It would take more pairs to tell if the panel clears the bar of {bar}.",
+        "wide_interval": f"It takes more pairs to tell if the {judge} clears the bar of {bar}.",
         "unfinished": "",
     }[row["reason"]]

@@ -1,18 +1,18 @@
-"""Two calibrations side by side, paired on the pairs that both panels judged."""
+"""Two calibrations side by side, paired on the pairs that both judged."""
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 
-from agents.kinds.calibration.inputs import CalibrationInputs, kpi_names
-from agents.kinds.calibration.launch import KIND
-from agents.kinds.calibration.presentation import sentences as say
-from agents.kinds.calibration.presentation.document import STATISTICS, caveat
-from agents.kinds.calibration.report import pair_table, report
-from agents.kinds.calibration.validity import is_simulated
+from agents.kinds.judge.inputs import KINDS, JudgeInputs, kpi_names
+from agents.kinds.judge.presentation import sentences as say
+from agents.kinds.judge.presentation.agreement import caveat
+from agents.kinds.judge.report import report
+from agents.kinds.judge.reporting.tables import Judged
+from agents.kinds.judge.reporting.validity import is_simulated
 from agents.models import Run
 from agents.runs.jobs import Report
-from agents.runs.reports.report import REHEARSAL_WARNING
+from agents.runs.reports.report import rehearsal_warning
 from analysis.document import Document, Figure, Section, Table
 from analysis.evaluation.calibration.terms import COMPARISON_COLUMNS, FEWEST_PAIRS
 from analysis.phrases import MISSING, count
@@ -20,19 +20,26 @@ from analysis.rendering import tabulating as t
 from annotation.admin.downloads import table_download
 from annotation.admin.pages import show
 
+STATISTICS = {
+    "agreement": "Agreement with people",
+    "panel_left": "Chose the first",
+    "steady": "Gave the same answer in both orders",
+    "panel_longer": "Preferred the longer",
+}
+
 
 def rivals(run: Run) -> QuerySet[Run]:
     """Only those of its own study were measured against the same people."""
-    if (run.kind, run.status) != (KIND, Run.Status.DONE) or run.study is None:
+    if run.kind not in KINDS or run.status != Run.Status.DONE or run.study is None:
         return Run.objects.none()
-    return run.study.runs.filter(kind=KIND, status=Run.Status.DONE).exclude(pk=run.pk)
+    return run.study.runs.filter(kind__in=KINDS, status=Run.Status.DONE).exclude(pk=run.pk)
 
 
 def compare(one: Run, other: Run) -> list[t.Row]:
     from analysis.evaluation.calibration.measures import comparison
     from analysis.results import as_json
 
-    found = comparison(pair_table(one), pair_table(other), list(kpi_names(one)))
+    found = comparison(Judged(one).pairs, Judged(other).pairs, list(kpi_names(one)))
     return as_json(found)["comparison"]
 
 
@@ -40,7 +47,7 @@ def side_by_side(request: HttpRequest, run: Run) -> HttpResponseBase:
     others = list(rivals(run))
     wanted = request.GET.get("with")
     other = next((each for each in others if wanted in (None, str(each.pk))), None)
-    if run.kind != KIND or (wanted and other is None):
+    if run.kind not in KINDS or (wanted and other is None):
         raise Http404
     if other and "csv" in request.GET:
         labels = {"one_run": run.pk, "other_run": other.pk, "simulated": int(is_simulated(run))}
@@ -64,7 +71,7 @@ def side_by_side(request: HttpRequest, run: Run) -> HttpResponseBase:
 
 
 def _described(run: Run) -> str:
-    return f"{run}: {CalibrationInputs.of(run).panel} with {run.model_name}"
+    return f"{run}: {JudgeInputs.of(run).panel or 'the rubric'} with {run.model_name}"
 
 
 def _document(one: Run, other: Run) -> Document:
@@ -119,7 +126,7 @@ def _finding(name: str, row: t.Row, one: Run, other: Run) -> str:
 def _warnings(reports: dict[Run, Report]) -> tuple[str, ...]:
     """One that holds for both runs is given once."""
     own = {
-        run: [*[REHEARSAL_WARNING] * run.is_rehearsal, *found["warnings"]]
+        run: [*[rehearsal_warning(run)] * run.is_rehearsal, *found["warnings"]]
         for run, found in reports.items()
     }
     named = (

@@ -1,14 +1,14 @@
-"""A verdict belongs to a panel, a model and a KPI as they were. Whether it still holds for them."""
+"""A verdict belongs to a judge, a model and a KPI as they were. Whether it still holds for them."""
 
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from agents.kinds.calibration.inputs import CalibrationInputs
-from agents.kinds.calibration.launch import guiding_readers
+from agents.kinds.judge.inputs import JudgeInputs
+from agents.kinds.judge.launch import guiding_readers, questions_of
+from agents.kinds.judge.roles import templates_used
 from agents.kinds.readers import quality_of
 from agents.models import ModelProfile, Panel, Run
 from agents.roles.materials import Reader
-from agents.runs.inputs import Inputs
 
 # Replies can differ with any of these. Two hosts can serve different weights under one id.
 MODEL_SETTINGS = ("provider", "model_id", "base_url", "temperature")
@@ -19,7 +19,8 @@ def is_simulated(run: Run) -> bool:
 
 
 def has_edited_prompt(run: Run) -> bool:
-    return any(Inputs.of(run).template_versions.values())
+    inputs = JudgeInputs.of(run)
+    return any(inputs.template_versions.get(name) for name in templates_used(inputs))
 
 
 def why_not_real(run: Run) -> str:
@@ -32,7 +33,8 @@ def why_not_real(run: Run) -> str:
         return "simulated judgments"
     if run.model_changes:
         return "the model changed midway"
-    if has_edited_prompt(run):
+    # A rubric stands for no evaluator, so its verdict holds for whatever it was told.
+    if JudgeInputs.of(run).readers and has_edited_prompt(run):
         return "the judge's prompt was edited"
     return "" if run.status == Run.Status.DONE else "unfinished"
 
@@ -43,23 +45,23 @@ def has_model(run: Run, profile: ModelProfile) -> bool:
 
 
 def has_personas(run: Run, panel: Panel) -> bool:
-    return _as_told(CalibrationInputs.of(run).readers) == _as_told(guiding_readers(panel))
+    return _as_told(JudgeInputs.of(run).readers) == _as_told(guiding_readers(panel))
 
 
 def redefined_kpis(run: Run) -> list[str]:
-    """Their slugs."""
-    current = [quality_of(kpi) for kpi in run.topic.kpis.all()]
-    return [
-        quality.slug for quality in CalibrationInputs.of(run).qualities if quality not in current
-    ]
+    """Their slugs. A rubric was told the question too, which a draft can change."""
+    inputs, current = JudgeInputs.of(run), [quality_of(kpi) for kpi in run.topic.kpis.all()]
+    asked = questions_of(run.study) if run.study and inputs.questions else {}
+    reworded = {slug for slug, told in inputs.questions.items() if asked.get(slug, told) != told}
+    return [each.slug for each in inputs.qualities if each not in current or each.slug in reworded]
 
 
 def changes_since(run: Run, panel: Panel | None, profile: ModelProfile | None) -> list[str]:
     """What sets this panel and model apart from those that the run tested."""
     changes = []
-    if panel is None:
+    if panel is None and JudgeInputs.of(run).readers:
         changes.append("the panel has been deleted")
-    elif not has_personas(run, panel):
+    elif panel and not has_personas(run, panel):
         changes.append("the panel's personas have changed")
     if profile and not has_model(run, profile):
         changes.append(f"the model {profile.name} has another id, address or temperature")

@@ -1,0 +1,69 @@
+"""Where a judge's run leads, and how a study leads to it."""
+
+from dataclasses import replace
+
+from django.urls import reverse
+
+from agents.kinds.judge.form import with_worded_pairs
+from agents.kinds.judge.inputs import JUDGE_KIND
+from agents.kinds.judge.presentation.comparing import rivals
+from agents.kinds.judge.report import calibration_of
+from agents.kinds.judge.reporting.tables import Judged
+from agents.kinds.judge.reporting.validity import why_not_real
+from agents.models import Run
+from agents.permissions import ADD_RUN, VIEW_RUN
+from agents.runs.next_steps import NextStep, launch_url, study_button
+from agents.runs.stages import latest_done
+from analysis.evaluation.calibration import terms
+from annotation.admin.actions import Action
+from annotation.models import Study
+
+
+def study_actions(study: Study) -> list[Action]:
+    """The way to a model's verdicts comes first, once there are any."""
+    runs = list(study.runs.filter(kind=JUDGE_KIND).defer("inputs", "results"))
+    runs = [run for run in runs if run.status != Run.Status.CANCELLED]
+    actions = []
+    if runs:
+        shown = runs[0] if runs[0].status in Run.ACTIVE else latest_done(runs) or runs[0]
+        label = "A model's verdicts" + " (rehearsal)" * shown.is_rehearsal
+        actions.append(Action(label, reverse("admin:run", args=[shown.pk]), [VIEW_RUN]))
+    if with_worded_pairs(Study.objects.filter(pk=study.pk)).exists():
+        url = launch_url(JUDGE_KIND, topic=study.topic.slug, study=study.pk)
+        actions.append(Action("Have a model judge", url, [ADD_RUN]))
+    return actions
+
+
+def next_steps(run: Run) -> list[NextStep]:
+    if run.status != Run.Status.DONE:
+        return []
+    judged, again = Judged(run), launch_url(run.kind, clone=run.pk)
+    other = "Try another panel or model" if judged.given.readers else "Try another model"
+    others = [NextStep(other, again, permissions=[ADD_RUN])]
+    if run.kind == JUDGE_KIND and not judged.n_compared:
+        return [study_button(run.study_id), *others] if run.study_id else []
+    if rivals(run).exists():
+        side_by_side = reverse("admin:run_calibrations", args=[run.pk])
+        others.insert(0, NextStep("Compare side by side", side_by_side))
+    if run.kind == JUDGE_KIND and run.study_id:
+        return [study_button(run.study_id), *others]
+    return others if why_not_real(run) else _by_verdict(judged, again, others)
+
+
+def _by_verdict(judged: Judged, again: str, others: list[NextStep]) -> list[NextStep]:
+    run, inputs = judged.run, judged.given
+    chosen = {"panel": inputs.panel_id, "model": run.profile_id}
+    url = launch_url(Run.Kind.REFINEMENT, topic=run.topic.slug, **chosen)
+    refine = NextStep("Refine with this panel", url, permissions=[ADD_RUN])
+    verdicts = calibration_of(judged)["verdicts"]
+    found = {row["verdict"] if row["current"] else "out of date" for row in verdicts}
+    if found == {terms.TRUSTED}:
+        return [refine, *others]
+    if "out of date" in found:
+        others.insert(0, NextStep("Calibrate again", again, permissions=[ADD_RUN]))
+    elif terms.NOT_TRUSTED not in found:
+        if len(inputs.pairs) == inputs.pairs_available:
+            note = "The study has no more pairs to settle this, so validate whatever you refine."
+            return [replace(refine, note=note), *others]
+        others.insert(0, NextStep("Calibrate on more pairs", again, permissions=[ADD_RUN]))
+    return [*others, refine]

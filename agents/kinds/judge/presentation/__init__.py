@@ -1,0 +1,1 @@
+"""A model judge's report in words, figures and tables."""

@@ -1,0 +1,1 @@
+"""What a judge's report is made from."""

@@ -1,0 +1,41 @@
+"""What the model found best: its leaderboard beside people's, or else each claim's best texts."""
+
+from agents.kinds.judge.reporting.tables import Judged, records
+from agents.runs.jobs import Report
+from analysis.document import Caution
+
+KEYS = (
+    *("model_leaderboard", "model_head_to_head", "model_leaderboard_at_equal_length"),
+    *("people_leaderboard", "rank_correlation", "model_rankings"),
+)
+
+
+def standings(judged: Judged) -> tuple[Report, list[str]]:
+    """The report's `KEYS`, and their warnings."""
+    from analysis.evaluation.calibration.rank_correlation import rank_correlation
+    from analysis.judgments import prepare
+    from analysis.ranking.rankings import rankings
+    from analysis.ranking.systems.leaderboard import leaderboard
+
+    found: Report = {key: [] for key in KEYS}
+    if judged.verdicts.empty:
+        return found, []
+    votes = prepare(judged.as_judgments())[0]
+    model = leaderboard(votes)
+    if (board := model.tables["leaderboard"]).empty:
+        return found | {"model_rankings": records(rankings(votes).tables["rankings"])}, []
+    for key in ("leaderboard", "head_to_head", "leaderboard_at_equal_length"):
+        found[f"model_{key}"] = records(model.tables[key])
+    warnings = _of("The model's leaderboard", model.warnings)
+    if not (choices := judged.study_choices()).empty:
+        people = leaderboard(prepare(choices)[0])
+        found["people_leaderboard"] = records(people.tables["leaderboard"])
+        found["rank_correlation"] = records(rank_correlation(board, people.tables["leaderboard"]))
+        # The study's own report has the rest.
+        grave = tuple(line for line in people.warnings if isinstance(line, Caution))
+        warnings += _of("The annotators' leaderboard", grave)
+    return found, warnings
+
+
+def _of(whose: str, warnings: tuple[str, ...]) -> list[str]:
+    return [type(line)(f"{whose}: {line}") for line in warnings]
