@@ -76,6 +76,7 @@ def advice(scored: pd.DataFrame) -> tuple[str, ...]:
     gain, loss = scored["verdict"] == ABOVE, scored["verdict"] == BELOW
     claims, people = (gain & ~(scored[f"{unit}_p"] < SIGNIFICANCE) for unit in _UNITS)
     too_few = scored["n_pairs"] < FEWEST_UNITS
+    unclear = ~gain & ~loss & ~too_few
     again = ", and another round of refinement may widen the gap" if scored["refined"].all() else ""
     steps = {
         "Quote the accuracy for {} with its interval, and say whose judgments it describes.": gain,
@@ -84,9 +85,7 @@ def advice(scored: pd.DataFrame) -> tuple[str, ...]:
         "Claim no gain for {} beyond the annotators who were asked.": people & ~claims,
         "Claim no gain for {}: these annotators preferred the other texts.": loss,
         "Claim no gain for {} yet. Have more pairs judged, as by adding claims.": too_few,
-        "Claim no gain for {}. More claims would narrow the interval{again}.": ~gain
-        & ~loss
-        & ~too_few,
+        "Claim no gain for {}. More claims would narrow the interval{again}.": unclear,
     }
     return tuple(
         step.format(listed(list(scored.loc[applies, "kpi_name"])), again=again)
