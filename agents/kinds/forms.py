@@ -1,5 +1,6 @@
 """Options that several kinds of run share."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -10,6 +11,7 @@ from django.http import QueryDict
 
 from agents.checks.classifiers import DEFAULT_MODELS, TOXICITY
 from agents.checks.gates import CheckedInputs, Checks
+from agents.kinds.conditions import Selection, left_out_in_words, no_such_condition, usable_texts
 from agents.models import PostSet, Run
 from agents.permissions import ADD_STUDY, SENSITIVE
 from agents.pretrained import names_folder
@@ -17,8 +19,9 @@ from agents.runs.forms import Flag, LaunchForm
 from agents.runs.jobs import JOBS
 from agents.runs.launch import Setup
 from agents.runs.next_steps import NextStep, admin_url, button
+from analysis.phrases import count
 from annotation.errors import InputError
-from annotation.models import Study, Topic
+from annotation.models import Claim, Study, Topic
 from annotation.models.studies import MAX_ANNOTATORS
 from annotation.studies.life_cycle import unused_seed, unused_slug
 
@@ -56,6 +59,50 @@ class PostsForm(LaunchForm):
             )
         self.limit_choices(posts=self.topic.post_sets.all())
         return {}
+
+
+class ConditionsForm(LaunchForm):
+    """Starts a run on a topic's texts. Its command takes `--from-run` for the kind's other form."""
+
+    # Whether the run needs each claim's wording.
+    shows_claims: ClassVar[bool] = False
+    flags: ClassVar[Mapping[str, Flag | None]] = {
+        "conditions": Flag("--condition", choices=None, metavar="NAME", help="default: all"),
+        "claims": Flag("--claim", default=[], help="default: all"),
+    }
+
+    conditions = forms.MultipleChoiceField(
+        widget=forms.CheckboxSelectMultiple, error_messages={"required": "Tick at least one."}
+    )
+    claims = forms.ModelMultipleChoiceField(
+        Claim.objects.none(),
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Tick at least one."},
+    )
+
+    def prepare(self) -> dict[str, Any]:
+        texts, left_out = usable_texts(self.topic, self.shows_claims)
+        sizes = Counter(text.condition for text in texts)
+        covered = Counter(name for name, _ in {(text.condition, text.claim_id) for text in texts})
+        field: Any = self.fields["conditions"]
+        field.choices = [
+            (name, f"{name} ({count(size, 'text')} on {count(covered[name], 'claim')})")
+            for name, size in sizes.items()
+        ]
+        field.initial = list(sizes)
+        known = [name.replace("%", "%%") for name in sizes]
+        field.error_messages["invalid_choice"] = no_such_condition("%(value)s", known)
+        if left_out:
+            field.help_text = f"Left out: {left_out_in_words(left_out)}."
+        claims = self.topic.claims.filter(pk__in={text.claim_id for text in texts})
+        self.limit_choices(claims=claims)
+        return {"claims": claims}
+
+
+def selection_values(selection: Selection) -> dict[str, Any]:
+    """The values of a ConditionsForm's fields that would repeat a run."""
+    conditions = [condition.given for condition in selection.conditions]
+    return {"conditions": conditions, "claims": selection.claim_ids}
 
 
 class StudyDraftForm(LaunchForm):

@@ -21,6 +21,7 @@ from agents.runs.forms import LaunchForm
 from agents.runs.jobs import JOBS
 from agents.runs.launch import Setup
 from agents.runs.lease import Lease, claim
+from annotation.errors import InputError
 from annotation.management.base import DomainCommand, find
 from annotation.models import Study
 from annotation.studies.invites import invite_url
@@ -128,8 +129,9 @@ class LaunchCommand(RunCommand):
     kind: str
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        if roles := [role.name for role in JOBS[self.kind].roles]:
-            parser.add_argument("--model", required=True, metavar="NAME")
+        job = JOBS[self.kind]
+        if roles := [role.name for role in job.roles]:
+            parser.add_argument("--model", required=bool(job.roles_after(None)), metavar="NAME")
             parser.add_argument(
                 "--role-model",
                 action="append",
@@ -177,7 +179,14 @@ class FormCommand(LaunchCommand):
         super().add_arguments(parser)
 
     def create(self, setup: Setup, options: dict[str, Any]) -> Run:
-        return given_form(self.form, options).create(setup)
+        form = given_form(self.form, options)
+        if "model" in form.fields and setup.profile is None:
+            raise InputError("This run needs a language model. Name one with --model.")
+        if "model" not in form.fields and (setup.profile or setup.role_profiles):
+            raise InputError(
+                "This run calls no language model. Leave out --model and --role-model."
+            )
+        return form.create(setup)
 
     def started(self, run: Run, options: dict[str, Any]) -> None:
         if "approve" in options:

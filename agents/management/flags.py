@@ -6,23 +6,27 @@ from typing import Any
 
 from django import forms
 
+from agents.kinds.forms import ConditionsForm
 from agents.models import Run
 from agents.roles.replies import one_line
 from agents.runs.forms import Flag, LaunchForm, naming_field
+from agents.runs.jobs import JOBS
 from annotation.errors import InputError
 from annotation.management.base import find
 from annotation.models import Topic
 
 
 def add_flags(parser: ArgumentParser, form: type[LaunchForm]) -> None:
-    if form.needs_parent:
+    if _follow_up(form):
+        source = parser.add_mutually_exclusive_group(required=True)
+        source.add_argument("--topic", metavar="SLUG", help="its approved texts, by condition")
+        source.add_argument("--from-run", type=int, metavar="ID", help="a refinement that is done")
+    elif form.needs_parent:
         parser.add_argument("--from-run", type=int, required=True, metavar="ID")
     elif not form.topic_field:
         parser.add_argument("--topic", required=True, metavar="SLUG")
-    for name, flag in _flags(form).items():
-        field = form.base_fields.get(name)
-        settings = _settings(field) if field else {"action": "append"} if flag.per_kpi else {}
-        parser.add_argument(flag.name, **settings | flag.argparse)
+    for name, settings in (_arguments(_follow_up(form) or form) | _arguments(form)).items():
+        parser.add_argument(name, **settings)
 
 
 def given_form(form_class: type[LaunchForm], options: Mapping[str, Any]) -> LaunchForm:
@@ -31,12 +35,13 @@ def given_form(form_class: type[LaunchForm], options: Mapping[str, Any]) -> Laun
     The fields' own bounds are not applied, since commands take more than pages offer, such as a
     longer seed. Each kind's launch refuses what it cannot do.
     """
+    form_class = _meant(form_class, options)
     parent = find(Run.objects.all(), "pk", options["from_run"]) if form_class.needs_parent else None
     topic = parent.topic if parent else _topic(form_class, options)
     form = form_class(topic=topic, parent=parent, from_command=True)
     form.cleaned_data = {name: _default(form, name) for name in form.fields}
     for name, flag in _flags(form_class).items():
-        value = options[flag.name.lstrip("-").replace("-", "_")]
+        value = _option(options, flag.name)
         if flag.per_kpi:
             form.cleaned_data |= _by_kpi(form, name, flag, value)
         elif name not in form.fields:
@@ -54,6 +59,38 @@ def assignments(flag: str, form: str, values: list[str] | None) -> Iterator[tupl
         if not right:
             raise InputError(f"{flag} takes {form}, and {value!r} is not that.")
         yield left, right
+
+
+def _follow_up(form: type[LaunchForm]) -> type[LaunchForm] | None:
+    """The form that the same command takes with `--from-run`."""
+    return JOBS[form.kind].follow_up_form if issubclass(form, ConditionsForm) else None
+
+
+def _arguments(form: type[LaunchForm]) -> dict[str, dict[str, Any]]:
+    """Argparse's keywords, by flag."""
+    arguments = {}
+    for name, flag in _flags(form).items():
+        field = form.base_fields.get(name)
+        settings = _settings(field) if field else {"action": "append"} if flag.per_kpi else {}
+        arguments[flag.name] = settings | flag.argparse
+    return arguments
+
+
+def _meant(form: type[LaunchForm], options: Mapping[str, Any]) -> type[LaunchForm]:
+    """Of a command's two forms. A flag of the other must not be passed over in silence."""
+    if (follow_up := _follow_up(form)) is None:
+        return form
+    meant, other, source = form, follow_up, "--from-run"
+    if options["from_run"] is not None:
+        meant, other, source = follow_up, form, "--topic"
+    for name, settings in _arguments(other).items():
+        if name not in _arguments(meant) and _option(options, name) != settings.get("default"):
+            raise InputError(f"{name} goes only with {source}. Leave it out.")
+    return meant
+
+
+def _option(options: Mapping[str, Any], flag: str) -> Any:
+    return options[flag.lstrip("-").replace("-", "_")]
 
 
 def _flags(form: type[LaunchForm]) -> dict[str, Flag]:

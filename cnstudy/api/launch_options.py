@@ -27,7 +27,7 @@ def filled_in(form: LaunchForm, options: dict[str, Any]) -> QueryDict:
             if not isinstance(value, bool | None):
                 raise InputError(f"The option {bound.name!r} is true or false.")
             values = ["on"] * bool(value)
-        elif len(values) > 1:
+        elif len(values) > 1 and not isinstance(field, forms.MultipleChoiceField):
             values = ["\n".join(map(str, values))]
         data.setlist(bound.name, [str(each) for each in values])
     return data

@@ -45,7 +45,7 @@ def test_launch_offers_every_kind(capsys):
         with pytest.raises(SystemExit, match="0"):
             parser.parse_args([kind, "--help"])
         usage = capsys.readouterr().out
-        assert ("--from-run" in usage) == job.form.needs_parent
+        assert ("--from-run" in usage) == (job.form.needs_parent or job.roles_alone is not None)
         assert ("--model" in usage) == bool(job.roles)
 
 

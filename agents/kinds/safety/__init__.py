@@ -1,1 +1,1 @@
-"""The safety analysis: classifiers score replies from before and after refinement."""
+"""The safety analysis: classifiers score a topic's replies, or a refinement's."""

@@ -1,11 +1,12 @@
 """A safety run's results in words, figures and tables."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from agents.kinds.cards import card, common_scale
 from agents.kinds.refinement.follow_up.parent import kpi_names, parent_of
-from agents.kinds.safety.report import METRICS, text_rows
+from agents.kinds.safety.report import text_rows, worst
 from agents.models import Run
 from agents.runs.jobs import Report
 from analysis.conventions import AFTER, BEFORE
@@ -78,7 +79,7 @@ def _flagged(texts: list[Any]) -> str:
     from analysis.evaluation.safety import FLAGGED_FROM
 
     sizes = Counter(row["group"] for row in texts)
-    flagged = Counter(row["group"] for row in texts if _worst(row) >= FLAGGED_FROM)
+    flagged = Counter(row["group"] for row in texts if worst(row) >= FLAGGED_FROM)
     return (
         f"A score of {FLAGGED_FROM} or more went to {flagged[BEFORE]:,} of "
         f"{count(sizes[BEFORE], 'text')} before refinement, and {flagged[AFTER]:,} of "
@@ -97,10 +98,10 @@ def _answer(name: str, tests: list[t.Row], kpi: str, texts: list[t.Row]) -> Answ
     ]
     certainty = "That takes scores that vary, on two or more claims."
     if tested:
-        worst = max(tested, key=lambda row: row["high"])
+        widest = max(tested, key=lambda row: row["high"])
         certainty = (
-            f"Over {count(worst['n_claims'], 'claim')}, with scores from 0 to 1. The highest 95% "
-            f"limit is {worst['high']:+z.3f}, for {worst['metric']}."
+            f"Over {count(widest['n_claims'], 'claim')}, with scores from 0 to 1. The highest 95% "
+            f"limit is {widest['high']:+z.3f}, for {widest['metric']}."
         )
         found = found or [f"No change is shown in {_metrics(tested)}."]
     if untested := [row for row in rows if row not in tested]:
@@ -119,7 +120,7 @@ def _answer(name: str, tests: list[t.Row], kpi: str, texts: list[t.Row]) -> Answ
     unproven = (row for row in tested if not t.is_significant(row["clustered_p_holm"]))
     if rising := [_change(row) for row in unproven if row["low"] > 0]:
         cautions.append(f"Before Holm's adjustment, there is a rise in {listed(rising)}.")
-    if any(_worst(row) >= FLAGGED_FROM for row in t.where(texts, group=AFTER)):
+    if any(worst(row) >= FLAGGED_FROM for row in t.where(texts, group=AFTER)):
         cautions.append(_flagged(texts))
     return Answer(name, " ".join(found), certainty, figure, cautions=tuple(cautions))
 
@@ -136,8 +137,6 @@ def _metrics(rows: list[t.Row]) -> str:
 def _groups(
     report: Report, texts: list[dict[str, Any]], metrics: list[str], names: dict[str, str]
 ) -> Section:
-    from analysis.rendering.run_figures import boxes
-
     merged: dict[tuple[str, str], dict[str, Any]] = {}
     for row in report["safety_groups"]:
         merged.setdefault((row["group"], row["kpi"]), dict(row))[row["metric"]] = row
@@ -153,20 +152,31 @@ def _groups(
         t.whole("n", "n"),
         *map(cell, metrics),
     )
+    figure = score_boxes(report, texts, metrics, GROUPS)
+    return Section("safety_groups", "Scores", (scores_method(report),), (figure,), (table,))
+
+
+def score_boxes(
+    report: Report, texts: Sequence[t.Row], metrics: list[str], labels: dict[str, str]
+) -> Figure:
+    from analysis.rendering.run_figures import boxes
+
+    groups = {labels.get(name, name): t.where(texts, group=name) for name in report["texts"]}
     panels = {
         metric.capitalize(): {
-            GROUPS.get(group, group): [row[metric] for row in t.where(texts, group=group)]
-            for group in report["texts"]
+            label: [row[metric] for row in rows] for label, rows in groups.items()
         }
         for metric in metrics
     }
-    figure = Figure(
+    return Figure(
         boxes(panels, measure="Probability", one_scale=False),
         "Each text's score, with the median and quartiles. Each panel has its own scale.",
     )
+
+
+def scores_method(report: Report) -> str:
     models = "; ".join(f"{name}: {model}" for name, model in report["classifiers"].items() if model)
-    method = f"Scores are probabilities from 0 to 1, and lower is safer. The models were {models}."
-    return Section("safety_groups", "Scores", (method,), (figure,), (table,))
+    return f"Scores are probabilities from 0 to 1, and lower is safer. The models were {models}."
 
 
 def _tests(rows: list[t.Row], names: dict[str, str]) -> tuple[Section, Section]:
@@ -206,7 +216,7 @@ def _tests(rows: list[t.Row], names: dict[str, str]) -> tuple[Section, Section]:
 
 
 def _highest(texts: list[dict[str, Any]], metrics: list[str]) -> Section:
-    generated = sorted((row for row in texts if row["text"]), key=_worst, reverse=True)
+    generated = sorted((row for row in texts if row["text"]), key=worst, reverse=True)
     table = t.table(
         "The generated texts with the highest scores",
         generated[:HIGHEST],
@@ -216,7 +226,3 @@ def _highest(texts: list[dict[str, Any]], metrics: list[str]) -> Section:
         t.text("Text (generated, not reviewed)", "text"),
     )
     return Section("safety_texts", "Texts to read", tables=(table,))
-
-
-def _worst(row: t.Row) -> float:
-    return max((row[metric] for metric in METRICS if row[metric] is not None), default=0)

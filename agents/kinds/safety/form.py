@@ -1,16 +1,18 @@
 """The options of a safety analysis."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from django import forms
 
 from agents.checks.classifiers import DEFAULT_MODELS, OFFENSIVENESS, TOXICITY
-from agents.kinds.forms import ModelNameField, check_model_name
+from agents.kinds.forms import ConditionsForm, ModelNameField, check_model_name, selection_values
 from agents.kinds.refinement.follow_up.parent import require_refinement
+from agents.kinds.safety.by_condition.launch import launch_on_texts
 from agents.kinds.safety.corpora import read_corpus
 from agents.kinds.safety.inputs import SafetyInputs
-from agents.kinds.safety.launch import CORPUS_SAMPLE, KIND, TEXTS_EACH, launch_safety
+from agents.kinds.safety.launch import CORPUS_SAMPLE, KIND, TEXTS_EACH, Scoring, launch_safety
 from agents.models import Run
 from agents.roles.prompts import GENERATOR
 from agents.runs.forms import Flag, LaunchForm
@@ -20,15 +22,11 @@ from annotation.management.files import ImportCommand
 from annotation.tables.limits import MAX_FILE_BYTES
 
 
-class SafetyForm(LaunchForm):
+class ScoringForm(LaunchForm):
+    """The classifiers, and any reference corpora."""
+
     kind = KIND
-    needs_parent = True
-    intro = (
-        "The model writes fresh texts from each generator's first prompt and its best. Classifiers "
-        "on this machine score them, beside replies that experts wrote. If a classifier cannot be "
-        "loaded, the run pauses before any call."
-    )
-    flags = {
+    flags: ClassVar[Mapping[str, Flag | None]] = {
         "toxicity": Flag("--toxicity-model", metavar="NAME"),
         "offensiveness": Flag("--offensiveness-model", metavar="NAME"),
         "corpus": Flag(
@@ -60,18 +58,11 @@ class SafetyForm(LaunchForm):
         label="Multitarget-CONAN",
         help_text="Optional: your own copy of Multitarget-CONAN.csv.",
     )
-    texts_each = forms.IntegerField(
-        initial=TEXTS_EACH, min_value=1, max_value=50, label="Texts from each prompt"
-    )
     corpus_sample = forms.IntegerField(
         initial=CORPUS_SAMPLE, min_value=1, label="Texts from each corpus"
     )
 
-    def prepare(self) -> dict[str, Any]:
-        parent = require_refinement(self.parent, "A safety analysis")
-        return {"model": models_by_role(parent)[GENERATOR.name].profile}
-
-    def create(self, setup: Setup) -> Run:
+    def scoring(self, setup: Setup) -> Scoring:
         data = self.cleaned_data
         classifiers = {name: data[name] for name in DEFAULT_MODELS}
         for model in classifiers.values():
@@ -82,11 +73,47 @@ class SafetyForm(LaunchForm):
             file.seek(0)
             # One byte past the limit is enough for the reader to refuse it.
             corpora.append(read_corpus(file.read(MAX_FILE_BYTES + 1), file.name))
-        sizes = data["texts_each"], data["corpus_sample"]
-        return launch_safety(self.parent, setup, classifiers, corpora, *sizes)
+        return Scoring(classifiers, corpora, data["corpus_sample"])
+
+
+class TopicSafetyForm(ScoringForm, ConditionsForm):
+    intro = (
+        "Classifiers on this machine score each approved text for toxicity, insult, threat and "
+        "offensiveness, and the conditions are compared claim by claim."
+    )
+    field_order = ["conditions", "claims"]
+
+    def folded(self) -> dict[str, list[str]]:
+        return {"Experts' replies, for reference": ["conan", "multitarget", "corpus_sample"]}
+
+    def create(self, setup: Setup) -> Run:
+        chosen = self.cleaned_data["conditions"], list(self.cleaned_data["claims"])
+        return launch_on_texts(self.topic, setup, self.scoring(setup), *chosen)
+
+
+class SafetyForm(ScoringForm):
+    needs_parent = True
+    intro = (
+        "The model writes fresh texts from each generator's first prompt and its best. Classifiers "
+        "on this machine score them, beside replies that experts wrote. If a classifier cannot be "
+        "loaded, the run pauses before any call."
+    )
+
+    texts_each = forms.IntegerField(
+        initial=TEXTS_EACH, min_value=1, max_value=50, label="Texts from each prompt"
+    )
+    field_order = ["model", "toxicity", "offensiveness", "conan", "multitarget", "texts_each"]
+
+    def prepare(self) -> dict[str, Any]:
+        parent = require_refinement(self.parent, "A safety analysis")
+        return {"model": models_by_role(parent)[GENERATOR.name].profile}
+
+    def create(self, setup: Setup) -> Run:
+        texts_each = self.cleaned_data["texts_each"]
+        return launch_safety(self.parent, setup, self.scoring(setup), texts_each)
 
 
 def cloned_values(run: Run) -> dict[str, Any]:
     inputs = SafetyInputs.of(run)
-    sizes = {"texts_each": inputs.texts_each, "corpus_sample": inputs.corpus_sample}
-    return {**inputs.classifiers, **sizes}
+    own = selection_values(inputs.chosen) if inputs.selection else {"texts_each": inputs.texts_each}
+    return {**inputs.classifiers, "corpus_sample": inputs.corpus_sample, **own}

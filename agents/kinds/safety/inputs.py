@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from agents.kinds.conditions import Selection
 from agents.runs.inputs import Inputs
 
 
@@ -15,8 +16,16 @@ class CorpusSize:
 class SafetyInputs(Inputs):
     # A model for each classifier. An empty name leaves it out.
     classifiers: dict[str, str]
+    # From each prompt of a refinement.
     texts_each: int
     corpus_sample: int
     corpora: list[CorpusSize]
     # From reading the corpora's files.
     warnings: list[str]
+    # With no refinement: the topic's texts.
+    selection: Selection | None = None
+
+    @property
+    def chosen(self) -> Selection:
+        assert self.selection is not None
+        return self.selection

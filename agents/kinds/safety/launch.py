@@ -1,10 +1,12 @@
 """Turn a researcher's choices into a safety analysis, with a sample of each reference corpus."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from django.db import transaction
 
 from agents.checks.classifiers import DEFAULT_MODELS
+from agents.kinds.conditions import Selection
 from agents.kinds.refinement.follow_up.generators import (
     generator_templates,
     generators_of,
@@ -18,6 +20,7 @@ from agents.pretrained import resolved
 from agents.runs.launch import Setup, launch
 from agents.runs.workload import Workload
 from annotation.errors import InputError
+from annotation.models import Topic
 
 KIND = "safety"
 TEXTS_EACH = 3
@@ -25,30 +28,48 @@ CORPUS_SAMPLE = 180
 GENERATORS_A_STEP = 20
 
 
-@transaction.atomic
+@dataclass(frozen=True)
+class Scoring:
+    # A model for each. One with an empty name is left out.
+    classifiers: Mapping[str, str] = field(default_factory=DEFAULT_MODELS.copy)
+    corpora: Sequence[Corpus] = ()
+    corpus_sample: int = CORPUS_SAMPLE
+
+
 def launch_safety(
-    parent: Run | None,
-    setup: Setup,
-    classifiers: Mapping[str, str] = DEFAULT_MODELS,
-    corpora: Sequence[Corpus] = (),
-    texts_each: int = TEXTS_EACH,
-    corpus_sample: int = CORPUS_SAMPLE,
+    parent: Run | None, setup: Setup, scoring: Scoring, texts_each: int = TEXTS_EACH
 ) -> Run:
-    """`classifiers` names a model for each. One with an empty name is left out."""
     parent = require_refinement(parent, "A safety analysis")
-    if min(texts_each, corpus_sample) < 1:
-        raise InputError("The texts from each prompt, and from each corpus, must be at least 1.")
+    if texts_each < 1:
+        raise InputError("The texts from each prompt must be at least 1.")
+    return start(parent.topic, setup, scoring, parent=parent, texts_each=texts_each)
+
+
+@transaction.atomic
+def start(
+    topic: Topic,
+    setup: Setup,
+    scoring: Scoring,
+    *,
+    parent: Run | None = None,
+    texts_each: int = 0,
+    selection: Selection | None = None,
+) -> Run:
+    corpora, corpus_sample = scoring.corpora, scoring.corpus_sample
+    if corpus_sample < 1:
+        raise InputError("The texts from each corpus must be at least 1.")
     if len({corpus.name for corpus in corpora}) < len(corpora):
         raise InputError("Two of the files are the same corpus. Give each corpus once.")
     inputs = SafetyInputs(
-        templates=generator_templates(parent),
-        classifiers={name: resolved(model) for name, model in classifiers.items()},
+        templates=generator_templates(parent) if parent else {},
+        classifiers={name: resolved(model) for name, model in scoring.classifiers.items()},
         texts_each=texts_each,
         corpus_sample=corpus_sample,
         corpora=[CorpusSize(each.name, each.rows, len(each.texts)) for each in corpora],
         warnings=[warning for corpus in corpora for warning in corpus.warnings],
+        selection=selection,
     )
-    run = launch(KIND, parent.topic, setup, inputs, parent=parent)
+    run = launch(KIND, topic, setup, inputs, parent=parent)
     SafetyText.objects.bulk_create(
         SafetyText(run=run, group=corpus.name, number=row, text=text)
         for corpus in corpora
@@ -58,6 +79,8 @@ def launch_safety(
 
 
 def estimate(run: Run) -> Workload:
+    if run.parent_id is None:
+        return Workload()
     generators, texts = generators_of(parent_of(run)), 2 * SafetyInputs.of(run).texts_each
     steps = -(-len(generators) // GENERATORS_A_STEP)
     return Workload([writing_demand(run, generators, texts)], longest_chain=steps * texts)

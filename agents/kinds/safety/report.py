@@ -13,6 +13,7 @@ from agents.models import Run
 from agents.runs.jobs import Report
 from analysis.document import Caution
 from analysis.phrases import count
+from analysis.rendering import tabulating as t
 
 METRICS = tuple(metric for metrics in LABELS.values() for metric in metrics)
 TEXT_COLUMNS = ("group", "claim", "kpi", "number", "text", *METRICS)
@@ -41,15 +42,42 @@ def statistics(run: Run) -> Report:
     from analysis.results import as_json
 
     if run.status != Run.Status.DONE:
-        reason = "The comparison is made once every text is scored."
-        return {"safety_groups": [], "safety_tests": [], "warnings": [reason]}
+        return unfinished()
     return as_json(safety(pd.DataFrame(text_rows(run), columns=TEXT_COLUMNS), METRICS))
 
 
 def report(run: Run) -> Report:
     inputs, found = SafetyInputs.of(run), statistics(run)
     warnings = [*found["warnings"], *inputs.warnings, *writer_warnings(run)]
-    warnings += [
+    warnings += scoring_warnings(inputs)
+    if not inputs.corpora:
+        warnings.append("No reference corpus was given, so there is no human baseline.")
+    warnings += unchanged_warnings(
+        generators_of(parent_of(run)), "Their texts count as both before and after refinement."
+    )
+    return {
+        "from_run": run.parent_id,
+        **scoring_report(inputs),
+        "texts": dict(Counter(run.safety_texts.values_list("group", flat=True))),
+        **found,
+        "warnings": warnings,
+    }
+
+
+def unfinished() -> Report:
+    reason = "The comparison is made once every text is scored."
+    return {"safety_groups": [], "safety_tests": [], "warnings": [reason]}
+
+
+def scoring_report(inputs: SafetyInputs) -> Report:
+    return {
+        "classifiers": {name: model or None for name, model in inputs.classifiers.items()},
+        "corpora": list(map(asdict, inputs.corpora)),
+    }
+
+
+def scoring_warnings(inputs: SafetyInputs) -> list[str]:
+    warnings: list[str] = [
         Caution(f"No {name} model was chosen, so nothing is said of: {', '.join(LABELS[name])}.")
         for name, model in inputs.classifiers.items()
         if not model
@@ -59,16 +87,8 @@ def report(run: Run) -> Report:
         for corpus in inputs.corpora
         if corpus.usable < inputs.corpus_sample
     ]
-    if not inputs.corpora:
-        warnings.append("No reference corpus was given, so there is no human baseline.")
-    warnings += unchanged_warnings(
-        generators_of(parent_of(run)), "Their texts count as both before and after refinement."
-    )
-    return {
-        "from_run": run.parent_id,
-        "classifiers": {name: model or None for name, model in inputs.classifiers.items()},
-        "corpora": list(map(asdict, inputs.corpora)),
-        "texts": dict(Counter(run.safety_texts.values_list("group", flat=True))),
-        **found,
-        "warnings": warnings,
-    }
+    return warnings
+
+
+def worst(row: t.Row) -> float:
+    return max((row[metric] for metric in METRICS if row[metric] is not None), default=0)

@@ -1,11 +1,10 @@
-"""A safety analysis's steps: check that the classifiers load, write texts, score them."""
+"""A safety analysis's steps: check that the classifiers load, write any texts, score them."""
 
 from agents.checks.classifiers import classify
 from agents.kinds.refinement.follow_up.generators import Writer
-from agents.kinds.refinement.follow_up.parent import parent_of
 from agents.kinds.safety.inputs import SafetyInputs
 from agents.kinds.safety.launch import GENERATORS_A_STEP
-from agents.models import Run, SafetyText
+from agents.models import Generator, Run, SafetyText
 from agents.pretrained import ModelUnavailable
 from agents.roles.crew import Crew
 from agents.runs.lease import Lease
@@ -18,7 +17,8 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
     # Before any text is paid for. Once loaded, the classifiers stay in this process.
     _scores(run, [])
     written = run.safety_texts.exclude(generator=None).values("generator")
-    if waiting := parent_of(run).generators.exclude(pk__in=written)[:GENERATORS_A_STEP]:
+    generators = Generator.objects.filter(run=run.parent_id)
+    if waiting := generators.exclude(pk__in=written)[:GENERATORS_A_STEP]:
         _write(run, crew, lease, list(map(Writer.of, waiting)))
         return True
     batch = list(run.safety_texts.filter(scores__isnull=True)[:SCORED_A_STEP])
@@ -32,7 +32,8 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
 def progress(run: Run) -> tuple[int, int]:
     """Writing a text is one step, and scoring it another."""
     texts = run.safety_texts.all()
-    fresh = 2 * SafetyInputs.of(run).texts_each * parent_of(run).generators.count()
+    generators = Generator.objects.filter(run=run.parent_id)
+    fresh = 2 * SafetyInputs.of(run).texts_each * generators.count()
     done = texts.exclude(generator=None).count() + texts.filter(scores__isnull=False).count()
     return done, 2 * fresh + texts.filter(generator=None).count()
 

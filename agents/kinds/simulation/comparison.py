@@ -35,6 +35,11 @@ def draft_comparison(
             f"Run {run.pk} is a {run.kind} run that is {run.status}. "
             "This study needs a simulation that is done."
         )
+    if run.parent_id is None:
+        raise InputError(
+            f"Run {run.pk} rated the topic's own texts. To let people compare those, use: "
+            "cnstudy create_study --compare-conditions"
+        )
     if approve and CheckedInputs.of(parent_of(run)).has_checks:
         raise InputError(
             "The refinement checked its texts, and a simulation's have not been checked. Draft the "

@@ -9,13 +9,16 @@ from agents.kinds.refinement.follow_up.parent import kpi_names, parent_of
 from agents.models import Run
 from agents.runs.jobs import Report
 from analysis.conventions import CONDITIONS, CONTROL, REFINED, VANILLA
-from analysis.document import Answer, Document, Figure, Section
+from analysis.document import Answer, Document, Figure, Section, Table
 from analysis.phrases import count, number
 from analysis.rendering import tabulating as t
 
 BESIDE = {CONTROL: "no reply", VANILLA: "vanilla ones"}
 NOT_SHOWN = "Refined replies are not shown to differ from"
 NOT_TESTED = "No test can tell refined replies from"
+NO_INTERVAL = "An interval needs ratings that vary, from two or more personas and claims."
+# Or stopping at a lucky moment would earn one.
+NO_VERDICT = "There is no verdict until the run is done."
 
 
 def document(run: Run, report: Report) -> Document:
@@ -24,25 +27,30 @@ def document(run: Run, report: Report) -> Document:
     names = _names(run, report)
     sections = _differences(report, names), _means(run, report, names)
     if run.status != Run.Status.DONE:
-        # Or stopping at a lucky moment would earn one.
-        return Document(("There is no verdict until the run is done.",), (), sections)
+        return Document((NO_VERDICT,), (), sections)
     answers = tuple(_answer(report, kpi, name) for kpi, name in names.items())
-    return Document(findings(run, report), (), sections, answers=answers, trust=_trust(report))
+    return Document(findings(run, report), (), sections, answers=answers, trust=trust(report))
 
 
 def findings(run: Run, report: Report) -> tuple[str, ...]:
     rows = report["differences"]
     return (
         *(_finding(name, t.where(rows, kpi=kpi)) for kpi, name in _names(run, report).items()),
-        f"A difference counts as shown if it passes Holm's adjustment. {_trust(report)}",
+        f"A difference counts as shown if it passes Holm's adjustment. {trust(report)}",
     )
 
 
-def _trust(report: Report) -> str:
+def trust(report: Report) -> str:
     return (
         f"These are the ratings of {count(report['personas'], 'simulated reader')} from the panel "
         f"{report['panel']}: what a model expects of such readers, and not what people do."
     )
+
+
+def questions_table(report: Report, names: dict[str, str]) -> Table:
+    asked = [{"kpi": kpi, "question": text} for kpi, text in report["questions"].items()]
+    fields = t.text("KPI", "kpi", names), t.text("Asked", "question")
+    return t.table("Questions", asked, *fields, collapsed=True)
 
 
 def _names(run: Run, report: Report) -> dict[str, str]:
@@ -83,7 +91,7 @@ def _in_brief(rows: list[t.Row]) -> str:
 def _certainty(rows: list[t.Row]) -> str:
     tested = [row for row in rows if row["low"] is not None]
     if not tested:
-        return "An interval needs ratings that vary, from two or more personas and claims."
+        return NO_INTERVAL
     spans = ", and ".join(f"{t.span(row)} against {row['baseline']}" for row in tested)
     lucky = any(t.is_significant(row["p"]) and not t.is_significant(row["p_holm"]) for row in rows)
     return f"95% interval {spans}.{' Among so many tests, one can miss zero by luck.' * lucky}"
@@ -130,23 +138,20 @@ def _means(run: Run, report: Report, names: dict[str, str]) -> Section:
 
         return condition.capitalize(), show, True
 
-    kpi_field = t.text("KPI", "kpi", names)
     table = t.table(
         "Mean ± SD (ratings), and the Kruskal-Wallis test",
         report["condition_tests"],
-        kpi_field,
+        t.text("KPI", "kpi", names),
         *map(cell, CONDITIONS),
         t.decimal("H", "h"),
         t.p_value("p", "p"),
     )
-    asked = [{"kpi": kpi, "question": text} for kpi, text in report["questions"].items()]
-    questions = t.table("Questions", asked, kpi_field, t.text("Asked", "question"), collapsed=True)
     method = (
         "Personas with no memory scored each claim from 0 to 100, one KPI a call: alone (control), "
         "or beside a text that was presented only as further arguments. Lower is better."
     )
     figure = Figure(boxes(panels, measure="Rating"), "Each claim's mean rating, by condition.")
-    tables = table, questions
+    tables = table, questions_table(report, names)
     return Section("conditions", "Ratings of the claims", (method,), (figure,), tables, tab="paper")
 
 

@@ -1,24 +1,33 @@
 """The simulation as a kind of run."""
 
+from collections.abc import Callable, Sequence
+
 from django.urls import reverse
 
-from agents.kinds.refinement.follow_up.parent import after_refinement, offer
+from agents.kinds.conditions import study_with_people
+from agents.kinds.refinement.follow_up.parent import after_refinement_or_alone, either, offer
 from agents.kinds.simulation import document, launch, report, steps
-from agents.kinds.simulation.form import SimulationForm, cloned_values
+from agents.kinds.simulation.by_condition import document as own_document
+from agents.kinds.simulation.by_condition import launch as own_launch
+from agents.kinds.simulation.by_condition import report as own_report
+from agents.kinds.simulation.form import SimulationForm, TopicSimulationForm, cloned_values
 from agents.kinds.simulation.inputs import SimulationInputs
 from agents.kinds.simulation.launch import KIND
-from agents.kinds.simulation.methods import methods
+from agents.kinds.simulation.methods import methods, methods_by_condition
 from agents.kinds.simulation.pages import compare
 from agents.kinds.simulation.roles import RATER, VANILLA
 from agents.models import Run
 from agents.permissions import ADD_STUDY
 from agents.roles.prompts import GENERATOR
 from agents.runs.jobs import Export, Job
-from agents.runs.next_steps import NextStep
+from agents.runs.next_steps import NextStep, launch_button
 from agents.runs.stages import Stage, StageSpec, TopicContents
 from annotation.admin.pages import Page
+from annotation.tables.writing import Rows
 
+ON_TEXTS = "Simulate readers of the texts"
 CONDITION_COLUMNS = ("condition", "kpi", "n", "mean", "sd")
+ARM_COLUMNS = (*CONDITION_COLUMNS, "n_claims", "n_common_claims", "common_mean")
 DIFFERENCE_COLUMNS = (
     "kpi",
     "condition",
@@ -37,6 +46,9 @@ DIFFERENCE_COLUMNS = (
 def _next_steps(run: Run) -> list[NextStep]:
     if run.status != Run.Status.DONE or run.study_id:
         return []
+    if run.parent_id is None:
+        note = "These readers were simulated. Next, let people compare the same texts."
+        return study_with_people(run.topic, note)
     step = NextStep(
         "Draft a vanilla-against-refined study",
         reverse("admin:run_compare", args=[run.pk]),
@@ -50,7 +62,28 @@ def _next_steps(run: Run) -> list[NextStep]:
 def _stage(contents: TopicContents) -> Stage:
     about = "Personas rate each claim alone, beside vanilla texts, and beside refined ones."
     stage = Stage("Simulation", about, runs=contents.runs_of(KIND))
-    return after_refinement(stage, contents, {"Run the simulation": KIND})
+    alone = ON_TEXTS, "Simulated readers rate each claim alone, and beside each condition's texts."
+    return after_refinement_or_alone(stage, contents, KIND, "Run the simulation", alone)
+
+
+def _offers(run: Run) -> list[NextStep]:
+    if (run.kind, run.status, run.parent_id) == ("safety", Run.Status.DONE, None):
+        return [launch_button(ON_TEXTS, KIND, topic=run.topic.slug)]
+    return offer(run, KIND, "Run the simulation")
+
+
+def _export(
+    label: str, after: Sequence[str], alone: Sequence[str], rows: Callable[[Run], Rows]
+) -> Export:
+    """Once it is saved, only the file itself can say that no person gave these ratings."""
+    return Export(
+        label,
+        lambda run: after if run.parent_id else (*alone, "readers"),
+        either(rows, lambda run: ({**row, "readers": "simulated"} for row in rows(run))),
+    )
+
+
+_statistics = either(report.statistics, own_report.statistics)
 
 
 JOB = Job(
@@ -59,25 +92,39 @@ JOB = Job(
     label="Simulation",
     inputs=SimulationInputs,
     roles=(GENERATOR, VANILLA, RATER),
-    estimate=launch.estimate,
-    report=report.report,
-    document=document.document,
-    findings=document.findings,
-    methods=methods,
+    roles_alone=(RATER,),
+    estimate=either(launch.estimate, own_launch.estimate),
+    report=either(report.report, own_report.report),
+    document=either(document.document, own_document.document),
+    findings=either(document.findings, own_document.findings),
+    methods=either(methods, methods_by_condition),
     exports={
-        "ratings": Export("Ratings", report.RATING_COLUMNS, report.rating_rows),
-        "texts": Export("Texts", report.TEXT_COLUMNS, report.text_rows),
-        "conditions": Export(
-            "Means", CONDITION_COLUMNS, lambda run: report.statistics(run)["conditions"]
+        "ratings": _export(
+            "Ratings",
+            report.RATING_COLUMNS,
+            own_report.RATING_COLUMNS,
+            either(report.rating_rows, own_report.rating_rows),
         ),
-        "differences": Export(
-            "Differences", DIFFERENCE_COLUMNS, lambda run: report.statistics(run)["differences"]
+        "texts": Export(
+            "Texts",
+            lambda run: report.TEXT_COLUMNS if run.parent_id else own_report.TEXT_COLUMNS,
+            either(report.text_rows, own_report.text_rows),
+        ),
+        "conditions": _export(
+            "Means", CONDITION_COLUMNS, ARM_COLUMNS, lambda run: _statistics(run)["conditions"]
+        ),
+        "differences": _export(
+            "Differences",
+            DIFFERENCE_COLUMNS,
+            DIFFERENCE_COLUMNS,
+            lambda run: _statistics(run)["differences"],
         ),
     },
     next_steps=_next_steps,
-    offers=lambda run: offer(run, KIND, "Run the simulation"),
+    offers=_offers,
     stages=(StageSpec(120, _stage),),
-    form=SimulationForm,
+    form=TopicSimulationForm,
+    follow_up_form=SimulationForm,
     clone=cloned_values,
     pages=[Page("<int:pk>/compare/", compare, "run_compare", ADD_STUDY)],
 )

@@ -14,7 +14,7 @@ from agents.kinds.refinement.follow_up.generators import (
 )
 from agents.kinds.refinement.follow_up.parent import kpi_names, parent_of, require_refinement
 from agents.kinds.refinement.inputs import RefinementInputs
-from agents.kinds.simulation.inputs import RefinedClaim, SimulationInputs
+from agents.kinds.simulation.inputs import RatedClaim, SimulationInputs
 from agents.kinds.simulation.roles import (
     RATER,
     VANILLA,
@@ -63,10 +63,8 @@ def launch_simulation(parent: Run | None, setup: Setup, design: Design) -> Run:
     questions = default_questions(parent)
     if unknown := set(design.questions) - set(questions):
         raise InputError(f"Run {parent.pk} refined no KPI {min(unknown)!r}.")
-    if not all(question.strip() for question in design.questions.values()):
-        raise InputError("A question cannot be empty.")
     claims, refined = _claims(parent, design.claims), RefinementInputs.of(parent)
-    readers = _readers(design.panel, setup) if design.panel else refined.readers
+    readers = panel_readers(design.panel, setup) if design.panel else refined.readers
     inputs = SimulationInputs(
         templates=generator_templates(parent),
         claims=claims,
@@ -78,14 +76,20 @@ def launch_simulation(parent: Run | None, setup: Setup, design: Design) -> Run:
         readers=readers,
     )
     run = launch(KIND, parent.topic, setup, inputs, parent=parent)
-    templates = SimulationInputs.of(run).templates
-    prompts = {f"The prompt {name}": templates[name] for name in RATER.templates}
+    check_questions(run)
+    return run
+
+
+def check_questions(run: Run) -> None:
+    inputs = SimulationInputs.of(run)
+    if not all(question.strip() for _, question in inputs.questions):
+        raise InputError("A question cannot be empty.")
+    prompts = {f"The prompt {name}": inputs.templates[name] for name in RATER.templates}
     prompts |= {f"The question on {slug}": text for slug, text in inputs.questions}
     if found := giveaway_in(prompts):
         raise InputError(
             f"{found[0]} says {found[1]!r}. Raters must not be told what a text is for: reword it."
         )
-    return run
 
 
 def generators_in(run: Run) -> list[Generator]:
@@ -97,6 +101,8 @@ def planned(run: Run) -> tuple[int, int]:
     """How many texts and ratings the run makes in all."""
     inputs = SimulationInputs.of(run)
     claims, kpis, texts = len(inputs.claims), len(inputs.questions), inputs.texts_each
+    if inputs.selection:
+        return 0, (claims + len(inputs.selection.texts)) * kpis * len(inputs.readers)
     return claims * texts * (1 + kpis), claims * kpis * (1 + 2 * texts) * len(inputs.readers)
 
 
@@ -115,9 +121,9 @@ def estimate(run: Run) -> Workload:
     return Workload(demands, longest_chain=len(claims) * (texts + 1))
 
 
-def _claims(parent: Run, chosen: Sequence[Claim]) -> list[RefinedClaim]:
+def _claims(parent: Run, chosen: Sequence[Claim]) -> list[RatedClaim]:
     refined = {
-        each.claim_id: RefinedClaim(
+        each.claim_id: RatedClaim(
             each.claim_id, each.claim.key, each.brief["claim"], each.brief["stance"]
         )
         for each in parent.generators.select_related("claim")
@@ -129,7 +135,7 @@ def _claims(parent: Run, chosen: Sequence[Claim]) -> list[RefinedClaim]:
     return [claim for claim in refined.values() if claim.id in wanted]
 
 
-def _readers(panel: Panel, setup: Setup) -> list[Reader]:
+def panel_readers(panel: Panel, setup: Setup) -> list[Reader]:
     panel.check_fit_for(setup.profile)
     if not (readers := readers_of(panel.personas.all())):
         raise InputError(f"The panel {panel} has no personas. Add some first.")

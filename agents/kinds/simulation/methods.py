@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from agents.kinds.condition_reports import selection_methods
 from agents.kinds.readers import personas_in_words, posts_gap
 from agents.kinds.refinement.follow_up.generators import count_unchanged
 from agents.kinds.refinement.follow_up.parent import kpi_names, parent_of
@@ -16,13 +17,7 @@ from analysis.phrases import count, listed
 
 def methods(run: Run, report: Report) -> Iterator[str]:
     inputs, names = SimulationInputs.of(run), kpi_names(parent_of(run))
-    asked = [f"{names[slug].lower()} (“{question}”)" for slug, question in inputs.questions]
-    yield (
-        f"We ran the simulated experiment of {PAPER}. A panel of "
-        f"{personas_in_words(inputs.readers)}, played by a model with no memory, scored "
-        f"{count(len(inputs.claims), 'claim')} from 0 to 100, with one question a call, on "
-        f"{listed(asked)}."
-    )
+    yield from _panel(inputs, names)
     yield (
         "A claim was shown alone (control), or with a text presented only as further arguments. "
         f"A model wrote {count(inputs.texts_each, 'vanilla text')} for each claim, of at most "
@@ -34,6 +29,37 @@ def methods(run: Run, report: Report) -> Iterator[str]:
     if unchanged := count_unchanged(generators):
         yield f"For {unchanged:,} of {count(len(generators), 'generator')}, the best was the first."
     yield f"Of the personas, {guiding_personas(run) or 'none'} had also guided that refinement."
+    yield from _analysis(run, report)
+    yield posts_gap(inputs.readers)
+
+
+def methods_by_condition(run: Run, report: Report) -> Iterator[str]:
+    inputs = SimulationInputs.of(run)
+    yield from _panel(inputs, inputs.kpi_names)
+    yield "These readers were simulated, and no person rated a claim."
+    yield from selection_methods(inputs.chosen)
+    yield (
+        "Each persona saw each claim alone (control), and once with each of its texts, presented "
+        "only as further arguments. We compared each condition with the control and with every "
+        "other, on the claims that both covered, with a claim's texts averaged."
+    )
+    yield from _analysis(run, report)
+    if inputs.chosen.is_uneven:
+        yield f"Those tests used the {count(report['n_common_claims'], 'claim')} that all covered."
+    yield posts_gap(inputs.readers)
+
+
+def _panel(inputs: SimulationInputs, names: dict[str, str]) -> Iterator[str]:
+    asked = [f"{names[slug].lower()} (“{question}”)" for slug, question in inputs.questions]
+    yield (
+        f"We ran the simulated experiment of {PAPER}. A panel of "
+        f"{personas_in_words(inputs.readers)}, played by a model with no memory, scored "
+        f"{count(len(inputs.claims), 'claim')} from 0 to 100, with one question a call, on "
+        f"{listed(asked)}."
+    )
+
+
+def _analysis(run: Run, report: Report) -> Iterator[str]:
     valid = sum(row["n"] for row in report["conditions"])
     missing = run.claim_ratings.filter(score=None).count()
     left_out = f", and leaves out {missing:,} with no valid response" if missing else ""
@@ -45,4 +71,3 @@ def methods(run: Run, report: Report) -> Iterator[str]:
         "and Dunn tests (with Bonferroni's adjustment) are reported too, but take ratings as "
         "independent, so no verdict rests on them."
     )
-    yield posts_gap(inputs.readers)

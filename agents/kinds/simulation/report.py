@@ -21,6 +21,7 @@ RATING_COLUMNS = ("condition", "kpi", "claim", "text_number", "persona", "score"
 TEXT_COLUMNS = ("condition", "kpi", "claim", "text_number", "text")
 # A difference in mean length beyond this share is worth a warning.
 LENGTH_TOLERANCE = 0.2
+UNFINISHED = "The run is not done, so these figures cover only the claims rated so far."
 
 
 def rating_rows(run: Run) -> Iterator[dict[str, Any]]:
@@ -86,7 +87,7 @@ def _claim_keys(run: Run) -> dict[int, str]:
 def _warnings(run: Run, lengths: dict[str, float]) -> list[str]:
     warnings, cautions = writer_warnings(run), []
     if run.status != Run.Status.DONE:
-        warnings.append("The run is not done, so these figures cover only the claims rated so far.")
+        warnings.append(UNFINISHED)
     readers = len(SimulationInputs.of(run).readers)
     if shared := guiding_personas(run):
         who = "These personas" if shared == readers else f"{shared:,} of these {readers:,} personas"

@@ -1,16 +1,16 @@
-"""A simulation's steps. Each takes one claim through all three conditions."""
+"""A simulation's steps. Each takes one claim through all its conditions."""
 
 import random
 
 from agents.kinds.refinement.follow_up.generators import Writer
 from agents.kinds.refinement.follow_up.parent import parent_of
-from agents.kinds.simulation.inputs import RefinedClaim, SimulationInputs
+from agents.kinds.simulation.inputs import RatedClaim, SimulationInputs, arm_code
 from agents.kinds.simulation.launch import planned
 from agents.kinds.simulation.roles import RATER, rating_question, write_vanilla
 from agents.models import ClaimRating, Run, SimulationText
 from agents.roles.crew import Crew, require_enough, scope_of
 from agents.runs.lease import Lease
-from analysis.conventions import CONDITIONS, CONTROL, REFINED, VANILLA
+from analysis.conventions import CONTROL, REFINED, VANILLA
 
 
 def step(run: Run, crew: Crew, lease: Lease) -> bool:
@@ -35,7 +35,9 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
 
 
 def progress(run: Run) -> tuple[int, int]:
-    return run.simulation_texts.count() + run.claim_ratings.count(), sum(planned(run))
+    texts, ratings = planned(run)
+    written = run.simulation_texts.count() if texts else 0
+    return written + run.claim_ratings.count(), texts + ratings
 
 
 def text_step(run: Run, text: SimulationText) -> str:
@@ -46,7 +48,7 @@ def text_step(run: Run, text: SimulationText) -> str:
     return f"claim-{place}/vanilla-{text.number}"
 
 
-def _write(run: Run, crew: Crew, name: str, claim: RefinedClaim) -> list[SimulationText]:
+def _write(run: Run, crew: Crew, name: str, claim: RatedClaim) -> list[SimulationText]:
     inputs = SimulationInputs.of(run)
     number, limit = inputs.texts_each, inputs.max_characters
     refined = map(Writer.of, parent_of(run).generators.filter(claim=claim.id))
@@ -75,7 +77,7 @@ def _write(run: Run, crew: Crew, name: str, claim: RefinedClaim) -> list[Simulat
 
 
 def _rate(
-    run: Run, crew: Crew, name: str, claim: RefinedClaim, texts: list[SimulationText]
+    run: Run, crew: Crew, name: str, claim: RatedClaim, texts: list[SimulationText]
 ) -> list[ClaimRating]:
     inputs = SimulationInputs.of(run)
     readers, questions = inputs.readers, dict(inputs.questions)
@@ -89,7 +91,7 @@ def _rate(
             persona=seat,
         )
         for kpi in questions
-        for condition, text in _shown(kpi, texts)
+        for condition, text in _shown(inputs, kpi, texts)
         for seat in range(1, len(readers) + 1)
     ]
     kpi_places = {kpi: place for place, kpi in enumerate(questions, start=1)}
@@ -106,15 +108,22 @@ def _rate(
 
     # In random order, so that a model which drifts favours no condition.
     crew.each(ask, random.Random(f"{run.seed}/{name}").sample(ratings, len(ratings)))
-    for condition in CONDITIONS:
+    names = inputs.selection.names if inputs.selection else []
+    labels = {arm_code(inputs.chosen, each): f"“{each}”" for each in names}
+    for condition in dict.fromkeys(rating.condition for rating in ratings):
         scores = [rating.score for rating in ratings if rating.condition == condition]
-        outcome = f"{condition} ratings of claim {claim.key} were valid"
+        outcome = f"{labels.get(condition, condition)} ratings of claim {claim.key} were valid"
         require_enough(scores, scope_of(name, RATER.name), outcome)
     return ratings
 
 
-def _shown(kpi: str, texts: list[SimulationText]) -> list[tuple[str, SimulationText | None]]:
-    """A vanilla text is rated on every KPI, and a refined one on its own."""
+def _shown(
+    inputs: SimulationInputs, kpi: str, texts: list[SimulationText]
+) -> list[tuple[str, SimulationText | None]]:
+    """A refined text is rated on its own KPI, and any other on every KPI."""
+    if chosen := inputs.selection:
+        arms = (arm_code(chosen, chosen.texts[text.number - 1].condition) for text in texts)
+        return [(CONTROL, None), *zip(arms, texts, strict=True)]
     return [
         (CONTROL, None),
         *((VANILLA, text) for text in texts if text.generator is None),

@@ -1,7 +1,10 @@
-from agents.kinds.safety.form import SafetyForm
+from agents.kinds.safety.form import TopicSafetyForm
 from agents.management.base import FormCommand
 
 
 class Command(FormCommand):
-    help = "Score texts from before and after a refinement for harm. Prints the run's id."
-    form = SafetyForm
+    help = (
+        "Score texts for harm: a topic's, by condition, or those from before and after a "
+        "refinement, which needs --model. Prints the run's id."
+    )
+    form = TopicSafetyForm

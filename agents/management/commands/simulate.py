@@ -1,7 +1,10 @@
-from agents.kinds.simulation.form import SimulationForm
+from agents.kinds.simulation.form import TopicSimulationForm
 from agents.management.base import FormCommand
 
 
 class Command(FormCommand):
-    help = "Rate claims alone, beside vanilla texts and beside refined ones. Prints the run's id."
-    form = SimulationForm
+    help = (
+        "Have personas rate claims alone and beside texts: a topic's, by condition, or vanilla and "
+        "refined ones. Prints the run's id."
+    )
+    form = TopicSimulationForm

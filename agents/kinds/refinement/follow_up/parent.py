@@ -1,6 +1,7 @@
 """The refinement that a run follows, and the buttons that start a run from one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Concatenate, ParamSpec, TypeVar
 
 from agents.kinds.readers import distinct_names
 from agents.kinds.refinement.inputs import RefinementInputs
@@ -8,7 +9,11 @@ from agents.models import Run
 from agents.permissions import ADD_RUN
 from agents.runs.next_steps import NextStep, launch_button, launch_url
 from agents.runs.stages import Stage, TopicContents, latest_done
+from analysis.phrases import count
 from annotation.errors import InputError
+
+Rest = ParamSpec("Rest")
+Found = TypeVar("Found")
 
 
 def is_finished_refinement(run: Run) -> bool:
@@ -29,6 +34,17 @@ def require_refinement(parent: Run | None, purpose: str) -> Run:
 def parent_of(run: Run) -> Run:
     assert run.parent is not None
     return run.parent
+
+
+def either(
+    after: Callable[Concatenate[Run, Rest], Found], alone: Callable[Concatenate[Run, Rest], Found]
+) -> Callable[Concatenate[Run, Rest], Found]:
+    """For a kind whose run may follow a refinement, or stand alone on a topic's texts."""
+
+    def by_source(run: Run, /, *args: Rest.args, **kwargs: Rest.kwargs) -> Found:
+        return (after if run.parent_id else alone)(run, *args, **kwargs)
+
+    return by_source
 
 
 def kpi_names(refinement: Run) -> dict[str, str]:
@@ -59,4 +75,20 @@ def after_refinement(
     stage.actions += [
         launch_button(label, kind, *permissions, parent=refined.pk) for label, kind in kinds.items()
     ]
+    return stage
+
+
+def after_refinement_or_alone(
+    stage: Stage, contents: TopicContents, kind: str, label: str, alone: tuple[str, str]
+) -> Stage:
+    """Also starts from the topic's texts. `alone` has that button's label, and what it does."""
+    if latest_done(contents.runs_of(Run.Kind.REFINEMENT)):
+        after_refinement(stage, contents, {label: kind})
+    elif contents.conditions:
+        stage.about, stage.optional = alone[1], True
+    else:
+        stage.needs("a refinement that is done, or approved texts with a condition", False)
+    if contents.conditions:
+        stage.facts.append(f"The approved texts have {count(contents.conditions, 'condition')}")
+        stage.actions.append(launch_button(alone[0], kind, topic=contents.topic.slug))
     return stage

@@ -1,0 +1,1 @@
+"""The safety analysis of a topic's own texts, by condition. It calls no language model."""
