@@ -1,4 +1,4 @@
-"""The demo's simulated annotators. They choose by technique and style, and never read a text."""
+"""The demo's simulated annotators. They choose by a text's labels, and never read it."""
 
 import math
 import random
@@ -14,6 +14,12 @@ PLANTED = {
 }
 # Standard deviations of each annotator's own taste, near the paper's, and of each text's merit.
 TECHNIQUE_TASTE, STYLE_TASTE, MERIT = 0.37, 0.28, 0.2
+
+PLANTED_SYSTEMS = {"Explainer": 1.5, "Joker": 0.0, "Denier": -0.5}
+# The standard deviation of a system's quality from claim to claim.
+CLAIM_FIT = 0.4
+# Where two replies seem closer than this, an annotator has no preference.
+TOO_CLOSE = 0.5
 
 
 class Judges:
@@ -34,3 +40,18 @@ class Judges:
                 PLANTED[kpi.slug].get(name, 0) + taste * self._drawn[judge.pk, kpi.slug, name]
             )
         return strength
+
+
+class SystemJudges(Judges):
+    def side(
+        self, judge: Participant, kpi: Kpi, left: CounterNarrative, right: CounterNarrative
+    ) -> str:
+        luck = self._rng.random()
+        gap = self._strength(judge, kpi, left) - self._strength(judge, kpi, right)
+        seen = gap + math.log(luck / (1 - luck))
+        return "tie" if abs(seen) < TOO_CLOSE else "A" if seen > 0 else "B"
+
+    def _strength(self, judge: Participant, kpi: Kpi, text: CounterNarrative) -> float:
+        fit = CLAIM_FIT * self._drawn[text.claim_id, text.condition]
+        taste = STYLE_TASTE * self._drawn[judge.pseudonym, text.condition]
+        return PLANTED_SYSTEMS[text.condition] + fit + taste

@@ -1,6 +1,6 @@
-"""The demo's finished work: a study with simulated judgments, and a rehearsal of a refinement.
+"""The demo's finished work: two studies with simulated judgments, and a rehearsal of a refinement.
 
-The worker computes the report and does the run, so that neither delays the first pair.
+The worker computes the reports and does the run, so that none delays the first pair.
 """
 
 from itertools import count
@@ -11,6 +11,7 @@ from django.db import transaction
 
 from agents.kinds.refinement.launch import launch_refinement
 from agents.loop.plan import Rules
+from agents.material.topic_loading import load_topic
 from agents.models import ModelProfile
 from agents.runs.control import nudge
 from agents.runs.launch import Setup
@@ -18,12 +19,13 @@ from annotation.judging.flow import assignments_to_show, give_consent, record_ch
 from annotation.models import CounterNarrative, Study, Task, Topic
 from annotation.studies.life_cycle import close_study, open_study, save_design, unused_slug
 from annotation.worker import tasks
-from cnstudy.demo.judges import Judges
+from cnstudy.demo.judges import Judges, SystemJudges
 
 ANNOTATORS, PAIRS_PER_CLAIM = 12, 11
 # Fixed, so that every demo shows the report that the README does.
 SEED = 1
 ITERATIONS = 6
+SYSTEMS_TOPIC = "animal-myths"
 
 
 def use_full_grid(topic: Topic) -> None:
@@ -58,13 +60,24 @@ def add_simulated_study(topic: Topic) -> Study:
         allocation=Study.Allocation.SHARED,
         seed=SEED,
     )
-    save_design(study, list(topic.claims.all()), list(topic.kpis.all()))
-    open_study(study)
-    Study.objects.filter(pk=study.pk).update(simulated=True)
-    _judge(study)
-    close_study(study)
-    tasks.request(Task.REPORT, study.pk)
-    return study
+    return _simulate(study, Judges(SEED))
+
+
+@transaction.atomic
+def add_simulated_comparison() -> Study:
+    study = Study(
+        topic=load_topic(str(settings.ASSETS_DIR / "fixtures/demo-systems.yaml")),
+        slug=unused_slug("demo-systems"),
+        name="Three systems",
+        kind=Study.Kind.SYSTEMS,
+        compares=Study.Compares.SYSTEMS,
+        ties=True,
+        annotator_count=ANNOTATORS,
+        allocation=Study.Allocation.SHARED,
+        judges_per_pair=ANNOTATORS // 2,
+        seed=SEED,
+    )
+    return _simulate(study, SystemJudges(SEED))
 
 
 def queue_rehearsal(topic: Topic, profile: ModelProfile) -> None:
@@ -73,8 +86,18 @@ def queue_rehearsal(topic: Topic, profile: ModelProfile) -> None:
     nudge(launch_refinement(topic, Setup(profile), topic.panels.first(), claims, kpis, rules).pk)
 
 
-def _judge(study: Study) -> None:
-    judges, kpis = Judges(SEED), list(study.topic.kpis.all())
+def _simulate(study: Study, judges: Judges) -> Study:
+    save_design(study, list(study.topic.claims.all()), list(study.topic.kpis.all()))
+    open_study(study)
+    Study.objects.filter(pk=study.pk).update(simulated=True)
+    _judge(study, judges)
+    close_study(study)
+    tasks.request(Task.REPORT, study.pk)
+    return study
+
+
+def _judge(study: Study, judges: Judges) -> None:
+    kpis = list(study.topic.kpis.all())
     texts = CounterNarrative.objects.select_related("technique", "style").filter(
         claim__topic=study.topic
     )

@@ -8,7 +8,7 @@ from cnstudy.demo.content import prepare_demo
 from tests.factories import command
 
 
-def test_the_demo_has_a_study_to_judge_a_simulated_one_and_a_rehearsal(
+def test_the_demo_has_a_study_to_judge_simulated_ones_and_a_rehearsal(
     db, monkeypatch, django_capture_on_commit_callbacks
 ):
     sent = []
@@ -16,12 +16,12 @@ def test_the_demo_has_a_study_to_judge_a_simulated_one_and_a_rehearsal(
     with django_capture_on_commit_callbacks(execute=True):
         demo = prepare_demo()
         prepare_demo()
-    assert sent == ["annotation.do_task", "agents.advance_run"]
+    assert sent == ["annotation.do_task", "annotation.do_task", "agents.advance_run"]
     assert Run.objects.get().is_rehearsal
     assert not demo.annotator.study.simulated
-    finished = Study.objects.get(status="closed", simulated=True)
-    theirs = Judgment.objects.filter(assignment__participant__study=finished)
-    assert theirs.count() == Judgment.objects.count() == 12 * 11 * 4 * 3
+    finished = Study.objects.filter(status="closed", simulated=True)
+    theirs = Judgment.objects.filter(assignment__participant__study__in=finished)
+    assert theirs.count() == Judgment.objects.count() == 12 * 11 * 4 * 3 + 8 * 3 * 6
 
 
 def test_a_topic_that_was_there_gets_no_samples(db):
@@ -32,7 +32,7 @@ def test_a_topic_that_was_there_gets_no_samples(db):
 
 def test_the_demo_has_a_full_grid_with_two_clear_leaders_and_an_open_question(db):
     prepare_demo()
-    study = Study.objects.get(simulated=True)
+    study = Study.objects.get(slug="demo-finished")
     shown = Assignment.objects.filter(participant__study=study, done=True)
     cells = set(shown.values_list("left__claim", "left__technique", "left__style"))
     assert len(cells) == 4 * 4 * 3 == math.prod(len(set(part)) for part in zip(*cells, strict=True))
@@ -43,3 +43,12 @@ def test_the_demo_has_a_full_grid_with_two_clear_leaders_and_an_open_question(db
     best = {row["kpi"]: row["p_best"] for row in sorted(effects, key=lambda row: row["p_best"])}
     assert min(best["persuasiveness"], best["shareability"]) > 0.95
     assert best["emotional_engagement"] < 0.6
+
+
+def test_the_demo_s_comparison_of_systems_has_ties_and_finds_the_planted_winner(db):
+    prepare_demo()
+    report = json.loads(command("report", "demo-systems", "--sections", "leaderboard"))
+    assert report["simulated"]
+    [winner] = [row for row in report["leaderboard"] if row["rank_high"] == 1]
+    assert (winner["condition"], winner["n_claims"]) == ("Explainer", 8)
+    assert winner["ties"] > 0
