@@ -8,7 +8,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from agents.models import Panel, PostSet, Run
 from agents.runs.jobs import JOBS
 from agents.runs.stages import StageSpec, TopicContents
-from annotation.allocation.material import replies
+from annotation.allocation.material import APPROVED, replies
 from annotation.models import Assignment, Claim, Participant, Study, Topic
 
 
@@ -18,10 +18,12 @@ def contents_of(topics: Sequence[Topic]) -> list[TopicContents]:
     for topic_id, total in claims.values_list("topic").annotate(Count("pk")):
         held[topic_id].claims = total
     texts = replies().filter(claim__topic__in=held, drafted_for=None).worded()
-    for topic_id, status, total in texts.values_list("claim__topic", "status").annotate(
-        Count("pk")
-    ):
+    conditions = Count("condition", distinct=True, filter=~Q(condition=""))
+    by_status = texts.values_list("claim__topic", "status").annotate(Count("pk"), named=conditions)
+    for topic_id, status, total, named in by_status:
         held[topic_id].texts[status] = total
+        if status == APPROVED:
+            held[topic_id].conditions = named
     panels = Panel.objects.annotate(
         size=Count("personas"), testable=Count("personas", filter=~Q(personas__held_out_posts=[]))
     )

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from analysis.conventions import Z_95
+from analysis.design.effort import LEFT_OUT_OF_PAY, Effort
 from analysis.phrases import count
 
 
@@ -74,20 +75,26 @@ def plan_study(
     extra_pairs: int = 0,
     spreads: Spreads = TYPICAL,
     tastes: Tastes = TYPICAL_TASTES,
+    claims_each: int | None = None,
 ) -> Plan:
     """`texts` is per claim, and `pairs` per annotator and claim.
 
     `judges_per_pair` is how many annotators see the same pair. `extra_pairs` are each annotator's
-    checks, repeats and practice, which take time and add no precision.
+    checks, repeats and practice, which take time and add no precision. With `claims_each`, an
+    annotator sees only that many of the claims.
     """
     _require(texts=(texts, 2), annotators=(annotators, 1), claims=(claims, 1))
     _require(techniques=(techniques, 0), styles=(styles, 0), extra_pairs=(extra_pairs, 0))
     _require(pairs=(pairs, 0), seconds_per_pair=(seconds_per_pair, 0), hourly_pay=(hourly_pay, 0))
-    _require(judges_per_pair=(judges_per_pair, 1))
+    claims_each = claims if claims_each is None else min(claims_each, claims)
+    _require(judges_per_pair=(judges_per_pair, 1), claims_each=(claims_each, 1))
+    # How many annotators see a claim.
+    readers = annotators * claims_each / claims
+    _require(annotators_a_claim=(readers, 1))
     if not pairs or spreads.text <= 0:
         raise ValueError("A plan needs some pairs, and texts that differ.")
 
-    comparisons = 2 * annotators * pairs / texts
+    comparisons = 2 * readers * pairs / texts
     # The model can go beyond a sample only if it has two of them.
     if annotators == 1:
         tastes = replace(tastes, technique=0, style=0, side=0, text=0)
@@ -98,9 +105,13 @@ def plan_study(
     # About the claim's mean, a text keeps this share of its variance.
     centred = 1 - 1 / texts
     spread = prior + sum(s.size * s.taste for s in strata) * annotators / dimensions
-    noise = centred / _precision(comparisons, min(judges_per_pair, annotators), spread, own)
+    noise = centred / _precision(comparisons, min(judges_per_pair, readers), spread, own)
     # An annotator who meets a text again brings the same liking for it.
-    noise += tastes.text**2 * max(0, 1 / annotators - 1 / comparisons)
+    noise += tastes.text**2 * max(0, 1 / readers - 1 / comparisons)
+    # Where claims have different annotators, their tastes pass for differences between the claims.
+    strata = [
+        s._replace(taste=s.taste + s.own_taste * (1 / readers - 1 / annotators)) for s in strata
+    ]
     left_over = sum(
         s.size / (1 / (s.shared + s.claim + own) + 1 / (noise + s.taste)) for s in strata
     )
@@ -113,8 +124,7 @@ def plan_study(
     has_effects = max(techniques, styles) > 1
     effect_margin = Z_95 * math.sqrt(effect_variance / (texts * claims)) if has_effects else None
 
-    hours_each = (pairs * claims + extra_pairs) * seconds_per_pair / 3600
-    hours = hours_each * annotators
+    effort = Effort(annotators, pairs * claims_each + extra_pairs, seconds_per_pair, hourly_pay)
     sentences = [
         f"Each text is compared about {count(round(comparisons), 'time')}. Expect a claim's "
         f"ranking to correlate at about {rank_correlation:.2f} with the true one (chance is 0), "
@@ -125,34 +135,27 @@ def plan_study(
             f"Each combination's effect should be known to within {effect_margin:.2f}, which is "
             f"about {25 * effect_margin:.0f} points of its chance of beating an average one."
         )
-    cost = f", for {hours_each * hourly_pay:,.2f} each and {hours * hourly_pay:,.2f} in all"
     sentences += [
-        f"Each annotator works for about {_duration(hours_each)}, and all together for "
-        f"{_duration(hours)}{cost if hourly_pay else ''}.",
+        effort.sentence,
         "This assumes that texts, and annotators' tastes, differ by a typical amount. So more "
-        "annotators help more than more pairs for each. Pay leaves out instructions, breaks and "
-        "platform fees.",
+        f"annotators help more than more pairs for each. {LEFT_OUT_OF_PAY}",
     ]
-    warnings = []
-    if annotators == 1:
-        warnings.append("With one annotator, the results describe that person's taste alone.")
-    if annotators * pairs / judges_per_pair < texts - 1:
+    warnings = effort.warnings
+    if readers * pairs / judges_per_pair < texts - 1:
         warnings.append(
             f"Linking {texts:,} texts takes at least {texts - 1:,} different pairs a claim. With "
             "fewer, they fall into groups that cannot be ranked against each other."
         )
-    if hours_each > 1:
-        warnings.append("Each annotator needs over an hour. Allow breaks, or add annotators.")
     return Plan(
-        round(annotators * pairs * claims),
+        round(annotators * pairs * claims_each),
         comparisons,
         text_margin,
         effect_margin,
         rank_correlation,
-        hours_each,
-        hours,
-        hours_each * hourly_pay,
-        hours * hourly_pay,
+        effort.hours_each,
+        effort.hours,
+        effort.hours_each * hourly_pay,
+        effort.hours * hourly_pay,
         tuple(sentences),
         tuple(warnings),
     )
@@ -172,6 +175,8 @@ class _Stratum(NamedTuple):
     claim: float = 0
     # Of the annotators' mean taste, which is noise.
     taste: float = 0
+    # Of one annotator's taste, within one claim.
+    own_taste: float = 0
 
 
 def _strata(
@@ -195,7 +200,8 @@ def _strata(
         claim = (claims > 1) * claim_sd**2 * max(1, texts / levels)
         taste = taste_sd**2 * each / annotators
         mains.append(_Stratum(levels - 1, sd**2 * each + interaction, claim, taste))
-        by_claim.append(_Stratum((levels - 1) * (claims - 1), claim=claim))
+        own_taste = taste_sd**2 * max(1, texts / levels)
+        by_claim.append(_Stratum((levels - 1) * (claims - 1), claim=claim, own_taste=own_taste))
     wanted = *mains, _Stratum((techniques - 1) * (styles - 1), interaction), *by_claim
     strata, free = [], total - claims
     for stratum in (*wanted, _Stratum(total)):
@@ -219,7 +225,3 @@ def _precision(comparisons: float, judges: float, prior: float, own: float) -> f
     for _ in range(30):
         doubt = 1 / (1 / own + max(opponents - 1, 0) * weight / (1 + weight * doubt))
     return opponents * weight / (1 + weight * doubt)
-
-
-def _duration(hours: float) -> str:
-    return count(max(1, round(hours * 60)), "minute") if hours < 1.5 else f"{hours:,.1f} hours"

@@ -52,5 +52,6 @@ def _meeting(pair: Pair) -> tuple[tuple[int, int], Meeting]:
     first, second = sorted(
         (pair.first, pair.second), key=lambda text: (text.pk != pair.gold_id, text.condition)
     )
-    roles = (True, False) if pair.gold_id else (first.condition, second.condition)
-    return (first.pk, second.pk), Meeting(pair.claim_id, *roles, kind)
+    # Booleans, since no condition can be taken for one.
+    one, other = (True, False) if pair.gold_id else (first.condition, second.condition)
+    return (first.pk, second.pk), Meeting(pair.claim_id, one, other, kind)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from django.db.models import Aggregate, QuerySet, TextField
 
 from analysis.design.balanced_graphs import Groups
-from analysis.phrases import some_of
+from analysis.phrases import count, some_of
 from annotation.allocation.dealing import deal
 from annotation.allocation.material import pilot_texts
 from annotation.allocation.systems.summary import Meetings, lineup_warnings, meetings
@@ -24,6 +24,9 @@ class Span(NamedTuple):
 
     def __str__(self) -> str:
         return str(self.least) if self.least == self.most else f"{self.least} to {self.most}"
+
+    def of(self, noun: str) -> str:
+        return f"{self.least:,} to " * (self.least < self.most) + count(self.most, noun)
 
 
 @dataclass(frozen=True)

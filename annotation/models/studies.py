@@ -7,6 +7,7 @@ from django.db import models
 
 from analysis.design.adaptive.fixed_share import FIXED_SHARE, TOP
 from analysis.design.feasibility import MAX_ANNOTATORS
+from analysis.phrases import count
 from annotation.background import validate_questions
 from annotation.models.topics import Claim, Kpi, Topic
 from annotation.models.wording import UNOPENED
@@ -234,14 +235,7 @@ class Study(models.Model):
         return f"{self.name} ({', '.join(labels)})" if labels else self.name
 
     def clean(self) -> None:
-        faults = self._faults_of_kind()
-        # What would work for drawn pairs depends on the texts, so drawing them says that.
-        shared = self.allocation == self.Allocation.SHARED and not self.draws_pairs
-        if shared and (self.judges_per_pair or 0) > (self.annotator_count or 0) > 0:
-            faults["allocation"] = (
-                f"Each pair is to go to {self.judges_per_pair:,} people, and the study has only "
-                f"{self.annotator_count:,}. This would work: full overlap."
-            )
+        faults = self.faults_of_allocation()
         if (self.screen_out_after or 0) > (self.check_pairs or 0):
             faults["screen_out_after"] = (
                 f"Nobody can fail {self.screen_out_after} of {self.check_pairs} attention checks. "
@@ -255,8 +249,15 @@ class Study(models.Model):
         if faults:
             raise ValidationError(faults)
 
-    def _faults_of_kind(self) -> dict[str, str]:
+    def faults_of_allocation(self) -> dict[str, str]:
         faults, modes = {}, self.Allocation
+        # What would work for drawn pairs depends on the texts, so drawing them says that.
+        shared = self.allocation == modes.SHARED and not self.draws_pairs
+        if shared and (self.judges_per_pair or 0) > (self.annotator_count or 0) > 0:
+            faults["allocation"] = (
+                f"Each pair is to go to {self.judges_per_pair:,} people, and the study has only "
+                f"{self.annotator_count:,}. This would work: full overlap."
+            )
         if self.kind == self.Kind.SYSTEMS:
             if self.allocation in (modes.ANCHORED, modes.ADAPTIVE):
                 faults["allocation"] = (
@@ -317,7 +318,16 @@ class Study(models.Model):
         return self.kind == self.Kind.SYSTEMS or bool(self.claims_per_annotator)
 
     @property
+    def allocation_in_words(self) -> str:
+        if self.kind == self.Kind.SYSTEMS and self.allocation != self.Allocation.OVERLAP:
+            judges = self.judges_per_pair if self.allocation == self.Allocation.SHARED else 1
+            return f"Each pair goes to {count(judges, 'annotator')}"
+        words = self.get_allocation_display()
+        return f"{words}, among those who see its claim" if self.claims_per_annotator else words
+
+    @property
     def purpose(self) -> str:
+        """Its question or, where nobody gave one, its kind."""
         return self.get_compares_display() or self.get_kind_display()
 
     @property

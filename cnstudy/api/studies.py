@@ -134,9 +134,9 @@ class StudiesViewSet(TopicViewSet):
         of_systems = fields.pop("compare_conditions", False) or (
             fields.get("compares") == Study.Compares.SYSTEMS and not fields.get("pairs_per_claim")
         )
-        judges = None
-        if of_systems and fields.get("allocation") in (None, Study.Allocation.SHARED):
-            judges = fields.pop("judges_per_pair", None)
+        judges = fields.pop("judges_per_pair", None) if of_systems else None
+        if judges and fields.get("allocation") not in (None, Study.Allocation.SHARED):
+            raise InputError("judges_per_pair needs a shared allocation. Leave allocation out.")
         study = Study(**fields | _names(fields))
         if of_systems:
             study.compare_systems(study.conditions, judges)

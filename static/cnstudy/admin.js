@@ -63,8 +63,8 @@ function holdsUnsavedWork(form) {
   // Ticks in a list, a login and an import's choices are quickly made again.
   if (form.matches("#changelist-form, #login-form") || form.querySelector("[type=file]")) return false;
   const fields = [...form.querySelectorAll("textarea, select, input:not([type=hidden], [type=password])")];
-  // A page that was refused comes back with the unsaved work as its fields' first values.
-  const refused = form.querySelector(".notice.error[role=alert], .errornote");
+  // A page that was refused or redrawn comes back with the unsaved work as its fields' first values.
+  const refused = form.querySelector(".notice.error[role=alert], .errornote, [data-unsaved]");
   return fields.some((field) => refused || isEdited(field));
 }
 
@@ -92,6 +92,15 @@ function showRelevantFields() {
 document.addEventListener("change", showRelevantFields);
 window.addEventListener("pageshow", showRelevantFields);
 
+// data-submits: the rest of the form depends on this choice, so the server draws it again.
+document.addEventListener("change", (event) => {
+  if (!event.target.matches("[data-submits]")) return;
+  const { form } = event.target;
+  form.noValidate = true;
+  form.requestSubmit();
+  form.noValidate = false;
+});
+
 // A long list of checkboxes gets buttons that tick all or none.
 document.addEventListener("DOMContentLoaded", () => {
   const lists = new Map();
@@ -106,6 +115,7 @@ document.addEventListener("DOMContentLoaded", () => {
       button.addEventListener("click", () => {
         boxes.forEach((box) => (box.checked = checked));
         boxes[0].dispatchEvent(new Event("change", { bubbles: true }));
+        boxes[0].dispatchEvent(new Event("input", { bubbles: true }));
       });
       buttons.append(button);
     }

@@ -1,5 +1,7 @@
 """Pilot generation as a kind of run."""
 
+from typing import NamedTuple
+
 from django.urls import reverse
 
 from agents.kinds.pilot import steps
@@ -20,6 +22,37 @@ from annotation.models import CounterNarrative, Study
 Status = CounterNarrative.Status
 
 
+class _Words(NamedTuple):
+    """The titles of the two stages, and what each is for."""
+
+    texts: str
+    about_texts: str
+    study: str
+    about_study: str
+
+
+WORDS: dict[str, _Words] = {
+    Study.Compares.REPLIES: _Words(
+        "Texts",
+        "Replies of your own, or a model's.",
+        "Study of replies",
+        "People compare replies, to show which is best.",
+    ),
+    Study.Compares.TECHNIQUES: _Words(
+        "Pilot texts",
+        "A reply for each technique and style, or replies of your own.",
+        "Pilot study",
+        "People compare replies, to show which techniques and styles work.",
+    ),
+    Study.Compares.SYSTEMS: _Words(
+        "Texts",
+        "Each system's replies, with its name as their condition.",
+        "Study of systems",
+        "People compare replies, to show which system is best.",
+    ),
+}
+
+
 def _next_steps(run: Run) -> list[NextStep]:
     statuses = set(run.generations.values_list("text__status", flat=True))
     query = f"?topic={run.topic.slug}"
@@ -37,12 +70,21 @@ def _next_steps(run: Run) -> list[NextStep]:
     return []
 
 
+def _words(contents: TopicContents) -> _Words:
+    """By the latest study's question or, before there is one, by the texts."""
+    asked = [study.compares for study in contents.studies if study.compares]
+    if not contents.studies and contents.conditions > 1:
+        return WORDS[Study.Compares.SYSTEMS]
+    return WORDS[asked[0] if asked else Study.Compares.TECHNIQUES]
+
+
 def _texts_stage(contents: TopicContents) -> Stage:
     slug = contents.topic.slug
     approved, pending = contents.texts[Status.APPROVED], contents.texts[Status.PENDING]
+    words = _words(contents)
     stage = Stage(
-        "Pilot texts",
-        "A reply for each technique and style, or replies of your own.",
+        words.texts,
+        words.about_texts,
         [f"{count(approved, 'text')} approved"],
         contents.runs_of(KIND),
         finished=bool(approved),
@@ -65,9 +107,9 @@ def _texts_stage(contents: TopicContents) -> Stage:
 
 
 def _study_stage(contents: TopicContents) -> Stage:
-    about = "People compare replies, to show which techniques and styles work."
+    words = _words(contents)
     studies = [study for study in contents.studies if study.kind != Study.Kind.VALIDATION]
-    stage = Stage("Pilot study", about, studies=studies, optional=True)
+    stage = Stage(words.study, words.about_study, studies=studies, optional=True)
     stage.finished = any(study.status == Study.Status.CLOSED for study in studies)
     new = button("New study", admin_url("study_new", topic=contents.topic.slug), ADD_STUDY)
     return stage.needs("approved texts", bool(contents.texts[Status.APPROVED]), new)

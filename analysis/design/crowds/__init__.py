@@ -1,1 +1,1 @@
-"""Designs in which each annotator sees a few of many claims. Needs only the standard library."""
+"""Designs in which each annotator sees a few of many claims."""

@@ -53,7 +53,8 @@ def deal_crowd(
     claims = sorted(by_claim.values(), key=len)
     seating = equal_seating([len(own) for own in claims], annotators, judges, claims_each, further)
     people = rng.sample(range(annotators), annotators)
-    owners, dealt, spans = [], [], []
+    owners, spans = [], []
+    dealt: list[int] = []
     for own, seats in zip(claims, seating, strict=True):
         spans += [range(len(dealt), len(dealt) + len(own) * judges)] * (len(own) * judges)
         # No share is longer than the claim's pairs, so none holds a pair twice.

@@ -1,21 +1,27 @@
 """What annotators said of the texts, and the pages that change an open study's pairs."""
 
 from collections import Counter
+from typing import cast
 
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html
 
+from analysis.phrases import count
 from annotation.admin.forms import StyledForm
 from annotation.admin.pages import Page, form_page, posted, show, warn
-from annotation.admin.studies.forms import ClaimsField, usable_claims
+from annotation.admin.studies.design.forms import Checkboxes, ClaimsField, usable_claims
 from annotation.allocation import APPROVED
-from annotation.allocation.material import replies
+from annotation.allocation.material import judges_per_pair, replies
+from annotation.allocation.systems.lineup import systems_of
 from annotation.errors import REASON_LENGTH, InputError
 from annotation.exports.annotators import feedback
 from annotation.models import Claim, Study
+from annotation.models.studies import MAX_ANNOTATORS
 from annotation.studies import changes
 from annotation.studies.life_cycle import paired_texts
 from annotation.studies.opening import warnings_of_further_pairs
@@ -32,6 +38,19 @@ class MorePairsForm(StyledForm, forms.Form):
     )
     new_annotators = forms.IntegerField(
         min_value=0, help_text="With 0, the pairs go to the annotators who are still taking part."
+    )
+
+
+class MoreMeetingsForm(StyledForm, forms.Form):
+    claims = ClaimsField(required=False)
+    conditions = forms.MultipleChoiceField(widget=Checkboxes, label="New systems", required=False)
+    new_annotators = MorePairsForm.base_fields["new_annotators"]
+
+
+class MoreJudgesForm(StyledForm, forms.Form):
+    new_annotators = forms.IntegerField(min_value=1)
+    more = forms.IntegerField(
+        label="How many of them judge each pair", min_value=1, max_value=MAX_ANNOTATORS, initial=1
     )
 
 
@@ -60,7 +79,9 @@ def read_feedback(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def add_pairs(request: HttpRequest, study: Study) -> HttpResponse:
-    initial = {"claims": study.claims.all(), "new_annotators": int(study.is_pool)}
+    if study.kind == Study.Kind.SYSTEMS:
+        return _add_meetings(request, study)
+    initial = {"claims": study.claims.all(), "new_annotators": _fewest_new(study)}
     form = MorePairsForm(*posted(request), initial=initial)
     form.limit_choices(claims=usable_claims(study))
     form.fields["claims"].label = f"Claims of {study.topic}"
@@ -77,6 +98,60 @@ def add_pairs(request: HttpRequest, study: Study) -> HttpResponse:
         "None repeats a pair that the study has."
     )
     return form_page(request, form, save, "Add pairs", study, intro=intro, button="Add pairs")
+
+
+def _add_meetings(request: HttpRequest, study: Study) -> HttpResponse:
+    form = MoreMeetingsForm(*posted(request), initial={"new_annotators": _fewest_new(study)})
+    claims = usable_claims(study).exclude(studies=study)
+    systems = sorted({*systems_of(study.topic)} - {*changes.systems_in(study)})
+    form.limit_choices(claims=claims)
+    form.fields["claims"].label = f"New claims of {study.topic}"
+    cast(forms.ChoiceField, form.fields["conditions"]).choices = zip(systems, systems, strict=True)
+    for name, offered in (("claims", claims.exists()), ("conditions", systems)):
+        if not offered:
+            del form.fields[name]
+    if request.method != "POST":
+        warn(request, warnings_of_further_pairs(usable_claims(study)))
+
+    def save() -> HttpResponse:
+        added = changes.add_meetings(study, **form.cleaned_data)
+        messages.success(request, f"Pairs added: {added:,}.")
+        return redirect("admin:study", study.pk)
+
+    intro = format_html(
+        "Every two systems are to meet on every claim. This adds the pairs that the study lacks: "
+        'those of new texts, and of the claims and systems that you tick. <a href="{}?topic={}">'
+        'Import their texts</a> first, or <a href="{}">add annotators</a> to the same pairs.',
+        reverse("admin:import_texts"),
+        study.topic.slug,
+        reverse("admin:study_add_annotators", args=[study.pk]),
+    )
+    return form_page(request, form, save, "Add pairs", study, intro=intro, button="Add pairs")
+
+
+def add_annotators(request: HttpRequest, study: Study) -> HttpResponse:
+    judges = judges_per_pair(study, study.annotator_count)
+    same_work = -(-study.annotator_count // judges)
+    form = MoreJudgesForm(*posted(request), initial={"new_annotators": same_work})
+
+    def save() -> HttpResponse:
+        pairs = changes.add_judges(study, **form.cleaned_data)
+        messages.success(request, f"Pairs given to the new annotators: {pairs:,}.")
+        return redirect("admin:study", study.pk)
+
+    title = "Add annotators"
+    intro = (
+        f"Each pair has {count(judges, 'annotator')} so far. New annotators judge the same pairs "
+        "again, dealt evenly among them. This cannot be undone."
+    )
+    return form_page(request, form, save, title, study, intro=intro, button=title)
+
+
+def _fewest_new(study: Study) -> int:
+    """Where further pairs cannot go to those present."""
+    if study.deals_claims and (study.is_pool or study.claims_per_annotator):
+        return judges_per_pair(study, 1)
+    return int(study.is_pool)
 
 
 def withdraw_text(request: HttpRequest, study: Study) -> HttpResponse:
@@ -105,6 +180,7 @@ def withdraw_text(request: HttpRequest, study: Study) -> HttpResponse:
 PAGES = [
     Page("<int:pk>/feedback/", read_feedback, "study_comments", VIEW),
     Page("<int:pk>/pairs/add/", add_pairs, "study_add_pairs", CHANGE),
+    Page("<int:pk>/annotators/add/", add_annotators, "study_add_annotators", CHANGE),
     Page(
         "<int:pk>/texts/withdraw/",
         withdraw_text,

@@ -131,7 +131,7 @@ def copy_study(request: HttpRequest, study: Study) -> HttpResponse:
 
     pairs = (
         "It draws its own pairs, order and sides, from the texts that are approved now."
-        if study.kind == Study.Kind.PILOT
+        if study.draws_pairs
         else "It has the same pairs, in an order and on sides of its own."
     )
     intro = (

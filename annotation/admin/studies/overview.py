@@ -14,12 +14,12 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
-from annotation.admin.actions import Action, Actions
+from annotation.admin.actions import Action, Actions, judge_actions
 from annotation.admin.importing.uploads import upload_judgments, upload_pairs
 from annotation.admin.pages import Page, WorkflowAdmin, attempt, show
 from annotation.admin.studies import annotators, changes, files, life_cycle, report, signs
-from annotation.admin.studies.design import check_design, edit_settings, edit_study, new_study
-from annotation.admin.studies.plan import plan
+from annotation.admin.studies.design.pages import check_design, edit_settings, edit_study, new_study
+from annotation.admin.studies.design.plan import plan
 from annotation.admin.studies.review import review
 from annotation.allocation import design_pairs
 from annotation.models import Judgment, Study
@@ -77,6 +77,8 @@ def _actions(study: Study, user: Any, drafted: dict[str, int], judged: bool) -> 
         (beside if study.status == Study.Status.DRAFT else more).insert(0, preview)
         if not drafted.get("pending"):
             more.append(_to(study, "Copy the study", "copy", "annotation.add_study"))
+    shown, others = judge_actions(study)
+    beside, more = [*beside, *shown], [*others, *more]
     if is_deletable(study):
         more.append(_to(study, "Delete", "delete", "annotation.delete_study"))
     return Actions.allowed(user, steps, beside, more)
@@ -104,8 +106,10 @@ def _of_opened(study: Study, judged: bool) -> _Groups:
     if not study.opened_at or study.simulated:
         return steps, beside, more
     more.append(_to(study, "Settings", "settings", CHANGE))
-    if study.kind == Study.Kind.PILOT:
+    if study.draws_pairs:
         more.append(_to(study, "Add pairs", "add_pairs", CHANGE))
+    if study.kind == Study.Kind.SYSTEMS:
+        more.append(_to(study, "Add annotators", "add_annotators", CHANGE))
     # With nothing seen, a study that has gone back to draft meanwhile asks first.
     reopen = replace(_to(study, "Open again", "open", CHANGE), post=True, field="seen")
     if study.status == Study.Status.OPEN:
@@ -140,7 +144,7 @@ revoke_link = _link_button(False, "Nobody new can enrol now.")
 
 @admin.register(Study)
 class StudyAdmin(WorkflowAdmin):
-    list_display = ["title", "topic", "kind", "status", "annotator_count", "created_at"]
+    list_display = ["title", "topic", "question", "status", "annotator_count", "created_at"]
     list_filter = ["status", "topic"]
     list_select_related = ["topic"]
     list_before_template = "admin/pages/study_list_buttons.html"
@@ -168,3 +172,7 @@ class StudyAdmin(WorkflowAdmin):
     @admin.display(description="Study", ordering="name")
     def title(self, study: Study) -> str:
         return str(study)
+
+    @admin.display(description="Question or kind", ordering="kind")
+    def question(self, study: Study) -> str:
+        return study.purpose

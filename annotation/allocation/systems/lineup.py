@@ -55,6 +55,12 @@ def contested_claims(topic: Topic, conditions: Sequence[str] = ()) -> list[Claim
     )
 
 
+def among_contested(study: Study, claims: Iterable[Claim]) -> list[Claim]:
+    """If none of them is, all: drawing then says what they lack."""
+    contested, claims = set(contested_claims(study.topic, study.conditions)), list(claims)
+    return [claim for claim in claims if claim in contested] or claims
+
+
 def lineup(study: Study, claims: Iterable[Claim]) -> Lineup:
     by_claim: defaultdict[int, defaultdict[str, list[CounterNarrative]]]
     by_claim = defaultdict(lambda: defaultdict(list))

@@ -29,7 +29,7 @@ class Meetings:
 
 def meetings(study: Study, shown: Shown) -> list[Meetings]:
     named = CounterNarrative.objects.filter(claim__studies=study).exclude(condition="")
-    texts = {pk: rest for pk, *rest in named.values_list("pk", "condition", "claim")}
+    texts = {pk: (name, claim) for pk, name, claim in named.values_list("pk", "condition", "claim")}
     sides: Counter[tuple[str, str]] = Counter()
     claims = defaultdict(set)
     for (left, right), times in shown.items():

@@ -55,6 +55,7 @@ OVERWRITES_NOTHING = {
     "study_annotator",
     "study_copy",
     "study_new",
+    "study_add_annotators",
     "study_withdraw_text",
 }
 # With the rows of `lab`, these give no page. None has a field that shows a stored value.

@@ -1,14 +1,17 @@
 """The pages that design a study, check its allocation and change its settings."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from annotation.admin.pages import ask_for_topic, chosen_topic, form_page, posted, show, warn
+from annotation.admin.pages import ask_for_topic, chosen_topic, form_page, show, warn
 from annotation.admin.stale_pages import merged_form
-from annotation.admin.studies.forms import PilotForm, SettingsForm, ValidationForm
+from annotation.admin.studies.design.choosing import form_by_question
+from annotation.admin.studies.design.forms import DesignForm, ReadyPairsForm, SettingsForm
 from annotation.admin.studies.life_cycle import refuse
-from annotation.allocation.summary import balance, design_warnings
+from annotation.allocation.summary import balance, design_warnings, whole_balance
 from annotation.errors import InputError
 from annotation.models import Study
 from annotation.studies.life_cycle import (
@@ -17,6 +20,8 @@ from annotation.studies.life_cycle import (
     save_settings,
     unused_seed,
 )
+
+MEETINGS_SHOWN = 2000
 
 
 def new_study(request: HttpRequest) -> HttpResponse:
@@ -30,8 +35,8 @@ def new_study(request: HttpRequest) -> HttpResponse:
     if not claims_with_texts(topic).exists():
         messages.warning(request, f"{topic} has no approved texts to compare. Import some first.")
         return redirect("admin:topic_pipeline", topic.pk)
-    form = PilotForm(*posted(request), instance=Study(topic=topic, seed=unused_seed()))
-    return _design_page(request, form, f"New study of {topic}", Study, intro)
+    form, context = form_by_question(request, Study(topic=topic, seed=unused_seed()))
+    return _design_page(request, form, f"New study of {topic}", Study, intro=intro, **context)
 
 
 def edit_study(request: HttpRequest, study: Study) -> HttpResponse:
@@ -42,11 +47,16 @@ def edit_study(request: HttpRequest, study: Study) -> HttpResponse:
         # What was typed before someone opened the study comes back on its form.
         if request.method != "POST" or study.opened_at is None:
             return refused
-    form_class = PilotForm if study.kind == Study.Kind.PILOT else ValidationForm
-    form = merged_form(request, lambda *data: form_class(*data, instance=study))
-    return _design_page(
-        request, form, "Edit the design", study, "Annotators who remain keep their links."
-    )
+    form: DesignForm
+    if study.draws_pairs:
+        form, context = form_by_question(request, study)
+    else:
+        form, context = (
+            merged_form(request, lambda *data: ReadyPairsForm(*data, instance=study)),
+            {},
+        )
+    intro = "Annotators who remain keep their links."
+    return _design_page(request, form, "Edit the design", study, intro=intro, **context)
 
 
 def edit_settings(request: HttpRequest, study: Study) -> HttpResponse:
@@ -68,27 +78,28 @@ def edit_settings(request: HttpRequest, study: Study) -> HttpResponse:
 
 def check_design(request: HttpRequest, study: Study) -> HttpResponse:
     try:
-        claims = balance(study)
+        found = whole_balance(study)
     except InputError as error:
         messages.error(request, str(error))
         return redirect("admin:study", study.pk)
-    warnings = design_warnings(study, claims)
-    context = {"study": study, "claims": claims, "warnings": warnings}
+    warnings = design_warnings(study, found.claims)
+    context = {"study": study, "claims": found.claims, "balance": found, "warnings": warnings}
+    context |= {"meetings": found.systems[:MEETINGS_SHOWN], "more": found.systems[MEETINGS_SHOWN:]}
     return show(request, "admin/pages/allocation.html", "Allocation", study, **context)
 
 
 def _design_page(
     request: HttpRequest,
-    form: PilotForm | ValidationForm,
+    form: DesignForm,
     title: str,
     about: Study | type[Study],
-    intro: str,
+    **context: Any,
 ) -> HttpResponse:
     def save() -> HttpResponse:
-        form.save_design()
-        if form.instance.kind == Study.Kind.PILOT:
+        warn(request, form.save_design())
+        if form.instance.draws_pairs:
             warn(request, design_warnings(form.instance, balance(form.instance)))
         return redirect("admin:study", form.instance.pk)
 
     template = "admin/pages/study_design.html"
-    return form_page(request, form, save, title, about, template, intro=intro, button="Save draft")
+    return form_page(request, form, save, title, about, template, button="Save draft", **context)

@@ -1,15 +1,14 @@
-"""The forms that design a study and change its settings."""
+"""What the forms of a study share, and those of ready-made pairs and of the settings."""
 
 from dataclasses import dataclass
-from math import comb
 from typing import Any, cast
 
 from django import forms
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from annotation.admin.forms import StyledForm
 from annotation.allocation import pilot_texts
-from annotation.models import Claim, Kpi, Study
+from annotation.models import Claim, Study
 from annotation.studies.life_cycle import (
     SETTINGS,
     asked_kpis,
@@ -52,7 +51,6 @@ SHOWN_IF = {
     "completion_code": ("enrolment", "open prolific"),
     "screen_out_code": ("enrolment", "open prolific"),
 }
-USUAL_PAIRS = 10
 ALLOCATION = ["allocation", "judges_per_pair", "anchor_pairs"]
 ADAPTIVE = ["adaptive_aim", "best_few", "fixed_percent"]
 
@@ -72,14 +70,15 @@ class StudyForm(StyledForm, forms.ModelForm):
                 field.widget.attrs["rows"] = 6 if name == "consent_text" else 3
             # A request that leaves one of these out keeps the value that it has.
             if (
-                name in (*FOLDED, *ALLOCATION, *ADAPTIVE)
+                name in (*FOLDED, *ALLOCATION, *ADAPTIVE, "claims_per_annotator")
                 and self.is_bound
                 and name not in self.data
             ):
                 field.disabled = True
 
     def groups(self) -> list[Group]:
-        main = [name for name in self.fields if name not in FOLDED]
+        # The question stands above them all.
+        main = [name for name in self.fields if name not in (*FOLDED, "compares")]
         groups = []
         for title, names in {"": main, **GROUPS}.items():
             fields = [self[name] for name in names if name in self.fields]
@@ -103,6 +102,10 @@ class DesignForm(StudyForm):
         name = self.cleaned_data.get("name", "")
         return self.cleaned_data["slug"] or unused_slug(name, self.instance)
 
+    def save_design(self) -> list[str]:
+        """Returns what the researcher should be told."""
+        raise NotImplementedError
+
 
 class ClaimsField(forms.ModelMultipleChoiceField):
     def __init__(self, **options: Any) -> None:
@@ -112,59 +115,23 @@ class ClaimsField(forms.ModelMultipleChoiceField):
         return f"{obj} (texts: {obj.usable})"
 
 
-def usable_claims(study: Study) -> Any:
+def usable_claims(study: Study) -> QuerySet[Claim]:
     usable = Count("texts", filter=Q(texts__in=pilot_texts()))
     return claims_with_texts(study.topic).annotate(usable=usable).order_by("pk")
 
 
-class PilotForm(DesignForm):
-    claims = ClaimsField()
-    kpis = forms.ModelMultipleChoiceField(
-        Kpi.objects.none(),
-        widget=Checkboxes,
-        label="KPIs",
-        help_text="The qualities to compare. Each is one question under every pair.",
-    )
-
+class ReadyPairsForm(DesignForm):
     class Meta:
         model = Study
-        fields = [
-            "name",
-            "claims",
-            "kpis",
-            "annotator_count",
-            "pairs_per_claim",
-            *ALLOCATION,
-            *ADAPTIVE,
-            *FOLDED,
-        ]
-
-    def __init__(self, *args: Any, instance: Study) -> None:
-        claims, kpis = usable_claims(instance), instance.topic.kpis.all()
-        initial = (
-            {"kpis": asked_kpis(instance)} if instance.pk else _suggested(instance, claims, kpis)
-        )
-        super().__init__(*args, instance=instance, initial=initial)
-        self.limit_choices(claims=claims, kpis=kpis)
-        self.fields["claims"].label = f"Claims of {instance.topic}"
-        self.fields["pairs_per_claim"].required = True
-
-    def save_design(self) -> None:
-        claims, kpis = self.cleaned_data["claims"], self.cleaned_data["kpis"]
-        save_design(self.instance, list(claims), list(kpis))
-
-
-class ValidationForm(DesignForm):
-    class Meta:
-        model = Study
-        fields = ["name", "annotator_count", *ALLOCATION, *FOLDED]
+        fields = ["name", "ties", "annotator_count", "claims_per_annotator", *ALLOCATION, *FOLDED]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         cast(forms.ChoiceField, self.fields["allocation"]).choices = Study.READY_PAIR_ALLOCATIONS
 
-    def save_design(self) -> None:
+    def save_design(self) -> list[str]:
         save_design(self.instance, list(self.instance.claims.all()), asked_kpis(self.instance))
+        return []
 
 
 class SettingsForm(StudyForm):
@@ -177,17 +144,3 @@ class SettingsForm(StudyForm):
         if not instance.is_pool:
             for name in GROUPS["Enrolment"]:
                 self.fields.pop(name, None)
-
-
-def _suggested(study: Study, claims: Any, kpis: Any) -> dict[str, Any]:
-    """A design that the texts allow, so that the form can be saved as it stands."""
-    comparable = [claim for claim in claims if claim.usable > 1]
-    room = min((comb(claim.usable, 2) for claim in comparable), default=0)
-    allocation = Study.Allocation.OVERLAP if room < study.annotator_count else study.allocation
-    return {
-        "name": f"Pilot {study.topic.studies.filter(kind=Study.Kind.PILOT).count() + 1}",
-        "claims": comparable,
-        "kpis": kpis,
-        "allocation": allocation,
-        "pairs_per_claim": max(1, min(USUAL_PAIRS, room // study.annotator_count)),
-    }

@@ -1,0 +1,34 @@
+"""Choosing a study's question, in Chromium."""
+
+import pytest
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from annotation.models import Study
+from tests.annotation.allocation.test_systems import systems_topic
+from tests.browser.test_admin_script import _database_beside_playwright, page  # noqa: F401
+
+pytestmark = pytest.mark.browser
+
+
+def test_another_question_redraws_the_form_and_keeps_the_typing(page):  # noqa: F811
+    systems_topic()
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    page.goto(f"http://127.0.0.1:8000{reverse('admin:study_new')}")
+    expect(page.get_by_label("Which system is best?")).to_be_checked()
+    expect(page.get_by_label("Which technique and style work?")).to_be_disabled()
+    expect(page.locator("#plan")).to_contain_text("4 systems make 24 pairs")
+    page.locator("[name=name]").fill("Spring")
+    page.locator("[name=judges]").fill("")
+
+    page.get_by_label("Which reply is best?").click()
+    expect(page.locator("[name=pairs_per_claim]")).to_have_value("6")
+    expect(page.locator("[name=name]")).to_have_value("Spring")
+    assert not asked
+    page.get_by_role("link", name="Import texts").click()
+    assert asked == ["beforeunload"]
+
+    page.locator("[name=name]").press("Enter")
+    expect(page.get_by_role("link", name="Open the study")).to_be_visible()
+    assert Study.objects.values_list("name", "compares").get() == ("Spring", "replies")
