@@ -76,6 +76,8 @@ class TextImport:
     claims_added: int
     updates: Updates
     warnings: list[str]
+    # How many, where the file has a column for each.
+    systems: int = 0
 
     def summary(self) -> str:
         return (
@@ -114,6 +116,7 @@ def import_texts(
         - added
         - len(catalog.corrected_texts.keys() - catalog.filled_texts),
         claims_added=len(catalog.new_claims),
+        systems=len(table.values(["condition"])) if table.by_system else 0,
         updates=catalog.updates,
         warnings=[*table.warnings, *catalog.warnings(), *reader.warnings()],
     )

@@ -129,5 +129,8 @@ def corrected_claims(participant: Participant) -> QuerySet[Claim]:
         seen |= Q(pk=on_screen.pair.claim_id)
     # After a withdrawal or a handover there is no telling all that they had on screen.
     untraceable = participant.cut_short or participant.withdrawn_at
-    claims = study.claims.all() if untraceable else study.claims.filter(seen)
-    return claims.exclude(correction="")
+    claims = study.claims.exclude(correction="")
+    if not untraceable:
+        return claims.filter(seen)
+    given = participant.given_claims
+    return claims.filter(seen | Q(pk__in=given)) if given else claims

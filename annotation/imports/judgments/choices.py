@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from annotation.imports.catalog import Catalog, Origin, Status
 from annotation.imports.judgments.answers import AnswerReader, member
-from annotation.imports.judgments.layout import TEXT_FIELDS
+from annotation.imports.judgments.layout import LAYOUT, TEXT_FIELDS
 from annotation.imports.kpis import KpiReader
 from annotation.models import Claim, CounterNarrative, Pair
 from annotation.models.topics import KEY_LENGTH
@@ -115,9 +115,10 @@ class ChoiceReader:
                     text.origin = Origin.REHEARSAL
 
     def _read_showing(self, row: Row) -> Showing:
-        annotator, left, right = _id(row, "annotator"), _id(row, "left"), _id(row, "right")
+        annotator = _id(row, "annotator")
+        left, right = self._text_id(row, "left"), self._text_id(row, "right")
         if left == right:
-            raise CellError("right", "the same text is on both sides")
+            raise CellError(self._source("right"), "the same text is on both sides")
         claim = self.catalog.find_claim(row) or self.catalog.add_claim(
             _id(row, "claim"), row.get("claim_text"), row
         )
@@ -132,6 +133,16 @@ class ChoiceReader:
             member(row, "gold", left, right),
             cells.label(row, "note", NOTE_LENGTH),
         )
+
+    def _text_id(self, row: Row, side: str) -> str:
+        try:
+            return _id(row, side)
+        except CellError as error:
+            raise CellError(self._source(side), error.cause) from error
+
+    def _source(self, side: str) -> str:
+        """The file's own column behind a side's id, which may have been made up."""
+        return next(name for name in (side, *LAYOUT.stand_ins[side]) if name in self.table.headers)
 
     def _read_text(self, row: Row, claim: Claim, side: str) -> None:
         key = row.cells[side]

@@ -14,6 +14,7 @@ from annotation.tables.table import Table, some
 SIDES = {"left": "left_condition", "right": "right_condition"}
 # Texts that are numbered afresh for each claim have the same ids on all, and are no systems.
 NUMBERED = re.compile(r"(t|text|r|reply|response|cn|n|id|item)?[\W_]*\d+([\W_]\d+)*", re.IGNORECASE)
+ABOUT_SYSTEMS = re.compile("model|system", re.IGNORECASE)
 # A, B and C may as well be each claim's own texts. That is worth a warning, but not a guess.
 SHORTEST_GUESSED = 3
 
@@ -32,7 +33,8 @@ def warn_of_systems(table: Table, texts: Mapping[tuple[str, str], CounterNarrati
     has_ids = SIDES.keys() <= table.headers.keys() and "left_condition" not in table.headers
     if not has_ids or any(text.condition or text.technique for text in texts.values()):
         return []
-    if not (found := _systems(texts)):
+    may_be_numbered = bool(ABOUT_SYSTEMS.search(table.headers["left"]))
+    if not (found := _systems(texts, may_be_numbered)):
         return []
     flags = [
         part for side in SIDES for part in ("--column", f"{SIDES[side]}={table.headers[side]}")
@@ -45,8 +47,10 @@ def warn_of_systems(table: Table, texts: Mapping[tuple[str, str], CounterNarrati
     ]
 
 
-def _systems(texts: Iterable[tuple[str, str]]) -> list[str]:
+def _systems(texts: Iterable[tuple[str, str]], may_be_numbered: bool = False) -> list[str]:
     """Of claims and ids: the ids, if at least half are names that stand on several claims."""
     claims = Counter(name for _, name in set(texts))
-    recurring = [name for name, n in claims.items() if n > 1 and not NUMBERED.fullmatch(name)]
+    recurring = [name for name, n in claims.items() if n > 1]
+    if not may_be_numbered:
+        recurring = [name for name in recurring if not NUMBERED.fullmatch(name)]
     return sorted(recurring) if 2 * len(recurring) >= len(claims) else []

@@ -30,3 +30,8 @@ class Command(ImportCommand):
             f"unchanged {result.unchanged}; claims added {result.claims_added}."
             f"{result.updates.summary()}",
         )
+        if result.systems > 1:
+            self.note(
+                f"To compare the {result.systems} systems: cnstudy create_study NAME "
+                f"--topic {result.topic.slug} --annotators N --compare-conditions"
+            )

@@ -192,6 +192,9 @@ def test_systems_read_as_text_ids_are_warned_of_with_the_way_to_a_leaderboard():
     )
     assert "they give no leaderboard" in warnings
     assert "(--column left_condition=left --column right_condition=right)" in warnings
+    flags += " --column left=model_x --column right=model_y --study b"
+    warnings = warnings_of("import_judgments", "systems_by_name.csv", *flags.split())
+    assert "--column left_condition=model_x" in warnings
 
 
 @pytest.mark.parametrize("ids", ["1,2", "t1,t2", "reply_1,reply_2", "ann-{0},bot-{0}"])
@@ -199,3 +202,16 @@ def test_ordinary_text_ids_are_not_taken_for_systems(ids):
     rows = [f"a,{claim},1,{ids.format(claim)},A" for claim in (1, 2, 3)]
     content = "\n".join(["annotator,claim,kpi,left,right,choice", *rows]).encode()
     assert import_judgments(content, "votes.csv", "old").warnings == []
+
+
+def test_a_fault_in_a_system_is_named_by_the_files_own_column():
+    with pytest.raises(InputError, match="column 'right_condition': the cell is empty"):
+        load("choice", "tie", sides="left_condition;right_condition", texts="Staff;")
+
+
+def test_a_column_for_each_system_leads_to_their_comparison(tmp_path):
+    (tmp_path / "sheet.csv").write_text("claim,Staff,Bot\nOwls see all.,They hear.,Not so.\n")
+    said = warnings_of("import_texts", tmp_path / "sheet.csv", "--system=Staff", "--system=Bot")
+    next_command = said.split("cnstudy ")[1].replace("NAME", "best").replace(" N ", " 1 ")
+    command(*next_command.split())
+    assert Study.objects.get().pairs.count() == 1

@@ -13,7 +13,7 @@ from annotation.exports.annotators import annotator_columns, annotator_rows
 from annotation.models import Assignment, CounterNarrative, Judgment, Pair, Study
 from annotation.studies.invites import preview_path
 from annotation.studies.life_cycle import close_study, save_settings
-from tests.factories import Annotator, filled_in, make_study
+from tests.factories import Annotator, filled_in, make_study, make_topic
 from tests.requirements import require
 
 BRIEFED = {
@@ -143,3 +143,12 @@ def test_a_labs_translation_is_used_and_turns_the_page_round(client, topic, sett
     assert ">שמירה<" in page
     Study.objects.update(language="")
     assert "Save and continue" in annotator.page()
+
+
+def test_who_withdraws_from_a_crowd_is_shown_no_claim_beyond_their_own(client, db):
+    study = make_study(make_topic(claims=4), annotator_count=4, claims_per_annotator=1)
+    person = study.participants.first()
+    own = person.assignments.first().pair.claim.text
+    annotator = Annotator(client, person).consent().judge(1)
+    page = client.post(f"{annotator.url}withdraw/", follow=True).text
+    assert (own in page, page.count("The Moon is cheese")) == (True, 1)
