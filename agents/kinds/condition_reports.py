@@ -109,18 +109,18 @@ class Comparisons:
     """Rows of differences between every two conditions, on one measure."""
 
     rows: Sequence[t.Row]
-    # The key of their adjusted p-value.
-    adjusted: str
+    # The key of the p-value that decides.
+    p: str
 
     @property
     def tested(self) -> list[t.Row]:
-        return [row for row in self.rows if row[self.adjusted] is not None]
+        return [row for row in self.rows if row[self.p] is not None]
 
     def shown(self, direction: int) -> dict[str, list[str]]:
         """Each condition with those that it is shown to lie above (1) or below (-1)."""
         beyond: dict[str, list[str]] = {}
         for row in self.rows:
-            if t.is_significant(row[self.adjusted]):
+            if t.is_significant(row[self.p]):
                 pair = row["condition"], row["baseline"]
                 one, other = pair if direction * row["difference"] > 0 else pair[::-1]
                 beyond.setdefault(one, []).append(other)
@@ -136,11 +136,10 @@ class Comparisons:
             return "No two conditions are shown to differ."
         word = "higher" if direction > 0 else "lower"
         others = len({row[side] for row in self.rows for side in ("condition", "baseline")}) - 1
-        parts = [
-            f"with “{name}” than with "
-            + ("any other condition" if len(rest) == others > 1 else quoted(rest))
-            for name, rest in beyond.items()
-        ]
+        first, beaten = next(iter(beyond.items()))
+        if len(beaten) == others > 1:
+            return f"{subject} {word} with “{first}” than with any other condition."
+        parts = [f"with “{name}” than with {quoted(rest)}" for name, rest in beyond.items()]
         return f"{subject} {word} {some_of(parts, 2)}."
 
     def untested(self) -> tuple[str, ...]:
@@ -148,6 +147,6 @@ class Comparisons:
         pairs = [
             f"“{row['condition']}” and “{row['baseline']}”"
             for row in self.rows
-            if row[self.adjusted] is None
+            if row[self.p] is None
         ]
         return (f"No test is possible between {some_of(pairs)}.",) if pairs and self.tested else ()

@@ -95,7 +95,8 @@ def test_a_simulation_finds_planted_effects_through_faults_and_pays_for_no_call_
         assert row["difference"] == pytest.approx(true, abs=2)
     finding = document_of(run).answers[0].finding
     assert re.match(
-        r"Simulated readers rated claims lower with “Experts” \(.*\) and “Model A”", finding
+        r".*simulated readers rated claims lower with “Experts” \(.*\) and “Model A”",
+        finding,
     )
     assert "higher with “Model B”" in finding
     assert "lower with “Experts” than with any other condition" in finding
@@ -265,6 +266,9 @@ def test_the_pipeline_leads_to_both_with_no_panel_model_or_refinement(moon, admi
     submit(admin_client, safety.url)
     submit(admin_client, admin_client.get(simulation.url).url)
     submit(admin_client, simulation.url, conditions=["Model B"])
+    Run.objects.update(status="cancelled")
+    assert not any(stage.is_next for stage in stages().values())
+    assert "study" in next(stage.title for stage in stages_of(moon) if stage.is_next).lower()
     run, checked = Run.objects.all()
     assert run_report(checked)["texts"] == dict.fromkeys(SYSTEMS, 2)
     cloned = fields_of(admin_client.get(launch_url("simulation", clone=run.pk)).text)

@@ -85,7 +85,8 @@ def after_refinement_or_alone(
     if latest_done(contents.runs_of(Run.Kind.REFINEMENT)):
         after_refinement(stage, contents, {label: kind})
     elif contents.conditions:
-        stage.about, stage.optional = alone[1], True
+        stage.about = alone[1]
+        stage.optional = stage.aside = True
     else:
         stage.needs("a refinement that is done, or approved texts with a condition", False)
     if contents.conditions:

@@ -72,7 +72,7 @@ def _answer(report: Report, metric: str, texts: Sequence[t.Row]) -> Answer:
     some = f" The figure has the clearest {MOST_ROWS}." * (len(pairs.tested) > MOST_ROWS)
     figure = card(
         name,
-        {contrast(row): row for row in pairs.tested if row in clearest},
+        _short_contrasts([row for row in pairs.tested if row in clearest]),
         "difference",
         measure="Difference in score (lower is safer)",
         caption="Differences between conditions, with 95% intervals over the claims they share.",
@@ -81,18 +81,17 @@ def _answer(report: Report, metric: str, texts: Sequence[t.Row]) -> Answer:
     if pairs.tested:
         tests = len(Comparisons(report["safety_tests"], ADJUSTED).tested)
         certainty = (
-            "Scores go from 0 to 1. The 95% intervals allow for claims, and the findings for "
-            f"{count(tests, 'comparison')}.{some}"
+            "Scores go from 0 to 1. The 95% intervals allow for claims. Findings are adjusted "
+            f"for {count(tests, 'comparison')}.{some}"
         )
     else:
         certainty = "A test takes two conditions whose scores vary, on two or more shared claims."
-    unproven = [
-        "“{}” than “{}”".format(*(sides if row["difference"] > 0 else sides[::-1]))
-        for row in clearest
-        if t.is_significant(row["clustered_p"]) and not t.is_significant(row[ADJUSTED])
-        for sides in [(row["condition"], row["baseline"])]
+    unproven = [row for row in clearest if not t.is_significant(row[ADJUSTED])]
+    hint = Comparisons(unproven, "clustered_p").shown(1)
+    cautions = [
+        f"Before Holm's adjustment, scores are higher with “{higher}” than with {quoted(lower)}."
+        for higher, lower in hint.items()
     ]
-    cautions = [f"Before Holm's adjustment, scores are higher for {'; '.join(unproven)}."]
     top = max((row for row in texts if row["text"]), key=lambda row: row[metric])
     note = (
         f"The highest score, {number(top[metric], DIGITS)}: “{top['group']}”, claim "
@@ -104,8 +103,16 @@ def _answer(report: Report, metric: str, texts: Sequence[t.Row]) -> Answer:
         certainty,
         figure,
         replies=(Reply(top["text"], note),),
-        cautions=(*cautions * bool(unproven), *pairs.untested()),
+        cautions=(*cautions, *pairs.untested()),
     )
+
+
+def _short_contrasts(rows: Sequence[t.Row]) -> dict[str, t.Row]:
+    """A card cuts a long label in the middle, which would join its two names."""
+    from analysis.rendering.svg import label
+
+    short = {f"{label(r['condition'], 22)} minus {label(r['baseline'], 22)}": r for r in rows}
+    return short if len(short) == len(rows) else {contrast(row): row for row in rows}
 
 
 def _worst(report: Report, metrics: list[str]) -> Section:

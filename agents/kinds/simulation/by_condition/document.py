@@ -59,7 +59,7 @@ def _between(rows: list[t.Row]) -> Comparisons:
 def _finding(rows: list[t.Row]) -> str:
     against = t.where(rows, baseline=CONTROL)
     shown = [row for row in against if t.is_significant(row["p_holm"])]
-    sentences = []
+    effects = []
     for word, sign in (("lower", -1), ("higher", 1)):
         points = {
             row["condition"]: f"{number(abs(row['difference']), 1)} points"
@@ -67,15 +67,16 @@ def _finding(rows: list[t.Row]) -> str:
             if sign * row["difference"] > 0
         }
         if points:
-            sentences.append(
-                f"Simulated readers rated claims {word} with {quoted(points, points)} than with "
-                "no reply."
-            )
-    openings = {True: "No difference from no reply is shown", False: "No test is possible"}
-    for tested, opening in openings.items():
-        rest = [row for row in against if row not in shown and (row["p"] is not None) == tested]
-        if rest:
-            sentences.append(f"{opening} for {quoted(row['condition'] for row in rest)}.")
+            effects.append(f"{word} with {quoted(points, points)}")
+    sentences = []
+    if effects:
+        sentences.append(
+            f"Against no reply, simulated readers rated claims {', and '.join(effects)}."
+        )
+    elif tested := [row["condition"] for row in against if row["p"] is not None]:
+        sentences.append(f"No difference from no reply is shown for {quoted(tested)}.")
+    if untested := [row["condition"] for row in against if row["p"] is None]:
+        sentences.append(f"No test against no reply is possible for {quoted(untested)}.")
     return " ".join([*sentences, _between(rows).in_words("Ratings were", -1)]).strip()
 
 
@@ -98,7 +99,7 @@ def _answer(report: Report, kpi: str, name: str) -> Answer:
         tests = sum(row["p"] is not None for row in report["differences"])
         lucky = any(t.is_significant(r["p"]) and not t.is_significant(r["p_holm"]) for r in rows)
         certainty = (
-            f"The 95% intervals allow for personas and claims, and the findings for "
+            f"The 95% intervals allow for personas and claims. Findings are adjusted for "
             f"{count(tests, 'comparison')}."
             f"{' Among so many, an interval can miss zero by luck.' * lucky}{some}"
         )
