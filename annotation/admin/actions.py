@@ -45,4 +45,6 @@ def judge_actions(study: Study) -> tuple[list[Action], list[Action]]:
     """The ways to a model as the study's judge: one for beside the main button, and the rest."""
     replies: Any = judge_actions_wanted.send(Study, study=study)
     offered = [action for _, actions in replies for action in actions]
-    return offered[:1], offered[1:]
+    # A paused study's page has no room for another button.
+    in_sight = int(study.status != Study.Status.PAUSED)
+    return offered[:in_sight], offered[in_sight:]

@@ -71,6 +71,8 @@ class JudgeForm(LaunchForm):
                 f"{self.topic} has none. A draft will do."
             )
         self.limit_choices(study=studies, panel=self.topic.panels.all())
+        if not self.topic.panels.exists():
+            self.fields["panel"].help_text = "This topic has none. You can add one under Panels."
         return {}
 
     def folded(self) -> dict[str, list[str]]:

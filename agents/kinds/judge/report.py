@@ -31,6 +31,7 @@ def report(run: Run) -> Report:
         "biases": records(biases(judged.verdicts, judged.pairs, list(kpi_names(run)))),
         **found,
         "study": run.study.slug if run.study else None,
+        "compares": run.study.compares if run.study else "",
         "simulated": is_simulated(run),
         "panel": inputs.panel or None,
         "ties": inputs.ties,

@@ -25,7 +25,7 @@ def button(page, label):
 
 def test_a_new_topic_starts_with_its_claims(db):
     found = states(Topic.objects.create(slug="new", name="New"))
-    assert list(found.values()) == ["ready*", "waiting", "waiting", "ready", *["waiting"] * 8]
+    assert list(found.values()) == ["ready*", *["waiting"] * 3, "ready", *["waiting"] * 8]
 
 
 def test_states_follow_the_work(moon, model, lone_persona, nudges):

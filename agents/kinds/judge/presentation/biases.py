@@ -121,7 +121,8 @@ def _length(report: Report, measures: Measures) -> Section:
     method = (
         f"These are the pairs in which one text has at least {LENGTH_RATIO - 1:.0%} more "
         "characters. A tie counts as half. Longer replies may be better, so the bias is the "
-        f"difference from people, on the pairs that both judged. {CLUSTERED}"
+        "difference from people, on the pairs that both judged. Where longer is better, a judge "
+        f"that errs less than one person also shows some difference. {CLUSTERED}"
     )
     figure = Figure(
         measures.plot(shown, "Preferred the longer reply"),

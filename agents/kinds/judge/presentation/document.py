@@ -35,7 +35,10 @@ def document(run: Run, report: Report) -> Document:
     limits = (say.LIMITS if report["n_personas"] else say.SCOPE,) if calibration else ()
     if run.kind == JUDGE_KIND:
         answers, trust = _best(run, report), A_MODELS
-        scope = f"{run.model_name}, on {count(report['n_pairs'], 'pair')}."
+        panel = f" as the panel {report['panel']}" * bool(report["n_personas"])
+        scope = (
+            f"{run.model_name}{panel}, on {count(report['n_pairs'], 'pair')} from {_study(run)}."
+        )
         if not calibration:
             scope += " Not yet checked against people."
     else:
@@ -53,6 +56,10 @@ def document(run: Run, report: Report) -> Document:
     )
 
 
+def _study(run: Run) -> str:
+    return f"the study {run.study}" if run.study else "a study since deleted"
+
+
 def _with_verdicts(run: Run, report: Report) -> Names:
     judged = {row["kpi"] for row in report["biases"] if row["n_pairs"]}
     return {slug: name for slug, name in kpi_names(run).items() if slug in judged}
@@ -66,16 +73,17 @@ def _standings(run: Run, report: Report, names: Names) -> list[Section]:
 
 def _best(run: Run, report: Report) -> tuple[Answer, ...]:
     """For each KPI: what the model found best, and how far to believe it."""
-    judged, answers = Judged(run), []
-    for slug, name in _with_verdicts(run, report).items():
-        if t.where(report["model_leaderboard"], kpi=slug):
-            found = leaderboard.answer(report, slug, name)
-        elif report["model_leaderboard"]:
+    judged, names, answers = Judged(run), _with_verdicts(run, report), []
+    ranked = leaderboard.answers(report, names)
+    for slug, name in names.items():
+        if slug in ranked:
+            found = ranked[slug]
+        elif ranked:
             found = Answer(name, "No verdict on this KPI sets two conditions against each other.")
         else:
             found = best_replies.answer(judged, report, slug, name)
         said = found.certainty, _agreement(run, report, slug), biases.in_brief(report, slug)
-        cautions = tuple(biases.cautions(report, slug))
+        cautions = *biases.cautions(report, slug), *found.cautions
         answers.append(replace(found, certainty=" ".join(filter(None, said)), cautions=cautions))
     return tuple(answers)
 
@@ -99,12 +107,12 @@ def _findings(run: Run, report: Report, best: tuple[Answer, ...]) -> tuple[str, 
         who = f"The panel {report['panel']} ({count(report['n_personas'], 'persona')})"
     opening = (
         f"{who} {'judged' if run.status == Run.Status.DONE else 'was given'} {report['n_pairs']:,} "
-        f"of {count(report['pairs_available'], 'pair')} from "
-        f"{f'the study {run.study}' if run.study else 'a study since deleted'}, in both orders."
+        f"of {count(report['pairs_available'], 'pair')} from {_study(run)}, in both orders."
     )
     found = [f"{answer.title}: {answer.finding} {answer.certainty}" for answer in best]
+    opening += f" {A_MODELS}" * is_judge
     if is_judge and not report["pairs_compared"]:
-        return f"{opening} {A_MODELS}", *found, *[NO_PEOPLE.format(judge)] * bool(run.study)
+        return opening, *found, *[NO_PEOPLE.format(judge)] * bool(run.study)
     people = count(report["n_annotators"], say.annotator(report))
-    opening += f" It is compared with the choices of {people}."
+    opening += f" The {judge} is compared with the choices of {people}."
     return opening, *found, *agreement.findings(run, report)

@@ -1,14 +1,22 @@
 """The model's leaderboard beside people's, in words, figures and tables."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from agents.kinds.cards import MOST_ROWS, card
 from agents.kinds.judge.presentation import sentences as say
 from agents.kinds.judge.presentation.measures import Names
 from agents.runs.jobs import Report
 from analysis.document import Answer, Figure, Section, Table
-from analysis.phrases import MISSING, chance, count, number
+from analysis.phrases import MISSING, chance, number
 from analysis.rendering import tabulating as t
+from annotation.models import Study
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.sections.parts import Labels
+    from analysis.sections.systems.board import Board
 
 MOST_PLOTTED = 30
 # With fewer conditions, a random order often correlates highly.
@@ -25,13 +33,15 @@ BESIDE = (
 )
 
 
-def answer(report: Report, kpi: str, name: str) -> Answer:
-    board = _board(report, "model", kpi)
-    people = _board(report, "people", kpi)
-    finding = _leader(board, f"The {say.judge_of(report)}", "ranks")
-    if people:
-        finding += f" {_leader(people, say.people_of(report).capitalize(), 'rank')}"
-    return Answer(name, finding, correlation(report, kpi), _card(report, name, board, people))
+def answers(report: Report, names: Names) -> dict[str, Answer]:
+    """By KPI, for those that have a leaderboard."""
+    found = {}
+    for kpi, board in _boards(report, names).items():
+        finding = _leaders(report, kpi)
+        cautions = tuple(filter(None, [board.length_caution]))
+        figure = _card(report, board)
+        found[kpi] = Answer(names[kpi], finding, correlation(report, kpi), figure, (), cautions)
+    return found
 
 
 def correlation(report: Report, kpi: str) -> str:
@@ -39,89 +49,134 @@ def correlation(report: Report, kpi: str) -> str:
     for row in t.where(report["rank_correlation"], kpi=kpi):
         n, people = row["n_conditions"], say.people_of(report)
         if row["spearman"] is None:
-            why = "one of the two has them all level" if n > 2 else "that takes three conditions"
+            why = "one of the two has them all level" if n > 2 else "that takes three to rank"
             return f"There is no rank correlation with {people}, since {why}."
         said = f"Rank correlation with {people}: {number(row['spearman'])}."
         if n < FEW_CONDITIONS:
             luck = "every" if row["p"] == 1 else f"{chance(row['p'])} of the"
-            said += f" With only {n} conditions, a random order does as well {luck} time."
+            said += f" With only {n} {_noun(report)}s, a random order does as well {luck} time."
         return said
     return ""
 
 
 def section(report: Report, names: Names) -> Section:
-    judge, people = say.judge_of(report), say.people_of(report)
-    names = {slug: name for slug, name in names.items() if _board(report, "model", slug)}
-    whose = {"model": judge.capitalize()}
-    tables = [_standings(f"The {judge}'s leaderboard", report, "model", "Model", names)]
+    from analysis.sections.systems import drawn
+
+    judge, people, boards = say.judge_of(report), say.people_of(report), _boards(report, names)
+    names, labels = {slug: names[slug] for slug in boards}, _labels(names, "a model")
+    model, whose = _frames(report, "model"), {"model": f"By the {judge}"}
+    own = drawn.standings_table(model["leaderboard"], labels, _noun(report))
+    tables = [replace(own, title=f"The {judge}'s leaderboard")]
     paragraphs = [say.ONE_VERDICT, METHOD]
     if report["people_leaderboard"]:
-        whose["people"] = people.capitalize()
-        tables = [_beside(report, names), *tables]
-        tables.append(_standings(f"Leaderboard of {people}", report, "people", people, names))
-        tables.append(_correlations(report, names))
+        whose["people"] = f"By {people}"
+        rows = _frames(report, "people")["leaderboard"]
+        theirs = drawn.standings_table(rows, _labels(names, people), _noun(report))
+        tables.append(replace(theirs, title=f"The leaderboard of {people}"))
+        tables = [replace(table, collapsed=True) for table in tables]
+        tables = [_beside(report, names), _correlations(report, names), *tables]
         paragraphs.append(BESIDE)
-    tables += [_head_to_head(report, names), _at_equal_length(report, names)]
+    paragraphs += [f"{board.title}. {board.on_length}" for board in boards.values()]
+    at_equal_length = drawn.length_table(
+        model["leaderboard_at_equal_length"], labels, _noun(report)
+    )
+    tables += [_head_to_head(report, labels.kpi_names), replace(at_equal_length, collapsed=True)]
     return Section(
         "model-leaderboard",
         f"The {judge}'s leaderboard",
         tuple(paragraphs),
         tuple(_figure(report, slug, name, whose) for slug, name in names.items()),
         tuple(table for table in tables if table.rows),
+        tuple(f"{names[kpi]}: {_leaders(report, kpi)}" for kpi in boards),
         tab="rankings",
     )
 
 
-def _board(report: Report, whose: str, kpi: str) -> list[t.Row]:
+def _noun(report: Report) -> str:
+    return "system" if report["compares"] == Study.Compares.SYSTEMS else "condition"
+
+
+def _rows(report: Report, whose: str, kpi: str) -> list[t.Row]:
     return t.where(report[f"{whose}_leaderboard"], kpi=kpi)
 
 
-def _leader(board: Sequence[t.Row], who: str, ranks: str) -> str:
+def _leaders(report: Report, kpi: str) -> str:
+    judge, people = say.judge_of(report), say.people_of(report)
+    ours = _leader(_rows(report, "model", kpi))
+    if not (theirs := _rows(report, "people", kpi)):
+        return f"The {judge} ranks {ours}."
+    if _leader(theirs) == ours:
+        return f"The {judge} and {people} both rank {ours}."
+    return f"The {judge} ranks {ours}. {people.capitalize()} rank {_leader(theirs)}."
+
+
+def _leader(board: Sequence[t.Row]) -> str:
     linked = t.where(board, component=1)
     among = f" of the {len(linked)} that are linked" * (len(linked) < len(board))
     best, level = linked[0], t.where(linked, rank=1)
     if len(level) > 1:
         first = "them all level" if len(level) == len(linked) else f"{len(level)} equal first"
-        return f"{who} {ranks} {first}{among}."
-    sure = "clearly" if best["rank_high"] == 1 else "but not clearly"
-    return f"{who} {ranks} {best['condition']} first{among}, {sure}."
+        return first + among
+    # One claim's texts cannot speak for their conditions.
+    if best["rank_high"] == 1 and best["n_claims"] > 1:
+        return f"{best['condition']} first{among}, with a clear lead"
+    return f"{best['condition']} first{among}, with no clear lead"
 
 
-def _card(
-    report: Report, name: str, board: Sequence[t.Row], people: Sequence[t.Row]
-) -> Figure | None:
-    """Ranks stand in the labels, since a model's strengths are on a scale of their own."""
-    theirs = {row["condition"]: row["rank"] for row in people}
+def _frames(report: Report, whose: str) -> "dict[str, pd.DataFrame]":
+    """The tables of `leaderboard` again, for what draws people's."""
+    import pandas as pd
+
+    from analysis.ranking.systems.leaderboard import COLUMNS
+
+    def frame(key: str) -> pd.DataFrame:
+        rows = report.get(f"{whose}_{key}", [])
+        filled = [{name: t.or_nan(value) for name, value in row.items()} for row in rows]
+        return pd.DataFrame(filled, columns=COLUMNS[key])
+
+    return {key: frame(key) for key in COLUMNS}
+
+
+def _labels(names: Names, who: str) -> "Labels":
+    """A table is downloaded without its title, so each row says who judged."""
+    from analysis.sections.parts import Labels
+
+    return Labels({slug: f"{name}, by {who}" for slug, name in names.items()}, {})
+
+
+def _boards(report: Report, names: Names) -> "dict[str, Board]":
+    from analysis.sections.systems.board import boards
+
+    found = boards(_frames(report, "model"), _labels(names, "a model"), _noun(report))
+    return {board.kpi: board for board in found}
+
+
+def _card(report: Report, board: "Board") -> Figure | None:
+    from analysis.sections.systems import drawn
+
+    theirs = {row["condition"]: row["rank"] for row in _rows(report, "people", board.kpi)}
     who = "annotators" if report["simulated"] else "people"
-
-    def label(row: t.Row) -> str:
-        rank = theirs.get(row["condition"])
-        return f"{row['rank']}. {f'({who}: {rank}) ' if rank else ''}{row['condition']}"
-
-    rows = {label(row): row for row in t.where(board, component=1)[:MOST_ROWS]}
-    return card(
-        name,
-        rows,
-        "strength",
-        measure="Strength by a model's verdicts",
-        caption="The conditions that the model ranks highest, with 95% intervals.",
-        baseline=("Average", 0),
-    )
+    labels = [
+        f"Model #{rank}{f', {who} #{theirs[name]}' if name in theirs else ''}: {name}"
+        for name, rank in zip(board.rows["condition"], board.rows["rank"], strict=True)
+    ]
+    return drawn.card(replace(board, rows=board.rows.assign(condition=labels)))
 
 
 def _figure(report: Report, kpi: str, name: str, whose: Names) -> Figure:
     from analysis.rendering.figures import Estimate, dot_plot
 
-    order = [row["condition"] for row in t.where(_board(report, "model", kpi), component=1)]
+    order = [row["condition"] for row in t.where(_rows(report, "model", kpi), component=1)]
     panels = {}
     for key, title in whose.items():
-        rows = {row["condition"]: row for row in t.where(_board(report, key, kpi), component=1)}
+        rows = {row["condition"]: row for row in t.where(_rows(report, key, kpi), component=1)}
         panels[title] = [
             Estimate(each, t.or_nan(row.get("strength")), 0, *_ends(row))
             for each in order[:MOST_PLOTTED]
             for row in [rows.get(each, {})]
         ]
-    plot = dot_plot(panels, measure=f"Strength: {name}", rows="Condition", baseline="Average")
+    measure = f"Strength: {name}"
+    plot = dot_plot(panels, measure=measure, rows="Condition", baseline="Average", stacked=True)
     shown = f"The first {MOST_PLOTTED} conditions" if len(order) > MOST_PLOTTED else "Conditions"
     return Figure(plot, f"{name}: {shown.lower()}, in the model's order.")
 
@@ -144,51 +199,24 @@ def _table(
     return t.table(title, rows, t.text("KPI", "kpi", names), *fields, collapsed=collapsed)
 
 
-def _judged_by(who: str) -> t.Field:
-    """A table is downloaded without its title."""
-    return "Judged by", lambda row: who.capitalize(), False
-
-
-def _groups(rows: Sequence[t.Row], title: str = "Group") -> list[t.Field]:
-    return [t.whole(title, "component")] * any(row["component"] > 1 for row in rows)
-
-
 def _beside(report: Report, names: Names) -> Table:
     theirs = {(row["kpi"], row["condition"]): row for row in report["people_leaderboard"]}
-    people = say.people_of(report)
+    rows, people = report["model_leaderboard"], say.people_of(report)
 
     def of_people(row: t.Row) -> t.Row:
         return theirs.get((row["kpi"], row["condition"]), {})
 
     return _table(
         "Side by side",
-        report["model_leaderboard"],
+        rows,
         names,
         t.text("Condition", "condition"),
-        *_groups(report["model_leaderboard"], "Model's group"),
+        *[t.whole("Model's group", "component")] * any(row["component"] > 1 for row in rows),
         ("Rank by the model", _ranks, True),
         (f"Rank by {people}", lambda row: _ranks(of_people(row)), True),
         t.share("Win rate by the model", "win_rate"),
         (f"Win rate by {people}", lambda row: say.share(of_people(row).get("win_rate")), True),
         collapsed=False,
-    )
-
-
-def _standings(title: str, report: Report, whose: str, who: str, names: Names) -> Table:
-    rows = report[f"{whose}_leaderboard"]
-    return _table(
-        title,
-        rows,
-        names,
-        t.text("Condition", "condition"),
-        *_groups(rows),
-        ("Rank", _ranks, True),
-        t.decimal("Strength", "strength", 2),
-        t.interval(2),
-        t.share("Win rate", "win_rate"),
-        *(t.whole(key.capitalize(), key) for key in ("wins", "ties", "losses")),
-        _judged_by(who),
-        collapsed=bool(report["people_leaderboard"]),
     )
 
 
@@ -198,9 +226,10 @@ def _correlations(report: Report, names: Names) -> Table:
         report["rank_correlation"],
         names,
         t.whole("Conditions", "n_conditions"),
-        t.decimal("Spearman", "spearman", 2),
+        t.decimal("Spearman, model with people", "spearman", 2),
         t.p_value("p", "p"),
-        ("In the same order", lambda r: f"{r['same_order']} of {count(r['n_twos'], 'two')}", True),
+        t.whole("Pairings of conditions", "n_twos"),
+        t.whole("In the same order", "same_order"),
     )
 
 
@@ -215,22 +244,4 @@ def _head_to_head(report: Report, names: Names) -> Table:
         t.share("Win rate", "win_rate"),
         ("95% interval", lambda row: say.span(row["low"], row["high"]), True),
         t.p_value("Adjusted p", "p_adjusted"),
-        _judged_by("Model"),
-    )
-
-
-def _at_equal_length(report: Report, names: Names) -> Table:
-    rows = report["model_leaderboard_at_equal_length"]
-    return _table(
-        "The model's leaderboard at equal length",
-        rows,
-        names,
-        t.text("Condition", "condition"),
-        *_groups(rows),
-        ("Rank", _ranks, True),
-        t.whole("Plain rank", "plain_rank"),
-        t.decimal("Strength", "strength", 2),
-        t.interval(2),
-        t.decimal("Mean characters", "mean_length", 0),
-        _judged_by("Model"),
     )

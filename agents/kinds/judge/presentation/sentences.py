@@ -61,10 +61,12 @@ def _agreement(row: t.Row, judge: str) -> str:
         people += ", too few to go by." if row["n_shared"] < terms.FEWEST_SHARED else "."
     else:
         people = "No pair had two annotators, so people's agreement with each other is unknown."
+    ends = row["low"], row["high"]
+    interval = "too few for an interval" if None in ends else f"95% interval {span(*ends)}"
     preferred = "panel scored higher" if judge == "panel" else "model preferred"
     return (
         f"On {count(row['n_pairs'], 'pair')}, people chose the text that the {preferred} "
-        f"{share(row['agreement'])} of the time (95% interval {span(row['low'], row['high'])}; "
+        f"{share(row['agreement'])} of the time ({interval}; "
         f"chance {row['chance']:.0%}). {people}"
     )
 

@@ -4,9 +4,14 @@ from agents.kinds.judge.reporting.tables import Judged, records
 from agents.runs.jobs import Report
 from analysis.document import Caution
 
+# Those of a study's report, which the model's have after "model_".
+TABLES = (
+    *("leaderboard", "head_to_head", "leaderboard_scope"),
+    *("leaderboard_at_equal_length", "length_effect"),
+)
 KEYS = (
-    *("model_leaderboard", "model_head_to_head", "model_leaderboard_at_equal_length"),
-    *("people_leaderboard", "rank_correlation", "model_rankings"),
+    *(f"model_{key}" for key in (*TABLES, "rankings")),
+    *("people_leaderboard", "rank_correlation"),
 )
 
 
@@ -24,7 +29,7 @@ def standings(judged: Judged) -> tuple[Report, list[str]]:
     model = leaderboard(votes)
     if (board := model.tables["leaderboard"]).empty:
         return found | {"model_rankings": records(rankings(votes).tables["rankings"])}, []
-    for key in ("leaderboard", "head_to_head", "leaderboard_at_equal_length"):
+    for key in TABLES:
         found[f"model_{key}"] = records(model.tables[key])
     warnings = _of("The model's leaderboard", model.warnings)
     if not (choices := judged.study_choices()).empty:

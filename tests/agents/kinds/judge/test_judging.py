@@ -1,12 +1,14 @@
 """Scripted judges whose biases are known, from the launch to the report."""
 
 import json
+import re
 from collections import Counter
 
 import choix
 import numpy as np
 import pytest
 from django.core.management import CommandError
+from django.urls import reverse
 
 from agents.kinds.calibration.summary import summary_of
 from agents.models import ModelProfile, Panel, Run
@@ -93,8 +95,8 @@ def test_a_draft_gets_a_leaderboard_and_its_calibration_comes_with_people(study,
     [correlation] = of_kpi(report["rank_correlation"])
     assert (correlation["spearman"], correlation["p"]) == pytest.approx((1, 1 / 24))
     answer = read(run).answers[0]
-    assert "The model ranks secret-expert first" in answer.finding
-    assert "With only 4 conditions, a random order does as well 4% of the time" in answer.certainty
+    assert "The model and people both rank secret-expert first" in answer.finding
+    assert "With only 4 systems, a random order does as well 4% of the time" in answer.certainty
     assert "fake" not in json.dumps([own, list(judgment_rows(study))])
     assert len(list(judgment_rows(study))) == 2 * 3 * PAIRS
 
@@ -276,3 +278,19 @@ def test_it_judges_through_the_sdk(moon, tmp_path, monkeypatch, provider):
         report = run_report(judge(model="served"))
     assert (len(server.calls), report["usage"]["invalid"]) == (24, 0)
     assert order(report["model_leaderboard"])[-1] == "secret-wordy"
+
+
+@pytest.mark.parametrize(("systems", "claims", "pairs"), [(2, 1, 1), (4, 2, 2), (4, 3, 5)])
+def test_a_tiny_run_has_figures_or_reasons(model, tmp_path, admin_client, systems, claims, pairs):
+    study = draft(tmp_path, systems=dict(list(SYSTEMS.items())[:systems]), claims=claims)
+    model.edit = choosing(by_merit)
+    one, other = (judge("--max-pairs", pairs, "--seed", seed) for seed in (0, 1))
+    open_study(study)
+    record_answers(study.participants.first(), pairs=1, choose=by_merit)
+    one.refresh_from_db()
+    json.dumps(run_report(one), allow_nan=False)
+    document = read(one)
+    said = " ".join([*document.summary, *(line for s in document.sections for line in s.findings)])
+    assert not re.search(r"\b(nan|None|n/a)\b|a clear lead", said)
+    beside = admin_client.get(reverse("admin:run_calibrations", args=[other.pk]))
+    assert "the rubric with fake-1" in beside.text
