@@ -13,7 +13,7 @@ def stages_from(contents: TopicContents) -> list[Stage]:
     """In the order of the work. The first that can be moved on is marked as next."""
     stages = [spec.describe(contents) for spec in stage_specs()]
     for place, stage in enumerate(stages):
-        later = stages[place + 1 :]
+        later = [one for one in stages[place + 1 :] if not one.aside]
         passed = stage.aside or (stage.optional and any(s.runs or s.studies for s in later))
         if stage.state == ATTENTION or (stage.state == READY and not passed):
             stage.is_next = True

@@ -1,6 +1,7 @@
-"""A draft from a study that exists: a copy of it, or the study itself taken back."""
+"""A draft from a study that exists: a copy of it, or the study itself changed or taken back."""
 
 from contextlib import suppress
+from typing import Any
 
 from django.db import transaction
 
@@ -14,6 +15,11 @@ from annotation.models import TAKING_PART, Assignment, CounterNarrative, Pair, S
 from annotation.studies import life_cycle
 
 PAIR_FIELDS = ("claim_id", "first_id", "second_id", "kpi_id", "pair_type", "gold_id", "note")
+# What a script can change in a draft of any kind.
+REDESIGNED = [
+    *("compares", "ties", "annotator_count", "pairs_per_claim", "claims_per_annotator"),
+    *("allocation", "judges_per_pair"),
+]
 # An invited annotator's place before they have followed its link.
 UNVISITED: dict[str, object] = {
     "consented_at": None,
@@ -24,6 +30,21 @@ UNVISITED: dict[str, object] = {
     "practised": 0,
     "active_at": None,
 }
+
+
+def redesign(draft: Study, judges_per_pair: int | None = None, **changes: Any) -> None:
+    """Change fields of `REDESIGNED`. A number of judges implies its allocation."""
+    if not changes and judges_per_pair is None:
+        raise InputError("Nothing was changed, since no setting was given.")
+    if changes.get("pairs_per_claim") and not draft.draws_pairs:
+        raise InputError(f"The study “{draft.name}” has ready-made pairs. Give no number of them.")
+    for name, value in changes.items():
+        setattr(draft, name, value)
+    if judges_per_pair is not None:
+        if changes.get("allocation") not in (None, Study.Allocation.SHARED):
+            raise InputError("A number of annotators a pair needs a shared allocation.")
+        draft.set_judges(judges_per_pair)
+    life_cycle.save_design(draft, list(draft.claims.all()), life_cycle.asked_kpis(draft))
 
 
 def require_copyable(study: Study) -> None:

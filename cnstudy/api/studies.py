@@ -19,7 +19,7 @@ from annotation.reports.study_report import report_json
 from annotation.studies import life_cycle
 from annotation.studies.invites import links_to_send
 from annotation.studies.opening import open_and_warn, opening_of
-from annotation.studies.redrafting import copy_study
+from annotation.studies.redrafting import REDESIGNED, copy_study, redesign
 from cnstudy.api.base import Named, Strict, TopicViewSet
 
 STATE = ["kind", "status", "rehearsal", "simulated", "created_at", "opened_at"]
@@ -89,6 +89,19 @@ class SettingsSerializer(Strict, serializers.ModelSerializer):
         fields = life_cycle.SETTINGS
 
 
+class DesignSerializer(Strict, serializers.ModelSerializer):
+    judges_per_pair = serializers.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=MAX_ANNOTATORS,
+        help_text="1 is disjoint, and more shared.",
+    )
+
+    class Meta:
+        model = Study
+        fields = REDESIGNED
+
+
 class WarnedStudySerializer(StudySerializer):
     warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
 
@@ -153,6 +166,13 @@ class StudiesViewSet(TopicViewSet):
         for name, value in self.given(SettingsSerializer, partial=True).items():
             setattr(study, name, value)
         life_cycle.save_settings(study)
+        return self.retrieve(request)
+
+    @extend_schema(request=DesignSerializer)
+    @action(["post"], detail=True)
+    def design(self, request: Request, slug: str) -> Response:
+        """Change the design of a draft of any kind. What is left out stays."""
+        redesign(self.to_change(), **self.given(DesignSerializer, partial=True))
         return self.retrieve(request)
 
     @extend_schema(request=None, responses=WarnedStudySerializer)

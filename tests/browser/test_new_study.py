@@ -29,6 +29,6 @@ def test_another_question_redraws_the_form_and_keeps_the_typing(page):  # noqa: 
     page.get_by_role("link", name="Import texts").click()
     assert asked == ["beforeunload"]
 
-    page.locator("[name=name]").press("Enter")
-    expect(page.get_by_role("link", name="Open the study")).to_be_visible()
+    with page.expect_navigation():
+        page.locator("[name=name]").press("Enter")
     assert Study.objects.values_list("name", "compares").get() == ("Spring", "replies")

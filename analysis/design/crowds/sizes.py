@@ -86,7 +86,7 @@ def pilot_refusal(
         return f"{fault_of(sizes, room)} Add texts to it, or leave it out."
     if not (found := fault()):
         return ""
-    most_people, most_pairs = MAX_ANNOTATORS, int(min(room.pairs, room.most_to_judge))
+    most_people, most_pairs = MAX_ANNOTATORS, min(room.pairs, 2 * sizes.pairs_each + sizes.judges)
     offers = [
         _people(n, further)
         for n in _nearest(

@@ -83,6 +83,7 @@ def add_pairs(request: HttpRequest, study: Study) -> HttpResponse:
         return _add_meetings(request, study)
     initial = {"claims": study.claims.all(), "new_annotators": _fewest_new(study)}
     form = MorePairsForm(*posted(request), initial=initial)
+    _explain_newcomers(form, study)
     form.limit_choices(claims=usable_claims(study))
     form.fields["claims"].label = f"Claims of {study.topic}"
     if request.method != "POST":
@@ -102,6 +103,7 @@ def add_pairs(request: HttpRequest, study: Study) -> HttpResponse:
 
 def _add_meetings(request: HttpRequest, study: Study) -> HttpResponse:
     form = MoreMeetingsForm(*posted(request), initial={"new_annotators": _fewest_new(study)})
+    _explain_newcomers(form, study)
     claims = usable_claims(study).exclude(studies=study)
     systems = sorted({*systems_of(study.topic)} - {*changes.systems_in(study)})
     form.limit_choices(claims=claims)
@@ -145,6 +147,12 @@ def add_annotators(request: HttpRequest, study: Study) -> HttpResponse:
         "again, dealt evenly among them. This cannot be undone."
     )
     return form_page(request, form, save, title, study, intro=intro, button=title)
+
+
+def _explain_newcomers(form: forms.Form, study: Study) -> None:
+    if limit := study.claims_per_annotator:
+        why = f"Each annotator sees only {count(limit, 'claim')}, so the pairs go to new ones."
+        form.fields["new_annotators"].help_text = why
 
 
 def _fewest_new(study: Study) -> int:

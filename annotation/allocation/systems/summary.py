@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from analysis.design.balanced_graphs import Groups
 from analysis.phrases import count, listed, some_of
 from annotation.allocation.material import pilot_texts
-from annotation.allocation.systems.lineup import Lineup, lineup
+from annotation.allocation.systems.lineup import Lineup, lineup, systems_of
 from annotation.models import CounterNarrative, Study
 
 # How often each two texts are shown, by their ids on the left and right.
@@ -48,7 +48,9 @@ def lineup_warnings(study: Study) -> list[str]:
         return []
     systems = lineup(study, study.claims.all())
     checks = _lacking, _unlinked, _several, _identical
-    return list(filter(None, [*(check(systems) for check in checks), _unnamed(study)]))
+    return list(
+        filter(None, [*(check(systems) for check in checks), _unnamed(study), _unchosen(study)])
+    )
 
 
 def _names(systems: Lineup) -> list[str]:
@@ -110,3 +112,10 @@ def _unnamed(study: Study) -> str:
     if texts := pilot_texts().filter(claim__studies=study, condition="").count():
         return f"Left out for lack of a condition, which names the system: {count(texts, 'text')}."
     return ""
+
+
+def _unchosen(study: Study) -> str:
+    others = [f"“{name}”" for name in systems_of(study.topic) if name not in study.conditions]
+    if not (study.conditions and others):
+        return ""
+    return f"Systems that are not ticked in the design, and take no part: {some_of(others)}."

@@ -131,6 +131,7 @@ def test_unticking_a_system_leaves_out_the_claims_that_needed_it(admin_client):
     page = submit(admin_client, NEW, conditions=["a", "b"]).text
     assert meetings(Study.objects.get()) == {("1", "a", "b"): 3}
     assert "(claim 2)" in page
+    assert "take no part: “c”" in admin_client.get(url("open", Study.objects.get())).text
     assert "at least 2 systems" in submit(admin_client, NEW, conditions=["a"]).text
 
 

@@ -277,15 +277,14 @@ def test_ready_made_pairs_go_to_a_crowd_with_gold_on_both_sides():
     for claim in topic.claims.all():
         for n, (first, second) in enumerate(combinations(claim.texts.all(), 2)):
             study.pairs.create(claim=claim, first=first, second=second, gold=(first, second)[n % 2])
-    material = list(topic.claims.all()), list(topic.kpis.all())
-    study.set_judges(2)
-    study.claims_per_annotator = 3
-    with pytest.raises(InputError, match="4 claims for each annotator; or 8 annotators"):
-        save_design(study, *material)
-    study.claims_per_annotator = 4
-    save_design(study, *material)
+    save_design(study, list(topic.claims.all()), list(topic.kpis.all()))
+    edit = "edit_study", "ready", "--ties", "--judges-per-pair", 2, "--claims-per-annotator"
+    with pytest.raises(CommandError, match="4 claims for each annotator; or 8 annotators"):
+        command(*edit, 3)
+    command(*edit, 4)
     open_study(study)
 
+    assert study.ties
     assert set(map(len, claims_seen(study).values())) == {4}
     for person in study.participants.all():
         assert person.assignments.count() == 24

@@ -22,7 +22,9 @@ def test_a_comparison_of_systems_takes_every_setting(api, asked, judges):
     study = Study.objects.get()
     assert meetings(study) == {(claim, "expert", "small"): judges for claim in "1234"}
     assert set(map(len, claims_seen(study).values())) == {judges}
-    api("PATCH", "studies/race/", {"ties": False}, 400)
+    assert api("POST", "studies/race/design/", {"ties": False})["ties"] is False
+    api("POST", "studies/race/open/")
+    assert "has opened" in api("POST", "studies/race/design/", {"ties": True}, 400)["detail"]
 
 
 def test_a_pilot_says_nothing_of_its_question_unless_told(api):

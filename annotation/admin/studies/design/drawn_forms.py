@@ -29,6 +29,7 @@ from annotation.models import Claim, Kpi, Study
 from annotation.models.studies import MAX_ANNOTATORS
 from annotation.studies.life_cycle import asked_kpis, save_design
 
+CLAIMS_IN_SIGHT = 10
 USUAL_PAIRS = 10
 USUAL_JUDGES = 3
 # About a quarter of an hour's work.
@@ -63,6 +64,8 @@ class DrawnForm(DesignForm):
         super().__init__(*args, instance=instance, initial=start | initial)
         self.limit_choices(claims=claims, kpis=kpis)
         self.fields["claims"].label = f"Claims of {instance.topic}"
+        if len(claims) > CLAIMS_IN_SIGHT:
+            self.fields["claims"].help_text = f"The list scrolls. It has {len(claims):,} claims."
 
     def offered_claims(self, study: Study) -> QuerySet[Claim]:
         return usable_claims(study)
