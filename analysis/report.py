@@ -15,6 +15,7 @@ from analysis.ranking.bradley_terry import ConvergenceError
 from analysis.ranking.effects.model import Fit
 from analysis.ranking.effects.tables import fit_each_kpi
 from analysis.ranking.lasso import BOOTSTRAPS
+from analysis.ranking.systems.votes import named
 from analysis.reliability.copies import copy_warnings
 from analysis.results import Result, records
 from analysis.sections.data import COMPARES, SYSTEMS, ReportData, Settings, StudyData
@@ -143,7 +144,7 @@ class ReportBuilder:
         self._ranked = for_ranking(self._frame)
         self._fixed = self._ranked[self._ranked["pair_type"] != "adaptive"]
         self._extent = Extent.of(self._frame)
-        self._compares = compares or _question_of(self._extent)
+        self._compares = compares or _question_of(self._frame, self._extent)
         self.settings = Settings((), int(seed), *map(int, repeats))
         if sections is not None:
             sections = [*sections, *(key for name in sections for key in specs[name].brings)]
@@ -172,7 +173,7 @@ class ReportBuilder:
         results = [self._results[key] for key in section_specs() if key in self._results]
         lines = [*self._warnings, *(line for result in results for line in result.warnings)]
         tables: dict[str, Any] = {k: t for result in results for k, t in result.tables.items()}
-        named = {f.name: tables.pop(f.name) for f in fields(Report) if f.name in tables}
+        known = {f.name: tables.pop(f.name) for f in fields(Report) if f.name in tables}
         return Report(
             settings=self.settings,
             warnings=tuple(dict.fromkeys(lines)),
@@ -182,7 +183,7 @@ class ReportBuilder:
             extent=self._extent,
             further_tables=tables,
             compares=self._compares,
-            **named,
+            **known,
         )
 
     @cached_property
@@ -219,7 +220,7 @@ class ReportBuilder:
         return warnings
 
 
-def _question_of(extent: Extent) -> str:
-    """Where nobody said: systems, if conditions are all that sets the texts apart."""
+def _question_of(frame: pd.DataFrame, extent: Extent) -> str:
+    """Where nobody said: systems, if most texts have a condition and no other label."""
     other_aim = max(extent.techniques, extent.styles) > 1 or extent.validation_judgments
-    return SYSTEMS if extent.conditions and not other_aim else ""
+    return SYSTEMS if extent.conditions and not other_aim and named(frame).mean() >= 0.5 else ""

@@ -21,7 +21,7 @@ _VALIDATION = {
         *("KPI", "Pairs judged by two or more", "Agreement", "Chance", "Clustered 95% interval"),
         *_KAPPA,
     ),
-    "Low-difference pairs: the slightly higher score": (
+    "Low-difference pairs: choices of the gold text": (
         *("KPI", "Judgments", "Gold chosen", "Chance", "Clustered 95% interval"),
     ),
 }

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.rendering.figure_sources import sourced
-from analysis.rendering.svg import label, render
+from analysis.rendering.svg import label, letters_wide, render
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,7 +58,7 @@ def matrix_plot(rates: pd.DataFrame, sure: pd.DataFrame, *, title: str) -> str:
     """Each row's win rate against each column. NaN is grey, and a star marks those `sure`."""
     size, values = len(rates), 100 * rates.to_numpy(dtype=float)
     # Columns go by number, which leaves the width to the cells.
-    names = [f"{label(name, _NAME_LETTERS)}  {n}" for n, name in enumerate(rates.index, 1)]
+    names = [f"{n}. {label(name, _NAME_LETTERS)}" for n, name in enumerate(rates.index, 1)]
     numbered, middles = size <= MAX_NUMBERED, np.arange(size) + 0.5
 
     def draw(figure: "Figure") -> None:
@@ -84,7 +84,7 @@ def matrix_plot(rates: pd.DataFrame, sure: pd.DataFrame, *, title: str) -> str:
             assert bar.solids is not None
             bar.solids.set(rasterized=False, edgecolor="face")
 
-    across, down = (0.33 * size, 0.27 * size) if numbered else (0.5 + 0.13 * size, 0.135 * size)
+    across, down = (0.33 * size, 0.27 * size) if numbered else (0.4 + 0.12 * size, 0.135 * size)
     width = max(3.2, across + _inches_for(names))
     return render(draw, 0.75 + down, f"Head to head: {title}", width, true_size=True)
 
@@ -100,5 +100,4 @@ def _draw_outcomes(axes: "Axes", rows: pd.DataFrame) -> None:
 
 
 def _inches_for(names: list[str]) -> float:
-    # Scripts other than Latin can be twice as wide.
-    return 0.2 + 0.065 * max(len(name) * (1 if name.isascii() else 1.6) for name in names)
+    return 0.2 + 0.06 * max(map(letters_wide, names))

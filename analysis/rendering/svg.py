@@ -136,13 +136,17 @@ def _kept(character: str) -> str:
     return {"Cc": " ", "Cs": " ", "Cf": ""}.get(unicodedata.category(character), character)
 
 
+def letters_wide(line: str) -> int:
+    """In Latin letters, of which a Chinese character takes two."""
+    return len(line) + sum(unicodedata.east_asian_width(c) in "WF" for c in line)
+
+
 def label(text: str, limit: int) -> str:
     """A user's text on one line, about as wide as `limit` Latin letters at most."""
     line = one_line(text)
-    wide = sum(unicodedata.east_asian_width(c) in "WF" for c in line)
-    if len(line) + wide <= limit:
+    if (width := letters_wide(line)) <= limit:
         return line
-    limit = max(4, limit * len(line) // (len(line) + wide))
+    limit = max(4, limit * len(line) // width)
     # Ids often differ only at one end, so keep both.
     tail = (limit - 1) // 3
     return f"{line[: limit - 1 - tail]}…{line[-tail:]}"

@@ -14,6 +14,8 @@ ID_COLUMNS = {
     "text": ["left", "right", "gold"],
     "technique": ["left_technique", "right_technique"],
     "style": ["left_style", "right_style"],
+    "condition": ["left_condition", "right_condition"],
+    "theme": ["theme"],
 }
 QUICK = {"consistency_permutations": 200, "concordance_permutations": 200, "bootstraps": 10}
 
@@ -31,7 +33,11 @@ def judgments(rng):
         own["left_chosen"] ^= rng.random(len(own)) < 0.15
         own["left_chosen"] |= rng.random(len(own)) < habit
         people.append(own)
-    return pd.concat(people, ignore_index=True)
+    frame = pd.concat(people, ignore_index=True)
+    for side in ("left", "right"):
+        frame[f"{side}_condition"] = frame[f"{side}_style"]
+        frame[f"{side}_text"] = ["word " * (1 + sum(map(ord, text)) % 7) for text in frame[side]]
+    return frame.assign(theme=frame["claim"])
 
 
 def renamed(frame, rng):

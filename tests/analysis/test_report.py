@@ -97,12 +97,15 @@ def test_rows_have_the_documented_fields(no_prediction):
     }
 
 
+OF_A_GRID = [key for key in SECTIONS[6:] if key not in ("leaderboard", "head_to_head")]
+
+
 @pytest.mark.parametrize(
     ("frame", "asked", "expected"),
     [
         (ORDINARY, None, PLAIN),
         (choices("a>b"), None, (*PLAIN[:3], "position", "strengths")),
-        (grid_study(pairs_each=6)[0], None, (*PLAIN[:4], "agreement", *SECTIONS[6:])),
+        (grid_study(pairs_each=6)[0], None, (*PLAIN[:4], "agreement", *OF_A_GRID)),
         (pd.DataFrame(), None, SECTIONS[:3]),
         (VALIDATION, None, ("validation",)),
         (pd.concat([VALIDATION, choices("a>b", pair_type="check")]), None, ("validation",)),

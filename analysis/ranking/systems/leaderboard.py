@@ -1,6 +1,7 @@
 """Each KPI's leaderboard over the texts' conditions, with what stands beside it."""
 
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -125,7 +126,7 @@ def _usable(judgments: pd.DataFrame, warnings: Warnings) -> list[tuple[str, pd.D
 def _add_component(
     parts: _Parts, warnings: Warnings, votes: Votes, kpi: str, component: int
 ) -> None:
-    place = {"kpi": kpi, "component": component}
+    place: dict[str, Any] = {"kpi": kpi, "component": component}
     table = standings(votes).table
     parts["leaderboard"].append(table.assign(**place))
     scope = {

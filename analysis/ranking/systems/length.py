@@ -9,11 +9,13 @@ from analysis.ranking.systems.votes import Votes
 
 # Where conditions explain more of the differences in length, the two cannot be told apart.
 CONFOUNDED_SHARE = 0.95
+# No pair's lengths differ by this share, so there is nothing to control for.
+ABOUT_EQUAL = 0.1
 # Why length is not controlled for, by the `reason` in the table `length_effect`.
 REASONS = {
     "no_wording": "the wording of the texts is not known",
     "some_wording": "the wording of some texts is not known",
-    "equal": "the texts of each pair are equally long",
+    "equal": "the texts of each pair are about equally long",
     "confounded": (
         "length goes so closely with the condition that their effects cannot be told apart"
     ),
@@ -26,7 +28,7 @@ def controlled(votes: Votes) -> tuple[pd.DataFrame | None, dict[str, float | str
     if not votes.lengths.all():
         return None, {**unknown, "reason": "some_wording" if votes.lengths.any() else "no_wording"}
     doublings = np.log2(votes.lengths[:, 0] / votes.lengths[:, 1])
-    if not doublings.any():
+    if np.abs(doublings).max() < np.log2(1 + ABOUT_EQUAL):
         return None, {**unknown, "reason": "equal"}
     if _explained(votes, doublings) > CONFOUNDED_SHARE:
         return None, {**unknown, "reason": "confounded"}

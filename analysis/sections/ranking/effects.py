@@ -30,6 +30,8 @@ from analysis.sections.ranking.leaders import (
     dominance,
     in_front,
     in_the_running,
+    is_level,
+    level,
     model_methods,
     whom,
     win_rate,
@@ -126,6 +128,8 @@ def _answer(title: str, rows: pd.DataFrame, scope: pd.Series | None, labels: Lab
         certainty = "Some techniques or styles were never compared, even indirectly."
         return Answer(title, "No combination can be named.", certainty)
     first = rows.iloc[0]
+    if is_level(first["effect"]):
+        return Answer(title, "No clear winner.", level("combination"))
     odds = f"best with probability {chance(first['p_best'])}"
     if first["contested"] or first["low"] <= 0:
         decides = scope is not None and scope["decides"]
@@ -163,7 +167,7 @@ def _finding(title: str, rows: pd.DataFrame) -> str:
             "groups that were never compared."
         )
     first = rows.iloc[0]
-    if first["contested"]:
+    if first["contested"] or is_level(first["effect"]):
         return f"{title}: there is no clear winner."
     if first["low"] <= 0:
         return (
@@ -180,6 +184,8 @@ def _finding(title: str, rows: pd.DataFrame) -> str:
 def _certainty(rows: pd.DataFrame, winners: pd.DataFrame) -> tuple[str, ...]:
     clear, open_ = [], []
     for _, winner in winners[~winners["contested"]].iterrows():
+        if is_level(winner["effect"]):
+            continue
         p_best = rows.loc[rows["kpi"] == winner["kpi"], "p_best"]
         odds = f"{chance(winner['p_best'])} for {winner['kpi_name']}"
         # Of two combinations, one reaches that probability before its interval leaves 0.

@@ -47,6 +47,16 @@ def dominance(scope: pd.Series) -> str:
     return f"Annotator {scope['dominant']} gave {share} of the judgments"
 
 
+def level(name: str) -> str:
+    """What is said in place of a leader where all are exactly equal."""
+    return f"No {name} is ahead: the choices are even, or all ties."
+
+
+def is_level(best: float) -> bool:
+    """Strengths and effects average 0, so all are equal if the best is 0."""
+    return round(best, 9) == 0
+
+
 def in_front(name: str, low: float, *, decides: bool) -> str:
     """Why a leader is no clear winner. Above the average, it is a dominant annotator's doing."""
     if low <= 0:

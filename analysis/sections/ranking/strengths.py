@@ -30,6 +30,8 @@ from analysis.sections.ranking.leaders import (
     dominance,
     in_front,
     in_the_running,
+    is_level,
+    level,
     model_methods,
     whom,
     win_rate,
@@ -76,6 +78,7 @@ def write(
     rows["linked"] = rows.groupby(["claim", "kpi"])["component"].transform("max") == 1
     # A lead that rests on few judgments, or on one annotator, settles nothing.
     enough = rows["linked"] & (rows["n_pairs"] >= MIN_JUDGMENTS) & ~rows["decides"]
+    enough &= ~rows.groupby(["claim", "kpi"])["strength"].transform("max").map(is_level)
     rows["clear"] = enough & (rows["p_best"] >= SURE) & (rows["low"] > 0)
     rows["settled"] = enough & (rows["p_near_best"] >= SURE)
     firsts = rows.drop_duplicates(["claim", "kpi"])
@@ -125,6 +128,8 @@ def _answer(title: str, rows: pd.DataFrame) -> Answer:
     if leaders.empty:
         certainty = "The texts fall into groups that were never compared."
         return Answer(title, "No best reply can be named.", certainty)
+    if leaders["strength"].map(is_level).all():
+        return Answer(title, "No clear winner.", level("reply"))
     best, n_clear = leaders.iloc[0], int(leaders["clear"].sum())
     if len(firsts) == 1:
         finding, certainty = _of_one_claim(rows)
@@ -153,7 +158,8 @@ def _answer(title: str, rows: pd.DataFrame) -> Answer:
     if best["low"] > 0 and not best["clear"]:
         standing = "Provisionally best"
     reply = Reply(best["wording"], f"{standing} for claim {best['claim']}")
-    replies = (reply,) if best["wording"] and not best["decides"] else ()
+    in_doubt = best["decides"] or is_level(best["strength"])
+    replies = (reply,) if best["wording"] and not in_doubt else ()
     # Where texts have labels, the first screen is about those.
     cautions = () if rows["combination"].nunique() > 1 else _dominance(leaders)
     return Answer(title, finding, certainty.strip(), figure, replies, cautions)

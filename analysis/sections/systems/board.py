@@ -67,7 +67,7 @@ class Board:
         elif self.clear:
             verdict = f"Clear: its lead over every other {self.noun} is beyond chance. "
         elif rivals:
-            verdict = f"No clear winner: it cannot be told apart from {_few(rivals)}. "
+            verdict = f"No clear winner yet: its lead over {_few(rivals)} could be chance. "
         else:
             verdict = f"No clear winner: one claim cannot show which {self.noun} is best. "
         n, claims = self.scope["n_annotators"], self.scope["n_claims"]

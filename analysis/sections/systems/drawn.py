@@ -1,5 +1,6 @@
 """A leaderboard's figures and tables. They take any judge's: people's, or a model's."""
 
+from dataclasses import replace
 from itertools import repeat
 
 import numpy as np
@@ -63,7 +64,7 @@ def standings_table(rows: pd.DataFrame, labels: Labels, noun: str) -> Table:
         *(t.share("Win rate", "win_rate"), *shares),
         *(t.whole("Judgments", "n"), t.whole("Claims", "n_claims")),
     )
-    return t.frame_table("Leaderboard", rows, *fields)
+    return replace(t.frame_table("Leaderboard", rows, *fields), collapsed=False)
 
 
 def length_table(rows: pd.DataFrame, labels: Labels, noun: str) -> Table:

@@ -55,8 +55,8 @@ def _once(rows: pd.DataFrame) -> pd.DataFrame:
 def _finding(title: str, pairs: pd.DataFrame, noun: str) -> str:
     sure, untested = (pairs["p_adjusted"] < SIGNIFICANCE).sum(), pairs["p_adjusted"].isna().sum()
     finding = (
-        f"{title}: of {count(len(pairs), 'pair')} of {noun}s that met, their own meetings tell "
-        f"apart {f'{sure:,}' if sure else 'none'}."
+        f"{title}: by their own meetings, the two differ beyond chance in {sure:,} of "
+        f"{count(len(pairs), 'pair')} of {noun}s."
     )
     return finding + f" {untested:,} met on only one claim, and cannot be tested." * bool(untested)
 

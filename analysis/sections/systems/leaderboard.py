@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from analysis.document import Answer, Section
+from analysis.document import Answer, Caution, Section
 from analysis.judgments import CONDITION_COLUMNS, VALIDATION_PAIR_TYPES
 from analysis.phrases import listed
 from analysis.ranking.systems.leaderboard import COLUMNS, MAX_CONDITIONS, ranked_conditions
@@ -56,8 +56,11 @@ def suits(study: StudyData) -> bool:
 
 def compute(study: StudyData) -> Result:
     found = ranked_conditions(study.judgments)
-    picked = _for_validation(study) and not found.tables["leaderboard"].empty
-    return Result(found.tables, found.warnings + (PICKED_PAIRS,) * picked)
+    if found.tables["leaderboard"].empty:
+        # In a study of systems, that leaves its question unanswered.
+        kind = Caution if study.compares == SYSTEMS else str
+        return Result(found.tables, tuple(map(kind, found.warnings)))
+    return Result(found.tables, found.warnings + (PICKED_PAIRS,) * _for_validation(study))
 
 
 def write(tables: Mapping[str, pd.DataFrame], labels: Labels, noun: str = "system") -> Written:
