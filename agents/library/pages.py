@@ -29,6 +29,8 @@ PERMISSION, ALSO_NEEDED = (
 )
 FORMATS = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSON Lines"}
 TEXTS_A_PAGE = 50
+# More claims are folded away, since their buttons would push the ranking off the screen.
+CLAIMS_IN_SIGHT = 20
 # With more answered pairs than this in the topic, the page opens before its ranking is ready.
 RANKED_AT_ONCE = 10_000
 
@@ -44,6 +46,7 @@ def library(request: HttpRequest) -> HttpResponse:
         sources = EvidenceSources.of(topic)
         waits = "wait" in request.GET or sources.answered <= RANKED_AT_ONCE
         context |= {"claim": claim, "kpi": kpi, "simulated": sources.simulated}
+        context["many_claims"] = len(claims) > CLAIMS_IN_SIGHT
         if evidence := (evidence_of if waits else kept_evidence)(claim, sources):
             context |= _ranking(request, claim, kpi, evidence)
     return show(request, "admin/pages/library.html", f"{TITLE}: {topic}", Topic, **context)
@@ -101,6 +104,7 @@ def _ranking(request: HttpRequest, claim: Claim, kpi: Kpi, evidence: Evidence) -
         "page": page,
         "sections": sections,
         "wordings": len({entry.ranking.question for entry in listed if entry.ranking}),
+        "of_conditions": len({text.condition for text in shown.values()} - {""}) > 1,
         "left_out": evidence.left_out,
     }
 

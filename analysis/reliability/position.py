@@ -21,7 +21,7 @@ BY_ANNOTATOR_COLUMNS = ("annotator", "kpi", *_SHARE, "holm_p")
 _UNBALANCED_P = 1e-4
 _UNBALANCED = (
     "Sides were not randomised: some texts stood mostly on one side. The share of left choices "
-    "then mixes a habit with the texts' merits, and a habit can bend the rankings, the LASSO and "
+    "then mixes a habit with the texts' merits, and a habit can bend the rankings{} and "
     "agreement. The effects model and its adjusted share allow for the side."
 )
 
@@ -38,7 +38,8 @@ def position(judgments: pd.DataFrame, fits: Mapping[str, Fit]) -> Result:
             (kpi, *_left_share(left_shares(choices)), *adjusted, balanced, int(tied(choices).sum()))
         )
         if not balanced:
-            warnings.add(_UNBALANCED, kpi=kpi)
+            lasso = ", the LASSO" * ("interaction" in fits[kpi].layout.levels)
+            warnings.add(_UNBALANCED.format(lasso), kpi=kpi)
     # Few columns, since thousands of annotators each get a frame.
     lefts = judgments[["annotator", "kpi"]].assign(share=left_shares(judgments))
     for (annotator, kpi), own in groups(lefts, BY_ANNOTATOR_COLUMNS[:2]):

@@ -11,6 +11,7 @@ from annotation.allocation import design_pairs
 from annotation.allocation.handover import replace, share_out
 from annotation.errors import InputError
 from annotation.exports.rows import assignment_rows, judgment_rows
+from annotation.judging.answers import TIE
 from annotation.judging.flow import give_consent
 from annotation.judging.queue_sql import next_card
 from annotation.models import Assignment, Study
@@ -189,3 +190,17 @@ def test_sharing_out_after_a_refit_gives_nobody_two_texts_twice(client, db):
         for texts in study.participants.last().assignments.values_list("left", "right")
     ]
     assert len(held) == len(set(held)) > 12
+
+
+@pytest.mark.parametrize("best", ["1", None])
+def test_refits_read_ties(db, best):
+    def choose(left, right):
+        sides = {str(number(left)): "A", str(number(right)): "B"}
+        return sides.get(best, TIE)
+
+    study = adaptive(texts=5, pairs_per_claim=3, ties=True)
+    for person in study.participants.all():
+        record_answers(person, choose=choose)
+        refit_changed_studies()
+    found = leaders(Study.objects.get(pk=study.pk))
+    assert (found.problem, [verdict["leader"] for verdict in found.verdicts]) == ("", [best])

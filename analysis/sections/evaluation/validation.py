@@ -135,7 +135,7 @@ def _paragraphs(rows: pd.DataFrame) -> tuple[str, ...]:
     return tuple(paragraph for paragraph, needed in applies.items() if needed)
 
 
-def _counts(rows: pd.DataFrame) -> list[t.KeyField]:
+def _counts(rows: pd.DataFrame) -> list[t.Field]:
     return [_N, t.whole("Of which ties", "ties")] if rows["ties"].any() else [_N]
 
 

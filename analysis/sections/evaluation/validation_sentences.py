@@ -108,7 +108,7 @@ def trust(by_annotator: pd.DataFrame) -> str:
 
 
 def _ties(row: pd.Series) -> str:
-    return f" That counts {count(row['ties'], 'tie')} as half." if row["ties"] else ""
+    return f" That includes {count(row['ties'], 'tie')}, each as half." if row["ties"] else ""
 
 
 def _headline(row: pd.Series) -> str:

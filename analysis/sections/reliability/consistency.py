@@ -26,7 +26,10 @@ _TITLE = "Consistency of each annotator"
 _TOO_FEW_TO_PASS = 10
 
 
-def write(rows: pd.DataFrame, labels: Labels, permutations: int) -> Written:
+def write(
+    rows: pd.DataFrame, labels: Labels, permutations: int, unit: str = "condition"
+) -> Written:
+    """`unit` is the name for one annotator's choices on a claim and KPI."""
     if rows.empty:
         return empty_section("consistency", _TITLE)
     if rows["r"].isna().all():
@@ -38,7 +41,7 @@ def write(rows: pd.DataFrame, labels: Labels, permutations: int) -> Written:
         "random clicking scores well above 0. Read r against chance, never against a fixed "
         "threshold.",
         f"Chance is the mean r over {count(permutations, 'shuffle')} of the annotator's left and "
-        "right choices. A condition is one annotator, claim and KPI. The p-values are not "
+        f"right choices. A {unit} is one annotator, claim and KPI. The p-values are not "
         "adjusted for their number.",
     )
     r, chance = t.decimal("r", "r", 3), t.decimal("Chance", "chance_r", 3)
@@ -49,11 +52,11 @@ def write(rows: pd.DataFrame, labels: Labels, permutations: int) -> Written:
             ANNOTATOR,
             r,
             chance,
-            t.whole("Conditions", "conditions"),
+            t.whole(f"{unit.capitalize()}s", "conditions"),
             t.whole(f"With p < {SIGNIFICANCE}", "passed"),
         ),
         t.frame_table(
-            "Consistency in each condition",
+            f"Consistency in each {unit}",
             labels.arranged(every, "annotator", "claim"),
             ANNOTATOR,
             CLAIM,
@@ -67,7 +70,7 @@ def write(rows: pd.DataFrame, labels: Labels, permutations: int) -> Written:
         ),
     )
     section = Section("consistency", _TITLE, paragraphs, (_figure(rows, labels),), tables)
-    return Written(section, certainty=(_finding(rows),), trust=_trust(rows))
+    return Written(section, certainty=(_finding(rows, unit),), trust=_trust(rows))
 
 
 def _trust(rows: pd.DataFrame) -> str:
@@ -106,7 +109,7 @@ def _figure(rows: pd.DataFrame, labels: Labels) -> Figure:
     return Figure(dot_plot(panels, measure="Mean r", rows="Annotator", limits=limits), caption)
 
 
-def _finding(rows: pd.DataFrame) -> str:
+def _finding(rows: pd.DataFrame, unit: str) -> str:
     informative = rows[rows["chance_r"] <= UNINFORMATIVE_CHANCE]
     if informative.empty:
         return (
@@ -116,7 +119,7 @@ def _finding(rows: pd.DataFrame) -> str:
     finding = (
         f"Annotators' consistency averages r = {number(informative['r'].mean())}, against "
         f"{number(informative['chance_r'].mean())} by chance. "
-        f"It is {above_chance(informative['p'], 'condition')}."
+        f"It is {above_chance(informative['p'], unit)}."
     )
     if informative["n_pairs"].median() <= _TOO_FEW_TO_PASS:
         finding += " Most have so few pairs that even flawless choices rarely pass."
@@ -143,7 +146,11 @@ SECTION = SectionSpec(
         permutations=study.settings.consistency_permutations,
     ),
     write=lambda report, labels: write(
-        report.tables["consistency"], labels, report.settings.consistency_permutations
+        report.tables["consistency"],
+        labels,
+        report.settings.consistency_permutations,
+        # The paper's word, unless the texts have conditions of their own.
+        "case" if report.extent.conditions else "condition",
     ),
     pairs="fixed",
     essential=True,

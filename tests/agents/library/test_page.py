@@ -107,3 +107,10 @@ def test_it_takes_membership_and_the_right_to_see_texts_and_runs(topic, staff_wi
     )
     outsider = member("outsider", (make_topic("sun"), "owner"))
     assert outsider.get(address, {"topic": "moon"}).status_code == 404
+
+
+def test_many_claims_are_folded_away_and_can_still_be_chosen(db, admin_client):
+    last = make_topic("wide", claims=21, texts=1).claims.last()
+    page = admin_client.get(PAGE, {"topic": "wide", "claim": last.pk}).text
+    assert "Choose among 21 claims" in page
+    assert f"Answer {last.key}-1." in page
