@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.conventions import REFINED, UNCHANGED_PROMPT, VANILLA, VERDICT_KEYS
-from analysis.inference.shares import against_half, clustered_interval
+from analysis.inference.shares import against_half, alike, clustered_interval
 from analysis.inference.verdicts import UNDECIDED, by_unit, verdict_of
 from analysis.judgments import (
     VALIDATION_PAIR_TYPES,
@@ -20,7 +20,6 @@ from analysis.judgments import (
     unordered_pairs,
 )
 from analysis.phrases import count
-from analysis.reliability.agreement import alike
 from analysis.results import Result, Warnings
 
 _CLUSTERED = ("n_claims", "clustered_low", "clustered_high")

@@ -1,6 +1,6 @@
 """A share of choices, with its test against one half and its 95% intervals."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -59,6 +59,15 @@ def clustered_interval(
     # Clustering never counts as more evidence than independent choices would be.
     effective_n = spread / variance if variance * n > spread else n
     return wilson_interval(share, effective_n, n_clusters - 1)
+
+
+def alike(votes: Any, both_chose: Any, both_tied: Any) -> Any:
+    """The chance that two answers agree, from three mean products: numbers, or arrays of them.
+
+    A vote is +1 for one text, -1 for the other and 0 for a tie, so choices that agree multiply
+    to 1 and those that differ to -1.
+    """
+    return (both_chose + votes) / 2 + both_tied
 
 
 def wilson_interval(share: float, n: float, degrees_of_freedom: float) -> tuple[float, float]:

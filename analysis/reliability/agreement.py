@@ -8,13 +8,13 @@ ones, with left, right and tie as their categories.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from analysis.inference.resampling import permutation_p, random_stream
-from analysis.inference.shares import wilson_interval
+from analysis.inference.shares import alike, wilson_interval
 from analysis.judgments import (
     annotator_numbers,
     codes_of,
@@ -102,15 +102,6 @@ def shared_rows(judgments: pd.DataFrame) -> pd.DataFrame:
     keys = judgments[["kpi", "annotator"]].assign(pair=pair_numbers(judgments))
     keys = keys[~keys.duplicated(keep=False)]
     return judgments.loc[keys.index[keys.duplicated(["kpi", "pair"], keep=False)]]
-
-
-def alike(votes: Any, both_chose: Any, both_tied: Any) -> Any:
-    """The chance that two answers agree, from three mean products: numbers, or arrays of them.
-
-    A vote is +1 for one text, -1 for the other and 0 for a tie, so choices that agree multiply
-    to 1 and those that differ to -1.
-    """
-    return (both_chose + votes) / 2 + both_tied
 
 
 @dataclass(frozen=True, eq=False)
