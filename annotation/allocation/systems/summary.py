@@ -58,8 +58,12 @@ def _names(systems: Lineup) -> list[str]:
 
 
 def _lacking(systems: Lineup) -> str:
-    gaps = {name: sum(name not in own for own in systems.values()) for name in _names(systems)}
-    named = [f"“{name}” lacks {n:,} of {len(systems):,}" for name, n in gaps.items() if n]
+    named = []
+    for name in _names(systems):
+        if keys := [claim.key for claim, own in systems.items() if name not in own]:
+            named.append(
+                f"“{name}” lacks claim {keys[0]}" + f" and {len(keys) - 1:,} more" * (len(keys) > 1)
+            )
     return some_of(named) and (
         f"Not every system answers every claim: {some_of(named)}. On those claims the other "
         "systems still meet, so some meet more often than others."

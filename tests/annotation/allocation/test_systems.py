@@ -124,7 +124,7 @@ def test_uneven_material_is_paired_as_far_as_it_goes_and_warned_of():
     }
     assert study.pairs.filter(claim__key="3").values("first").distinct().count() == 4
     for words in (
-        "“c” lacks 1 of 3",
+        "“c” lacks claim 2.",
         "“a” has 3 for claim 3",
         "“a” and “b” on claim 2",
         ": 1 text",
