@@ -55,6 +55,10 @@ HANGING = (
     "A condition that only one claim links to most others has no interval, since nothing shows "
     "how it varies by claim."
 )
+THIN_THEME = (
+    "A theme has few claims. Where only one links a condition to the others it has no interval, "
+    "and where the theme has only one, its intervals describe that claim alone."
+)
 MET_ONCE = "Two conditions that met on only one claim have no head-to-head interval or test."
 
 _Parts = dict[str, list[pd.DataFrame]]
@@ -78,7 +82,7 @@ def ranked_conditions(judgments: pd.DataFrame) -> Result:
             warnings.add(UNLINKED, kpi=kpi)
         for number, votes in enumerate(components, 1):
             _add_component(parts, warnings, votes, kpi, number)
-        parts["leaderboard_by_theme"] += _by_theme(rows, kpi)
+        parts["leaderboard_by_theme"] += _by_theme(rows, warnings, kpi)
     return Result({key: stacked(parts[key], COLUMNS[key]) for key in parts}, warnings.lines())
 
 
@@ -155,12 +159,17 @@ def _add_component(
         )
 
 
-def _by_theme(rows: pd.DataFrame, kpi: str) -> list[pd.DataFrame]:
+def _by_theme(rows: pd.DataFrame, warnings: Warnings, kpi: str) -> list[pd.DataFrame]:
     """Claims with no theme stand together, under the theme ""."""
     if rows["theme"].nunique() < 2:
         return []
-    return [
-        standings(part).table.assign(kpi=kpi, theme=theme, component=component)
-        for (theme,), own in groups(rows, ["theme"])
-        for component, part in enumerate(Votes.of(own).parts(), 1)
-    ]
+    tables = []
+    for (theme,), own in groups(rows, ["theme"]):
+        parts = Votes.of(own).parts()
+        table = pd.concat(
+            standings(part).table.assign(component=number) for number, part in enumerate(parts, 1)
+        )
+        if table["low"].isna().any() or any(part.n_claims == 1 for part in parts):
+            warnings.add(THIN_THEME, kpi=kpi, theme=theme or "(none)")
+        tables.append(table.assign(kpi=kpi, theme=theme))
+    return tables

@@ -11,7 +11,7 @@ from analysis.document import Figure
 from analysis.phrases import chance, count, counted_share, listed, these
 from analysis.ranking.effects.leaders import SURE
 from analysis.rendering.figures import Estimate, dot_plot
-from analysis.sections.data import ReportData
+from analysis.sections.data import SYSTEMS, ReportData
 
 ON_A_CARD = 3
 
@@ -80,8 +80,8 @@ def model_methods(report: ReportData) -> str:
     sizes = {"technique": report.extent.techniques, "style": report.extent.styles}
     factors = [factor for factor, n in sizes.items() if n > 1]
     sentences = [
-        "We modelled each choice as logistic in the difference of the texts' strengths plus a "
-        "position term."
+        f"{'For single texts, we' if report.compares == SYSTEMS else 'We'} modelled each choice "
+        "as logistic in the difference of the texts' strengths plus a position term."
     ]
     if factors and not report.about_techniques:
         # The model reads these labels whatever the study asks, so that an export gives the same.

@@ -207,6 +207,12 @@ def test_each_theme_has_the_leaderboard_of_its_claims_alone():
         pd.testing.assert_frame_equal(found.drop(columns="theme"), standings(own))
 
 
+def test_a_theme_of_one_claim_is_pointed_out():
+    judgments = study(claims=4)
+    report = build_leaderboard(judgments.assign(theme=np.where(judgments["claim"], "war", "tax")))
+    assert f"{board.THIN_THEME} Applies to: simulated, theme tax." in report.warnings
+
+
 CLOSE = "a>b", "a>b", "a<b", "b=c"
 EDGES = {
     "unbeaten": (
