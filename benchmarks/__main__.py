@@ -47,6 +47,7 @@ BENCHMARKS = {
     "allocation_no_effects": Benchmark(
         "allocation", "--world none --seeds 1", "--world none --seeds 40"
     ),
+    "crowd_planner": Benchmark("crowd_planner", "--studies 2"),
     "confirmation": Benchmark("confirmation", "--generators 2"),
     "panel_verdicts": Benchmark("panel_verdicts", "--seeds 2"),
 }

@@ -12,6 +12,7 @@ from django.core.management import load_command_class
 from django.test import Client
 from openpyxl import load_workbook
 
+from agents.models import Run
 from annotation.models import CounterNarrative, Participant, Study
 from tests.factories import Annotator, attentively, command
 
@@ -57,4 +58,6 @@ def test_the_tutorial_s_commands_run(transactional_db, tmp_path, monkeypatch):
     assert (refinement["status"], refinement["rehearsal"]) == ("done", True)
     validation = Study.objects.get(slug="validation-1")
     assert (validation.status, validation.rehearsal) == ("open", True)
+    assert "Leaderboard" in Path("systems.html").read_text()
+    assert Run.objects.get(kind="judge").status == "done"
     assert CounterNarrative.objects.filter(claim__topic__slug="owls", status="pending").count() == 4

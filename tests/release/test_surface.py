@@ -22,7 +22,8 @@ def test_the_first_release_is_found():
 def test_commands_take_the_same_arguments(release):
     recorded = release.surface["commands"]
     now = {name: surface.arguments(name) for name in surface.own_commands()}
-    assert losses(recorded, now) == []
+    relaxed = "/required was True, and is False"
+    assert [loss for loss in losses(recorded, now) if not loss.endswith(relaxed)] == []
     newly_required = [
         (name, label)
         for name, arguments in recorded.items()
