@@ -30,11 +30,14 @@ def over_claims(differences: pd.Series) -> Difference:
     return _student(mean, values.var(ddof=1) / len(values), len(values) - 1)
 
 
-def over_personas_and_claims(cells: pd.DataFrame) -> Difference:
+def over_personas_and_claims(cells: pd.DataFrame, cautious: bool = False) -> Difference:
     """From a table of differences with a row for each persona and a column for each claim.
 
     Personas and claims are crossed random effects, estimated by moments, with Satterthwaite's
     degrees of freedom. A variance that comes out negative counts as zero. Cells may be missing.
+
+    With few claims and many personas, Satterthwaite's are too many just when the claims happen to
+    agree. `cautious` takes one less than the personas or the claims, whichever are fewer.
     """
     table = cells.to_numpy(dtype=float, na_value=np.nan)
     gaps = np.isnan(table)
@@ -64,7 +67,8 @@ def over_personas_and_claims(cells: pd.DataFrame) -> Difference:
     parts.append(((1 - len(parts)) * residual, residual_freedom))
     variance = sum(part for part, _ in parts)
     freedom = variance**2 / sum(part**2 / own_freedom for part, own_freedom in parts)
-    return _student(mean, variance, max(freedom, min(table.shape) - 1))
+    fewest = min(table.shape) - 1
+    return _student(mean, variance, fewest if cautious else max(freedom, fewest))
 
 
 def _student(mean: float, variance: float, freedom: float) -> Difference:

@@ -20,6 +20,7 @@ from analysis.judgments import prepare
 from analysis.ranking.comparisons import Comparisons
 from analysis.recommendations import recommend
 from analysis.reliability.copies import copied_annotators
+from analysis.reliability.one_sided import one_sided
 from analysis.report import SECTIONS, build_report
 from tests.analysis.simulated import choices, grid_study, high_pairs, swapped
 
@@ -238,3 +239,10 @@ def test_adaptive_allocation_reads_ties_and_settles_nothing_on_them():
         leader_verdict(weigh_evidence(texts, pd.concat([ties, wins]), ["k"]), "1", "k").leader
         == "x"
     )
+
+
+def test_in_a_crowd_a_short_run_counts_only_if_it_holds_on_every_claim():
+    crowd = [choices("a>b", "a<c", annotator=str(who)) for who in range(20)]
+    for elsewhere, accused in (("a<c", False), ("a>c", True)):
+        own = choices("a>b", "a>c"), choices("a>b", elsewhere, claim="2")
+        assert bool(one_sided(prepare(pd.concat([*crowd, *own]))[0])) is accused

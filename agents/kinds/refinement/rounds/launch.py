@@ -37,6 +37,7 @@ CARRIED_OVER = (
     "screen_out_after",
     "repeat_pairs",
     "min_seconds",
+    "ties",
 )
 
 

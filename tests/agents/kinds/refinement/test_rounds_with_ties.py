@@ -41,7 +41,9 @@ def test_a_tie_is_half_a_win_as_in_the_report_and_no_loss(model, lone_persona, a
     assert (high["accuracy"], high["refined"]) == (pytest.approx(2 / 3), True)
     page = admin_client.get(reverse("admin:topic_rounds", args=[run.topic_id])).text
     assert "won 4 and tied 8 of 12 judgments (66.7%, with a tie as half)" in page
-    assert not any(generator.testimony["losses"] for generator in again(run).generators.all())
+    second = again(run)
+    assert not any(generator.testimony["losses"] for generator in second.generators.all())
+    assert second.study.ties
 
 
 def test_the_manager_is_told_how_many_had_no_preference(model, lone_persona):
