@@ -48,7 +48,7 @@ def assemble(report: ReportData, sections: Mapping[str, Written]) -> Document:
     return Document(
         summary=(_scope(report), *(f for part in opening for f in part.findings), *certainty),
         warnings=tuple(line for line in report.warnings if line != LOW_PAIRS_HAVE_NO_ACCURACY),
-        sections=tuple(_section(written[spec.key], spec.tab) for spec in specs),
+        sections=tuple(_section(written[spec.key], spec.tab_in(report)) for spec in specs),
         certainty=certainty,
         advice=advice or (_general_advice(report),),
         answers=_answers(_for_cards(report, written)),

@@ -52,6 +52,10 @@ class SectionSpec:
         """When a page gets it: with the opening, soon after, or last."""
         return 2 if self.slow else 0 if self.opens else 1
 
+    def tab_in(self, report: ReportData) -> Tab:
+        """A study of systems or of replies follows no paper, so it has no tab for one."""
+        return "reliability" if self.tab == "paper" and not report.about_techniques else self.tab
+
     @property
     def table_keys(self) -> tuple[str, ...]:
         return self.key, *self.other_tables

@@ -103,7 +103,7 @@ def _incomplete(
     document = _undrawn(context, report, written)
     to_come: dict[Tab, list[str]] = {"methods": ["the methods paragraph"]}
     for spec in left:
-        to_come.setdefault(spec.tab, []).append(spec.noun or spec.key)
+        to_come.setdefault(spec.tab_in(report), []).append(spec.noun or spec.key)
     sections = [section for section in document.sections if section.key != "methods"]
     if stamp.stage == 0:
         for tab in {section.tab for section in sections if section.figures}:

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import special
 
 from analysis.ranking.systems.spread import (
+    MANY_ANNOTATORS,
     Spread,
     degrees_of_freedom,
     over_claims_and_annotators,
@@ -56,12 +57,35 @@ def meetings(votes: Votes) -> pd.DataFrame:
     )
 
 
+def sweep_p(votes: Votes) -> np.ndarray:
+    """Conditions x conditions: the exact sign test's p, where the row lost no claim to the column.
+
+    Elsewhere it is 1. Where annotators are many, the row must have lost with none of them either.
+    """
+    p = _sweep_p(votes, votes.claims)
+    many = votes.n_annotators >= MANY_ANNOTATORS
+    return np.maximum(p, _sweep_p(votes, votes.annotators)) if many else p
+
+
 def both_ways(table: pd.DataFrame) -> pd.DataFrame:
     """With each row also from the other condition's side."""
     swapped = {"condition": "other", "wins": "losses", "low": "high"}
     mirror = table.rename(columns=swapped | {new: old for old, new in swapped.items()})
     mirror[["win_rate", "low", "high"]] = 1 - mirror[["win_rate", "low", "high"]]
     return pd.concat([table, mirror], ignore_index=True)
+
+
+def _sweep_p(votes: Votes, clusters: np.ndarray) -> np.ndarray:
+    size = votes.size
+    lower, higher = np.minimum(votes.left, votes.right), np.maximum(votes.left, votes.right)
+    distinct, cells = renumbered((clusters * size + lower) * size + higher)
+    leads = np.bincount(cells, np.where(votes.left == lower, 1, -1) * (2 * votes.shares - 1))
+    ahead, behind = (
+        np.bincount(distinct % size**2, side, size**2).reshape(size, size)
+        for side in (leads > 0, leads < 0)
+    )
+    won = ahead + behind.T
+    return np.where(won.T == 0, np.minimum(1, 2 * 0.5**won), 1)
 
 
 def _jackknife(pairs: np.ndarray, residuals: np.ndarray, clusters: np.ndarray) -> Spread:

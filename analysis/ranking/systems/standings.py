@@ -9,6 +9,7 @@ import pandas as pd
 from analysis.conventions import SIGNIFICANCE
 from analysis.inference.multiple_tests import holm
 from analysis.ranking.systems.fit import Fit, Terms, fitted
+from analysis.ranking.systems.head_to_head import sweep_p
 from analysis.ranking.systems.jackknife import hanging_on_one_claim, jackknife, of_contrasts
 from analysis.ranking.systems.spread import Spread, over_claims_and_annotators, two_sided_p
 from analysis.ranking.systems.votes import Votes
@@ -37,7 +38,9 @@ def standings(votes: Votes, covariate: np.ndarray | None = None) -> Standings:
     apart = hanging_on_one_claim(fit, votes) if votes.n_claims > 1 else np.zeros((size, size), bool)
     strengths, margin = unknowns[:size], np.where(apart.diagonal(), np.nan, margins[:size])
     ranks = _ranks(strengths)
-    above, below = _told_apart(fit, spread, apart)
+    # A sign test cannot allow for a covariate.
+    sweeps = sweep_p(votes) if covariate is None else np.ones((size, size))
+    above, below = _told_apart(fit, spread, apart, sweeps)
     wins, ties = votes.wins_and_ties()
     won, drawn, lost = wins.sum(axis=1), ties.sum(axis=1), wins.sum(axis=0)
     table = pd.DataFrame(
@@ -78,7 +81,9 @@ def _spread(fit: Fit, votes: Votes) -> Spread:
     return clustered or Spread(own, np.full_like(own, np.inf))
 
 
-def _told_apart(fit: Fit, spread: Spread, apart: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _told_apart(
+    fit: Fit, spread: Spread, apart: np.ndarray, sweeps: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Conditions x conditions: where the column is surely above the row, and surely below.
 
     Holm's adjustment runs over one condition's rivals, so each range holds at 95% by itself
@@ -89,6 +94,8 @@ def _told_apart(fit: Fit, spread: Spread, apart: np.ndarray) -> tuple[np.ndarray
     variances = np.maximum(spread.variance, of_contrasts(fit.covariance))[:size, :size]
     gaps = fit.unknowns[:size, None] - fit.unknowns[:size]
     p = two_sided_p(gaps / np.sqrt(variances), spread.degrees_of_freedom[:size, :size])
+    # A standard error grows with a lopsided lead, so this test is weakest at a clean sweep.
+    p = np.minimum(p, np.where(gaps > 0, sweeps, sweeps.T))
     p[apart | np.eye(size, dtype=bool)] = np.nan
     sure = np.array([holm(row) for row in p]) < SIGNIFICANCE
     return sure & (gaps < 0), sure & (gaps > 0)

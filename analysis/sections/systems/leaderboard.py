@@ -144,8 +144,8 @@ def _methods(report: ReportData) -> str:
         )
     return (
         f"We ranked the {noun}s by a Bradley-Terry model with a N(0, 10²) prior. Its 95% intervals "
-        f"{intervals}. A {noun}'s range of ranks came from tests against each other {noun}, "
-        "adjusted by Holm's method."
+        f"{intervals}. A {noun}'s range of ranks came from tests against each other {noun} "
+        "(an exact sign test too, where it lost no claim to that rival), adjusted by Holm's method."
     )
 
 

@@ -248,6 +248,14 @@ def test_hard_cases_give_finite_figures_or_a_reason(judgments, finding):
         assert report.to_document().answers[0].finding.startswith(finding)
 
 
+@pytest.mark.parametrize(("claims", "clear"), [(6, False), (7, True), (8, True)])
+def test_a_clean_sweep_is_clear_once_a_sign_test_says_so(claims, clear):
+    assert (2 * stats.binomtest(claims, claims).pvalue < 0.05) == clear
+    found = standings(votes("c>a", "b<c", "a=b", claims=claims))
+    assert (found.loc["c", "rank_high"] == 1) == clear
+    assert list(found.loc[["a", "b"], "rank_high"]) == [3, 3]
+
+
 def test_groups_that_one_claim_joins_are_not_told_apart():
     own = votes(*["a>b"] * 9, "a<b", "c>d", "c=d", "d=e", claims=12)
     found = standings(pd.concat([own, votes(*["b>c"] * 200, "b<c", claims=1)]))

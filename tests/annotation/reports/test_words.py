@@ -52,6 +52,7 @@ def test_a_study_of_systems_names_its_leader_on_the_page_and_in_every_file(admin
     assert page.count("The system in front is Experts &lt;b&gt;, which won every comparison") >= 2
     assert "See the leaderboard" in page
     assert "Have a model judge" in page
+    assert "tab=paper" not in page
     assert "Next steps for this topic" not in page
     findings = admin_client.get(f"{address}?tab=findings").text
     assert "Head to head" in findings
