@@ -34,7 +34,7 @@ AWKWARD_STUDIES = {
     ),
     "unconnected techniques": (labelled(choices("Ax>By", "Cx>Dy")), "no combination can be named"),
     "techniques alone": (
-        labelled(choices("Ax>Bx", "Bx>Ax")).assign(left_style="", right_style=""),
+        labelled(choices("Ax>Bx", "Bx>Ax", "Bx<Ax")).assign(left_style="", right_style=""),
         "A is in front, but not clearly above the average",
     ),
 }
