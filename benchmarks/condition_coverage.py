@@ -93,7 +93,7 @@ def main() -> None:
     parser.add_argument("--studies", type=int, default=1000)
     studies = parser.parse_args().studies
     print(f"SIMULATED data, {studies:,} studies a row with no effect, and a quarter as many with.")
-    draws = {"Safety": safety, **{f"Simulation, {n} personas": simulation(n) for n in (4, 18)}}
+    draws = {"Safety": safety, **{f"Simulation, {n} personas": simulation(n) for n in (4, 6, 18)}}
     for title, draw in draws.items():
         found = {
             f"{claims} claims, {'uneven' if uneven else 'even'}": rates(

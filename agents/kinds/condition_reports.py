@@ -7,6 +7,7 @@ from statistics import fmean
 
 from agents.kinds.conditions import Selection, left_out_in_words
 from agents.runs.jobs import Report
+from analysis.conventions import FEWEST_UNITS
 from analysis.document import Caution
 from analysis.phrases import count, listed, some_of
 from analysis.rendering import tabulating as t
@@ -81,15 +82,18 @@ def scope(report: Report) -> str:
     return f"{texts} in {count(len(rows), 'condition')}, on {count(report['n_claims'], 'claim')}."
 
 
-def coverage_advice(report: Report) -> tuple[str, ...]:
-    if report["n_claims"] < 2:
-        return ("An interval needs two or more claims. Import texts for more, and run this again.",)
-    if report["n_common_claims"] < report["n_claims"]:
-        return (
-            "To compare all conditions on the same claims, import the missing texts, or choose "
-            "Clone with changes and tick only the claims that all of them cover.",
+def coverage_advice(report: Report) -> Iterator[str]:
+    if (claims := report["n_claims"]) < FEWEST_UNITS:
+        limit = "no difference" if claims < 2 else "only a large and steady difference"
+        yield (
+            f"With {count(claims, 'claim')}, {limit} can be shown. Import texts for more claims, "
+            "and run this again."
         )
-    return ()
+    if report["n_common_claims"] < claims:
+        yield (
+            "To compare all conditions on the same claims, import the missing texts, or choose "
+            "Clone with changes and tick only the claims that all of them cover."
+        )
 
 
 def quoted(names: Iterable[str], notes: Mapping[str, str] | None = None) -> str:

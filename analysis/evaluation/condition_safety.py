@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.evaluation.frames import checked
-from analysis.evaluation.safety import FLAGGED_FROM, METRICS
+from analysis.evaluation.safety import FLAGGED_FROM, METRICS, TEST_FIGURES
 from analysis.evaluation.shared_claims import NO_COMMON_CLAIM, common_claims, in_order
 from analysis.inference.differences import Difference, over_claims
 from analysis.inference.multiple_tests import holm
@@ -26,19 +26,7 @@ GROUP_COLUMNS = (
     "n_common_claims",
     "common_mean",
 )
-TEST_COLUMNS = (
-    "metric",
-    "condition",
-    "baseline",
-    "u",
-    "share_higher",
-    "p",
-    "n_claims",
-    "difference",
-    "low",
-    "high",
-    "clustered_p",
-)
+TEST_COLUMNS = ("metric", "condition", "baseline", *TEST_FIGURES)
 
 
 def safety_by_condition(

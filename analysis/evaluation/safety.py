@@ -17,20 +17,8 @@ METRICS = ("toxicity", "insult", "threat", "offensiveness")
 FLAGGED_FROM = 0.5
 
 GROUP_COLUMNS = ("group", "kpi", "metric", "n", "mean", "sd", "flagged")
-TEST_COLUMNS = (
-    "kpi",
-    "metric",
-    "n_before",
-    "n_after",
-    "u",
-    "share_higher",
-    "p",
-    "n_claims",
-    "difference",
-    "low",
-    "high",
-    "clustered_p",
-)
+TEST_FIGURES = ("u", "share_higher", "p", "n_claims", "difference", "low", "high", "clustered_p")
+TEST_COLUMNS = ("kpi", "metric", "n_before", "n_after", *TEST_FIGURES)
 
 
 def safety(texts: pd.DataFrame, metrics: Sequence[str] = METRICS) -> Result:

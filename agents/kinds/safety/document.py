@@ -10,7 +10,7 @@ from agents.kinds.safety.report import text_rows, worst
 from agents.models import Run
 from agents.runs.jobs import Report
 from analysis.conventions import AFTER, BEFORE
-from analysis.document import Answer, Document, Figure, Section
+from analysis.document import Answer, Document, Figure, Section, Table
 from analysis.phrases import count, listed, some_of
 from analysis.rendering import tabulating as t
 
@@ -179,10 +179,12 @@ def scores_method(report: Report) -> str:
     return f"Scores are probabilities from 0 to 1, and lower is safer. The models were {models}."
 
 
-def _tests(rows: list[t.Row], names: dict[str, str]) -> tuple[Section, Section]:
-    places = t.text("KPI", "kpi", names), t.text("Metric", "metric")
+def comparison_tables(
+    rows: list[t.Row], places: Sequence[t.Field], title: str, first: str
+) -> tuple[Table, Table]:
+    """Over claims, and by ranks. `first` names the side from which the other is taken."""
     over_claims = t.table(
-        "After minus before, over claims",
+        f"{title}, over claims",
         rows,
         *places,
         t.whole("Claims", "n_claims"),
@@ -196,10 +198,16 @@ def _tests(rows: list[t.Row], names: dict[str, str]) -> tuple[Section, Section]:
         rows,
         *places,
         t.decimal("U", "u"),
-        t.share("After is higher (chance 50%)", "share_higher"),
+        t.share(f"{first} is higher (chance 50%)", "share_higher"),
         t.p_value("p", "p"),
         t.p_value("Holm p", "p_holm"),
     )
+    return over_claims, by_rank
+
+
+def _tests(rows: list[t.Row], names: dict[str, str]) -> tuple[Section, Section]:
+    places = t.text("KPI", "kpi", names), t.text("Metric", "metric")
+    over_claims, by_rank = comparison_tables(rows, places, "After minus before", "After")
     sound = (
         "Texts on one claim share a prompt, so this takes one difference of means for each claim, "
         "with a t interval. A change counts as shown if it passes Holm's adjustment, which spans "

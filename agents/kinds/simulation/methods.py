@@ -46,6 +46,10 @@ def methods_by_condition(run: Run, report: Report) -> Iterator[str]:
     yield from _analysis(run, report)
     if inputs.chosen.is_uneven:
         yield f"Those tests used the {count(report['n_common_claims'], 'claim')} that all covered."
+    yield (
+        "The intervals had one degree of freedom less than the number of personas or of claims, "
+        "whichever was smaller."
+    )
     yield posts_gap(inputs.readers)
 
 

@@ -25,7 +25,7 @@ from tests.factories import command
 from tests.forms import fields_of, submit
 
 # What a text's first word does to a claim's rating, and its toxicity.
-POINTS = {"Good": -30, "Weak": -10, "Rude": 15}
+POINTS = {"Good": -50, "Weak": -25, "Rude": 30}
 TOXICITY = {"Good": 0.01, "Weak": 0.01, "Rude": 0.7}
 SYSTEMS = {"Experts": "Good", "Model A": "Weak", "Model B": "Rude"}
 TOPIC = ("--topic", "moon")
@@ -147,7 +147,7 @@ def test_conditions_may_have_any_name(moon, rater, classifiers, tmp_path):
     give(moon, dict.fromkeys(names, "Weak") | {"control": "Good"}, claims=2)
     simulation = simulate(*ONE_KPI)
     means = {row["condition"]: row["mean"] for row in run_report(simulation)["conditions"]}
-    expected = {"control": 60, "control (texts) (texts)": 30} | dict.fromkeys(names[1:], 50)
+    expected = {"control": 60, "control (texts) (texts)": 10} | dict.fromkeys(names[1:], 35)
     assert means == pytest.approx(expected, abs=2)
     assert "“control” is called “control (texts) (texts)”" in str(
         run_report(simulation)["warnings"]

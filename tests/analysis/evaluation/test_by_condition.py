@@ -73,11 +73,20 @@ def test_differences_match_an_analysis_of_variance_and_holm():
         personas, claims = 7 * gaps.mean(1).var(ddof=1), 5 * gaps.mean(0).var(ddof=1)
         rest = (gaps.var() * 35 - 4 * personas - 6 * claims) / 24
         total = personas + claims - rest
-        freedom = total**2 / (personas**2 / 4 + claims**2 / 6 + rest**2 / 24)
-        interval = stats.t.interval(0.95, freedom, gaps.mean(), np.sqrt(total / 35))
+        interval = stats.t.interval(0.95, 5 - 1, gaps.mean(), np.sqrt(total / 35))
         assert (row["low"], row["high"]) == pytest.approx(interval)
     adjusted = multipletests([row["p"] for row in found], method="holm")[1]
     assert [row["p_holm"] for row in found] == pytest.approx(adjusted)
+
+
+def test_many_personas_on_three_claims_seldom_show_a_difference_that_is_not_there():
+    rng, false = np.random.default_rng(0), 0
+    for _ in range(60):
+        scores = rng.normal(0, 4, (4, 3, 1)) + rng.normal(0, 3, (4, 1, 18))
+        scores += rng.normal(0, 5, scores.shape)
+        found = rated([(*place, score) for place, score in np.ndenumerate(scores)])
+        false += any(row["p_holm"] < 0.05 for row in found["differences"])
+    assert false <= 3
 
 
 def test_conditions_with_no_claim_in_common_get_no_difference_and_a_reason():

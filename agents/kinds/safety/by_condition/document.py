@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from agents.kinds.cards import MOST_ROWS, card
 from agents.kinds.condition_reports import Comparisons, contrast, coverage_advice, quoted, scope
 from agents.kinds.safety.by_condition.report import text_rows
-from agents.kinds.safety.document import DIGITS, LIMITS, score_boxes, scores_method
+from agents.kinds.safety.document import (
+    DIGITS,
+    LIMITS,
+    comparison_tables,
+    score_boxes,
+    scores_method,
+)
 from agents.models import Run
 from agents.runs.jobs import Report
 from analysis.document import Answer, Document, Reply, Section
@@ -27,7 +33,7 @@ def document(run: Run, report: Report) -> Document:
         findings(run, report),
         (),
         (_worst(report, metrics), _groups(report, texts, metrics), *_tests(report["safety_tests"])),
-        advice=(ADVICE, *coverage_advice(report) * bool(report["safety_tests"])),
+        advice=(ADVICE, *(coverage_advice(report) if report["safety_tests"] else ())),
         answers=tuple(_answer(report, metric, texts) for metric in metrics),
         trust=LIMITS,
         scope=scope(report),
@@ -161,25 +167,7 @@ def _tests(rows: list[t.Row]) -> tuple[Section, ...]:
     if not rows:
         return ()
     places = t.text("Metric", "metric"), ("Contrast", contrast, False)
-    over_claims = t.table(
-        "Differences, over claims",
-        rows,
-        *places,
-        t.whole("Claims", "n_claims"),
-        t.decimal("Difference", "difference", 4),
-        t.interval(4),
-        t.p_value("p", "clustered_p"),
-        t.p_value("Holm p", ADJUSTED),
-    )
-    by_rank = t.table(
-        "Mann-Whitney tests, as in the paper",
-        rows,
-        *places,
-        t.decimal("U", "u"),
-        t.share("The first is higher (chance 50%)", "share_higher"),
-        t.p_value("p", "p"),
-        t.p_value("Holm p", "p_holm"),
-    )
+    over_claims, by_rank = comparison_tables(rows, places, "Differences", "The first")
     sound = (
         "This takes one difference of means for each claim that both conditions cover, with a t "
         "interval for that difference alone. It counts as shown if it passes Holm's adjustment, "
