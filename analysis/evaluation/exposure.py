@@ -50,7 +50,7 @@ def exposure(ratings: pd.DataFrame) -> Result:
         test = _rank_test(kpi, groups, warnings)
         tests.append((kpi, len(rated), test.h, test.p))
         cells = {name: _cells(rows) for name, rows in groups.items()}
-        differences += _differences(kpi, cells, CONTRASTS, test, warnings, cautious=False)
+        differences += _differences(kpi, cells, CONTRASTS, test, warnings)
     means = pd.DataFrame(conditions, columns=CONDITION_COLUMNS)
     return _result(means, tests, differences, warnings)
 
@@ -60,8 +60,7 @@ def exposure_by_condition(ratings: pd.DataFrame, conditions: Sequence[str] = ())
 
     Each is compared with those before it in `conditions`, so the control goes first. By default
     they go in the order of the rows. A mean counts each persona and claim once. `common_mean` and
-    the rank tests use only the claims that every condition covers. Intervals have one degree
-    of freedom less than the personas or the claims, whichever are fewer.
+    the rank tests use only the claims that every condition covers.
     """
     frame = checked(ratings, ["condition", "kpi", "claim", "persona"], ["score"])
     names, warnings = in_order(frame["condition"], conditions), _gaps(frame)
@@ -82,7 +81,7 @@ def exposure_by_condition(ratings: pd.DataFrame, conditions: Sequence[str] = ())
         shared = {name: rows[rows["claim"].isin(common)] for name, rows in groups.items()}
         test = _rank_test(kpi, shared, warnings)
         tests.append((kpi, sum(map(len, shared.values())), test.h, test.p))
-        differences += _differences(kpi, cells, contrasts, test, warnings, cautious=True)
+        differences += _differences(kpi, cells, contrasts, test, warnings)
     return _result(pd.DataFrame(arms, columns=ARM_COLUMNS), tests, differences, warnings)
 
 
@@ -115,14 +114,12 @@ def _differences(
     contrasts: Sequence[tuple[str, str]],
     test: GroupTest,
     warnings: Warnings,
-    *,
-    cautious: bool,
 ) -> list[tuple[object, ...]]:
     dunn = {frozenset(names): p for *names, p in test.pairs}
     rows = []
     for condition, baseline in contrasts:
         gaps = cells[condition] - cells[baseline]
-        *figures, reason = over_personas_and_claims(gaps, cautious)
+        *figures, reason = over_personas_and_claims(gaps)
         if reason:
             place = f"{kpi}, {condition} against {baseline}"
             warnings.add(f"A difference has no interval: {reason}.", kpi=place)

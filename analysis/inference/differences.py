@@ -30,14 +30,14 @@ def over_claims(differences: pd.Series) -> Difference:
     return _student(mean, values.var(ddof=1) / len(values), len(values) - 1)
 
 
-def over_personas_and_claims(cells: pd.DataFrame, cautious: bool = False) -> Difference:
+def over_personas_and_claims(cells: pd.DataFrame) -> Difference:
     """From a table of differences with a row for each persona and a column for each claim.
 
-    Personas and claims are crossed random effects, estimated by moments, with Satterthwaite's
-    degrees of freedom. A variance that comes out negative counts as zero. Cells may be missing.
+    Personas and claims are crossed random effects, estimated by moments. A variance that comes
+    out negative counts as zero. Cells may be missing.
 
-    With few claims and many personas, Satterthwaite's are too many just when the claims happen to
-    agree. `cautious` takes one less than the personas or the claims, whichever are fewer.
+    The degrees of freedom are one less than the personas or the claims, whichever are fewer.
+    Satterthwaite's would be too many just when a few claims happen to agree.
     """
     table = cells.to_numpy(dtype=float, na_value=np.nan)
     gaps = np.isnan(table)
@@ -59,16 +59,11 @@ def over_personas_and_claims(cells: pd.DataFrame, cautious: bool = False) -> Dif
     residuals = within[:, 0] - within[:, 1:] @ np.linalg.lstsq(within[:, 1:], within[:, 0])[0]
     residual = residuals @ residuals / residual_freedom / n
     # Each grouping's cluster-robust variance of the mean holds the residual's share once.
-    parts = []
+    variance = residual
     for group, size in zip(groupings, table.shape, strict=True):
-        variance = size / (size - 1) * (np.bincount(group, values - mean) ** 2).sum() / n**2
-        if variance > residual:
-            parts.append((variance, size - 1))
-    parts.append(((1 - len(parts)) * residual, residual_freedom))
-    variance = sum(part for part, _ in parts)
-    freedom = variance**2 / sum(part**2 / own_freedom for part, own_freedom in parts)
-    fewest = min(table.shape) - 1
-    return _student(mean, variance, fewest if cautious else max(freedom, fewest))
+        clustered = size / (size - 1) * (np.bincount(group, values - mean) ** 2).sum() / n**2
+        variance += max(0, clustered - residual)
+    return _student(mean, variance, min(table.shape) - 1)
 
 
 def _student(mean: float, variance: float, freedom: float) -> Difference:

@@ -29,7 +29,11 @@ CORRECTED = (
     r"/position/\d+/adjusted_\w+",
     r"/(strengths|effects|main_effects)/\d+/(strength|effect|low|high|p_best|p_near_best)",
     r"export_library .*/rows/\d+/(strength|low|high|rank)",
+    # A simulation's intervals were too narrow with few claims.
+    r"run_report \d+( --table differences/rows|/differences)/\d+/(low|high|p)",
 )
+# The same intervals, as a simulation's page showed them.
+CORRECTED_ON_PAGES = r"/run/12//numbers/(0\.617|132\.2|161\.7)"
 # The tables that those figures put in order, and what tells their rows apart.
 RANKED = r"/(strengths|effects|main_effects)$|export_library .*/rows$"
 ROW_NAMES = "claim", "kpi", "question", "text", "technique", "style", "factor", "level"
@@ -45,7 +49,7 @@ def unranked(value, path=""):
 
 
 def assert_nothing_lost(recorded, now):
-    corrected = re.compile(f"({'|'.join(CORRECTED)}) was ")
+    corrected = re.compile(f"({'|'.join(CORRECTED)}) was |{CORRECTED_ON_PAGES} is gone")
     found = losses(unranked(recorded), unranked(now))
     lost = [line for line in found if not corrected.search(line)]
     assert not lost, "\n".join(lost[:30])

@@ -29,13 +29,9 @@ def test_the_standard_error_is_that_of_a_mixed_model():
     by_persona, by_claim = model.vcomp[::-1]
     error = np.sqrt(by_persona / 9 + by_claim / 11 + model.scale / 99)
 
-    squares = 11 * cells.mean(axis=1).var(), 9 * cells.mean(axis=0).var(), model.scale
-    freedom = (squares[0] + squares[1] - squares[2]) ** 2 / sum(
-        square**2 / own for square, own in zip(squares, (8, 10, 80), strict=True)
-    )
     found = over_personas_and_claims(cells)
     assert found.value == pytest.approx(model.fe_params.iloc[0])
-    assert found.high - found.value == pytest.approx(stats.t.ppf(0.975, freedom) * error, rel=2e-3)
+    assert found.high - found.value == pytest.approx(stats.t.ppf(0.975, 8) * error, rel=2e-3)
 
 
 @pytest.mark.parametrize(
@@ -46,6 +42,7 @@ def test_the_standard_error_is_that_of_a_mixed_model():
         ((18, 20), (0, 6, 8), 0.2),
         ((18, 20), (0, 0, 8), 0),
         ((6, 4), (5, 5, 8), 0),
+        ((18, 3), (0, 4, 8), 0),
     ],
 )
 def test_with_no_effect_the_interval_covers_zero_at_about_its_nominal_rate(shape, sds, missing):
