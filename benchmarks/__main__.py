@@ -34,6 +34,9 @@ BENCHMARKS = {
     "files": Benchmark("files", "--imported 300 --exported 3000"),
     "reliability": Benchmark("reliability", "--only reliability", need=needs.pilot_file),
     "report_page": Benchmark("report_page", "--turns 1", need=needs.pilot_file),
+    "leaderboard": Benchmark(
+        "leaderboard", "--votes 5000 --resamples 3 --turns 1", need=needs.evalica
+    ),
     "runs": Benchmark("runs", "--only iteration --iterations 1"),
     "runs_cluster": Benchmark(
         "runs", "--only iteration --iterations 1", "--only iteration", needs.cluster
@@ -47,6 +50,9 @@ BENCHMARKS = {
     "allocation_no_effects": Benchmark(
         "allocation", "--world none --seeds 1", "--world none --seeds 40"
     ),
+    "leaderboard_coverage": Benchmark("leaderboard_coverage", "--studies 2", "--studies 300"),
+    "ties": Benchmark("ties", "--studies 2"),
+    "condition_coverage": Benchmark("condition_coverage", "--studies 4", "--studies 500"),
     "crowd_planner": Benchmark("crowd_planner", "--studies 2"),
     "confirmation": Benchmark("confirmation", "--generators 2"),
     "panel_verdicts": Benchmark("panel_verdicts", "--seeds 2"),

@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmarks.scratch import KEPT, ROOT
 
 POTATO = "potato-annotation==2.12.1"
+EVALICA = "evalica==0.4.2"
 
 
 class Unavailable(Exception):
@@ -39,6 +40,17 @@ def pilot_file() -> list[str]:
             "Name the file in CNSTUDY_PILOT_FILE: see docs/evidence.md."
         )
     return [str(path.resolve())]
+
+
+def evalica() -> list[str]:
+    if not (path := Path(os.environ.get("CNSTUDY_LLMFAO_FILE", ""))).is_file():
+        raise Unavailable(
+            "It needs LLMFAO's votes, which cnstudy does not ship. "
+            "Name the file in CNSTUDY_LLMFAO_FILE: see docs/evidence.md."
+        )
+    if not find_spec("evalica"):
+        _install(EVALICA, sys.executable, "-m", "pip", "install", "-q", EVALICA)
+    return ["--llmfao", str(path.resolve())]
 
 
 def cluster() -> list[str]:

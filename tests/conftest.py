@@ -23,7 +23,7 @@ gc.set_threshold(50_000)
 
 # Files with these marks go first, so that no worker is left alone with one at the end.
 SLOW = {"browser", "local_model", "slow"}
-PILOT_FILE = Path(__file__).resolve().parents[2] / "shared" / "data" / "pilot_judgments.csv"
+OUTSIDE_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
 @pytest.hookimpl(wrapper=True)
@@ -61,13 +61,22 @@ def new_site(django_db_blocker):
     return lambda folder, **environment: ReadySite(folder, django_db_blocker, **environment)
 
 
+def outside_file(variable, name):
+    """Public judgments, which are not ours to ship."""
+    path = Path(os.environ.get(variable, OUTSIDE_DATA / name))
+    if not path.exists():
+        pytest.skip(f"{name} is absent; set {variable}")
+    return path
+
+
 @pytest.fixture(scope="session")
 def pilot_file():
-    """The paper's judgments, which are not ours to ship."""
-    path = Path(os.environ.get("CNSTUDY_PILOT_FILE", PILOT_FILE))
-    if not path.exists():
-        pytest.skip("the paper's pilot judgments are absent; set CNSTUDY_PILOT_FILE")
-    return path
+    return outside_file("CNSTUDY_PILOT_FILE", "pilot_judgments.csv")
+
+
+@pytest.fixture(scope="session")
+def llmfao_file():
+    return outside_file("CNSTUDY_LLMFAO_FILE", "llmfao_crowd.csv")
 
 
 @pytest.fixture

@@ -142,7 +142,7 @@ def _refuse_name_of_other_text(row: Row, chosen: str, left: str, right: str) -> 
         for side, text in zip(BOTH, (left, right), strict=True)
         if row.get("choice") in (text, row.get(f"{side}_condition"))
     }
-    if named and chosen == TIE:
+    if named and not chosen:
         raise CellError("choice", "this is a word for a tie, and also names one of the texts")
     if named and chosen not in named:
         raise CellError(

@@ -35,7 +35,7 @@ def warn_of_copies(choices: Sequence[Choice], topic: Topic) -> list[str]:
         if at:
             timed[hash((claim, left, right, kpi, at))] = annotator, answer
     # Two people who tie on everything are alike without being one.
-    sizes = Counter(choice.showing.annotator for choice in choices if choice.chosen != TIE)
+    sizes = Counter(choice.showing.annotator for choice in choices if choice.chosen)
     ours: dict[int, int] = defaultdict(int)
     meetings: dict[tuple[str, int], list[tuple[datetime, bool]]] = defaultdict(list)
     for person, *question, text, at in stored.values_list(*STORED).iterator(10_000):

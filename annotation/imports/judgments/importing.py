@@ -14,7 +14,6 @@ from annotation.access.members import make_founder
 from annotation.errors import InputError
 from annotation.exports.rows import judgment_rows
 from annotation.imports.catalog import Catalog, any_rehearsal, contents
-from annotation.imports.judgments.answers import TIE
 from annotation.imports.judgments.choices import Choice, ChoiceReader, Showing
 from annotation.imports.judgments.copies import warn_of_copies
 from annotation.imports.judgments.layout import LAYOUT
@@ -157,7 +156,7 @@ def _create(
     study.annotator_count = len({choice.showing.annotator for choice in reader.choices})
     study.rehearsal = reader.rehearsal or any_rehearsal(reader.texts.values())
     study.simulated = reader.simulated
-    ties = sum(choice.chosen == TIE for choice in reader.choices)
+    ties = sum(not choice.chosen for choice in reader.choices)
     study.ties = ties > 0
     study.save()
     excluded = {name for name, (is_excluded, _) in reader.excluded.items() if is_excluded}

@@ -16,7 +16,6 @@ from django.db import connection
 from django.db.models import Model
 
 from annotation.imports.catalog import BATCH_SIZE
-from annotation.imports.judgments.answers import TIE
 from annotation.imports.judgments.choices import Choice, Showing
 from annotation.models import (
     Assignment,
@@ -53,7 +52,7 @@ class _Assignment:
 
     def add(self, choice: Choice) -> None:
         sides = {self.shown.left: Preference.LEFT, self.shown.right: Preference.RIGHT}
-        self.lean += Preference.TIE if choice.chosen == TIE else sides[choice.chosen]
+        self.lean += sides[choice.chosen] if choice.chosen else Preference.TIE
         if choice.seconds is not None:
             self.seconds = max(self.seconds or 0, choice.seconds)
         if moment := choice.submitted_at:
@@ -166,7 +165,7 @@ class StudyRows:
                 (
                     assignment_ids[place],
                     kpi_ids[kpi],
-                    None if chosen == TIE else ids[shown.claim, chosen],
+                    ids[shown.claim, chosen] if chosen else None,
                     seconds,
                     stamp(at),
                 )

@@ -2,7 +2,6 @@
 
 import json
 import shlex
-from pathlib import Path
 
 import pytest
 from django.core.management import CommandError
@@ -17,7 +16,6 @@ from tests.factories import command
 
 pytestmark = pytest.mark.django_db
 
-LLMFAO = Path(__file__).resolve().parents[4] / "shared" / "data" / "llmfao_crowd.csv"
 # From Evalica's published scores.
 STRENGTHS = {
     "GPT 4": 0.991,
@@ -177,9 +175,8 @@ def test_systems_named_in_left_and_right_get_a_leaderboard():
     assert sum(row["ties"] for row in rows.values()) == 2 * ties
 
 
-@pytest.mark.skipif(not LLMFAO.exists(), reason="LLMFAO's votes are absent from ../shared/data")
-def test_llmfao_imports_as_it_is_and_gives_the_published_strengths():
-    rows = leaderboard_by_the_flags_proposed(LLMFAO)
+def test_llmfao_imports_as_it_is_and_gives_the_published_strengths(llmfao_file):
+    rows = leaderboard_by_the_flags_proposed(llmfao_file)
     assert (len(rows), sum(row["ties"] for row in rows.values())) == (59, 2 * 3471)
     found = {name: rows[name]["strength"] for name in STRENGTHS}
     assert found == pytest.approx(STRENGTHS, abs=0.002)
