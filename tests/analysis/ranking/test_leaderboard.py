@@ -1,7 +1,6 @@
 """The leaderboard's figures: by second routes, against simulated truth, and at the edges."""
 
 import json
-from pathlib import Path
 
 import choix
 import numpy as np
@@ -20,7 +19,6 @@ from analysis.ranking.systems.votes import Votes
 from analysis.rendering.figure_sources import figures_from, no_figure
 from benchmarks.simulated_systems import Design, simulated
 
-LLMFAO = Path(__file__).resolve().parents[4] / "shared" / "data" / "llmfao_crowd.csv"
 SIDES = ["left_condition", "right_condition"]
 
 
@@ -59,9 +57,8 @@ def jackknifed(judgments, by):
     return (len(moves) - 1) * np.mean(np.square(moves), axis=0)
 
 
-@pytest.mark.skipif(not LLMFAO.exists(), reason="LLMFAO's votes are not in ../shared/data")
-def test_llmfao_gives_evalicas_published_strengths_with_wider_intervals():
-    file = pd.read_csv(LLMFAO, dtype=str)
+def test_llmfao_gives_evalicas_published_strengths_with_wider_intervals(llmfao_file):
+    file = pd.read_csv(llmfao_file, dtype=str)
     names = {"worker": "annotator", "prompt": "claim", "left": SIDES[0], "right": SIDES[1]}
     shares = file["winner"].map({"left": 1, "right": 0, "tie": 0.5})
     found = standings(file.rename(columns=names).assign(left_chosen=shares))
