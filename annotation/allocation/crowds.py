@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from analysis.design.crowds.hands import Meeting, deal_crowd
 from analysis.design.crowds.seating import Seating
-from analysis.design.crowds.sizes import equal_seating
+from analysis.design.crowds.sizes import fair_seating
 from analysis.design.designs import DesignError
 from annotation.allocation.material import Shares, judges_per_pair, showing
 from annotation.errors import InputError
@@ -43,7 +43,7 @@ def seating_of(study: Study, pairs: Sequence[int]) -> Seating:
     """The seating that claims with so many pairs would get."""
     judges = judges_per_pair(study, study.annotator_count)
     with refusing():
-        return equal_seating(pairs, study.annotator_count, judges, study.claims_per_annotator)
+        return fair_seating(pairs, study.annotator_count, judges, study.claims_per_annotator)
 
 
 def _meeting(pair: Pair) -> tuple[tuple[int, int], Meeting]:

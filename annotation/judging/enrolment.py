@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -14,6 +14,8 @@ from annotation.judging.flow import give_consent
 from annotation.models import TAKING_PART, Assignment, ConsentVersion, Participant, Study
 from annotation.models.counting import counted_annotator
 from annotation.models.topics import KEY_LENGTH
+
+PLACES_COUNTED = 50
 
 
 def entrant(study: Study, visitor: str) -> Participant | None:
@@ -47,8 +49,9 @@ def has_room(study: Study) -> bool:
 def longest_share(study: Study) -> int:
     """The most pairs that a newcomer may get."""
     places = vacant_places(study) if vacant_places(study).exists() else lapsed_places(study)
-    # Shares are dealt evenly, so a few places stand for all.
-    return max((place.assignments.count() for place in places[:3]), default=0)
+    # Shares are nearly equal, so the next places stand for all.
+    queued = Assignment.objects.filter(participant__in=places.values("pk")[:PLACES_COUNTED])
+    return max(dict(queued.values_list("participant").annotate(Count("pk"))).values(), default=0)
 
 
 @transaction.atomic

@@ -216,12 +216,14 @@ def _of_ready_pairs(draft: Study) -> Opening:
 
 
 def _without_verdict(draft: Study) -> dict[str, int]:
-    high = approved_pairs(draft).filter(pair_type=Pair.Type.HIGH, gold__isnull=False)
-    asking: Counter[int | None] = Counter(
-        high.exclude(note=UNCHANGED_PROMPT).values_list("kpi", flat=True)
-    )
-    # A pair without a KPI asks them all.
-    pairs = {one.kpi.name: asking[one.kpi_id] + asking[None] for one in draft.asked_questions()}
+    scored = approved_pairs(draft).exclude(gold=None).exclude(pair_type=Pair.Type.LOW)
+    scored = scored.exclude(pair_type=Pair.Type.HIGH, note=UNCHANGED_PROMPT)
+    asking = Counter(scored.values_list("pair_type", "kpi"))
+    # Each type of pair gets its own verdict, and a pair without a KPI asks them all.
+    pairs = {
+        one.kpi.name: max(asking[kind, one.kpi_id] + asking[kind, None] for kind in Pair.Type)
+        for one in draft.asked_questions()
+    }
     return {name: n for name, n in pairs.items() if 0 < n < FEWEST_UNITS}
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 from typing import NamedTuple
 
-from analysis.design.crowds.sizes import equal_seating
+from analysis.design.crowds.sizes import fair_seating
 
 _TRADES_PER_CARD = 60
 _MOST_TRADES = 300_000
@@ -41,7 +41,7 @@ def deal_crowd(
     seed: str,
     further: bool = False,
 ) -> list[Card]:
-    """Each pair goes to `judges` different people, whose work differs by one pair at most.
+    """Each pair goes to `judges` different people, whose work is as `fair_seating` allows.
 
     Left and right differ by at most 1 for each pair, and for each two systems, both overall and
     for each annotator. Raises `DesignError`, with numbers that would work.
@@ -51,7 +51,7 @@ def deal_crowd(
     for index in rng.sample(range(len(pairs)), len(pairs)):
         by_claim[pairs[index].claim].append(index)
     claims = sorted(by_claim.values(), key=len)
-    seating = equal_seating([len(own) for own in claims], annotators, judges, claims_each, further)
+    seating = fair_seating([len(own) for own in claims], annotators, judges, claims_each, further)
     people = rng.sample(range(annotators), annotators)
     owners, spans = [], []
     dealt: list[int] = []

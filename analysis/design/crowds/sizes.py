@@ -10,26 +10,28 @@ from analysis.design.feasibility import MAX_ANNOTATORS, Room, Sizes, fault_of, w
 from analysis.phrases import count, listed
 
 _MOST_TRIES = 12
+# Under a limit on claims, a missing text shortens someone's share. Up to this much may be lost.
+_SLACK = 1 / 4
 
 
-def equal_seating(
+def fair_seating(
     pairs: Sequence[int],
     annotators: int,
     judges: int,
     claims_each: int | None,
     further: bool = False,
 ) -> Seating:
-    """For claims with so many `pairs`, smallest first. Work differs by 1 at most, or this raises.
+    """For claims with so many `pairs`, smallest first. Raises where work is far from equal.
 
-    With no `claims_each`, annotators see as few claims as that allows. `further` pairs join a
-    study in which only the number of new annotators is still to be chosen.
+    With no `claims_each`, annotators see as few claims as make it equal to within 1. `further`
+    pairs join a study in which only the number of new annotators is still to be chosen.
     """
     pairs = sorted(pairs)
     _require_people(sum(pairs), annotators, judges, further)
     seats = len(pairs) * judges
     fewest = -(-seats // annotators)
     if claims_each is None:
-        return _first_equal(pairs, annotators, judges, fewest)[1]
+        return _first_fair(pairs, annotators, judges, fewest, slack=0)[1]
     if claims_each < fewest:
         fault = (
             f"{count(len(pairs), 'claim')} at {count(judges, 'annotator')} a pair cannot be "
@@ -37,20 +39,20 @@ def equal_seating(
         )
     else:
         seating = seat(pairs, annotators, judges, claims_each)
-        if _gap(seating, annotators) <= 1:
+        if _is_fair(seating, annotators):
             return seating
         work = workloads(seating, annotators)
         fault = (
-            f"With {count(claims_each, 'claim')} each, the work comes out unequal: "
-            f"{min(work):,} pairs for one annotator and {max(work):,} for another."
+            f"With {count(claims_each, 'claim')} each, the work comes out far from equal: "
+            f"{count(min(work), 'pair')} for one annotator and {max(work):,} for another."
         )
     offers = []
     if not further:
-        more, _ = _first_equal(pairs, annotators, judges, max(fewest, claims_each + 1))
+        more, _ = _first_fair(pairs, annotators, judges, max(fewest, claims_each + 1))
         offers.append(_claims_each(more))
     least = max(annotators + 1, -(-seats // claims_each))
     for people in islice(_rising(least, min(sum(pairs) * judges, MAX_ANNOTATORS)), _MOST_TRIES):
-        if people >= least and _gap(seat(pairs, people, judges, claims_each), people) <= 1:
+        if people >= least and _is_fair(seat(pairs, people, judges, claims_each), people):
             offers.append(_people(people, further))
             break
     raise DesignError(with_offers(fault, offers))
@@ -130,12 +132,12 @@ def _require_people(pairs: int, annotators: int, judges: int, further: bool) -> 
         raise DesignError(with_offers(fault, offers[: 1 if further else 2]))
 
 
-def _first_equal(
-    pairs: Sequence[int], annotators: int, judges: int, least: int
+def _first_fair(
+    pairs: Sequence[int], annotators: int, judges: int, least: int, slack: float = _SLACK
 ) -> tuple[int, Seating]:
-    """The first number of claims each that gives equal work. Every claim does."""
+    """The first number of claims each that gives fair work. Every claim does."""
     tried = ((n, seat(pairs, annotators, judges, n)) for n in _rising(least, len(pairs)))
-    return next((n, seating) for n, seating in tried if _gap(seating, annotators) <= 1)
+    return next((n, seating) for n, seating in tried if _is_fair(seating, annotators, slack))
 
 
 def _rising(least: int, most: int) -> Iterator[int]:
@@ -147,9 +149,9 @@ def _rising(least: int, most: int) -> Iterator[int]:
     yield most
 
 
-def _gap(seating: Seating, annotators: int) -> int:
+def _is_fair(seating: Seating, annotators: int, slack: float = _SLACK) -> bool:
     work = workloads(seating, annotators)
-    return max(work) - min(work)
+    return max(work) - min(work) <= max(1, slack * max(work))
 
 
 def _nearest(asked: int, most: int, fault: Callable[[int], str]) -> Iterator[int]:

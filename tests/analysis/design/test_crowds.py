@@ -37,7 +37,7 @@ def check(pairs, annotators, judges, claims_each, seed):
     assert len({card[:2] for card in cards}) == len(cards)
     work = Counter(card.annotator for card in cards)
     assert set(work) == set(range(annotators))
-    assert gap(work.values()) <= 1
+    assert gap(work.values()) <= max(1, max(work.values()) / 4 if claims_each else 0)
     claims, lean = defaultdict(set), Counter()
     for annotator, index, first_on_left in cards:
         pair = pairs[index]
@@ -98,6 +98,16 @@ def test_annotators_have_different_claims_and_see_the_systems_evenly(design):
         assert gap([met[frozenset(both)] for both in combinations(range(design[0]), 2)]) <= 2
         left, right = (np.bincount(rows[:, side], minlength=design[0]) for side in (2, 3))
         assert abs(left - right).max() <= 2
+
+
+def test_a_limit_on_claims_allows_for_a_missing_text_but_not_for_work_far_from_equal():
+    pairs = meetings_of([range(3)] + [range(4)] * 99)
+    work = Counter(card.annotator for card in deal_crowd(pairs, 60, 3, 5, ""))
+    assert Counter(work.values()) == {27: 3, 30: 57}
+    with pytest.raises(DesignError, match="would work: 5 claims for each annotator"):
+        deal_crowd(pairs, 60, 3, 4, "")
+    with pytest.raises(DesignError, match="far from equal: 1 pair for one annotator and 10"):
+        deal_crowd(meetings_of([range(2), range(5)]), 2, 1, 1, "")
 
 
 def test_the_seed_decides_the_deal():

@@ -219,3 +219,13 @@ def test_opening_warns_of_too_few_pairs_for_a_verdict(admin_client, draft):
     page = admin_client.get(url("study_open", draft)).text
     assert "A verdict takes at least 6 pairs" in page
     assert f"{draft.questions.first().kpi.name} has 5" in page
+
+
+@pytest.mark.parametrize(("types", "most"), [("ooooo", 5), ("oooooo", 0), ("oooohhl", 4)])
+def test_ordinary_pairs_with_gold_need_as_many_for_a_verdict(admin_client, draft, types, most):
+    Study.objects.update(kind=Study.Kind.PAIRS)
+    names = {"o": "ordinary", "h": "high", "l": "low"}
+    for pair, letter in zip(draft.pairs.all(), types, strict=False):
+        draft.pairs.filter(pk=pair.pk).update(pair_type=names[letter], gold=F("first"))
+    page = admin_client.get(url("study_open", draft)).text
+    assert ("A verdict takes" in page) == (f"Persuasiveness has {most}" in page) == bool(most)

@@ -10,6 +10,8 @@ from annotation.allocation.handover import replace, share_out
 from annotation.allocation.systems import lineup
 from annotation.defaults import add_default_kpis
 from annotation.errors import InputError
+from annotation.judging.enrolment import longest_share
+from annotation.judging.flow import corrected_claims, withdraw
 from annotation.models import Assignment, CounterNarrative, Study, Topic
 from annotation.studies.changes import withdraw_text
 from annotation.studies.life_cycle import open_study, save_design
@@ -213,6 +215,26 @@ def test_no_change_takes_an_annotator_past_their_claims():
     leaver.refresh_from_db()
     assert successor.given_claims == leaver.given_claims != []
     assert sorted(map(len, claims_seen(study).values())) == [1, 2, 2]
+
+
+def test_newcomers_are_told_the_longest_of_unequal_shares():
+    add_claim(systems_topic(3), 4, FOUR[:3])
+    flags = "--judges-per-pair", 4, "--claims-per-annotator", 2, "--enrolment", "open", "--open"
+    study = compare(8, *flags)
+    places = sorted(study.participants.all(), key=lambda place: place.assignments.count())
+    assert [place.assignments.count() for place in places] == [9] * 4 + [12] * 4
+    study.participants.filter(pk__in=[place.pk for place in places[4:-1]]).delete()
+    assert longest_share(study) == 12
+
+
+def test_the_debrief_corrects_the_claims_of_practice_pairs_too():
+    systems_topic(6)
+    study = compare(6, "--claims-per-annotator", 1, "--practice-pairs", 1, "--open")
+    practised = study.pairs.get(pair_type="practice").claim_id
+    person = study.participants.exclude(assignments__pair__claim=practised).first()
+    for _ in ("taking part", "withdrawn"):
+        assert {claim.pk for claim in corrected_claims(person)} == {practised, *person.given_claims}
+        withdraw(person)
 
 
 def test_checks_and_repeats_stay_on_an_annotators_claims_and_no_repeat_follows_its_pair():
