@@ -100,9 +100,18 @@ def add_meetings(
 
 
 @transaction.atomic
-def add_judges(study: Study, more: int, new_annotators: int) -> int:
-    """Give each pair of a comparison of systems to `more` new annotators. Returns the pairs."""
+def add_judges(study: Study, more: int, new_annotators: int, seen: int | None = None) -> int:
+    """Give each pair of a comparison of systems to `more` new annotators. Returns the pairs.
+
+    `seen` is how many annotators a pair the researcher took it to have.
+    """
     study = _lock_comparison(study)
+    judges = judges_per_pair(study, study.annotator_count)
+    if seen not in (None, judges):
+        raise InputError(
+            f"Annotators have been added since this page was opened, and each pair now has "
+            f"{judges:,}. Press the button again if you want more still."
+        )
     if min(more, new_annotators) < 1:
         raise InputError(
             "Say how many new annotators there are, and how many of them judge a pair."
@@ -110,7 +119,7 @@ def add_judges(study: Study, more: int, new_annotators: int) -> int:
     pairs = list(approved_pairs(study).select_related("first", "second").order_by("pk"))
     if not pairs:
         raise InputError(f"The study “{study.name}” has no pair whose texts are both approved.")
-    study.set_judges(judges_per_pair(study, study.annotator_count) + more)
+    study.set_judges(judges + more)
     study.save(update_fields=["allocation", "judges_per_pair"])
     takers = _takers(study, new_annotators)
     return _hand_out(study, takers, deal_further(study, pairs, len(takers), more))

@@ -52,6 +52,7 @@ class MoreJudgesForm(StyledForm, forms.Form):
     more = forms.IntegerField(
         label="How many of them judge each pair", min_value=1, max_value=MAX_ANNOTATORS, initial=1
     )
+    seen = forms.IntegerField(widget=forms.HiddenInput, required=False)
 
 
 class WithdrawTextForm(StyledForm, forms.Form):
@@ -134,9 +135,11 @@ def _add_meetings(request: HttpRequest, study: Study) -> HttpResponse:
 def add_annotators(request: HttpRequest, study: Study) -> HttpResponse:
     judges = judges_per_pair(study, study.annotator_count)
     same_work = -(-study.annotator_count // judges)
-    form = MoreJudgesForm(*posted(request), initial={"new_annotators": same_work})
+    form = MoreJudgesForm(*posted(request), initial={"new_annotators": same_work, "seen": judges})
 
     def save() -> HttpResponse:
+        # If the page comes back, it says how many there are now.
+        form.data = request.POST.dict() | {"seen": judges}
         pairs = changes.add_judges(study, **form.cleaned_data)
         messages.success(request, f"Pairs given to the new annotators: {pairs:,}.")
         return redirect("admin:study", study.pk)

@@ -195,3 +195,8 @@ def test_the_admin_adds_systems_and_annotators_to_an_open_study(admin_client):
     submit(admin_client, url("add_pairs", study), conditions=["c"])
     submit(admin_client, url("add_annotators", study))
     assert list(meetings(study).values()) == [2, 2, 2]
+
+    second_tab = submit(admin_client, url("add_annotators", study), seen=1).text
+    assert "each pair now has 2" in second_tab
+    assert 'name="seen" value="2"' in second_tab
+    assert list(meetings(study).values()) == [2, 2, 2]
