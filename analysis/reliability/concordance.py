@@ -9,7 +9,6 @@ from analysis.inference.resampling import batch_sizes, permutation_p, random_str
 from analysis.judgments import annotator_numbers, groups
 from analysis.ranking.bradley_terry import average_ranks, fit_strengths
 from analysis.ranking.comparisons import Comparisons
-from analysis.reliability.one_sided import one_sided
 from analysis.reliability.split_half import split_half
 from analysis.results import Result, Warnings
 
@@ -36,7 +35,7 @@ _ONE_SIDE = (
 def concordance(judgments: pd.DataFrame, *, seed: int, permutations: int) -> Result:
     """Kendall's W per claim x KPI, from prepared judgments."""
     rows, to_split = [], []
-    warnings, with_habit = Warnings(), {place[1:] for place in one_sided(judgments)}
+    warnings = Warnings()
     for (claim, kpi), choices in groups(judgments, COLUMNS[:2]):
         pooled = Comparisons.of(choices)
         annotators = annotator_numbers(choices)
@@ -53,7 +52,7 @@ def concordance(judgments: pd.DataFrame, *, seed: int, permutations: int) -> Res
             figures = _kendall_w(ranks, permutations, random_stream(seed, "w", claim, kpi))
         rows.append((claim, kpi, len(common), *figures))
 
-        if len(shares) > 1 and not too_few and (claim, kpi) in with_habit:
+        if len(shares) > 1 and not too_few and any(share.is_one_sided() for share in shares):
             warnings.add(_ONE_SIDE, claim=claim, kpi=kpi)
         if len(shares) == 1:
             warnings.add(_ONE_ANNOTATOR, claim=claim, kpi=kpi)

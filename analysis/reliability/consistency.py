@@ -12,7 +12,6 @@ from analysis.inference.resampling import batch_sizes, permutation_p, random_str
 from analysis.judgments import groups, tied
 from analysis.phrases import count
 from analysis.ranking.comparisons import Comparisons
-from analysis.reliability.one_sided import one_sided
 from analysis.results import Result, Warnings
 
 COLUMNS = ("annotator", "claim", "kpi", "n_pairs", "n_texts", "r", "chance_r", "p")
@@ -31,14 +30,13 @@ _ONLY_TIES = "Consistency is not given where an annotator answered every pair wi
 
 def consistency(judgments: pd.DataFrame, *, seed: int, permutations: int) -> Result:
     """Rank-biserial r per annotator x claim x KPI, from prepared judgments."""
-    rows, habits = [], one_sided(judgments)
+    rows = []
     warnings = Warnings()
     if ties := int(tied(judgments).sum()):
         warnings.add(f"Left out of consistency, which needs a chosen text: {count(ties, 'tie')}.")
     for (annotator, claim, kpi), choices in groups(judgments, COLUMNS[:3]):
-        comparisons = Comparisons.of(choices)
-        if ties:
-            comparisons = comparisons.where(comparisons.signs != 0)
+        answers = Comparisons.of(choices)
+        comparisons = answers.where(answers.signs != 0) if ties else answers
         if not len(comparisons.signs):
             rows.append((annotator, claim, kpi, 0, 0, np.nan, np.nan, np.nan))
             warnings.add(_ONLY_TIES, annotator=annotator, claim=claim, kpi=kpi)
@@ -49,7 +47,7 @@ def consistency(judgments: pd.DataFrame, *, seed: int, permutations: int) -> Res
         rows.append((annotator, claim, kpi, n_pairs, len(comparisons.texts), r, chance_r, p))
         if chance_r > UNINFORMATIVE_CHANCE:
             warnings.add(_UNINFORMATIVE, annotator=annotator, claim=claim, kpi=kpi)
-        if (annotator, claim, kpi) in habits:
+        if answers.is_one_sided():
             warnings.add(_ONE_SIDE, annotator=annotator, claim=claim, kpi=kpi)
     return Result({"consistency": pd.DataFrame(rows, columns=COLUMNS)}, warnings.lines())
 

@@ -20,7 +20,6 @@ from analysis.judgments import prepare
 from analysis.ranking.comparisons import Comparisons
 from analysis.recommendations import recommend
 from analysis.reliability.copies import copied_annotators
-from analysis.reliability.one_sided import one_sided
 from analysis.report import SECTIONS, build_report
 from tests.analysis.simulated import choices, grid_study, high_pairs, swapped
 
@@ -241,8 +240,8 @@ def test_adaptive_allocation_reads_ties_and_settles_nothing_on_them():
     )
 
 
-def test_in_a_crowd_a_short_run_counts_only_if_it_holds_on_every_claim():
-    crowd = [choices("a>b", "a<c", annotator=str(who)) for who in range(20)]
-    for elsewhere, accused in (("a<c", False), ("a>c", True)):
-        own = choices("a>b", "a>c"), choices("a>b", elsewhere, claim="2")
-        assert bool(one_sided(prepare(pd.concat([*crowd, *own]))[0])) is accused
+def test_a_run_of_one_side_is_noted_however_many_annotators_there_are():
+    crowd = [choices("a>b", "a<c", "b>c", annotator=str(who)) for who in range(25)]
+    own = choices("a>b", "a>c", "b>c"), choices("a>b", "a<c", claim="2")
+    report = build_report(pd.concat([*crowd, *own]), ["consistency", "concordance"], **QUICK)
+    assert sum("same side every time" in line for line in report.warnings) == 2
