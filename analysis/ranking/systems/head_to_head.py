@@ -15,6 +15,9 @@ from analysis.ranking.systems.spread import (
 )
 from analysis.ranking.systems.votes import Votes, renumbered
 
+# The least win rate of a sweep. A few wins among many ties are none.
+LOPSIDED = 0.75
+
 
 def meetings(votes: Votes) -> pd.DataFrame:
     """Of one component: a row for each two conditions that met, in one direction.
@@ -58,13 +61,15 @@ def meetings(votes: Votes) -> pd.DataFrame:
 
 
 def sweep_p(votes: Votes) -> np.ndarray:
-    """Conditions x conditions: the exact sign test's p, where the row lost no claim to the column.
+    """Conditions x conditions: the exact sign test's p, where the row swept the column, else 1.
 
-    Elsewhere it is 1. Where annotators are many, the row must have lost with none of them either.
+    It must have lost no claim and, where annotators are many, lost with none of them either.
     """
     p = _sweep_p(votes, votes.claims)
-    many = votes.n_annotators >= MANY_ANNOTATORS
-    return np.maximum(p, _sweep_p(votes, votes.annotators)) if many else p
+    if votes.n_annotators >= MANY_ANNOTATORS:
+        p = np.maximum(p, _sweep_p(votes, votes.annotators))
+    wins, ties = votes.wins_and_ties()
+    return np.where(wins + ties / 2 >= LOPSIDED * (wins + ties + wins.T), p, 1)
 
 
 def both_ways(table: pd.DataFrame) -> pd.DataFrame:

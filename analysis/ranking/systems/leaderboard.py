@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.conventions import SIGNIFICANCE
+from analysis.document import Caution
 from analysis.inference.multiple_tests import holm
 from analysis.judgments import CONDITION_COLUMNS, groups
-from analysis.phrases import count
+from analysis.phrases import count, some_of
 from analysis.ranking.systems import length
 from analysis.ranking.systems.head_to_head import both_ways, meetings
 from analysis.ranking.systems.standings import best_first, standings
@@ -82,6 +84,8 @@ def ranked_conditions(judgments: pd.DataFrame) -> Result:
             warnings.add(UNLINKED, kpi=kpi)
         for number, votes in enumerate(components, 1):
             _add_component(parts, warnings, votes, kpi, number)
+        if len(components) == 1 and (upset := _upset(components[0], parts["leaderboard"][-1])):
+            warnings.add(upset, kpi=kpi)
         parts["leaderboard_by_theme"] += _by_theme(rows, warnings, kpi)
     return Result({key: stacked(parts[key], COLUMNS[key]) for key in parts}, warnings.lines())
 
@@ -157,6 +161,20 @@ def _add_component(
         parts["leaderboard_at_equal_length"].append(
             at_equal_length.assign(**place, plain_rank=table["rank"], mean_length=means)
         )
+
+
+def _upset(votes: Votes, table: pd.DataFrame) -> Caution | None:
+    """A lead over all rivals together can hide a loss to one of them."""
+    leader, wins = table.index[0], votes.wins_and_ties()[0]
+    if table["rank"].iloc[1] == 1 or (wins[leader] >= wins[:, leader]).all():
+        return None
+    met, name = meetings(votes), votes.conditions[leader]
+    sure = both_ways(met[holm(met["p"]) < SIGNIFICANCE])
+    if rivals := list(sure["other"][(sure["condition"] == name) & (sure["win_rate"] < 0.5)]):
+        return Caution(
+            f"{name} ranks first, but head to head it clearly loses to {some_of(rivals)}."
+        )
+    return None
 
 
 def _by_theme(rows: pd.DataFrame, warnings: Warnings, kpi: str) -> list[pd.DataFrame]:

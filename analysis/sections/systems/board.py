@@ -76,6 +76,10 @@ class Board:
         return f"{verdict}Describes {people}, on {material}."
 
     @property
+    def cautions(self) -> tuple[str, ...]:
+        return tuple(filter(None, [self.length_caution]))
+
+    @property
     def length_caution(self) -> str:
         """Where the lead may be that of longer or shorter texts, and not of better ones."""
         if len(self.leaders) != 1:

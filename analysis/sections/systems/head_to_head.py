@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.conventions import SIGNIFICANCE
-from analysis.document import Figure, Section
+from analysis.document import Figure, Section, Table
 from analysis.phrases import count, percent
 from analysis.ranking.systems.leaderboard import head_to_head
 from analysis.rendering import tabulating as t
@@ -28,9 +28,16 @@ def write(rows: pd.DataFrame, labels: Labels, noun: str = "system") -> Written:
     if rows.empty:
         return empty_section("head_to_head", _TITLE, NOTHING_TO_RANK)
     panels = dict(labels.panels(rows))
-    table = t.frame_table(
+    figures = tuple(f for title, own in panels.items() for f in _figures(title, own, noun))
+    findings = tuple(_finding(title, _once(own), noun) for title, own in panels.items())
+    paragraphs, table = (_PARAGRAPH.format(noun=noun),), pairs_table(rows, labels, noun)
+    return Written(Section("head_to_head", _TITLE, paragraphs, figures, (table,), findings))
+
+
+def pairs_table(rows: pd.DataFrame, labels: Labels, noun: str) -> Table:
+    return t.frame_table(
         f"Each two {noun}s",
-        pd.concat(map(_once, panels.values())),
+        pd.concat(_once(own) for _, own in labels.panels(rows)),
         KPI,
         t.KeyField(noun.capitalize(), "condition"),
         t.KeyField("Against", "other"),
@@ -40,10 +47,6 @@ def write(rows: pd.DataFrame, labels: Labels, noun: str = "system") -> Written:
         t.p_value("Adjusted p", "p_adjusted"),
         t.whole("Claims", "n_claims"),
     )
-    figures = tuple(f for title, own in panels.items() for f in _figures(title, own, noun))
-    findings = tuple(_finding(title, _once(own), noun) for title, own in panels.items())
-    paragraphs = (_PARAGRAPH.format(noun=noun),)
-    return Written(Section("head_to_head", _TITLE, paragraphs, figures, (table,), findings))
 
 
 def _once(rows: pd.DataFrame) -> pd.DataFrame:

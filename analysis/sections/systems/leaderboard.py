@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.document import Answer, Caution, Section
 from analysis.judgments import CONDITION_COLUMNS, VALIDATION_PAIR_TYPES
 from analysis.phrases import listed
+from analysis.ranking.systems.head_to_head import LOPSIDED
 from analysis.ranking.systems.leaderboard import COLUMNS, MAX_CONDITIONS, ranked_conditions
 from analysis.ranking.systems.spread import MANY_ANNOTATORS
 from analysis.ranking.systems.votes import between_conditions
@@ -98,13 +99,19 @@ def _for_validation(study: StudyData) -> bool:
 
 
 def _answer(board: Board) -> Answer:
-    cautions = tuple(filter(None, [board.length_caution]))
-    return Answer(board.title, board.finding, board.certainty, drawn.card(board), (), cautions)
+    figure = drawn.card(board)
+    return Answer(board.title, board.finding, board.certainty, figure, (), board.cautions)
 
 
 def _advice(each: Sequence[Board], noun: str) -> tuple[str, ...]:
     steps = {
-        f"quote the best {noun} with its interval": [b for b in each if b.clear],
+        f"quote the best {noun} with its interval": [
+            b for b in each if b.clear and not b.scope["one_sided"]
+        ],
+        # The strengths' intervals are then the prior's.
+        f"quote the best {noun} with its win rate": [
+            b for b in each if b.clear and b.scope["one_sided"]
+        ],
         f"compare the leading {noun}s on more claims before calling one the best": [
             b for b in each if b.linked and not b.clear
         ],
@@ -145,7 +152,8 @@ def _methods(report: ReportData) -> str:
     return (
         f"We ranked the {noun}s by a Bradley-Terry model with a N(0, 10²) prior. Its 95% intervals "
         f"{intervals}. A {noun}'s range of ranks came from tests against each other {noun} "
-        "(an exact sign test too, where it lost no claim to that rival), adjusted by Holm's method."
+        f"(an exact sign test too, where one had a win rate of {LOPSIDED:.0%} or more against the "
+        "other and lost no claim to it), adjusted by Holm's method."
     )
 
 

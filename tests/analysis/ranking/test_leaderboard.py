@@ -12,6 +12,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from analysis import JudgmentsError, build_leaderboard
+from analysis.document import Caution
 from analysis.judgments import prepare
 from analysis.ranking.systems import leaderboard as board
 from analysis.ranking.systems import standings as ranking
@@ -251,6 +252,27 @@ def test_a_clean_sweep_is_clear_once_a_sign_test_says_so(claims, clear):
     found = standings(votes("c>a", "b<c", "a=b", claims=claims))
     assert (found.loc["c", "rank_high"] == 1) == clear
     assert list(found.loc[["a", "b"], "rank_high"]) == [3, 3]
+
+
+def test_a_few_wins_among_many_ties_are_no_sweep():
+    found = standings(pd.concat([votes("a>b"), votes("a=b", claims=range(6, 100))]))
+    assert found.loc["a", "low"] < 0
+    assert list(found["rank_high"]) == [2, 2]
+
+
+def test_an_unbeaten_system_is_quoted_by_its_win_rate_and_not_the_priors_interval():
+    with figures_from(no_figure):
+        [advice] = build_leaderboard(votes("a>b", claims=8)).to_document().advice
+    assert advice.endswith("quote the best system with its win rate.")
+
+
+@pytest.mark.parametrize(("meetings", "told"), [(["a<b"] * 3, True), (["a=b"] * 3, False)])
+def test_a_leader_that_clearly_loses_to_a_rival_is_said_to(meetings, told):
+    others = ["a>c", "a>d", "b=c", "b=d"] * 6
+    report = build_leaderboard(votes(*meetings, *others, "a>b", "a<c", claims=30))
+    assert list(report.leaderboard.loc[0, ["condition", "rank_high"]]) == ["a", 1]
+    upset = "a ranks first, but head to head it clearly loses to b."
+    assert any(upset in line for line in report.warnings if isinstance(line, Caution)) is told
 
 
 def test_groups_that_one_claim_joins_are_not_told_apart():
