@@ -29,6 +29,8 @@ class SampledPair:
     second: Wording
     # The slugs of the KPIs that it asks, where those are not all the run's.
     kpis: tuple[str, ...] = ()
+    # "high" or "low" if it was picked for a validation. A ranking then leaves it out.
+    pair_type: str = "ordinary"
 
     @property
     def wordings(self) -> tuple[str, str, str]:

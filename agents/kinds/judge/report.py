@@ -40,6 +40,7 @@ def report(run: Run) -> Report:
         "n_pairs": len(inputs.pairs),
         "pairs_available": inputs.pairs_available,
         "pairs_unusable": inputs.pairs_unusable,
+        "pairs_unanswered": judged.n_unanswered,
         "pairs_compared": judged.n_compared,
         "warnings": [*warnings_of(judged, found["changed_since"]), *notes],
     }

@@ -8,7 +8,7 @@ from agents.kinds.judge.inputs import SampledPair, Wording
 from agents.kinds.judge.people import Texts, in_order
 from agents.roles.replies import one_line
 from annotation.allocation.material import design_pairs
-from annotation.models import CounterNarrative, Study
+from annotation.models import CounterNarrative, Pair, Study
 from annotation.studies.life_cycle import paired_texts
 
 
@@ -31,8 +31,12 @@ def usable_pairs(study: Study, pairs: Mapping[Texts, tuple[str, ...]]) -> list[S
         )
         for text in texts.exclude(text="").exclude(claim__text="").select_related("claim")
     }
+    picked = study.pairs.filter(pair_type__in=(Pair.Type.HIGH, Pair.Type.LOW))
+    types = {
+        in_order(*ids): kind for *ids, kind in picked.values_list("first", "second", "pair_type")
+    }
     return [
-        SampledPair(*copies[one], copies[other][1], kpis)
+        SampledPair(*copies[one], copies[other][1], kpis, types.get((one, other), "ordinary"))
         for (one, other), kpis in pairs.items()
         if one in copies and other in copies
     ]

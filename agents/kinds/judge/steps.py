@@ -18,7 +18,7 @@ Showing = tuple[int, int, bool]
 def step(run: Run, crew: Crew, lease: Lease) -> bool:
     inputs = JudgeInputs.of(run)
     pairs, readers, batch = inputs.pairs, inputs.voices, inputs.pairs_a_step
-    done = _pairs_done(run)
+    done = pairs_done(run)
     # The last step takes the remainder too: alone, one refused pair would stall the run for good.
     last = len(pairs) if len(pairs) - done < 2 * batch else done + batch
     name = f"from-pair-{done + 1}"
@@ -46,11 +46,11 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
 
 def progress(run: Run) -> tuple[int, int]:
     inputs = JudgeInputs.of(run)
-    total, saved = inputs.calls_planned, 2 * _pairs_done(run) * len(inputs.voices)
+    total, saved = inputs.calls_planned, 2 * pairs_done(run) * len(inputs.voices)
     return max(saved, min(run.calls.filter(problem="").count(), total)), total
 
 
-def _pairs_done(run: Run) -> int:
+def pairs_done(run: Run) -> int:
     return run.pair_ratings.aggregate(last=Max("pair", default=0))["last"]
 
 

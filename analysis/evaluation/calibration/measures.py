@@ -49,7 +49,8 @@ def verdicts(pairs: pd.DataFrame, kpis: list[str]) -> pd.DataFrame:
 
 
 def calibration(pairs: pd.DataFrame, kpis: list[str]) -> Result:
-    measures, bands = [], []
+    measures: list[tuple[object, ...]] = []
+    bands = []
     for kpi in kpis:
         own = pairs[pairs["kpi"] == kpi]
         measures += [(kpi, name, *found, CHANCE) for name, found in _shares(own).items()]

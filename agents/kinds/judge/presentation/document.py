@@ -36,9 +36,8 @@ def document(run: Run, report: Report) -> Document:
     if run.kind == JUDGE_KIND:
         answers, trust = _best(run, report), A_MODELS
         panel = f" as the panel {report['panel']}" * bool(report["n_personas"])
-        scope = (
-            f"{run.model_name}{panel}, on {count(report['n_pairs'], 'pair')} from {_study(run)}."
-        )
+        pairs = count(report["n_pairs"] - report["pairs_unanswered"], "pair")
+        scope = f"{run.model_name}{panel}, on {pairs} from {_study(run)}."
         if not calibration:
             scope += " Not yet checked against people."
     else:
@@ -105,8 +104,9 @@ def _findings(run: Run, report: Report, best: tuple[Answer, ...]) -> tuple[str, 
     who = f"The model {run.model_name}"
     if report["n_personas"]:
         who = f"The panel {report['panel']} ({count(report['n_personas'], 'persona')})"
+    all_judged = run.status == Run.Status.DONE and not report["pairs_unanswered"]
     opening = (
-        f"{who} {'judged' if run.status == Run.Status.DONE else 'was given'} {report['n_pairs']:,} "
+        f"{who} {'judged' if all_judged else 'was given'} {report['n_pairs']:,} "
         f"of {count(report['pairs_available'], 'pair')} from {_study(run)}, in both orders."
     )
     found = [f"{answer.title}: {answer.finding} {answer.certainty}" for answer in best]

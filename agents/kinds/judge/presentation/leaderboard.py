@@ -37,10 +37,8 @@ def answers(report: Report, names: Names) -> dict[str, Answer]:
     """By KPI, for those that have a leaderboard."""
     found = {}
     for kpi, board in _boards(report, names).items():
-        finding = _leaders(report, kpi)
-        cautions = tuple(filter(None, [board.length_caution]))
-        figure = _card(report, board)
-        found[kpi] = Answer(names[kpi], finding, correlation(report, kpi), figure, (), cautions)
+        said = _leaders(report, kpi), correlation(report, kpi)
+        found[kpi] = Answer(names[kpi], *said, _card(report, board), (), board.cautions)
     return found
 
 
@@ -61,6 +59,7 @@ def correlation(report: Report, kpi: str) -> str:
 
 def section(report: Report, names: Names) -> Section:
     from analysis.sections.systems import drawn
+    from analysis.sections.systems.head_to_head import pairs_table
 
     judge, people, boards = say.judge_of(report), say.people_of(report), _boards(report, names)
     names, labels = {slug: names[slug] for slug in boards}, _labels(names, "a model")
@@ -80,7 +79,8 @@ def section(report: Report, names: Names) -> Section:
     at_equal_length = drawn.length_table(
         model["leaderboard_at_equal_length"], labels, _noun(report)
     )
-    tables += [_head_to_head(report, labels.kpi_names), replace(at_equal_length, collapsed=True)]
+    met = pairs_table(model["head_to_head"], labels, _noun(report))
+    tables += [replace(table, collapsed=True) for table in (met, at_equal_length)]
     return Section(
         "model-leaderboard",
         f"The {judge}'s leaderboard",
@@ -201,11 +201,10 @@ def _table(
 
 def _beside(report: Report, names: Names) -> Table:
     theirs = {(row["kpi"], row["condition"]): row for row in report["people_leaderboard"]}
-    rows, people = report["model_leaderboard"], say.people_of(report)
-
-    def of_people(row: t.Row) -> t.Row:
-        return theirs.get((row["kpi"], row["condition"]), {})
-
+    rows, people = [], say.people_of(report)
+    for row in report["model_leaderboard"]:
+        beside = theirs.get((row["kpi"], row["condition"]), {})
+        rows.append(row | {"people": beside, "people_win_rate": beside.get("win_rate")})
     return _table(
         "Side by side",
         rows,
@@ -213,9 +212,9 @@ def _beside(report: Report, names: Names) -> Table:
         t.text("Condition", "condition"),
         *[t.whole("Model's group", "component")] * any(row["component"] > 1 for row in rows),
         ("Rank by the model", _ranks, True),
-        (f"Rank by {people}", lambda row: _ranks(of_people(row)), True),
+        (f"Rank by {people}", lambda row: _ranks(row["people"]), True),
         t.share("Win rate by the model", "win_rate"),
-        (f"Win rate by {people}", lambda row: say.share(of_people(row).get("win_rate")), True),
+        t.share(f"Win rate by {people}", "people_win_rate"),
         collapsed=False,
     )
 
@@ -230,18 +229,4 @@ def _correlations(report: Report, names: Names) -> Table:
         t.p_value("p", "p"),
         t.whole("Pairings of conditions", "n_twos"),
         t.whole("In the same order", "same_order"),
-    )
-
-
-def _head_to_head(report: Report, names: Names) -> Table:
-    return _table(
-        "The model's head to head",
-        [row for row in report["model_head_to_head"] if row["win_rate"] >= 0.5],
-        names,
-        t.text("Condition", "condition"),
-        t.text("Against", "other"),
-        *(t.whole(key.capitalize(), key) for key in ("wins", "ties", "losses")),
-        t.share("Win rate", "win_rate"),
-        ("95% interval", lambda row: say.span(row["low"], row["high"]), True),
-        t.p_value("Adjusted p", "p_adjusted"),
     )

@@ -17,6 +17,8 @@ def methods(run: Run, report: Report) -> Iterator[str]:
     if report["simulated"]:
         yield "SIMULATED: a program made the annotators' judgments. No person took part."
     yield from _procedure(run, inputs)
+    if lost := report["pairs_unanswered"]:
+        yield f"For want of valid responses, {count(lost, 'pair')} had no verdict."
     if inputs.pairs_unusable:
         pairs = count(inputs.pairs_unusable, "pair" if is_judge else "judged pair")
         yield f"We left out {pairs} with a text that had no wording or was withdrawn or rejected."

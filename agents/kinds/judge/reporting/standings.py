@@ -18,14 +18,14 @@ KEYS = (
 def standings(judged: Judged) -> tuple[Report, list[str]]:
     """The report's `KEYS`, and their warnings."""
     from analysis.evaluation.calibration.rank_correlation import rank_correlation
-    from analysis.judgments import prepare
+    from analysis.judgments import for_ranking, prepare
     from analysis.ranking.rankings import rankings
     from analysis.ranking.systems.leaderboard import leaderboard
 
     found: Report = {key: [] for key in KEYS}
     if judged.verdicts.empty:
         return found, []
-    votes = prepare(judged.as_judgments())[0]
+    votes = for_ranking(prepare(judged.as_judgments())[0])
     model = leaderboard(votes)
     if (board := model.tables["leaderboard"]).empty:
         return found | {"model_rankings": records(rankings(votes).tables["rankings"])}, []
@@ -33,7 +33,7 @@ def standings(judged: Judged) -> tuple[Report, list[str]]:
         found[f"model_{key}"] = records(model.tables[key])
     warnings = _of("The model's leaderboard", model.warnings)
     if not (choices := judged.study_choices()).empty:
-        people = leaderboard(prepare(choices)[0])
+        people = leaderboard(for_ranking(prepare(choices)[0]))
         found["people_leaderboard"] = records(people.tables["leaderboard"])
         found["rank_correlation"] = records(rank_correlation(board, people.tables["leaderboard"]))
         # The study's own report has the rest.

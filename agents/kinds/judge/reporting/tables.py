@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from agents.kinds.judge.inputs import JudgeInputs, SampledPair, Wording
-from agents.kinds.judge.people import all_choices, choices_on
+from agents.kinds.judge.people import all_choices, choices_on, in_order
+from agents.kinds.judge.steps import pairs_done
 from agents.models import Run
 from agents.roles.replies import one_line
 from annotation.models import CounterNarrative
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 
+PAIR_KEYS = ["claim", "first", "second"]
 CHOICE_COLUMNS = ("annotator", "claim", "kpi", "left", "right", "left_chosen", "pair_type")
 CONDITION_COLUMNS = ("left_condition", "right_condition")
 RATING_COLUMNS = (
@@ -24,7 +26,7 @@ RATING_COLUMNS = (
 )
 VERDICT_COLUMNS = (
     *("annotator", "claim", "kpi", "left", "right", "left_chosen", *CONDITION_COLUMNS),
-    *("flipped", "n_personas", "claim_text", "left_text", "right_text"),
+    *("pair_type", "flipped", "n_personas", "claim_text", "left_text", "right_text"),
 )
 PAIR_COLUMNS = (
     *("kpi", "claim", "first", "second", "n_people", "people_first", "people_agreement"),
@@ -95,6 +97,7 @@ class Judged:
 
     def verdict_rows(self) -> Iterator[Row]:
         """Laid out as judgments, with one for each pair and KPI. The sides mean nothing."""
+        types = {pair.ids: pair.pair_type for pair in self.given.pairs}
         for row in self.verdicts.to_dict("records"):
             left, right = (self.texts[row["claim"], row[side]] for side in ("first", "second"))
             yield {
@@ -106,6 +109,7 @@ class Judged:
                 "left_chosen": LEFT_CHOSEN[Preference(int(2 * row["verdict"] - 1))],
                 "left_condition": self.condition(left),
                 "right_condition": self.condition(right),
+                "pair_type": types[in_order(left.id, right.id)],
                 "flipped": 1 - row["steady"],
                 "n_personas": row["n_personas"] if self.given.readers else None,
                 "claim_text": self.claims[row["claim"]].text,
@@ -141,8 +145,13 @@ class Judged:
         return with_people(self.verdicts, self.choices)
 
     @property
+    def n_unanswered(self) -> int:
+        """The pairs that it was shown, and on which it has no verdict."""
+        return pairs_done(self.run) - len(self.verdicts.drop_duplicates(PAIR_KEYS))
+
+    @property
     def n_compared(self) -> int:
-        return len(self.pairs.drop_duplicates(["claim", "first", "second"]))
+        return len(self.pairs.drop_duplicates(PAIR_KEYS))
 
 
 def records(table: "pd.DataFrame") -> list[Row]:

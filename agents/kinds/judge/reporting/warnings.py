@@ -83,6 +83,12 @@ def _left_out(judged: Judged) -> Iterator[str]:
             f"{'A persona' if inputs.readers else 'It'} counts on a pair only where it answered "
             "in both orders."
         )
+    if is_judge and judged.n_unanswered:
+        yield Caution(
+            f"There is no verdict on {judged.n_unanswered:,} of the "
+            f"{count(len(inputs.pairs), 'pair')}, for want of a valid reply. If the model refuses "
+            "one kind of text, its figures are biased. See its calls."
+        )
     lost = len(inputs.pairs) - judged.n_compared
     if lost and not is_judge and run.study and run.status == Run.Status.DONE:
         yield (

@@ -8,12 +8,16 @@ import choix
 import numpy as np
 import pytest
 from django.core.management import CommandError
+from django.db.models import F
 from django.urls import reverse
 
 from agents.kinds.calibration.summary import summary_of
+from agents.kinds.judge.presentation.document import document
 from agents.models import ModelProfile, Panel, Run
 from agents.pipeline.headlines import run_headline
 from agents.runs.reports.report import run_report
+from analysis.document import Caution
+from analysis.rendering.figure_sources import figures_from, no_figure
 from annotation.exports.rows import judgment_rows
 from annotation.models import CounterNarrative, Judgment, Study
 from annotation.studies.life_cycle import open_study
@@ -195,7 +199,41 @@ def test_an_invalid_reply_is_missing_and_a_fault_costs_none(study, model):
     run = judge("--max-pairs", 6)
     kept = [row for row in steady if (row["left_text"], row["right_text"]) != refused]
     assert (table(run, "model_verdicts"), len(kept)) == (kept, 5 * 3)
-    assert "1 judgment by the model had no valid reply" in run_report(run)["warnings"][1]
+    report = run_report(run)
+    assert "1 judgment by the model had no valid reply" in report["warnings"][1]
+    [caution] = [line for line in report["warnings"] if isinstance(line, Caution)]
+    assert caution.startswith("There is no verdict on 1 of the 6 pairs")
+    assert "1 pair had no verdict" in command("run_report", run.pk, "--format", "methods")
+    assert " on 5 pairs " in judge_document(run).scope
+
+
+def judge_document(run):
+    with figures_from(no_figure):
+        return document(run, run_report(run))
+
+
+def test_pairs_picked_for_a_validation_enter_neither_leaderboard(study):
+    picked = study.pairs.filter(claim=study.pairs.first().claim)
+    picked.update(pair_type="high", gold=F("first"))
+    run = judge()
+    people_judge(study)
+    report = run_report(run)
+    own = json.loads(command("report", "systems", "--format", "json", "--sections", "leaderboard"))
+    for row, same in zip(report["people_leaderboard"], own["leaderboard"], strict=True):
+        assert row == pytest.approx(same)
+    assert {row["n_claims"] for row in report["model_leaderboard"]} == {CLAIMS - 1}
+    assert report["pairs_compared"] == PAIRS
+
+
+def test_saved_tables_have_each_meeting_once_and_win_rates_as_numbers(study, model):
+    model.edit = choosing(lambda left, right: "A")
+    run = judge()
+    people_judge(study)
+    tables = {each.title: each for part in judge_document(run).sections for each in part.tables}
+    assert len(tables["Each two systems"].rows) == 6 * 3
+    assert all(
+        isinstance(rate, float) for row in tables["Side by side"].values for rate in row[-2:]
+    )
 
 
 def test_a_changed_or_deleted_draft_leaves_the_verdicts_as_they_were(study):
