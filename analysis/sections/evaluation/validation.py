@@ -127,7 +127,7 @@ def _paragraphs(rows: pd.DataFrame) -> tuple[str, ...]:
     scored = rows[rows["accuracy"].notna()]
     refined = len(scored) and scored["refined"].all()
     applies = {
-        _GOLD.format(", here the refined prompt's" if refined else ""): True,
+        _GOLD.format(", here the refined one" if refined else ""): True,
         _VERDICTS: True,
         _LOW_PAIRS: (rows["pair_type"] == "low").any(),
         _TIES: rows["ties"].any(),

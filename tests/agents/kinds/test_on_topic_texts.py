@@ -292,3 +292,13 @@ def test_the_api_launches_both_with_a_choice_and_a_budget(moon, admin_user, nudg
     run = Run.objects.get(pk=post("", "safety", **chosen).json()["id"])
     assert run_report(run)["texts"] == {"Experts": 1, "Model B": 1}
     assert "Choose from: Experts" in post("", "safety", conditions=["None"]).text
+
+
+def test_a_saved_table_of_ratings_says_that_they_are_simulated(moon, rater):
+    give(moon)
+    run = start("simulate", *TOPIC, *ONE_KPI)
+    with figures_from(no_figure):
+        sections = JOBS[run.kind].document(run, run_report(run)).sections
+    rated = [each for part in sections for each in part.tables if "readers" in each.title]
+    assert len(rated) == 5
+    assert all("Simulated" in " ".join(c.title for c in each.columns) for each in rated)

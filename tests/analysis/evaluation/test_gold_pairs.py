@@ -49,7 +49,9 @@ def test_only_refined_texts_against_their_first_prompts_are_called_refined():
     ]:
         sides = np.where(gold_left, gold, other), np.where(gold_left, other, gold)
         labelled = frame.assign(left_condition=sides[0], right_condition=sides[1])
-        assert ("refined prompt" in words(build_report(labelled, ["validation"]))) is refined
+        said = words(build_report(labelled, ["validation"]))
+        # The names do not say that a prompt was refined: an editor may have refined the text.
+        assert ("refined" in said, "prompt" in said) == (refined, False)
 
 
 def test_gold_pairs_beside_ordinary_ones_keep_an_agreement_of_their_own():

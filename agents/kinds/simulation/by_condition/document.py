@@ -138,7 +138,7 @@ def _differences(report: Report, names: dict[str, str]) -> Section:
             t.text("KPI", "kpi", names),
             ("Contrast", contrast, False),
             t.whole("Claims", "n_claims"),
-            t.decimal("Difference", "difference"),
+            t.decimal("Simulated difference", "difference"),
             t.interval(),
             t.p_value("p", "p"),
             t.p_value("Holm p", "p_holm"),
@@ -169,7 +169,7 @@ def _means(run: Run, report: Report, names: dict[str, str]) -> Section:
         rows,
         t.text("KPI", "kpi", names),
         t.text("Condition", "condition"),
-        t.whole("Ratings", "n"),
+        t.whole("Simulated ratings", "n"),
         t.decimal("SD", "sd"),
         t.whole("Claims", "n_claims"),
         *means,
@@ -205,8 +205,8 @@ def _boxes(run: Run, names: dict[str, str]) -> tuple[Figure, ...]:
 
 def _ranks(report: Report, names: dict[str, str]) -> Section:
     kpi = t.text("KPI", "kpi", names)
-    tests = t.whole("Ratings", "n"), t.decimal("H", "h"), t.p_value("p", "p")
-    pairs = ("Contrast", contrast, False), t.p_value("Bonferroni p", "dunn_p")
+    tests = t.whole("Simulated ratings", "n"), t.decimal("H", "h"), t.p_value("p", "p")
+    pairs = ("Simulated contrast", contrast, False), t.p_value("Bonferroni p", "dunn_p")
     tables = (
         t.table("Kruskal-Wallis tests (simulated readers)", report["condition_tests"], kpi, *tests),
         t.table("Dunn's tests (simulated readers)", report["differences"], kpi, *pairs),

@@ -46,6 +46,9 @@ def test_a_tie_is_half_a_win_as_in_the_report_and_no_loss(model, lone_persona, a
     assert second.study.ties
 
 
-def test_the_manager_is_told_how_many_had_no_preference(model, lone_persona):
-    told = again(validated(model, older, tie, tie)).calls.filter(role="manager").first().user
+def test_the_manager_is_told_how_many_had_no_preference(model, lone_persona, admin_client):
+    run = again(validated(model, older, tie, tie))
+    told = run.calls.filter(role="manager").first().user
     assert told.count("(1 of 3 chose the second, and 2 had no preference)") == 4
+    page = admin_client.get(reverse("admin:run_generator", args=[run.pk, 1])).text
+    assert page.count("1 of 3, and 2 had no preference.") == 4
