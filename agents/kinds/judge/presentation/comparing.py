@@ -13,7 +13,7 @@ from agents.kinds.judge.reporting.validity import is_simulated
 from agents.models import Run
 from agents.runs.jobs import Report
 from agents.runs.reports.report import rehearsal_warning
-from analysis.document import Document, Figure, Section, Table
+from analysis.document import Caution, Document, Figure, Section, Table
 from analysis.evaluation.calibration.terms import COMPARISON_COLUMNS, FEWEST_PAIRS
 from analysis.phrases import MISSING, count
 from analysis.rendering import tabulating as t
@@ -83,7 +83,7 @@ def _document(one: Run, other: Run) -> Document:
     panels = {
         names[row["kpi"]]: [
             Estimate(
-                f"Run {run.pk}",
+                str(run),
                 *(t.or_nan(row[key]) for key in (side, "chance", f"{side}_low", f"{side}_high")),
             )
             for side, run in runs.items()
@@ -116,8 +116,8 @@ def _finding(name: str, row: t.Row, one: Run, other: Run) -> str:
     else:
         outcome = "these pairs do not show which is closer to people"
     return (
-        f"{name}: {outcome}. On {count(row['n_pairs'], 'pair')}, run {one.pk} agreed "
-        f"{say.share(row['one'])} of the time and run {other.pk} agreed "
+        f"{name}: {outcome}. On {count(row['n_pairs'], 'pair')}, {str(one).lower()} agreed "
+        f"{say.share(row['one'])} of the time and {str(other).lower()} agreed "
         f"{say.share(row['other'])}, where chance is {row['chance']:.0%}. The difference is "
         f"{say.points(row['difference'])} points (95% interval {_span(row)})."
     )
@@ -126,7 +126,7 @@ def _finding(name: str, row: t.Row, one: Run, other: Run) -> str:
 def _warnings(reports: dict[Run, Report]) -> tuple[str, ...]:
     """One that holds for both runs is given once."""
     own = {
-        run: [*[rehearsal_warning(run)] * run.is_rehearsal, *found["warnings"]]
+        run: [*[Caution(rehearsal_warning(run))] * run.is_rehearsal, *found["warnings"]]
         for run, found in reports.items()
     }
     named = (

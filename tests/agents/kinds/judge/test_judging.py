@@ -225,6 +225,14 @@ def test_pairs_picked_for_a_validation_enter_neither_leaderboard(study):
     assert report["pairs_compared"] == PAIRS
 
 
+def test_a_rehearsal_is_labelled_beside_a_real_judge(study, admin_client):
+    real, dry = (judge("--max-pairs", 6, model=name) for name in ("fake", "dry"))
+    people_judge(study)
+    page = admin_client.get(reverse("admin:run_calibrations", args=[real.pk]))
+    assert f"run {dry.pk} (rehearsal) agreed" in page.text
+    assert any("dry run" in x for x in page.context["document"].warnings if isinstance(x, Caution))
+
+
 def test_saved_tables_have_each_meeting_once_and_win_rates_as_numbers(study, model):
     model.edit = choosing(lambda left, right: "A")
     run = judge()
