@@ -1,6 +1,7 @@
 """What a row of judgments answers: one of its two texts, or a tie."""
 
 import re
+from collections import Counter
 from functools import cached_property
 
 from annotation.imports.judgments.layout import ANSWER_COLUMNS, BOTH, TEXT_FIELDS
@@ -13,6 +14,7 @@ TIE = ""
 SIDES = cells.Choices([("left", "A"), ("right", "B")])
 SIDES.values |= dict.fromkeys(["first", "replya", "modela"], "left")
 SIDES.values |= dict.fromkeys(["second", "replyb", "modelb"], "right")
+TIME_COLUMNS = ("seconds", "milliseconds", "submitted_at")
 
 HALF = re.compile(r"0?[.,]50*")
 TIE_WORDS = {"t", "tie", "tied", "draw", "equal", "same", "aboutthesame", "nopreference"}
@@ -44,7 +46,7 @@ class AnswerReader:
         readers = zip(ANSWER_COLUMNS, (self._left_chosen, self._chosen, self._choice), strict=True)
         self._readers = {column: read for column, read in readers if column in table.headers}
         self._qualified: set[str] = set()
-        self._empty_rows: list[int] = []
+        self._empty_rows: list[Row] = []
 
     def read(self, row: Row, left: str, right: str) -> str:
         """The chosen text's id, or TIE."""
@@ -69,10 +71,13 @@ class AnswerReader:
         if self._qualified:
             warnings.append(f"These answers were read as ties: {some(sorted(self._qualified))}.")
         if rows := self._empty_rows:
+            [(who, most)] = Counter(row.get("annotator") for row in rows).most_common(1)
+            theirs = sum(row.get("annotator") == who for row in self.table.rows)
             warnings.append(
                 f"Rows with an empty {quoted(self.table.headers['chosen'])} were read as ties: "
-                f"{len(rows):,}, the first in {self.table.place(rows[0])}. If nobody judged them, "
-                "import the file without them instead."
+                f"{len(rows):,}, the first in {self.table.place(rows[0].number)}. Annotator "
+                f"{quoted(who)} has the most, {most:,} of {theirs:,}. If nobody judged them, they "
+                "would blur every result: import the file without them instead."
             )
         return warnings
 
@@ -115,8 +120,8 @@ class AnswerReader:
         return says_tie(cell) or bool(HALF.fullmatch(cell))
 
     def _unanswered(self, row: Row) -> str:
-        if not row.get("chosen") and self._empty_is_tie:
-            self._empty_rows.append(row.number)
+        if not row.get("chosen") and self._empty_is_tie and all(map(row.get, self._times)):
+            self._empty_rows.append(row)
             return TIE
         cause = "no choice is given. Remove the rows that nobody judged, and write tie for a tie"
         raise CellError(next(iter(self._readers)), cause)
@@ -127,6 +132,12 @@ class AnswerReader:
         # Not by the file's headers, since the import may have given the texts their ids.
         columns = [*BOTH, *(f"{side}_condition" for side in BOTH)]
         return {row.get(column) for row in self.table.rows for column in columns}
+
+    @cached_property
+    def _times(self) -> list[str]:
+        """The columns of time that every answered row fills, as a real tie would."""
+        answered = [row for row in self.table.rows if row.get("chosen")]
+        return [name for name in TIME_COLUMNS if all(row.get(name) for row in answered)]
 
     @cached_property
     def _empty_is_tie(self) -> bool:

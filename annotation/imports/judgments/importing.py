@@ -162,8 +162,9 @@ def _create(
     excluded = {name for name, (is_excluded, _) in reader.excluded.items() if is_excluded}
     if not dry_run:
         rows.store(study, reader.texts, kpis, excluded)
-    warnings = [*reader.table.warnings, *reader.catalog.warnings(), *rows.warnings]
-    warnings += [*reader.kpis.warnings(), *reader.warnings(), *reader.answers.warnings()]
+    # What was read as a tie comes first, since it changes the results.
+    warnings = [*reader.answers.warnings(), *reader.table.warnings, *reader.catalog.warnings()]
+    warnings += [*rows.warnings, *reader.kpis.warnings(), *reader.warnings()]
     warnings += warn_of_systems(reader.table, reader.texts)
     if not topic_is_new:
         warnings += _topic_changes(reader.catalog)

@@ -96,7 +96,11 @@ def test_an_empty_chosen_alone_is_a_tie_with_a_warning(sides):
     result = load("chosen", "x", "", "y", "", sides=sides)
     assert shares(result) == [1, 0.5, 0, 0.5]
     [warning] = result.warnings
-    assert "read as ties: 2, the first in row 3. If nobody judged them" in warning
+    assert "read as ties: 2, the first in row 3. Annotator 'p1' has the most, 1 of 1." in warning
+
+
+def test_an_empty_chosen_with_a_time_is_a_tie():
+    assert shares(load("chosen;seconds", "x;4", ";7")) == [1, 0.5]
 
 
 @pytest.mark.parametrize(
@@ -109,6 +113,8 @@ def test_an_empty_chosen_alone_is_a_tie_with_a_warning(sides):
         ("chosen", ["tie", ""]),
         ("chosen", ["x", "NA"]),
         ("chosen", ["", ""]),
+        ("chosen;seconds", ["x;4", ";"]),
+        ("chosen;submitted_at", ["x;2026-03-01 10:00", ";"]),
     ],
 )
 def test_an_unanswered_row_is_no_tie(columns, answers):
