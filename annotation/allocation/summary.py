@@ -17,6 +17,8 @@ from annotation.models import Assignment, Claim, CounterNarrative, Pair, Study
 if TYPE_CHECKING:
     import numpy as np
 
+CLAIMS_EXPLAINED = 3
+
 
 class Span(NamedTuple):
     least: int
@@ -102,13 +104,15 @@ def _by_claims(study: Study, shown: "np.ndarray") -> list[ClaimBalance]:
 
 def design_warnings(study: Study, claims: Sequence[ClaimBalance]) -> list[str]:
     """Validation pairs are not meant to rank their texts, so only a pilot must be connected."""
+    parted = [row for row in claims if row.groups > 1 and study.kind == Study.Kind.PILOT]
     warnings = [
         f"Claim {row.claim.key} has {row.texts} texts, which need {row.texts - 1} or more pairs "
         f"to be ranked together. Its {row.pairs} leave {row.groups} separate groups. "
         "More annotators, or more pairs per claim, would join them."
-        for row in claims
-        if row.groups > 1 and study.kind == Study.Kind.PILOT
+        for row in parted[:CLAIMS_EXPLAINED]
     ]
+    if others := [f"claim {row.claim.key}" for row in parted[CLAIMS_EXPLAINED:]]:
+        warnings.append(f"The texts fall into separate groups also for {some_of(others)}.")
     return warnings + lineup_warnings(study) + correction_warnings([row.claim for row in claims])
 
 

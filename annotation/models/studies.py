@@ -9,6 +9,7 @@ from analysis.design.adaptive.fixed_share import FIXED_SHARE, TOP
 from analysis.design.feasibility import MAX_ANNOTATORS
 from analysis.phrases import count
 from annotation.background import validate_questions
+from annotation.errors import InputError
 from annotation.models.topics import Claim, Kpi, Topic
 from annotation.models.wording import UNOPENED
 
@@ -289,11 +290,13 @@ class Study(models.Model):
         """Make it a comparison of those systems, or of all."""
         self.kind, self.conditions = self.Kind.SYSTEMS, sorted(set(conditions))
         self.compares = self.compares or self.Compares.SYSTEMS
-        if judges:
+        if judges is not None:
             self.set_judges(judges)
 
     def set_judges(self, judges: int) -> None:
         """Each pair goes to this many annotators."""
+        if judges < 1:
+            raise InputError("Each pair must go to at least 1 annotator.")
         if judges == 1:
             self.allocation = self.Allocation.DISJOINT
         else:

@@ -218,7 +218,7 @@ def _of_ready_pairs(draft: Study) -> Opening:
 def _without_verdict(draft: Study) -> dict[str, int]:
     scored = approved_pairs(draft).exclude(gold=None).exclude(pair_type=Pair.Type.LOW)
     scored = scored.exclude(pair_type=Pair.Type.HIGH, note=UNCHANGED_PROMPT)
-    asking = Counter(scored.values_list("pair_type", "kpi"))
+    asking: Counter[tuple[str, int | None]] = Counter(scored.values_list("pair_type", "kpi"))
     # Each type of pair gets its own verdict, and a pair without a KPI asks them all.
     pairs = {
         one.kpi.name: max(asking[kind, one.kpi_id] + asking[kind, None] for kind in Pair.Type)

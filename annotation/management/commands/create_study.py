@@ -71,8 +71,6 @@ class Command(DomainCommand):
         judges = None
         if options["compare_conditions"] and options["allocation"] in (None, "shared"):
             judges, options["judges_per_pair"] = options["judges_per_pair"], None
-            if judges is not None and judges < 1:
-                raise InputError("--judges-per-pair must be at least 1.")
         _check_flags(options)
         study = Study(
             topic=topic,

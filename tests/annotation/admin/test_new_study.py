@@ -86,6 +86,13 @@ def test_a_change_of_question_keeps_typing_and_names_what_it_drops(admin_client)
     assert (study.ties, study.annotator_count, study.judges_per_pair) == (True, 2, 2)
 
 
+def test_a_limit_on_claims_takes_its_crowd_to_another_question(admin_client):
+    systems_topic(20)
+    page = submit(admin_client, NEW, compares="replies", claims_per_annotator="5").text
+    go_on(admin_client, NEW, page)
+    assert Study.objects.values_list("annotator_count", "claims_per_annotator").get() == (12, 5)
+
+
 def test_a_saved_draft_changes_its_question_and_keeps_its_links(admin_client):
     systems_topic()
     submit(admin_client, NEW)

@@ -7,6 +7,7 @@ from django.core.management import CommandError
 from django.db.models import F
 
 from annotation.allocation.handover import replace, share_out
+from annotation.allocation.summary import balance, design_warnings
 from annotation.allocation.systems import lineup
 from annotation.defaults import add_default_kpis
 from annotation.errors import InputError
@@ -292,6 +293,14 @@ def test_what_a_pilots_refusal_offers_works(sizes):
         assert make_study(topic, f"offer-{n}", **sizes | changes).pairs.exists()
 
 
+def test_many_claims_with_too_few_pairs_give_few_warnings():
+    sizes = {"annotator_count": 5, "pairs_per_claim": 1, "claims_per_annotator": 4}
+    study = make_study(make_topic(claims=20, texts=4), **sizes)
+    warnings = [one for one in design_warnings(study, balance(study)) if "separate groups" in one]
+    assert len(warnings) == 4
+    assert warnings[-1].endswith("claim 6; and 14 more.")
+
+
 def test_ready_made_pairs_go_to_a_crowd_with_gold_on_both_sides():
     topic = systems_topic(12)
     study = Study(topic=topic, slug="ready", name="Ready", kind="pairs", annotator_count=6)
@@ -303,6 +312,8 @@ def test_ready_made_pairs_go_to_a_crowd_with_gold_on_both_sides():
     edit = "edit_study", "ready", "--ties", "--judges-per-pair", 2, "--claims-per-annotator"
     with pytest.raises(CommandError, match="4 claims for each annotator; or 8 annotators"):
         command(*edit, 3)
+    with pytest.raises(CommandError, match="at least 1 annotator"):
+        command("edit_study", "ready", "--judges-per-pair", 0)
     command(*edit, 4)
     open_study(study)
 

@@ -45,7 +45,9 @@ def form_by_question(request: HttpRequest, study: Study) -> tuple[DrawnForm, dic
     changed = (wanted is not shown or "choose" in request.POST) and not (merge and merge.conflicts)
     typed = [name for name in request.POST.get(TYPED, "").split() if name in form.fields]
     if changed:
-        typed = list(dict.fromkeys(typed + form.changed_data))
+        # A limit on claims was chosen to suit the number of annotators beside it.
+        crowd = ["annotator_count"] * ("claims_per_annotator" in form.changed_data)
+        typed = list(dict.fromkeys(typed + form.changed_data + crowd))
         form, shown = _carried_over(request, form, typed, (own, shown, wanted)), wanted
     return form, {
         "choices": choices(material),
