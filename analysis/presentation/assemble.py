@@ -6,6 +6,7 @@ from dataclasses import replace
 from analysis.document import Answer, Document, Section, Tab
 from analysis.evaluation.validation import LOW_PAIRS_HAVE_NO_ACCURACY
 from analysis.phrases import count
+from analysis.ranking.effects.tables import UNCONNECTED_STRENGTHS
 from analysis.sections.data import SYSTEMS, ReportData
 from analysis.sections.parts import Labels, Written
 from analysis.sections.registry import in_document_order
@@ -47,7 +48,7 @@ def assemble(report: ReportData, sections: Mapping[str, Written]) -> Document:
     advice = tuple(sentence for part in opening for sentence in part.advice)
     return Document(
         summary=(_scope(report), *(f for part in opening for f in part.findings), *certainty),
-        warnings=tuple(line for line in report.warnings if line != LOW_PAIRS_HAVE_NO_ACCURACY),
+        warnings=_warnings(report, written),
         sections=tuple(_section(written[spec.key], spec.tab_in(report)) for spec in specs),
         certainty=certainty,
         advice=advice or (_general_advice(report),),
@@ -67,11 +68,28 @@ def _ranks_systems(report: ReportData, written: Mapping[str, Written]) -> bool:
     return report.compares == SYSTEMS and board is not None and not board.section.empty
 
 
+def _instead_of_texts(report: ReportData, written: Mapping[str, Written]) -> Mapping[str, Answer]:
+    """The answers of a study that is about systems or gold pairs, and not about single texts."""
+    if _ranks_systems(report, written):
+        return written["leaderboard"].answers
+    if "validation" in written and not report.extent.validation_judgments:
+        return written["validation"].answers
+    return {}
+
+
+def _warnings(report: ReportData, written: Mapping[str, Written]) -> tuple[str, ...]:
+    """Unconnected texts change no finding of such a study, so that caution becomes a note."""
+    demote = bool(_instead_of_texts(report, written))
+    return tuple(
+        str(line) if demote and line.startswith(UNCONNECTED_STRENGTHS) else line
+        for line in report.warnings
+        if line != LOW_PAIRS_HAVE_NO_ACCURACY
+    )
+
+
 def _for_cards(report: ReportData, written: dict[str, Written]) -> dict[str, Written]:
-    """One claim's best text says nothing of the systems, so it stays off their cards."""
-    if not _ranks_systems(report, written):
-        return written
-    ranked = written["leaderboard"].answers
+    """One claim's best text says nothing of systems or accuracy, so it stays off their cards."""
+    ranked = _instead_of_texts(report, written)
     return {
         key: replace(part, answers={k: a for k, a in part.answers.items() if k not in ranked})
         if key == "strengths"

@@ -59,7 +59,7 @@ _EXCEPTION = Caution(
     "A combination did far better than its technique and style suggest. The model shrinks such "
     "an exception, so it may be the best without leading. Look at its texts' strengths."
 )
-_UNCONNECTED = Caution(
+UNCONNECTED_STRENGTHS = Caution(
     "The texts fall into unconnected groups, with no comparison between them, so strengths from "
     "different components cannot be compared. One estimate of how much texts differ serves them "
     "all, so groups of similar texts draw the strengths of the others towards 0."
@@ -144,7 +144,7 @@ def strengths(fits: Mapping[str, Fit], *, seed: int) -> Result:
             )
             parts.append(_best_first(rows, "strength"))
             if group.any():
-                warnings.add(_UNCONNECTED, claim=claim, kpi=kpi)
+                warnings.add(UNCONNECTED_STRENGTHS, claim=claim, kpi=kpi)
     return Result({"strengths": stacked(parts, STRENGTH_COLUMNS)}, warnings.lines())
 
 

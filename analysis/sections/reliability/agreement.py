@@ -50,11 +50,13 @@ _METHODS = (
     "Fleiss' kappa and Krippendorff's alpha, with chance agreement from the habits of choosing a "
     "side, on the sides that each annotator saw."
 )
-# With fewer shared pairs, other sections tell more of the annotators.
+# With fewer shared pairs, the study's other pairs tell more of the annotators.
 _FEWEST_TO_TRUST = 10
 
 
-def write(rows: pd.DataFrame, by_two: pd.DataFrame, labels: Labels) -> Written:
+def write(
+    rows: pd.DataFrame, by_two: pd.DataFrame, labels: Labels, all_shared: bool = False
+) -> Written:
     if rows.empty:
         return empty_section("agreement", _TITLE, "No pair was judged by two annotators.")
     rows = labels.arranged(rows.assign(name=rows["statistic"].map(_NAMES)))
@@ -103,11 +105,11 @@ def write(rows: pd.DataFrame, by_two: pd.DataFrame, labels: Labels) -> Written:
     figure = _figure(rows[rows["statistic"] != "agreement"], labels)
     paragraphs = (*_PARAGRAPHS, _TIES) if or_tied else _PARAGRAPHS
     section = Section("agreement", _TITLE, paragraphs, (figure,), tuple(tables))
-    return Written(section, certainty=(finding,), trust=_trust(raw))
+    return Written(section, certainty=(finding,), trust=_trust(raw, all_shared))
 
 
-def _trust(shares: pd.DataFrame) -> str:
-    if shares["n_pairs"].min() < _FEWEST_TO_TRUST:
+def _trust(shares: pd.DataFrame, all_shared: bool) -> str:
+    if shares["n_pairs"].min() < _FEWEST_TO_TRUST and not all_shared:
         return ""
     found, chance = (counted_share(shares[column].mean()) for column in ("value", "chance"))
     return beyond_chance("agree", shares["p"], "KPI", f"{found} of the time, against {chance}")
@@ -132,7 +134,10 @@ SECTION = SectionSpec(
     "agreement",
     compute=lambda study: agreement(study.judgments, seed=study.settings.seed),
     write=lambda report, labels: write(
-        report.tables["agreement"], report.tables["agreement_by_annotators"], labels
+        report.tables["agreement"],
+        report.tables["agreement_by_annotators"],
+        labels,
+        all_shared=report.extent.annotators_per_pair[0] > 1,
     ),
     other_tables=("agreement_by_annotators",),
     pairs="fixed",

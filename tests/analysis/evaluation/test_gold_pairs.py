@@ -81,3 +81,24 @@ def test_gold_answers_in_two_types_of_pair_are_told_apart():
         "k, ordinary pairs",
     ]
     assert "of 60 judgments" in document.answers[0].finding
+
+
+def test_a_small_study_of_gold_pairs_opens_with_accuracy_and_agreement_alone():
+    rows = []
+    for pair in range(9):
+        gold, other = f"gold {pair}", f"other {pair}"
+        rows += [
+            (annotator, pair // 2, "quality", *sides, sides[0] == gold, gold)
+            for annotator, sides in enumerate([(gold, other), (other, gold)], start=pair % 2)
+        ]
+    columns = ["annotator", "claim", "kpi", "left", "right", "left_chosen", "gold"]
+    judgments = pd.DataFrame(rows, columns=columns).eval("annotator = annotator % 2")
+    wording = {(str(row[1]), text): text for row in rows for text in row[3:5]}
+    document = build_report(judgments).to_document(wording=wording)
+
+    assert document.trust.startswith("Annotators agree beyond chance (100% of the time")
+    [answer] = document.answers
+    assert "100% of 18 judgments" in answer.finding
+    assert answer.replies == ()
+    unconnected = [line for line in document.warnings if "unconnected" in line]
+    assert {type(line) for line in unconnected} == {str}

@@ -3,9 +3,10 @@
 from analysis.document import Answer, Reply, Section
 from analysis.presentation.assemble import assemble
 from analysis.sections.data import ReportData, Settings
+from analysis.sections.extent import Extent
 from analysis.sections.parts import Written
 
-REPORT = ReportData(Settings((), 0, 1, 1), (), 1200, 1, 3)
+REPORT = ReportData(Settings((), 0, 1, 1), (), 1200, 1, 3, extent=Extent(validation_judgments=400))
 
 
 def written(key, trust="", **answers):
