@@ -81,10 +81,6 @@ def next_assignment(participant: Participant) -> Assignment | None:
     return assignments_to_show(participant).filter(done=False).order_by("position").first()
 
 
-def questions_for(study: Study, assignment: Assignment) -> list[Question]:
-    return questions_asked(study, assignment.pair.kpi_id)
-
-
 def questions_asked(study: Study, kpi_id: int | None) -> list[Question]:
     opened = study.opened_at
     questions = _frozen_questions(study.pk, opened) if opened else study.asked_questions()

@@ -95,17 +95,18 @@ class JudgmentQuerySet(QuerySet["Judgment"]):
         """For attention checks, which any other answer fails, a tie too."""
         return self.exclude(chosen=F("assignment__pair__gold"))
 
-    def gold_wins_and_losses(self, *by: str) -> QuerySet[Any, tuple[Any, ...]]:
-        """Rows of the fields `by`, the choices of the gold text, and those of the other text."""
+    def gold_wins_losses_and_ties(self, *by: str) -> QuerySet[Any, tuple[Any, ...]]:
+        """Rows of the fields `by`, the choices of the gold text, those of the other, and ties."""
         gold = F("assignment__pair__gold")
         won = Q(chosen=gold)
         lost = Q(assignment__left=gold, chosen=F("assignment__right"))
         lost |= Q(assignment__right=gold, chosen=F("assignment__left"))
         groups = self.filter(assignment__pair__gold__isnull=False).values_list(*by)
-        return groups.annotate(wins=Count("pk", filter=won), losses=Count("pk", filter=lost))
-
-    def gold_wins_losses_and_ties(self, *by: str) -> QuerySet[Any, tuple[Any, ...]]:
-        return self.gold_wins_and_losses(*by).annotate(tied=Count("pk", filter=Q(chosen=None)))
+        return groups.annotate(
+            wins=Count("pk", filter=won),
+            losses=Count("pk", filter=lost),
+            tied=Count("pk", filter=Q(chosen=None)),
+        )
 
     def with_agreement(self, others: "JudgmentQuerySet") -> QuerySet[Any]:
         """Each gains `agrees`: one of `others`, a subquery about it, gave the same answer."""

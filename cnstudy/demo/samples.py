@@ -69,14 +69,11 @@ def add_simulated_comparison() -> Study:
         topic=load_topic(str(settings.ASSETS_DIR / "fixtures/demo-systems.yaml")),
         slug=unused_slug("demo-systems"),
         name="Three systems",
-        kind=Study.Kind.SYSTEMS,
-        compares=Study.Compares.SYSTEMS,
         ties=True,
         annotator_count=ANNOTATORS,
-        allocation=Study.Allocation.SHARED,
-        judges_per_pair=ANNOTATORS // 2,
         seed=SEED,
     )
+    study.compare_systems(judges=ANNOTATORS // 2)
     return _simulate(study, SystemJudges(SEED))
 
 

@@ -9,7 +9,7 @@ from annotation.defaults import add_default_kpis
 from annotation.exports import rows as exports
 from annotation.imports.judgments import import_judgments
 from annotation.imports.texts import import_texts
-from annotation.judging.flow import questions_for, record_choices, withdraw
+from annotation.judging.flow import questions_asked, record_choices, withdraw
 from annotation.models import Assignment, CounterNarrative, Kpi, Pair, Study, Topic
 from annotation.reports.study_report import report_json, study_report
 from annotation.studies.life_cycle import open_study, save_design
@@ -94,7 +94,8 @@ def simulate_judging(study):
     rng = random.Random(0)
     assignments = Assignment.objects.filter(participant__study=study).order_by("pk")
     for assignment in assignments.select_related("participant", "pair__claim", "left", "right"):
-        sides = {asked.kpi_id: rng.choice("AB") for asked in questions_for(study, assignment)}
+        questions = questions_asked(study, assignment.pair.kpi_id)
+        sides = {asked.kpi_id: rng.choice("AB") for asked in questions}
         record_choices(assignment, sides, rng.randrange(1, 90_000) / 1000)
     return study
 

@@ -17,7 +17,7 @@ from annotation.adaptive.refitting import leaders
 from annotation.exports.rows import judgment_rows
 from annotation.imports.pairs import import_pairs
 from annotation.judging.answers import Answer, save_answer, stored_answer
-from annotation.judging.flow import give_consent, questions_for, withdraw
+from annotation.judging.flow import give_consent, questions_asked, withdraw
 from annotation.judging.queue_sql import Card
 from annotation.models import Assignment, Judgment, Pair, Participant, Preference, Study
 from annotation.reports.study_report import study_report
@@ -53,7 +53,7 @@ def study(db):
 
 def answer(shown, letter):
     gold_side, other_side = "AB" if shown.left_id == shown.pair.gold_id else "BA"
-    asked = [] if letter == "S" else questions_for(shown.participant.study, shown)
+    asked = [] if letter == "S" else questions_asked(shown.participant.study, shown.pair.kpi_id)
     sides = {question.kpi_id: gold_side if letter == "W" else other_side for question in asked}
     remark = {"comment": "Upsetting.", "left_flagged": True} if letter == "S" else {}
     save_answer(shown.participant, Card.of(shown), Answer(sides, **remark))

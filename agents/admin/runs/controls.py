@@ -14,7 +14,7 @@ from agents.runs import control
 from agents.runs.calls.ledger import total_usage, usage_by_role
 from agents.runs.cost.money import dollars
 from agents.runs.forms import BudgetFields, role_model_field
-from agents.runs.jobs import JOBS
+from agents.runs.snapshot.role_models import roles_of
 from analysis.phrases import count
 from annotation.admin.forms import StyledForm
 from annotation.admin.pages import Page, attempt, form_page, warn
@@ -28,7 +28,7 @@ class ModelsForm(StyledForm, forms.Form):
         self._own = {row.role: row.profile_id for row in run.role_models.all()}
         initial = {f"model_{role}": profile for role, profile in self._own.items()}
         super().__init__(*args, initial=initial | {"model": run.profile_id})
-        roles = JOBS[run.kind].roles_after(run.parent_id)
+        roles = roles_of(run)
         self._roles = [role for role in roles if len(roles) > 1 or role.name in self._own]
         for role in self._roles:
             self.fields[f"model_{role.name}"] = role_model_field(role)

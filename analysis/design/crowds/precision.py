@@ -81,10 +81,8 @@ def system_margins(
 
     # A win rate near a half moves by a quarter of the log odds.
     gap = 4 * margin(meetings * systems / 2)
-    # Wilson's interval, which stays within 0 and 1.
-    plain = margin(meetings)
     strength = gap * math.sqrt((systems - 1) / systems / 2)
-    return Margins(gap, strength, plain / math.sqrt(1 + 4 * plain**2))
+    return Margins(gap, strength, _wilson(margin(meetings)))
 
 
 def share_margin(pairs: int, judges: float, variation: Variation = TYPICAL_VARIATION) -> float:
@@ -93,8 +91,12 @@ def share_margin(pairs: int, judges: float, variation: Variation = TYPICAL_VARIA
         raise ValueError("A plan needs a pair and an annotator.")
     alike = variation.covariance(variation.claim, variation.claim)
     variance = (_VOTE + (judges - 1) * alike) / (pairs * judges)
-    plain = _half_width(variance, max(pairs - 1, 1))
-    return plain / math.sqrt(1 + 4 * plain**2)
+    return _wilson(_half_width(variance, max(pairs - 1, 1)))
+
+
+def _wilson(margin: float) -> float:
+    """Of a share near a half: the margin of Wilson's interval, which stays within 0 and 1."""
+    return margin / math.sqrt(1 + 4 * margin**2)
 
 
 def _half_width(variance: float, degrees_of_freedom: float) -> float:

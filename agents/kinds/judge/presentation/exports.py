@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from agents.kinds.judge.report import calibration_of, report
+from agents.kinds.judge.report import calibration_of
 from agents.kinds.judge.reporting import tables
+from agents.kinds.judge.reporting.standings import standings
 from agents.kinds.judge.reporting.tables import Judged, Row, records
 from agents.kinds.judge.reporting.validity import is_simulated
 from agents.models import Run
@@ -37,7 +38,9 @@ def _verdicts(judged: Judged) -> list[Row]:
 EXPORTS = {
     "model_verdicts": _export("The model's verdicts", tables.VERDICT_COLUMNS, _model_verdicts),
     "model_leaderboard": _export(
-        "The model's leaderboard", _STANDING, lambda judged: report(judged.run)["model_leaderboard"]
+        "The model's leaderboard",
+        _STANDING,
+        lambda judged: standings(judged)[0]["model_leaderboard"],
     ),
     "ratings": _export("Its answers in each order", tables.RATING_COLUMNS, Judged.rating_rows),
     "verdicts": _export(
