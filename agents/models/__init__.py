@@ -4,10 +4,10 @@ from agents.models.claims import Cluster, ClusterMap, EmbeddedBatch
 from agents.models.evaluations import Attribution, ClaimRating, SafetyText, SimulationText
 from agents.models.panels import Panel, Persona
 from agents.models.posts import Post, PostSet
-from agents.models.profiles import ModelProfile
+from agents.models.profiles import ModelProfile, StoredKey
 from agents.models.prompts import TemplateVersion
 from agents.models.refinement import Generation, Generator, Iteration, PromptVersion, Quote, Rating
-from agents.models.runs import Call, RoleModel, Run
+from agents.models.runs import Call, RoleModel, Run, Stall
 from agents.models.traffic import Flight, Worker
 
 __all__ = [
@@ -35,6 +35,8 @@ __all__ = [
     "SafetyText",
     "SimulationText",
     "Source",
+    "Stall",
+    "StoredKey",
     "TemplateVersion",
     "TextCheck",
     "Worker",

@@ -36,6 +36,8 @@ class SimulationText(models.Model):
     )
     number = models.PositiveIntegerField()
     text = models.TextField()
+    # What the gate found. Null where the run has no check to make.
+    findings = models.JSONField(null=True, blank=True)
 
     class Meta:
         ordering = ["pk"]

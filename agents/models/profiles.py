@@ -15,6 +15,10 @@ def provider_choices() -> list[tuple[str, str]]:
     return [(name, spec.label) for name, spec in PROVIDERS.items()]
 
 
+def effort_choices() -> list[tuple[str, str]]:
+    return [(name, name.capitalize()) for name in ("none", "minimal", "low", "medium", "high")]
+
+
 def _limit(help_text: str) -> "models.PositiveIntegerField[int | None, int | None]":
     return models.PositiveIntegerField(
         null=True, blank=True, validators=[MinValueValidator(1)], help_text=help_text
@@ -51,6 +55,10 @@ class ModelProfile(models.Model):
     )
     requests_per_minute = _limit("Over all runs and workers. Leave empty for no limit.")
     tokens_per_minute = _limit("Of prompts, judged by their length. Leave empty for no limit.")
+    context_tokens = _limit(
+        "The most that the server takes in one call, prompt and reply together. Ollama's is often "
+        "4,096. Leave empty for a hosted model."
+    )
     # When those two limits next allow a request.
     next_call_at = models.DateTimeField(null=True, blank=True, editable=False)
     # The run that the next free slot is kept for, so that a large run cannot starve a small one.
@@ -60,6 +68,17 @@ class ModelProfile(models.Model):
     output_price = _price("Thinking counts as output.")
     cache_read_price = _price("Leave empty for the input price, or a tenth of it at Anthropic.")
     cache_write_price = _price("Leave empty for the input price, or 1.25 times it at Anthropic.")
+    # Where the prices came from, and when. Empty for those that a researcher typed.
+    price_source = models.CharField(max_length=100, blank=True)
+    reasoning_effort = models.CharField(
+        max_length=20,
+        blank=True,
+        choices=effort_choices,
+        help_text="How long the model thinks, which is paid for. Leave empty for its default.",
+    )
+    workspace = models.CharField(
+        max_length=100, blank=True, help_text="Anthropic's id of it, if the key is tied to none."
+    )
     temperature = models.FloatField(
         null=True,
         blank=True,
@@ -117,6 +136,9 @@ class ModelProfile(models.Model):
             temperature=self.temperature,
             max_tokens=self.max_tokens,
             timeout_seconds=self.timeout_seconds,
+            reasoning_effort=self.reasoning_effort,
+            workspace=self.workspace,
+            context_tokens=self.context_tokens,
         )
 
     def prices(self) -> Prices | None:
@@ -131,3 +153,14 @@ class ModelProfile(models.Model):
             self.input_price * spec.cache_read_factor if read is None else read,
             self.input_price * spec.cache_write_factor if write is None else write,
         )
+
+
+class StoredKey(models.Model):
+    """A pasted API key, encrypted. It has a table of its own, which backups leave out."""
+
+    profile = models.OneToOneField(ModelProfile, models.CASCADE, related_name="stored_key")
+    encrypted = models.TextField()
+    saved_at = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return f"The key of {self.profile}"

@@ -117,6 +117,29 @@ class RoleModel(models.Model):
         return f"{self.role}: {model_name(self.model_settings)}"
 
 
+class Stall(models.Model):
+    """An item of a run's work that got too few valid replies, and is set aside."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="stalls")
+    # The kind's own name for the item. It is how the keys of its calls begin, where it can be.
+    item = models.CharField(max_length=300)
+    # In the researcher's words: a claim, say, and which part of the work on it.
+    subject = models.TextField()
+    part = models.TextField(blank=True)
+    reason = models.TextField()
+    # The calls that get fresh attempts if the run is resumed.
+    scopes = models.JSONField(default=list)
+    # A researcher chose to finish without it.
+    left_out = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["run", "item"], name="stall_item")]
+
+    def __str__(self) -> str:
+        return f"{self.subject} ({self.part})" if self.part else self.subject
+
+
 class Call(models.Model):
     """One request and its raw reply, saved before it is parsed, so that it is paid for once."""
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from agents.providers.base import Finish, ModelSettings, Reply, Request
 from agents.providers.http.chat_completions import ambient_headers
 from agents.providers.http.faults import Faults
-from agents.providers.http.keys import read_key
+from agents.providers.http.keys import key_of
 
 DEFAULT_BASE_URL = "https://api.anthropic.com"
 
@@ -43,7 +43,7 @@ class _Message(BaseModel):
 
 class AnthropicProvider:
     def __init__(self, settings: ModelSettings) -> None:
-        key = read_key(settings.key_env)
+        key = key_of(settings)
         # Always explicit, or ANTHROPIC_BASE_URL would send calls where the profile does not say.
         base_url = settings.base_url or DEFAULT_BASE_URL
         self._settings = settings

@@ -1,7 +1,10 @@
 """The one interface between cnstudy and a language model."""
 
-from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+if TYPE_CHECKING:
+    from pydantic import SecretStr
 
 Finish = Literal["complete", "truncated", "refused"]
 Fault = Literal[
@@ -20,6 +23,18 @@ class ModelSettings:
     temperature: float | None = None
     max_tokens: int = 4096
     timeout_seconds: float = 120
+    # Empty leaves it to the provider.
+    reasoning_effort: str = ""
+    # Anthropic's, for a key that is tied to none.
+    workspace: str = ""
+    # The most tokens of a prompt and its reply together. None where it is unknown.
+    context_tokens: int | None = None
+    # A pasted key, in place of `key_env`. It cannot be printed, or written as JSON, by mistake.
+    key: "SecretStr | None" = None
+
+    def stored(self) -> dict[str, Any]:
+        """What a run keeps a copy of."""
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.name != "key"}
 
 
 @dataclass(frozen=True)

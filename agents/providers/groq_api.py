@@ -7,14 +7,14 @@ import groq
 from agents.providers.base import Finish, ModelSettings, Reply, Request
 from agents.providers.http.chat_completions import ambient_headers, read_completion, request_body
 from agents.providers.http.faults import Faults
-from agents.providers.http.keys import read_key
+from agents.providers.http.keys import key_of
 
 DEFAULT_BASE_URL = "https://api.groq.com"
 
 
 class GroqProvider:
     def __init__(self, settings: ModelSettings) -> None:
-        key = read_key(settings.key_env)
+        key = key_of(settings)
         # Always explicit, or GROQ_BASE_URL would send calls where the profile does not say.
         # The SDK adds /openai/v1 itself.
         base_url = (settings.base_url or DEFAULT_BASE_URL).rstrip("/").removesuffix("/openai/v1")

@@ -8,12 +8,12 @@ import openai
 from agents.providers.base import ModelSettings, Reply, Request, TransientError
 from agents.providers.http.chat_completions import ambient_headers, read_completion, request_body
 from agents.providers.http.faults import Faults
-from agents.providers.http.keys import read_key
+from agents.providers.http.keys import key_of
 
 
 class OpenAICompatibleProvider:
     def __init__(self, settings: ModelSettings) -> None:
-        key = read_key(settings.key_env) if settings.key_env else ""
+        key = key_of(settings)
         self._settings = settings
         self._faults = Faults(settings, settings.base_url, key)
         self._headers = _profile_headers(key)

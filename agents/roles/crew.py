@@ -90,6 +90,8 @@ class Crew:
     language: str = ""
     # False keeps a run to the count of words by spaces, under which its saved replies were read.
     counts_characters: bool = True
+    # By role, where its model has a known limit on a prompt and its reply together.
+    context_tokens: Mapping[str, int] = field(default_factory=dict)
 
     def fill(self, template: str, **fields: object) -> str:
         # A run that was launched before a template existed has no copy of it.

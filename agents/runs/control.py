@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents.models import ModelProfile, Run
+from agents.runs import stalls
 from agents.runs.cost.budget import Budget, set_budget
 from agents.runs.lease import revoked, unattended_runs
 from agents.runs.snapshot.model_changes import change_models, take_up_repairs
@@ -51,12 +52,21 @@ def resume(
     What is given replaces the run's budget, its model, or the models of some roles.
     """
     _move(run, Run.RESUMABLE, Run.Status.QUEUED, "resumed", message="")
+    stalls.try_again(run)
     warnings = take_up_repairs(run)
     if profile or role_profiles:
         change_models(run, profile, role_profiles or {})
         warnings = take_up_repairs(run)
     set_budget(run, budget or Budget(run.budget_dollars, run.budget_calls))
     return warnings
+
+
+@transaction.atomic
+def finish_without(run: Run) -> list[str]:
+    """Leave out all that has stalled, queue the run again, and return warnings."""
+    if not stalls.undecided(run).update(left_out=True):
+        raise InputError(f"Nothing in run {run.pk} has stalled, so there is nothing to leave out.")
+    return resume(run)
 
 
 def pause(run: Run) -> None:

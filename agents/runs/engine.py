@@ -10,6 +10,7 @@ from django.utils import timezone
 from agents.models import Run
 from agents.providers.base import ProviderError
 from agents.roles.crew import Crew, Stalled
+from agents.runs import stalls
 from agents.runs.calls.journal import CallJournal, Interrupted
 from agents.runs.inputs import Inputs
 from agents.runs.jobs import JOBS
@@ -35,18 +36,19 @@ def work(lease: Lease, go_on: Callable[[Run], bool] = lambda run: False) -> bool
                 run.retry_rounds,
                 inputs.topic_language,
                 inputs.counts_characters,
+                journal.context_tokens,
             )
             while more := JOBS[run.kind].step(run, crew, lease):
                 if not go_on(run) or stopping.is_set():
                     break
+            if not more:
+                stalls.require_decision(run)
     except LeaseLost:
         return False
     except Interrupted:
         return lease.release(status=Run.Status.QUEUED)
     except Stalled as stall:
-        rounds = run.retry_rounds | {
-            each: run.retry_rounds.get(each, 0) + 1 for each in stall.scopes
-        }
+        rounds = stalls.with_fresh_attempts(run, stall.scopes)
         lease.release(status=Run.Status.PAUSED, message=_explain(run, stall), retry_rounds=rounds)
     except ProviderError as error:
         lease.release(status=Run.Status.PAUSED, message=f"{error}\n{_way_on(run, error)}")
@@ -67,12 +69,7 @@ def work(lease: Lease, go_on: Callable[[Run], bool] = lambda run: False) -> bool
 
 
 def _explain(run: Run, stall: Stalled) -> str:
-    rejected = run.calls.filter(key__startswith=f"{stall.scope}/").exclude(problem="").last()
-    # A format error quotes the reply, which needs the permission to see raw calls.
-    cause = (
-        f" The last reply: {rejected.problem.partition(':')[0].rstrip('.')}." if rejected else ""
-    )
-    return f"{stall}{cause} Resume to try again ({some_of(stall.scopes)})."
+    return f"{stalls.reason_for(run, stall)} Resume to try again ({some_of(stall.scopes)})."
 
 
 def _way_on(run: Run, error: ProviderError) -> str:

@@ -48,6 +48,13 @@ class Topic(models.Model):
         default=ClaimKind.EITHER,
         help_text="Annotators are told this at consent and in the debrief.",
     )
+    allow_hashtags = models.BooleanField(
+        default=False, help_text="Invites generators to use hashtags, as the paper does."
+    )
+    evaluators_know_stance = models.BooleanField(
+        default=False,
+        help_text="Tells evaluators that they agree with the claim, as the paper does.",
+    )
 
     class Meta:
         ordering = ["name"]

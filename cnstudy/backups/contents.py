@@ -11,7 +11,8 @@ from django.utils.duration import duration_iso_string
 FORMAT = 1
 MANIFEST = "manifest.json"
 # Logins, and who is working on what at this instant, mean nothing after a restore.
-_PASSING = ("sessions.", "axes.", "agents.worker", "annotation.task")
+# API keys stay on their server, since a backup also holds the secret that decrypts them.
+_PASSING = ("sessions.", "axes.", "agents.worker", "annotation.task", "agents.storedkey")
 
 
 def all_tables(apps: Apps) -> list[type[models.Model]]:

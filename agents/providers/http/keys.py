@@ -3,9 +3,16 @@
 import os
 import re
 
-from agents.providers.base import ProviderError
+from agents.providers.base import ModelSettings, ProviderError
 
 _REVEALING_LENGTH = 8
+
+
+def key_of(settings: ModelSettings) -> str:
+    """Empty for a server that wants none."""
+    if settings.key:
+        return settings.key.get_secret_value()
+    return read_key(settings.key_env) if settings.key_env else ""
 
 
 def read_key(variable: str) -> str:

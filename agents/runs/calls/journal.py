@@ -38,6 +38,8 @@ class CallJournal:
         self._clerk = Clerk(lease, stopping)
         profiles = {model.profile for model in self._models.values()}
         self.concurrency = sum(profile.concurrency for profile in profiles) or 1
+        limits = {role: model.settings.context_tokens for role, model in self._models.items()}
+        self.context_tokens = {role: most for role, most in limits.items() if most}
 
     def reply(self, key: str, request: Request) -> Reply:
         model = self._models.get(request.role, self._own)

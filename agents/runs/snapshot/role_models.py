@@ -25,7 +25,7 @@ def snapshot(profile: ModelProfile | None) -> dict[str, Any]:
     prices = profile.prices() if profile else None
     return {
         "profile": profile,
-        "model_settings": asdict(profile.settings()) if profile else {},
+        "model_settings": profile.settings().stored() if profile else {},
         "prices": asdict(prices) if prices else None,
     }
 

@@ -1,0 +1,112 @@
+"""Setting aside an item that gets no valid replies, so that the rest of its run goes on.
+
+A kind's step skips the items in `aside`, and gives each new stall to `set_aside`. Once no other
+work is left the run pauses, and a researcher has the items tried again or finishes without them.
+"""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from agents.models import Run, Stall
+from agents.roles.crew import Stalled
+from agents.runs.lease import Lease
+from analysis.phrases import some_of
+from annotation.errors import InputError
+
+# Where more subjects than this have stalled, and so many replies in a row were invalid, the cause
+# is general, and going on would waste calls.
+TOLERATED_SUBJECTS, INVALID_IN_A_ROW = 3, 50
+QUOTED_CHARACTERS = 80
+
+
+@dataclass(frozen=True)
+class Item:
+    """A piece of a run's work that the rest can do without. See `Stall` for the fields."""
+
+    key: str
+    subject: str
+    part: str = ""
+
+
+class Undecided(InputError):
+    """The run waits for a researcher to say what becomes of its stalled items."""
+
+
+def claim_subject(key: str, text: str) -> str:
+    return f"Claim {key}: “{textwrap.shorten(text, QUOTED_CHARACTERS, placeholder='…')}”"
+
+
+def aside(run: Run) -> set[str]:
+    """The keys of the items that a step must skip."""
+    return set(run.stalls.values_list("item", flat=True))
+
+
+def undecided(run: Run) -> QuerySet[Stall]:
+    return run.stalls.filter(left_out=False)
+
+
+def left_out(run: Run) -> QuerySet[Stall]:
+    return run.stalls.filter(left_out=True)
+
+
+def set_aside(run: Run, lease: Lease, stalled: Sequence[tuple[Item, Stalled]]) -> None:
+    """Raises Undecided where nothing works, so save the step's other results first."""
+    rows = [
+        Stall(
+            run=run,
+            item=item.key,
+            subject=item.subject,
+            part=item.part,
+            reason=reason_for(run, stall),
+            scopes=stall.scopes,
+        )
+        for item, stall in stalled
+    ]
+    if not rows:
+        return
+    with lease.fenced():
+        Stall.objects.bulk_create(rows)
+    if _is_general(run, role=stalled[-1][1].scope.rpartition("/")[2]):
+        raise Undecided(f"{_stalled(run)} No recent reply was usable, so the rest was not tried.")
+
+
+def require_decision(run: Run) -> None:
+    """The engine calls this as a run ends. A kind does too, before work that needs every item."""
+    if undecided(run).exists():
+        raise Undecided(f"{_stalled(run)} Finish without these, or resume to try them again.")
+
+
+def try_again(run: Run) -> None:
+    stalls = undecided(run)
+    scopes = {scope for each in stalls.values_list("scopes", flat=True) for scope in each}
+    run.retry_rounds = with_fresh_attempts(run, scopes)
+    run.save(update_fields=["retry_rounds"])
+    stalls.delete()
+
+
+def with_fresh_attempts(run: Run, scopes: Iterable[str]) -> dict[str, int]:
+    return dict(Counter(run.retry_rounds) + Counter(scopes))
+
+
+def reason_for(run: Run, stall: Stalled) -> str:
+    rejected = run.calls.filter(key__startswith=f"{stall.scope}/").exclude(problem="").last()
+    if rejected is None:
+        return str(stall)
+    # A format error quotes the reply, which needs the permission to see raw calls.
+    return f"{stall} The last reply: {rejected.problem.partition(':')[0].rstrip('.')}."
+
+
+def _stalled(run: Run) -> str:
+    stalls = list(undecided(run))
+    subjects = list(dict.fromkeys(stall.subject for stall in stalls))
+    return f"The work stalled on {some_of(subjects)}. {stalls[0].reason}"
+
+
+def _is_general(run: Run, role: str) -> bool:
+    subjects = undecided(run).order_by().values("subject").distinct().count()
+    latest = run.calls.filter(role=role).order_by("-pk").values_list("problem", flat=True)
+    return subjects > TOLERATED_SUBJECTS and all(latest[:INVALID_IN_A_ROW])
