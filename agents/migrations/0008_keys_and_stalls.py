@@ -14,6 +14,11 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name='run',
+            name='trial_of',
+            field=models.JSONField(blank=True, null=True),
+        ),
+        migrations.AddField(
             model_name='modelprofile',
             name='context_tokens',
             field=models.PositiveIntegerField(blank=True, help_text="The most that the server takes in one call, prompt and reply together. Ollama's is often 4,096. Leave empty for a hosted model.", null=True, validators=[django.core.validators.MinValueValidator(1)]),

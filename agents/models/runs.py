@@ -65,6 +65,8 @@ class Run(Leased):
     model_changes = models.JSONField(default=list, blank=True)
     # For a kind whose findings are too small to need a table.
     results = models.JSONField(default=dict, blank=True)
+    # For a small trial, the full run that it stands for. See `runs.cost.trial`.
+    trial_of = models.JSONField(null=True, blank=True)
 
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED, db_index=True)
     message = models.TextField(blank=True)
@@ -76,7 +78,9 @@ class Run(Leased):
         permissions = [("view_sensitive", "Can see personas, refined prompts and raw calls")]
 
     def __str__(self) -> str:
-        return f"Run {self.pk} (rehearsal)" if self.is_rehearsal else f"Run {self.pk}"
+        if self.is_rehearsal:
+            return f"Run {self.pk} (rehearsal)"
+        return f"Run {self.pk} (trial)" if self.trial_of else f"Run {self.pk}"
 
     @property
     def heading(self) -> str:
