@@ -4,15 +4,17 @@ A kind's step skips the items in `aside`, and gives each new stall to `set_aside
 work is left the run pauses, and a researcher has the items tried again or finishes without them.
 """
 
-import textwrap
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from django.db.models import QuerySet
+from django.utils.text import Truncator
 
 from agents.models import Run, Stall
-from agents.roles.crew import Stalled
+from agents.roles.crew import Crew, Stalled
+from agents.runs.jobs import JOBS
 from agents.runs.lease import Lease
 from analysis.phrases import some_of
 from annotation.errors import InputError
@@ -21,6 +23,12 @@ from annotation.errors import InputError
 # is general, and going on would waste calls.
 TOLERATED_SUBJECTS, INVALID_IN_A_ROW = 3, 50
 QUOTED_CHARACTERS = 80
+# How the message of a run that waits for a decision begins.
+STALLED = "The work stalled on "
+NOTHING_LEFT = "No result would be left. Change the model, try again, or cancel the run."
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,7 @@ class Undecided(InputError):
 
 
 def claim_subject(key: str, text: str) -> str:
-    return f"Claim {key}: “{textwrap.shorten(text, QUOTED_CHARACTERS, placeholder='…')}”"
+    return f"Claim {key}: “{Truncator(' '.join(text.split())).chars(QUOTED_CHARACTERS, '…')}”"
 
 
 def aside(run: Run) -> set[str]:
@@ -51,6 +59,22 @@ def undecided(run: Run) -> QuerySet[Stall]:
 
 def left_out(run: Run) -> QuerySet[Stall]:
     return run.stalls.filter(left_out=True)
+
+
+def try_each(
+    crew: Crew, work: Callable[[Piece], Result], pieces: Sequence[Piece]
+) -> tuple[list[tuple[Piece, Result]], list[tuple[Piece, Stalled]]]:
+    """As `crew.each`, but a stall stops no other piece. Gives those done, and those that stalled."""
+
+    def outcome(piece: Piece) -> Result | Stalled:
+        try:
+            return work(piece)
+        except Stalled as stall:
+            return stall
+
+    found = list(zip(pieces, crew.each(outcome, pieces), strict=True))
+    done = [(piece, each) for piece, each in found if not isinstance(each, Stalled)]
+    return done, [(piece, each) for piece, each in found if isinstance(each, Stalled)]
 
 
 def set_aside(run: Run, lease: Lease, stalled: Sequence[tuple[Item, Stalled]]) -> None:
@@ -77,7 +101,33 @@ def set_aside(run: Run, lease: Lease, stalled: Sequence[tuple[Item, Stalled]]) -
 def require_decision(run: Run) -> None:
     """The engine calls this as a run ends. A kind does too, before work that needs every item."""
     if undecided(run).exists():
-        raise Undecided(f"{_stalled(run)} Finish without these, or resume to try them again.")
+        advice = "Finish without these, or resume to try them again."
+        raise Undecided(f"{_stalled(run)} {advice if can_finish(run) else NOTHING_LEFT}")
+
+
+def awaits_decision(run: Run) -> bool:
+    """It has paused for its stalled items, and not for its budget, a fault or a researcher."""
+    paused = Run.objects.filter(pk=run.pk, status=Run.Status.PAUSED, message__startswith=STALLED)
+    return paused.exists()
+
+
+def can_finish(run: Run) -> bool:
+    return getattr(JOBS[run.kind], "anything_left", bool)(run)
+
+
+def leave_out(run: Run, up_to: int | None = None) -> None:
+    """All that has stalled. `up_to` is the id of the last stall that the researcher was shown."""
+    ids = list(undecided(run).values_list("pk", flat=True))
+    if not ids:
+        raise InputError(f"Run {run.pk} has no stalled work to leave out.")
+    if up_to is not None and max(ids) > up_to:
+        raise InputError(
+            f"More of run {run.pk} has stalled since you last looked, so nothing was left out. "
+            "Read what has stalled, and choose again."
+        )
+    if not can_finish(run):
+        raise InputError(f"Run {run.pk} cannot finish without what has stalled. {NOTHING_LEFT}")
+    run.stalls.filter(pk__in=ids).update(left_out=True)
 
 
 def try_again(run: Run) -> None:
@@ -103,7 +153,7 @@ def reason_for(run: Run, stall: Stalled) -> str:
 def _stalled(run: Run) -> str:
     stalls = list(undecided(run))
     subjects = list(dict.fromkeys(stall.subject for stall in stalls))
-    return f"The work stalled on {some_of(subjects)}. {stalls[0].reason}"
+    return f"{STALLED}{some_of(subjects)}. {stalls[0].reason}"
 
 
 def _is_general(run: Run, role: str) -> bool:

@@ -3,11 +3,19 @@
 from agents.checks.gates import CheckedInputs
 from agents.loop.plan import Plan, Rules
 from agents.roles.materials import Quality, Reader
+from agents.runs.inputs import Inputs
 
 TEXTS_PER_PROMPT = 4
 
 
-class SourceStudyInputs(CheckedInputs):
+class FollowUpInputs(Inputs):
+    """Of a run that follows a refinement."""
+
+    # Their ids. None is all that the refinement finished.
+    chosen_claims: list[int] | None = None
+
+
+class SourceStudyInputs(CheckedInputs, FollowUpInputs):
     """Of a run that writes a by-source study: a validation, or a later round of refinement."""
 
     texts_each: int = TEXTS_PER_PROMPT

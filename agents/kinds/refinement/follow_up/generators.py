@@ -4,7 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from django.db.models import QuerySet
+
 from agents.checks.gates import CheckedInputs
+from agents.kinds.refinement.follow_up.parent import parent_of
+from agents.kinds.refinement.inputs import FollowUpInputs
 from agents.kinds.refinement.records import first_and_best, iterations_with_prompts
 from agents.loop.gate import Gate
 from agents.models import Generator, PromptVersion, Run
@@ -52,9 +56,27 @@ def gate_of(run: Run, generator: Generator) -> Gate | None:
     return CheckedInputs.of(run).gate(generator.claim_id, brief["claim"], brief["max_words"])
 
 
-def generators_of(refinement: Run) -> list[Generator]:
-    generators = refinement.generators.select_related("claim__theme", "kpi")
-    return list(generators.prefetch_related(iterations_with_prompts()))
+def finished_generators(
+    refinement: Run, claims: Sequence[int] | None = None
+) -> QuerySet[Generator]:
+    """Those of all claims, or of some. One that stalled and was left out never finishes."""
+    finished = refinement.generators.filter(stage=Generator.Stage.DONE)
+    return finished if claims is None else finished.filter(claim__in=claims)
+
+
+def generators_used(run: Run) -> QuerySet[Generator]:
+    """Those of its refinement that a later run starts from."""
+    return finished_generators(parent_of(run), FollowUpInputs.of(run).chosen_claims)
+
+
+def loaded(generators: QuerySet[Generator]) -> list[Generator]:
+    """With their claims, iterations and prompts."""
+    related = generators.select_related("claim__theme", "kpi")
+    return list(related.prefetch_related(iterations_with_prompts()))
+
+
+def generators_of(refinement: Run, claims: Sequence[int] | None = None) -> list[Generator]:
+    return loaded(finished_generators(refinement, claims))
 
 
 def count_unchanged(generators: Sequence[Generator]) -> int:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from agents.kinds.refinement.follow_up.by_source import tested_by
+from agents.kinds.refinement.follow_up.claims import NAMED_CLAIMS, count_claims
 from agents.kinds.refinement.follow_up.generators import count_unchanged, generators_of
 from agents.kinds.refinement.inputs import SourceStudyInputs
 from agents.models import Generator, Run
 from agents.runs.reports.methods import PAPER
-from analysis.phrases import count
+from analysis.phrases import count, some_of
 
 
 def by_source_methods(run: Run) -> Iterator[str]:
@@ -27,7 +28,10 @@ def by_source_methods(run: Run) -> Iterator[str]:
 
 
 def of_refinement(refinement: Run, generators: list[Generator]) -> str:
-    claims = count(len({each.claim_id for each in generators}), "claim")
+    keys = list(dict.fromkeys(each.claim.key for each in generators))
+    claims, total = count(len(keys), "claim"), count_claims(refinement)
+    if len(keys) < total:
+        claims = f"{len(keys):,} of its {count(total, 'claim')}: {some_of(keys, NAMED_CLAIMS)}"
     return f"{count(len(generators), 'generator')} of run {refinement.pk} ({claims})"
 
 
