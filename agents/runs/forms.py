@@ -78,6 +78,8 @@ class LaunchForm(BudgetFields):
     needs: ClassVar[Sequence[str]] = ()
     # A template to show above the estimate, with `form`.
     above_estimate: ClassVar[str] = ""
+    # The size of its trial in words, where it has `create_trial`.
+    trial_size: ClassVar[str] = ""
 
     # A field `most_pairs` is the flag `--most-pairs`, unless it has an entry here or in a base
     # class. None leaves it out of commands, and a name with no field is for commands alone.
@@ -132,6 +134,10 @@ class LaunchForm(BudgetFields):
 
         The estimate calls this too and rolls it back, so it must change only the database.
         """
+        raise NotImplementedError
+
+    def create_trial(self, setup: Setup) -> Run:
+        """The same run, cut down to `trial_size`."""
         raise NotImplementedError
 
     def folded(self) -> dict[str, list[str]]:

@@ -127,6 +127,6 @@ class StageSpec:
 
 
 def latest_done(runs: Sequence[Run]) -> Run | None:
-    """A later dry run must not hide a result, or become the source of paid work."""
-    done = [run for run in runs if run.status == Run.Status.DONE]
+    """A trial or a later dry run must not hide a result, or become the source of paid work."""
+    done = [run for run in runs if run.status == Run.Status.DONE and not run.trial_of]
     return min(done, key=lambda run: run.is_rehearsal, default=None)

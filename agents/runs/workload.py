@@ -23,6 +23,12 @@ class Demand:
     calls: int
     input_tokens: int
     output_tokens: int
+    # Of the longest prompt, where that is well above the typical one.
+    most_input_tokens: int = 0
+
+    @property
+    def longest_prompt(self) -> int:
+        return max(self.input_tokens, self.most_input_tokens)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from agents.models import Run
 from agents.permissions import ADD_RUN, SENSITIVE
+from agents.runs.cost import trial
 from agents.runs.jobs import JOBS, next_steps_of
 from agents.runs.next_steps import admin_url, launch_url
 from annotation.admin.actions import Action, Actions
@@ -16,7 +17,7 @@ CHANGE = "agents.change_run"
 def run_actions(run: Run, user: Any) -> Actions:
     steps = [
         Action(step.label, step.url, step.permissions, post=step.post, note=step.note)
-        for step in next_steps_of(run)
+        for step in (trial.steps_after(run) if run.trial_of else next_steps_of(run))
     ]
     beside, others = [], _others(run)
     budget = [_control(run, "Change budget", "budget", post=False)] if run.profile_id else []

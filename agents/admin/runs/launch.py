@@ -11,11 +11,13 @@ from agents.admin.starters import detour
 from agents.material.starters import MODEL
 from agents.models import ModelProfile, Run
 from agents.runs.control import nudge
+from agents.runs.cost import trial
 from agents.runs.cost.estimate import preview
 from agents.runs.cost.money import dollars
-from agents.runs.cost.phrases import estimate_in_words
+from agents.runs.cost.phrases import estimate_in_words, trial_in_words
 from agents.runs.forms import LaunchForm, shared_values
 from agents.runs.jobs import JOBS
+from agents.runs.launch import Setup
 from analysis.document import Caution
 from annotation.access.rights import require
 from annotation.access.scope import permitted
@@ -34,12 +36,15 @@ def launch_page(request: HttpRequest, kind: str) -> HttpResponse:
     original = _named_run(request, "clone")
     if original and (original.kind != kind or job.clone is None):
         raise Http404
+    tried = _named_run(request, "after_trial")
+    if tried and (tried.kind != kind or not tried.trial_of):
+        raise Http404
     parent = original.parent if original else _named_run(request, "parent")
     form_class = job.form_after(parent) or job.form
     if form_class.needs_parent and parent is None:
         messages.warning(request, f"{job.label} follows another run. Start it from there.")
         return redirect("admin:agents_run_changelist")
-    source = original or parent
+    source = original or parent or tried
     topic = source.topic if source else chosen_topic(request)
     if topic is None:
         return ask_for_topic(request, job.label, Run)
@@ -60,24 +65,31 @@ def launch_page(request: HttpRequest, kind: str) -> HttpResponse:
         return redirect("admin:agents_run_changelist")
     if original and job.clone:
         form.initial = {**form.initial, **shared_values(original), **job.clone(original)}
+    if tried:
+        form.initial = {**form.initial, **trial.FullRun.model_validate(tried.trial_of).values}
     form.initial = {**form.initial, **form.prefill(request.GET)}
-    return _respond(request, form, f"{form.heading or job.label}: {topic}")
+    return _respond(request, form, f"{form.heading or job.label}: {topic}", tried)
 
 
-def _respond(request: HttpRequest, form: LaunchForm, title: str) -> HttpResponse:
+def _respond(request: HttpRequest, form: LaunchForm, title: str, tried: Run | None) -> HttpResponse:
     context: dict[str, Any] = {"form": form, "estimating": "estimate" in request.POST}
+    context |= {"tried": tried, "trial_result": tried and trial.in_words(tried)}
     try:
         if form.is_valid():
             setup = form.setup(request.user.pk)
             if not context["estimating"]:
                 with transaction.atomic():
-                    run = form.create(setup)
+                    run = _launch(form, setup, as_trial="trial" in request.POST)
                     nudge(run.pk)
                 return redirect("admin:run", run.pk)
             run, found = preview(lambda: form.create(setup))
             context["sentences"] = sentences = estimate_in_words(run, found)
             context["cautions"] = [each for each in sentences if isinstance(each, Caution)]
             context["lines"] = [(line, dollars(line.dollars)) for line in found.lines]
+            if form.trial_size and not (tried or run.is_rehearsal):
+                _, small = preview(lambda: form.create_trial(setup))
+                if small.calls < found.calls:
+                    context["trial_offer"] = trial_in_words(form.trial_size, small)
     except InputError as error:
         for line in str(error).splitlines():
             form.add_error(None, line)
@@ -85,6 +97,15 @@ def _respond(request: HttpRequest, form: LaunchForm, title: str) -> HttpResponse
         return render(request, "admin/pages/run_estimate.html", context)
     context["has_prompts"] = bool(JOBS[form.kind].roles_after(form.parent))
     return show(request, "admin/pages/run_launch.html", title, Run, **context)
+
+
+def _launch(form: LaunchForm, setup: Setup, as_trial: bool) -> Run:
+    if not as_trial:
+        return form.create(setup)
+    if not form.trial_size:
+        raise InputError("This kind of run has no trial.")
+    values = {field.name: field.data for field in form}
+    return trial.launch_trial(lambda: form.create_trial(setup), lambda: form.create(setup), values)
 
 
 def _named_run(request: HttpRequest, name: str) -> Run | None:

@@ -1,5 +1,6 @@
 """The form that starts a refinement."""
 
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -25,6 +26,7 @@ from annotation.errors import InputError
 from annotation.models import Claim, CounterNarrative, Kpi
 
 Checkboxes = forms.CheckboxSelectMultiple
+TRIAL_ITERATIONS = 2
 
 
 class LoopForm(ChecksForm):
@@ -60,6 +62,7 @@ class LoopForm(ChecksForm):
 
 class RefinementForm(LoopForm):
     intro = "Each claim and KPI gets a generator, whose prompt is rewritten from a panel's ratings."
+    trial_size = "one claim and two iterations"
     flags = {
         "claims": Flag("--claim", help="default: all but the pilot set"),
         "kpis": Flag("--kpi", help="default: all"),
@@ -132,14 +135,21 @@ class RefinementForm(LoopForm):
         return values
 
     def create(self, setup: Setup) -> Run:
+        return self._launch(setup, list(self.cleaned_data["claims"]), self.rules())
+
+    def create_trial(self, setup: Setup) -> Run:
+        rules = replace(self.rules(), iterations=TRIAL_ITERATIONS, confirmation_texts=0)
+        return self._launch(setup, list(self.cleaned_data["claims"])[:1], rules)
+
+    def _launch(self, setup: Setup, claims: list[Claim], rules: Rules) -> Run:
         data = self.cleaned_data
-        claims, kpis = list(data["claims"]), list(data["kpis"])
+        kpis = list(data["kpis"])
         starts = {}
         for kpi in kpis:
             technique, style, examples = (data[name] for name in self._starts[kpi])
             lines = [line for line in examples.splitlines() if line.strip()]
             starts[kpi.slug] = Start(technique, style, lines)
-        chosen = self.rules(), starts, self.checks(setup)
+        chosen = rules, starts, self.checks(setup)
         return launch_refinement(self.topic, setup, data["panel"], claims, kpis, *chosen)
 
 

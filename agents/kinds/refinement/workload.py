@@ -34,8 +34,9 @@ def workload(run: Run) -> Workload:
     def frame(role: str) -> int:
         return tokens_in(templates[f"{role}.system"], templates[f"{role}.user"])
 
-    def demand(role: str, calls: int, given: float, written: float) -> Demand:
-        return Demand(role, calls, round(frame(role) + given), round(written))
+    def demand(role: str, calls: int, given: float, written: float, most: float = 0) -> Demand:
+        typical, longest = (round(frame(role) + each) for each in (given, most))
+        return Demand(role, calls, typical, round(written), longest)
 
     fixed = fmean(tokens_in(*map(str, fixed_fields(brief).values())) for brief in briefs)
     claim = fmean(tokens_in(brief.claim) for brief in briefs)
@@ -43,17 +44,19 @@ def workload(run: Run) -> Workload:
     guidance, summary = (tokens_for(FILL * words) for words in (GUIDANCE_WORDS, SUMMARY_WORDS))
     point = tokens_for(FILL * POINT_WORDS)
     ratings = kpis * (2 * FILL * MAX_POINTS * point + RATING_FRAME)
-    persona = fmean(
+    personas = [
         tokens_in(reader.summary, *reader.own_posts, *reader.contrasting_posts)
         for reader in plan.readers
-    )
+    ]
+    persona = fmean(personas)
     qualities = tokens_in(*(each.slug + each.name + each.definition for each in plan.qualities))
     rating = persona + qualities + claim + text + kpis * SCHEMA
     past = range(rules.iterations)
-    memory = fmean(
+    memories = [
         (n % rules.summary_every) * (text + ratings) + (n >= rules.summary_every) * summary
         for n in past
-    )
+    ]
+    fullest = rating - persona + max(personas) + max(memories)
     # The first summary has none before it.
     folding = rules.summary_every * (text + ratings) + summary * (1 - 1 / max(folds, 1))
     writing = fixed + claim + guidance
@@ -62,9 +65,11 @@ def workload(run: Run) -> Workload:
     told = map(load_human_feedback, run.generators.all())
     people = fmean(tokens_in(*each.fields().values()) if each else 0 for each in told)
     demands = [
-        demand("generator", iterations, writing + fmean(past) * text, text),
+        demand(
+            "generator", iterations, writing + fmean(past) * text, text, writing + past[-1] * text
+        ),
         demand("generator", fresh + len(briefs) * for_study, writing, text),
-        demand("evaluator", iterations * panel, rating + memory, ratings),
+        demand("evaluator", iterations * panel, rating + fmean(memories), ratings, fullest),
         demand("evaluator", fresh * len(plan.confirmers), rating, ratings),
         demand("summariser", len(briefs) * folds * panel, folding, summary),
         demand("mediator", iterations, panel * ratings + kpis * SCHEMA, kpis * 6 * PICKS),

@@ -8,11 +8,13 @@ from django.utils import timezone
 
 from agents.models import Call, Flight, Run
 from agents.runs.cost.money import dollars
-from agents.runs.snapshot.role_models import models_by_role
+from agents.runs.snapshot.role_models import RunModel, models_by_role
 from analysis.phrases import count
 from annotation.errors import InputError
 
 MOST_CALLS = 2**31 - 1
+# What a provider may add to a prompt: the chat's markup, and its own words on the JSON format.
+ADDED_TOKENS = 1000
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,13 @@ def _refusal(budget: Budget, committed: Tally, reserve: float | None) -> BudgetR
     else:
         return None
     return BudgetReached(f"{cause} Raise the budget to go on.")
+
+
+def reserve_for(model: RunModel, prompt_bytes: int) -> float | None:
+    """No token is shorter than a byte, and no reply longer than the profile allows."""
+    if model.prices is None:
+        return None
+    return model.prices.at_worst(prompt_bytes + ADDED_TOKENS, model.settings.max_tokens)
 
 
 def set_budget(run: Run, budget: Budget) -> None:

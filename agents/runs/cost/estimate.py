@@ -34,6 +34,9 @@ class Line:
     measured: bool
     # The model's limit on a reply's tokens, where a reply of the length asked for may not fit.
     cut_at: int | None = None
+    # In tokens, alone and with its reply.
+    longest_prompt: int = 0
+    longest_call: int = 0
 
     @property
     def role_name(self) -> str:
@@ -107,7 +110,17 @@ def _line(role: str, model: RunModel, demands: list[Demand]) -> Line:
     limit = model.settings.max_tokens
     is_tight = HEADROOM * max(each.output_tokens for each in demands) > limit
     cut_at = limit if is_tight and not model.profile.is_rehearsal else None
-    return Line(role, model.profile.name, *counts, dollars, seconds, bool(recent), cut_at)
+    return Line(
+        role,
+        model.profile.name,
+        *counts,
+        dollars,
+        seconds,
+        measured=bool(recent),
+        cut_at=cut_at,
+        longest_prompt=max(each.longest_prompt for each in demands),
+        longest_call=max(each.longest_prompt + each.output_tokens for each in demands),
+    )
 
 
 def _recent_calls(role: str, model: RunModel) -> list[tuple[float, int]]:

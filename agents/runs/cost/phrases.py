@@ -3,6 +3,7 @@
 from agents.models import Run
 from agents.runs.cost.estimate import ASSUMED_SECONDS, Estimate
 from agents.runs.cost.money import dollars
+from agents.runs.cost.obstacles import obstacles
 from agents.runs.snapshot.language import launch_notes, reading_warnings
 from analysis.document import Caution
 from analysis.phrases import count
@@ -18,7 +19,16 @@ def duration(seconds: float) -> str:
 
 def estimate_in_words(run: Run, found: Estimate) -> list[str]:
     """The headline, what it rests on, and what to know before the launch."""
-    return [*_cost(run, found), *_cut_short(found), *(reading_warnings(run) or launch_notes(run))]
+    cautions = [*map(Caution, obstacles(run, found)), *_cut_short(found)]
+    return [*_cost(run, found), *cautions, *(reading_warnings(run) or launch_notes(run))]
+
+
+def trial_in_words(size: str, found: Estimate) -> str:
+    cost = "" if found.dollars is None else f" and about {dollars(found.dollars)}"
+    return (
+        f"A trial of {size} takes {count(found.calls, 'call')}{cost}. It shows whether the model "
+        "copes, and what the full run would really cost."
+    )
 
 
 def _cut_short(found: Estimate) -> list[str]:
