@@ -9,7 +9,9 @@ RUN pip install --no-cache-dir "/source${EXTRAS}" && rm -rf /source \
 
 USER cnstudy
 WORKDIR /data
-ENV CNSTUDY_DATA_DIR=/data HF_HOME=/data/models PYTHONUNBUFFERED=1
+ENV CNSTUDY_DATA_DIR=/data PYTHONUNBUFFERED=1
+# Downloaded weights stay in the volume: Hugging Face's, and Detoxify's, which torch fetches.
+ENV HF_HOME=/data/models TORCH_HOME=/data/models/torch
 VOLUME /data
 EXPOSE 8000
 ENTRYPOINT ["cnstudy"]
