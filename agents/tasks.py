@@ -9,7 +9,7 @@ from celery.signals import worker_shutdown
 from django.db import Error
 
 from agents.runs import control, engine, workers
-from agents.runs.lease import claim
+from agents.runs.lease import claim, unattended_runs
 from agents.runs.reports.figures import draw_if_done
 from annotation.worker.sweep import in_every_sweep, stopping
 
@@ -19,9 +19,12 @@ def advance_run(run_id: int) -> None:
     if stopping.is_set():
         return
     lease = claim(run_id)
-    if lease and engine.work(lease):
+    if lease is None:
+        if unattended_runs().filter(pk=run_id).exists():
+            engine.keep_paid(run_id)
+    elif engine.work(lease):
         control.nudge(run_id)
-    elif lease and not stopping.is_set():
+    elif not stopping.is_set():
         draw_if_done(run_id)
 
 

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents.models import ModelProfile, Run
-from agents.runs import stalls
+from agents.runs import engine, stalls
 from agents.runs.cost.budget import Budget, set_budget
 from agents.runs.lease import revoked, unattended_runs
 from agents.runs.snapshot.model_changes import change_models, take_up_repairs
@@ -46,13 +46,18 @@ def resume(
     budget: Budget | None = None,
     profile: ModelProfile | None = None,
     role_profiles: Mapping[str, ModelProfile] | None = None,
+    try_again: bool | None = None,
 ) -> list[str]:
     """Queue the run again, and return warnings. Whoever holds it is shut out at once.
 
-    What is given replaces the run's budget, its model, or the models of some roles.
+    What is given replaces the run's budget, its model, or the models of some roles. Stalled items
+    are paid for again with `try_again`: by default, if the run paused for them or a model is given.
     """
+    if try_again is None:
+        try_again = bool(profile or role_profiles) or stalls.awaits_decision(run)
     _move(run, Run.RESUMABLE, Run.Status.QUEUED, "resumed", message="")
-    stalls.try_again(run)
+    if try_again:
+        stalls.try_again(run)
     warnings = take_up_repairs(run)
     if profile or role_profiles:
         change_models(run, profile, role_profiles or {})
@@ -62,11 +67,10 @@ def resume(
 
 
 @transaction.atomic
-def finish_without(run: Run) -> list[str]:
+def finish_without(run: Run, up_to: int | None = None) -> list[str]:
     """Leave out all that has stalled, queue the run again, and return warnings."""
-    if not stalls.undecided(run).update(left_out=True):
-        raise InputError(f"Nothing in run {run.pk} has stalled, so there is nothing to leave out.")
-    return resume(run)
+    stalls.leave_out(run, up_to)
+    return resume(run, try_again=False)
 
 
 def pause(run: Run) -> None:
@@ -74,8 +78,11 @@ def pause(run: Run) -> None:
 
 
 def cancel(run: Run) -> None:
+    """End the run for good, and keep the texts that it has paid for."""
     changes = {"message": "", "finished_at": timezone.now()}
     _move(run, Run.RESUMABLE, Run.Status.CANCELLED, "cancelled", **changes)
+    engine.keep_paid(run.pk)
+    run.refresh_from_db()
 
 
 def _move(run: Run, allowed: tuple[str, ...], status: str, verb: str, **changes: Any) -> None:

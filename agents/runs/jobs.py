@@ -60,6 +60,13 @@ class Job:
     tests_its_model: bool = False
     # What becomes of a run whose study is deleted. It follows the run's name in a sentence.
     without_study: str = "keeps its calls, and no longer leads to a study."
+    # Whether it would have a result without its stalled items. If not, it cannot leave them out.
+    anything_left: Callable[[Run], bool] = lambda run: True
+    # Once the run is cancelled, saves the texts that are paid for and that no step has saved. Its
+    # crew raises `Unpaid` in place of a new call. It runs again if a reply comes late.
+    keep_paid: Callable[[Run, Crew, Lease], None] | None = None
+    # What a researcher who cancels is told, before and after.
+    kept: str = "What it has finished stays in its report, and every reply among its calls."
     # All that the run asks of its models, from start to end.
     estimate: Callable[[Run], Workload] = lambda run: Workload()
     # Its keys of the JSON report, at any stage. Its "warnings" join the shared ones.

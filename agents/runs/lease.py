@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from agents.models import Run
 from annotation.worker.lease import (
@@ -22,6 +23,7 @@ __all__ = [
     "LeaseLost",
     "claim",
     "revoked",
+    "seize",
     "unattended_runs",
 ]
 
@@ -36,10 +38,20 @@ class Lease(BaseLease):
 
 
 def unattended_runs() -> QuerySet[Run]:
-    return unattended(Run.objects.filter(status__in=Run.ACTIVE))
+    """Those with work left. A cancelled run has some for as long as its lease is not released."""
+    keeping = Q(status=Run.Status.CANCELLED, lease_expires_at__isnull=False)
+    return unattended(Run.objects.filter(Q(status__in=Run.ACTIVE) | keeping))
 
 
 def claim(run_id: int) -> Lease | None:
     """None where the run is at rest or has a live holder, as after a repeated message."""
     token = take(Run.objects.filter(pk=run_id, status__in=Run.ACTIVE), status=Run.Status.RUNNING)
     return Lease(run_id, token) if token else None
+
+
+@transaction.atomic
+def seize(run: Run) -> Lease:
+    """A lease that shuts out any holder, and leaves the run's status as it is."""
+    row = Run.objects.filter(pk=run.pk)
+    row.update(**revoked())
+    return Lease(run.pk, take(row) or 0)

@@ -6,6 +6,7 @@ from typing import Any
 
 from agents.kinds.pilot.inputs import Entry, PilotInputs
 from agents.roles.materials import Brief
+from agents.runs.stalls import Item, claim_subject
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,15 @@ class Cell:
     technique: Entry
     style: Entry
     brief: Brief
+
+    @property
+    def item(self) -> Item:
+        part = f"technique {self.technique.key}, style {self.style.key}"
+        return Item(self.name, self.claim_item.subject, part)
+
+    @property
+    def claim_item(self) -> Item:
+        return Item(f"claim-{self.claim.pk}", claim_subject(self.claim.key, self.claim.wording))
 
 
 def cells_of(inputs: PilotInputs | dict[str, Any]) -> list[Cell]:

@@ -1,12 +1,20 @@
 import csv
+import json
+import threading
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core.management import CommandError
+from django.db import connection
+from django.utils import timezone
 
 from agents.kinds.pilot import steps
 from agents.models import Run
 from agents.providers.base import ProviderError
+from agents.runs import control, engine
+from agents.runs.lease import claim
+from agents.tasks import advance_run
 from annotation.models import CounterNarrative
 from tests.agents.runs.driving import at_call, raising, report, set_profile
 from tests.factories import command
@@ -81,8 +89,9 @@ def test_a_cell_that_fails_holds_up_no_other_and_is_retried(grid, model, monkeyp
     model.edit = lambda request, content: (
         "no" if "Analogy" in request.system and "Playful" in request.system else content
     )
-    with pytest.raises(CommandError, match="text-1/generator; text-5/generator"):
+    with pytest.raises(CommandError, match=r"Claim 1: “The Moon is cheese 1\.”; Claim 2"):
         generate()
+    assert set(Run.objects.get().stalls.values_list("part", flat=True)) == {"technique 1, style 1"}
     assert written().count() == 6
     model.edit = lambda request, content: content
     command("resume", Run.objects.get().pk, "--foreground")
@@ -104,3 +113,74 @@ def test_no_text_is_filed_under_what_has_changed_since_the_launch(grid, model, s
     with pytest.raises(CommandError, match=cause):
         command("resume", Run.objects.get().pk, "--foreground")
     assert not written().exists()
+
+
+def paid_texts(run):
+    return sorted(json.loads(reply)["reply"] for reply in run.calls.values_list("reply", flat=True))
+
+
+def stopped_after(model, calls):
+    set_profile(concurrency=1)
+    at_call(model, calls, raising(ProviderError("Stop.")))
+    with pytest.raises(CommandError):
+        generate()
+    return Run.objects.get()
+
+
+def test_the_bar_moves_with_each_paid_text_and_a_cancel_keeps_them_all(grid, model):
+    run = stopped_after(model, 5)
+    assert (written().count(), steps.progress(run)) == (0, (5, 8))
+    command("cancel", run.pk)
+    assert sorted(written().values_list("text", flat=True)) == paid_texts(run)
+    assert (written().count(), len(model.requests)) == (5, 5)
+    assert report(run)["texts"]["pending"] == 5
+
+
+def test_a_cancel_says_which_texts_it_could_not_file_and_keeps_the_others(grid, model):
+    run = stopped_after(model, 5)
+    grid.claims.filter(key="1").update(text="Another.")
+    control.cancel(run)
+    assert list(written().values_list("claim__key", flat=True)) == ["2", "2"]
+    assert "only among the run's calls. Their claim has been reworded" in run.message
+
+
+@pytest.mark.parametrize("worker_dies", [False, True])
+def test_a_reply_that_lands_after_the_cancel_is_kept(grid, model, nudges, worker_dies):
+    set_profile(concurrency=1)
+    run = Run.objects.get(pk=command("generate_pilot", "--topic", "moon", "--model", "fake"))
+    in_flight, cancelled = threading.Event(), threading.Event()
+    at_call(model, 2, lambda: (in_flight.set(), cancelled.wait(20)))
+
+    def work():
+        lease = claim(run.pk)
+        engine._do_steps(run, lease, bool) if worker_dies else engine.work(lease)
+        connection.close()
+
+    with ThreadPoolExecutor() as pool:
+        worker = pool.submit(work)
+        assert in_flight.wait(20)
+        control.cancel(run)
+        assert written().count() == 2
+        cancelled.set()
+        worker.result()
+    nudges.clear()
+    Run.objects.exclude(lease_expires_at=None).update(lease_expires_at=timezone.now())
+    control.sweep()
+    assert nudges == [run.pk] * worker_dies
+    advance_run(run.pk)
+    assert sorted(written().values_list("text", flat=True)) == paid_texts(run)
+    assert (written().count(), len(model.requests)) == (3, 3)
+    assert Run.objects.values_list("status", "lease_expires_at").get() == ("cancelled", None)
+
+
+def test_the_texts_are_the_same_at_any_concurrency(grid, model, monkeypatch):
+    monkeypatch.setattr(steps, "BATCH", 3)
+    model.edit = lambda request, content: {"reply": f"Reply {request.seed % 6}."}
+    found = []
+    for concurrency in (1, 8):
+        set_profile(concurrency=concurrency)
+        run = generate("--seed", 1)
+        assert run.calls.exclude(problem="").exists()
+        found.append(list(written().values_list("claim", "key", "technique", "style", "text")))
+        written().delete()
+    assert found[0] == found[1]
