@@ -1,14 +1,15 @@
 import math
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from typing import Any
 
+from django.conf import settings as site
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import models
+from django.db import models, transaction
 
 from agents.providers.base import ModelSettings
 from agents.providers.prices import FREE, Prices
-from agents.providers.registry import PROVIDERS, check_settings, with_defaults
+from agents.providers.registry import EFFORTS, PROVIDERS, check_settings, destination, with_defaults
 
 
 def provider_choices() -> list[tuple[str, str]]:
@@ -16,7 +17,7 @@ def provider_choices() -> list[tuple[str, str]]:
 
 
 def effort_choices() -> list[tuple[str, str]]:
-    return [(name, name.capitalize()) for name in ("none", "minimal", "low", "medium", "high")]
+    return [(name, name.capitalize()) for name in EFFORTS]
 
 
 def _limit(help_text: str) -> "models.PositiveIntegerField[int | None, int | None]":
@@ -32,7 +33,7 @@ def _price(help_text: str) -> "models.FloatField[float | None, float | None]":
 
 
 class ModelProfile(models.Model):
-    """A language model and how to reach it. It names the variable that holds a key, never a key."""
+    """A language model and how to reach it. Its key is in a variable, or a `StoredKey`."""
 
     name = models.CharField(max_length=100, unique=True)
     provider = models.CharField(max_length=40, choices=provider_choices)
@@ -104,13 +105,17 @@ class ModelProfile(models.Model):
     def save(self, *args: Any, **kwargs: Any) -> None:
         # A wait that the old limits imposed must not outlast them.
         self.next_call_at = None
-        super().save(*args, **kwargs)
+        with transaction.atomic():
+            before = self._saved_destination()
+            super().save(*args, **kwargs)
+            if before not in (None, self._saved_destination()):
+                self.remove_key()
 
     def clean(self) -> None:
         spec = PROVIDERS.get(self.provider)
         if spec is None:
             return  # The field's own validation reports it.
-        filled = with_defaults(self.settings())
+        filled = with_defaults(self.keyless_settings())
         self.model_id, self.key_env = filled.model_id, filled.key_env
         if self.concurrency is None:
             self.concurrency = spec.default_concurrency
@@ -119,7 +124,7 @@ class ModelProfile(models.Model):
         if (prices := self.prices()) and not all(map(math.isfinite, astuple(prices))):
             raise ValidationError("A price must be a number.")
         try:
-            check_settings(self.settings())
+            check_settings(self.keyless_settings())
         except ValueError as error:
             raise ValidationError(str(error)) from error
 
@@ -128,6 +133,33 @@ class ModelProfile(models.Model):
         return self.provider == "rehearsal"
 
     def settings(self) -> ModelSettings:
+        return self.with_key(self.keyless_settings())
+
+    def with_key(self, settings: ModelSettings) -> ModelSettings:
+        """Add the pasted key, if these settings send it where it was entered for."""
+        from agents.providers.http.encryption import decrypt
+
+        if self.is_rehearsal or not hasattr(self, "stored_key"):
+            return settings
+        return replace(settings, key=decrypt(self.stored_key.encrypted, settings, site.SECRET_KEY))
+
+    def set_key(self, key: str) -> None:
+        """For the provider and address that this profile has now."""
+        from agents.providers.http.encryption import encrypt
+
+        encrypted = {"encrypted": encrypt(key, self.keyless_settings(), site.SECRET_KEY)}
+        self.stored_key, _ = StoredKey.objects.update_or_create(profile=self, defaults=encrypted)
+
+    def remove_key(self) -> None:
+        StoredKey.objects.filter(profile=self).delete()
+        self._state.fields_cache.pop("stored_key", None)
+
+    @property
+    def has_lost_key(self) -> bool:
+        key = self.settings().key
+        return key is not None and not key
+
+    def keyless_settings(self) -> ModelSettings:
         return ModelSettings(
             provider=self.provider,
             model_id=self.model_id,
@@ -142,10 +174,10 @@ class ModelProfile(models.Model):
         )
 
     def prices(self) -> Prices | None:
-        """None where they are unknown. A model that runs in this process costs nothing."""
+        """None where they are unknown. A model on the lab's own hardware costs nothing."""
         spec = PROVIDERS[self.provider]
         if self.input_price is None or self.output_price is None:
-            return FREE if spec.base_url == "unused" else None
+            return FREE if spec.free or spec.base_url == "unused" else None
         read, write = self.cache_read_price, self.cache_write_price
         return Prices(
             self.input_price,
@@ -154,11 +186,16 @@ class ModelProfile(models.Model):
             self.input_price * spec.cache_write_factor if write is None else write,
         )
 
+    def _saved_destination(self) -> tuple[str, str] | None:
+        saved = ModelProfile.objects.filter(pk=self.pk).first()
+        return saved and destination(saved.keyless_settings())
+
 
 class StoredKey(models.Model):
-    """A pasted API key, encrypted. It has a table of its own, which backups leave out."""
+    """A pasted API key, encrypted. It has a table of its own, so no query on profiles loads it."""
 
     profile = models.OneToOneField(ModelProfile, models.CASCADE, related_name="stored_key")
+    # Empty in a backup, so that a restored profile knows that it had a key.
     encrypted = models.TextField()
     saved_at = models.DateTimeField(auto_now=True)
 

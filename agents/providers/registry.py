@@ -10,6 +10,10 @@ from urllib.parse import urlsplit
 
 from agents.providers.base import ModelSettings, Provider, ProviderError
 
+EFFORTS = ("none", "minimal", "low", "medium", "high")
+LEAST_CONTEXT, MOST_CONTEXT = 1024, 100_000_000
+_OPENAI_COMPATIBLE = "agents.providers.openai_compatible:OpenAICompatibleProvider"
+
 
 @dataclass(frozen=True)
 class ProviderSpec:
@@ -25,6 +29,14 @@ class ProviderSpec:
     # The price of cached tokens as a multiple of the input price, where a profile gives none.
     cache_read_factor: float = 1
     cache_write_factor: float = 1
+    default_base_url: str = ""
+    default_context_tokens: int | None = None
+    reasoning_efforts: tuple[str, ...] = EFFORTS
+    takes_workspace: bool = False
+    # Its id in `genai-prices`.
+    price_list: str = ""
+    # A server on the lab's own hardware, which costs nothing where a profile gives no prices.
+    free: bool = False
 
 
 PROVIDERS: dict[str, ProviderSpec] = {
@@ -38,13 +50,17 @@ PROVIDERS: dict[str, ProviderSpec] = {
         takes_temperature=False,
         cache_read_factor=0.1,
         cache_write_factor=1.25,
+        default_base_url="https://api.anthropic.com",
+        reasoning_efforts=("low", "medium", "high"),
+        takes_workspace=True,
+        price_list="anthropic",
     ),
     "openai-compatible": ProviderSpec(
         label="OpenAI-compatible server",
         default_model_id="",
         default_key_env="",
         default_concurrency=4,
-        implementation="agents.providers.openai_compatible:OpenAICompatibleProvider",
+        implementation=_OPENAI_COMPATIBLE,
         base_url="required",
         takes_temperature=True,
     ),
@@ -56,6 +72,9 @@ PROVIDERS: dict[str, ProviderSpec] = {
         implementation="agents.providers.groq_api:GroqProvider",
         base_url="optional",
         takes_temperature=True,
+        default_base_url="https://api.groq.com",
+        reasoning_efforts=("none", "low", "medium", "high"),
+        price_list="groq",
     ),
     "gemini": ProviderSpec(
         label="Google Gemini",
@@ -65,6 +84,43 @@ PROVIDERS: dict[str, ProviderSpec] = {
         implementation="agents.providers.gemini:GeminiProvider",
         base_url="optional",
         takes_temperature=True,
+        default_base_url="https://generativelanguage.googleapis.com/v1beta/openai/",
+        price_list="google",
+    ),
+    "openai": ProviderSpec(
+        label="OpenAI",
+        default_model_id="gpt-5.4-mini",
+        default_key_env="OPENAI_API_KEY",
+        default_concurrency=8,
+        implementation=_OPENAI_COMPATIBLE,
+        base_url="optional",
+        takes_temperature=True,
+        default_base_url="https://api.openai.com/v1",
+        price_list="openai",
+    ),
+    "openrouter": ProviderSpec(
+        label="OpenRouter",
+        default_model_id="openai/gpt-oss-120b",
+        default_key_env="OPENROUTER_API_KEY",
+        default_concurrency=4,
+        implementation=_OPENAI_COMPATIBLE,
+        base_url="optional",
+        takes_temperature=True,
+        default_base_url="https://openrouter.ai/api/v1",
+        price_list="openrouter",
+    ),
+    "ollama": ProviderSpec(
+        label="Ollama",
+        default_model_id="",
+        default_key_env="",
+        default_concurrency=1,
+        implementation=_OPENAI_COMPATIBLE,
+        base_url="optional",
+        takes_temperature=True,
+        default_base_url="http://localhost:11434/v1",
+        default_context_tokens=4096,
+        reasoning_efforts=("none", "low", "medium", "high"),
+        free=True,
     ),
     "local": ProviderSpec(
         label="Local Hugging Face model",
@@ -74,6 +130,7 @@ PROVIDERS: dict[str, ProviderSpec] = {
         implementation="agents.providers.local.provider:LocalProvider",
         base_url="unused",
         takes_temperature=True,
+        reasoning_efforts=(),
     ),
     "rehearsal": ProviderSpec(
         label="Rehearsal (a dry run, not a model)",
@@ -83,15 +140,17 @@ PROVIDERS: dict[str, ProviderSpec] = {
         implementation="agents.providers.rehearsal:RehearsalProvider",
         base_url="unused",
         takes_temperature=False,
+        reasoning_efforts=(),
     ),
 }
 
+# The settings hold a pasted key, so a new key gets a new provider.
 _built: dict[ModelSettings, Provider] = {}
 _build_locks: dict[ModelSettings, threading.Lock] = {}
 
 
 def with_defaults(settings: ModelSettings) -> ModelSettings:
-    """Fill a blank model id and key variable with the provider's own."""
+    """Fill a blank model id, base URL and key variable with the provider's own."""
     spec = PROVIDERS.get(settings.provider)
     if spec is None:
         raise ValueError(
@@ -100,8 +159,22 @@ def with_defaults(settings: ModelSettings) -> ModelSettings:
     return replace(
         settings,
         model_id=settings.model_id.strip() or spec.default_model_id,
+        base_url=settings.base_url or spec.default_base_url,
         key_env=settings.key_env or spec.default_key_env,
     )
+
+
+def destination(settings: ModelSettings) -> tuple[str, str]:
+    """The provider and address that calls go to, however the base URL is written."""
+    spec = PROVIDERS.get(settings.provider)
+    address = settings.base_url or (spec.default_base_url if spec else "")
+    return settings.provider, address.rstrip("/")
+
+
+def reply_settings(settings: ModelSettings) -> tuple[object, ...]:
+    """Replies can differ with any of these. Two hosts can serve different weights under one id."""
+    sampling = (settings.temperature, settings.reasoning_effort)
+    return *destination(settings), settings.model_id, *sampling
 
 
 def check_settings(settings: ModelSettings) -> None:
@@ -110,16 +183,16 @@ def check_settings(settings: ModelSettings) -> None:
     name, spec = settings.provider, PROVIDERS[settings.provider]
     if not settings.model_id:
         raise ValueError(f"The {name} provider needs a model id.")
-    if spec.base_url == "unused" and (settings.base_url or settings.key_env):
+    if spec.base_url == "unused" and (settings.base_url or settings.key_env or settings.key):
         raise ValueError(f"The {name} provider takes no base URL or key. Leave both blank.")
     if spec.base_url == "required" and not settings.base_url:
         raise ValueError(
             f"The {name} provider needs a base URL, such as http://localhost:11434/v1 for Ollama."
         )
     if settings.base_url:
-        _check_base_url(settings.base_url)
+        check_base_url(settings.base_url)
     if settings.key_env:
-        _check_key_env(settings.key_env)
+        check_key_env(settings.key_env)
     if settings.temperature is not None:
         if not spec.takes_temperature:
             raise ValueError(f"The {name} provider takes no temperature. Leave it blank.")
@@ -129,6 +202,22 @@ def check_settings(settings: ModelSettings) -> None:
         raise ValueError("Max tokens must be at least 1.")
     if not 0 < settings.timeout_seconds < math.inf:
         raise ValueError("The timeout must be a number of seconds above 0.")
+    _check_options(settings, spec)
+
+
+def _check_options(settings: ModelSettings, spec: ProviderSpec) -> None:
+    name, efforts, context = settings.provider, spec.reasoning_efforts, settings.context_tokens
+    if settings.reasoning_effort and settings.reasoning_effort not in efforts:
+        taken = f"a reasoning effort of {', '.join(efforts)}" if efforts else "no reasoning effort"
+        raise ValueError(f"The {name} provider takes {taken}. Blank leaves it to the model.")
+    if settings.workspace:
+        if not spec.takes_workspace:
+            raise ValueError(f"The {name} provider takes no workspace. Leave it blank.")
+        check_workspace(settings.workspace)
+    if context is not None and not LEAST_CONTEXT <= context <= MOST_CONTEXT:
+        raise ValueError(
+            f"Context tokens must be from {LEAST_CONTEXT:,} to {MOST_CONTEXT:,}, or blank."
+        )
 
 
 def build_provider(settings: ModelSettings) -> Provider:
@@ -146,10 +235,10 @@ def build_provider(settings: ModelSettings) -> Provider:
         return _built[settings]
 
 
-# Neither check below repeats the value in its message: it may hold a secret.
+# No check below repeats the value in its message: it may hold a secret.
 
 
-def _check_base_url(url: str) -> None:
+def check_base_url(url: str) -> None:
     try:
         parts = urlsplit(url)
         well_formed = parts.scheme in {"http", "https"} and parts.hostname and parts.port != 0
@@ -162,15 +251,20 @@ def _check_base_url(url: str) -> None:
     if "@" in parts.netloc or "?" in url or "#" in url:
         raise ValueError(
             "The base URL must hold no credentials: no user name, password, ? or # part. "
-            "Put the key in an environment variable, and give that variable's name."
+            "Paste the key under API key, or put it in an environment variable."
         )
 
 
-def _check_key_env(name: str) -> None:
+def check_workspace(name: str) -> None:
+    if name.startswith("sk-") or not re.fullmatch(r"[A-Za-z0-9_-]+", name):
+        raise ValueError("Give the workspace's id, which begins wrkspc_, not its name or a key.")
+
+
+def check_key_env(name: str) -> None:
     # Many keys are valid variable names, but they have lower case or a long run with digits.
     has_random_run = any(len(part) >= 20 and not part.isalpha() for part in name.split("_"))
     if has_random_run or not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
         raise ValueError(
             "Give the name of the environment variable that holds the key, in capitals, "
-            "such as MY_API_KEY. Never enter the key itself."
+            "such as MY_API_KEY. The key itself goes under API key in the admin."
         )

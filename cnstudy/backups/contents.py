@@ -11,8 +11,9 @@ from django.utils.duration import duration_iso_string
 FORMAT = 1
 MANIFEST = "manifest.json"
 # Logins, and who is working on what at this instant, mean nothing after a restore.
-# API keys stay on their server, since a backup also holds the secret that decrypts them.
-_PASSING = ("sessions.", "axes.", "agents.worker", "annotation.task", "agents.storedkey")
+_PASSING = ("sessions.", "axes.", "agents.worker", "annotation.task")
+# Written empty. API keys stay on their server, since a backup also holds what decrypts them.
+WITHHELD = {"agents.StoredKey.encrypted"}
 
 
 def all_tables(apps: Apps) -> list[type[models.Model]]:

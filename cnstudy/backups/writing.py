@@ -10,12 +10,12 @@ from typing import Any
 from django.conf import settings
 from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import Model
+from django.db.models import Model, Value
 from django.utils import timezone
 
 from annotation.errors import InputError
 from annotation.tables.writing import replacing
-from cnstudy.backups.contents import FORMAT, MANIFEST, as_text, kept_tables, member_name
+from cnstudy.backups.contents import FORMAT, MANIFEST, WITHHELD, as_text, kept_tables, member_name
 
 
 def write_backup(path: Path) -> int:
@@ -49,7 +49,8 @@ def _fill(archive: zipfile.ZipFile) -> int:
 
 def _write_table(archive: zipfile.ZipFile, model: type[Model]) -> dict[str, Any]:
     fields = model._meta.concrete_fields
-    rows = model._base_manager.order_by("pk").values_list(*(field.attname for field in fields))
+    columns = (Value("") if str(field) in WITHHELD else field.attname for field in fields)
+    rows = model._base_manager.order_by("pk").values_list(*columns)
     encode, count = json.JSONEncoder(default=as_text).encode, 0
     with archive.open(member_name(model._meta.db_table), "w", force_zip64=True) as member:
         for row in rows.iterator(2000):

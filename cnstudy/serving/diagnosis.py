@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from agents.models import ModelProfile, Worker
 from agents.providers.base import ProviderError
-from agents.providers.http.keys import read_key
+from agents.providers.http.keys import key_of
 from agents.runs.workers import SILENCE
 from annotation.studies.invites import LOOPBACK_WARNING, links_are_local, site_address
 
@@ -82,10 +82,13 @@ def _worker() -> Finding:
 
 
 def _keys() -> Iterator[Finding]:
-    for profile in ModelProfile.objects.exclude(key_env=""):
+    for profile in ModelProfile.objects.all():
+        model = profile.settings()
         try:
-            read_key(profile.key_env)
+            key = key_of(model)
         except ProviderError as error:
             yield Finding(f"key of {profile.name}", "FAILED", str(error))
         else:
-            yield Finding(f"key of {profile.name}", "ok", f"{profile.key_env} is set here")
+            if key:
+                source = "Pasted in the admin" if model.key else f"{model.key_env} is set here"
+                yield Finding(f"key of {profile.name}", "ok", source)

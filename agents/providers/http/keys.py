@@ -6,24 +6,33 @@ import re
 from agents.providers.base import ModelSettings, ProviderError
 
 _REVEALING_LENGTH = 8
+# The HTTP library would reject any other header, with an error that quotes it.
+KEY_PATTERN = r"[!-~]+"
+LOST_KEY = (
+    "The API key must be pasted again: backups leave keys out, and a new secret key cannot read "
+    "the old ones. A superuser can paste it under Models."
+)
 
 
 def key_of(settings: ModelSettings) -> str:
     """Empty for a server that wants none."""
-    if settings.key:
-        return settings.key.get_secret_value()
-    return read_key(settings.key_env) if settings.key_env else ""
+    if settings.key is None:
+        return read_key(settings.key_env) if settings.key_env else ""
+    # Never the variable in its place, which may bill another account.
+    if not settings.key:
+        raise ProviderError(LOST_KEY, fault="key")
+    return settings.key.get_secret_value()
 
 
 def read_key(variable: str) -> str:
     key = os.environ.get(variable, "").strip()
     if not key:
         raise ProviderError(
-            f"The environment variable {variable} is not set. "
-            "Set it to your API key, then restart cnstudy and its workers."
+            f"The model has no API key: none was pasted, and the environment variable {variable} "
+            "is not set. A superuser can paste one under Models. Or set the variable, then "
+            "restart cnstudy and its workers."
         )
-    # The HTTP library would reject such a header with an error that quotes it.
-    if not re.fullmatch(r"[!-~]+", key):
+    if not re.fullmatch(KEY_PATTERN, key):
         raise ProviderError(
             f"The environment variable {variable} holds a space or another character that no "
             "API key has. Set it to the key alone, then restart cnstudy and its workers."

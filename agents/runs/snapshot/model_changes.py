@@ -20,7 +20,14 @@ from agents.runs.snapshot.role_models import (
 )
 from annotation.errors import InputError
 
-CONNECTION_SETTINGS = ("base_url", "key_env", "max_tokens", "timeout_seconds")
+CONNECTION_SETTINGS = (
+    "base_url",
+    "key_env",
+    "workspace",
+    "max_tokens",
+    "context_tokens",
+    "timeout_seconds",
+)
 SNAPSHOT = ["profile", "model_settings", "prices"]
 
 
@@ -81,7 +88,7 @@ def _record_changes(run: Run, before: dict[str, RunModel]) -> None:
 
 def _names(before: RunModel, after: RunModel) -> tuple[str, str]:
     """Equal unless replies may differ. Two hosts can serve one model id, at two prices."""
-    old, new = (model_name(asdict(model.settings)) for model in (before, after))
+    old, new = (model_name(model.settings.stored()) for model in (before, after))
     setups = {(model.settings.base_url, model.settings.temperature) for model in (before, after)}
     if old == new and len(setups) > 1:
         new += f" as set up in {after.profile.name}"
@@ -107,7 +114,7 @@ def _check(
 
 
 def _uses(row: Run | RoleModel, profile: ModelProfile) -> bool:
-    same_model = model_name(row.model_settings) == model_name(asdict(profile.settings()))
+    same_model = model_name(row.model_settings) == model_name(profile.keyless_settings().stored())
     return same_model and row.profile_id == profile.pk
 
 

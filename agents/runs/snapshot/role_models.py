@@ -13,7 +13,7 @@ from agents.runs.jobs import JOBS
 
 @dataclass(frozen=True)
 class RunModel:
-    """The settings and prices are the run's own copy. The profile gives the limits."""
+    """The settings and prices are the run's own copy. The profile gives the limits and key."""
 
     profile: ModelProfile
     settings: ModelSettings
@@ -25,7 +25,7 @@ def snapshot(profile: ModelProfile | None) -> dict[str, Any]:
     prices = profile.prices() if profile else None
     return {
         "profile": profile,
-        "model_settings": profile.settings().stored() if profile else {},
+        "model_settings": profile.keyless_settings().stored() if profile else {},
         "prices": asdict(prices) if prices else None,
     }
 
@@ -53,4 +53,9 @@ def model_in(row: Run | RoleModel) -> RunModel:
     if row.profile is None:
         raise ValueError(f"{row} has no model.")
     prices = Prices(**row.prices) if row.prices else None
-    return RunModel(row.profile, ModelSettings(**row.model_settings), prices)
+    return RunModel(row.profile, row.profile.with_key(settings_in(row)), prices)
+
+
+def settings_in(row: Run | RoleModel) -> ModelSettings:
+    """With no key. A setting that is newer than the run has its default."""
+    return ModelSettings(**row.model_settings)
