@@ -14,6 +14,15 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name='call',
+            name='omitted',
+            field=models.PositiveIntegerField(default=0),
+        ),
+        migrations.AddIndex(
+            model_name='call',
+            index=models.Index(condition=models.Q(('omitted__gt', 0)), fields=['run', 'role', 'omitted'], name='call_omissions'),
+        ),
+        migrations.AddField(
             model_name='run',
             name='trial_of',
             field=models.JSONField(blank=True, null=True),

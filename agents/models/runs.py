@@ -155,6 +155,8 @@ class Call(models.Model):
     reply = models.TextField(blank=True)
     finish = models.CharField(max_length=20)
     problem = models.TextField(blank=True, help_text="Why the reply was not used.")
+    # How many pieces, such as a panel's points, the prompt went without to fit the model's context.
+    omitted = models.PositiveIntegerField(default=0)
     reported_model = models.TextField(blank=True)
     input_tokens = models.PositiveIntegerField(default=0)
     output_tokens = models.PositiveIntegerField(default=0)
@@ -180,7 +182,12 @@ class Call(models.Model):
                     *TOKEN_COUNTS,
                 ],
                 name="call_ledger",
-            )
+            ),
+            models.Index(
+                fields=["run", "role", "omitted"],
+                condition=models.Q(omitted__gt=0),
+                name="call_omissions",
+            ),
         ]
 
     def __str__(self) -> str:
