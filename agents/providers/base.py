@@ -8,7 +8,17 @@ if TYPE_CHECKING:
 
 Finish = Literal["complete", "truncated", "refused"]
 Fault = Literal[
-    "rate limit", "server", "time-out", "connection", "key", "model", "credit", "request", "other"
+    "rate limit",
+    "server",
+    "time-out",
+    "connection",
+    "key",
+    "model",
+    "credit",
+    "quota",
+    "size",
+    "request",
+    "other",
 ]
 
 
@@ -31,6 +41,8 @@ class ModelSettings:
     context_tokens: int | None = None
     # A pasted key, in place of `key_env`. It cannot be printed, or written as JSON, by mistake.
     key: "SecretStr | None" = None
+    # In a run's copy: the names, between spaces, of the settings that its server rejected.
+    rejected: str = ""
 
     def stored(self) -> dict[str, Any]:
         """What a run keeps a copy of."""
@@ -50,6 +62,8 @@ class Request:
     seed: int
     # In place of `max_words`, where the reply is to be in a script without spaces.
     max_characters: int | None = None
+    # How many pieces, such as a panel's points, were left out to fit the model's context.
+    omitted: int = 0
 
 
 @dataclass(frozen=True)
@@ -63,6 +77,17 @@ class Reply:
     output_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
+    # Why it cannot be used, where that is known before it is read: a refusal's reason, or what
+    # its run found when it first read it.
+    problem: str = ""
+    # Its run saved it earlier, perhaps under another version.
+    replayed: bool = False
+    # What its request did without, since the server rejects it. See `http.adapting`.
+    adapted: tuple[str, ...] = ()
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
 
 
 class ProviderError(Exception):
@@ -90,6 +115,10 @@ class TransientError(ProviderError):
     ) -> None:
         super().__init__(message, fault=fault, maybe_charged=maybe_charged)
         self.retry_after = retry_after
+
+
+class Adapted(TransientError):
+    """The server rejected a part of the request, which the next try will do without."""
 
 
 class Provider(Protocol):

@@ -128,6 +128,7 @@ class _Sender:
             cost = self.model.prices.of(replace(reply, **counts))
         return counts | {
             "role": request.role,
+            "omitted": request.omitted,
             "system": _storable(request.system),
             "user": _storable(request.user),
             "reply": _storable(reply.text),
