@@ -14,6 +14,8 @@ DATA_DIR = environment.data_dir()
 SHIPPED_FIXTURES_DIR = ASSETS_DIR / "fixtures"
 BASE_URL = environment.base_url()
 REDIS_URL = os.environ.get("REDIS_URL", "")
+# Whether launch forms fill in a toxicity model. A server with no network may turn it off.
+TOXICITY_GATE = os.environ.get("CNSTUDY_TOXICITY_GATE", "").strip().lower() != "off"
 
 SECRET_KEY = environment.secret_key(DATA_DIR)
 DEBUG = False

@@ -7,6 +7,8 @@ import tempfile
 
 os.environ["CNSTUDY_DATA_DIR"] = tempfile.mkdtemp(prefix="cnstudy-test-")
 os.environ.pop("CNSTUDY_BASE_URL", None)
+# Or every run that a test starts by its form would load the real weights.
+os.environ["CNSTUDY_TOXICITY_GATE"] = "off"
 # Tests run side by side, so a numerical library must not take every core.
 for _variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(_variable, "1")
