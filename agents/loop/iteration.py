@@ -47,7 +47,7 @@ def iterate(
             # Only the next iteration reads them, so they overlap the mediator and the manager.
             summarising = aside.submit(_summarise, crew, plan, step, brief.claim, memories)
         rated = FinishedIteration(guidance, text, ratings, scores, None, {}, None, findings)
-        faults = [*rated.failures, *(f"A draft was discarded. {each}" for each in overlong)]
+        faults = [*rated.failures, *(f"A draft had to be shortened. {each}" for each in overlong)]
         coached = _coach(crew, plan, step, brief, history, rated, faults, human_feedback)
         return replace(coached, summaries=summarising.result() if summarising else {})
 

@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from agents.roles.crew import Question
-from agents.roles.passages import Passage
+from agents.roles.crew import Crew, Question
+from agents.roles.passages import CHECKER_ROOM, Passage, by_relevance, most_relevant
 from agents.roles.replies import TEXT, InvalidReply, list_of, object_of, wording
 from analysis.words import count_words, ratio_in
 
@@ -43,6 +43,22 @@ def check_question(claim: str, text: str, passages: Sequence[Passage]) -> Questi
 
     fields = {"claim": claim, "text": text, "sources": numbered}
     return Question("checker", fields, schema, QUOTATION_WORDS, read)
+
+
+def readable(crew: Crew, claim: str, text: str, passages: Sequence[Passage]) -> list[Passage]:
+    """Those that the checker has room for. In a small context, the most relevant, or just one."""
+    offered = most_relevant(text, passages, CHECKER_ROOM)
+    if len(offered) < 2 or "checker" not in crew.context_tokens:
+        return offered
+    ranked = by_relevance(text, offered)
+
+    def kept(omitted: int) -> list[Passage]:
+        return [offered[place] for place in sorted(ranked[: len(ranked) - omitted])]
+
+    def without(omitted: int) -> Question[list[Statement]]:
+        return check_question(claim, text, kept(omitted))
+
+    return kept(crew.omissions(replace(without(0), spare=len(offered) - 1, without=without)))
 
 
 def is_quoted(quotation: str, passage: str) -> bool:

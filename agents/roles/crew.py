@@ -4,12 +4,14 @@ import math
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from string import Template
 from typing import Any, Generic, Protocol, TypeVar
 
 from agents.providers.base import Reply, Request
+from agents.roles.lengths.context import fewest_to_omit, most_tokens, prompt_room
+from agents.roles.lengths.drafts import Overlong
 from agents.roles.prompts import LANGUAGE_TEMPLATES, TEMPLATES
 from agents.roles.replies import InvalidReply, Schema, read_json
 from analysis.words import characters_a_word, count_words, over_limit
@@ -76,6 +78,12 @@ class Question(Generic[Answer]):
     system: str = "system"
     # People will read the answer, so it is to be in the run's language.
     in_language: bool = False
+    # The answer is a text that is held to `max_words`, in runs that `shortens_drafts`.
+    held_to_length: bool = False
+    # How many pieces a small context may leave out, and the question without so many. Only its
+    # prompt and schema are used: a saved reply must be read alike, whatever the context is now.
+    spare: int = 0
+    without: "Callable[[int], Question[Answer]] | None" = None
 
 
 @dataclass(frozen=True)
@@ -92,6 +100,11 @@ class Crew:
     counts_characters: bool = True
     # By role, where its model has a known limit on a prompt and its reply together.
     context_tokens: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def shortens_drafts(self) -> bool:
+        """False for a run from before that, whose saved guidance and summaries had any length."""
+        return "shorten" in self.templates
 
     def fill(self, template: str, **fields: object) -> str:
         # A run that was launched before a template existed has no copy of it.
@@ -124,38 +137,67 @@ class Crew:
             return ""
         return f"It had {over_limit(text, max_words)}."
 
+    def within_limit(self, text: str, max_words: int) -> str:
+        """For a question's `read`. A longer text goes back to be shortened."""
+        if self.count_words(text) > max_words:
+            raise Overlong.in_words(text, max_words)
+        return text
+
+    def omissions(self, question: Question[Any], afterword: str = "") -> int:
+        """How many of its spare pieces must go, for it to fit its model's context."""
+        context, without = self.context_tokens.get(question.role), question.without
+        if not (context and without):
+            return 0
+
+        def fits_without(pieces: int) -> bool:
+            request = self._request(without(pieces), afterword)
+            return most_tokens(request.system + request.user, self.language) <= prompt_room(context)
+
+        return fewest_to_omit(question.spare, fits_without)
+
     def ask(self, question: Question[Answer], step: str, who: str = "") -> Answer | None:
         """The first valid answer, or None. It is never made up from anything else."""
         # smolagents takes most of a second to import, and only a worker needs it.
         from agents.roles.agent import RoleAgent
 
-        fields = {"max_words": question.max_words, **question.fields}
-        system = self.compose(question.role, (question.system, *question.after_system), fields)
-        max_characters = None
-        if question.in_language:
-            system = "\n\n".join([system, *self.language_rule(question.max_words)])
-            max_characters = self.max_characters(question.max_words)
-        task = user = self.compose(question.role, ("user", *question.after_user), fields)
         scope = scope_of(step, question.role)
+        afterword, was_overlong = "", False
         for attempt in range(1, ATTEMPTS * (1 + self.retry_rounds.get(scope, 0)) + 1):
             key = "/".join(filter(None, (scope, who, f"attempt-{attempt}")))
             seed = zlib.crc32(f"{self.seed}/{key}".encode()) >> 1
-            request = Request(
-                question.role,
-                system,
-                user,
-                question.schema,
-                question.max_words,
-                seed,
-                max_characters,
-            )
-            reply = RoleAgent(request, partial(self.journal.reply, key)).run(user)
+            omitted = self.omissions(question, afterword)
+            shown = question.without(omitted) if omitted and question.without else question
+            request = replace(self._request(shown, afterword), seed=seed, omitted=omitted)
+            reply = RoleAgent(request, partial(self.journal.reply, key)).run(request.user)
             try:
-                return question.read(read_json(reply, question.schema))
+                return self._read(question, reply)
             except InvalidReply as problem:
                 self.journal.reject(key, str(problem))
-                user = f"{task}\n\n{self.fill('retry', problem=problem)}"
+                afterword = self.fill("retry", problem=problem)
+                if isinstance(problem, Overlong):
+                    # In the same paragraph, which an annotator's withdrawal erases as one.
+                    aim = problem.aim(again=was_overlong)
+                    afterword += "\n" + self.fill("shorten", draft=problem.draft, aim=aim)
+                    was_overlong = True
         return None
+
+    def _request(self, question: Question[Any], afterword: str) -> Request:
+        role, words = question.role, question.max_words
+        fields = {"max_words": words, **question.fields}
+        system = self.compose(role, (question.system, *question.after_system), fields)
+        max_characters = None
+        if question.in_language:
+            system = "\n\n".join([system, *self.language_rule(words)])
+            max_characters = self.max_characters(words)
+        task = self.compose(role, ("user", *question.after_user), fields)
+        user = f"{task}\n\n{afterword}" if afterword else task
+        return Request(role, system, user, question.schema, words, self.seed, max_characters)
+
+    def _read(self, question: Question[Answer], reply: Reply) -> Answer:
+        answer = question.read(read_json(reply, question.schema))
+        if question.held_to_length and self.shortens_drafts:
+            self.within_limit(str(answer), question.max_words)
+        return answer
 
     def each(self, work: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
         """Results in the items' order. After a failure, calls in flight still end and are saved."""

@@ -1,9 +1,11 @@
 """The generator writes one reply to a claim."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 from agents.roles.crew import Crew, Question, Stalled, scope_of
+from agents.roles.lengths.drafts import Overlong
 from agents.roles.materials import Brief
 from agents.roles.prompts import bullets
 from agents.roles.replies import TEXT, InvalidReply, object_of, wording
@@ -36,6 +38,15 @@ def gist(text: str) -> str:
     return " ".join(plain_words(text)) or text
 
 
+def after(earlier: Sequence[str], question: Question[str]) -> Question[str]:
+    """Shows a writer its earlier texts. A small context leaves out the oldest."""
+
+    def without(oldest: int) -> Question[str]:
+        return replace(question, fields={**question.fields, "earlier": bullets(earlier[oldest:])})
+
+    return replace(without(0), spare=len(earlier), without=without)
+
+
 def write(
     crew: Crew,
     step: str,
@@ -49,19 +60,21 @@ def write(
 
     def read(content: dict[str, Any]) -> str:
         text = wording(content["reply"])
-        if problem := crew.length_problem(text, brief.max_words):
-            on_overlong(problem)
-            raise InvalidReply(problem)
+        try:
+            crew.within_limit(text, brief.max_words)
+        except Overlong as problem:
+            on_overlong(str(problem))
+            raise
         if gist(text) in map(gist, [*taken, *brief.examples]):
             raise InvalidReply("It repeated an earlier reply word for word.")
         return text
 
-    fields = fixed_fields(brief) | {"guidance": guidance, "earlier": bullets(earlier)}
+    fields = fixed_fields(brief) | {"guidance": guidance}
     schema = object_of({"reply": TEXT})
     question = Question(
         "generator", fields, schema, brief.max_words, read, _further_parts(brief), in_language=True
     )
-    text = crew.ask(question, step)
+    text = crew.ask(after(earlier, question), step)
     if text is None:
         raise Stalled(scope_of(step, question.role), "The generator wrote no usable text.")
     return text

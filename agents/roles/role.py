@@ -19,6 +19,17 @@ class Role:
     optional: tuple[str, ...] = ()
     # It writes for people, so its questions are `in_language`, and a run's methods say so.
     writes: bool = False
+    # Its replies are compared with the generator's, so a launch gives it the same rules.
+    rivals_generator: bool = False
+    # It plays a persona who judges. This ends its standing instructions where the topic says so.
+    stance: str = ""
+    # What its questions leave out to fit a small context, as a report words it.
+    spares: str = "part of its material"
+
+    @property
+    def system(self) -> str:
+        """The name of its standing instructions."""
+        return f"{self.name}.system"
 
     def placeholders(self, name: str) -> list[str]:
         """Each template keeps to its own, so that the part a provider caches stays stable."""

@@ -1,9 +1,10 @@
 """An evaluator rates a text as one persona would."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from agents.roles.crew import Question
+from agents.roles.crew import Answer, Question
 from agents.roles.materials import KpiRating, Memory, Quality, Reader
 from agents.roles.prompts import bullets, describe
 from agents.roles.replies import TEXT, list_of, object_of, whole_number, wording
@@ -20,7 +21,6 @@ def rating_question(
         "own_posts": bullets(reader.own_posts),
         "contrasting_posts": bullets(reader.contrasting_posts),
         "qualities": bullets(f'"{quality.slug}". {describe(quality)}' for quality in qualities),
-        "memory": recall(memory),
         "claim": claim,
         "text": text,
     }
@@ -32,18 +32,34 @@ def rating_question(
     def read(content: dict[str, Any]) -> dict[str, KpiRating]:
         return {quality.slug: _rating(content[quality.slug]) for quality in qualities}
 
-    return Question("evaluator", fields, schema, POINT_WORDS, read)
+    return remembering(memory, Question("evaluator", fields, schema, POINT_WORDS, read))
 
 
-def recall(memory: Memory) -> str:
+def remembering(memory: Memory, question: Question[Answer]) -> Question[Answer]:
+    """A small context leaves out the points of the oldest ratings, and then those ratings."""
+
+    def without(pieces: int) -> Question[Answer]:
+        forgotten = max(0, pieces - len(memory.recent))
+        left = Memory(memory.summary, memory.recent[forgotten:])
+        return replace(question, fields={**question.fields, "memory": _recall(left, bare=pieces)})
+
+    return replace(without(0), spare=max(0, 2 * len(memory.recent) - 1), without=without)
+
+
+def _recall(memory: Memory, bare: int) -> str:
+    """The first `bare` ratings are given by their scores alone."""
     parts = [f"Summary of earlier ratings: {memory.summary}"] if memory.summary else []
-    for text, ratings in memory.recent:
+    for place, (text, ratings) in enumerate(memory.recent):
         notes = bullets(
-            f"{slug}: {rating.score}. Good: {' / '.join(rating.good)} Bad: {' / '.join(rating.bad)}"
+            f"{slug}: {rating.score}." + ("" if place < bare else _points(rating))
             for slug, rating in ratings.items()
         )
         parts.append(f"Rated earlier: {text}\n{notes}")
     return "\n\n".join(parts)
+
+
+def _points(rating: KpiRating) -> str:
+    return f" Good: {' / '.join(rating.good)} Bad: {' / '.join(rating.bad)}"
 
 
 def _rating(entry: dict[str, Any]) -> KpiRating:

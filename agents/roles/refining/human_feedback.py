@@ -59,6 +59,15 @@ class HumanFeedback:
     def __bool__(self) -> bool:
         return bool(self.losses or self.flags or self.comments)
 
+    @property
+    def longest_list(self) -> int:
+        return max(len(self.losses), len(self.flags), len(self.comments))
+
+    def without(self, entries: int) -> "HumanFeedback":
+        """Its longest list loses so many from its end, and no other is left longer."""
+        most = self.longest_list - entries
+        return HumanFeedback(self.losses[:most], self.flags[:most], self.comments[:most])
+
     def fields(self) -> dict[str, str]:
         return {
             "losses": bullets(

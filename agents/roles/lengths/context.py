@@ -1,0 +1,37 @@
+"""How much of a prompt fits in a model's context, judged without the model's tokenizer."""
+
+import math
+import re
+from bisect import bisect_left
+from collections.abc import Callable
+
+from annotation.languages.tags import is_english, script_of
+
+REPLY_SHARE = 1 / 4
+# What a server adds to mark whose turn it is.
+MARKUP_TOKENS = 50
+LETTERS_A_TOKEN, OTHER_LATIN_LETTERS_A_TOKEN = 4, 2
+NOT_A_LETTER = re.compile(r"[^A-Za-z]+")
+
+
+def most_tokens(text: str, language: str) -> int:
+    """It errs high, since a server may cut a prompt without a word. See docs/evidence.md.
+
+    Apart from the letters a to z and spaces, each byte counts as a token, and none is shorter.
+    """
+    letters = len(NOT_A_LETTER.sub("", text))
+    # Beside another script, those letters are the English of the instructions.
+    is_other_latin = script_of(language) == "Latn" and not is_english(language)
+    a_token = OTHER_LATIN_LETTERS_A_TOKEN if is_other_latin else LETTERS_A_TOKEN
+    return math.ceil(letters / a_token) + len(text.encode()) - letters - text.count(" ")
+
+
+def prompt_room(context_tokens: int) -> int:
+    return int(context_tokens * (1 - REPLY_SHARE)) - MARKUP_TOKENS
+
+
+def fewest_to_omit(spare: int, fits_without: Callable[[int], bool]) -> int:
+    """All that can be spared, if even that is too little. The server then has the last word."""
+    if fits_without(0):
+        return 0
+    return bisect_left(range(spare), True, key=fits_without)

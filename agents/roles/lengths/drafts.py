@@ -1,0 +1,31 @@
+"""An overlong draft goes back to its writer. cnstudy never cuts a text itself."""
+
+from agents.roles.replies import InvalidReply
+from analysis.phrases import count
+from analysis.words import over_limit, ratio_in
+
+# Models count badly, so they are asked for these shares of the limit: at first, and after that.
+FIRST_AIM, LATER_AIM = 0.7, 0.5
+# How the problem of every such draft begins, by which reports count them.
+OVERLONG = "It had "
+
+
+class Overlong(InvalidReply):
+    def __init__(self, draft: str, excess: str, limit: int, unit: str) -> None:
+        super().__init__(f"{OVERLONG}{excess}.")
+        self.draft, self._limit, self._unit = draft, limit, unit
+
+    @classmethod
+    def in_words(cls, draft: str, max_words: int) -> "Overlong":
+        excess = over_limit(draft, max_words)
+        if ratio := ratio_in(draft):
+            return cls(draft, excess, ratio * max_words, "character")
+        return cls(draft, excess, max_words, "word")
+
+    @classmethod
+    def in_characters(cls, draft: str, limit: int) -> "Overlong":
+        return cls(draft, f"{len(draft)} characters, and the limit is {limit}", limit, "character")
+
+    def aim(self, again: bool) -> str:
+        """Such as "24 words"."""
+        return count(max(1, int(self._limit * (LATER_AIM if again else FIRST_AIM))), self._unit)
