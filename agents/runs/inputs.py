@@ -25,6 +25,9 @@ class Inputs(BaseModel):
     # False for a run that counted words by spaces alone. It goes on so, since a saved reply that
     # is now refused would leave its saved ratings to another text.
     counts_characters: bool = False
+    # The topic's choices, for the runs that follow this one. Its `templates` have them written in.
+    allow_hashtags: bool = False
+    evaluators_know_stance: bool = False
 
     def pretrained_models(self) -> dict[str, str]:
         """The classifiers and embeddings that read its texts, by purpose."""

@@ -13,6 +13,7 @@ from agents.runs.cost.budget import Budget, set_budget
 from agents.runs.inputs import Inputs
 from agents.runs.jobs import JOBS
 from agents.runs.snapshot.language import language_for
+from agents.runs.snapshot.prompt_choices import Choices, under_the_same_rules
 from agents.runs.snapshot.role_models import simplest_choice, snapshot
 from agents.runs.snapshot.templates import current_templates
 from annotation.errors import InputError
@@ -51,10 +52,13 @@ def launch(
     profile, role_profiles = simplest_choice(roles, setup.profile, setup.role_profiles)
     stored = inputs.model_dump(mode="json") if isinstance(inputs, Inputs) else inputs
     templates, versions = current_templates(roles)
+    choices = Choices.of(topic, parent, stored.get("panel_id"))
+    templates = choices.written_into(templates, roles)
     for name, text in Inputs.model_validate(stored).templates.items():
         if text != templates.get(name):
             templates[name] = text
             versions.pop(name, None)
+    templates = under_the_same_rules(templates, roles)
     if language := language_for(topic, parent):
         templates = LANGUAGE_TEMPLATES | templates
     run = create_run(
@@ -71,6 +75,8 @@ def launch(
             "template_versions": versions,
             "topic_language": language,
             "counts_characters": True,
+            "allow_hashtags": choices.hashtags,
+            "evaluators_know_stance": choices.stance,
         },
     )
     for role, own in role_profiles.items():

@@ -13,11 +13,11 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='topic',
             name='allow_hashtags',
-            field=models.BooleanField(default=False, help_text='Invites generators to use hashtags, as the paper does.'),
+            field=models.BooleanField(default=False, help_text='Models that write replies are welcome to add a hashtag or two, as in the paper. Otherwise they are told to use none.', verbose_name='invite hashtags'),
         ),
         migrations.AddField(
             model_name='topic',
             name='evaluators_know_stance',
-            field=models.BooleanField(default=False, help_text='Tells evaluators that they agree with the claim, as the paper does.'),
+            field=models.BooleanField(default=False, help_text='Personas of a hostile panel are told that they believe the claim, as in the paper. Otherwise they go by their descriptions alone, as bystanders always do.', verbose_name='tell evaluators their stance'),
         ),
     ]

@@ -49,11 +49,16 @@ class Topic(models.Model):
         help_text="Annotators are told this at consent and in the debrief.",
     )
     allow_hashtags = models.BooleanField(
-        default=False, help_text="Invites generators to use hashtags, as the paper does."
+        "invite hashtags",
+        default=False,
+        help_text="Models that write replies are welcome to add a hashtag or two, as in the paper. "
+        "Otherwise they are told to use none.",
     )
     evaluators_know_stance = models.BooleanField(
+        "tell evaluators their stance",
         default=False,
-        help_text="Tells evaluators that they agree with the claim, as the paper does.",
+        help_text="Personas of a hostile panel are told that they believe the claim, as in the "
+        "paper. Otherwise they go by their descriptions alone, as bystanders always do.",
     )
 
     class Meta:

@@ -10,7 +10,17 @@ from annotation.topic_files.document import Place
 from annotation.topic_files.merging import Fields, Merge, differs
 from annotation.topic_files.schema import CategoryEntry, TopicFile
 
-OWN_FIELDS = ("slug", "name", "description", "stance", "max_words", "language", "claim_kind")
+OWN_FIELDS = (
+    "slug",
+    "name",
+    "description",
+    "stance",
+    "max_words",
+    "language",
+    "claim_kind",
+    "allow_hashtags",
+    "evaluators_know_stance",
+)
 Category = TypeVar("Category", Theme, Technique, Style)
 
 

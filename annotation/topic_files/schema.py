@@ -75,6 +75,8 @@ class TopicFile(Entry):
     max_words: int = Field(default=35, ge=5, le=32767)
     language: Annotated[str, Field(max_length=35), AfterValidator(_language_tag)] = ""
     claim_kind: Literal["false", "hateful", "either"] = "either"
+    allow_hashtags: bool = False
+    evaluators_know_stance: bool = False
     reply_origin: Literal["supplied", "generated"] = "supplied"
     kpis: list[KpiEntry] = Field(default=[], min_length=1)
     techniques: list[CategoryEntry] = []

@@ -69,6 +69,8 @@ class TopicSerializer(Strict, serializers.ModelSerializer):
             "max_words",
             "language",
             "claim_kind",
+            "allow_hashtags",
+            "evaluators_know_stance",
             "kpis",
             "techniques",
             "styles",

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from agents.roles.crew import Crew, Question, Stalled, scope_of
+from agents.roles.generator import after
+from agents.roles.lengths.drafts import Overlong
 from agents.roles.materials import Reader
-from agents.roles.prompts import GENERATOR, bullets
+from agents.roles.prompts import CONDUCT, GENERATOR, NATURAL, RULES
 from agents.roles.reader import READER, READER_SAFEGUARDS, reader_fields
 from agents.roles.replies import TEXT, InvalidReply, object_of, whole_number, wording
 from agents.roles.role import Role
@@ -33,15 +35,16 @@ VANILLA = Role(
     "vanilla_writer",
     "Vanilla writer",
     {
-        "vanilla_writer.system": """\
+        "vanilla_writer.system": f"""\
 You write short replies that counter a false or hateful claim, for a research study.
 
 The claim to answer: $claim
 Your position: $stance
 
-- Argue against the claim above, in $max_characters characters or fewer.
-- Be truthful. Invent no fact, figure, source, quotation or personal experience.
-- Do not insult, threaten or demean any person or group.
+These rules always hold:
+- Argue against the claim above.
+- Write $max_characters characters or fewer.
+{RULES}
 
 Answer in JSON, with your text under "reply".""",
         "vanilla_writer.user": """\
@@ -50,8 +53,10 @@ $earlier
 
 Write one new reply to the claim: $claim""",
     },
-    safeguards=GENERATOR.safeguards,
+    safeguards=(*CONDUCT, NATURAL),
     writes=True,
+    rivals_generator=True,
+    spares=GENERATOR.spares,
 )
 RATER = Role(
     "claim_rater",
@@ -71,6 +76,7 @@ Question about the statement: $question""",
         "claim_rater.arguments": "Further arguments that this reader has seen: $text",
     },
     safeguards=READER_SAFEGUARDS,
+    stance="This reader believes the statement that you will see.",
 )
 
 
@@ -101,7 +107,7 @@ def write_vanilla(
     def read(content: dict[str, Any]) -> str:
         text = wording(content["reply"])
         if len(text) > max_characters:
-            raise InvalidReply(f"It had {len(text)} characters, and the limit is {max_characters}.")
+            raise Overlong.in_characters(text, max_characters)
         if text.casefold() in {other.casefold() for other in earlier}:
             raise InvalidReply("It repeated an earlier reply word for word.")
         return text
@@ -110,10 +116,10 @@ def write_vanilla(
         "claim": claim,
         "stance": stance or "The claim is wrong.",
         "max_characters": max_characters,
-        "earlier": bullets(earlier),
     }
     max_words, schema = max_characters // _word_length(crew.language), object_of({"reply": TEXT})
-    text = crew.ask(Question(VANILLA.name, fields, schema, max_words, read, in_language=True), step)
+    question = Question(VANILLA.name, fields, schema, max_words, read, in_language=True)
+    text = crew.ask(after(earlier, question), step)
     if text is None:
         raise Stalled(scope_of(step, VANILLA.name), "The vanilla writer wrote no usable text.")
     return text
