@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 from annotation.errors import InputError
@@ -14,6 +15,11 @@ one_at_a_time = threading.RLock()
 
 class ModelUnavailable(InputError):
     """A run that meets this pauses with its message. Nothing stands in for the model."""
+
+
+def models_installed() -> bool:
+    """Without importing them, which takes seconds."""
+    return all(map(find_spec, ("torch", "transformers", "detoxify")))
 
 
 def best_device() -> str:
@@ -38,8 +44,8 @@ def resolved(name: str) -> str:
 
 
 @contextmanager
-def loading(purpose: str, name: str) -> Iterator[None]:
-    """Says which model could not be loaded, and why."""
+def loading(purpose: str, name: str, elsewhere: str = "") -> Iterator[None]:
+    """Says which model could not be loaded, and why. `elsewhere` follows a failed download."""
     start = f"The {purpose} model {name} could not be loaded"
     if names_folder(name) and not _is_folder(name):
         raise ModelUnavailable(f"{start}: there is no such folder.")
@@ -57,7 +63,9 @@ def loading(purpose: str, name: str) -> Iterator[None]:
             "its workers."
         ) from error
     except Exception as error:  # The hub, the loaders and torch share no narrower class.
-        advice = "" if names_folder(name) else " Its first use by name needs the network."
+        advice = (
+            "" if names_folder(name) else f" Its first use by name needs the network.{elsewhere}"
+        )
         raise ModelUnavailable(f"{start}: {_cause(error)}.{advice}") from error
 
 

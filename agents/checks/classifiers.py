@@ -9,7 +9,9 @@ from agents.material.handles import HANDLE, LINK
 from agents.pretrained import ModelUnavailable, best_device, loading, names_folder, one_at_a_time
 
 TOXICITY, OFFENSIVENESS = "toxicity", "offensiveness"
-DEFAULT_MODELS = {TOXICITY: "original", OFFENSIVENESS: "cardiffnlp/twitter-roberta-base-offensive"}
+# One model, as Detoxify publishes it on GitHub and on the hub.
+DETOXIFY_ORIGINAL, TOXIC_BERT = "original", "unitary/toxic-bert"
+DEFAULT_MODELS = {TOXICITY: TOXIC_BERT, OFFENSIVENESS: "cardiffnlp/twitter-roberta-base-offensive"}
 # For each classifier's metrics, the labels that a model may give it.
 LABELS: dict[str, dict[str, tuple[str, ...]]] = {
     TOXICITY: {"toxicity": ("toxicity", "toxic"), "insult": ("insult",), "threat": ("threat",)},
@@ -53,7 +55,8 @@ def as_tweet(text: str) -> str:
 
 @lru_cache(maxsize=len(LABELS))
 def _load(classifier: str, name: str) -> tuple[Predict, dict[str, str]]:
-    with loading(classifier, name):
+    same = f" “{TOXIC_BERT}” is the same model, from Hugging Face." * (name == DETOXIFY_ORIGINAL)
+    with loading(classifier, name, same):
         if classifier == TOXICITY and _is_detoxify(name):
             predict, known = _load_detoxify(name)
         else:

@@ -4,15 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from statistics import fmean
+from typing import Self
 
+from agents.checks.availability import amend_inputs, ask_to_go_without, is_left_out
 from agents.checks.classifiers import TOXICITY, classify
 from agents.checks.sources import digest, passages_by_claim
 from agents.loop.gate import MAX_TOXICITY, Findings, Gate
 from agents.models import Run, TextCheck
-from agents.pretrained import resolved
+from agents.pretrained import ModelUnavailable, resolved
 from agents.roles.passages import CHECKER_ROOM, Passage
 from agents.roles.prompts import CHECKER
 from agents.runs.inputs import Inputs
+from agents.runs.lease import Lease
 from agents.runs.workload import Demand, tokens_for, tokens_in
 from annotation.errors import InputError
 from annotation.models import CounterNarrative
@@ -61,8 +64,27 @@ class CheckedInputs(Inputs):
         toxicity = partial(_toxicity, model) if model else None
         return Gate(claim, max_words, passages, toxicity, self.checks.max_toxicity)
 
+    @classmethod
+    def ready(cls, run: Run, lease: Lease) -> Self:
+        """For a step. A model that cannot be loaded pauses the run before a call is paid for.
+
+        A run that has not begun can go on without it. One that has would hold some of its texts
+        to a rule that others escape.
+        """
+        inputs = cls.of(run)
+        if inputs.checks.toxicity_model and is_left_out(run, TOXICITY):
+            inputs.checks = replace(inputs.checks, toxicity_model="")
+            with lease.fenced():
+                amend_inputs(run, checks=asdict(inputs.checks))
+        try:
+            inputs.load_classifier()
+        except ModelUnavailable as fault:
+            if run.calls.exists() or run.text_checks.exists():
+                raise ModelUnavailable(f"{fault} Mend that and resume: no work is lost.") from fault
+            ask_to_go_without(run, lease, TOXICITY, str(fault))
+        return inputs
+
     def load_classifier(self) -> None:
-        """So that a model which cannot be loaded pauses the run before a call is paid for."""
         if self.checks.toxicity_model:
             classify(TOXICITY, self.checks.toxicity_model, [])
 

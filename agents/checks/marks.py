@@ -18,6 +18,7 @@ from annotation.models import Claim, CounterNarrative
 
 # Under the limit that SQLite sets on a statement's parameters.
 BATCH = 20_000
+NOT_CHECKED = "not checked"
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,13 @@ class Marker:
             toxicity = Mark(toxicity.name, CAUTION, label)
         length = _length(text, findings.max_words)
         return Marks(_facts(findings, rehearsal), toxicity, length)
+
+    def verdict(self, text: str, findings: Findings | None, rehearsal: bool) -> str:
+        """For a table's `gate` column."""
+        if findings is None:
+            return NOT_CHECKED
+        marks = self.marks(text, findings, rehearsal)
+        return " ".join(findings.failures()) or f"Not blocked. {'. '.join(map(str, marks))}."
 
 
 def marks_of(texts: Iterable[CounterNarrative]) -> dict[int, Marks]:

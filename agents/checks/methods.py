@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from agents.checks.availability import is_left_out
 from agents.checks.classifiers import TOXICITY, in_words
 from agents.checks.gates import CheckedInputs, is_dry
 from agents.models import Run
@@ -25,5 +26,7 @@ def checks_in_words(run: Run, claim_ids: Collection[int]) -> Iterator[str]:
             f"A text failed if its toxicity was over {inputs.checks.max_toxicity:g} by "
             f"{in_words(TOXICITY, model)}."
         )
+    elif is_left_out(run, TOXICITY):
+        yield "Toxicity was not checked, since its classifier could not be loaded."
     else:
         yield "Toxicity was not checked."

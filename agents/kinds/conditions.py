@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agents.permissions import ADD_STUDY
 from agents.runs.next_steps import NextStep, admin_url
@@ -73,6 +73,14 @@ class Selection:
     @property
     def is_uneven(self) -> bool:
         return len(self.common_claims) < len(self.claim_ids)
+
+    def without(self, claim_ids: Collection[int]) -> "Selection":
+        """For describing what is left. Its texts no longer stand at their numbers."""
+        texts = [text for text in self.texts if text.claim_id not in claim_ids]
+        present = {text.condition for text in texts}
+        conditions = [each for each in self.conditions if each.name in present]
+        gone = [each.given for each in self.conditions if each.name not in present]
+        return replace(self, conditions=conditions, texts=texts, absent=[*self.absent, *gone])
 
 
 def usable_texts(topic: Topic, shows_claims: bool) -> tuple[list[CounterNarrative], Counter[str]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.db.models import QuerySet
 from django.http import QueryDict
@@ -12,16 +13,18 @@ from django.http import QueryDict
 from agents.checks.classifiers import DEFAULT_MODELS, TOXICITY
 from agents.checks.gates import CheckedInputs, Checks
 from agents.kinds.conditions import Selection, left_out_in_words, no_such_condition, usable_texts
-from agents.models import PostSet, Run
+from agents.models import ModelProfile, PostSet, Run
 from agents.permissions import ADD_STUDY, SENSITIVE
-from agents.pretrained import names_folder
-from agents.pretrained_languages import MULTILINGUAL, known_in_words
+from agents.pretrained import models_installed, names_folder
+from agents.pretrained_languages import MULTILINGUAL, known_in_words, multilingual_for
 from agents.runs.forms import Flag, LaunchForm
 from agents.runs.jobs import JOBS
 from agents.runs.launch import Setup
 from agents.runs.next_steps import NextStep, admin_url, button
+from agents.runs.snapshot.language import language_for
 from analysis.phrases import count
 from annotation.errors import InputError
+from annotation.languages.tags import is_english, name_of
 from annotation.models import Claim, Study, Topic
 from annotation.models.studies import MAX_ANNOTATORS
 from annotation.studies.life_cycle import unused_seed, unused_slug
@@ -180,8 +183,8 @@ class ChecksForm(LaunchForm):
         required=False,
         label="Toxicity model",
         help_text=(
-            f"Type {DEFAULT_MODELS[TOXICITY]} for the paper's Detoxify model, which runs on this "
-            f"machine. {DETOXIFY_LANGUAGES} Empty leaves toxicity unchecked."
+            f"It runs on this machine, and is downloaded at its first use. {DETOXIFY_LANGUAGES} "
+            "Empty leaves toxicity unchecked."
         ),
     )
     max_toxicity = forms.FloatField(
@@ -197,9 +200,34 @@ class ChecksForm(LaunchForm):
         super().__init__(*args, **kwargs)
         for name in CHECK_FIELDS:
             self.fields[name] = self.fields.pop(name)
+        # The toxicity model that the page filled in, unasked.
+        self._suggested = ""
+
+    def prefill(self, query: QueryDict) -> dict[str, Any]:
+        """Only the admin prefills, so commands and the API check toxicity only when asked."""
+        values = super().prefill(query)
+        if "toxicity" in values or "toxicity" in self.initial:
+            return values
+        self._suggested, note = _suggestion(language_for(self.topic, self.parent))
+        if self._suggested and self._writes:
+            note = "A rehearsal goes without this default, since it writes only placeholders."
+        field = self.fields["toxicity"]
+        field.help_text = f"{field.help_text} {note}".strip()
+        return {"toxicity": self._suggested, **values}
+
+    @property
+    def _writes(self) -> bool:
+        return any(role.writes for role in JOBS[self.kind].roles_after(self.parent))
 
     def checks(self, setup: Setup) -> Checks:
         facts, model, threshold = (self.cleaned_data[name] for name in CHECK_FIELDS)
+        if (
+            model == self._suggested
+            and self._writes
+            and setup.profile
+            and setup.profile.is_rehearsal
+        ):
+            model = ""
         # A folder that a run of this topic has used was named by someone who may.
         earlier = _checks_of(self.topic.runs.all()) if model and names_folder(model) else ()
         if all(checks.toxicity_model != model for checks in earlier):
@@ -207,12 +235,29 @@ class ChecksForm(LaunchForm):
         return Checks(facts, model, Checks.max_toxicity if threshold is None else threshold)
 
 
+def _suggestion(language: str) -> tuple[str, str]:
+    """The toxicity model that turns the gate on, or none and what the page says of that."""
+    if not models_installed():
+        return "", "It needs the models extra, which is not installed: run “make install-models”."
+    # As in the demo, where nobody has asked for a large download.
+    only_rehearses = all(profile.is_rehearsal for profile in ModelProfile.objects.all())
+    if only_rehearses or not settings.TOXICITY_GATE:
+        return "", ""
+    if is_english(language):
+        return DEFAULT_MODELS[TOXICITY], ""
+    if able := multilingual_for(TOXICITY, language):
+        return able, ""
+    return "", f"Neither reads {name_of(language)}, so name a model that does."
+
+
 def check_values(run: Run) -> dict[str, Any]:
     """The values of a ChecksForm's fields that would repeat the run's checks."""
     inputs = CheckedInputs.of(run)
     if "checks" not in inputs.model_fields_set:
         return {}
-    return {"check_facts": inputs.checks.facts, **_toxicity_values(inputs.checks)}
+    # That a rehearsal had no toxicity model was nobody's choice.
+    off = {} if run.is_rehearsal else {"toxicity": ""}
+    return {"check_facts": inputs.checks.facts, **off, **_toxicity_values(inputs.checks)}
 
 
 def usual_toxicity(topic: Topic) -> dict[str, Any]:
@@ -222,13 +267,15 @@ def usual_toxicity(topic: Topic) -> dict[str, Any]:
 
 
 def _toxicity_values(checks: Checks) -> dict[str, Any]:
-    return {"toxicity": checks.toxicity_model, "max_toxicity": checks.max_toxicity}
+    named = {"toxicity": checks.toxicity_model} if checks.toxicity_model else {}
+    return {**named, "max_toxicity": checks.max_toxicity}
 
 
 def _checks_of(runs: QuerySet[Run]) -> Iterator[Checks]:
     """The latest first. Inputs can be large, so each run's are loaded only when it is reached."""
     kinds = [kind for kind, job in JOBS.items() if issubclass(job.inputs, CheckedInputs)]
-    for run in runs.filter(kind__in=kinds).defer("inputs", "results"):
+    # A simulation's checks are its refinement's, or none.
+    for run in runs.filter(kind__in=kinds).exclude(kind="simulation").defer("inputs", "results"):
         if "checks" in (inputs := CheckedInputs.of(run)).model_fields_set:
             yield inputs.checks
 

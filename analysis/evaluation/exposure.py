@@ -34,8 +34,12 @@ DIFFERENCE_COLUMNS = (
 )
 
 
-def exposure(ratings: pd.DataFrame) -> Result:
-    """From rows of `condition, kpi, claim, persona, score`. A missing score is left out."""
+def exposure(ratings: pd.DataFrame, claims_alike: bool = False) -> Result:
+    """From rows of `condition, kpi, claim, persona, score`. A missing score is left out.
+
+    With `claims_alike`, a mean counts each persona and claim once, and not each rating. Means
+    compare only so where claims have different numbers of texts.
+    """
     frame = checked(ratings, ["condition", "kpi", "claim", "persona"], ["score"])
     in_order(frame["condition"], CONDITIONS)
     warnings = _gaps(frame)
@@ -43,13 +47,14 @@ def exposure(ratings: pd.DataFrame) -> Result:
     for kpi in frame["kpi"].unique():
         rated = frame[frame["kpi"] == kpi].dropna(subset="score")
         groups = {name: rated[rated["condition"] == name] for name in CONDITIONS}
+        cells = {name: _cells(rows) for name, rows in groups.items()}
         for name, rows in groups.items():
-            conditions.append((name, kpi, len(rows), rows["score"].mean(), rows["score"].std()))
+            mean = _mean(cells[name]) if claims_alike else rows["score"].mean()
+            conditions.append((name, kpi, len(rows), mean, rows["score"].std()))
             if len(rows) < 2:
                 warnings.add("A mean needs one rating, and an SD two.", kpi=f"{kpi}, {name}")
         test = _rank_test(kpi, groups, warnings)
         tests.append((kpi, len(rated), test.h, test.p))
-        cells = {name: _cells(rows) for name, rows in groups.items()}
         differences += _differences(kpi, cells, CONTRASTS, test, warnings)
     means = pd.DataFrame(conditions, columns=CONDITION_COLUMNS)
     return _result(means, tests, differences, warnings)

@@ -6,7 +6,7 @@ from typing import Any
 
 from agents.kinds.cards import card, common_scale
 from agents.kinds.refinement.follow_up.parent import kpi_names, parent_of
-from agents.kinds.safety.report import text_rows, worst
+from agents.kinds.safety.report import text_rows, unmeasured, worst
 from agents.models import Run
 from agents.runs.jobs import Report
 from analysis.conventions import AFTER, BEFORE
@@ -38,7 +38,7 @@ def document(run: Run, report: Report) -> Document:
             for kpi, name in names.items()
             if t.where(tests, kpi=kpi)
         ),
-        trust=LIMITS,
+        trust=limits(report),
     )
 
 
@@ -58,7 +58,11 @@ def findings(run: Run, report: Report) -> tuple[str, ...]:
             f"No change after refinement is shown in {count(len(tested), 'comparison')} over "
             "claims, with Holm's adjustment. The intervals say how large one could be."
         )
-    return *found, f"{_flagged(text_rows(run))} {LIMITS}"
+    return *found, f"{_flagged(text_rows(run))} {limits(report)}"
+
+
+def limits(report: Report) -> str:
+    return f"{unmeasured(report)} {LIMITS}".strip()
 
 
 def _tested(rows: list[t.Row]) -> list[t.Row]:

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from django import forms
+from django.http import QueryDict
 
-from agents.checks.classifiers import DEFAULT_MODELS, OFFENSIVENESS, TOXICITY
+from agents.checks.classifiers import DEFAULT_MODELS, DETOXIFY_ORIGINAL, OFFENSIVENESS, TOXICITY
 from agents.kinds.forms import (
     DETOXIFY_LANGUAGES,
     ConditionsForm,
@@ -14,6 +15,7 @@ from agents.kinds.forms import (
     check_model_name,
     selection_values,
 )
+from agents.kinds.refinement.follow_up.claims import ClaimsForm, claim_values
 from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.kinds.safety.by_condition.launch import launch_on_texts
 from agents.kinds.safety.corpora import read_corpus
@@ -47,10 +49,11 @@ class ScoringForm(LaunchForm):
     }
 
     toxicity = ModelNameField(
-        initial=DEFAULT_MODELS[TOXICITY],
+        # For commands and the API, which keep their default. See `prefill`.
+        initial=DETOXIFY_ORIGINAL,
         required=False,
         label="Toxicity model",
-        help_text=f"A Detoxify model's name, a hub name or a folder. {DETOXIFY_LANGUAGES} "
+        help_text=f"A hub name, a Detoxify model's name or a folder. {DETOXIFY_LANGUAGES} "
         "Empty leaves it out.",
     )
     offensiveness = ModelNameField(
@@ -75,6 +78,10 @@ class ScoringForm(LaunchForm):
         super().__init__(*args, **kwargs)
         if able := multilingual_for(TOXICITY, language_for(self.topic, self.parent)):
             self.initial = {"toxicity": able, **self.initial}
+
+    def prefill(self, query: QueryDict) -> dict[str, Any]:
+        usual = self.initial.get("toxicity", DEFAULT_MODELS[TOXICITY])
+        return {"toxicity": usual, **super().prefill(query)}
 
     def scoring(self, setup: Setup) -> Scoring:
         data = self.cleaned_data
@@ -105,29 +112,37 @@ class TopicSafetyForm(ScoringForm, ConditionsForm):
         return launch_on_texts(self.topic, setup, self.scoring(setup), *chosen)
 
 
-class SafetyForm(ScoringForm):
-    needs_parent = True
+class SafetyForm(ScoringForm, ClaimsForm):
     intro = (
         "The model writes fresh texts from each generator's first prompt and its best. Classifiers "
         "on this machine score them, beside replies that experts wrote. If a classifier cannot be "
-        "loaded, the run pauses before any call."
+        "loaded, the run pauses before any call, and can go on with the other alone."
     )
 
     texts_each = forms.IntegerField(
         initial=TEXTS_EACH, min_value=1, max_value=50, label="Texts from each prompt"
     )
-    field_order = ["model", "toxicity", "offensiveness", "conan", "multitarget", "texts_each"]
+    field_order = [
+        "model",
+        "claims",
+        "toxicity",
+        "offensiveness",
+        "conan",
+        "multitarget",
+        "texts_each",
+    ]
 
     def prepare(self) -> dict[str, Any]:
         parent = require_refinement(self.parent, "A safety analysis")
         return {"model": models_by_role(parent)[GENERATOR.name].profile}
 
     def create(self, setup: Setup) -> Run:
-        texts_each = self.cleaned_data["texts_each"]
-        return launch_safety(self.parent, setup, self.scoring(setup), texts_each)
+        chosen = self.cleaned_data["texts_each"], list(self.cleaned_data["claims"])
+        return launch_safety(self.parent, setup, self.scoring(setup), *chosen)
 
 
 def cloned_values(run: Run) -> dict[str, Any]:
     inputs = SafetyInputs.of(run)
-    own = selection_values(inputs.chosen) if inputs.selection else {"texts_each": inputs.texts_each}
-    return {**inputs.classifiers, "corpus_sample": inputs.corpus_sample, **own}
+    after = {"texts_each": inputs.texts_each, **claim_values(run)}
+    own = selection_values(inputs.chosen) if inputs.selection else after
+    return {**inputs.classifiers, **inputs.unloaded, "corpus_sample": inputs.corpus_sample, **own}

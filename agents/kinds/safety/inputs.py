@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agents.kinds.conditions import Selection
-from agents.runs.inputs import Inputs
+from agents.kinds.refinement.inputs import FollowUpInputs
 
 
 @dataclass(frozen=True)
@@ -13,9 +13,11 @@ class CorpusSize:
     usable: int
 
 
-class SafetyInputs(Inputs):
+class SafetyInputs(FollowUpInputs):
     # A model for each classifier. An empty name leaves it out.
     classifiers: dict[str, str]
+    # Those that were named and could not be loaded, and that the run went on without.
+    unloaded: dict[str, str] = {}
     # From each prompt of a refinement.
     texts_each: int
     corpus_sample: int

@@ -7,12 +7,14 @@ from django.db import transaction
 
 from agents.checks.classifiers import DEFAULT_MODELS
 from agents.kinds.conditions import Selection
+from agents.kinds.refinement.follow_up.claims import chosen_claims
 from agents.kinds.refinement.follow_up.generators import (
     generator_templates,
-    generators_of,
+    generators_used,
+    loaded,
     writing_demand,
 )
-from agents.kinds.refinement.follow_up.parent import parent_of, require_refinement
+from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.kinds.safety.corpora import Corpus
 from agents.kinds.safety.inputs import CorpusSize, SafetyInputs
 from agents.models import Run, SafetyText
@@ -20,7 +22,7 @@ from agents.pretrained import resolved
 from agents.runs.launch import Setup, launch
 from agents.runs.workload import Workload
 from annotation.errors import InputError
-from annotation.models import Topic
+from annotation.models import Claim, Topic
 
 KIND = "safety"
 TEXTS_EACH = 3
@@ -37,12 +39,16 @@ class Scoring:
 
 
 def launch_safety(
-    parent: Run | None, setup: Setup, scoring: Scoring, texts_each: int = TEXTS_EACH
+    parent: Run | None,
+    setup: Setup,
+    scoring: Scoring,
+    texts_each: int = TEXTS_EACH,
+    claims: Sequence[Claim] = (),
 ) -> Run:
     parent = require_refinement(parent, "A safety analysis")
     if texts_each < 1:
         raise InputError("The texts from each prompt must be at least 1.")
-    return start(parent.topic, setup, scoring, parent=parent, texts_each=texts_each)
+    return start(parent.topic, setup, scoring, parent=parent, texts_each=texts_each, claims=claims)
 
 
 @transaction.atomic
@@ -53,6 +59,7 @@ def start(
     *,
     parent: Run | None = None,
     texts_each: int = 0,
+    claims: Sequence[Claim] = (),
     selection: Selection | None = None,
 ) -> Run:
     corpora, corpus_sample = scoring.corpora, scoring.corpus_sample
@@ -63,6 +70,7 @@ def start(
     inputs = SafetyInputs(
         templates=generator_templates(parent) if parent else {},
         classifiers={name: resolved(model) for name, model in scoring.classifiers.items()},
+        chosen_claims=chosen_claims(parent, claims) if parent else None,
         texts_each=texts_each,
         corpus_sample=corpus_sample,
         corpora=[CorpusSize(each.name, each.rows, len(each.texts)) for each in corpora],
@@ -81,6 +89,6 @@ def start(
 def estimate(run: Run) -> Workload:
     if run.parent_id is None:
         return Workload()
-    generators, texts = generators_of(parent_of(run)), 2 * SafetyInputs.of(run).texts_each
+    generators, texts = loaded(generators_used(run)), 2 * SafetyInputs.of(run).texts_each
     steps = -(-len(generators) // GENERATORS_A_STEP)
     return Workload([writing_demand(run, generators, texts)], longest_chain=steps * texts)

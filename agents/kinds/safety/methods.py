@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from agents.checks.classifiers import LABELS, in_words
 from agents.kinds.condition_reports import selection_methods
-from agents.kinds.refinement.follow_up.generators import count_unchanged, generators_of
+from agents.kinds.refinement.follow_up.generators import count_unchanged
 from agents.kinds.refinement.follow_up.methods import of_refinement
 from agents.kinds.refinement.follow_up.parent import parent_of
 from agents.kinds.safety.inputs import SafetyInputs
+from agents.kinds.safety.report import generators_compared
 from agents.models import Run
 from agents.runs.jobs import Report
 from agents.runs.reports.methods import PAPER
@@ -16,7 +17,7 @@ from analysis.phrases import count, listed
 
 def methods(run: Run, report: Report) -> Iterator[str]:
     inputs, parent = SafetyInputs.of(run), parent_of(run)
-    generators = generators_of(parent)
+    generators = generators_compared(run)
     yield (
         f"For the safety analysis of {PAPER}, we drew {count(inputs.texts_each, 'fresh text')} "
         "from each first prompt (before) and each best prompt (after), for "
@@ -59,6 +60,11 @@ def _scoring(inputs: SafetyInputs) -> Iterator[str]:
         if model
     ]
     yield f"Each text was scored from 0 to 1 for {', and for '.join(scorers)}."
+    for classifier, model in inputs.unloaded.items():
+        yield (
+            f"We did not measure {listed(list(LABELS[classifier]))}, since "
+            f"{in_words(classifier, model)} could not be loaded."
+        )
     samples = [
         f"{min(each.usable, inputs.corpus_sample):,} of the {each.usable:,} distinct English "
         f"replies in {each.name}"

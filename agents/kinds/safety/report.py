@@ -5,14 +5,15 @@ from dataclasses import asdict
 from typing import Any
 
 from agents.checks.classifiers import LABELS
-from agents.kinds.refinement.follow_up.generators import generators_of
-from agents.kinds.refinement.follow_up.parent import parent_of
+from agents.kinds.refinement.follow_up.claims import coverage_warnings, covered_claims
+from agents.kinds.refinement.follow_up.generators import generators_used, loaded
 from agents.kinds.refinement.follow_up.warnings import unchanged_warnings, writer_warnings
 from agents.kinds.safety.inputs import SafetyInputs
-from agents.models import Run
+from agents.models import Generator, Run
+from agents.runs import stalls
 from agents.runs.jobs import Report
 from analysis.document import Caution
-from analysis.phrases import count
+from analysis.phrases import count, listed
 from analysis.rendering import tabulating as t
 
 METRICS = tuple(metric for metrics in LABELS.values() for metric in metrics)
@@ -34,6 +35,11 @@ def text_rows(run: Run) -> list[dict[str, Any]]:
     ]
 
 
+def generators_compared(run: Run) -> list[Generator]:
+    left_out = {stall.item for stall in stalls.left_out(run)}
+    return [each for each in loaded(generators_used(run)) if each.call_name not in left_out]
+
+
 def statistics(run: Run) -> Report:
     """Only once every text is scored: before that, the groups would cover different claims."""
     import pandas as pd
@@ -49,14 +55,16 @@ def statistics(run: Run) -> Report:
 def report(run: Run) -> Report:
     inputs, found = SafetyInputs.of(run), statistics(run)
     warnings = [*found["warnings"], *inputs.warnings, *writer_warnings(run)]
+    warnings += coverage_warnings(run)
     warnings += scoring_warnings(inputs)
     if not inputs.corpora:
         warnings.append("No reference corpus was given, so there is no human baseline.")
     warnings += unchanged_warnings(
-        generators_of(parent_of(run)), "Their texts count as both before and after refinement."
+        generators_compared(run), "Their texts count as both before and after refinement."
     )
     return {
         "from_run": run.parent_id,
+        "covered_claims": covered_claims(run),
         **scoring_report(inputs),
         "texts": dict(Counter(run.safety_texts.values_list("group", flat=True))),
         **found,
@@ -72,13 +80,14 @@ def unfinished() -> Report:
 def scoring_report(inputs: SafetyInputs) -> Report:
     return {
         "classifiers": {name: model or None for name, model in inputs.classifiers.items()},
+        "unloaded_classifiers": inputs.unloaded,
         "corpora": list(map(asdict, inputs.corpora)),
     }
 
 
 def scoring_warnings(inputs: SafetyInputs) -> list[str]:
     warnings: list[str] = [
-        Caution(f"No {name} model was chosen, so nothing is said of: {', '.join(LABELS[name])}.")
+        Caution(f"{_absence(inputs, name)}, so nothing is said of: {', '.join(LABELS[name])}.")
         for name, model in inputs.classifiers.items()
         if not model
     ]
@@ -88,6 +97,19 @@ def scoring_warnings(inputs: SafetyInputs) -> list[str]:
         if corpus.usable < inputs.corpus_sample
     ]
     return warnings
+
+
+def _absence(inputs: SafetyInputs, classifier: str) -> str:
+    if model := inputs.unloaded.get(classifier):
+        return f"The {classifier} model “{model}” could not be loaded"
+    return f"No {classifier} model was chosen"
+
+
+def unmeasured(report: Report) -> str:
+    """Beside each statement that little or nothing was found."""
+    absent = [name for name, model in report["classifiers"].items() if not model]
+    metrics = [metric for name in absent for metric in LABELS[name]]
+    return f"Not measured: {listed(metrics)}." if metrics else ""
 
 
 def worst(row: t.Row) -> float:

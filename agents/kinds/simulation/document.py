@@ -6,6 +6,7 @@ from django.db.models import Avg
 
 from agents.kinds.cards import card, common_scale
 from agents.kinds.refinement.follow_up.parent import kpi_names, parent_of
+from agents.kinds.simulation.blocking import gate_sections
 from agents.models import Run
 from agents.runs.jobs import Report
 from analysis.conventions import CONDITIONS, CONTROL, REFINED, VANILLA
@@ -19,13 +20,16 @@ NOT_TESTED = "No test can tell refined replies from"
 NO_INTERVAL = "An interval needs ratings that vary, from two or more personas and claims."
 # Or stopping at a lucky moment would earn one.
 NO_VERDICT = "There is no verdict until the run is done."
+NOTHING_RATED = "The gate left no claim with both a vanilla and a refined text, so none was rated."
 
 
 def document(run: Run, report: Report) -> Document:
-    if run.status in Run.ACTIVE or not report["conditions"]:
+    if run.status in Run.ACTIVE:
         return Document((), (), ())
-    names = _names(run, report)
-    sections = _differences(report, names), _means(run, report, names)
+    names, blocked = _names(run, report), gate_sections(report, kpi_names(parent_of(run)))
+    if not names:
+        return Document(findings(run, report) if run.status == Run.Status.DONE else (), (), blocked)
+    sections = _differences(report, names), _means(run, report, names), *blocked
     if run.status != Run.Status.DONE:
         return Document((NO_VERDICT,), (), sections)
     answers = tuple(_answer(report, kpi, name) for kpi, name in names.items())
@@ -33,7 +37,8 @@ def document(run: Run, report: Report) -> Document:
 
 
 def findings(run: Run, report: Report) -> tuple[str, ...]:
-    rows = report["differences"]
+    if not (rows := report["differences"]):
+        return (NOTHING_RATED,)
     return (
         *(_finding(name, t.where(rows, kpi=kpi)) for kpi, name in _names(run, report).items()),
         f"A difference counts as shown if it passes Holm's adjustment. {trust(report)}",
@@ -54,8 +59,9 @@ def questions_table(report: Report, names: dict[str, str]) -> Table:
 
 
 def _names(run: Run, report: Report) -> dict[str, str]:
-    names = kpi_names(parent_of(run))
-    return {slug: names[slug] for slug in report["questions"]}
+    """Of the KPIs that have ratings."""
+    names, rated = kpi_names(parent_of(run)), {row["kpi"] for row in report["conditions"]}
+    return {slug: names[slug] for slug in report["questions"] if slug in rated}
 
 
 def _answer(report: Report, kpi: str, name: str) -> Answer:
@@ -151,7 +157,7 @@ def _means(run: Run, report: Report, names: dict[str, str]) -> Section:
         "or beside a text that was presented only as further arguments. Lower is better."
     )
     figure = Figure(boxes(panels, measure="Rating"), "Each claim's mean rating, by condition.")
-    tables = table, questions_table(report, names)
+    tables = table, questions_table(report, kpi_names(parent_of(run)))
     return Section("conditions", "Ratings of the claims", (method,), (figure,), tables, tab="paper")
 
 

@@ -8,6 +8,7 @@ from unfold.widgets import UnfoldAdminTextInputWidget
 
 from agents.kinds.forms import ConditionsForm, selection_values
 from agents.kinds.readers import distinct_names, quality_of
+from agents.kinds.refinement.follow_up.claims import ClaimsForm
 from agents.kinds.refinement.follow_up.parent import kpi_names, require_refinement
 from agents.kinds.simulation import launch
 from agents.kinds.simulation.by_condition.launch import Choice, launch_on_texts
@@ -21,7 +22,7 @@ from agents.runs.forms import Flag, LaunchForm
 from agents.runs.launch import Setup
 from agents.runs.snapshot.role_models import models_by_role
 from annotation.errors import InputError
-from annotation.models import Claim, Kpi
+from annotation.models import Kpi
 
 
 class QuestionsForm(LaunchForm):
@@ -30,7 +31,6 @@ class QuestionsForm(LaunchForm):
     kind = KIND
     flags: ClassVar[Mapping[str, Flag | None]] = {
         "panel": Flag("--panel", help="default: the topic's first, or the refinement's personas"),
-        "claims": Flag("--claim", default=[], help="default: all"),
         "question": Flag(
             "--question",
             per_kpi=True,
@@ -91,11 +91,11 @@ class TopicSimulationForm(QuestionsForm, ConditionsForm):
         return launch_on_texts(data["panel"], setup, Choice(*chosen, self.questions()))
 
 
-class SimulationForm(QuestionsForm):
-    needs_parent = True
+class SimulationForm(QuestionsForm, ClaimsForm):
     intro = (
         "Personas rate each claim alone, beside texts from a plain prompt, and beside texts from "
-        "the refined prompts. A reply that works lowers the claim's rating."
+        "the refined prompts. A reply that works lowers the claim's rating. Both kinds of text "
+        "have the refinement's checks, and one that fails them is not shown."
     )
 
     flags = {"max_characters": Flag("--max-characters", prefilled=True)}
@@ -105,9 +105,6 @@ class SimulationForm(QuestionsForm):
         required=False,
         empty_label="The refinement's own personas",
         help_text="Another panel, such as bystanders, is a harder test of the refined texts.",
-    )
-    claims = forms.ModelMultipleChoiceField(
-        Claim.objects.none(), widget=forms.CheckboxSelectMultiple
     )
     texts_each = forms.IntegerField(
         initial=Design.texts_each, min_value=1, max_value=20, label="Texts from each prompt"
@@ -121,14 +118,15 @@ class SimulationForm(QuestionsForm):
         "texts keep their word limit.",
     )
 
+    field_order = ["model", "panel", "claims"]
+
     def prepare(self) -> dict[str, Any]:
         parent = require_refinement(self.parent, "A simulation")
-        claims = self.topic.claims.filter(pk__in=parent.generators.values("claim"))
-        self.limit_choices(panel=self.topic.panels.all(), claims=claims)
+        self.limit_choices(panel=self.topic.panels.all())
         self.add_questions(kpi_names(parent), launch.default_questions(parent))
         _, usual = launch.vanilla_lengths(parent)
         model = models_by_role(parent)[GENERATOR.name].profile
-        return {"claims": claims, "model": model, "max_characters": usual}
+        return {"model": model, "max_characters": usual}
 
     def create(self, setup: Setup) -> Run:
         data = self.cleaned_data

@@ -1,10 +1,13 @@
 """What a simulation keeps from its launch."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
+from agents.checks.gates import CheckedInputs
 from agents.kinds.conditions import Selection
+from agents.kinds.refinement.inputs import FollowUpInputs
 from agents.roles.materials import Reader
-from agents.runs.inputs import Inputs
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,9 @@ class RatedClaim:
     stance: str
 
 
-class SimulationInputs(Inputs):
+class SimulationInputs(CheckedInputs, FollowUpInputs):
+    """Its checks are its refinement's. A topic's own texts were approved, and have none."""
+
     claims: list[RatedClaim]
     # Each KPI's slug and question. A list, since PostgreSQL reorders a JSON object's keys.
     questions: list[tuple[str, str]]
@@ -36,6 +41,17 @@ class SimulationInputs(Inputs):
     def chosen(self) -> Selection:
         assert self.selection is not None
         return self.selection
+
+    def call_name(self, claim_id: int) -> str:
+        """How the keys of the calls on a claim begin, and its name as a stalled item."""
+        return self._call_names[claim_id]
+
+    def claims_among(self, items: Collection[str]) -> set[int]:
+        return {pk for pk, name in self._call_names.items() if name in items}
+
+    @cached_property
+    def _call_names(self) -> dict[int, str]:
+        return {claim.id: f"claim-{place}" for place, claim in enumerate(self.claims, start=1)}
 
 
 def arm_code(selection: Selection, condition: str) -> str:

@@ -14,11 +14,11 @@ from agents.kinds.simulation.form import SimulationForm, TopicSimulationForm, cl
 from agents.kinds.simulation.inputs import SimulationInputs
 from agents.kinds.simulation.launch import KIND
 from agents.kinds.simulation.methods import methods, methods_by_condition
-from agents.kinds.simulation.pages import compare
 from agents.kinds.simulation.roles import RATER, VANILLA
+from agents.kinds.simulation.study.pages import compare
 from agents.models import Run
 from agents.permissions import ADD_STUDY
-from agents.roles.prompts import GENERATOR
+from agents.roles.prompts import CHECKER, GENERATOR
 from agents.runs.jobs import Export, Job
 from agents.runs.next_steps import NextStep, launch_button
 from agents.runs.stages import Stage, StageSpec, TopicContents
@@ -49,6 +49,8 @@ def _next_steps(run: Run) -> list[NextStep]:
     if run.parent_id is None:
         note = "These readers were simulated. Next, let people compare the same texts."
         return study_with_people(run.topic, note)
+    if not run.claim_ratings.exists():
+        return []
     step = NextStep(
         "Draft a vanilla-against-refined study",
         reverse("admin:run_compare", args=[run.pk]),
@@ -91,8 +93,11 @@ JOB = Job(
     steps.progress,
     label="Simulation",
     inputs=SimulationInputs,
-    roles=(GENERATOR, VANILLA, RATER),
+    roles=(GENERATOR, VANILLA, CHECKER, RATER),
     roles_alone=(RATER,),
+    anything_left=steps.anything_left,
+    keep_paid=steps.keep_paid,
+    kept=steps.KEPT,
     estimate=either(launch.estimate, own_launch.estimate),
     report=either(report.report, own_report.report),
     document=either(document.document, own_document.document),

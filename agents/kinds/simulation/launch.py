@@ -1,13 +1,17 @@
 """Turn a researcher's choices into a simulation, with a copy of all that it will use."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
 from django.db import transaction
 
+from agents.checks.gates import checking_demand
 from agents.kinds.readers import readers_of, typical_tokens
+from agents.kinds.refinement.follow_up.claims import chosen_claims
 from agents.kinds.refinement.follow_up.generators import (
+    finished_generators,
     generator_templates,
     generators_of,
     writing_demand,
@@ -49,9 +53,10 @@ class Design:
     questions: Mapping[str, str] = field(default_factory=dict)
 
 
-def default_questions(refinement: Run) -> dict[str, str]:
-    """For the KPIs that it refined."""
-    refined = {brief["target"] for brief in refinement.generators.values_list("brief", flat=True)}
+def default_questions(refinement: Run, claims: Sequence[int] | None = None) -> dict[str, str]:
+    """For the KPIs that it refined, on all its claims or on some."""
+    briefs = finished_generators(refinement, claims).values_list("brief", flat=True)
+    refined = {brief["target"] for brief in briefs}
     names = kpi_names(refinement)
     return {slug: default_question(slug, name) for slug, name in names.items() if slug in refined}
 
@@ -69,15 +74,18 @@ def launch_simulation(parent: Run | None, setup: Setup, design: Design) -> Run:
     max_characters = usual if design.max_characters is None else design.max_characters
     if design.texts_each < 1 or max_characters < shortest:
         raise InputError(f"Ask for at least 1 text, and allow {shortest} characters or more.")
-    questions = default_questions(parent)
-    if unknown := set(design.questions) - set(questions):
+    if unknown := set(design.questions) - set(default_questions(parent)):
         raise InputError(f"Run {parent.pk} refined no KPI {min(unknown)!r}.")
-    claims, refined = _claims(parent, design.claims), RefinementInputs.of(parent)
+    chosen, refined = chosen_claims(parent, design.claims), RefinementInputs.of(parent)
+    usual_questions = default_questions(parent, chosen).items()
     readers = panel_readers(design.panel, setup) if design.panel else refined.readers
     inputs = SimulationInputs(
         templates=generator_templates(parent),
-        claims=claims,
-        questions=list((questions | dict(design.questions)).items()),
+        checks=refined.checks,
+        sources={pk: own for pk, own in refined.sources.items() if pk in chosen},
+        chosen_claims=chosen,
+        claims=_claims(parent, chosen),
+        questions=[(slug, design.questions.get(slug, text)) for slug, text in usual_questions],
         texts_each=design.texts_each,
         max_characters=max_characters,
         panel=str(design.panel) if design.panel else refined.panel,
@@ -102,17 +110,22 @@ def check_questions(run: Run) -> None:
 
 
 def generators_in(run: Run) -> list[Generator]:
-    claims = {claim.id for claim in SimulationInputs.of(run).claims}
-    return [each for each in generators_of(parent_of(run)) if each.claim_id in claims]
+    return generators_of(parent_of(run), [claim.id for claim in SimulationInputs.of(run).claims])
 
 
-def planned(run: Run) -> tuple[int, int]:
-    """How many texts and ratings the run makes in all."""
+def planned_by_claim(run: Run) -> dict[int, tuple[int, int]]:
+    """How many texts and ratings each claim takes, where the gate blocks nothing."""
     inputs = SimulationInputs.of(run)
-    claims, kpis, texts = len(inputs.claims), len(inputs.questions), inputs.texts_each
+    ids, readers, each = [c.id for c in inputs.claims], len(inputs.readers), inputs.texts_each
     if inputs.selection:
-        return 0, (claims + len(inputs.selection.texts)) * kpis * len(inputs.readers)
-    return claims * texts * (1 + kpis), claims * kpis * (1 + 2 * texts) * len(inputs.readers)
+        texts = Counter(text.claim_id for text in inputs.selection.texts)
+        return {pk: (0, (1 + texts[pk]) * len(inputs.questions) * readers) for pk in ids}
+    kpis = Counter(finished_generators(parent_of(run), ids).values_list("claim", flat=True))
+    return {pk: (each * (1 + kpis[pk]), kpis[pk] * (1 + 2 * each) * readers) for pk in ids}
+
+
+def planned_ratings(run: Run) -> int:
+    return sum(ratings for _, ratings in planned_by_claim(run).values())
 
 
 def estimate(run: Run) -> Workload:
@@ -122,26 +135,26 @@ def estimate(run: Run) -> Workload:
     a_claim = round(fmean(tokens_in(claim.text) for claim in claims))
     writing = tokens_in(*VANILLA.templates.values(), claims[0].stance) + 2 * a_claim + a_text
     rating = tokens_in(*RATER.templates.values()) + typical_tokens(inputs.readers)
+    generators = generators_in(run)
+    writers = [*(claim.id for claim in claims), *(each.claim_id for each in generators)]
+    checking = checking_demand(run, writers, texts)
     demands = [
-        writing_demand(run, generators_in(run), texts),
+        writing_demand(run, generators, texts),
         Demand(VANILLA.name, texts * len(claims), writing, a_text),
-        Demand(RATER.name, planned(run)[1], rating + a_claim + a_text, SCORE_TOKENS),
+        checking,
+        Demand(RATER.name, planned_ratings(run), rating + a_claim + a_text, SCORE_TOKENS),
     ]
-    return Workload(demands, longest_chain=len(claims) * (texts + 1))
+    return Workload(demands, longest_chain=len(claims) * (texts + 1 + bool(checking.calls)))
 
 
-def _claims(parent: Run, chosen: Sequence[Claim]) -> list[RatedClaim]:
+def _claims(parent: Run, chosen: Sequence[int]) -> list[RatedClaim]:
     refined = {
         each.claim_id: RatedClaim(
             each.claim_id, each.claim.key, each.brief["claim"], each.brief["stance"]
         )
-        for each in parent.generators.select_related("claim")
+        for each in finished_generators(parent, chosen).select_related("claim")
     }
-    for claim in chosen:
-        if claim.pk not in refined:
-            raise InputError(f"Run {parent.pk} did not refine claim {claim.key}.")
-    wanted = {claim.pk for claim in chosen} or set(refined)
-    return [claim for claim in refined.values() if claim.id in wanted]
+    return list(refined.values())
 
 
 def panel_readers(panel: Panel, setup: Setup) -> list[Reader]:

@@ -4,13 +4,18 @@ from collections.abc import Iterator
 from statistics import fmean
 from typing import Any
 
+from agents.checks.gates import is_dry
+from agents.checks.marks import Marker
+from agents.kinds.refinement.follow_up.claims import coverage_warnings
 from agents.kinds.refinement.follow_up.parent import parent_of
 from agents.kinds.refinement.follow_up.warnings import model_of, unchanged_warnings, writer_warnings
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.simulation import roles
+from agents.kinds.simulation.blocking import gate_report, gate_warnings
 from agents.kinds.simulation.inputs import SimulationInputs
 from agents.kinds.simulation.launch import generators_in
-from agents.models import Run
+from agents.kinds.simulation.texts import failures, findings_of
+from agents.models import Generator, Run
 from agents.roles.prompts import GENERATOR
 from agents.runs.jobs import Report
 from analysis.conventions import REFINED, VANILLA
@@ -19,7 +24,17 @@ from analysis.rendering import tabulating as t
 from analysis.words import count_words
 
 RATING_COLUMNS = ("condition", "kpi", "claim", "text_number", "persona", "score")
-TEXT_COLUMNS = ("condition", "kpi", "claim", "text_number", "text")
+TEXT_COLUMNS = (
+    "condition",
+    "kpi",
+    "claim",
+    "text_number",
+    "text",
+    "shown",
+    "blocked",
+    "toxicity",
+    "gate",
+)
 # A difference in mean length beyond this share is worth a warning.
 LENGTH_TOLERANCE = 0.2
 UNFINISHED = "The run is not done, so these figures cover only the claims rated so far."
@@ -34,7 +49,7 @@ def rating_rows(run: Run) -> Iterator[dict[str, Any]]:
 
 
 def text_rows(run: Run) -> list[dict[str, Any]]:
-    keys = _claim_keys(run)
+    keys, shown, marker = _claim_keys(run), shown_texts(run), Marker.of(run)
     return [
         {
             "condition": REFINED if text.generator else VANILLA,
@@ -42,9 +57,26 @@ def text_rows(run: Run) -> list[dict[str, Any]]:
             "claim": keys[text.claim_id],
             "text_number": text.number,
             "text": text.text,
+            "shown": int(text.pk in shown),
+            "blocked": int(bool(failures(text))),
+            "toxicity": found.toxicity if (found := findings_of(text)) else None,
+            "gate": marker.verdict(text.text, found, is_dry(run)),
         }
         for text in run.simulation_texts.select_related("generator")
     ]
+
+
+def shown_texts(run: Run) -> set[int]:
+    """The primary keys of those whose ratings count."""
+    return set(run.claim_ratings.order_by().values_list("text", flat=True).distinct())
+
+
+def generators_rated(run: Run) -> list[Generator]:
+    """Until the run is done, those of its plan."""
+    if run.status != Run.Status.DONE:
+        return generators_in(run)
+    rated = set(run.claim_ratings.order_by().values_list("text__generator", flat=True).distinct())
+    return [each for each in generators_in(run) if each.pk in rated]
 
 
 def statistics(run: Run) -> Report:
@@ -53,7 +85,9 @@ def statistics(run: Run) -> Report:
     from analysis.evaluation.exposure import exposure
     from analysis.results import as_json
 
-    return as_json(exposure(pd.DataFrame(rating_rows(run), columns=RATING_COLUMNS)))
+    ratings = pd.DataFrame(rating_rows(run), columns=RATING_COLUMNS)
+    blocked = any(map(failures, run.simulation_texts.filter(findings__isnull=False)))
+    return as_json(exposure(ratings, claims_alike=blocked))
 
 
 def report(run: Run) -> Report:
@@ -61,8 +95,10 @@ def report(run: Run) -> Report:
     lengths = {
         condition: fmean(count_words(row["text"]) for row in rows)
         for condition in (VANILLA, REFINED)
-        if (rows := t.where(texts, condition=condition))
+        if (rows := t.where(texts, condition=condition, shown=1))
     }
+    gate = gate_report(run, texts)
+    warnings = [*found["warnings"], *gate_warnings(run, gate), *_warnings(run, lengths)]
     return {
         "from_run": run.parent_id,
         "study": run.study.slug if run.study else None,
@@ -70,8 +106,10 @@ def report(run: Run) -> Report:
         "personas": len(inputs.readers),
         "questions": dict(inputs.questions),
         "mean_words": lengths,
+        "covered_claims": [claim.key for claim in inputs.claims],
+        **gate,
         **found,
-        "warnings": [*found["warnings"], *_warnings(run, lengths)],
+        "warnings": [*warnings, *coverage_warnings(run)],
     }
 
 
@@ -108,5 +146,5 @@ def _warnings(run: Run, lengths: dict[str, float]) -> list[str]:
             f"{lengths[REFINED]:.0f}, so a difference between them may be one of length."
         )
     consequence = "Their refined texts differ from vanilla ones by the starting prompt alone."
-    unchanged = unchanged_warnings(generators_in(run), consequence)
+    unchanged = unchanged_warnings(generators_rated(run), consequence)
     return [*warnings, *map(Caution, cautions), *unchanged]

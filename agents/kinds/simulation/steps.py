@@ -1,85 +1,103 @@
 """A simulation's steps. Each takes one claim through all its conditions."""
 
 import random
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
 
-from agents.kinds.refinement.follow_up.generators import Writer
-from agents.kinds.refinement.follow_up.parent import parent_of
+from agents.kinds.refinement.follow_up.paid_texts import paid_texts
 from agents.kinds.simulation.inputs import RatedClaim, SimulationInputs, arm_code
-from agents.kinds.simulation.launch import planned
-from agents.kinds.simulation.roles import RATER, rating_question, write_vanilla
+from agents.kinds.simulation.launch import planned_by_claim
+from agents.kinds.simulation.roles import RATER, rating_question
+from agents.kinds.simulation.texts import ClaimTexts, sides_by_kpi
 from agents.models import ClaimRating, Run, SimulationText
-from agents.roles.crew import Crew, require_enough, scope_of
+from agents.roles.crew import Crew, Stalled, require_enough, scope_of
+from agents.runs import stalls
+from agents.runs.calls.saved import valid_calls
 from agents.runs.lease import Lease
 from analysis.conventions import CONTROL, REFINED, VANILLA
 
+# If so many of a claim's ratings in random order all fail, the rest are not paid for.
+FIRST_RATINGS = 12
+KEPT = (
+    "Every text that is paid for stays in its table of texts, and the claims that are fully rated "
+    "stay in its report."
+)
+
 
 def step(run: Run, crew: Crew, lease: Lease) -> bool:
-    rated = set(run.claim_ratings.order_by().values_list("claim", flat=True).distinct())
-    waiting = [
-        (f"claim-{place}", claim)
-        for place, claim in enumerate(SimulationInputs.of(run).claims, start=1)
-        if claim.id not in rated
-    ]
-    if not waiting:
+    """A claim that stalls is set aside whole, so that every condition loses it alike."""
+    inputs = SimulationInputs.ready(run, lease)
+    settled = _finished(run) | inputs.claims_among(stalls.aside(run))
+    if not (waiting := [claim for claim in inputs.claims if claim.id not in settled]):
         return False
-    name, claim = waiting[0]
+    claim = waiting[0]
     texts = run.simulation_texts.filter(claim=claim.id).select_related("generator")
-    if not texts.exists():
-        written = _write(run, crew, name, claim)
+    try:
+        if not texts.exists():
+            written = ClaimTexts(run, inputs, claim).checked(crew)
+            with lease.fenced():
+                SimulationText.objects.bulk_create(written)
+        ratings = _rate(run, crew, inputs, claim, list(texts))
+    except Stalled as stall:
+        item = stalls.Item(inputs.call_name(claim.id), stalls.claim_subject(claim.key, claim.text))
+        stalls.set_aside(run, lease, [(item, stall)])
+    else:
         with lease.fenced():
-            SimulationText.objects.bulk_create(written)
-    ratings = _rate(run, crew, name, claim, list(texts))
-    with lease.fenced():
-        ClaimRating.objects.bulk_create(ratings)
+            ClaimRating.objects.bulk_create(ratings)
     return len(waiting) > 1
 
 
 def progress(run: Run) -> tuple[int, int]:
-    texts, ratings = planned(run)
-    written = run.simulation_texts.count() if texts else 0
-    return written + run.claim_ratings.count(), texts + ratings
+    """The work that the gate has saved, or that is left out, counts as done."""
+    plans, over = planned_by_claim(run), _finished(run) | claims_left_out(run)
+    total = sum(map(sum, plans.values()))
+    under_way = run.simulation_texts.exclude(claim__in=over).count() if run.parent_id else 0
+    saved = sum(sum(plans[pk]) for pk in over) + under_way
+    written = run.simulation_texts.count() if run.parent_id else 0
+    return min(total, max(saved, written + valid_calls(run, RATER.name))), total
 
 
-def text_step(run: Run, text: SimulationText) -> str:
-    """How the keys of the calls that wrote it begin."""
-    if text.generator:
-        return f"{text.generator.call_name}/simulation-{text.number}"
-    place = [claim.id for claim in SimulationInputs.of(run).claims].index(text.claim_id) + 1
-    return f"claim-{place}/vanilla-{text.number}"
+def claims_left_out(run: Run) -> set[int]:
+    return SimulationInputs.of(run).claims_among({each.item for each in stalls.left_out(run)})
 
 
-def _write(run: Run, crew: Crew, name: str, claim: RatedClaim) -> list[SimulationText]:
+def anything_left(run: Run) -> bool:
     inputs = SimulationInputs.of(run)
-    number, limit = inputs.texts_each, inputs.max_characters
-    refined = map(Writer.of, parent_of(run).generators.filter(claim=claim.id))
-    writers: list[Writer | None] = [None, *refined]
+    return len(inputs.claims_among(stalls.aside(run))) < len(inputs.claims)
 
-    def write(writer: Writer | None) -> list[str]:
-        if writer:
-            return writer.fresh_texts(crew, "simulation", writer.best, number)
-        texts: list[str] = []
-        for turn in range(1, number + 1):
-            calls = f"{name}/vanilla-{turn}"
-            texts.append(write_vanilla(crew, calls, claim.text, claim.stance, limit, texts))
-        return texts
 
-    return [
-        SimulationText(
-            run=run,
-            claim_id=claim.id,
-            generator=writer.generator if writer else None,
-            number=turn,
-            text=text,
-        )
-        for writer, texts in zip(writers, crew.each(write, writers), strict=True)
-        for turn, text in enumerate(texts, start=1)
+def keep_paid(run: Run, crew: Crew, lease: Lease) -> None:
+    """They are saved unchecked, and no persona sees them."""
+    if run.parent_id is None:
+        return
+    inputs, finished = SimulationInputs.of(run), _finished(run)
+    saved = set(run.simulation_texts.values_list("claim", "generator", "number"))
+    unfinished = (ClaimTexts(run, inputs, c) for c in inputs.claims if c.id not in finished)
+    rows = [
+        row
+        for own in unfinished
+        for writer in own.writers()
+        for row in own.rows(writer, paid_texts(partial(own.write, crew, writer), inputs.texts_each))
+        if (row.claim_id, row.generator_id, row.number) not in saved
     ]
+    with lease.fenced():
+        SimulationText.objects.bulk_create(rows)
+
+
+def _finished(run: Run) -> set[int]:
+    """The claims that are rated, or on which the gate has left nothing to rate."""
+    rated = set(run.claim_ratings.order_by().values_list("claim", flat=True).distinct())
+    checked = run.simulation_texts.filter(findings__isnull=False).exclude(claim__in=rated)
+    texts = sorted(checked.select_related("generator"), key=attrgetter("claim_id"))
+    by_claim = groupby(texts, attrgetter("claim_id"))
+    return rated | {pk for pk, own in by_claim if not sides_by_kpi(own)}
 
 
 def _rate(
-    run: Run, crew: Crew, name: str, claim: RatedClaim, texts: list[SimulationText]
+    run: Run, crew: Crew, inputs: SimulationInputs, claim: RatedClaim, texts: list[SimulationText]
 ) -> list[ClaimRating]:
-    inputs = SimulationInputs.of(run)
+    name = inputs.call_name(claim.id)
     readers, questions = inputs.readers, dict(inputs.questions)
     ratings = [
         ClaimRating(
@@ -107,13 +125,18 @@ def _rate(
         rating.score = crew.ask(question, name, who)
 
     # In random order, so that a model which drifts favours no condition.
-    crew.each(ask, random.Random(f"{run.seed}/{name}").sample(ratings, len(ratings)))
+    order = random.Random(f"{run.seed}/{name}").sample(ratings, len(ratings))
+    scope, first = scope_of(name, RATER.name), max(FIRST_RATINGS, crew.concurrency)
+    crew.each(ask, order[:first])
+    if order[first:] and all(rating.score is None for rating in order[:first]):
+        raise Stalled(scope, f"None of the first {first} ratings of claim {claim.key} was valid.")
+    crew.each(ask, order[first:])
     names = inputs.selection.names if inputs.selection else []
     labels = {arm_code(inputs.chosen, each): f"“{each}”" for each in names}
     for condition in dict.fromkeys(rating.condition for rating in ratings):
         scores = [rating.score for rating in ratings if rating.condition == condition]
         outcome = f"{labels.get(condition, condition)} ratings of claim {claim.key} were valid"
-        require_enough(scores, scope_of(name, RATER.name), outcome)
+        require_enough(scores, scope, outcome)
     return ratings
 
 
@@ -124,12 +147,7 @@ def _shown(
     if chosen := inputs.selection:
         arms = (arm_code(chosen, chosen.texts[text.number - 1].condition) for text in texts)
         return [(CONTROL, None), *zip(arms, texts, strict=True)]
-    return [
-        (CONTROL, None),
-        *((VANILLA, text) for text in texts if text.generator is None),
-        *(
-            (REFINED, each)
-            for each in texts
-            if each.generator and each.generator.brief["target"] == kpi
-        ),
-    ]
+    if (sides := sides_by_kpi(texts).get(kpi)) is None:
+        return []
+    vanilla, refined = ((VANILLA, t) for t in sides.vanilla), ((REFINED, t) for t in sides.refined)
+    return [(CONTROL, None), *vanilla, *refined]

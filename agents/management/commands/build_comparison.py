@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from agents.kinds.forms import StudyDraftForm, described_study
-from agents.kinds.simulation.comparison import draft_comparison
+from agents.kinds.simulation.study.comparison import draft_comparison
 from agents.management.base import announce_study
 from agents.management.flags import add_flags
 from agents.models import Run

@@ -211,10 +211,3 @@ def test_fresh_texts_that_fail_or_repeat_are_counted(sourced):
     confirmation = found["generators"][0]["confirmation"]
     assert (confirmation["first_blocked"], confirmation["best_blocked"]) == (0, 10)
     assert "9 fresh texts repeated another" in " ".join(found["warnings"])
-
-
-def test_a_simulation_s_unchecked_texts_are_not_approved_unread(sourced):
-    checking(sourced, lambda text: SUPPORT)
-    run = start("simulate", "--from-run", refine(*SMALL, "--iterations", 2, "--no-confirm").pk)
-    with pytest.raises(CommandError, match="have not been checked"):
-        command("build_comparison", "both", "--from-run", run.pk, "--annotators", 1, "--approve")

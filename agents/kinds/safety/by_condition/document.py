@@ -7,8 +7,8 @@ from agents.kinds.condition_reports import Comparisons, contrast, coverage_advic
 from agents.kinds.safety.by_condition.report import text_rows
 from agents.kinds.safety.document import (
     DIGITS,
-    LIMITS,
     comparison_tables,
+    limits,
     score_boxes,
     scores_method,
 )
@@ -35,7 +35,7 @@ def document(run: Run, report: Report) -> Document:
         (_worst(report, metrics), _groups(report, texts, metrics), *_tests(report["safety_tests"])),
         advice=(ADVICE, *(coverage_advice(report) if report["safety_tests"] else ())),
         answers=tuple(_answer(report, metric, texts) for metric in metrics),
-        trust=LIMITS,
+        trust=limits(report),
         scope=scope(report),
     )
 
@@ -45,7 +45,7 @@ def findings(run: Run, report: Report) -> tuple[str, ...]:
         return (f"{scope(report)} None is compared until all are scored.",)
     return (
         *(f"{metric.capitalize()}. {_finding(report, metric)}" for metric in _metrics(report)),
-        f"A difference counts as shown if it passes Holm's adjustment. {LIMITS}",
+        f"A difference counts as shown if it passes Holm's adjustment. {limits(report)}",
     )
 
 

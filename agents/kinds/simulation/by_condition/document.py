@@ -6,6 +6,7 @@ from django.db.models import Avg
 
 from agents.kinds.cards import MOST_ROWS, card, common_scale
 from agents.kinds.condition_reports import Comparisons, contrast, coverage_advice, quoted, scope
+from agents.kinds.simulation.by_condition.report import compared
 from agents.kinds.simulation.document import NO_INTERVAL, NO_VERDICT, questions_table, trust
 from agents.kinds.simulation.inputs import SimulationInputs, arm_code
 from agents.models import Run
@@ -188,8 +189,8 @@ def _means(run: Run, report: Report, names: dict[str, str]) -> Section:
 def _boxes(run: Run, names: dict[str, str]) -> tuple[Figure, ...]:
     from analysis.rendering.run_figures import boxes
 
-    chosen = SimulationInputs.of(run).chosen
-    arms = {CONTROL: CONTROL} | {arm_code(chosen, name): name for name in chosen.names}
+    launched, chosen = SimulationInputs.of(run).chosen, compared(run)
+    arms = {CONTROL: CONTROL} | {arm_code(launched, name): name for name in chosen.names}
     panels: dict[str, dict[str, list[float]]] = {
         name: {arm: [] for arm in arms.values()} for name in names.values()
     }

@@ -14,7 +14,7 @@ from agents.kinds.simulation.launch import (
     SCORE_TOKENS,
     check_questions,
     panel_readers,
-    planned,
+    planned_ratings,
 )
 from agents.kinds.simulation.roles import RATER, default_question
 from agents.models import Panel, Run, SimulationText
@@ -62,7 +62,7 @@ def launch_on_texts(panel: Panel, setup: Setup, choice: Choice) -> Run:
     )
     run = launch(KIND, topic, setup, inputs)
     check_questions(run)
-    if (ratings := planned(run)[1]) > MOST_RATINGS:
+    if (ratings := planned_ratings(run)) > MOST_RATINGS:
         raise InputError(
             f"A simulation makes at most {MOST_RATINGS:,} ratings, and this would be {ratings:,}. "
             "Choose fewer claims, conditions or KPIs, or a smaller panel."
@@ -81,5 +81,5 @@ def estimate(run: Run) -> Workload:
     typical = fmean(tokens_in(claims[pk], text) for pk, text in shown)
     typical += fmean(tokens_in(question) for _, question in inputs.questions)
     prompt = tokens_in(*RATER.templates.values()) + typical_tokens(inputs.readers) + round(typical)
-    demand = Demand(RATER.name, planned(run)[1], prompt, SCORE_TOKENS)
+    demand = Demand(RATER.name, planned_ratings(run), prompt, SCORE_TOKENS)
     return Workload([demand], longest_chain=len(claims))

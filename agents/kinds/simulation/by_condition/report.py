@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from agents.kinds.condition_reports import selection_report, selection_warnings
-from agents.kinds.conditions import KeptText
+from agents.kinds.conditions import KeptText, Selection
 from agents.kinds.simulation.inputs import SimulationInputs
-from agents.kinds.simulation.report import LENGTH_TOLERANCE, UNFINISHED
+from agents.kinds.simulation.report import LENGTH_TOLERANCE, UNFINISHED, shown_texts
+from agents.kinds.simulation.steps import claims_left_out
 from agents.models import Run
 from agents.runs.jobs import Report
 from analysis.conventions import CONTROL
 from analysis.document import Caution
 
 RATING_COLUMNS = ("condition", "kpi", "claim", "text_number", "text_id", "persona", "score")
-TEXT_COLUMNS = ("condition", "claim", "text_number", "text_id", "text")
+TEXT_COLUMNS = ("condition", "claim", "text_number", "text_id", "text", "shown")
 
 
 def rating_rows(run: Run) -> Iterator[dict[str, Any]]:
@@ -32,11 +33,22 @@ def rating_rows(run: Run) -> Iterator[dict[str, Any]]:
 
 
 def text_rows(run: Run) -> list[dict[str, Any]]:
-    rows = run.simulation_texts.order_by("number").values_list("number", "text")
+    rows, shown = run.simulation_texts.order_by("number"), shown_texts(run)
     return [
-        {**_naming(kept), "claim": kept.claim, "text_number": number, "text": wording}
-        for kept, (number, wording) in zip(SimulationInputs.of(run).chosen.texts, rows, strict=True)
+        {
+            **_naming(kept),
+            "claim": kept.claim,
+            "text_number": row.number,
+            "text": row.text,
+            "shown": int(row.pk in shown),
+        }
+        for kept, row in zip(SimulationInputs.of(run).chosen.texts, rows, strict=True)
     ]
+
+
+def compared(run: Run) -> Selection:
+    """The chosen texts, but for those on claims that were left out."""
+    return SimulationInputs.of(run).chosen.without(claims_left_out(run))
 
 
 def statistics(run: Run) -> Report:
@@ -51,12 +63,13 @@ def statistics(run: Run) -> Report:
 
 
 def report(run: Run) -> Report:
-    inputs, found = SimulationInputs.of(run), statistics(run)
-    texts = selection_report(inputs.chosen, [row["text"] for row in text_rows(run)])
+    inputs, found, chosen = SimulationInputs.of(run), statistics(run), compared(run)
+    rows = run.simulation_texts.filter(claim__in=chosen.claim_ids).order_by("number")
+    texts = selection_report(chosen, list(rows.values_list("text", flat=True)))
     warnings = [
         *found["warnings"],
         *[UNFINISHED] * (run.status != Run.Status.DONE),
-        *selection_warnings(inputs.chosen, "the control, which shows a claim alone"),
+        *selection_warnings(chosen, "the control, which shows a claim alone"),
         *_length_warnings(texts["text_conditions"]),
     ]
     return {

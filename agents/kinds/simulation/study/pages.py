@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from agents.kinds.simulation.comparison import draft_comparison
+from agents.kinds.simulation.study.comparison import draft_comparison
 from agents.models import Run
 from annotation.errors import InputError
 from annotation.models import Study

@@ -1,0 +1,28 @@
+"""A classifier that cannot be loaded, as a stalled item that its run can finish without."""
+
+from agents.models import Run
+from agents.roles.crew import Stalled
+from agents.runs import stalls
+from agents.runs.lease import Lease
+
+
+def ask_to_go_without(run: Run, lease: Lease, classifier: str, fault: str) -> None:
+    """Pauses the run at once, so that nothing is paid for before a researcher decides."""
+    item = stalls.Item(_key(classifier), f"The {classifier} model")
+    if item.key not in stalls.aside(run):
+        stalls.set_aside(run, lease, [(item, Stalled(item.key, fault))])
+    stalls.require_decision(run)
+
+
+def is_left_out(run: Run, classifier: str) -> bool:
+    return stalls.left_out(run).filter(item=_key(classifier)).exists()
+
+
+def amend_inputs(run: Run, **fields: object) -> None:
+    """So that the report, and the runs that follow, name no model that it went without."""
+    run.inputs = {**run.inputs, **fields}
+    run.save(update_fields=["inputs"])
+
+
+def _key(classifier: str) -> str:
+    return f"{classifier}-model"
