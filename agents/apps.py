@@ -1,4 +1,6 @@
 from django.apps import AppConfig
+from django.db import transaction
+from django.db.models.signals import post_save
 
 from annotation.signals import (
     judge_actions_wanted,
@@ -17,6 +19,7 @@ class AgentsConfig(AppConfig):
         from agents.kinds.judge.next_steps import study_actions
         from agents.kinds.refinement.rounds.erasure import erase_comments_of
         from agents.material.uses import runs_using
+        from agents.runs.snapshot.late_prices import price_runs_of
         from agents.runs.workers import no_worker_alive
 
         judge_actions_wanted.connect(
@@ -25,6 +28,13 @@ class AgentsConfig(AppConfig):
         marks_wanted.connect(lambda texts, **_: marks_of(texts), weak=False, dispatch_uid="agents")
         runs_wanted.connect(lambda row, **_: runs_using(row), weak=False, dispatch_uid="agents")
         worker_wanted.connect(lambda **_: not no_worker_alive(), weak=False, dispatch_uid="agents")
+        # After the commit, so that no run's row is locked while the profile's is.
+        post_save.connect(
+            lambda instance, **_: transaction.on_commit(lambda: price_runs_of(instance)),
+            sender="agents.ModelProfile",
+            weak=False,
+            dispatch_uid="agents",
+        )
         withdrawing.connect(
             lambda participant, **_: erase_comments_of(participant),
             weak=False,

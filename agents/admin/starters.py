@@ -10,7 +10,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme, urlencode
+from unfold.widgets import UnfoldAdminRadioSelectWidget
 
+from agents.admin.profiles import add_model_url
 from agents.material.starters import MODEL, PANEL, RHETORIC, add_starters, lacking
 from agents.permissions import SENSITIVE
 from analysis.phrases import listed
@@ -20,6 +22,7 @@ from annotation.admin.stale_pages import merged_form
 from annotation.models import Topic
 
 CHANGE = "annotation.change_topic"
+REHEARSAL, REAL = "rehearsal", "real"
 PERMISSIONS = {
     RHETORIC: ["annotation.add_technique", "annotation.add_style", "annotation.change_kpi"],
     PANEL: [SENSITIVE, "agents.add_panel"],
@@ -47,11 +50,15 @@ class StartersForm(StyledForm, forms.Form):
         help_text="Invented readers who rate replies and claims. They know nothing of your "
         "subject, so edit them under Panels, or build a panel from posts, before a real run.",
     )
-    model = forms.BooleanField(
-        initial=True,
+    model = forms.ChoiceField(
+        initial=REHEARSAL,
         required=False,
-        label="Add the rehearsal model",
-        help_text="A free dry run that writes labelled placeholders. Add a real one under Models.",
+        label="Add a model",
+        choices=[
+            (REHEARSAL, "The rehearsal model: a free dry run that writes labelled placeholders"),
+            (REAL, "A real model: choose a provider and paste its key on the next page"),
+        ],
+        widget=UnfoldAdminRadioSelectWidget,
     )
 
     def __init__(self, *args: Any, topic: Topic, offered: Collection[str]) -> None:
@@ -79,13 +86,16 @@ def starters(request: HttpRequest, topic: Topic) -> HttpResponse:
         if "stance" in form.fields:
             Topic.objects.filter(pk=topic.pk).update(stance=form.cleaned_data["stance"])
         chosen = [part for part in PERMISSIONS if form.cleaned_data.get(part)]
+        if wants_real := form.cleaned_data.get(MODEL) == REAL:
+            chosen.remove(MODEL)
         if added := add_starters(topic, chosen):
             messages.success(request, f"Added {listed(added)}.")
         onward = request.GET.get("next", "")
+        is_ours = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None)
         # With nothing added, the launch form would only send them back here.
-        if added and onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None):
-            return redirect(onward)
-        return redirect("admin:topic_pipeline", topic.pk)
+        if not is_ours or not (added or wants_real):
+            onward = reverse("admin:topic_pipeline", args=[topic.pk])
+        return redirect(add_model_url(onward) if wants_real else onward)
 
     intro = "Agents need a few things before they can write or rate replies. These get you started."
     title = f"Get ready for agents: {topic}"

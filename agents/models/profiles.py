@@ -8,8 +8,11 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models, transaction
 
 from agents.providers.base import ModelSettings
+from agents.providers.price_list import suggest_prices
 from agents.providers.prices import FREE, Prices
 from agents.providers.registry import EFFORTS, PROVIDERS, check_settings, destination, with_defaults
+
+PRICE_FIELDS = ("input_price", "output_price", "cache_read_price", "cache_write_price")
 
 
 def provider_choices() -> list[tuple[str, str]]:
@@ -185,6 +188,13 @@ class ModelProfile(models.Model):
             self.input_price * spec.cache_read_factor if read is None else read,
             self.input_price * spec.cache_write_factor if write is None else write,
         )
+
+    def take_suggested_prices(self) -> None:
+        """Where there are none, the prices become unknown."""
+        found = suggest_prices(self.keyless_settings())
+        for place, name in enumerate(PRICE_FIELDS):
+            setattr(self, name, found.prices[place] if found else None)
+        self.price_source = found.source[:100] if found else ""
 
     def _saved_destination(self) -> tuple[str, str] | None:
         saved = ModelProfile.objects.filter(pk=self.pk).first()

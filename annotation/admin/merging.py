@@ -100,10 +100,13 @@ class Merge:
     def form(self, stored: forms.BaseForm, about: str = "") -> None:
         """`stored` is unbound. `about` names its row, on a page that has several."""
         for field in stored:
-            if field.field.disabled or field.field.widget.needs_multipart_form:
+            widget = field.field.widget
+            # A secret is never drawn, so it cannot be stale, and must not be quoted back.
+            is_secret = isinstance(widget, forms.PasswordInput)
+            if field.field.disabled or widget.needs_multipart_form or is_secret:
                 continue
             label = f"{about}, {field.label}" if about else str(field.label)
-            for name, values in _inputs(field.field.widget, field.html_name, field.value()):
+            for name, values in _inputs(widget, field.html_name, field.value()):
                 changed = self.shown(name) and self._opened[name] != fingerprint(values)
                 self.value(name, values, label, _in_words(field, values) if changed else "")
 

@@ -8,7 +8,7 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.urls import reverse
 from django.utils.text import Truncator
 
-from agents.models import Run
+from agents.models import ModelProfile, Run
 from agents.runs.lease import unattended_runs
 from agents.runs.workers import no_worker_alive
 from analysis.phrases import count
@@ -20,6 +20,7 @@ from annotation.studies import activity
 LISTED = 5
 REVIEW = "annotation.change_counternarrative"
 STUDIES, RUNS = "admin:annotation_study_changelist", "admin:agents_run_changelist"
+MODELS = "admin:agents_modelprofile_changelist"
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ def notices_for(user: Any) -> list[Notice]:
     studies = permitted(
         Study.objects.all(), user, "annotation.view_study", "annotation.change_study"
     )
-    return [*_no_worker(runs, studies), *_stopped(runs), *_unreviewed(user), *_waiting(studies)]
+    urgent = [*_no_worker(runs, studies), *_lost_keys(user), *_stopped(runs)]
+    return [*urgent, *_unreviewed(user), *_waiting(studies)]
 
 
 def _no_worker(runs: QuerySet[Run], studies: QuerySet[Study]) -> Iterator[Notice]:
@@ -51,6 +53,19 @@ def _no_worker(runs: QuerySet[Run], studies: QuerySet[Study]) -> Iterator[Notice
     if studies.filter(status=Study.Status.OPEN, allocation=Study.Allocation.ADAPTIVE).exists():
         problem = f"Adaptive studies are serving pairs that were drawn in advance. {advice}"
         yield Notice("No worker is running", problem, "See the studies", reverse(STUDIES), True)
+
+
+def _lost_keys(user: Any) -> Iterator[Notice]:
+    if not user.is_superuser:
+        return
+    keyed = ModelProfile.objects.filter(stored_key__isnull=False).select_related("stored_key")
+    lost = [profile for profile in keyed if profile.has_lost_key]
+    problem = "Its API key must be pasted again, after a restore or a change of the secret key."
+    for profile in lost[:LISTED]:
+        page = _page("agents_modelprofile_change", profile)
+        yield Notice(profile.name, problem, "Paste the key", page, urgent=True)
+    if len(lost) > LISTED:
+        yield Notice("", f"And {len(lost) - LISTED:,} more.", "See them all", reverse(MODELS))
 
 
 def _stopped(runs: QuerySet[Run]) -> Iterator[Notice]:
@@ -114,5 +129,5 @@ def _pending() -> QuerySet[CounterNarrative]:
     return CounterNarrative.objects.awaiting_review()
 
 
-def _page(name: str, row: Run | Study) -> str:
+def _page(name: str, row: Run | Study | ModelProfile) -> str:
     return reverse(f"admin:{name}", args=[row.pk])

@@ -2,8 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from agents.models import ModelProfile
-from agents.providers.registry import PROVIDERS
-from annotation.errors import validate
+from agents.models.profiles import PRICE_FIELDS
+from agents.providers.registry import EFFORTS, PROVIDERS
+from annotation.errors import InputError, validate
 from annotation.management.base import DomainCommand
 
 FIELDS = (
@@ -14,14 +15,14 @@ FIELDS = (
     "key_env",
     "concurrency",
     "temperature",
+    "reasoning_effort",
+    "workspace",
+    "context_tokens",
     "max_tokens",
     "timeout_seconds",
     "requests_per_minute",
     "tokens_per_minute",
-    "input_price",
-    "output_price",
-    "cache_read_price",
-    "cache_write_price",
+    *PRICE_FIELDS,
 )
 
 
@@ -36,6 +37,9 @@ class Command(DomainCommand):
         parser.add_argument("--key-env", metavar="VAR", help="the variable's name, not the key")
         parser.add_argument("--concurrency", type=int, metavar="N")
         parser.add_argument("--temperature", type=float, metavar="T")
+        parser.add_argument("--reasoning-effort", choices=EFFORTS)
+        parser.add_argument("--workspace", metavar="ID", help="Anthropic's, for a key tied to none")
+        parser.add_argument("--context-tokens", type=int, metavar="N", help="prompt plus reply")
         parser.add_argument("--max-tokens", type=int, metavar="N")
         parser.add_argument("--timeout", type=float, metavar="S", dest="timeout_seconds")
         parser.add_argument("--requests-per-minute", type=int, metavar="N")
@@ -44,9 +48,31 @@ class Command(DomainCommand):
             parser.add_argument(
                 f"--{tokens}-price", type=float, metavar="USD", help="for a million tokens"
             )
+        parser.add_argument(
+            "--from-price-list", action="store_true", help="take the prices from genai-prices"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         profile = ModelProfile(**{key: options[key] for key in FIELDS if options[key] is not None})
+        if profile.context_tokens is None:
+            profile.context_tokens = PROVIDERS[profile.provider].default_context_tokens
         validate(profile)
+        if options["from_price_list"]:
+            _take_listed_prices(profile)
         profile.save()
         self.stdout.write(f"Added the model {profile}: {profile.provider}, {profile.model_id}.")
+        if profile.price_source:
+            self.stdout.write(
+                f"A million tokens cost ${profile.input_price:g} as input and "
+                f"${profile.output_price:g} as output, from {profile.price_source}."
+            )
+
+
+def _take_listed_prices(profile: ModelProfile) -> None:
+    if any(getattr(profile, name) is not None for name in PRICE_FIELDS):
+        raise InputError("Give prices or --from-price-list, not both.")
+    profile.take_suggested_prices()
+    if not profile.price_source:
+        raise InputError(
+            f"No prices are known for {profile.model_id}. Give --input-price and --output-price."
+        )

@@ -1,20 +1,24 @@
 """Bringing a run's copy of its models up to date, when it is resumed."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import replace
 from typing import Any
 
-from django.db.models import F
+from django.db.models import Max
 from django.utils import timezone
 
 from agents.models import ModelProfile, RoleModel, Run
 from agents.models.runs import model_name
-from agents.providers.prices import MILLION
+from agents.providers.registry import destination, reply_settings
 from agents.runs.jobs import JOBS
+from agents.runs.snapshot.late_prices import price_earlier_calls
 from agents.runs.snapshot.role_models import (
+    MOVED_AFTER,
     RunModel,
     models_by_role,
     roles_of,
+    rows_of,
+    settings_in,
     simplest_choice,
     snapshot,
 )
@@ -35,8 +39,7 @@ def take_up_repairs(run: Run) -> list[str]:
     """Take new connection settings and prices, but never a new model under saved replies."""
     started = run.calls.exists() or run.flights.filter(expires_at__gt=timezone.now()).exists()
     before, warnings = models_by_role(run), []
-    rows: list[Run | RoleModel] = [run, *run.role_models.all()]
-    for row in rows:
+    for row in rows_of(run):
         if row.profile is None:
             continue
         stored, fresh = row.model_settings, snapshot(row.profile)
@@ -45,14 +48,22 @@ def take_up_repairs(run: Run) -> list[str]:
             _store(row, fresh)
         elif model_name(current) == model_name(stored):
             repaired = stored | {name: current[name] for name in CONNECTION_SETTINGS}
+            if destination(settings_in(row)) != destination(row.profile.keyless_settings()):
+                repaired |= _moved(run)
             _store(row, fresh | {"model_settings": repaired})
+            if not _uses(row, row.profile):
+                warnings.append(
+                    f"Run {run.pk} keeps the temperature and reasoning effort that it began with. "
+                    f"To go on with the new ones, choose {row.profile.name} again under Change "
+                    "model on the run's page, or resume with --model or --role-model."
+                )
         else:
             warnings.append(
                 f"The model {row.profile.name} has been changed. Run {run.pk} keeps "
                 f"{model_name(stored)} and its earlier settings. To go on with the new one, use "
                 "Change model on the run's page, or resume with --model or --role-model."
             )
-    _price_earlier_calls(run)
+    price_earlier_calls(run)
     if JOBS[run.kind].tests_its_model:
         _record_changes(run, before)
     return list(dict.fromkeys(warnings))
@@ -89,8 +100,7 @@ def _record_changes(run: Run, before: dict[str, RunModel]) -> None:
 def _names(before: RunModel, after: RunModel) -> tuple[str, str]:
     """Equal unless replies may differ. Two hosts can serve one model id, at two prices."""
     old, new = (model_name(model.settings.stored()) for model in (before, after))
-    setups = {(model.settings.base_url, model.settings.temperature) for model in (before, after)}
-    if old == new and len(setups) > 1:
+    if old == new and reply_settings(before.settings) != reply_settings(after.settings):
         new += f" as set up in {after.profile.name}"
     return old, new
 
@@ -114,24 +124,19 @@ def _check(
 
 
 def _uses(row: Run | RoleModel, profile: ModelProfile) -> bool:
-    same_model = model_name(row.model_settings) == model_name(profile.keyless_settings().stored())
+    """Its address apart, which is a repair."""
+    used = replace(settings_in(row), base_url=profile.base_url)
+    same_model = reply_settings(used) == reply_settings(profile.keyless_settings())
     return same_model and row.profile_id == profile.pk
+
+
+def _moved(run: Run) -> dict[str, int]:
+    """The new address's prices are not those of the calls so far."""
+    last = run.calls.filter(cost=None).aggregate(last=Max("pk"))["last"]
+    return {MOVED_AFTER: last} if last else {}
 
 
 def _store(row: Run | RoleModel, fields: dict[str, Any]) -> None:
     for name in SNAPSHOT:
         setattr(row, name, fields[name])
     row.save(update_fields=SNAPSHOT)
-
-
-def _price_earlier_calls(run: Run) -> None:
-    """Those made before their model had prices. A cost that is known is never changed."""
-    changed = {change["role"] for change in run.model_changes}
-    for role, model in models_by_role(run).items():
-        if model.prices is None or role in changed:
-            continue
-        calls = run.calls.filter(role=role, cost=None)
-        if model.prices.output or model.prices.input:
-            calls = calls.exclude(input_tokens=0, output_tokens=0)
-        terms = (F(f"{name}_tokens") * float(price) for name, price in asdict(model.prices).items())
-        calls.update(cost=sum(terms) / MILLION)

@@ -10,6 +10,9 @@ from agents.providers.prices import Prices
 from agents.roles.role import Role
 from agents.runs.jobs import JOBS
 
+# Beside the settings of a model whose address was changed midway: its last call with no cost.
+MOVED_AFTER = "moved_after_call"
+
 
 @dataclass(frozen=True)
 class RunModel:
@@ -32,6 +35,11 @@ def snapshot(profile: ModelProfile | None) -> dict[str, Any]:
 
 def roles_of(run: Run) -> Sequence[Role]:
     return JOBS[run.kind].roles_after(run.parent_id)
+
+
+def rows_of(run: Run) -> list[Run | RoleModel]:
+    """Those that keep a copy of a profile."""
+    return [run, *run.role_models.all()]
 
 
 def models_by_role(run: Run) -> dict[str, RunModel]:
@@ -58,4 +66,4 @@ def model_in(row: Run | RoleModel) -> RunModel:
 
 def settings_in(row: Run | RoleModel) -> ModelSettings:
     """With no key. A setting that is newer than the run has its default."""
-    return ModelSettings(**row.model_settings)
+    return ModelSettings(**{k: v for k, v in row.model_settings.items() if k != MOVED_AFTER})
