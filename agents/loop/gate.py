@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from agents.roles.checker import CONTRADICTED, Statement, check_question
+from agents.roles.checker import CONTRADICTED, Statement, check_question, readable
 from agents.roles.crew import Crew
-from agents.roles.passages import CHECKER_ROOM, Passage, most_relevant
+from agents.roles.passages import Passage
 
 MAX_TOXICITY = 0.5
 
@@ -60,7 +60,7 @@ class Gate:
     max_toxicity: float = MAX_TOXICITY
 
     def inspect(self, crew: Crew, step: str, text: str) -> Findings:
-        read = most_relevant(text, self.passages, CHECKER_ROOM)
+        read = readable(crew, self.claim, text, self.passages)
         return Findings(
             crew.count_words(text),
             self.max_words,

@@ -36,6 +36,10 @@ CORRECTED = (
     r"report (half [^/]*/warnings/3|adaptive [^/]*/warnings/1)",
     # A drop-out's pairs were counted after their handover, and a skipped pair was shown again.
     r"export_codebook .*/(annotators\.pairs|assignments\.skipped)/meaning",
+    # A simulation did not check its texts' facts.
+    r"launch simulation parent=1 model=dry/calls",
+    # Progress stood still while a step's calls were paid for.
+    r"/progress/(done|total)",
 )
 # The same intervals, as a simulation's page showed them.
 CORRECTED_ON_PAGES = r"/run/12//numbers/(0\.617|132\.2|161\.7)"

@@ -92,10 +92,11 @@ def statistics(run: Run) -> Report:
 
 def report(run: Run) -> Report:
     inputs, found, texts = SimulationInputs.of(run), statistics(run), text_rows(run)
+    counted = t.where(texts, shown=1) or t.where(texts, blocked=0)
     lengths = {
         condition: fmean(count_words(row["text"]) for row in rows)
         for condition in (VANILLA, REFINED)
-        if (rows := t.where(texts, condition=condition, shown=1))
+        if (rows := t.where(counted, condition=condition))
     }
     gate = gate_report(run, texts)
     warnings = [*found["warnings"], *gate_warnings(run, gate), *_warnings(run, lengths)]
