@@ -14,7 +14,7 @@ from agents.roles.lengths.context import fewest_to_omit, most_tokens, prompt_roo
 from agents.roles.lengths.drafts import Overlong
 from agents.roles.prompts import LANGUAGE_TEMPLATES, TEMPLATES
 from agents.roles.replies import InvalidReply, Schema, read_json
-from analysis.words import characters_a_word, count_words, over_limit
+from analysis.words import characters_a_word, count_words
 from annotation.languages.tags import name_of, script_of
 
 ATTEMPTS = 3
@@ -131,26 +131,20 @@ class Crew:
     def count_words(self, text: str) -> int:
         return count_words(text) if self.counts_characters else len(text.split())
 
-    def length_problem(self, text: str, max_words: int) -> str:
-        """Empty for a text within the limit."""
-        if self.count_words(text) <= max_words:
-            return ""
-        return f"It had {over_limit(text, max_words)}."
-
     def within_limit(self, text: str, max_words: int) -> str:
         """For a question's `read`. A longer text goes back to be shortened."""
         if self.count_words(text) > max_words:
             raise Overlong.in_words(text, max_words)
         return text
 
-    def omissions(self, question: Question[Any], afterword: str = "") -> int:
+    def omissions(self, question: Question[Any]) -> int:
         """How many of its spare pieces must go, for it to fit its model's context."""
         context, without = self.context_tokens.get(question.role), question.without
         if not (context and without):
             return 0
 
         def fits_without(pieces: int) -> bool:
-            request = self._request(without(pieces), afterword)
+            request = self._request(without(pieces))
             return most_tokens(request.system + request.user, self.language) <= prompt_room(context)
 
         return fewest_to_omit(question.spare, fits_without)
@@ -160,15 +154,18 @@ class Crew:
         # smolagents takes most of a second to import, and only a worker needs it.
         from agents.roles.agent import RoleAgent
 
+        omitted = self.omissions(question)
+        task = self._request(
+            question.without(omitted) if omitted and question.without else question
+        )
         scope = scope_of(step, question.role)
         afterword, was_overlong = "", False
         for attempt in range(1, ATTEMPTS * (1 + self.retry_rounds.get(scope, 0)) + 1):
             key = "/".join(filter(None, (scope, who, f"attempt-{attempt}")))
             seed = zlib.crc32(f"{self.seed}/{key}".encode()) >> 1
-            omitted = self.omissions(question, afterword)
-            shown = question.without(omitted) if omitted and question.without else question
-            request = replace(self._request(shown, afterword), seed=seed, omitted=omitted)
-            reply = RoleAgent(request, partial(self.journal.reply, key)).run(request.user)
+            user = f"{task.user}\n\n{afterword}" if afterword else task.user
+            request = replace(task, user=user, seed=seed, omitted=omitted)
+            reply = RoleAgent(request, partial(self.journal.reply, key)).run(user)
             try:
                 return self._read(question, reply)
             except InvalidReply as problem:
@@ -181,7 +178,7 @@ class Crew:
                     was_overlong = True
         return None
 
-    def _request(self, question: Question[Any], afterword: str) -> Request:
+    def _request(self, question: Question[Any]) -> Request:
         role, words = question.role, question.max_words
         fields = {"max_words": words, **question.fields}
         system = self.compose(role, (question.system, *question.after_system), fields)
@@ -189,8 +186,7 @@ class Crew:
         if question.in_language:
             system = "\n\n".join([system, *self.language_rule(words)])
             max_characters = self.max_characters(words)
-        task = self.compose(role, ("user", *question.after_user), fields)
-        user = f"{task}\n\n{afterword}" if afterword else task
+        user = self.compose(role, ("user", *question.after_user), fields)
         return Request(role, system, user, question.schema, words, self.seed, max_characters)
 
     def _read(self, question: Question[Answer], reply: Reply) -> Answer:

@@ -6,7 +6,7 @@ from typing import Any
 from agents.material.handles import mask_post
 from agents.roles.crew import Crew, Question
 from agents.roles.prompts import bullets
-from agents.roles.replies import TEXT, InvalidReply, object_of, whole_number, wording
+from agents.roles.replies import TEXT, object_of, whole_number, wording
 from agents.roles.role import Role
 
 CLAIM_WORDS = 40
@@ -43,9 +43,7 @@ $posts""",
 
 def draft_question(crew: Crew, subject: str, posts: Sequence[str]) -> Question[tuple[str, int]]:
     def read(content: dict[str, Any]) -> tuple[str, int]:
-        claim = mask_post(wording(content["claim"]))
-        if problem := crew.length_problem(claim, CLAIM_WORDS):
-            raise InvalidReply(problem)
+        claim = crew.within_limit(mask_post(wording(content["claim"])), CLAIM_WORDS)
         return claim, int(content["support"])
 
     fields = {"subject": subject, "posts": bullets(post[:POST_CHARACTERS] for post in posts)}

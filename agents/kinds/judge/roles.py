@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from agents.kinds.judge.inputs import JudgeInputs, SampledPair
 from agents.roles.crew import Question
 from agents.roles.materials import Quality, Reader
-from agents.roles.prompts import bullets, describe
+from agents.roles.prompts import BELIEVER, bullets, describe
 from agents.roles.reader import READER, READER_SAFEGUARDS, reader_fields
 from agents.roles.replies import TEXT, object_of, whole_number
 from agents.roles.role import Role
@@ -45,6 +45,7 @@ them.""",
     },
     safeguards=READER_SAFEGUARDS,
     optional=("own_posts", "contrasting_posts"),
+    stance=BELIEVER,
 )
 
 

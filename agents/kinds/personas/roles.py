@@ -46,4 +46,6 @@ def profile_question(subject: str, posts: Sequence[str]) -> Question[str]:
 
     fields = {"subject": subject, "posts": bullets(posts)}
     schema = object_of({"summary": TEXT})
-    return Question(PROFILER.name, fields, schema, SUMMARY_WORDS, read, in_language=True)
+    return Question(
+        PROFILER.name, fields, schema, SUMMARY_WORDS, read, in_language=True, held_to_length=True
+    )

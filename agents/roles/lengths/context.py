@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from annotation.languages.tags import is_english, script_of
 
+# For the reply, and for what a further attempt says of the last.
 REPLY_SHARE = 1 / 4
 # What a server adds to mark whose turn it is.
 MARKUP_TOKENS = 50
