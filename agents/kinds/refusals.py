@@ -1,15 +1,42 @@
-"""Finding with a few calls that a model always refuses a claim, before hundreds are paid for."""
+"""Telling which items a model always refuses, if possible before hundreds of calls are paid for."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
-from agents.roles.crew import Crew, Stalled
-from agents.runs.stalls import Item, try_each
+from agents.models import Run
+from agents.roles.crew import VALID_SHARE, Crew, Stalled, require_enough
+from agents.runs.stalls import Item, require_decision, try_each
 
 # So many of a claim's items, each failing every attempt, show that the model refuses the claim.
 PROBES = 3
+# A claim with no more calls than this is asked about in full.
+WORTH_PROBING = 10
 
 Piece = TypeVar("Piece")
+
+
+def persona_item(place: int, pseudonym: str = "") -> Item:
+    return Item(f"persona-{place}", f"The persona “{pseudonym}”")
+
+
+def without_enough(
+    answers: Mapping[Piece, Sequence[object]], scope: str, outcome: str
+) -> dict[Piece, Stalled]:
+    """The pieces of a batch that stall. None stands for no valid answer.
+
+    While the batch as a whole has enough, a stray failure is only missing data, and a piece stalls
+    only if it has no valid answer at all.
+    """
+    everything = [answer for own in answers.values() for answer in own]
+    share = VALID_SHARE if _shortfall(everything, scope, outcome, VALID_SHARE) else 0
+    found = {piece: _shortfall(own, scope, outcome, share) for piece, own in answers.items()}
+    return {piece: stall for piece, stall in found.items() if stall}
+
+
+def pause_if_broken(run: Run, stalled: int, batch_size: int) -> None:
+    """Where most of a batch has stalled, the fault is no item's, and the next would fail too."""
+    if stalled > VALID_SHARE * batch_size:
+        require_decision(run)
 
 
 def spread(pieces: Sequence[Piece]) -> list[Piece]:
@@ -35,3 +62,11 @@ def joined(stalled: Iterable[tuple[Item, Stalled]]) -> list[tuple[Item, Stalled]
         kept = first.setdefault(item, stall)
         kept.scopes = list(dict.fromkeys([*kept.scopes, *stall.scopes]))
     return list(first.items())
+
+
+def _shortfall(answers: Sequence[object], scope: str, outcome: str, share: float) -> Stalled | None:
+    try:
+        require_enough(answers, scope, outcome, share)
+    except Stalled as stall:
+        return stall
+    return None

@@ -11,6 +11,7 @@ from agents.kinds.judge.presentation import sentences as say
 from agents.kinds.judge.report import verdicts_and_warnings
 from agents.kinds.judge.reporting import validity
 from agents.kinds.judge.reporting.tables import Judged, Row
+from agents.kinds.judge.stalling import pairs_in
 from agents.models import ModelProfile, Panel, Run, TemplateVersion
 from agents.roles.prompts import EVALUATOR
 from agents.runs.next_steps import launch_url
@@ -80,7 +81,7 @@ def summary_of(panel: Panel, profile: ModelProfile) -> CalibrationSummary:
 
 def _size(run: Run) -> int:
     """The pairs that it can be tested on. A judge of a draft has none until people judge."""
-    return len(JudgeInputs.of(run).pairs) if run.kind == KIND else Judged(run).n_compared
+    return len(pairs_in(run, JudgeInputs.of(run))) if run.kind == KIND else Judged(run).n_compared
 
 
 def _fault(run: Run, panel: Panel, profile: ModelProfile) -> str:

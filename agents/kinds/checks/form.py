@@ -13,6 +13,7 @@ from agents.runs.launch import Setup
 from annotation.models import Study
 
 STATUSES = [choice for choice in Status.choices if choice[0] != Status.REJECTED]
+CHOICES = ("statuses", "study", "in_queue")
 
 
 class TextChecksForm(ChecksForm):
@@ -36,16 +37,21 @@ class TextChecksForm(ChecksForm):
     study = forms.ModelChoiceField(
         Study.objects.none(), required=False, label="In the study", empty_label="Any, or none"
     )
+    in_queue = forms.BooleanField(
+        required=False,
+        label="Only those in the review queue",
+        help_text="A study whose texts were written for it has a queue of its own.",
+    )
 
     def prepare(self) -> dict[str, Any]:
         self.limit_choices(study=self.topic.studies.all())
         return usual_toxicity(self.topic)
 
     def create(self, setup: Setup) -> Run:
-        chosen = self.cleaned_data["statuses"], self.cleaned_data["study"]
+        chosen = (self.cleaned_data[name] for name in CHOICES)
         return launch_checks(self.topic, setup, self.checks(setup), *chosen)
 
 
 def cloned_values(run: Run) -> dict[str, Any]:
     inputs = TextChecksInputs.of(run)
-    return check_values(run) | {"statuses": inputs.statuses, "study": inputs.study}
+    return check_values(run) | {name: getattr(inputs, name) for name in CHOICES}

@@ -21,7 +21,10 @@ class TextChecksInputs(CheckedInputs):
     max_words: int
     statuses: list[str]
     study: int | None
+    in_queue: bool = False
 
 
 class TextChecksResults(Results):
     done: int = 0
+    # The ids of those among them on whose facts the checker has given no valid reply.
+    unanswered: list[int] = []

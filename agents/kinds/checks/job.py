@@ -6,7 +6,7 @@ from agents.kinds.checks.form import TextChecksForm, cloned_values
 from agents.kinds.checks.inputs import TextChecksInputs
 from agents.kinds.checks.launch import KIND, estimate
 from agents.kinds.checks.report import COLUMNS, document, methods, report, text_rows
-from agents.kinds.checks.steps import progress, step
+from agents.kinds.checks.steps import anything_left, keep_paid, progress, step
 from agents.kinds.pilot import launch as pilot
 from agents.kinds.pilot.inputs import PilotInputs
 from agents.models import Run
@@ -30,7 +30,7 @@ def _offers(run: Run) -> list[NextStep]:
         return []
     if not PilotInputs.of(run).writer_sources:
         return []
-    return [launch_button("Check the texts", KIND, topic=run.topic.slug)]
+    return [launch_button("Check the texts", KIND, topic=run.topic.slug, in_queue="on")]
 
 
 JOB = Job(
@@ -39,6 +39,9 @@ JOB = Job(
     label="Text checks",
     inputs=TextChecksInputs,
     roles=(CHECKER,),
+    anything_left=anything_left,
+    keep_paid=keep_paid,
+    kept="Its marks so far are kept, with every check of facts that it has paid for.",
     estimate=estimate,
     report=report,
     document=document,

@@ -14,15 +14,18 @@ from annotation.allocation.material import replies
 from annotation.errors import InputError
 from annotation.models import CounterNarrative, Study, Topic
 from annotation.studies.life_cycle import paired_texts
+from annotation.studies.review import reviewable_texts
 
 KIND = "checks"
 Status = CounterNarrative.Status
 
 
 def chosen_texts(
-    topic: Topic, statuses: Sequence[str], study: Study | None
+    topic: Topic, statuses: Sequence[str], study: Study | None, in_queue: bool = False
 ) -> QuerySet[CounterNarrative]:
     texts = replies().filter(claim__topic=topic, status__in=statuses).worded()
+    if in_queue:
+        return texts.filter(drafted_for=study) if study else texts.filter(pk__in=reviewable_texts())
     return texts.filter(pk__in=paired_texts(study).values("pk")) if study else texts
 
 
@@ -32,10 +35,12 @@ def launch_checks(
     checks: Checks,
     statuses: Sequence[str] = (Status.PENDING,),
     study: Study | None = None,
+    in_queue: bool = False,
 ) -> Run:
-    texts = list(chosen_texts(topic, statuses, study).select_related("claim"))
+    texts = list(chosen_texts(topic, statuses, study, in_queue).select_related("claim"))
     if not texts:
-        raise InputError(f"{study or topic} has no text that is {' or '.join(statuses)}.")
+        place = f"The review queue of {study or topic}" if in_queue else study or topic
+        raise InputError(f"{place} has no text that is {' or '.join(statuses)}.")
     checks, sources = checks.to_keep(), checks.sources_of(text.claim_id for text in texts)
     able = [text for text in texts if checks.toxicity_model or text.claim_id in sources]
     if not able:
@@ -52,6 +57,7 @@ def launch_checks(
         max_words=topic.max_words,
         statuses=list(statuses),
         study=study.pk if study else None,
+        in_queue=in_queue,
     )
     return launch(KIND, topic, setup, inputs)
 

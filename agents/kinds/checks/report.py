@@ -83,6 +83,8 @@ def methods(run: Run, report: Report) -> Iterator[str]:
         f"We checked {count(len(inputs.texts), 'counter-narrative')} to "
         f"{count(len(inputs.claims), 'claim')}."
     )
+    if stuck := report["unanswered_texts"]:
+        yield f"The facts of {stuck:,} of them went unchecked, for want of a valid response."
     if inputs.skipped:
         yield f"We left out {count(inputs.skipped, 'more text')} whose claim had no sources."
     yield from checks_in_words(run, inputs.claims)

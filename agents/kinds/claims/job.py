@@ -8,6 +8,7 @@ from agents.kinds.claims.form import ExtractionForm, cloned_values
 from agents.kinds.claims.inputs import ExtractionInputs
 from agents.kinds.claims.methods import methods
 from agents.kinds.claims.pages import review_page
+from agents.kinds.claims.review import REVIEWABLE
 from agents.kinds.claims.roles import DRAFTER
 from agents.kinds.forms import upload_posts_button
 from agents.models import Cluster, Run
@@ -22,7 +23,7 @@ ADD_CLAIM = "annotation.add_claim"
 
 
 def _next_steps(run: Run) -> list[NextStep]:
-    if run.status != Run.Status.DONE or not run.clusters.exists():
+    if run.status not in REVIEWABLE or not run.clusters.exists():
         return []
     buttons = [
         NextStep(
@@ -83,6 +84,8 @@ JOB = Job(
     label="Claim extraction",
     inputs=ExtractionInputs,
     roles=(DRAFTER,),
+    keep_paid=steps.keep_paid,
+    kept="Any clusters that it has found are kept for review, with every draft that is paid for.",
     estimate=launch.estimate,
     report=report.report,
     document=report.document,

@@ -11,7 +11,7 @@ from django.utils.text import Truncator
 
 from agents.kinds.claims.launch import KIND, typical_posts
 from agents.kinds.claims.report import map_figure
-from agents.kinds.claims.review import Decision, decide, is_settled, status_of
+from agents.kinds.claims.review import REVIEWABLE, Decision, decide, is_settled, status_of
 from agents.models import Cluster, Run
 from agents.permissions import SENSITIVE
 from analysis.phrases import count
@@ -71,7 +71,7 @@ def review_page(request: HttpRequest, run: Run) -> HttpResponse:
     if run.kind != KIND:
         raise Http404
     require(request.user, SENSITIVE)
-    if run.status != Run.Status.DONE:
+    if run.status not in REVIEWABLE:
         messages.warning(request, "Claims are reviewed once their run is done.")
         return redirect("admin:run", run.pk)
     themes = {theme.pk: theme for theme in run.topic.themes.all()}

@@ -13,6 +13,8 @@ from annotation.naming import unused_keys
 from annotation.tables.ids import loose
 
 Status = Cluster.Status
+# A cancelled run keeps the drafts that it has paid for.
+REVIEWABLE = (Run.Status.DONE, Run.Status.CANCELLED)
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def status_of(cluster: Cluster) -> str:
 @transaction.atomic
 def decide(run: Run, decisions: Mapping[int, Decision]) -> list[Claim]:
     """Apply decisions, by cluster number, all or nothing. Returns the claims that are new."""
-    if (run.kind, run.status) != (KIND, Run.Status.DONE):
+    if run.kind != KIND or run.status not in REVIEWABLE:
         raise InputError(f"Run {run.pk} is not a claim extraction that is done.")
     # The lock keeps a second click from adding the claims twice.
     topic = Topic.objects.select_for_update().get(pk=run.topic_id)

@@ -11,7 +11,11 @@ from agents.kinds.claims.roles import DRAFTER, draft_question
 from agents.material.posts.cleaning import content
 from agents.models import Cluster, ClusterMap, Run
 from agents.roles.crew import Crew, Stalled, scope_of
+from agents.runs import stalls
+from agents.runs.calls.saved import valid_calls
 from agents.runs.lease import Lease
+from agents.runs.stalls import Item
+from analysis.phrases import count
 from annotation.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,11 +38,23 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
     return True
 
 
+def keep_paid(run: Run, crew: Crew, lease: Lease) -> None:
+    if different_posts(run).exists():
+        _write_drafts(run, crew, lease, _undrafted(run))
+    elif run.calls.exists() and _undrafted(run):
+        raise InputError("The posts that they were drafted from have been deleted.")
+
+
 def progress(run: Run) -> tuple[int, int]:
-    batches = -(-ExtractionInputs.of(run).different // EMBEDDED_A_STEP)
+    """Each batch of posts, clustering, and drafting: while that lasts, each of its drafts."""
+    inputs = ExtractionInputs.of(run)
+    before = -(-inputs.different // EMBEDDED_A_STEP) + 1
     if run.status == Run.Status.DONE:
-        return batches + 2, batches + 2
-    return batches + 1 if _is_clustered(run) else run.embedded_batches.count(), batches + 2
+        return before + 1, before + 1
+    if not _is_clustered(run):
+        return run.embedded_batches.count(), before + 1
+    drafts = min(run.clusters.count(), inputs.most_claims)
+    return before + min(valid_calls(run, DRAFTER.name), drafts), before + max(drafts, 1)
 
 
 def _is_clustered(run: Run) -> bool:
@@ -94,21 +110,38 @@ def _cluster(run: Run, lease: Lease) -> None:
 
 
 def _draft(run: Run, crew: Crew, lease: Lease) -> None:
-    inputs = ExtractionInputs.of(run)
-    clusters = list(run.clusters.filter(number__lte=inputs.most_claims, asked=False))
-    posts = typical_posts(run, clusters)
+    aside = stalls.aside(run)
+    clusters = [cluster for cluster in _undrafted(run) if _item(cluster).key not in aside]
+    stalled = _write_drafts(run, crew, lease, clusters)
+    stalls.set_aside(run, lease, [(_item(cluster), stall) for cluster, stall in stalled])
 
-    def ask(cluster: Cluster) -> tuple[str, int] | None:
-        question = draft_question(crew, inputs.subject, posts[cluster.number])
-        return crew.ask(question, DRAFTING, f"cluster-{cluster.number}")
 
-    drafts = crew.each(ask, clusters)
-    # One refusal leaves a claim for the researcher to write. All of them is a fault to mend.
-    if clusters and not any(drafts):
+def _undrafted(run: Run) -> list[Cluster]:
+    return list(run.clusters.filter(number__lte=ExtractionInputs.of(run).most_claims, asked=False))
+
+
+def _item(cluster: Cluster) -> Item:
+    """By its number, since its keywords can be names."""
+    subject = f"Cluster {cluster.number} ({count(cluster.size, 'post')})"
+    return Item(f"cluster-{cluster.number}", subject, "the draft of its claim")
+
+
+def _write_drafts(
+    run: Run, crew: Crew, lease: Lease, clusters: list[Cluster]
+) -> list[tuple[Cluster, Stalled]]:
+    subject, posts = ExtractionInputs.of(run).subject, typical_posts(run, clusters)
+
+    def ask(cluster: Cluster) -> tuple[str, int]:
+        question = draft_question(crew, subject, posts[cluster.number])
+        if draft := crew.ask(question, DRAFTING, _item(cluster).key):
+            return draft
         raise Stalled(scope_of(DRAFTING, DRAFTER.name), "The model drafted no usable claim.")
-    for cluster, draft in zip(clusters, drafts, strict=True):
-        cluster.asked = True
-        cluster.draft, cluster.support = draft or ("", None)
-        cluster.wording = cluster.draft
+
+    drafted, stalled = stalls.try_each(crew, ask, clusters)
     with lease.fenced():
-        Cluster.objects.bulk_update(clusters, ["asked", "draft", "support", "wording"])
+        for cluster, (draft, support) in drafted:
+            row = run.clusters.filter(pk=cluster.pk)
+            row.update(asked=True, draft=draft, support=support)
+            # A draft that lands after a cancel must not replace what a researcher has typed.
+            row.filter(wording="").update(wording=draft)
+    return stalled

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from agents.kinds.cards import card
-from agents.kinds.fidelity.inputs import FidelityInputs
 from agents.kinds.fidelity.report import side_of_chance
+from agents.kinds.fidelity.steps import inputs_in
 from agents.kinds.readers import personas_in_words, posts_gap
 from agents.models import Run
 from agents.runs.jobs import Report
@@ -35,7 +35,7 @@ def document(run: Run, report: Report) -> Document:
 
 
 def methods(run: Run, report: Report) -> Iterator[str]:
-    inputs = FidelityInputs.of(run)
+    inputs = inputs_in(run)
     asked, [overall] = sum(map(len, inputs.tests)), report["fidelity"]
     most = max(map(len, inputs.tests)) // 2
     up_to = "up to " * (asked < 2 * most * len(inputs.tests))

@@ -49,6 +49,7 @@ JOB = Job(
     label="Fidelity test",
     inputs=FidelityInputs,
     roles=(ATTRIBUTOR,),
+    anything_left=lambda run: bool(steps.seats_in(run)),
     estimate=estimate,
     report=report,
     document=document,

@@ -3,6 +3,7 @@
 from typing import Any
 
 from agents.kinds.fidelity.inputs import FidelityInputs
+from agents.kinds.fidelity.steps import inputs_in
 from agents.models import Run
 from agents.runs.jobs import Report
 from analysis.document import Caution
@@ -31,7 +32,7 @@ def report(run: Run) -> Report:
     from analysis.evaluation.fidelity import fidelity as measure
     from analysis.results import as_json
 
-    inputs = FidelityInputs.of(run)
+    inputs = inputs_in(run)
     found = as_json(measure(pd.DataFrame(answer_rows(run), columns=ANSWER_COLUMNS)))
     if inputs.untested:
         found["warnings"].append(f"Not tested, for want of posts: {some_of(inputs.untested)}.")

@@ -36,6 +36,7 @@ JOB = Job(
     tests_its_model=True,
     without_study="keeps the model's verdicts, and can no longer be compared with people, even if "
     "the study is made again.",
+    anything_left=steps.anything_left,
     estimate=launch.estimate,
     report=report.report,
     document=document.document,

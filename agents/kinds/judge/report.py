@@ -13,6 +13,7 @@ from agents.kinds.judge.reporting.validity import (
     why_not_real,
 )
 from agents.kinds.judge.reporting.warnings import warnings_of
+from agents.kinds.judge.stalling import readers_in
 from agents.models import Run
 from agents.runs.jobs import Report
 from analysis.phrases import listed
@@ -35,7 +36,7 @@ def report(run: Run) -> Report:
         "simulated": is_simulated(run),
         "panel": inputs.panel or None,
         "ties": inputs.ties,
-        "n_personas": len(inputs.readers),
+        "n_personas": len(readers_in(run, inputs)),
         "n_annotators": int(judged.choices["annotator"].nunique()),
         "n_pairs": len(inputs.pairs),
         "pairs_available": inputs.pairs_available,

@@ -18,3 +18,5 @@ class BuildingInputs(Inputs):
 class BuildingResults(Results):
     # The pseudonyms of the authors for whom the model wrote no usable summary.
     unsummarised: list[str] = []
+    # By pseudonym, those that a cancelled run had paid for. It builds no panel.
+    kept_summaries: dict[str, str] = {}

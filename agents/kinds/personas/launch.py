@@ -9,10 +9,12 @@ from agents.runs.workload import Demand, Workload, tokens_for, tokens_in
 from annotation.errors import InputError, validate
 
 KIND = "personas"
+FEWEST_PERSONAS = 2
 
 
 def launch_building(post_set: PostSet, setup: Setup, name: str, audience: str, sizes: Sizes) -> Run:
-    if sizes.personas < 2 or min(sizes.own, sizes.summarised) < 1 or min(vars(sizes).values()) < 0:
+    too_few = sizes.personas < FEWEST_PERSONAS or min(sizes.own, sizes.summarised) < 1
+    if too_few or min(vars(sizes).values()) < 0:
         raise InputError("A panel needs 2 or more personas, each with a post to show and to read.")
     if not post_set.authors:
         raise InputError(f'The file "{post_set}" names no authors. It needs an author column.')

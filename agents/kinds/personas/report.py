@@ -28,11 +28,20 @@ def summaries(run: Run) -> Iterator[dict[str, Any]]:
     if panel := built_panel(run):
         for persona in panel.personas.all():
             yield {"persona": persona.pseudonym, "summary": persona.summary}
+    for pseudonym, summary in BuildingResults.of(run).kept_summaries.items():
+        yield {"persona": pseudonym, "summary": summary}
 
 
 def report(run: Run) -> Report:
     panel, warnings = built_panel(run), list(BuildingInputs.of(run).warnings)
-    if missing := BuildingResults.of(run).unsummarised:
+    results = BuildingResults.of(run)
+    if kept := len(results.kept_summaries):
+        warnings.append(
+            f"No panel was built. The summaries of {count(kept, 'author')} were paid for, and are "
+            "in the download Summaries."
+        )
+    # Where the run has stalls, every report names them.
+    if (missing := results.unsummarised) and not run.stalls.exists():
         warnings.append(f"Left out, for want of a usable summary: {some_of(missing)}.")
     if panel is None and run.status == Run.Status.DONE:
         warnings.append("The panel has since been deleted.")

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from agents.kinds.pilot.grid import Cell, cells_of
 from agents.kinds.pilot.inputs import PilotInputs
-from agents.kinds.refusals import PROBES, always_refused, spread
+from agents.kinds.refusals import PROBES, always_refused, pause_if_broken, spread
 from agents.models import Generation, Run
 from agents.roles.crew import Crew, Stalled
 from agents.roles.generator import gist, write
@@ -37,6 +37,7 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
     with lease.fenced():
         _save(run, texts)
     stalls.set_aside(run, lease, stalled)
+    pause_if_broken(run, len(stalled), BATCH)
     return len(batch) < len(left)
 
 

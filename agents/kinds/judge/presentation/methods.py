@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from agents.kinds.judge.inputs import JUDGE_KIND, JudgeInputs, kpi_names
 from agents.kinds.judge.presentation import sentences as say
+from agents.kinds.judge.stalling import readers_in
 from agents.kinds.readers import personas_in_words, posts_gap
 from agents.models import Run
 from agents.runs.jobs import Report
@@ -14,6 +15,7 @@ from analysis.presentation.methods import PEOPLE_GAP
 
 def methods(run: Run, report: Report) -> Iterator[str]:
     inputs, is_judge = JudgeInputs.of(run), run.kind == JUDGE_KIND
+    inputs.readers = readers_in(run, inputs)
     if report["simulated"]:
         yield "SIMULATED: a program made the annotators' judgments. No person took part."
     yield from _procedure(run, inputs)

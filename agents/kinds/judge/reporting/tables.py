@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from agents.kinds.judge.inputs import JudgeInputs, SampledPair, Wording
 from agents.kinds.judge.people import all_choices, choices_on, in_order
-from agents.kinds.judge.steps import pairs_done
+from agents.kinds.judge.stalling import pairs_in, pairs_rated
 from agents.models import Run
 from agents.roles.replies import one_line
 from annotation.models import CounterNarrative
@@ -172,8 +172,9 @@ class Judged:
 
     @property
     def n_unanswered(self) -> int:
-        """The pairs that it was shown, and on which it has no verdict."""
-        return pairs_done(self.run) - len(self.verdicts.drop_duplicates(PAIR_KEYS))
+        """The pairs that it was shown or has set aside, and on which it has no verdict."""
+        aside = len(self.given.pairs) - len(pairs_in(self.run, self.given))
+        return aside + len(pairs_rated(self.run)) - len(self.verdicts.drop_duplicates(PAIR_KEYS))
 
     @property
     def n_compared(self) -> int:

@@ -1,17 +1,15 @@
 """A verdict belongs to a judge, a model and a KPI as they were. Whether it still holds for them."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 
 from agents.kinds.judge.inputs import JudgeInputs
 from agents.kinds.judge.launch import guiding_readers, questions_of
 from agents.kinds.judge.roles import templates_used
 from agents.kinds.readers import quality_of
 from agents.models import ModelProfile, Panel, Run
+from agents.providers.registry import reply_settings
 from agents.roles.materials import Reader
-
-# Replies can differ with any of these. Two hosts can serve different weights under one id.
-MODEL_SETTINGS = ("provider", "model_id", "base_url", "temperature")
+from agents.runs.snapshot.role_models import settings_in
 
 
 def is_simulated(run: Run) -> bool:
@@ -40,8 +38,7 @@ def why_not_real(run: Run) -> str:
 
 
 def has_model(run: Run, profile: ModelProfile) -> bool:
-    current = asdict(profile.settings())
-    return all(run.model_settings[name] == current[name] for name in MODEL_SETTINGS)
+    return reply_settings(settings_in(run)) == reply_settings(profile.keyless_settings())
 
 
 def has_personas(run: Run, panel: Panel) -> bool:
@@ -63,8 +60,14 @@ def changes_since(run: Run, panel: Panel | None, profile: ModelProfile | None) -
         changes.append("the panel has been deleted")
     elif panel and not has_personas(run, panel):
         changes.append("the panel's personas have changed")
+    told = JudgeInputs.of(run).evaluators_know_stance
+    is_hostile = panel and panel.audience == Panel.Audience.HOSTILE
+    if is_hostile and told != run.topic.evaluators_know_stance:
+        changes.append("what evaluators are told of their stance has changed")
     if profile and not has_model(run, profile):
-        changes.append(f"the model {profile.name} has another id, address or temperature")
+        changes.append(
+            f"the model {profile.name} has another id, address, temperature or reasoning effort"
+        )
     return changes
 
 

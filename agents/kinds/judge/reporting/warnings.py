@@ -6,6 +6,7 @@ from agents.kinds.judge.inputs import JUDGE_KIND
 from agents.kinds.judge.reporting.tables import Judged
 from agents.kinds.judge.reporting.validity import has_edited_prompt, is_simulated
 from agents.kinds.judge.sampling import asked_pairs
+from agents.kinds.judge.stalling import pairs_in, readers_in
 from agents.models import Run
 from analysis.document import Caution
 from analysis.evaluation.calibration.terms import CLAIMS_TO_CLUSTER
@@ -83,13 +84,18 @@ def _left_out(judged: Judged) -> Iterator[str]:
             f"{'A persona' if inputs.readers else 'It'} counts on a pair only where it answered "
             "in both orders."
         )
-    if is_judge and judged.n_unanswered:
+    if (heard := len(readers_in(run, inputs))) < len(inputs.readers):
+        yield Caution(
+            f"The figures speak for {heard:,} of the panel's "
+            f"{count(len(inputs.readers), 'persona')}, since the rest got no valid reply."
+        )
+    if judged.n_unanswered and (is_judge or run.stalls.exists()):
         yield Caution(
             f"There is no verdict on {judged.n_unanswered:,} of the "
             f"{count(len(inputs.pairs), 'pair')}, for want of a valid reply. If the model refuses "
             "one kind of text, its figures are biased. See its calls."
         )
-    lost = len(inputs.pairs) - judged.n_compared
+    lost = len(pairs_in(run, inputs)) - judged.n_compared
     if lost and not is_judge and run.study and run.status == Run.Status.DONE:
         yield (
             f"Left out of the agreement: {count(lost, 'sampled pair')} whose annotators have since "

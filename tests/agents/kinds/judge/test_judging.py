@@ -183,7 +183,7 @@ def test_ties_are_offered_only_where_the_study_allows_them(model, tmp_path):
 
     Study.objects.update(ties=False)
     model.edit = choosing(lambda left, right: "tie")
-    with pytest.raises(CommandError, match="Only 0 of 4 judgments"):
+    with pytest.raises(CommandError, match="Only 0 of 2 judgments of the pair"):
         judge("--max-pairs", 2)
 
 
