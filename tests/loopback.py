@@ -4,7 +4,7 @@
         settings = ModelSettings("openai-compatible", "any-model", base_url=server.url)
 
 `answer(call)` runs on the connection's own thread, and returns the reply text or an
-Answer, Fault, Raw or Hangup. The same `url` serves both formats, and so every SDK.
+Answer, Fault, Raw, Hangup or Drip. The same `url` serves both formats, and so every SDK.
 """
 
 import json
@@ -30,7 +30,7 @@ class Answer:
     text: str = ""
     finish: str = "complete"  # or "truncated", "refused", or a stop reason to send as it is
     model: str = ""  # blank repeats the model asked for
-    input_tokens: int = 100  # uncached
+    input_tokens: int | None = None  # uncached; None is 100, or a fair count of a long prompt
     output_tokens: int = 20
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
@@ -60,10 +60,22 @@ class Hangup:
     after_seconds: float = 0
 
 
+@dataclass(frozen=True)
+class Drip:
+    """Send `start`, and then `drop` again and again, until the client or the server gives up."""
+
+    start: bytes
+    drop: bytes = b" "
+    every_seconds: float = 0.02
+
+
 class Loopback:
     def __init__(self, answer):
         self.answer = answer
         self.calls = []
+        # Ids, or a Raw. Each request for them is kept as (path, headers).
+        self.models = ["small-1"]
+        self.listings = []
 
     def __enter__(self):
         self._server = _Server(("127.0.0.1", 0), _Handler)
@@ -92,6 +104,15 @@ class _Handler(BaseHTTPRequestHandler):
     # HTTP/1.0, the default, leaves no open connection for a cached client to reuse later.
     disable_nagle_algorithm = True
 
+    def do_GET(self):
+        loopback = self.server.loopback
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        loopback.listings.append((self.path, headers))
+        models = loopback.models
+        if not isinstance(models, Raw):
+            models = Raw({"data": [{"id": name} for name in models], "has_more": False})
+        self._send(models)
+
     def do_POST(self):
         loopback = self.server.loopback
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -110,11 +131,20 @@ class _Handler(BaseHTTPRequestHandler):
             if isinstance(outcome, Hangup):
                 loopback._stopped.wait(outcome.after_seconds)
                 return
+            if isinstance(outcome, Drip):
+                self._drip(outcome, loopback._stopped)
+                return
             response = _response(outcome, call, render)
         except Exception as error:
             loopback._errors.append(error)
             response = Raw(f"The test's answer raised {error!r}", 400)
         self._send(response)
+
+    def _drip(self, drip, stopped):
+        with suppress(OSError):
+            self.wfile.write(drip.start)
+            while not stopped.wait(drip.every_seconds):
+                self.wfile.write(drip.drop)
 
     def _send(self, response):
         is_page = isinstance(response.body, str)
@@ -141,7 +171,12 @@ def _response(outcome, call, render):
     if isinstance(outcome, Fault):
         headers = {} if outcome.retry_after is None else {"Retry-After": str(outcome.retry_after)}
         return Raw(_error_body(outcome, call), outcome.status, headers)
-    return Raw(render(Answer(outcome) if isinstance(outcome, str) else outcome, call))
+    answer = Answer(outcome) if isinstance(outcome, str) else outcome
+    if answer.input_tokens is None:
+        # Far too few would mean that the prompt was cut.
+        size = len((call.system + call.user).encode())
+        answer = replace(answer, input_tokens=size // 4 if size > 2400 else 100)
+    return Raw(render(answer, call))
 
 
 def _error_body(fault, call):

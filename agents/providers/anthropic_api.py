@@ -1,15 +1,20 @@
 """Claude models, through Anthropic's SDK."""
 
+from dataclasses import replace
+from typing import Any, cast
+
 import anthropic
-from anthropic.types import TextBlockParam
+from anthropic.types import OutputConfigParam, TextBlockParam
 from pydantic import BaseModel, ValidationError
 
 from agents.providers.base import Finish, ModelSettings, Reply, Request
+from agents.providers.http.adapting import Terms
 from agents.providers.http.chat_completions import ambient_headers
-from agents.providers.http.faults import Faults
-from agents.providers.http.keys import key_of
+from agents.providers.http.provider import ServerProvider
+from agents.providers.registry import PROVIDERS
 
-DEFAULT_BASE_URL = "https://api.anthropic.com"
+DEFAULT_BASE_URL = PROVIDERS["anthropic"].default_base_url
+_API_VERSION = "2023-06-01"
 
 # Any other stop reason means that the reply was cut short.
 _FINISHES: dict[str | None, Finish] = {
@@ -34,30 +39,59 @@ class _Usage(BaseModel):
     cache_creation_input_tokens: int | None = None
 
 
+class _StopDetails(BaseModel):
+    category: str | None = None
+    explanation: str | None = None
+
+
 class _Message(BaseModel):
     model: str
     content: list[_Block]
     stop_reason: str | None
+    stop_details: _StopDetails | None = None
     usage: _Usage | None = None
 
 
-class AnthropicProvider:
-    def __init__(self, settings: ModelSettings) -> None:
-        key = key_of(settings)
-        # Always explicit, or ANTHROPIC_BASE_URL would send calls where the profile does not say.
-        base_url = settings.base_url or DEFAULT_BASE_URL
-        self._settings = settings
-        self._faults = Faults(settings, base_url, key)
-        # They could hold a secret, or replace the key and so bill another account.
-        ambient = map(str.lower, ambient_headers("ANTHROPIC_CUSTOM_HEADERS"))
-        self._headers: dict[str, str | anthropic.Omit] = dict.fromkeys(ambient, anthropic.omit)
-        self._client = anthropic.Anthropic(
-            api_key=key, base_url=base_url, timeout=settings.timeout_seconds, max_retries=0
-        )
-        self._headers |= {name.lower(): text for name, text in self._client.auth_headers.items()}
+class AnthropicProvider(ServerProvider):
+    _sdk = anthropic
+    _optional = ("reasoning_effort",)
 
-    def complete(self, request: Request) -> Reply:
-        body = self._post(request)
+    def __init__(self, settings: ModelSettings) -> None:
+        super().__init__(replace(settings, base_url=settings.base_url or DEFAULT_BASE_URL))
+        # They could hold a secret, or replace the key or workspace and so bill another account.
+        ambient = ambient_headers("ANTHROPIC_CUSTOM_HEADERS")
+        self._client = anthropic.Anthropic(
+            api_key=self._key,
+            # Here, since the SDK ignores a request's wish to omit the workspace.
+            default_headers=cast(dict[str, str], dict.fromkeys(ambient, anthropic.omit)),
+            **self._client_options(),
+        )
+        self._headers = {**self._client.auth_headers, "anthropic-version": _API_VERSION}
+
+    def _send(self, request: Request, terms: Terms) -> Any:
+        system = TextBlockParam(
+            type="text", text=request.system, cache_control={"type": "ephemeral"}
+        )
+        # The API takes no ranges or item counts; this moves them into descriptions.
+        schema = anthropic.transform_schema(terms.schema)
+        output = OutputConfigParam(format={"type": "json_schema", "schema": schema})
+        if effort := terms.options.get("reasoning_effort"):
+            output["effort"] = effort
+        return self._client.messages.with_raw_response.create(
+            model=self._settings.model_id,
+            max_tokens=terms.max_tokens,
+            system=[system] if request.system.strip() else anthropic.omit,
+            messages=[{"role": "user", "content": request.user}],
+            output_config=output,
+            workspace_id=self._settings.workspace or anthropic.omit,
+            extra_headers=self._headers,
+        )
+
+    def _list_models(self, **options: Any) -> Any:
+        workspace = self._settings.workspace or anthropic.omit
+        return super()._list_models(limit=1000, workspace_id=workspace)
+
+    def _read(self, body: str) -> Reply:
         try:
             message = _Message.model_validate_json(body)
         except ValidationError:
@@ -72,29 +106,13 @@ class AnthropicProvider:
             cache_read_tokens=usage.cache_read_input_tokens or 0,
             cache_write_tokens=usage.cache_creation_input_tokens or 0,
         )
-        return self._faults.without_key(reply)
+        if reply.finish == "refused" and message.stop_details:
+            return _with_reason(reply, message.stop_details)
+        return reply
 
-    def _post(self, request: Request) -> str:
-        system = TextBlockParam(
-            type="text", text=request.system, cache_control={"type": "ephemeral"}
-        )
-        # The API takes no ranges or item counts; this moves them into descriptions.
-        schema = anthropic.transform_schema(request.schema)
-        try:
-            response = self._client.messages.with_raw_response.create(
-                model=self._settings.model_id,
-                max_tokens=self._settings.max_tokens,
-                system=[system] if request.system.strip() else anthropic.omit,
-                messages=[{"role": "user", "content": request.user}],
-                output_config={"format": {"type": "json_schema", "schema": schema}},
-                extra_headers=self._headers,
-            )
-        except anthropic.APIStatusError as error:
-            raise self._faults.from_status(
-                error.status_code, error.response.text, error.response.headers
-            ) from None
-        except anthropic.APITimeoutError:
-            raise self._faults.timed_out() from None
-        except anthropic.APIConnectionError as error:
-            raise self._faults.unreachable(error) from None
-        return response.http_response.text
+
+def _with_reason(reply: Reply, details: _StopDetails) -> Reply:
+    """The explanation may quote the prompt, so only the category is shown with the run."""
+    text = "\n\n".join(filter(None, [reply.text, details.explanation]))
+    category = (details.category or "").replace("_", " ")
+    return replace(reply, text=text, problem=category and f"The model refused ({category}).")

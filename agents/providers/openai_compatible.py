@@ -1,71 +1,38 @@
 """Any server that speaks OpenAI's chat completions: Ollama, vLLM, llama.cpp or a hosted one."""
 
-import re
+from collections.abc import Collection
 from typing import Any
 
 import openai
 
-from agents.providers.base import ModelSettings, Reply, Request, TransientError
+from agents.providers.base import ModelSettings, Reply, Request
+from agents.providers.http.adapting import Terms
 from agents.providers.http.chat_completions import ambient_headers, read_completion, request_body
-from agents.providers.http.faults import Faults
-from agents.providers.http.keys import key_of
+from agents.providers.http.provider import ServerProvider
 
 
-class OpenAICompatibleProvider:
+class OpenAICompatibleProvider(ServerProvider):
+    _sdk = openai
+    _optional: Collection[str] = ("max_tokens", "seed", "temperature", "reasoning_effort", "ranges")
+
     def __init__(self, settings: ModelSettings) -> None:
-        key = key_of(settings)
-        self._settings = settings
-        self._faults = Faults(settings, settings.base_url, key)
-        self._headers = _profile_headers(key)
-        self._client = openai.OpenAI(
-            # The SDK insists on one, and would take OPENAI_API_KEY. Our headers replace it.
-            api_key="unused",
-            base_url=settings.base_url,
-            timeout=settings.timeout_seconds,
-            max_retries=0,
-        )
-        self._rejected_options: set[str] = set()
+        super().__init__(settings)
+        self._headers = _profile_headers(self._key)
+        # The SDK insists on a key, and would take OPENAI_API_KEY. Our headers replace it.
+        self._client = openai.OpenAI(api_key="unused", **self._client_options())
 
-    def complete(self, request: Request) -> Reply:
-        return read_completion(self._post(request), self._faults)
-
-    def _post(self, request: Request) -> str:
-        options = self._options(request)
-        try:
-            response = self._client.chat.completions.with_raw_response.create(
-                model=self._settings.model_id,
-                extra_headers=self._headers,
-                **request_body(request),
-                **options,
-            )
-        except openai.APIStatusError as error:
-            body = error.response.text
-            if error.status_code in {400, 422} and (rejected := _rejected(options, body)):
-                self._rejected_options.update(rejected)
-                raise TransientError(
-                    f"{self._faults.host} does not take {' or '.join(rejected)}. "
-                    "The next try allows for that.",
-                    fault="request",
-                ) from None
-            raise self._faults.from_status(
-                error.status_code, body, error.response.headers
-            ) from None
-        except openai.APITimeoutError:
-            raise self._faults.timed_out() from None
-        except openai.APIConnectionError as error:
-            raise self._faults.unreachable(error) from None
-        return response.http_response.text
-
-    def _options(self, request: Request) -> dict[str, Any]:
+    def _send(self, request: Request, terms: Terms) -> Any:
         # The old name goes first: a server that wants the new one says so, whereas one that
         # does not know the new one may ignore it and write without limit.
-        limit = "max_completion_tokens" if "max_tokens" in self._rejected_options else "max_tokens"
-        options: dict[str, Any] = {limit: self._settings.max_tokens}
-        if "seed" not in self._rejected_options:
-            options["seed"] = request.seed % 2**31  # some servers hold it in 32 signed bits
-        if self._settings.temperature is not None:
-            options["temperature"] = self._settings.temperature
-        return options
+        limit = "max_completion_tokens" if "max_tokens" in terms.adapted else "max_tokens"
+        return self._client.chat.completions.with_raw_response.create(
+            model=self._settings.model_id,
+            extra_headers=self._headers,
+            **request_body(request, terms) | {limit: terms.max_tokens},
+        )
+
+    def _read(self, body: str) -> Reply:
+        return read_completion(body, self._faults)
 
 
 def _profile_headers(key: str) -> dict[str, str | openai.Omit]:
@@ -76,9 +43,3 @@ def _profile_headers(key: str) -> dict[str, str | openai.Omit]:
     )
     headers["authorization"] = f"Bearer {key}" if key else openai.omit
     return headers
-
-
-def _rejected(options: dict[str, Any], error_body: str) -> list[str]:
-    """The options that the server objects to and that we can do without."""
-    signs = {"max_tokens": r"max_completion_tokens", "seed": r"\bseed\b"}
-    return [name for name, sign in signs.items() if name in options and re.search(sign, error_body)]

@@ -3,10 +3,13 @@
 import random
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
-from agents.providers.base import Provider, ProviderError, Reply, Request, TransientError
+from agents.providers.base import Adapted, Provider, ProviderError, Reply, Request, TransientError
 
 MAX_TRIES = 8
+# A request that is put otherwise goes at once, and uses up no try.
+MAX_ADAPTATIONS = 12
 MAX_BACKOFF_SECONDS = 60
 MAX_RETRY_AFTER_SECONDS = 300
 
@@ -22,7 +25,7 @@ def complete_with_retries(
     while True:
         tries += 1
         try:
-            return provider.complete(request)
+            return complete_adapting(provider, request)
         except TransientError as error:
             fault = error
         if tries == MAX_TRIES:
@@ -33,6 +36,13 @@ def complete_with_retries(
                 f"Try again after that. {fault}"
             ) from fault
         wait(_delay(tries, fault.retry_after))
+
+
+def complete_adapting(provider: Provider, request: Request) -> Reply:
+    for _ in range(MAX_ADAPTATIONS):
+        with suppress(Adapted):
+            return provider.complete(request)
+    return provider.complete(request)
 
 
 def _delay(failures: int, retry_after: float | None) -> float:

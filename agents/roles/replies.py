@@ -1,6 +1,5 @@
 """The shape that a reply must have, and the check that it does."""
 
-import json
 import re
 import textwrap
 from typing import Any
@@ -9,6 +8,8 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from agents.providers.base import Reply
+from agents.roles.reading.answers import AmbiguousAnswer, json_in
+from agents.roles.reading.coercion import coerced
 
 Schema = dict[str, Any]
 
@@ -16,6 +17,8 @@ TEXT: Schema = {"type": "string"}
 CODE_FENCE = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL)
 # JSON escapes can spell these, and databases refuse some of them.
 UNSTORABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+# Saved calls hold these words, so they must not change.
+_NOT_JSON, _MISFIT = "It was not valid JSON.", "It did not fit the format at"
 
 
 class InvalidReply(Exception):
@@ -42,17 +45,24 @@ def whole_number(lowest: int, highest: int) -> Schema:
 def read_json(reply: Reply, schema: Schema) -> dict[str, Any]:
     """Providers do not all enforce ranges and counts, so every reply is checked here."""
     if reply.finish == "refused":
-        raise InvalidReply("The model refused.")
+        raise InvalidReply(reply.problem or "The model refused.")
     if reply.finish == "truncated":
         raise InvalidReply("It was cut short at the token limit.")
+    # A run reads a saved reply as it first did, however reading has changed since. Otherwise the
+    # calls that it saved later, such as ratings, would pass to another text.
+    if reply.problem.startswith((_NOT_JSON, _MISFIT)):
+        raise InvalidReply(reply.problem)
     fenced = CODE_FENCE.fullmatch(reply.text.strip())
     try:
-        content = json.loads(fenced[1] if fenced else reply.text)
+        found = json_in(fenced[1] if fenced else reply.text, repeated_keys=reply.replayed)
+    except AmbiguousAnswer:
+        raise InvalidReply(f"{_NOT_JSON} Give one JSON object, and nothing else.") from None
     except (ValueError, RecursionError):
-        raise InvalidReply("It was not valid JSON.") from None
+        raise InvalidReply(_NOT_JSON) from None
+    content = coerced(found, schema)
     if error := best_match(Draft202012Validator(schema).iter_errors(content)):
         cause = textwrap.shorten(one_line(error.message), 200)
-        raise InvalidReply(f"It did not fit the format at {error.json_path}: {cause}.")
+        raise InvalidReply(f"{_MISFIT} {error.json_path}: {cause}.")
     return content
 
 

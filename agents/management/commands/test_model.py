@@ -10,7 +10,7 @@ from annotation.management.base import DomainCommand, find
 
 
 class Command(DomainCommand):
-    help = "Make one small call to a model, to see that its profile works."
+    help = "Have a model rate one reply, as in a run, to see that its profile works."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name")

@@ -1,11 +1,13 @@
 """OpenAI's chat completion format, which Groq, Gemini and many servers speak too."""
 
+import json
 import os
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from agents.providers.base import Finish, Reply, Request
+from agents.providers.http.adapting import Terms
 from agents.providers.http.faults import Faults
 
 
@@ -18,6 +20,8 @@ class _Part(BaseModel):
 class _Message(BaseModel):
     content: str | list[_Part] | None = None
     refusal: str | None = None
+    reasoning_content: Any = None
+    reasoning: Any = None
 
 
 class _Choice(BaseModel):
@@ -37,20 +41,27 @@ class _Usage(BaseModel):
     prompt_tokens_details: _CacheUsage | None = None
 
 
+class _Timings(BaseModel):
+    """llama.cpp's, some of whose versions count cached tokens only here."""
+
+    cache_n: int | None = None
+
+
 class _Completion(BaseModel):
     model: str | None = None
     choices: list[_Choice] | None = None
     usage: _Usage | None = None
-    error: Any = None
+    timings: _Timings | None = None
 
 
-def request_body(request: Request) -> dict[str, Any]:
+def request_body(request: Request, terms: Terms) -> dict[str, Any]:
     """The stable part comes first, which is what these servers' caches go by."""
     messages = [{"role": "user", "content": request.user}]
     if request.system.strip():
         messages.insert(0, {"role": "system", "content": request.system})
-    schema = {"name": "reply", "strict": True, "schema": request.schema}
-    return {"messages": messages, "response_format": {"type": "json_schema", "json_schema": schema}}
+    schema = {"name": "reply", "strict": True, "schema": terms.schema}
+    response_format = {"type": "json_schema", "json_schema": schema}
+    return {"messages": messages, "response_format": response_format, **terms.options}
 
 
 def ambient_headers(variable: str) -> list[str]:
@@ -64,37 +75,48 @@ def read_completion(body: str, faults: Faults) -> Reply:
         completion = _Completion.model_validate_json(body)
     except ValidationError:
         raise faults.not_a_reply(body) from None
-    # Gateways that have already sent 200 put the real status in the body.
-    status = completion.error.get("code") if isinstance(completion.error, dict) else None
-    if isinstance(status, int) and 400 <= status < 600:
-        raise faults.from_status(status, body, {})
     if not completion.choices or completion.choices[0].finish_reason == "error":
         raise faults.empty(body)
-    reply = _reply(completion.choices[0], completion.model or "", completion.usage or _Usage())
-    return faults.without_key(reply)
+    return _reply(completion.choices[0], completion)
 
 
-def _reply(choice: _Choice, model: str, usage: _Usage) -> Reply:
-    message = choice.message or _Message()
-    content = message.content or ""
-    if isinstance(content, list):
-        content = "".join(part.text for part in content if part.type == "text")
+def _reply(choice: _Choice, completion: _Completion) -> Reply:
+    message, usage = choice.message or _Message(), completion.usage or _Usage()
     finish: Finish = "complete"
     if message.refusal or (choice.finish_reason or "").startswith("content_filter"):
         finish = "refused"
     elif choice.finish_reason in {"length", "model_length", "abort"}:
         finish = "truncated"
     cache = usage.prompt_tokens_details or _CacheUsage()
-    read, written = cache.cached_tokens or 0, cache.cache_write_tokens or 0
+    timed = completion.timings.cache_n if completion.timings else None
+    read, written = max(cache.cached_tokens or 0, timed or 0), cache.cache_write_tokens or 0
     prompt = usage.prompt_tokens or 0
+    if prompt < read + written:  # this server's count leaves the cached tokens out
+        prompt += read + written
     # Some servers count thinking, which is paid for as output, in the total alone.
     beyond_prompt = (usage.total_tokens or 0) - prompt if prompt else 0
     return Reply(
-        text=message.refusal or content,
+        text=message.refusal or _text(message),
         finish=finish,
-        model=model,
-        input_tokens=max(0, prompt - read - written),
+        model=completion.model or "",
+        input_tokens=prompt - read - written,
         output_tokens=max(usage.completion_tokens or 0, beyond_prompt),
         cache_read_tokens=read,
         cache_write_tokens=written,
     )
+
+
+def _text(message: _Message) -> str:
+    content = message.content or ""
+    if isinstance(content, list):
+        content = "".join(part.text for part in content if part.type == "text")
+    reasoning = message.reasoning_content or message.reasoning
+    if content.strip() or not isinstance(reasoning, str):
+        return content
+    # Some servers hold the thinking to the schema, and so file the answer there. JSON amid
+    # other thoughts may be a draft, so it is kept as thinking, which is never read.
+    try:
+        json.loads(reasoning.strip().removeprefix("```json").strip("`"))
+    except (ValueError, RecursionError):
+        return f"<think>{reasoning}</think>"
+    return reasoning

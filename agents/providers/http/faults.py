@@ -1,15 +1,24 @@
 """Sorts an HTTP provider's faults into those worth a retry and those that need a person."""
 
-import json
 import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from typing import Literal
 from urllib.parse import urlsplit
 
-from agents.providers.base import Fault, ModelSettings, ProviderError, Reply, TransientError
+from agents.providers.base import (
+    Fault,
+    ModelSettings,
+    ProviderError,
+    Reply,
+    Request,
+    TransientError,
+)
+from agents.providers.http.complaints import TOO_LARGE, error_message
+from agents.providers.http.deadline import MOST_BYTES
 from agents.providers.http.keys import redact
 
 _MAX_QUOTED_CHARACTERS = 300
@@ -22,16 +31,53 @@ _SPENT_CREDIT = (
     "credit balance",
     "blocked_api_access",
     "credits are depleted",
-    "specified api usage limits",
+    "api usage limits",
+    "spending limit",
+    "spending cap",
+    "key limit exceeded",
 )
+_DAILY = re.compile(r"per[ _-]?day|daily (quota|limit)")
 _MISSING_MODEL = ("model_not_found", "model_decommissioned")
 _BAD_KEY = ("invalid_api_key", "api_key_invalid", "valid api key")
-# Azure's and Anthropic's content filters answer 400, for one request only.
-_FILTERED = ("content_filter", "content management policy", "content filtering policy")
+
+Billed = Literal["nothing", "the prompt", "everything"]
+# Filters answer 400 or 403, for one request only. The signs of each, and the most that it bills.
+_FILTERS: dict[str, Billed] = {
+    "content filtering policy": "everything",  # Anthropic's blocks a reply that was written
+    "content management policy": "the prompt",  # Azure
+    "content_filter": "the prompt",
+    "invalid_prompt": "nothing",  # OpenAI
+    "flagged as potentially violating": "nothing",
+    "requires moderation": "nothing",  # OpenRouter
+    "input was flagged": "nothing",
+    "flagged_input": "nothing",
+    "content_policy_violation": "everything",
+}
+_LARGER_CONTEXT = (
+    "Give the server a larger context (for Ollama, set OLLAMA_CONTEXT_LENGTH and restart it), and "
+    "enter its size as the profile's context tokens, so that cnstudy shortens what it can to fit. "
+    "Or use a model with a longer context."
+)
+
+
+# An error is pickled by its message alone, so its other arguments need defaults.
+_NO_REPLY = Reply("", "truncated", "")
 
 
 class Filtered(ProviderError):
     """A content filter blocked this request. A run saves that as a refusal, and goes on."""
+
+    def __init__(self, message: str = "", billed: Billed = "everything") -> None:
+        super().__init__(message, fault="request")
+        self.billed = billed
+
+
+class PromptCut(ProviderError):
+    """The model saw only part of the prompt. Its reply is paid for, and must never be used."""
+
+    def __init__(self, message: str = "", reply: Reply = _NO_REPLY) -> None:
+        super().__init__(message, fault="size", maybe_charged=True)
+        self.reply = reply
 
 
 @dataclass(frozen=True)
@@ -47,16 +93,26 @@ class Faults:
         return urlsplit(self.base_url).netloc
 
     def from_status(self, status: int, body: str, headers: Mapping[str, str]) -> ProviderError:
-        said = f"{self.host} answered {status}: {self._quote(_error_message(body))}"
+        said = f"{self.host} answered {status}: {self._quote(error_message(body))}"
         clues = body.lower()
+        # First, since a filter's answer may quote any words of the prompt.
+        if status in {400, 403} and (sign := next(filter(clues.__contains__, _FILTERS), None)):
+            return Filtered(f"A content filter blocked the request. {said}", _FILTERS[sign])
         if status == 402 or (status < 500 and any(clue in clues for clue in _SPENT_CREDIT)):
             return ProviderError(
                 "The account's credit or spending limit is used up. "
                 f"Add credit or raise the limit with the provider. {said}",
                 fault="credit",
             )
-        if status == 400 and any(clue in clues for clue in _FILTERED):
-            return Filtered(f"A content filter blocked the request. {said}", fault="request")
+        if status == 413 or (status in {400, 422, 429} and TOO_LARGE.search(clues)):
+            return ProviderError(f"{self._size_advice(status, clues)} {said}", fault="size")
+        if status == 429 and _DAILY.search(clues):
+            return ProviderError(
+                f"The account's daily quota for {self.settings.model_id} is used up, and waiting "
+                "a few minutes will not restore it. Wait until it resets, usually the next day, "
+                f"or move to a higher plan with the provider, or use another model. {said}",
+                fault="quota",
+            )
         # 498 is Groq's "no spare capacity".
         if status in {408, 429, 498} or status >= 500:
             advice = (
@@ -77,10 +133,26 @@ class Faults:
 
     def timed_out(self) -> TransientError:
         return TransientError(
-            f"{self.host} did not answer within {self.settings.timeout_seconds:g} seconds. "
+            f"{self.host} gave no whole answer within {self.settings.timeout_seconds:g} seconds. "
             "If the model is slow, raise the profile's timeout.",
             fault="time-out",
             maybe_charged=True,
+        )
+
+    def endless(self) -> ProviderError:
+        return ProviderError(
+            f"{self.host} sent more than {MOST_BYTES // 10**6} MB, which is no model's reply. "
+            "Check that the base URL is the address of the API.",
+            maybe_charged=True,
+        )
+
+    def cut(self, request: Request, reply: Reply) -> PromptCut:
+        characters = len(request.system) + len(request.user)
+        return PromptCut(
+            f"{self.host} has cut the {request.role}'s prompt: it counted only "
+            f"{reply.prompt_tokens:,} tokens in {characters:,} characters. The reply was not used. "
+            f"{_LARGER_CONTEXT}",
+            reply,
         )
 
     def unreachable(self, error: Exception) -> TransientError:
@@ -102,7 +174,7 @@ class Faults:
     def empty(self, body: str) -> TransientError:
         return TransientError(
             f"{self.host} answered without a reply. Try again later. "
-            f"It sent: {self._quote(_error_message(body))}",
+            f"It sent: {self._quote(error_message(body))}",
             fault="server",
             maybe_charged=True,
         )
@@ -111,29 +183,56 @@ class Faults:
         """For a gateway that echoes its request. A short key is a stand-in, and may be a word."""
         if len(self.key) < _SHORTEST_REAL_KEY:
             return reply
-        text, model = (part.replace(self.key, "[key]") for part in (reply.text, reply.model))
-        return replace(reply, text=text, model=model)
+        parts = (reply.text, reply.model, reply.problem)
+        text, model, problem = (part.replace(self.key, "[key]") for part in parts)
+        return replace(reply, text=text, model=model, problem=problem)
+
+    def _size_advice(self, status: int, clues: str) -> str:
+        model = self.settings.model_id
+        if "per min" in clues or "(tpm)" in clues:
+            return (
+                f"This one request is more than the account may send to {model} in a minute, so "
+                "waiting will not help. Move to a higher plan with the provider, or use another "
+                "model. Or enter the limit as the profile's context tokens, so that cnstudy "
+                "shortens what it can to fit."
+            )
+        if status != 413 and "too large" in clues and "context" not in clues:
+            return f"The profile's max tokens is more than {model} can write. Lower it."
+        return f"The server cannot take a prompt of this length for {model}. {_LARGER_CONTEXT}"
 
     def _advice(self, status: int, clues: str) -> tuple[Fault, str]:
-        model, variable = self.settings.model_id, self.settings.key_env
+        model = self.settings.model_id
+        if "anthropic-workspace-id" in clues or (self.settings.workspace and "workspace" in clues):
+            return "key", (
+                "The key needs the id of a workspace that it may use. Copy the id from Anthropic's "
+                "console, under Workspaces, and enter it as the profile's workspace."
+            )
         if status == 404 or any(clue in clues for clue in _MISSING_MODEL):
             return "model", (
                 f"The model {model} was not found, and may have been retired. "
                 "Check the profile's model id and base URL."
             )
         if status in {401, 403} or any(clue in clues for clue in _BAD_KEY):
-            if not variable:
-                return "key", (
-                    "The server wants a key. Put it in an environment variable, "
-                    "and name that variable in the profile."
-                )
-            return "key", (
-                f"The key in {variable} was refused. Check that it is current and may use "
-                f"{model}. After changing it, restart cnstudy and its workers."
-            )
+            return "key", self._key_advice()
         return "request", (
             f"The request was rejected. Check that {model} supports JSON schema output, "
             "the profile's settings and a prompt of this length."
+        )
+
+    def _key_advice(self) -> str:
+        variable = self.settings.key_env
+        check = f"Check that it is current and may use {self.settings.model_id}."
+        paste = "A superuser can paste another under Models."
+        if self.settings.key:
+            return f"The pasted key was refused. {check} {paste}"
+        if variable:
+            return (
+                f"The key in {variable} was refused. {check} {paste} "
+                "Or change the variable, then restart cnstudy and its workers."
+            )
+        return (
+            "The server wants a key. A superuser can paste one under Models, or name the "
+            "environment variable that holds it."
         )
 
     def _quote(self, text: str) -> str:
@@ -141,15 +240,6 @@ class Faults:
         words = " ".join(redact(text, self.key).split())
         printable = "".join(filter(str.isprintable, words[:_MAX_QUOTED_CHARACTERS]))
         return printable + ("..." if len(words) > _MAX_QUOTED_CHARACTERS else "") or "(nothing)"
-
-
-def _error_message(body: str) -> str:
-    try:
-        content = json.loads(body)
-        # Gemini wraps it in a list.
-        return str((content[0] if isinstance(content, list) else content)["error"]["message"])
-    except (ValueError, LookupError, TypeError):
-        return body
 
 
 def _retry_delay(body: str) -> float | None:

@@ -5,6 +5,7 @@ to run them, and the run's row is locked meanwhile. They run on SQLite and Postg
 """
 
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -32,10 +33,11 @@ def lock_profiles(ids: Collection[int]) -> list[ModelProfile]:
 def saved_replies(run_id: int, keys: Collection[str]) -> dict[str, Reply]:
     sql = f"""
         SELECT key, reply, finish, reported_model,
-            input_tokens, output_tokens, cache_read_tokens, cache_write_tokens
+            input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, problem
         FROM agents_call WHERE run_id = %s AND key IN ({_marks(keys)})
     """
-    return {key: Reply(*fields) for key, *fields in _rows(sql, run_id, *keys)}
+    rows = _rows(sql, run_id, *keys)
+    return {key: replace(Reply(*fields), replayed=True) for key, *fields in rows}
 
 
 def keys_in_flight(run_id: int, keys: Collection[str], now: datetime) -> set[str]:

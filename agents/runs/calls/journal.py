@@ -9,12 +9,14 @@ from typing import Any
 from agents.models import Run
 from agents.models.runs import TOKEN_COUNTS
 from agents.providers.base import Provider, ProviderError, Reply, Request, TransientError
-from agents.providers.http.faults import Filtered
+from agents.providers.http.adapting import SETTINGS
+from agents.providers.http.faults import Filtered, PromptCut
 from agents.providers.http.redaction import without_prompt
 from agents.providers.registry import build_provider
 from agents.providers.retry import MAX_RETRY_AFTER_SECONDS, complete_with_retries
 from agents.runs.calls.clerk import Clerk, Interrupted
-from agents.runs.calls.tickets import Boarding, Landing, Mishap, Rejection
+from agents.runs.calls.tickets import Amendment, Boarding, Landing, Mishap, Rejection
+from agents.runs.cost.budget import reserve_for
 from agents.runs.lease import Lease
 from agents.runs.snapshot.role_models import RunModel, model_in, models_by_role
 from agents.runs.workload import tokens_in
@@ -22,11 +24,11 @@ from annotation.tables.text import UNSTORABLE
 
 __all__ = ["CallJournal", "Interrupted"]
 
-# What a provider may add to a prompt: the chat's markup, and its own words on the JSON format.
-ADDED_TOKENS = 1000
 MOST_TOKENS = 2**31 - 1
 # PostgreSQL limits the size of an entry in the ledger's index.
 MODEL_LENGTH, PROBLEM_LENGTH = 150, 400
+FILTERED = "The model refused (the provider's content filter)."
+CUT = "The server cut the prompt."
 
 
 class CallJournal:
@@ -38,8 +40,6 @@ class CallJournal:
         self._clerk = Clerk(lease, stopping)
         profiles = {model.profile for model in self._models.values()}
         self.concurrency = sum(profile.concurrency for profile in profiles) or 1
-        limits = {role: model.settings.context_tokens for role, model in self._models.items()}
-        self.context_tokens = {role: most for role, most in limits.items() if most}
 
     def reply(self, key: str, request: Request) -> Reply:
         model = self._models.get(request.role, self._own)
@@ -74,9 +74,8 @@ class _Sender:
     def complete(self, request: Request) -> Reply:
         prompt_tokens = tokens_in(request.system, request.user)
         batch = "".join(self.key.rpartition(f"/{request.role}/")[:2])
-        boarding = Boarding(
-            self.key, batch, self.model.profile.pk, self._reserve(request), prompt_tokens
-        )
+        reserve = _reserve(self.model, request)
+        boarding = Boarding(self.key, batch, self.model.profile.pk, reserve, prompt_tokens)
         self.clerk.hand_in(boarding)
         flight_id = boarding.result.result()
         if isinstance(flight_id, Reply):
@@ -85,26 +84,44 @@ class _Sender:
         try:
             reply = self.provider.complete(request)
         except Filtered as error:
-            # It names no model and no usage, so it is charged its reserve.
-            reply = Reply(str(error), "refused", model="")
+            refusal = Reply(str(error), "refused", model="", problem=FILTERED)
+            fields = self._fields(request, refusal, self._most_billed(request, error))
+            return self._land(flight_id, self.key, fields, started)
+        except PromptCut as error:
+            self.clerk.halt(error)
+            # Under a key that no step asks for, so that it counts but is never replayed.
+            unusable = replace(error.reply, finish="truncated", problem=CUT)
+            fields = self._fields(request, unusable, reserve)
+            self._land(flight_id, f"{self.key}/cut-{flight_id}", fields, started)
+            raise
         except Exception as error:
             if isinstance(error, ProviderError):
                 error.args = (without_prompt(str(error), request),)
             self._record_fault(flight_id, error)
             raise
-        fields = self._fields(request, reply, boarding.reserve)
-        landing = Landing(flight_id, self.key, fields | {"seconds": time.monotonic() - started})
+        self._note_rejected_settings(request, reply)
+        return self._land(flight_id, self.key, self._fields(request, reply, reserve), started)
+
+    def _land(self, flight_id: int, key: str, fields: dict[str, Any], started: float) -> Reply:
+        landing = Landing(flight_id, key, fields | {"seconds": time.monotonic() - started})
         self.clerk.hand_in(landing)
         return landing.result.result()
 
-    def _reserve(self, request: Request) -> float | None:
-        """No token is shorter than a byte, and no reply longer than the profile allows."""
-        if self.model.prices is None:
-            return None
-        prompt = (request.system + request.user + json.dumps(request.schema)).encode()
-        return self.model.prices.at_worst(
-            len(prompt) + ADDED_TOKENS, self.model.settings.max_tokens
-        )
+    def _most_billed(self, request: Request, error: Filtered) -> float | None:
+        """A filter's answer gives no usage."""
+        if error.billed == "nothing":
+            return 0.0
+        if error.billed == "everything":
+            return _reserve(self.model, request)
+        unwritten = replace(self.model.settings, max_tokens=0)
+        return _reserve(replace(self.model, settings=unwritten), request)
+
+    def _note_rejected_settings(self, request: Request, reply: Reply) -> None:
+        """So that the run's methods claim no temperature that its replies did not have."""
+        settings = self.model.settings
+        if new := set(SETTINGS).intersection(reply.adapted) - set(settings.rejected.split()):
+            profile_id = self.model.profile.pk
+            self.clerk.hand_in(Amendment(request.role, profile_id, settings.model_id, new))
 
     def _record_fault(self, flight_id: int, error: Exception) -> None:
         hold = 0.0
@@ -133,9 +150,15 @@ class _Sender:
             "user": _storable(request.user),
             "reply": _storable(reply.text),
             "finish": reply.finish,
+            "problem": _storable(reply.problem)[:PROBLEM_LENGTH],
             "reported_model": _storable(reply.model)[:MODEL_LENGTH],
             "cost": cost,
         }
+
+
+def _reserve(model: RunModel, request: Request) -> float | None:
+    prompt = request.system + request.user + json.dumps(request.schema)
+    return reserve_for(model, len(prompt.encode()))
 
 
 def _storable(text: str) -> str:

@@ -1,7 +1,9 @@
 """A run's journal as it stands, for work that may make no new call."""
 
+from typing import cast
+
 from agents.models import Run
-from agents.providers.base import Reply, Request
+from agents.providers.base import Finish, Reply, Request
 from agents.roles.crew import Stalled
 
 
@@ -13,8 +15,11 @@ class SavedReplies:
     """All are read at once, so that the threads which ask for them need no database."""
 
     def __init__(self, run: Run) -> None:
-        rows = run.calls.values_list("key", "reply", "finish", "reported_model")
-        self._replies = {key: Reply(*fields) for key, *fields in rows.iterator()}
+        rows = run.calls.values_list("key", "reply", "finish", "reported_model", "problem")
+        self._replies = {
+            key: Reply(text, cast(Finish, finish), model, problem=problem, replayed=True)
+            for key, text, finish, model, problem in rows.iterator()
+        }
 
     def reply(self, key: str, request: Request) -> Reply:
         if key not in self._replies:

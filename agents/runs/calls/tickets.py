@@ -53,5 +53,16 @@ class Rejection:
     result: Future[None] = field(default_factory=Future)
 
 
-Record = Landing | Mishap | Rejection
+@dataclass(eq=False)
+class Amendment:
+    """Notes in the run's copy of a model that its server rejects some of the settings."""
+
+    role: str
+    profile_id: int
+    model_id: str
+    rejected: set[str]
+    result: Future[None] = field(default_factory=Future)
+
+
+Record = Landing | Mishap | Rejection | Amendment
 Ticket = Boarding | Record

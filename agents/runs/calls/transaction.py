@@ -8,12 +8,20 @@ from typing import Any, cast
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from agents.models import Call, Flight
+from agents.models import Call, Flight, RoleModel, Run
 from agents.models.runs import TOKEN_COUNTS
 from agents.providers.base import Finish, Reply
 from agents.runs.calls import clerk_sql
 from agents.runs.calls.limits import IDLE_SECONDS, POLL_SECONDS, Limiter
-from agents.runs.calls.tickets import Boarding, Landing, Mishap, Record, Rejection, Ticket
+from agents.runs.calls.tickets import (
+    Amendment,
+    Boarding,
+    Landing,
+    Mishap,
+    Record,
+    Rejection,
+    Ticket,
+)
 from agents.runs.cost.budget import Spending
 from agents.runs.jobs import JOBS
 from agents.runs.lease import Lease, LeaseLost
@@ -51,6 +59,9 @@ class ClerkTransaction:
                 call = Call.objects.filter(run_id=self._run_id, key=each.key, problem="")
                 call.update(problem=each.problem)
                 self._job.after_rejecting(self._run_id, each.key)
+                self.results[each] = None
+            elif isinstance(each, Amendment):
+                self._amend(each)
                 self.results[each] = None
 
     def replay(self, waiting: Sequence[Boarding]) -> list[Boarding]:
@@ -133,6 +144,15 @@ class ClerkTransaction:
         Call.objects.bulk_create(calls)
         clerk_sql.delete_flights(self._run_id, landed)
 
+    def _amend(self, ticket: Amendment) -> None:
+        own = RoleModel.objects.filter(run_id=self._run_id, role=ticket.role)
+        rows = own if own.exists() else Run.objects.filter(pk=self._run_id)
+        # Unless the run has changed to another model since the request went out.
+        rows = rows.filter(profile=ticket.profile_id, model_settings__model_id=ticket.model_id)
+        for stored in rows.values_list("model_settings", flat=True):
+            names = ticket.rejected.union(stored.get("rejected", "").split())
+            rows.update(model_settings=stored | {"rejected": " ".join(sorted(names))})
+
     @property
     def _flights(self) -> QuerySet[Flight]:
         return Flight.objects.filter(run_id=self._run_id)
@@ -143,4 +163,5 @@ class ClerkTransaction:
 
 def _reply(call: Call) -> Reply:
     counts = {name: getattr(call, name) for name in TOKEN_COUNTS}
-    return Reply(call.reply, cast(Finish, call.finish), call.reported_model, **counts)
+    finish = cast(Finish, call.finish)
+    return Reply(call.reply, finish, call.reported_model, problem=call.problem, **counts)

@@ -41,3 +41,8 @@ def make_request(**changes):
         "seed": 7,
     }
     return Request(**fields | changes)
+
+
+def prose(words):
+    sentence = ["Fish", "learn", "where", "their", "food", "comes", "from", "and", "go", "there."]
+    return " ".join(sentence[place % len(sentence)] for place in range(words))

@@ -1,7 +1,9 @@
 """What each real SDK must do against a loopback server."""
 
+import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from threading import Barrier
@@ -12,7 +14,7 @@ from agents.providers.base import ModelSettings, ProviderError, Reply, Transient
 from agents.providers.registry import build_provider
 from agents.providers.retry import complete_with_retries
 from tests.agents.providers.samples import KEY, make_request
-from tests.loopback import Answer, Fault, Hangup, Loopback, Raw
+from tests.loopback import Answer, Drip, Fault, Hangup, Loopback, Raw
 
 
 @pytest.fixture(params=["anthropic", "groq", "gemini", "openai-compatible"])
@@ -104,10 +106,48 @@ def test_a_lasting_fault_says_what_to_do(connect, name, outcome, advice):
     assert advice in str(error)
 
 
+def test_a_key_does_not_follow_a_redirect_to_another_server(connect, name):
+    with Loopback(lambda call: "{}") as elsewhere:
+        moved = lambda call: Raw("", 307, {"Location": elsewhere.url + call.path})  # noqa: E731
+        provider, server = connect(name, answer=moved)
+        with suppress(ProviderError):
+            provider.complete(make_request())
+    assert KEY in str(server.calls)
+    assert KEY not in str(elsewhere.calls)
+
+
+def test_the_list_of_models_is_asked_for_with_the_key(connect, name):
+    provider, server = connect(name)
+    status, body = provider.ask_for_models()
+    assert (status, "small-1" in body) == (200, True)
+    assert KEY in str(server.listings)
+
+
 def test_silence_times_out(connect, name):
     provider, _ = connect(name, Hangup(after_seconds=60), timeout_seconds=0.2)
     with pytest.raises(TransientError, match=r"within 0\.2 seconds"):
         provider.complete(make_request())
+
+
+HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n"
+
+
+@pytest.mark.parametrize(
+    "drip",
+    [Drip(HEAD + b"X-Slow: ", b"a"), Drip(HEAD + b"\r\n"), Drip(b"", b"HTTP/1.1 102 Wait\r\n\r\n")],
+    ids=["headers", "body", "interim responses"],
+)
+def test_a_server_that_drips_bytes_cannot_hold_a_call(connect, name, drip):
+    provider, _ = connect(name, drip, timeout_seconds=0.2)
+    before = set(threading.enumerate())
+    error = failure(provider)
+    assert (type(error), error.fault, error.maybe_charged) == (TransientError, "time-out", True)
+    assert all("process_request" in new.name for new in set(threading.enumerate()) - before)
+
+
+def test_an_endless_answer_is_not_kept(connect, name):
+    provider, _ = connect(name, Drip(HEAD + b"\r\n", b" " * 2**20, every_seconds=0))
+    assert "more than 32 MB" in str(failure(provider))
 
 
 @pytest.mark.parametrize("outcome", [Hangup(), Raw("cut", headers={"Content-Length": "999"})])

@@ -19,7 +19,7 @@ def test_a_saved_reply_comes_back_whole_and_to_its_own_run_alone(model, nudges):
         key="a", reply="Hi.", finish="complete", reported_model="m", seconds=1, **counts
     )
     assert clerk_sql.saved_replies(run.pk, ["a", "b"]) == {
-        "a": Reply("Hi.", "complete", "m", **counts)
+        "a": Reply("Hi.", "complete", "m", replayed=True, **counts)
     }
     assert clerk_sql.saved_replies(run.pk, []) == clerk_sql.saved_replies(other.pk, ["a"]) == {}
 

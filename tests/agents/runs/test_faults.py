@@ -120,17 +120,19 @@ def test_each_role_calls_its_own_model_and_none_can_become_a_rehearsal(serve, nu
     assert not any("model" in warning for warning in report(run)["warnings"])
 
 
-def test_the_connection_test_makes_one_call_and_says_what_it_found(serve, admin_client, staff_with):
+def test_the_connection_test_waits_out_no_fault_and_says_what_it_found(
+    serve, admin_client, staff_with
+):
     server = serve("gemini")
     address = reverse("admin:model_test", args=[ModelProfile.objects.get(name="served").pk])
-    server.script = [Fault(401, KEY), Fault(529), Answer("", "truncated")]
+    server.script = [Fault(401, KEY), Fault(529), *[Answer("", "truncated")] * 3]
     pages = [admin_client.post(address, follow=True).text for _ in range(4)]
     found = ["was refused", "busy or failing", "Raise max tokens", "old answered in"]
     assert [words in page for words, page in zip(found, pages, strict=True)] == [True] * 4
     assert KEY not in pages[0]
     assert staff_with("view_modelprofile").post(address).status_code == 403
     assert "old answered in" in command("test_model", "served")
-    assert len(server.calls) == 5
+    assert len(server.calls) == 7
 
 
 @pytest.mark.parametrize(

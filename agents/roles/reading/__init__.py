@@ -1,0 +1,1 @@
+"""Getting the answer out of what a model wrote, without guessing."""
