@@ -7,12 +7,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from agents.roles.crew import Stalled, worst
+from agents.roles.crew import Stalled
 
 # Slots idle while a step winds down, but until it ends no other run can have its thread.
 STEP_SECONDS = 120
-# With more stalled chains than this the cause is general, and going on would waste calls.
-TOLERATED_STALLS = 3
 
 Chain = TypeVar("Chain")
 Outcome = TypeVar("Outcome")
@@ -24,26 +22,24 @@ class Turn(Generic[Outcome]):
     ask: Callable[[], Outcome]
     # True if the chain has another turn.
     save: Callable[[Outcome], bool]
+    # Ends the chain. If it raises, no chain gets another turn.
+    set_aside: Callable[[Stalled], None]
 
 
 def side_by_side(chains: Sequence[Chain], turn: Callable[[Chain], Turn[Any]], at_once: int) -> None:
     """Give the chains turns in rotation, until they end or the step's time is up.
 
-    A chain that stalls is set aside, and raised once the others have nothing left to do.
+    A chain that stalls holds up no other. After a failure, the turns under way are still saved.
     """
     # A lone chain has nothing to overlap with, so its step is a single turn.
     deadline = time.monotonic() + (STEP_SECONDS if len(chains) > 1 else 0)
     waiting = deque(chains)
     running: dict[Future[Any], tuple[Chain, Turn[Any]]] = {}
-    errors: list[BaseException] = []
-    saved_any = False
-
-    def hopeless() -> bool:
-        stalls = sum(isinstance(error, Stalled) for error in errors)
-        return stalls < len(errors) or stalls > TOLERATED_STALLS
+    errors: list[Exception] = []
+    ended_any = False
 
     def may_start() -> bool:
-        return not hopeless() and (time.monotonic() < deadline or not saved_any)
+        return not errors and (time.monotonic() < deadline or not ended_any)
 
     with ThreadPoolExecutor(at_once, "cnstudy-chain") as pool:
         while True:
@@ -55,11 +51,20 @@ def side_by_side(chains: Sequence[Chain], turn: Callable[[Chain], Turn[Any]], at
                 break
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 chain, ended = running.pop(future)
-                if error := future.exception():
+                ended_any = True
+                try:
+                    if _settle(ended, future):
+                        waiting.append(chain)
+                except Exception as error:
                     errors.append(error)
-                    continue
-                saved_any = True
-                if ended.save(future.result()):
-                    waiting.append(chain)
-    if errors and (hopeless() or not waiting):
-        raise worst(errors)
+    if errors:
+        raise errors[0]
+
+
+def _settle(turn: Turn[Outcome], future: Future[Outcome]) -> bool:
+    try:
+        outcome = future.result()
+    except Stalled as stall:
+        turn.set_aside(stall)
+        return False
+    return turn.save(outcome)

@@ -93,7 +93,7 @@ class Run(Leased):
     def profile_names_other_model(self) -> bool:
         if self.profile is None:
             return False
-        current, stored = self.profile.settings(), self.model_settings
+        current, stored = self.profile.keyless_settings(), self.model_settings
         return (current.provider, current.model_id) != (stored["provider"], stored["model_id"])
 
     @property

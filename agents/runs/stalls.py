@@ -25,7 +25,11 @@ TOLERATED_SUBJECTS, INVALID_IN_A_ROW = 3, 50
 QUOTED_CHARACTERS = 80
 # How the message of a run that waits for a decision begins.
 STALLED = "The work stalled on "
-NOTHING_LEFT = "No result would be left. Change the model, try again, or cancel the run."
+NOT_TRIED = "No recent reply was usable, so any work that remains was not tried."
+NOTHING_LEFT = (
+    "Without these the run would have no result. Change the model, or try them again, which is "
+    "paid for, or cancel the run."
+)
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
@@ -61,10 +65,14 @@ def left_out(run: Run) -> QuerySet[Stall]:
     return run.stalls.filter(left_out=True)
 
 
+def left_out_keys(run: Run) -> set[str]:
+    return set(left_out(run).values_list("item", flat=True))
+
+
 def try_each(
     crew: Crew, work: Callable[[Piece], Result], pieces: Sequence[Piece]
 ) -> tuple[list[tuple[Piece, Result]], list[tuple[Piece, Stalled]]]:
-    """As `crew.each`, but a stall stops no other piece. Gives those done, and those that stalled."""
+    """As `crew.each`, but a stall stops no other piece. Gives the done and the stalled."""
 
     def outcome(piece: Piece) -> Result | Stalled:
         try:
@@ -95,14 +103,13 @@ def set_aside(run: Run, lease: Lease, stalled: Sequence[tuple[Item, Stalled]]) -
     with lease.fenced():
         Stall.objects.bulk_create(rows)
     if _is_general(run, role=stalled[-1][1].scope.rpartition("/")[2]):
-        raise Undecided(f"{_stalled(run)} No recent reply was usable, so the rest was not tried.")
+        raise Undecided(f"{_stalled(run)} {NOT_TRIED}\n{_ways_on(run)}")
 
 
 def require_decision(run: Run) -> None:
     """The engine calls this as a run ends. A kind does too, before work that needs every item."""
     if undecided(run).exists():
-        advice = "Finish without these, or resume to try them again."
-        raise Undecided(f"{_stalled(run)} {advice if can_finish(run) else NOTHING_LEFT}")
+        raise Undecided(f"{_stalled(run)}\n{_ways_on(run)}")
 
 
 def awaits_decision(run: Run) -> bool:
@@ -112,7 +119,7 @@ def awaits_decision(run: Run) -> bool:
 
 
 def can_finish(run: Run) -> bool:
-    return getattr(JOBS[run.kind], "anything_left", bool)(run)
+    return JOBS[run.kind].anything_left(run)
 
 
 def leave_out(run: Run, up_to: int | None = None) -> None:
@@ -126,7 +133,7 @@ def leave_out(run: Run, up_to: int | None = None) -> None:
             "Read what has stalled, and choose again."
         )
     if not can_finish(run):
-        raise InputError(f"Run {run.pk} cannot finish without what has stalled. {NOTHING_LEFT}")
+        raise InputError(f"All the work of run {run.pk} has stalled. {NOTHING_LEFT}")
     run.stalls.filter(pk__in=ids).update(left_out=True)
 
 
@@ -154,6 +161,15 @@ def _stalled(run: Run) -> str:
     stalls = list(undecided(run))
     subjects = list(dict.fromkeys(stall.subject for stall in stalls))
     return f"{STALLED}{some_of(subjects)}. {stalls[0].reason}"
+
+
+def _ways_on(run: Run) -> str:
+    if not can_finish(run):
+        return NOTHING_LEFT
+    return (
+        f"Finish without these on the run's page, or with “cnstudy resume {run.pk} "
+        "--finish-without”. Resuming without that flag tries them again, which is paid for."
+    )
 
 
 def _is_general(run: Run, role: str) -> bool:

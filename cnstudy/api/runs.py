@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.kinds import KINDS
-from agents.models import Run
+from agents.models import Run, Stall
 from agents.runs import control
 from agents.runs.cost.estimate import preview
 from agents.runs.cost.phrases import estimate_in_words
@@ -25,12 +25,19 @@ from cnstudy.api.base import Named, Strict, TopicViewSet
 from cnstudy.api.launch_options import filled_in
 
 
+class StallSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Stall
+        fields = ["id", "subject", "part", "reason", "left_out"]
+
+
 class RunSerializer(serializers.ModelSerializer):
     topic = serializers.CharField(source="topic.slug")
     study = serializers.CharField(source="study.slug", allow_null=True)
     model = serializers.CharField(source="profile.name", allow_null=True)
     rehearsal = serializers.BooleanField(source="is_rehearsal")
     progress = serializers.SerializerMethodField()
+    stalls = StallSerializer(many=True)
 
     class Meta:
         model = Run
@@ -44,6 +51,7 @@ class RunSerializer(serializers.ModelSerializer):
             "status",
             "message",
             "progress",
+            "stalls",
             "rehearsal",
             "seed",
             "budget_dollars",
@@ -69,6 +77,13 @@ class LaunchSerializer(Strict):
     )
 
 
+class FinishSerializer(Strict):
+    up_to = serializers.IntegerField(
+        required=False,
+        help_text="The last `id` that you read in `stalls`. If more has stalled, nothing is done.",
+    )
+
+
 class EstimateSerializer(serializers.Serializer):
     calls = serializers.IntegerField()
     dollars = serializers.FloatField(allow_null=True)
@@ -82,7 +97,9 @@ class RunFilter(filters.FilterSet):
 
 
 class RunsViewSet(TopicViewSet):
-    queryset = Run.objects.select_related("topic", "study", "profile", "parent")
+    queryset = Run.objects.select_related("topic", "study", "profile", "parent").prefetch_related(
+        "stalls"
+    )
     serializer_class = RunSerializer
     filterset_class = RunFilter
     permission = "agents.{}_run"
@@ -120,15 +137,31 @@ class RunsViewSet(TopicViewSet):
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def resume(self, request: Request, pk: str) -> Response:
-        warnings = control.resume(self.to_change())
-        control.nudge(int(pk))
-        return Response(self.retrieve(request).data | {"warnings": warnings})
+        """This pays again for what has stalled only if the run paused for that."""
+        return self._queued(control.resume(self.to_change()))
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True, url_path="try-again")
+    def try_again(self, request: Request, pk: str) -> Response:
+        """Resume, and pay again for what has stalled."""
+        return self._queued(control.resume(self.to_change(), try_again=True))
+
+    @extend_schema(request=FinishSerializer)
+    @action(["post"], detail=True, url_path="finish-without")
+    def finish_without(self, request: Request, pk: str) -> Response:
+        """Leave out what has stalled, for good, and resume."""
+        run = self.to_change()
+        return self._queued(control.finish_without(run, self.given(FinishSerializer).get("up_to")))
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def cancel(self, request: Request, pk: str) -> Response:
         control.cancel(self.to_change())
         return self.retrieve(request)
+
+    def _queued(self, warnings: list[str]) -> Response:
+        control.nudge(int(self.kwargs["pk"]))
+        return Response(self.retrieve(self.request).data | {"warnings": warnings})
 
     def _launch_form(self) -> LaunchForm:
         given = self.given(LaunchSerializer)

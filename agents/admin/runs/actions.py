@@ -4,11 +4,14 @@ from typing import Any
 
 from django.urls import reverse
 
+from agents.admin.runs.controls import SKIP_STALLED, TRY_AGAIN
 from agents.models import Run
 from agents.permissions import ADD_RUN, SENSITIVE
+from agents.runs import stalls
 from agents.runs.cost import trial
 from agents.runs.jobs import JOBS, next_steps_of
 from agents.runs.next_steps import admin_url, launch_url
+from agents.runs.reports.left_out import named, undecided_rows
 from annotation.admin.actions import Action, Actions
 
 CHANGE = "agents.change_run"
@@ -24,12 +27,34 @@ def run_actions(run: Run, user: Any) -> Actions:
     if run.status in Run.ACTIVE:
         beside, others = [_control(run, "Pause", "pause")], [*budget, *others]
     elif run.status in Run.RESUMABLE:
-        label = "Retry" if run.status == Run.Status.FAILED else "Resume"
-        steps.insert(0, _control(run, label, "resume"))
-        # In sight, since the reason for a stop often names one of them.
-        if run.profile_id:
-            beside = [*budget, _control(run, "Change model", "models", post=False)]
+        models = [_control(run, "Change model", "models", post=False)] if run.profile_id else []
+        finish, again = _decisions(run)
+        if again and stalls.awaits_decision(run):
+            first, *beside = [*finish, *again, *models] if finish else [*models, *again]
+            others = [*budget, *others]
+        else:
+            label = "Retry" if run.status == Run.Status.FAILED else "Resume"
+            first = _control(run, label, "resume", field=SKIP_STALLED)
+            # In sight, since the reason for a stop often names one of them.
+            beside, others = [*budget, *models], [*finish, *again, *others]
+        steps.insert(0, first)
     return Actions.allowed(user, steps, beside, others)
+
+
+def _decisions(run: Run) -> tuple[list[Action], list[Action]]:
+    """To finish without what has stalled, and to try it again. Either may not be on offer."""
+    if not (rows := undecided_rows(run)):
+        return [], []
+    question = "This asks the model again for what has stalled, and pays for those calls. Go on?"
+    again = _control(run, "Try again (paid)", "resume", field=TRY_AGAIN, confirm=question)
+    if not stalls.can_finish(run):
+        return [], [again]
+    question = (
+        f"Finish without {named(rows)}? This cannot be undone. The report will say what was "
+        "left out."
+    )
+    url = f"{reverse('admin:run_finish_without', args=[run.pk])}?up_to={rows[-1]['id']}"
+    return [Action("Finish without these", url, [CHANGE], post=True, confirm=question)], [again]
 
 
 def _others(run: Run) -> list[Action]:
@@ -41,11 +66,11 @@ def _others(run: Run) -> list[Action]:
         calls = admin_url("agents_call_changelist", run__id__exact=run.pk)
         others.append(Action("See its calls", calls, [SENSITIVE, "agents.view_call"]))
     if run.status in Run.RESUMABLE:
-        question = "A cancelled run cannot be resumed. Cancel it?"
+        question = f"A cancelled run cannot be resumed. {job.kept} Cancel it?"
         others.append(_control(run, "Cancel the run", "cancel", confirm=question))
     return others
 
 
-def _control(run: Run, label: str, page: str, post: bool = True, confirm: str = "") -> Action:
+def _control(run: Run, label: str, page: str, post: bool = True, **options: Any) -> Action:
     url = reverse(f"admin:run_{page}", args=[run.pk])
-    return Action(label, url, [CHANGE], post=post, confirm=confirm)
+    return Action(label, url, [CHANGE], post=post, **options)

@@ -1,5 +1,6 @@
-"""Pausing, resuming and cancelling a run, and changing its budget or its models."""
+"""Pausing, resuming, finishing and cancelling a run, and changing its budget or its models."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -10,15 +11,20 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from agents.models import ModelProfile, Run
-from agents.runs import control
+from agents.runs import control, stalls
 from agents.runs.calls.ledger import total_usage, usage_by_role
 from agents.runs.cost.money import dollars
 from agents.runs.forms import BudgetFields, role_model_field
+from agents.runs.jobs import JOBS
 from agents.runs.snapshot.role_models import roles_of
 from analysis.phrases import count
 from annotation.admin.forms import StyledForm
 from annotation.admin.pages import Page, attempt, form_page, warn
 from annotation.admin.stale_pages import merged_form
+from annotation.errors import InputError
+
+# The names of the two buttons that resume a run.
+TRY_AGAIN, SKIP_STALLED = "try_again", "skip_stalled"
 
 
 class ModelsForm(StyledForm, forms.Form):
@@ -46,14 +52,37 @@ def pause(request: HttpRequest, run: Run) -> HttpResponse:
 
 @require_POST
 def resume(request: HttpRequest, run: Run) -> HttpResponse:
-    attempt(request, lambda: warn(request, control.resume(run)), "Resumed.")
+    # The button says which it is, since the run may have stalled after its page was opened.
+    again = True if TRY_AGAIN in request.POST else False if SKIP_STALLED in request.POST else None
+    attempt(request, lambda: warn(request, control.resume(run, try_again=again)), "Resumed.")
+    control.nudge(run.pk)
+    return redirect("admin:run", run.pk)
+
+
+@require_POST
+def finish_without(request: HttpRequest, run: Run) -> HttpResponse:
+    seen = request.GET.get("up_to", "")
+    up_to = int(seen) if re.fullmatch("[0-9]{1,18}", seen) else 0
+    attempt(
+        request,
+        lambda: warn(request, control.finish_without(run, up_to)),
+        "What had stalled is left out, and the report says so.",
+    )
     control.nudge(run.pk)
     return redirect("admin:run", run.pk)
 
 
 @require_POST
 def cancel(request: HttpRequest, run: Run) -> HttpResponse:
-    attempt(request, lambda: control.cancel(run), "Cancelled. What it finished is kept.")
+    try:
+        control.cancel(run)
+    except InputError as error:
+        messages.error(request, str(error))
+    else:
+        # The page itself shows the run's message, which says what could not be kept.
+        messages.success(
+            request, "Cancelled." if run.message else f"Cancelled. {JOBS[run.kind].kept}"
+        )
     return redirect("admin:run", run.pk)
 
 
@@ -65,7 +94,11 @@ def change_budget(request: HttpRequest, run: Run) -> HttpResponse:
         f"A budget covers the whole run, from its start. So far: {count(usage['calls'], 'call')}, "
         f"cost {dollars(usage['cost'])}."
     )
-    return _resuming_page(request, run, form, lambda: {"budget": form.budget()}, "Budget", intro)
+
+    def changes() -> dict[str, Any]:
+        return {"budget": form.budget(), "try_again": False}
+
+    return _resuming_page(request, run, form, changes, "Budget", intro)
 
 
 def change_models(request: HttpRequest, run: Run) -> HttpResponse:
@@ -75,6 +108,8 @@ def change_models(request: HttpRequest, run: Run) -> HttpResponse:
         "far, and its report says where the model changed, since scores from before and after "
         "may not compare. For a clean result, clone the run instead."
     )
+    if stalls.undecided(run).exists():
+        intro += " What has stalled is tried again, and those calls are paid for."
 
     def changes() -> dict[str, Any]:
         return {"profile": form.cleaned_data["model"], "role_profiles": form.role_profiles()}
@@ -105,10 +140,11 @@ def _resuming_page(
 
 
 CONTROL_PAGES = [
-    Page(f"<int:pk>/{name}/", view, f"run_{name}", "agents.change_run")
+    Page(f"<int:pk>/{name.replace('_', '-')}/", view, f"run_{name}", "agents.change_run")
     for name, view in {
         "pause": pause,
         "resume": resume,
+        "finish_without": finish_without,
         "cancel": cancel,
         "budget": change_budget,
         "models": change_models,

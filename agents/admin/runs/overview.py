@@ -15,12 +15,14 @@ from agents.admin.runs.launch import launch_page, new_refinement
 from agents.admin.runs.prompts import PROMPT_PAGES
 from agents.models import Run
 from agents.permissions import SENSITIVE
+from agents.runs import stalls
 from agents.runs.cost.money import dollars
 from agents.runs.jobs import JOBS, Report
 from agents.runs.next_steps import launch_url
 from agents.runs.reports.downloads import run_download
 from agents.runs.reports.exports import export_table
 from agents.runs.reports.figures import page_document
+from agents.runs.reports.left_out import NAMED_SUBJECTS, by_subject
 from agents.runs.reports.report import run_report, run_state
 from agents.runs.workers import why_waiting
 from annotation.access.rights import require
@@ -30,12 +32,21 @@ from annotation.reports.files import file_response
 from annotation.reports.page.place import Place
 
 VIEW, ADD = (f"agents.{verb}_run" for verb in ("view", "add"))
+SET_ASIDE = (
+    "These are set aside, and cost nothing more. Once the rest is done, you can finish without "
+    "them or try them again."
+)
+CHOICE = (
+    "Finishing without these keeps all the other work, and the report says what was left out. "
+    "Trying again, with this model or another, pays for new calls."
+)
 
 
 def overview(request: HttpRequest, run: Run) -> HttpResponse:
+    # First, so that no button decides on a stall which is newer than those that the page names.
+    actions = run_actions(run, request.user)
     report = run_report(run)
     context = _results(request, run, report) | _progress(run, report)
-    actions = run_actions(run, request.user)
     return show(request, "admin/pages/run.html", run.heading, run, actions=actions, **context)
 
 
@@ -81,6 +92,24 @@ def _progress(run: Run, state: Report) -> dict[str, Any]:
         "allowed": dollars(run.budget_dollars),
         "faults": sum(state["unanswered"]["faults"].values()),
         "why_waiting": why_waiting(run),
+        "stalled": _stalled(run, state),
+    }
+
+
+def _stalled(run: Run, state: Report) -> dict[str, Any] | None:
+    subjects = by_subject([row for row in state["stalls"] if not row["left_out"]])
+    if not subjects or run.status not in Run.RESUMABLE:
+        return None
+    if awaited := stalls.awaits_decision(run):
+        advice = f"{stalls.NOT_TRIED} " * (stalls.NOT_TRIED in run.message)
+        advice += CHOICE if stalls.can_finish(run) else stalls.NOTHING_LEFT
+    else:
+        advice = SET_ASIDE
+    return {
+        "subjects": subjects[:NAMED_SUBJECTS],
+        "more": len(subjects[NAMED_SUBJECTS:]),
+        "advice": advice,
+        "awaited": awaited,
     }
 
 

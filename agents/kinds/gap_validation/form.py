@@ -6,13 +6,14 @@ from django import forms
 
 from agents.kinds.forms import StudyDraftForm, described_study
 from agents.kinds.gap_validation.launch import KIND, launch_by_gap
+from agents.kinds.refinement.follow_up.claims import ClaimsForm
 from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.models import Run
 from agents.runs.launch import Setup
 from analysis.design.gap_pairs import PAIRS_EACH
 
 
-class GapForm(StudyDraftForm):
+class GapForm(ClaimsForm, StudyDraftForm):
     kind = KIND
     intro = (
         "A check on the agents: do people prefer the text that the panel scored higher? It pairs "
@@ -33,4 +34,5 @@ class GapForm(StudyDraftForm):
     def create(self, setup: Setup) -> Run:
         data = self.cleaned_data
         study = described_study(data, setup.seed)
-        return launch_by_gap(self.parent, setup, study, self.approve, data["pairs_each"])
+        chosen = data["pairs_each"], list(data["claims"])
+        return launch_by_gap(self.parent, setup, study, self.approve, *chosen)

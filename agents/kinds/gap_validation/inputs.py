@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agents.runs.inputs import Inputs
+from agents.kinds.refinement.inputs import FollowUpInputs
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,9 @@ class GeneratorPairs:
     reason: str
 
 
-class GapInputs(Inputs):
+class GapInputs(FollowUpInputs):
     # Accept the texts unread, and open the study.
     approve: bool = False
     pairs_each: int
-    # For each of the refinement's generators.
+    # For each generator that it uses.
     designs: list[GeneratorPairs]

@@ -11,6 +11,7 @@ from agents.kinds.gap_validation.report import (
     report,
     shortfalls,
 )
+from agents.kinds.refinement.follow_up.claims import claim_values
 from agents.kinds.refinement.follow_up.pairs import PAIRS_EXPORT
 from agents.kinds.refinement.follow_up.parent import offer
 from agents.permissions import ADD_STUDY
@@ -30,5 +31,5 @@ JOB = Job(
     },
     offers=lambda run: offer(run, KIND, "Validate by score gap", ADD_STUDY),
     form=GapForm,
-    clone=lambda run: {"pairs_each": GapInputs.of(run).pairs_each},
+    clone=lambda run: {"pairs_each": GapInputs.of(run).pairs_each} | claim_values(run),
 )

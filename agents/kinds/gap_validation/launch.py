@@ -1,8 +1,11 @@
 """The by-gap validation study: people compare iterations that the agents scored apart, or alike."""
 
+from collections.abc import Sequence
+
 from django.db import transaction
 
 from agents.kinds.gap_validation.inputs import GapInputs, GeneratorPairs, IterationPair
+from agents.kinds.refinement.follow_up.claims import chosen_claims
 from agents.kinds.refinement.follow_up.drafts import start_study
 from agents.kinds.refinement.follow_up.generators import generators_of
 from agents.kinds.refinement.follow_up.parent import require_refinement
@@ -11,7 +14,7 @@ from agents.models import Generator, Run
 from agents.runs.launch import Setup, launch
 from analysis.design.gap_pairs import PAIRS_EACH, gap_design
 from annotation.errors import InputError
-from annotation.models import Study
+from annotation.models import Claim, Study
 
 KIND = "gap-validation"
 
@@ -23,12 +26,14 @@ def launch_by_gap(
     study: Study,
     approve: bool = False,
     pairs_each: int = PAIRS_EACH,
+    claims: Sequence[Claim] = (),
 ) -> Run:
     """`study` is unsaved, with its name, annotators, allocation and seed set."""
     parent = require_refinement(parent, "A validation study")
     if pairs_each < 1:
         raise InputError("Ask for at least 1 pair of each kind.")
-    generators = generators_of(parent)
+    chosen = chosen_claims(parent, claims)
+    generators = generators_of(parent, chosen)
     designs = [_design(generator, pairs_each) for generator in generators]
     paired = [each for each, design in zip(generators, designs, strict=True) if design.pairs]
     if not paired:
@@ -37,7 +42,9 @@ def launch_by_gap(
         )
     pairs = sum(len(design.pairs) for design in designs)
     start_study(study, parent, paired, pairs, parent.is_rehearsal)
-    inputs = GapInputs(approve=approve, pairs_each=pairs_each, designs=designs)
+    inputs = GapInputs(
+        approve=approve, pairs_each=pairs_each, designs=designs, chosen_claims=chosen
+    )
     return launch(KIND, parent.topic, setup, inputs, parent=parent, study=study)
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from agents.kinds.gap_validation.inputs import GapInputs
-from agents.kinds.refinement.follow_up.generators import generators_of
+from agents.kinds.refinement.follow_up.claims import coverage_warnings
+from agents.kinds.refinement.follow_up.generators import generators_used, loaded
 from agents.kinds.refinement.follow_up.methods import of_refinement, review_in_words
 from agents.kinds.refinement.follow_up.pairs import counts_table, pair_counts
 from agents.kinds.refinement.follow_up.parent import kpi_names, parent_of
@@ -49,10 +50,11 @@ def report(run: Run) -> Report:
     return {
         "from_run": run.parent_id,
         "study": run.study.slug if run.study else None,
+        "covered_claims": list(dict.fromkeys(each.claim for each in designs if each.pairs)),
         "pairs": pair_counts(run),
         "most_pairs": wanted * len(designs),
         "shortfalls": short,
-        "warnings": ([warning] if short else []) + score_warnings(parent_of(run)),
+        "warnings": coverage_warnings(run) + [warning] * bool(short) + score_warnings(run),
     }
 
 
@@ -86,7 +88,7 @@ def methods(run: Run, report: Report) -> Iterator[str]:
     inputs, parent = GapInputs.of(run), parent_of(run)
     yield (
         f"For a validation by score gap, as in {PAPER}, we paired the iterations' texts within "
-        f"{of_refinement(parent, generators_of(parent))}, taking up to "
+        f"{of_refinement(parent, loaded(generators_used(run)))}, taking up to "
         f"{count(inputs.pairs_each, 'pair')} with a high gap in the panel's score and as many with "
         "a low one from each."
     )

@@ -3,7 +3,7 @@
 from agents.checks.gates import save_checks
 from agents.kinds.gap_validation.inputs import GapInputs, IterationPair
 from agents.kinds.refinement.follow_up.drafts import Draft, hand_over, save_drafts, study_of
-from agents.kinds.refinement.follow_up.generators import generators_of
+from agents.kinds.refinement.follow_up.generators import generators_used, loaded
 from agents.kinds.refinement.follow_up.parent import parent_of
 from agents.kinds.refinement.records import findings_of
 from agents.models import Generator, Run
@@ -15,7 +15,7 @@ from annotation.models import Pair, Study
 def step(run: Run, crew: Crew, lease: Lease) -> bool:
     inputs, study = GapInputs.of(run), study_of(run)
     if not run.generations.exists():
-        generators = generators_of(parent_of(run))
+        generators = loaded(generators_used(run))
         with lease.fenced():
             for generator, design in zip(generators, inputs.designs, strict=True):
                 if design.pairs:

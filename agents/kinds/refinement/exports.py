@@ -6,13 +6,28 @@ from typing import Any
 from agents.checks.gates import is_dry
 from agents.checks.marks import Marker
 from agents.kinds.refinement.records import findings_of
-from agents.loop.gate import Findings
 from agents.models import Iteration, Run
+from agents.runs import stalls
 from agents.runs.jobs import Export
+
+COLUMNS = (
+    "generator",
+    "claim",
+    "target_kpi",
+    "iteration",
+    "prompt",
+    "text",
+    "kpi",
+    "mean",
+    "sd",
+    "n",
+    "gate",
+)
 
 
 def _scores(run: Run) -> Iterator[dict[str, Any]]:
     iterations, marker = Iteration.objects.filter(generator__run=run), Marker.of(run)
+    gone = stalls.left_out_keys(run)
     for iteration in iterations.select_related("generator__claim", "prompt"):
         generator = iteration.generator
         findings = findings_of(iteration)
@@ -26,33 +41,13 @@ def _scores(run: Run) -> Iterator[dict[str, Any]]:
                 "text": iteration.text,
                 "kpi": slug,
                 **score,
-                "gate": _gate(marker, iteration.text, findings, is_dry(run)),
+                "gate": marker.verdict(iteration.text, findings, is_dry(run)),
+                **({"left_out": int(generator.call_name in gone)} if gone else {}),
             }
 
 
-def _gate(marker: Marker, text: str, findings: Findings | None, rehearsal: bool) -> str:
-    if findings is None:
-        return "not checked"
-    marks = marker.marks(text, findings, rehearsal)
-    return " ".join(findings.failures()) or f"Not blocked. {'. '.join(map(str, marks))}."
+def _columns(run: Run) -> tuple[str, ...]:
+    return (*COLUMNS, "left_out") if stalls.left_out(run).exists() else COLUMNS
 
 
-EXPORTS = {
-    "iterations": Export(
-        "Iterations",
-        (
-            "generator",
-            "claim",
-            "target_kpi",
-            "iteration",
-            "prompt",
-            "text",
-            "kpi",
-            "mean",
-            "sd",
-            "n",
-            "gate",
-        ),
-        _scores,
-    )
-}
+EXPORTS = {"iterations": Export("Iterations", _columns, _scores)}

@@ -6,6 +6,7 @@ from django.db.models import Count
 
 from agents.kinds.refinement import steps
 from agents.kinds.refinement.exports import EXPORTS
+from agents.kinds.refinement.follow_up.claims import claim_values
 from agents.kinds.refinement.follow_up.next_steps import main_step
 from agents.kinds.refinement.form import RefinementForm, cloned_values
 from agents.kinds.refinement.inputs import RefinementInputs
@@ -28,7 +29,9 @@ from agents.runs.stages import Stage, StageSpec, TopicContents
 
 def _generators(run: Run) -> dict[str, Any]:
     generators = run.generators.select_related("claim", "kpi").order_by("number")
-    return {"generators": generators.annotate(iterated=Count("iterations"))}
+    stalled = {each.item: each for each in run.stalls.all()}
+    counted = generators.annotate(iterated=Count("iterations"))
+    return {"generators": [(each, stalled.get(each.call_name)) for each in counted]}
 
 
 def _stage(contents: TopicContents) -> Stage:
@@ -48,6 +51,12 @@ JOB = Job(
     inputs=RefinementInputs,
     needs=(RHETORIC, PANEL),
     roles=(GENERATOR, EVALUATOR, SUMMARISER, MEDIATOR, MANAGER, CHECKER),
+    anything_left=steps.anything_left,
+    keep_paid=steps.keep_paid,
+    kept=(
+        "Its finished iterations stay in its report, and every reply among its calls. No later "
+        "run can start from it."
+    ),
     report=report,
     document=refinement_document,
     estimate=workload,
@@ -58,7 +67,7 @@ JOB = Job(
     stages=(StageSpec(70, _stage), StageSpec(100, rounds_stage)),
     form=RefinementForm,
     follow_up_form=RoundForm,
-    clone=cloned_values,
+    clone=lambda run: cloned_values(run) | claim_values(run),
     pages=PAGES,
     topic_pages=ROUND_PAGES,
     template="admin/pages/run_generators.html",

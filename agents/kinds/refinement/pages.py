@@ -58,6 +58,8 @@ def _iterations(request: HttpRequest, run: Run, generator: Generator, after: int
     later = (each for each in generator.iterations.all() if each.number > after)
     rows = [_row(run, marker, each, names) for each in later]
     best = best_iteration(generator)
+    stall = run.stalls.filter(item=generator.call_name).first()
+    is_refining = generator.stage == Generator.Stage.REFINING and stall is None
     return {
         "run": run,
         "generator": generator,
@@ -66,7 +68,8 @@ def _iterations(request: HttpRequest, run: Run, generator: Generator, after: int
         "latest": len(means),
         "best": best and best.number,
         "curve": score_curves({target: [means]}) if rows else "",
-        "is_live": run.status in Run.RESUMABLE and generator.stage == Generator.Stage.REFINING,
+        "is_live": run.status in Run.RESUMABLE and is_refining,
+        "stall": stall,
         "sensitive": request.user.has_perm(SENSITIVE),
     }
 

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from agents.checks.gates import is_dry
+from agents.kinds.refinement.follow_up.generators import finished_generators
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.records import (
     best_iteration,
@@ -15,6 +16,7 @@ from agents.kinds.refinement.records import (
 from agents.kinds.refinement.rounds.lineage import round_report
 from agents.loop.plan import Plan
 from agents.models import Generator, Run
+from agents.runs import stalls
 from agents.runs.jobs import Report
 from analysis.conventions import SIGNIFICANCE
 from analysis.document import Caution
@@ -47,10 +49,13 @@ def generator_results(run: Run) -> tuple[list[Row], list[str]]:
     generators = list(related.prefetch_related(iterations_with_prompts()))
     rows: list[Row] = []
     unconfirmed: dict[str, list[str]] = {}
-    missing = 0
+    missing, gone = 0, stalls.left_out_keys(run)
     for generator in generators:
         row = _row(generator) | {"checked": inputs.checks_claim(generator.claim_id)}
+        row["left_out"] = generator.call_name in gone
         rows.append(row)
+        if row["left_out"]:
+            continue
         missing += _missing_ratings(generator, plan)
         if row["confirmation"] is None:
             name = f"claim {row['claim']}, {generator.kpi.name}"
@@ -62,6 +67,7 @@ def generator_results(run: Run) -> tuple[list[Row], list[str]]:
             f"Missing: {count(missing, 'rating')} with no valid reply. Each mean is of the "
             "personas who answered, so it can shift with who is missing."
         )
+    generators = [each for each in generators if each.call_name not in gone]
     if repeats := sum(map(_repeated_texts, generators)):
         warnings.append(
             Caution(
@@ -70,14 +76,19 @@ def generator_results(run: Run) -> tuple[list[Row], list[str]]:
                 "generator's temperature."
             )
         )
-    return rows, warnings + _gate_warnings(run, generators, rows)
+    return rows, warnings + _gate_warnings(run, generators, counted(rows))
+
+
+def counted(rows: list[Row]) -> list[Row]:
+    """A generator that was left out is in no figure: its gain is unknown, and not zero."""
+    return [row for row in rows if not row["left_out"]]
 
 
 def headline(run: Run, rows: list[Row]) -> Row | None:
-    """The mean confirmed gain of all its generators, once all are done. Never a peak."""
+    """The mean confirmed gain of its generators, once all that count are done. Never a peak."""
     if not _all_done(rows):
         return None
-    found = _mean_gain(list(run.generators.values_list("confirmation_scores", flat=True)))
+    found = _mean_gain(list(finished_generators(run).values_list("confirmation_scores", flat=True)))
     return {"result": _result(found["gain"], found["p"]), **found}
 
 
@@ -88,7 +99,7 @@ def headline_by_kpi(run: Run, rows: list[Row]) -> list[Row]:
     if not _all_done(rows):
         return []
     stored: dict[str, list[Row]] = {}
-    for brief, scores in run.generators.values_list("brief", "confirmation_scores"):
+    for brief, scores in finished_generators(run).values_list("brief", "confirmation_scores"):
         stored.setdefault(brief["target"], []).append(scores)
     found = [{"kpi": kpi, **_mean_gain(scores)} for kpi, scores in stored.items()]
     tested = [row for row in found if row["p"] is not None]
@@ -101,7 +112,7 @@ def headline_by_kpi(run: Run, rows: list[Row]) -> list[Row]:
 
 
 def _all_done(rows: list[Row]) -> bool:
-    return all(row["stage"] == Generator.Stage.DONE for row in rows)
+    return {row["stage"] for row in counted(rows)} == {Generator.Stage.DONE}
 
 
 def _mean_gain(stored: list[Row]) -> Row:

@@ -1,13 +1,14 @@
 """A refinement run's steps: its generators iterate, and then confirm, side by side."""
 
 import math
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
 from django.db.models import Count
 
 from agents.kinds.refinement.follow_up import by_source
-from agents.kinds.refinement.follow_up.generators import gate_of
+from agents.kinds.refinement.follow_up.generators import gate_of, item_of
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.records import (
     blocked_indexes,
@@ -24,8 +25,9 @@ from agents.loop.iteration import iterate
 from agents.loop.parallel import Turn, side_by_side
 from agents.loop.plan import Plan, Rules
 from agents.models import Generator, Run
-from agents.roles.crew import Crew
+from agents.roles.crew import Crew, Stalled
 from agents.roles.materials import Brief, Score
+from agents.runs import stalls
 from agents.runs.lease import Lease
 
 Stage = Generator.Stage
@@ -33,15 +35,12 @@ SOURCES = ("first", "best")
 
 
 def step(run: Run, crew: Crew, lease: Lease) -> bool:
-    inputs = RefinementInputs.of(run)
-    plan = inputs.plan
-    unfinished = run.generators.exclude(stage=Stage.DONE)
-    if drafts_study(run) and not unfinished.exists():
-        return by_source.step(run, crew, lease)
-    inputs.load_classifier()
+    if not (waiting := _waiting(run)):
+        return drafts_study(run) and by_source.step(run, crew, lease)
+    plan = RefinementInputs.ready(run, lease).plan
     # The least advanced first, so that all end together and no slot idles for a straggler.
     generators = sorted(
-        unfinished.annotate(iterated=Count("iterations")),
+        waiting,
         key=lambda generator: (
             _steps_done(generator, generator.iterated, plan.rules),
             generator.pk,
@@ -50,25 +49,55 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
 
     def turn(generator: Generator) -> Turn[Any]:
         advance = _iterate if generator.stage == Stage.REFINING else _confirm
-        return advance(generator, plan, crew, lease, gate_of(run, generator))
+        return advance(run, generator, plan, crew, lease, gate_of(run, generator))
 
     side_by_side(generators, turn, _generators_at_once(crew.concurrency, len(plan.readers)))
-    return unfinished.exists() or drafts_study(run)
+    return bool(_waiting(run)) or drafts_study(run)
 
 
 def progress(run: Run) -> tuple[int, int]:
-    """Steps that an early stop has saved count as done."""
-    rules = RefinementInputs.of(run).rules
+    """Steps that an early stop has saved count as done, as do those of a generator left out."""
+    rules, gone = RefinementInputs.of(run).rules, stalls.left_out_keys(run)
     generators = run.generators.annotate(iterated=Count("iterations"))
-    done = sum(_steps_done(generator, generator.iterated, rules) for generator in generators)
+    most = rules.iterations + rules.confirmation_texts
+    done = sum(
+        most if each.call_name in gone else _steps_done(each, each.iterated, rules)
+        for each in generators
+    )
     drafted, to_draft = by_source.progress(run) if drafts_study(run) else (0, 0)
-    total = (rules.iterations + rules.confirmation_texts) * len(generators)
-    return done + drafted, total + to_draft
+    return done + drafted, most * len(generators) + to_draft
+
+
+def anything_left(run: Run) -> bool:
+    if drafts_study(run):
+        return by_source.anything_left(run)
+    return run.generators.filter(stage=Stage.DONE).exists() or bool(_waiting(run))
+
+
+def keep_paid(run: Run, crew: Crew, lease: Lease) -> None:
+    if drafts_study(run):
+        by_source.keep_paid(run, crew, lease)
 
 
 def drafts_study(run: Run) -> bool:
     """A later round ends by writing its validation study, unless that draft has been deleted."""
     return Run.objects.filter(pk=run.pk, study__isnull=False).exists()
+
+
+def _waiting(run: Run) -> list[Any]:
+    """The generators with work left, each with `iterated`."""
+    unfinished, aside = run.generators.exclude(stage=Stage.DONE), stalls.aside(run)
+    counted = unfinished.annotate(iterated=Count("iterations"))
+    return [each for each in counted if each.call_name not in aside]
+
+
+def _setting_aside(
+    run: Run, lease: Lease, generator: Generator, work: str
+) -> Callable[[Stalled], None]:
+    def set_aside(stall: Stalled) -> None:
+        stalls.set_aside(run, lease, [(item_of(generator, generator.call_name, work), stall)])
+
+    return set_aside
 
 
 def _steps_done(generator: Generator, iterated: int, rules: Rules) -> int:
@@ -86,7 +115,7 @@ def _generators_at_once(concurrency: int, panel_size: int) -> int:
 
 
 def _iterate(
-    generator: Generator, plan: Plan, crew: Crew, lease: Lease, gate: Gate | None
+    run: Run, generator: Generator, plan: Plan, crew: Crew, lease: Lease, gate: Gate | None
 ) -> Turn[FinishedIteration]:
     history, human_feedback = load_history(generator), load_human_feedback(generator)
     prompt = generator.prompts.latest("number")
@@ -104,7 +133,7 @@ def _iterate(
                 _stop_refining(generator, plan.rules)
         return generator.stage != Stage.DONE
 
-    return Turn(ask, save)
+    return Turn(ask, save, _setting_aside(run, lease, generator, f"iteration {len(history) + 1}"))
 
 
 def _stop_refining(generator: Generator, rules: Rules) -> None:
@@ -118,7 +147,7 @@ def _stop_refining(generator: Generator, rules: Rules) -> None:
 
 
 def _confirm(
-    generator: Generator, plan: Plan, crew: Crew, lease: Lease, gate: Gate | None
+    run: Run, generator: Generator, plan: Plan, crew: Crew, lease: Lease, gate: Gate | None
 ) -> Turn[list[Score]]:
     """A draw has a text from each prompt, so that a model which drifts favours neither."""
     scores = generator.confirmation_scores
@@ -139,4 +168,5 @@ def _confirm(
             generator.save()
         return generator.stage != Stage.DONE
 
-    return Turn(lambda: crew.each(score, SOURCES), save)
+    set_aside = _setting_aside(run, lease, generator, "confirmation")
+    return Turn(lambda: crew.each(score, SOURCES), save, set_aside)

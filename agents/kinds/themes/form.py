@@ -4,17 +4,16 @@ from typing import Any
 
 from django import forms
 
+from agents.kinds.refinement.follow_up.claims import ClaimsForm, claim_values
 from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.kinds.themes.inputs import ThemeInputs
 from agents.kinds.themes.launch import KIND, TOP_SCORES, WINDOW, launch_analysis
 from agents.models import Run
-from agents.runs.forms import LaunchForm
 from agents.runs.launch import Setup
 
 
-class AnalysisForm(LaunchForm):
+class AnalysisForm(ClaimsForm):
     kind = KIND
-    needs_parent = True
     intro = (
         "Compares the themes of a refinement's claims on their score curves, peaks and deltas. "
         "It calls no model. To regroup the claims, change their themes under Claims first."
@@ -38,9 +37,11 @@ class AnalysisForm(LaunchForm):
 
     def create(self, setup: Setup) -> Run:
         data = self.cleaned_data
-        return launch_analysis(self.parent, setup, data["top"], data["window"])
+        return launch_analysis(
+            self.parent, setup, data["top"], data["window"], list(data["claims"])
+        )
 
 
 def cloned_values(run: Run) -> dict[str, Any]:
     inputs = ThemeInputs.of(run)
-    return {"top": inputs.top, "window": inputs.window}
+    return {"top": inputs.top, "window": inputs.window} | claim_values(run)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from agents.runs.inputs import Inputs, Results
+from agents.kinds.refinement.inputs import FollowUpInputs
+from agents.runs.inputs import Results
 
 Rows = list[dict[str, Any]]
 
@@ -19,7 +20,7 @@ class Curve:
     scores: list[float]
 
 
-class ThemeInputs(Inputs):
+class ThemeInputs(FollowUpInputs):
     top: int
     window: int
     # Names by key.

@@ -1,5 +1,8 @@
 """Turn a researcher's choices into an analysis by theme, with a copy of the refinement's scores."""
 
+from collections.abc import Sequence
+
+from agents.kinds.refinement.follow_up.claims import chosen_claims
 from agents.kinds.refinement.follow_up.generators import generators_of
 from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.kinds.refinement.records import target_means
@@ -7,6 +10,7 @@ from agents.kinds.themes.inputs import Curve, ThemeInputs
 from agents.models import Run
 from agents.runs.launch import Setup, launch
 from annotation.errors import InputError
+from annotation.models import Claim
 
 KIND = "themes"
 # As in `analysis.evaluation.themes`, which a form must not load: it brings pandas.
@@ -14,13 +18,18 @@ TOP_SCORES, WINDOW = 5, 3
 
 
 def launch_analysis(
-    parent: Run | None, setup: Setup, top: int = TOP_SCORES, window: int = WINDOW
+    parent: Run | None,
+    setup: Setup,
+    top: int = TOP_SCORES,
+    window: int = WINDOW,
+    claims: Sequence[Claim] = (),
 ) -> Run:
     """Claims are grouped by the themes that they have now, which the run keeps."""
     parent = require_refinement(parent, "An analysis by theme")
     if min(top, window) < 1:
         raise InputError("The number of top scores and the window must each be at least 1.")
-    generators = generators_of(parent)
+    chosen = chosen_claims(parent, claims)
+    generators = generators_of(parent, chosen)
     curves = [
         Curve(
             kpi=each.brief["target"],
@@ -31,5 +40,5 @@ def launch_analysis(
         for each in generators
     ]
     themes = {theme.key: theme.name for each in generators if (theme := each.claim.theme)}
-    inputs = ThemeInputs(top=top, window=window, themes=themes, curves=curves)
+    inputs = ThemeInputs(top=top, window=window, themes=themes, curves=curves, chosen_claims=chosen)
     return launch(KIND, parent.topic, setup, inputs, parent=parent)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from agents.kinds.refinement.follow_up.claims import coverage_warnings
 from agents.kinds.themes.inputs import ThemeInputs
 from agents.models import Run
 from agents.runs.jobs import Report
@@ -18,6 +19,7 @@ def methods(run: Run, report: Report) -> Iterator[str]:
         f"Following {PAPER}, we analysed the simulated readers' scores from run {run.parent_id} "
         f"by theme, for {count(len(themes), 'claim')} and {count(len(inputs.themes), 'theme')}."
     )
+    yield from coverage_warnings(run)
     if bare := sum(not theme for theme in themes.values()):
         yield f"The tests leave out {count(bare, 'claim')} with no theme."
     yield (

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from agents.kinds.refinement.follow_up.parent import parent_of
+from agents.kinds.refinement.follow_up.claims import coverage_warnings, covered_claims
 from agents.kinds.refinement.follow_up.warnings import score_warnings
 from agents.kinds.themes.inputs import ThemeInputs, ThemeResults
 from agents.models import Run
@@ -22,11 +22,12 @@ def report(run: Run) -> Report:
     inputs, found = ThemeInputs.of(run), ThemeResults.of(run)
     return {
         "from_run": run.parent_id,
+        "covered_claims": covered_claims(run),
         "top": inputs.top,
         "window": inputs.window,
         "themes": inputs.themes,
         **found.model_dump(exclude_unset=True),
-        "warnings": [*score_warnings(parent_of(run)), *found.warnings],
+        "warnings": [*coverage_warnings(run), *score_warnings(run), *found.warnings],
     }
 
 

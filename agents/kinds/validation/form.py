@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 
 from agents.kinds.forms import StudyDraftForm, described_study
+from agents.kinds.refinement.follow_up.claims import ClaimsForm
 from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.kinds.refinement.inputs import TEXTS_PER_PROMPT, RefinementInputs
 from agents.kinds.validation.launch import launch_validation
@@ -14,7 +15,7 @@ from agents.runs.launch import Setup
 from agents.runs.snapshot.role_models import models_by_role
 
 
-class SourceForm(StudyDraftForm):
+class SourceForm(ClaimsForm, StudyDraftForm):
     kind = Run.Kind.VALIDATION
     intro = (
         "For each claim and KPI, the model writes fresh texts from the first prompt and from the "
@@ -47,4 +48,5 @@ class SourceForm(StudyDraftForm):
     def create(self, setup: Setup) -> Run:
         data = self.cleaned_data
         study = described_study(data, setup.seed)
-        return launch_validation(self.parent, setup, study, self.approve, data["texts_each"])
+        chosen = data["texts_each"], list(data["claims"])
+        return launch_validation(self.parent, setup, study, self.approve, *chosen)

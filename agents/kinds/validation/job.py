@@ -1,5 +1,6 @@
 """Writing a validation study's texts, as a kind of run."""
 
+from agents.kinds.refinement.follow_up.claims import claim_values
 from agents.kinds.refinement.follow_up.next_steps import validation_offer
 from agents.kinds.refinement.follow_up.pairs import PAIRS_EXPORT
 from agents.kinds.refinement.follow_up.parent import after_refinement
@@ -39,6 +40,9 @@ JOB = Job(
     label="Validation texts",
     inputs=ValidationInputs,
     roles=(GENERATOR, CHECKER),
+    anything_left=steps.anything_left,
+    keep_paid=steps.keep_paid,
+    kept=steps.KEPT,
     estimate=estimate,
     report=report,
     document=document,
@@ -47,6 +51,6 @@ JOB = Job(
     offers=validation_offer,
     stages=(StageSpec(90, _stage),),
     form=SourceForm,
-    clone=lambda run: {"texts_each": ValidationInputs.of(run).texts_each},
+    clone=lambda run: {"texts_each": ValidationInputs.of(run).texts_each} | claim_values(run),
     pages=[Page("<int:pk>/validate/", draft_validation, "run_validate", ADD_RUN)],
 )

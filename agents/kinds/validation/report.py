@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from agents.checks.methods import checks_in_words
-from agents.kinds.refinement.follow_up.generators import generators_of
+from agents.kinds.refinement.follow_up.by_source import tested_generators
+from agents.kinds.refinement.follow_up.claims import coverage_warnings
 from agents.kinds.refinement.follow_up.methods import by_source_methods
 from agents.kinds.refinement.follow_up.pairs import counts_table, pair_counts
 from agents.kinds.refinement.follow_up.parent import kpi_names, parent_of
@@ -19,13 +20,14 @@ from annotation.models import Pair
 
 
 def report(run: Run) -> Report:
-    warnings = writer_warnings(run) + unchanged_warnings(
-        generators_of(parent_of(run)), "Their pairs are made, and left out of accuracy."
-    )
+    tested = tested_generators(run)
+    warnings = coverage_warnings(run) + writer_warnings(run)
+    warnings += unchanged_warnings(tested, "Their pairs are made, and left out of accuracy.")
     study = run.study.slug if run.study else None
     return {
         "from_run": run.parent_id,
         "study": study,
+        "covered_claims": list(dict.fromkeys(each.claim.key for each in tested)),
         "pairs": pair_counts(run),
         "warnings": warnings,
     }
@@ -56,7 +58,7 @@ def document(run: Run, report: Report) -> Document:
 
 def methods(run: Run, report: Report) -> Iterator[str]:
     yield from by_source_methods(run)
-    yield from checks_in_words(run, set(parent_of(run).generators.values_list("claim", flat=True)))
+    yield from checks_in_words(run, {each.claim_id for each in tested_generators(run)})
 
 
 def _summary(run: Run, rows: list[dict[str, Any]]) -> str:

@@ -3,8 +3,9 @@ from typing import Any
 
 from agents.management.base import RunCommand, add_budget_arguments, role_profiles
 from agents.models import ModelProfile, Run
-from agents.runs import control
+from agents.runs import control, stalls
 from agents.runs.cost.budget import Budget
+from agents.runs.reports.left_out import NAMED_SUBJECTS, named, undecided_rows
 from annotation.management.base import find
 
 
@@ -17,6 +18,15 @@ class Command(RunCommand):
         parser.add_argument("--role-model", action="append", metavar="ROLE=NAME")
         add_budget_arguments(parser)
         parser.add_argument("--no-budget", action="store_true", help="lift the limits not given")
+        stalled = parser.add_mutually_exclusive_group()
+        stalled.add_argument(
+            "--finish-without", action="store_true", help="leave out what has stalled, for good"
+        )
+        stalled.add_argument(
+            "--try-again",
+            action="store_true",
+            help="pay again for what has stalled; the default if the run paused for that",
+        )
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -35,8 +45,16 @@ class Command(RunCommand):
         profile = find(ModelProfile.objects.all(), "name", name) if name else None
 
         def queue_run() -> Run:
-            for warning in control.resume(run, budget=budget, profile=profile, role_profiles=roles):
-                self.note(warning)
+            again = options["try_again"] or None
+            notes = []
+            if options["finish_without"]:
+                notes, again = [f"Left out: {named(undecided_rows(run), NAMED_SUBJECTS)}."], False
+                stalls.leave_out(run)
+            notes += control.resume(
+                run, budget=budget, profile=profile, role_profiles=roles, try_again=again
+            )
+            for note in notes:
+                self.note(note)
             return run
 
         self.start(queue_run, options["foreground"])

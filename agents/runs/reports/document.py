@@ -6,6 +6,7 @@ from typing import Any
 from agents.models import Run
 from agents.runs.cost.money import dollars
 from agents.runs.jobs import JOBS
+from agents.runs.reports.left_out import left_out_sections
 from agents.runs.reports.methods import run_methods
 from analysis.document import Caution, Document, Section
 from analysis.phrases import MISSING
@@ -17,6 +18,7 @@ Row = dict[str, Any]
 def run_document(run: Run, report: Row) -> Document:
     own, methods = JOBS[run.kind].document(run, report), run_methods(run, report)
     shared = [Section("methods", "Methods", (methods,), tab="methods")]
+    shared += left_out_sections(report)
     if report["provider"]:
         shared.append(_usage(report))
     return replace(

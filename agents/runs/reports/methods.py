@@ -7,7 +7,10 @@ from agents.providers.base import ModelSettings
 from agents.roles.crew import ATTEMPTS
 from agents.runs.inputs import Inputs
 from agents.runs.jobs import JOBS, Report
+from agents.runs.reports.left_out import left_out_methods
 from agents.runs.snapshot.language import reading_methods
+from agents.runs.snapshot.lengths import length_methods
+from agents.runs.snapshot.prompt_choices import choices_methods
 from agents.runs.snapshot.role_models import models_by_role
 from analysis.phrases import count, listed
 from analysis.presentation.methods import ETHICS_GAP
@@ -25,9 +28,12 @@ def run_methods(run: Run, report: Report) -> str:
     sentences = [
         *_opening(run, report),
         *JOBS[run.kind].methods(run, report),
+        *left_out_methods(report),
+        *choices_methods(run),
         *_language(run),
         *reading_methods(run),
         *_models(run, report),
+        *length_methods(run),
         f"We used cnstudy {report['version']}, with seed {report['seed']}.",
         ETHICS_GAP,
     ]
@@ -87,7 +93,9 @@ def _models(run: Run, report: Report) -> Iterator[str]:
 
 
 def _described(settings: ModelSettings) -> str:
-    temperature = "default temperature"
-    if settings.temperature is not None:
+    temperature, effort, rejected = "default temperature", "", settings.rejected.split()
+    if settings.temperature is not None and "temperature" not in rejected:
         temperature = f"temperature {settings.temperature:g}"
-    return f"{settings.model_id} ({settings.provider}, {temperature})"
+    if settings.reasoning_effort and "reasoning_effort" not in rejected:
+        effort = f", reasoning effort {settings.reasoning_effort}"
+    return f"{settings.model_id} ({settings.provider}, {temperature}{effort})"

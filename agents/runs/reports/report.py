@@ -7,7 +7,10 @@ from agents.runs.calls.ledger import total_usage, unanswered, usage_by_role
 from agents.runs.cost.money import dollars
 from agents.runs.inputs import Inputs
 from agents.runs.jobs import JOBS, Report
+from agents.runs.reports.left_out import left_out_warnings, stall_rows
 from agents.runs.snapshot.language import reading_warnings
+from agents.runs.snapshot.lengths import omission_notes
+from agents.runs.snapshot.prompt_choices import rule_warnings
 from agents.runs.snapshot.role_models import models_by_role
 from analysis.document import Caution
 from analysis.phrases import count
@@ -26,7 +29,15 @@ RATING_REHEARSAL_WARNING = (
 def run_report(run: Run) -> Report:
     report, own = run_state(run), JOBS[run.kind].report(run)
     label = [rehearsal_warning(run)] if report["rehearsal"] else []
-    shared = [*label, *reading_warnings(run), *_warnings(report)]
+    shared = [
+        *label,
+        *left_out_warnings(report),
+        *reading_warnings(run),
+        *rule_warnings(run),
+        *omission_notes(run),
+        *_rejected_settings(run),
+        *_warnings(report),
+    ]
     return report | own | {"warnings": [*shared, *own.get("warnings", [])]}
 
 
@@ -60,11 +71,23 @@ def run_state(run: Run) -> Report:
         "seed": run.seed,
         "version": run.version,
         "progress": {"done": done, "total": total},
+        "stalls": stall_rows(run),
         "budget": {"dollars": run.budget_dollars, "calls": run.budget_calls},
         "usage": total_usage(rows),
         "usage_by_role": rows,
         "unanswered": unanswered(run),
     }
+
+
+def _rejected_settings(run: Run) -> list[str]:
+    warnings = (
+        f"{settings.model_id} rejected the {name.replace('_', ' ')} that was set, so it ran at its "
+        "default."
+        for settings in (model.settings for model in models_by_role(run).values())
+        for name in ("temperature", "reasoning_effort")
+        if name in settings.rejected.split() and getattr(settings, name) not in (None, "")
+    )
+    return list(dict.fromkeys(warnings))
 
 
 def _warnings(report: Report) -> list[str]:

@@ -8,9 +8,11 @@ from django.db import connection
 from agents.kinds.refinement.launch import create_refinement
 from agents.loop.plan import Rules
 from agents.models import Iteration, ModelProfile, PromptVersion, Rating
-from agents.runs import control, engine, lease
+from agents.roles.crew import ATTEMPTS
+from agents.runs import control, engine, lease, stalls
 from agents.runs.reports.report import run_report
-from tests.agents.runs.driving import scored_by, set_profile
+from tests.agents.refusing import refuse
+from tests.agents.runs.driving import set_profile
 
 # Two generators, each with two iterations, a round of summaries and two draws to confirm.
 CALLS = 2 * (2 * 5 + 2 + 2 * 2 * 3)
@@ -35,6 +37,7 @@ def outcome(run):
 
     return {
         "generators": run_report(run)["generators"],
+        "stalls": list(run.stalls.values_list("item", "part", "reason", "left_out")),
         "calls": sorted(run.calls.values_list("key", "system", "user", "reply", "problem")),
         "iterations": rows(Iteration, "generator", "text", "feedback", "summaries", "rewrite"),
         "prompts": rows(PromptVersion, "generator", "number", "guidance"),
@@ -42,14 +45,24 @@ def outcome(run):
     }
 
 
+def go_on(run):
+    (control.finish_without if stalls.awaits_decision(run) else control.resume)(run)
+    work(run)
+
+
 @pytest.mark.parametrize("how", ["pause", "shutdown", "crash"])
-def test_a_run_stopped_at_every_call_equals_one_that_never_stopped(moon, model, how):
+@pytest.mark.parametrize(("refused", "calls"), [([], CALLS), (["1"], CALLS // 2 + ATTEMPTS)])
+def test_a_run_stopped_at_every_call_equals_one_that_never_stopped(
+    moon, model, how, refused, calls
+):
     moon.panels.get().personas.last().delete()
-    answer = model.edit = scored_by(lambda version: 20 * version)
-    whole = start(moon)
+    refuse(model, *refused)
+    answer, whole = model.edit, start(moon)
     work(whole)
+    if refused:
+        go_on(whole)
     expected = outcome(whole)
-    assert all(row["confirmation"] for row in expected["generators"])
+    assert [row["claim"] for row in expected["generators"] if not row["confirmation"]] == refused
 
     set_profile(concurrency=1)
     run, lost = start(moon), set()
@@ -69,10 +82,9 @@ def test_a_run_stopped_at_every_call_equals_one_that_never_stopped(moon, model, 
     work(run)
     while run.status != "done":
         stops += 1
-        assert stops <= CALLS
-        control.resume(run)
-        work(run)
+        assert stops <= calls + len(refused)
+        go_on(run)
 
-    assert stops >= CALLS - 1
+    assert stops >= calls - 1
     assert outcome(run) == expected
-    assert sorted(Counter(request.seed for request in model.requests).values()) == [1] * CALLS
+    assert sorted(Counter(request.seed for request in model.requests).values()) == [1] * calls

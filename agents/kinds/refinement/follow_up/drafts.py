@@ -14,7 +14,7 @@ from annotation.errors import InputError
 from annotation.marks import failing
 from annotation.models import Claim, CounterNarrative, Study
 from annotation.naming import unused_keys
-from annotation.studies.life_cycle import open_study, save_design
+from annotation.studies.life_cycle import asked_kpis, copy_questions, open_study, save_design
 from annotation.studies.review import review_texts
 
 
@@ -95,10 +95,20 @@ def hand_over(run: Run, study: Study, lease: Lease, approve: bool) -> None:
     """In two commits, so that a study which cannot open is left as a draft that can be edited."""
     row = Study.objects.filter(pk=study.pk)
     with lease.fenced():
-        row.filter(status=Study.Status.BUILDING).update(status=Study.Status.DRAFT)
+        if row.filter(status=Study.Status.BUILDING).update(status=Study.Status.DRAFT):
+            fit_design(study)
     with lease.fenced():
         if approve and row.filter(status=Study.Status.DRAFT).exists():
             approve_and_open(study, run.created_by_id)
+
+
+def fit_design(study: Study) -> None:
+    """Its claims and KPIs become those of its pairs, since a generator may have been left out."""
+    pairs = study.pairs.order_by("pk").select_related("kpi")
+    study.claims.set({pair.claim_id for pair in pairs})
+    paired, asked = dict.fromkeys(pair.kpi for pair in pairs if pair.kpi), asked_kpis(study)
+    if set(asked) != set(paired):
+        copy_questions(study, list(paired))
 
 
 def approve_and_open(study: Study, user_id: int | None) -> None:

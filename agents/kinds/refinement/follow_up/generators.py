@@ -1,6 +1,6 @@
 """A refinement's generators, their first and best prompts, and fresh texts from those."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -17,6 +17,7 @@ from agents.roles.generator import write
 from agents.roles.materials import Brief
 from agents.roles.prompts import GENERATOR
 from agents.runs.inputs import Inputs
+from agents.runs.stalls import Item, claim_subject
 from agents.runs.workload import Demand, tokens_for, tokens_in
 from annotation.errors import InputError
 from annotation.models import Claim
@@ -42,13 +43,24 @@ class Writer:
     def fresh_texts(
         self, crew: Crew, name: str, prompt: PromptVersion, number: int, taken: Collection[str] = ()
     ) -> list[str]:
+        return list(self.write(crew, name, prompt, number, taken))
+
+    def write(
+        self, crew: Crew, name: str, prompt: PromptVersion, number: int, taken: Collection[str] = ()
+    ) -> Iterator[str]:
         """Each prompt sees only its own texts, so that neither can borrow from the other."""
         brief = Brief(**self.generator.brief)
         texts: list[str] = []
         for turn in range(1, number + 1):
             step = f"{self.generator.call_name}/{name}-{turn}"
             texts.append(write(crew, step, brief, prompt.guidance, texts, taken=[*taken, *texts]))
-        return texts
+            yield texts[-1]
+
+
+def item_of(generator: Generator, key: str, work: str) -> Item:
+    """For some work with a generator that has stalled."""
+    subject = claim_subject(generator.claim.key, generator.brief["claim"])
+    return Item(key, subject, f"{generator.kpi.name}, {work}")
 
 
 def gate_of(run: Run, generator: Generator) -> Gate | None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from agents.kinds.refinement.follow_up.by_source import tested_by
+from agents.kinds.refinement.follow_up.by_source import tested_by, tested_generators
 from agents.kinds.refinement.follow_up.claims import NAMED_CLAIMS, count_claims
-from agents.kinds.refinement.follow_up.generators import count_unchanged, generators_of
+from agents.kinds.refinement.follow_up.generators import count_unchanged
 from agents.kinds.refinement.inputs import SourceStudyInputs
 from agents.models import Generator, Run
 from agents.runs.reports.methods import PAPER
@@ -13,7 +13,7 @@ from analysis.phrases import count, some_of
 
 def by_source_methods(run: Run) -> Iterator[str]:
     inputs, refinement = SourceStudyInputs.of(run), tested_by(run)
-    generators, each = generators_of(refinement), inputs.texts_each
+    generators, each = tested_generators(run), inputs.texts_each
     yield (
         f"For a validation by source, as in {PAPER}, we drew {each:,} fresh texts from the first "
         f"prompt and {each:,} from the best, for {of_refinement(refinement, generators)}. Each "

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agents.kinds.refinement.follow_up.generators import count_unchanged, generators_of
+from agents.kinds.refinement.follow_up.generators import count_unchanged, generators_used, loaded
 from agents.kinds.refinement.follow_up.parent import parent_of
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.records import blocked_indexes
@@ -26,11 +26,12 @@ def writer_warnings(run: Run) -> list[str]:
     return [Caution(warning)]
 
 
-def score_warnings(refinement: Run) -> list[str]:
-    """Why its iterations' means may not compare, for the reports that compare them."""
+def score_warnings(run: Run) -> list[str]:
+    """Why its refinement's means may not compare, for a run that compares them."""
+    refinement, used = parent_of(run), generators_used(run)
     inputs = RefinementInputs.of(refinement)
     panel = len(inputs.readers)
-    rows = refinement.generators.values_list("brief", "iterations__scores")
+    rows = used.values_list("brief", "iterations__scores")
     sizes = [scores[brief["target"]]["n"] for brief, scores in rows if scores]
     warnings: list[str] = [
         Caution(
@@ -39,7 +40,7 @@ def score_warnings(refinement: Run) -> list[str]:
         )
         for change in refinement.model_changes
     ]
-    checked = generators_of(refinement) if inputs.has_checks else []
+    checked = loaded(used) if inputs.has_checks else []
     if blocked := sum(len(blocked_indexes(generator)) for generator in checked):
         warnings.append(
             f"The gate blocked the texts of {count(blocked, 'iteration')}. Their scores count in "

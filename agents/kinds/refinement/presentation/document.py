@@ -5,6 +5,7 @@ from typing import Any
 
 from agents.kinds.refinement.follow_up.parent import kpi_names
 from agents.kinds.refinement.presentation.answers import answers, failed_checks, why_no_gain
+from agents.kinds.refinement.report import counted
 from agents.models import Run
 from analysis.document import Document, Figure, Section, Table
 from analysis.phrases import count, number
@@ -16,7 +17,7 @@ FALSE_DISCOVERY_RATE = 0.05
 
 
 def refinement_document(run: Run, report: Row) -> Document:
-    names = kpi_names(run)
+    names, report = kpi_names(run), _counted(report)
     rows = [row | {"kpi": names[row["kpi"]]} for row in report["generators"] if row["scores"]]
     if not rows:
         return Document((), (), ())
@@ -36,6 +37,7 @@ def verdict(confirmation: t.Row) -> str:
 
 
 def findings(run: Run, report: Row) -> tuple[str, ...]:
+    report = _counted(report)
     if report["headline"] is None:
         if run.status == Run.Status.CANCELLED:
             return ("No overall gain is shown: the run ended before every generator was done.",)
@@ -58,6 +60,10 @@ def findings(run: Run, report: Row) -> tuple[str, ...]:
     if report["round"] > 1:
         sentences.append(_round(report))
     return *sentences, _trust(report)
+
+
+def _counted(report: Row) -> Row:
+    return report | {"generators": counted(report["generators"])}
 
 
 def _trust(report: Row) -> str:

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from agents.checks.gates import is_dry
 from agents.checks.methods import checks_in_words
 from agents.kinds.readers import personas_in_words, posts_gap
+from agents.kinds.refinement.follow_up.claims import coverage_warnings
 from agents.kinds.refinement.follow_up.methods import by_source_methods
 from agents.kinds.refinement.follow_up.parent import kpi_names
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.presentation.document import FALSE_DISCOVERY_RATE
+from agents.kinds.refinement.report import counted
 from agents.models import Generator, Run
 from agents.runs.jobs import Report
 from agents.runs.reports.methods import PAPER
@@ -26,6 +28,12 @@ def methods(run: Run, report: Report) -> Iterator[str]:
     if blocked or (inputs.has_checks and not is_dry(run)):
         yield f"A text that failed could not be the best, which ruled out {count(blocked, 'text')}."
     yield from _confirmation(inputs, report)
+    if len(kept := counted(report["generators"])) < len(generators):
+        yield (
+            f"The results are those of {len(kept):,} of the {len(generators):,} generators, on "
+            f"{count(len({row['claim'] for row in kept}), 'claim')}. The others count in no mean "
+            "or test."
+        )
     if report.get("study"):
         yield from by_source_methods(run)
     yield posts_gap([*inputs.readers, *inputs.held_out])
@@ -63,6 +71,7 @@ def _start(run: Run, report: Report, generators: list[Generator]) -> Iterator[st
             f"{report['from_run']}, and its managers were given {listed(given)} from people's "
             "validation of those."
         )
+        yield from coverage_warnings(run)
 
 
 def _loop(inputs: RefinementInputs, report: Report, generators: list[Generator]) -> Iterator[str]:

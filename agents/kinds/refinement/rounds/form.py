@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 
 from agents.kinds.forms import StudyDraftForm, described_study
+from agents.kinds.refinement.follow_up.claims import ClaimsForm
 from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.kinds.refinement.form import LoopForm, loop_values
 from agents.kinds.refinement.rounds.launch import PURPOSE, feedback_studies, launch_round, next_seed
@@ -16,7 +17,7 @@ from annotation.errors import InputError
 from annotation.models import Study
 
 
-class RoundForm(StudyDraftForm, LoopForm):
+class RoundForm(ClaimsForm, StudyDraftForm, LoopForm):
     heading = "Refine again with human feedback"
     intro = (
         "Each generator goes on from its best prompt. Its manager is told which pairs it lost, "
@@ -35,7 +36,7 @@ class RoundForm(StudyDraftForm, LoopForm):
     feedback = forms.ModelMultipleChoiceField(
         Study.objects.none(), widget=forms.CheckboxSelectMultiple, label="Feedback from"
     )
-    field_order = ["model", "panel", "feedback", "iterations", "patience", "confirm"]
+    field_order = ["model", "panel", "feedback", "claims", "iterations", "patience", "confirm"]
 
     def prepare(self) -> dict[str, Any]:
         parent = require_refinement(self.parent, PURPOSE)
@@ -71,4 +72,5 @@ class RoundForm(StudyDraftForm, LoopForm):
             described_study(data, setup.seed),
             list(data["feedback"]),
             self.approve,
+            list(data["claims"]),
         )

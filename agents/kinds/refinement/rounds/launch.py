@@ -8,6 +8,7 @@ from django.db import transaction
 from agents.checks.gates import Checks
 from agents.checks.sources import writer_sources
 from agents.kinds.refinement.follow_up.by_source import start_source_study
+from agents.kinds.refinement.follow_up.claims import chosen_claims
 from agents.kinds.refinement.follow_up.generators import generator_templates, generators_of
 from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.kinds.refinement.inputs import TEXTS_PER_PROMPT, RefinementInputs
@@ -19,7 +20,7 @@ from agents.loop.plan import Rules
 from agents.models import Generator, Panel, PromptVersion, Quote, Run
 from agents.runs.launch import Setup, launch
 from annotation.errors import InputError
-from annotation.models import Participant, Study
+from annotation.models import Claim, Participant, Study
 from annotation.studies.life_cycle import PHRASES
 
 PURPOSE = "Another round"
@@ -72,6 +73,7 @@ def launch_round(
     study: Study,
     feedback_from: Sequence[Study] = (),
     approve: bool = False,
+    claims: Sequence[Claim] = (),
 ) -> Run:
     """`study` is the next validation: unsaved, with its name, annotators, allocation and seed."""
     parent = require_refinement(parent, PURPOSE)
@@ -82,15 +84,13 @@ def launch_round(
     )
     for name in CARRIED_OVER:
         setattr(study, name, getattr(studies[-1], name))
-    start_source_study(study, parent, setup, TEXTS_PER_PROMPT)
-    earlier = generators_of(parent)
-    qualities, claim_ids = (
-        RefinementInputs.of(parent).qualities,
-        [each.claim_id for each in earlier],
-    )
+    qualities, claim_ids = RefinementInputs.of(parent).qualities, chosen_claims(parent, claims)
+    earlier = generators_of(parent, claim_ids)
+    start_source_study(study, parent, earlier, setup, TEXTS_PER_PROMPT)
     inputs = refinement_inputs(parent.topic, setup, panel, qualities, rules, checks, claim_ids)
     inputs.templates = generator_templates(parent)
     inputs.approve = approve
+    inputs.chosen_claims = claim_ids
     inputs.round = round_of(parent) + 1
     inputs.feedback_studies = [each.pk for each in studies]
     run = launch(Run.Kind.REFINEMENT, parent.topic, setup, inputs, parent=parent, study=study)

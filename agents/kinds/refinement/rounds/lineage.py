@@ -4,7 +4,8 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from agents.kinds.refinement.follow_up.generators import generators_of
+from agents.kinds.refinement.follow_up.by_source import tested_generators
+from agents.kinds.refinement.follow_up.claims import coverage_warnings
 from agents.kinds.refinement.follow_up.warnings import unchanged_warnings
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.models import Quote, Run
@@ -57,13 +58,16 @@ def round_report(run: Run) -> dict[str, Any]:
         (feedback["left_out"], "item", "Left out of the feedback, to keep prompts short"),
         (erased, "comment", "Erased since, on an annotator's withdrawal"),
     )
-    warnings = [f"{why}: {count(number, noun)}." for number, noun, why in notes if number]
+    warnings = coverage_warnings(run)
+    warnings += [f"{why}: {count(number, noun)}." for number, noun, why in notes if number]
+    tested = tested_generators(run)
     if run.status == Run.Status.DONE:
-        warnings += unchanged_warnings(generators_of(run), "Their pairs count in no win rate.")
+        warnings += unchanged_warnings(tested, "Their pairs count in no win rate.")
     return {
         "round": round_of(run),
         "from_run": run.parent_id,
         "study": run.study and run.study.slug,
+        "covered_claims": list(dict.fromkeys(each.claim.key for each in tested)),
         "feedback": feedback | {"comments_erased": erased},
         "warnings": warnings,
     }
