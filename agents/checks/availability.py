@@ -10,7 +10,10 @@ def ask_to_go_without(run: Run, lease: Lease, classifier: str, fault: str) -> No
     """Pauses the run at once, so that nothing is paid for before a researcher decides."""
     item = stalls.Item(_key(classifier), f"The {classifier} model")
     if item.key not in stalls.aside(run):
-        stalls.set_aside(run, lease, [(item, Stalled(item.key, fault))])
+        stall = Stalled(item.key, fault)
+        # No call has failed, so trying again costs nothing.
+        stall.scopes = []
+        stalls.set_aside(run, lease, [(item, stall)])
     stalls.require_decision(run)
 
 
