@@ -8,6 +8,7 @@ from annotation.signals import (
     runs_wanted,
     withdrawing,
     worker_wanted,
+    writer_wanted,
 )
 
 
@@ -18,6 +19,7 @@ class AgentsConfig(AppConfig):
         from agents.checks.marks import marks_of
         from agents.kinds.judge.next_steps import study_actions
         from agents.kinds.refinement.rounds.erasure import erase_comments_of
+        from agents.kinds.study_writers import writer_of
         from agents.material.uses import runs_using
         from agents.runs.snapshot.late_prices import price_runs_of
         from agents.runs.workers import no_worker_alive
@@ -34,6 +36,9 @@ class AgentsConfig(AppConfig):
             sender="agents.ModelProfile",
             weak=False,
             dispatch_uid="agents",
+        )
+        writer_wanted.connect(
+            lambda study, **_: writer_of(study), weak=False, dispatch_uid="agents"
         )
         withdrawing.connect(
             lambda participant, **_: erase_comments_of(participant),

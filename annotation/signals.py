@@ -12,3 +12,5 @@ runs_wanted = Signal()
 worker_wanted = Signal()
 # Sent with `study`. A receiver returns the Actions that lead to a model as its judge.
 judge_actions_wanted = Signal()
+# Sent with `study`. A receiver returns the Writer of its texts, or None.
+writer_wanted = Signal()

@@ -17,6 +17,7 @@ from agents.runs.calls.saved import SavedReplies
 from agents.runs.inputs import Inputs
 from agents.runs.jobs import JOBS
 from agents.runs.lease import Lease, LeaseLost, seize
+from agents.runs.snapshot.late_prices import pricing_afterwards
 from agents.runs.snapshot.role_models import models_by_role
 from analysis.phrases import some_of
 from annotation.errors import InputError
@@ -29,7 +30,9 @@ logger = logging.getLogger(__name__)
 
 def work(lease: Lease, go_on: Callable[[Run], bool] = lambda run: False) -> bool:
     """Do a step, and more while `go_on` says so. True if the run then waits for another."""
-    waits = _do_steps(Run.objects.get(pk=lease.run_id), lease, go_on)
+    run = Run.objects.get(pk=lease.run_id)
+    with pricing_afterwards(run):
+        waits = _do_steps(run, lease, go_on)
     # If it was cancelled meanwhile, the calls that were then in flight have landed by now.
     keep_paid(lease.run_id)
     return waits

@@ -1,11 +1,11 @@
 """A page's actions: one main button, a few quiet ones beside it, and a menu for the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 from annotation.models import Study
-from annotation.signals import judge_actions_wanted
+from annotation.signals import judge_actions_wanted, writer_wanted
 
 
 @dataclass(frozen=True)
@@ -48,3 +48,26 @@ def judge_actions(study: Study) -> tuple[list[Action], list[Action]]:
     # A paused study's page has no room for another button.
     in_sight = int(study.status != Study.Status.PAUSED)
     return offered[:in_sight], offered[in_sight:]
+
+
+@dataclass(frozen=True)
+class Writer:
+    """The run that writes a study's texts."""
+
+    name: str
+    url: str
+    status: str
+    message: str
+    is_active: bool
+    is_cancelled: bool
+    # The main one first.
+    ways_on: Sequence[Action] = ()
+    # Saves what a cancelled run has paid for and not saved. None where there is nothing to save.
+    keep_paid: Callable[[], None] | None = None
+
+
+def writer_of(study: Study) -> Writer | None:
+    if study.kind != Study.Kind.VALIDATION or study.opened_at:
+        return None
+    replies: Any = writer_wanted.send(Study, study=study)
+    return next((writer for _, writer in replies if writer), None)

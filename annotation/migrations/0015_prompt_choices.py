@@ -20,4 +20,9 @@ class Migration(migrations.Migration):
             name='evaluators_know_stance',
             field=models.BooleanField(default=False, help_text='Personas of a hostile panel are told that they believe the claim, as in the paper. Otherwise they go by their descriptions alone, as bystanders always do.', verbose_name='tell evaluators their stance'),
         ),
+        migrations.AlterField(
+            model_name='study',
+            name='status',
+            field=models.CharField(choices=[('building', 'Texts unfinished'), ('draft', 'Draft'), ('open', 'Open'), ('paused', 'Paused'), ('closed', 'Closed')], default='draft', max_length=20),
+        ),
     ]

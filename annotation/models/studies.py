@@ -43,7 +43,7 @@ class Study(models.Model):
         SYSTEMS = "systems", "Which system is best?"
 
     class Status(models.TextChoices):
-        BUILDING = "building", "Texts being written"
+        BUILDING = "building", "Texts unfinished"
         DRAFT = "draft"
         OPEN = "open"
         PAUSED = "paused"

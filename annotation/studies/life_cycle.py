@@ -347,7 +347,9 @@ def copy_questions(study: Study, kpis: Sequence[Kpi]) -> None:
 
 def require_written(study: Study) -> None:
     if study.status == Study.Status.BUILDING:
-        raise InputError(f"The texts of the study “{study.name}” are still being written.")
+        raise InputError(
+            f"The texts of the study “{study.name}” are unfinished. Its page says how they stand."
+        )
 
 
 def require_pages(study: Study) -> None:

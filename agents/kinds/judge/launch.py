@@ -15,7 +15,7 @@ from agents.runs.launch import Setup, launch
 from agents.runs.workload import Demand, Workload, tokens_for, tokens_in
 from annotation.errors import InputError
 from annotation.models import Study
-from annotation.studies.life_cycle import is_rehearsal
+from annotation.studies.life_cycle import is_rehearsal, require_written
 
 KIND = JUDGE_KIND
 DEFAULT_PAIRS = 1000
@@ -41,8 +41,7 @@ def launch_judge(
             "Your own words are part of the rubric, and a panel judges as its personas would. "
             "Remove the words, or choose no panel."
         )
-    if study.status == Study.Status.BUILDING:
-        raise InputError(f"The texts of the study {study.name} are still being written.")
+    require_written(study)
     if not (asked := asked_pairs(study)):
         raise InputError(f"The study {study.name} has no pairs yet. Review its texts first.")
     if not (usable := usable_pairs(study, asked)):

@@ -65,8 +65,10 @@ def methods(run: Run, report: Report) -> Iterator[str]:
         count(len(inputs.techniques), "rhetorical technique"),
         count(len(inputs.styles), "writing style"),
     ]
+    is_whole = run.status == Run.Status.DONE and not run.stalls.exists()
+    wrote = "wrote" if is_whole else "was to write"
     yield (
-        f"As in the pilot of {PAPER}, a model wrote one counter-narrative of at most "
+        f"As in the pilot of {PAPER}, a model {wrote} one counter-narrative of at most "
         f"{count(inputs.max_words, 'word')} for each combination of {listed(sizes)}. It was told "
         "to stay truthful and to demean nobody, and a repeated text was asked for again."
     )

@@ -12,7 +12,9 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
+from analysis.phrases import count
 from annotation.access.rights import require, why_not
+from annotation.admin.actions import writer_of
 from annotation.admin.deleting import consequences
 from annotation.admin.forms import StyledForm
 from annotation.admin.pages import Page, attempt, form_page, posted, show, warn
@@ -186,8 +188,17 @@ def return_to_draft(request: HttpRequest, study: Study) -> HttpResponse:
     return show(request, "admin/pages/study_to_draft.html", title, study, seen=seen, **context)
 
 
+@require_POST
+def keep_written(request: HttpRequest, study: Study) -> HttpResponse:
+    if (writer := writer_of(study)) and writer.keep_paid:
+        writer.keep_paid()
+        messages.info(request, f"Kept: {count(study.drafted_texts.count(), 'text')}.")
+    return _back(study)
+
+
 def delete_study(request: HttpRequest, study: Study) -> HttpResponse:
-    is_building = study.status == Study.Status.BUILDING
+    writer = writer_of(study)
+    is_building = study.status == Study.Status.BUILDING and not (writer and writer.is_cancelled)
     if is_building and (lack := why_not(request.user, "agents.change_run")):
         raise InputError(f"Deleting “{study.name}” would stop the run that is writing it. {lack}")
     life_cycle.require_unjudged(study)
@@ -238,5 +249,6 @@ PAGES = [
     Page("<int:pk>/close/", close_study, "study_close", CHANGE),
     Page("<int:pk>/copy/", _refusing(copy_study), "study_copy", ADD),
     Page("<int:pk>/draft/", _refusing(return_to_draft), "study_to_draft", CHANGE),
+    Page("<int:pk>/keep-written/", keep_written, "study_keep_written", CHANGE),
     Page("<int:pk>/delete/", _refusing(delete_study), "study_delete", DELETE),
 ]

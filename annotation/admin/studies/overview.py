@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
-from annotation.admin.actions import Action, Actions, judge_actions
+from annotation.admin.actions import Action, Actions, Writer, judge_actions, writer_of
 from annotation.admin.importing.uploads import upload_judgments, upload_pairs
 from annotation.admin.pages import Page, WorkflowAdmin, attempt, show
 from annotation.admin.studies import annotators, changes, files, life_cycle, phrases, report, signs
@@ -38,8 +38,10 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
     has_links = study.kind != Study.Kind.IMPORTED and not study.simulated
     with_links = has_links and request.user.has_perm(CHANGE)
     drafted = dict(Counter(study.drafted_texts.values_list("status", flat=True)))
+    writer = writer_of(study)
     context: dict[str, Any] = {
-        "actions": _actions(study, request.user, drafted, has_judgments(study)),
+        "actions": _actions(study, request.user, drafted, writer),
+        "writer": writer,
         "document": stored_finding(study),
         "study": study,
         "with_links": with_links,
@@ -59,15 +61,17 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
     return show(request, "admin/pages/study.html", study.name, study, **context)
 
 
-def _actions(study: Study, user: Any, drafted: dict[str, int], judged: bool) -> Actions:
+def _actions(study: Study, user: Any, drafted: dict[str, int], writer: Writer | None) -> Actions:
     """`drafted` counts the texts written for it, by status."""
     if study.status == Study.Status.BUILDING:
-        groups: _Groups = [], [], []
+        groups = _of_unfinished(study, writer)
     elif study.status == Study.Status.DRAFT:
         groups = _of_draft(study, drafted)
     else:
-        groups = _of_opened(study, judged)
+        groups = _of_opened(study, has_judgments(study))
     steps, beside, more = groups
+    if study.status == Study.Status.DRAFT and writer:
+        more += writer.ways_on
     if study.status != Study.Status.BUILDING and study.kind != Study.Kind.IMPORTED:
         preview = Action("Preview as an annotator", invites.preview_path(study), new_tab=True)
         (beside if study.status == Study.Status.DRAFT else more).insert(0, preview)
@@ -78,6 +82,13 @@ def _actions(study: Study, user: Any, drafted: dict[str, int], judged: bool) -> 
     if is_deletable(study):
         more.append(_to(study, "Delete", "delete", "annotation.delete_study"))
     return Actions.allowed(user, steps, beside, more)
+
+
+def _of_unfinished(study: Study, writer: Writer | None) -> _Groups:
+    if writer is None or writer.keep_paid is None:
+        return list(writer.ways_on if writer else []), [], []
+    keep = replace(_to(study, "Keep what was written", "keep_written", CHANGE), post=True)
+    return [keep, *writer.ways_on], [], []
 
 
 def _of_draft(study: Study, drafted: dict[str, int]) -> _Groups:

@@ -135,7 +135,7 @@ CASES = {
         rows("texts", "claim"),
         {"2": 5},
         {"1": 5, "2": 5},
-        "Of 5 texts, we approved",
+        "a model was to write one",
     ),
     # A verdict counts for two systems, on each of three KPIs.
     "judge, a claim": Case(

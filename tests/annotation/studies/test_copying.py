@@ -86,7 +86,7 @@ def test_a_design_that_no_longer_works_is_copied_to_be_edited(admin_client, topi
         ({}, "trial", "already exists"),
         ({}, "wave 2", "cannot be a study's short name"),
         ({"kind": "imported"}, "new", "no design to copy"),
-        ({"status": "building"}, "new", "still being written"),
+        ({"status": "building"}, "new", "are unfinished"),
     ],
 )
 def test_a_refused_copy_writes_nothing(topic, change, new, cause):

@@ -79,7 +79,7 @@ def test_unusable_texts_are_counted_and_bad_choices_refused(study):
     study.pairs.all().delete()
     refused("has no pairs yet")
     Study.objects.update(status="building")
-    refused("still being written")
+    refused("are unfinished")
 
 
 def every_pair(claims, systems, named=True):
