@@ -62,7 +62,7 @@ function isEdited(field) {
 function holdsUnsavedWork(form) {
   // Ticks in a list, a login and an import's choices are quickly made again.
   if (form.matches("#changelist-form, #login-form") || form.querySelector("[type=file]")) return false;
-  const fields = [...form.querySelectorAll("textarea, select, input:not([type=hidden], [type=password])")];
+  const fields = [...form.querySelectorAll("textarea, select, input:not([type=hidden], [type=password]), [name=api_key]")];
   // A page that was refused or redrawn comes back with the unsaved work as its fields' first values.
   const refused = form.querySelector(".notice.error[role=alert], .errornote, [data-unsaved]");
   return fields.some((field) => refused || isEdited(field));

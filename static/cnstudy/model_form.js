@@ -8,9 +8,11 @@ document.addEventListener("DOMContentLoaded", () => {
   const PRICES = ["input_price", "output_price", "cache_read_price", "cache_write_price"];
   const NO_PRICES = PRICES.map(() => null);
   // What belongs to one provider. It comes back if that provider is chosen again.
-  const OWN = ["base_url", "key_env", "api_key", "model_id", "workspace", "context_tokens", "temperature", "reasoning_effort"];
+  const OWN = ["base_url", "key_env", "api_key", "model_id", "workspace", "temperature", "reasoning_effort",
+    "context_tokens", "concurrency", "requests_per_minute", "tokens_per_minute"];
   const typedFor = new Map();
   let provider = fields.provider.value;
+  let modelId = fields.model_id.value;
   // Saved prices stay as they are until the model changes.
   let mayFillPrices = false;
 
@@ -32,6 +34,7 @@ document.addEventListener("DOMContentLoaded", () => {
     if (!notice) return;
     const address = (url) => (url.trim() || presets[provider]?.values.base_url || "").replace(/\/+$/, "");
     const stays = provider === notice.dataset.provider && address(fields.base_url.value) === address(notice.dataset.baseUrl);
+    byId("key-stays").hidden = !stays;
     notice.hidden = stays || Boolean(fields.api_key?.value);
   }
 
@@ -65,6 +68,9 @@ document.addEventListener("DOMContentLoaded", () => {
 
   function chooseModel() {
     mayFillPrices = true;
+    // A name that was the model's id must not outlast that model.
+    if (fields.name.value === modelId && fields.model_id.value !== modelId) fields.name.value = "";
+    modelId = fields.model_id.value;
     if (pricesAreUntouched()) fillPrices(NO_PRICES);
     byId("tested").replaceChildren();
     byId("price-note").replaceChildren();

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.core.validators import RegexValidator
@@ -35,6 +35,7 @@ GROUPS = {
 FIELDS = ["provider", "base_url", "model_id", "name", *PRICE_FIELDS, *sum(GROUPS.values(), ())]
 NO_PRICES = [None] * len(PRICE_FIELDS)
 PASTE_AGAIN = "Nothing was saved, and a key is never sent back to this page. Paste it again."
+_BLANK_CHOICES = {"provider": "Choose a provider", "reasoning_effort": "The model's default"}
 # Where a key may be pasted by mistake.
 _SECRET_CHECKS: dict[str, Callable[[str], None]] = {
     "base_url": check_base_url,
@@ -80,7 +81,8 @@ class ProfileForm(StyledForm, forms.ModelForm):
                 "That holds a space or another character that no API key has. Paste the key alone.",
             )
         ],
-        help_text="It is stored encrypted, and never shown again.",
+        help_text="It is stored encrypted, and never shown again. Without one, the key variable "
+        "under Account is used. A server of your own may need neither.",
     )
     remove_key = forms.BooleanField(required=False, label="Remove the saved key")
     # The prices as they were filled in. Any others were typed, and are left alone.
@@ -90,6 +92,11 @@ class ProfileForm(StyledForm, forms.ModelForm):
     class Meta:
         model = ModelProfile
         fields = FIELDS
+        help_texts = {
+            "base_url": "The address of the server's API, which often ends in /v1.",
+            "model_id": "The provider's name for the model. Type it, or choose it from a list.",
+            "name": "What launch forms call it. Leave empty for the model id.",
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -98,7 +105,9 @@ class ProfileForm(StyledForm, forms.ModelForm):
         self.initial["suggested"] = self._prices() if profile.price_source else NO_PRICES
         self.fields["api_key"].widget.attrs.pop("maxlength")
         self.fields["name"].required = False
-        self.fields["name"].help_text = "What launch forms call it. Leave empty for the model id."
+        for name, blank in _BLANK_CHOICES.items():
+            field = cast(forms.ChoiceField, self.fields[name])
+            field.choices = [("", blank), *ModelProfile._meta.get_field(name).flatchoices]
         if not self.for_superuser:
             # A provider brings its own address and key variable.
             for name in CONNECTION if self.saved.provider else CONNECTION[1:]:

@@ -1,12 +1,16 @@
 """Asking a server which models it has."""
 
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
 
 from pydantic import BaseModel, ValidationError
 
 from agents.providers.base import ModelSettings, ProviderError
 from agents.providers.http.keys import key_of, redact
-from agents.providers.registry import PROVIDERS, with_defaults
+from agents.providers.registry import PROVIDERS, build_provider, with_defaults
+
+if TYPE_CHECKING:
+    from agents.providers.http.provider import ServerProvider
 
 # Someone is waiting for the answer.
 MOST_SECONDS = 15
@@ -30,7 +34,7 @@ def list_models(settings: ModelSettings) -> list[str]:
         raise ProviderError(f"This provider has no list of models. {TYPE_IT}")
     key = key_of(settings)
     try:
-        listing = _Listing.model_validate_json(_fetch(settings, key))
+        listing = _Listing.model_validate_json(_fetch(settings))
     except ValidationError:
         raise ProviderError(
             "The server answered with something other than a list of models. Check that the base "
@@ -48,52 +52,14 @@ def _shows(text: str, key: str) -> bool:
     return len(key) >= 16 and redact(text, key) != text
 
 
-def _fetch(settings: ModelSettings, key: str) -> str:
-    sdk, client, options = _client(settings, key)
-    try:
-        with client:
-            return str(client.models.with_raw_response.list(**options).http_response.text)
-    except sdk.APIStatusError as error:
-        cause = (
-            "The server refused the key, or wants one."
-            if error.status_code in {401, 403}
-            else "The server gave no list. Check the base URL and the key."
-        )
-        raise ProviderError(f"{cause} It answered {error.status_code}. {TYPE_IT}") from None
-    except sdk.APIConnectionError:
-        raise ProviderError(
-            "The server did not answer. Check the base URL, the network and that it is running."
-        ) from None
-
-
-def _client(settings: ModelSettings, key: str) -> tuple[Any, Any, dict[str, Any]]:
-    import anthropic
-    import groq
-    import openai
-
-    from agents.providers.http.chat_completions import ambient_headers
-
-    sdk: Any
-    base_url, options, own = settings.base_url, {}, {"Authorization": f"Bearer {key}"}
-    if settings.provider == "anthropic":
-        sdk, make, options = anthropic, anthropic.Anthropic, {"limit": 1000}
-        own = {"X-Api-Key": key, "anthropic-workspace-id": settings.workspace}
-    elif settings.provider == "groq":
-        sdk, make, base_url = groq, groq.Groq, base_url.rstrip("/").removesuffix("/openai/v1")
-    else:
-        sdk, make = openai, openai.OpenAI
-        own = {
-            "Authorization": key and f"Bearer {key}",
-            "OpenAI-Organization": "",
-            "OpenAI-Project": "",
-        }
-    headers = dict.fromkeys(ambient_headers(f"{sdk.__name__.upper()}_CUSTOM_HEADERS"), sdk.omit)
-    headers |= {name: value or sdk.omit for name, value in own.items()}
-    client = make(
-        api_key=key or "unused",
-        base_url=base_url,
-        timeout=MOST_SECONDS,
-        max_retries=0,
-        http_client=sdk.DefaultHttpxClient(follow_redirects=False),
+def _fetch(settings: ModelSettings) -> str:
+    server = build_provider(replace(settings, model_id="any", timeout_seconds=MOST_SECONDS))
+    status, body = cast("ServerProvider", server).ask_for_models()
+    if status < 300:
+        return body
+    cause = (
+        "The server refused the key, or wants one."
+        if status in {401, 403}
+        else "The server gave no list. Check the base URL and the key."
     )
-    return sdk, client, options | {"extra_headers": headers}
+    raise ProviderError(f"{cause} It answered {status}. {TYPE_IT}")
