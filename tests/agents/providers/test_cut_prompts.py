@@ -41,6 +41,7 @@ def test_a_server_that_does_not_count_raises_no_alarm(tokens):
 
 def test_half_the_context_is_a_cut_only_for_a_prompt_that_could_fill_it():
     assert alarm("Wasserschutzgebiete " * 900, 2050, 4096)
+    assert alarm("金鱼能够记住食物出现的地方。" * 400, 2050, 4096)
     assert not alarm(prose(1700), 2050, 4096)
 
 

@@ -49,7 +49,7 @@ def test_a_run_adapts_and_claims_no_temperature_that_it_did_not_have(server):
         result = report(run)
         assert (result["status"], result["usage"]["invalid"]) == ("done", 0)
         assert result["unanswered"]["maybe_charged"] == 0
-        assert run.model_settings["rejected"] == "temperature"
+        assert "m rejected the temperature" in " ".join(result["warnings"])
     assert len(server.calls) == Call.objects.count() + 4
 
 
