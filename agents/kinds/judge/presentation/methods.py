@@ -18,7 +18,7 @@ def methods(run: Run, report: Report) -> Iterator[str]:
     inputs.readers = readers_in(run, inputs)
     if report["simulated"]:
         yield "SIMULATED: a program made the annotators' judgments. No person took part."
-    yield from _procedure(run, inputs)
+    yield from _procedure(run, inputs, report)
     if lost := report["pairs_unanswered"]:
         yield f"For want of valid responses, {count(lost, 'pair')} had no verdict."
     if inputs.pairs_unusable:
@@ -33,7 +33,7 @@ def methods(run: Run, report: Report) -> Iterator[str]:
         yield PEOPLE_GAP
 
 
-def _procedure(run: Run, inputs: JudgeInputs) -> Iterator[str]:
+def _procedure(run: Run, inputs: JudgeInputs, report: Report) -> Iterator[str]:
     is_judge = run.kind == JUDGE_KIND
     study = f"the study “{run.study.name}”" if run.study else "a study that has since been deleted"
     offered = count(inputs.pairs_available, "usable pair" if is_judge else "usable judged pair")
@@ -53,8 +53,9 @@ def _procedure(run: Run, inputs: JudgeInputs) -> Iterator[str]:
             "orders."
         )
         return
+    judged = "was to judge" if any(row["left_out"] for row in report["stalls"]) else "judged"
     yield (
-        f"A language model judged {sample}. Told the study's questions and blind to the texts' "
+        f"A language model {judged} {sample}. Told the study's questions and blind to the texts' "
         f"sources, it saw each pair in both orders with no memory and {chose}, on {kpis}. A pair "
         "counts only if it gave a valid response in both orders."
     )
