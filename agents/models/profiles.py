@@ -198,7 +198,7 @@ class ModelProfile(models.Model):
 
     def _saved_destination(self) -> tuple[str, str] | None:
         saved = ModelProfile.objects.filter(pk=self.pk).first()
-        return saved and destination(saved.keyless_settings())
+        return destination(saved.keyless_settings()) if saved else None
 
 
 class StoredKey(models.Model):

@@ -10,7 +10,7 @@ from django.core.validators import RegexValidator
 from pydantic import SecretStr
 
 from agents.models import ModelProfile
-from agents.models.profiles import PRICE_FIELDS
+from agents.models.profiles import PRICE_FIELDS, effort_choices, provider_choices
 from agents.providers.base import ModelSettings
 from agents.providers.http.keys import KEY_PATTERN
 from agents.providers.registry import (
@@ -35,7 +35,10 @@ GROUPS = {
 FIELDS = ["provider", "base_url", "model_id", "name", *PRICE_FIELDS, *sum(GROUPS.values(), ())]
 NO_PRICES = [None] * len(PRICE_FIELDS)
 PASTE_AGAIN = "Nothing was saved, and a key is never sent back to this page. Paste it again."
-_BLANK_CHOICES = {"provider": "Choose a provider", "reasoning_effort": "The model's default"}
+_BLANK_CHOICES = {
+    "provider": ("Choose a provider", provider_choices),
+    "reasoning_effort": ("The model's default", effort_choices),
+}
 # Where a key may be pasted by mistake.
 _SECRET_CHECKS: dict[str, Callable[[str], None]] = {
     "base_url": check_base_url,
@@ -105,9 +108,9 @@ class ProfileForm(StyledForm, forms.ModelForm):
         self.initial["suggested"] = self._prices() if profile.price_source else NO_PRICES
         self.fields["api_key"].widget.attrs.pop("maxlength")
         self.fields["name"].required = False
-        for name, blank in _BLANK_CHOICES.items():
+        for name, (blank, choices) in _BLANK_CHOICES.items():
             field = cast(forms.ChoiceField, self.fields[name])
-            field.choices = [("", blank), *ModelProfile._meta.get_field(name).flatchoices]
+            field.choices = [("", blank), *choices()]
         if not self.for_superuser:
             # A provider brings its own address and key variable.
             for name in CONNECTION if self.saved.provider else CONNECTION[1:]:
@@ -131,7 +134,7 @@ class ProfileForm(StyledForm, forms.ModelForm):
             except ValueError as error:
                 self.add_error(name, str(error))
                 self.data = self.data.copy()  # type: ignore[attr-defined]
-                self.data[name] = ""  # type: ignore[index]
+                self.data[name] = ""
         spec = PROVIDERS.get(self.cleaned_data.get("provider", ""))
         if spec and spec.base_url == "unused" and self.cleaned_data.get("api_key"):
             self.add_error("api_key", "This provider takes no key.")

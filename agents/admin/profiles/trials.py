@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from multiprocessing import get_context
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from agents.admin.profiles.form import CONNECTION, GROUPS, KEY_FIELDS
+from agents.admin.profiles.form import CONNECTION, GROUPS, KEY_FIELDS, ProfileForm
 from agents.models import ModelProfile
 from agents.providers.base import ModelSettings, ProviderError
 from agents.providers.http.listing import list_models
@@ -83,7 +83,7 @@ def _with_typed(
     draft = ModelProfile(**{name: getattr(saved, name) for name in CONNECTION})
     if "model_id" not in names:
         draft.model_id = "any"
-    form = form_class(request.POST, instance=draft)
+    form = cast(ProfileForm, form_class(request.POST, instance=draft))
     form.fields = {name: field for name, field in form.fields.items() if name in names}
     if not form.is_valid():
         faults = (f"{field.label}: {error}" for field in form for error in field.errors)
