@@ -10,7 +10,14 @@ from django.db import models, transaction
 from agents.providers.base import ModelSettings
 from agents.providers.price_list import suggest_prices
 from agents.providers.prices import FREE, Prices
-from agents.providers.registry import EFFORTS, PROVIDERS, check_settings, destination, with_defaults
+from agents.providers.registry import (
+    EFFORTS,
+    PROVIDERS,
+    check_settings,
+    destination,
+    is_free,
+    with_defaults,
+)
 
 PRICE_FIELDS = ("input_price", "output_price", "cache_read_price", "cache_write_price")
 
@@ -180,7 +187,7 @@ class ModelProfile(models.Model):
         """None where they are unknown. A model on the lab's own hardware costs nothing."""
         spec = PROVIDERS[self.provider]
         if self.input_price is None or self.output_price is None:
-            return FREE if spec.free or spec.base_url == "unused" else None
+            return FREE if is_free(self.keyless_settings()) else None
         read, write = self.cache_read_price, self.cache_write_price
         return Prices(
             self.input_price,

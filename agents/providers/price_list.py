@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from agents.providers.base import ModelSettings
-from agents.providers.registry import PROVIDERS, with_defaults
+from agents.providers.registry import PROVIDERS, is_free, with_defaults
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice
@@ -29,8 +29,7 @@ def suggest_prices(settings: ModelSettings) -> Suggestion | None:
     from genai_prices.data_snapshot import get_snapshot
 
     settings, spec = with_defaults(settings), PROVIDERS[settings.provider]
-    # Ollama's own servers run the models that are tagged so.
-    if spec.free and not settings.model_id.endswith("cloud"):
+    if spec.free and is_free(settings):
         return Suggestion((0, 0, None, None), f"{spec.label} on your own hardware")
     try:
         _, model = get_snapshot().find_provider_model(

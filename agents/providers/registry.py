@@ -177,6 +177,12 @@ def reply_settings(settings: ModelSettings) -> tuple[object, ...]:
     return *destination(settings), settings.model_id, *sampling
 
 
+def is_free(settings: ModelSettings) -> bool:
+    """Whether it runs on the lab's own hardware. Ollama hosts the models that are tagged cloud."""
+    spec = PROVIDERS[settings.provider]
+    return spec.base_url == "unused" or (spec.free and not settings.model_id.endswith("cloud"))
+
+
 def check_settings(settings: ModelSettings) -> None:
     """Raise ValueError if these settings can never work. Contacts nothing and reads no key."""
     settings = with_defaults(settings)

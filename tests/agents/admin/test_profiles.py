@@ -139,6 +139,8 @@ def test_the_command_takes_the_new_settings_and_listed_prices(db):
     command("add_model", "own", "--provider", "ollama", "--model-id", "m")
     own = ModelProfile.objects.get(name="own")
     assert (own.context_tokens, own.prices().output) == (4096, 0)
+    own.model_id = "m:cloud"
+    assert own.prices() is None
 
 
 @pytest.mark.parametrize(

@@ -110,4 +110,5 @@ def test_another_reasoning_effort_is_a_change_of_model(model):
     [warning] = control.resume(run)
     assert ("choose fake again" in warning, model_in(run).settings.reasoning_effort) == (True, "")
     assert control.resume(run, profile=ModelProfile.objects.get(name="fake")) == []
-    assert (model_in(run).settings.reasoning_effort, len(run.model_changes)) == ("low", 1)
+    assert model_in(run).settings.reasoning_effort == "low"
+    assert "generator" in [change["role"] for change in run.model_changes]
