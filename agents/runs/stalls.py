@@ -118,6 +118,11 @@ def awaits_decision(run: Run) -> bool:
     return paused.exists()
 
 
+def lacks_replies(stalls: QuerySet[Stall]) -> list[int]:
+    """The ids of those whose calls failed. A classifier that did not load made none."""
+    return [pk for pk, scopes in stalls.values_list("pk", "scopes") if scopes]
+
+
 def can_finish(run: Run) -> bool:
     return JOBS[run.kind].anything_left(run)
 
@@ -166,9 +171,10 @@ def _stalled(run: Run) -> str:
 def _ways_on(run: Run) -> str:
     if not can_finish(run):
         return NOTHING_LEFT
+    paid = ", which is paid for" * bool(lacks_replies(undecided(run)))
     return (
         f"Finish without these on the run's page, or with “cnstudy resume {run.pk} "
-        "--finish-without”. Resuming without that flag tries them again, which is paid for."
+        f"--finish-without”. Resuming without that flag tries them again{paid}."
     )
 
 

@@ -18,6 +18,7 @@ from agents.runs.cost.estimate import preview
 from agents.runs.cost.phrases import estimate_in_words
 from agents.runs.forms import LaunchForm
 from agents.runs.jobs import JOBS
+from agents.runs.reports import left_out
 from agents.runs.reports.report import run_report
 from annotation.errors import InputError
 from annotation.models import Topic
@@ -28,7 +29,7 @@ from cnstudy.api.launch_options import filled_in
 class StallSerializer(serializers.ModelSerializer):
     class Meta:
         model = Stall
-        fields = ["id", "subject", "part", "reason", "left_out"]
+        fields = left_out.FIELDS
 
 
 class RunSerializer(serializers.ModelSerializer):

@@ -28,10 +28,12 @@ def run_actions(run: Run, user: Any) -> Actions:
         beside, others = [_control(run, "Pause", "pause")], [*budget, *others]
     elif run.status in Run.RESUMABLE:
         models = [_control(run, "Change model", "models", post=False)] if run.profile_id else []
-        finish, again = _decisions(run)
+        is_paid = bool(stalls.lacks_replies(stalls.undecided(run)))
+        finish, again = _decisions(run, is_paid)
         if again and stalls.awaits_decision(run):
-            first, *beside = [*finish, *again, *models] if finish else [*models, *again]
-            others = [*budget, *others]
+            helpful, other = (models, []) if is_paid else ([], models)
+            first, *beside = [*finish, *again, *helpful] if finish else [*helpful, *again]
+            others = [*other, *budget, *others]
         else:
             label = "Retry" if run.status == Run.Status.FAILED else "Resume"
             first = _control(run, label, "resume", field=SKIP_STALLED)
@@ -41,12 +43,13 @@ def run_actions(run: Run, user: Any) -> Actions:
     return Actions.allowed(user, steps, beside, others)
 
 
-def _decisions(run: Run) -> tuple[list[Action], list[Action]]:
+def _decisions(run: Run, is_paid: bool) -> tuple[list[Action], list[Action]]:
     """To finish without what has stalled, and to try it again. Either may not be on offer."""
     if not (rows := undecided_rows(run)):
         return [], []
     question = "This asks the model again for what has stalled, and pays for those calls. Go on?"
-    again = _control(run, "Try again (paid)", "resume", field=TRY_AGAIN, confirm=question)
+    label, question = ("Try again (paid)", question) if is_paid else ("Try again", "")
+    again = _control(run, label, "resume", field=TRY_AGAIN, confirm=question)
     if not stalls.can_finish(run):
         return [], [again]
     question = (

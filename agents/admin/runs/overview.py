@@ -36,10 +36,8 @@ SET_ASIDE = (
     "These are set aside, and cost nothing more. Once the rest is done, you can finish without "
     "them or try them again."
 )
-CHOICE = (
-    "Finishing without these keeps all the other work, and the report says what was left out. "
-    "Trying again, with this model or another, pays for new calls."
-)
+CHOICE = "If you finish without these, the rest is kept and the report says what was left out."
+PAID = " Trying again, with this model or another, pays for new calls."
 
 
 def overview(request: HttpRequest, run: Run) -> HttpResponse:
@@ -58,7 +56,7 @@ def progress(request: HttpRequest, run: Run) -> HttpResponse:
 
 def results(request: HttpRequest, run: Run) -> HttpResponse:
     """Drawn again only once the run has moved on from what the page has seen."""
-    if request.GET.get("seen") == f"{run.status}-{JOBS[run.kind].progress(run)[0]}":
+    if request.GET.get("seen") == _mark(run, JOBS[run.kind].progress(run)[0], run.stalls.count()):
         return HttpResponse(status=204)
     return render(request, "admin/pages/run_results.html", _results(request, run, run_report(run)))
 
@@ -83,6 +81,11 @@ def table_file(request: HttpRequest, run: Run, name: str) -> HttpResponseBase:
     return table_download(request, f"run-{run.pk}-{name}", *export_table(run, name))
 
 
+def _mark(run: Run, done: int, stalled: int) -> str:
+    """How far a page has seen the run get."""
+    return f"{run.status}-{done}" + f"-{stalled}" * bool(stalled)
+
+
 def _progress(run: Run, state: Report) -> dict[str, Any]:
     return {
         "run": run,
@@ -102,7 +105,8 @@ def _stalled(run: Run, state: Report) -> dict[str, Any] | None:
         return None
     if awaited := stalls.awaits_decision(run):
         advice = f"{stalls.NOT_TRIED} " * (stalls.NOT_TRIED in run.message)
-        advice += CHOICE if stalls.can_finish(run) else stalls.NOTHING_LEFT
+        choice = CHOICE + PAID * bool(stalls.lacks_replies(stalls.undecided(run)))
+        advice += choice if stalls.can_finish(run) else stalls.NOTHING_LEFT
     else:
         advice = SET_ASIDE
     return {
@@ -119,7 +123,7 @@ def _results(request: HttpRequest, run: Run, report: Report) -> dict[str, Any]:
         "run": run,
         "job": job,
         "active": run.status in Run.ACTIVE,
-        "seen": f"{run.status}-{report['progress']['done']}",
+        "seen": _mark(run, report["progress"]["done"], len(report["stalls"])),
         "place": Place.asked(request),
         "files": reverse("admin:run_report_file", args=[run.pk, "-"]).removesuffix("-"),
         # The page shows the message itself, beside the buttons.

@@ -133,7 +133,9 @@ def _iterate(
                 _stop_refining(generator, plan.rules)
         return generator.stage != Stage.DONE
 
-    return Turn(ask, save, _setting_aside(run, lease, generator, f"iteration {len(history) + 1}"))
+    return Turn(
+        ask, save, _setting_aside(run, lease, generator, f"stopped in iteration {len(history) + 1}")
+    )
 
 
 def _stop_refining(generator: Generator, rules: Rules) -> None:
@@ -168,5 +170,5 @@ def _confirm(
             generator.save()
         return generator.stage != Stage.DONE
 
-    set_aside = _setting_aside(run, lease, generator, "confirmation")
+    set_aside = _setting_aside(run, lease, generator, "stopped in its confirmation")
     return Turn(lambda: crew.each(score, SOURCES), save, set_aside)

@@ -18,7 +18,7 @@ Row = dict[str, Any]
 def run_document(run: Run, report: Row) -> Document:
     own, methods = JOBS[run.kind].document(run, report), run_methods(run, report)
     shared = [Section("methods", "Methods", (methods,), tab="methods")]
-    shared += left_out_sections(report)
+    shared += left_out_sections(run, report)
     if report["provider"]:
         shared.append(_usage(report))
     return replace(

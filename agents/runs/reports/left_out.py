@@ -6,12 +6,14 @@ from typing import Any
 
 from agents.models import Run
 from agents.runs.jobs import Report
+from agents.runs.stalls import lacks_replies
 from analysis.document import Caution, Section
 from analysis.phrases import count, some_of
 from analysis.rendering import tabulating as t
 
 Row = dict[str, Any]
 
+FIELDS = ("id", "subject", "part", "reason", "left_out")
 TITLE = "What stalled"
 # A page or a paragraph names so many. The table has them all.
 NAMED_SUBJECTS, NAMED_REASONS = 10, 3
@@ -32,13 +34,13 @@ class Subject:
         return (lead, quotation[:-1]) if quotation.endswith("”") else (self.name, "")
 
 
-def stall_rows(run: Run) -> list[Row]:
+def stall_rows(run: Run, **lookups: Any) -> list[Row]:
     """The `stalls` of a report."""
-    return [dict(row) for row in run.stalls.values("id", "subject", "part", "reason", "left_out")]
+    return [dict(row) for row in run.stalls.filter(**lookups).values(*FIELDS)]
 
 
 def undecided_rows(run: Run) -> list[Row]:
-    return [row for row in stall_rows(run) if not row["left_out"]]
+    return stall_rows(run, left_out=False)
 
 
 def by_subject(rows: list[Row]) -> list[Subject]:
@@ -68,15 +70,17 @@ def left_out_warnings(report: Report) -> list[str]:
     return [Caution(f"Left out of these results: {named(rows)}. {_reasons(rows)}")]
 
 
-def left_out_methods(report: Report) -> Iterator[str]:
-    if rows := _left_out(report):
+def left_out_methods(run: Run, report: Report) -> Iterator[str]:
+    """A kind speaks for itself of a classifier that it went without."""
+    refused = set(lacks_replies(run.stalls.all()))
+    if rows := [row for row in _left_out(report) if row["id"] in refused]:
         yield (
-            f"We left out {count(len(rows), 'piece')} of the planned work, which had stalled: "
-            f"{named(rows, NAMED_SUBJECTS)}. {_reasons(rows)}"
+            f"We left out {count(len(rows), 'piece')} of the planned work, for lack of valid "
+            f"responses: {named(rows, NAMED_SUBJECTS)}. {_reasons(rows)}"
         )
 
 
-def left_out_sections(report: Report) -> list[Section]:
+def left_out_sections(run: Run, report: Report) -> list[Section]:
     if not report["stalls"]:
         return []
     gone = {row["id"] for row in _left_out(report)}
@@ -91,7 +95,8 @@ def left_out_sections(report: Report) -> list[Section]:
     caution = (
         "What stalls is seldom a random part of the work, so the results need not hold for it."
     )
-    return [Section("stalls", TITLE, (caution,), tables=(table,), tab="methods")]
+    about = (caution,) if lacks_replies(run.stalls.all()) else ()
+    return [Section("stalls", TITLE, about, tables=(table,), tab="methods")]
 
 
 def _left_out(report: Report) -> list[Row]:

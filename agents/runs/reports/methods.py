@@ -28,7 +28,7 @@ def run_methods(run: Run, report: Report) -> str:
     sentences = [
         *_opening(run, report),
         *JOBS[run.kind].methods(run, report),
-        *left_out_methods(report),
+        *left_out_methods(run, report),
         *choices_methods(run),
         *_language(run),
         *reading_methods(run),

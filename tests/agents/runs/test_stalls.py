@@ -58,8 +58,14 @@ def test_the_page_names_the_claim_and_finishes_without_it(run, model, admin_clie
     assert main_buttons(page) == ["Finish without these"]
     assert buttons(page)[1:3] == ["Try again (paid)", "Change model"]
     assert "The Moon is cheese 1.</bdi>" in page
-    assert "Persuasiveness, iteration 1</bdi>:</span> The generator wrote no usable text." in page
-    assert f"Finish without {CLAIM} (Persuasiveness, iteration 1)? This cannot be undone." in page
+    assert (
+        "Persuasiveness, stopped in iteration 1</bdi>:</span> The generator wrote no usable text."
+        in page
+    )
+    assert (
+        f"Finish without {CLAIM} (Persuasiveness, stopped in iteration 1)? This cannot be undone."
+        in page
+    )
 
     calls = len(model.requests)
     admin_client.post(*button(page, "Finish without these"))
@@ -74,11 +80,11 @@ def test_each_form_of_the_report_says_what_was_left_out_and_why(run):
     assert "Left out" not in cautions(run)
     [row] = report(finish(run))["stalls"]
     why = "The generator wrote no usable text. The last reply: It was not valid JSON."
-    said = {"subject": CLAIM, "part": "Persuasiveness, iteration 1", "reason": why}
+    said = {"subject": CLAIM, "part": "Persuasiveness, stopped in iteration 1", "reason": why}
     assert row == {"id": run.stalls.get().pk, **said, "left_out": True}
-    sentence = f"{CLAIM} (Persuasiveness, iteration 1). {why}"
+    sentence = f"{CLAIM} (Persuasiveness, stopped in iteration 1). {why}"
     assert f"Left out of these results: {sentence}" in cautions(run)
-    assert f"which had stalled: {sentence}" in read(run).methods
+    assert f"for lack of valid responses: {sentence}" in read(run).methods
     assert [list(each.values()) for each in rows(run, "What stalled")] == [
         [*said.values(), "Left out"]
     ]
@@ -199,6 +205,14 @@ def test_thousands_of_stalls_make_a_short_page(run, admin_client):
     assert (notice.count("<li>"), "And 41 more" in notice, "<b>" in notice) == (10, True, False)
     assert len(notice) < 5000
     assert len(re.search(r'data-confirm="(Finish[^"]*)"', page)[1]) < 400
+
+
+def test_a_stall_that_made_no_call_is_not_said_to_cost(run, admin_client):
+    run.stalls.update(scopes=[])
+    page = page_of(admin_client, run)
+    assert buttons(page)[:3] == ["Finish without these", "Try again", "More"]
+    assert "pays for" not in page
+    assert "for lack of valid responses" not in read(finish(run)).methods
 
 
 def test_a_claim_without_spaces_is_quoted():

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from django import forms
+from django.utils.html import escape
 
 from agents.kinds.refinement.follow_up.generators import finished_generators, generators_used
 from agents.kinds.refinement.follow_up.parent import parent_of
 from agents.kinds.refinement.inputs import FollowUpInputs
 from agents.models import Run
-from agents.runs import stalls
 from agents.runs.forms import Flag, LaunchForm
+from agents.runs.reports.left_out import named, stall_rows
 from analysis.phrases import count, some_of
 from annotation.errors import InputError
 from annotation.models import Claim
@@ -38,7 +39,8 @@ class ClaimsForm(LaunchForm):
         finished = finished_generators(self.parent).values("claim")
         self.limit_choices(claims=(claims := self.topic.claims.filter(pk__in=finished)))
         self.initial = {"claims": claims, **self.initial}
-        self.fields["claims"].help_text = " ".join(left_out_of(self.parent))
+        # Help is shown as HTML, and this quotes claims.
+        self.fields["claims"].help_text = escape(" ".join(left_out_of(self.parent)))
 
 
 def chosen_claims(refinement: Run, claims: Sequence[Claim] = ()) -> list[int]:
@@ -83,6 +85,6 @@ def coverage_warnings(run: Run) -> list[str]:
 def left_out_of(refinement: Run) -> list[str]:
     # Those of a round's study do not concern its prompts.
     names = [each.call_name for each in refinement.generators.only("run", "number")]
-    found = list(map(str, stalls.left_out(refinement).filter(item__in=names)))
-    warning = f"Run {refinement.pk} left out {count(len(found), 'generator')}: {some_of(found)}."
+    found = stall_rows(refinement, item__in=names, left_out=True)
+    warning = f"Run {refinement.pk} left out {count(len(found), 'generator')}: {named(found)}."
     return [warning] * bool(found)

@@ -58,10 +58,10 @@ def design(study):
 @pytest.mark.parametrize(
     ("role", "after", "part", "iterations"),
     [
-        ("generator", 0, "iteration 1", 0),
-        ("evaluator", 1, "iteration 2", 1),
-        ("generator", 4, "confirmation", 2),
-        ("evaluator", 2, "confirmation", 2),
+        ("generator", 0, "stopped in iteration 1", 0),
+        ("evaluator", 1, "stopped in iteration 2", 1),
+        ("generator", 4, "stopped in its confirmation", 2),
+        ("evaluator", 2, "stopped in its confirmation", 2),
     ],
 )
 def test_a_generator_that_was_left_out_counts_in_no_figure(
@@ -139,6 +139,8 @@ def test_a_later_run_covers_the_finished_claims_or_those_chosen(
 
 def test_the_form_and_the_api_offer_the_finished_claims(refined, moon, admin_client, nudges):
     address = f"{reverse('admin:run_launch', args=['validation'])}?parent={refined.pk}"
+    refined.stalls.update(subject="Claim 1: “<b>”")
+    assert "left out 1 generator: Claim 1: “&lt;b&gt;”" in admin_client.get(address).text
     assert "Tick at least one." in submit(admin_client, address, claims=[]).text
     submit(admin_client, address)
     assert report(Run.objects.first())["covered_claims"] == ["2", "3"]
@@ -195,7 +197,7 @@ def test_a_validation_with_no_pairs_cannot_finish(refined, model):
 @pytest.mark.parametrize(
     ("when", "part"),
     [
-        (lambda request: True, "iteration 1"),
+        (lambda request: True, "stopped in iteration 1"),
         (lambda request: "Version 3" in request.user, "texts for the study"),
     ],
 )
@@ -207,7 +209,7 @@ def test_a_later_round_drafts_its_study_without_what_stalled(refined, model, whe
 
     def writing(request):
         seen.extend([request] * (request.role == "generator" and when(request)))
-        return request.role == "generator" and len(seen) > (part != "iteration 1")
+        return request.role == "generator" and len(seen) > ("study" in part)
 
     refuse(model, 2, when=writing)
     options = *study_options(refined, "second"), "--iterations", 2, "--no-confirm"
