@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import count
 from string import Template
 from typing import Any, Generic, Protocol, TypeVar
 
 from agents.providers.base import Reply, Request
 from agents.roles.lengths.context import fewest_to_omit, most_tokens, prompt_room
-from agents.roles.lengths.drafts import Overlong
+from agents.roles.lengths.drafts import Overlong, attempts_earned
 from agents.roles.prompts import LANGUAGE_TEMPLATES, TEMPLATES
 from agents.roles.replies import InvalidReply, Schema, read_json
 from analysis.words import characters_a_word, count_words
@@ -159,24 +160,30 @@ class Crew:
             question.without(omitted) if omitted and question.without else question
         )
         scope = scope_of(step, question.role)
-        afterword, was_overlong = "", False
-        for attempt in range(1, ATTEMPTS * (1 + self.retry_rounds.get(scope, 0)) + 1):
+        allowed = ATTEMPTS * (1 + self.retry_rounds.get(scope, 0))
+        user, drafts = task.user, list[str]()
+        for attempt in count(1):
+            if attempt > allowed + self.shortens_drafts * attempts_earned(drafts):
+                break
             key = "/".join(filter(None, (scope, who, f"attempt-{attempt}")))
             seed = zlib.crc32(f"{self.seed}/{key}".encode()) >> 1
-            user = f"{task.user}\n\n{afterword}" if afterword else task.user
-            request = replace(task, user=user, seed=seed, omitted=omitted)
+            request = replace(task, user=user, seed=seed, omitted=omitted * (task.user in user))
             reply = RoleAgent(request, partial(self.journal.reply, key)).run(user)
             try:
                 return self._read(question, reply)
+            except Overlong as problem:
+                self.journal.reject(key, str(problem))
+                user = self._shortening(task, problem, again=bool(drafts))
+                drafts.append(problem.draft)
             except InvalidReply as problem:
                 self.journal.reject(key, str(problem))
-                afterword = self.fill("retry", problem=problem)
-                if isinstance(problem, Overlong):
-                    # In the same paragraph, which an annotator's withdrawal erases as one.
-                    aim = problem.aim(again=was_overlong)
-                    afterword += "\n" + self.fill("shorten", draft=problem.draft, aim=aim)
-                    was_overlong = True
+                user = f"{task.user}\n\n{self.fill('retry', problem=problem)}"
         return None
+
+    def _shortening(self, task: Request, problem: Overlong, again: bool) -> str:
+        """Beside the task, a small model copies its draft. Only a reply's other fields need it."""
+        wish = self.fill("shorten", draft=problem.draft, problem=problem, aim=problem.aim(again))
+        return f"{task.user}\n\n{wish}" if len(task.schema["properties"]) > 1 else wish
 
     def _request(self, question: Question[Any]) -> Request:
         role, words = question.role, question.max_words

@@ -169,8 +169,9 @@ Claim: $claim
 Reply to check: $text""",
     "retry": "Your last answer could not be used: $problem Answer again.",
     "shorten": """\
-This was your text: <draft>$draft</draft>
-Shorten it to $aim or fewer. Keep its main point, its language and its manner, and add nothing.""",
+<draft>$draft</draft>
+Your draft is too long. $problem Keep its main point, language and voice, and drop the rest.
+Condense it into a much shorter text of at most $aim.""",
 }
 # They belong to no role, so no edit and no manager can drop them.
 LANGUAGE_TEMPLATES = {

@@ -11,6 +11,7 @@ from agents.models import Panel, Run
 from agents.roles.prompts import CONDUCT, EVALUATOR, GENERATOR, HASHTAGS, NATURAL
 from agents.roles.role import Role
 from agents.runs.inputs import Inputs
+from agents.runs.jobs import JOBS
 from agents.runs.snapshot.role_models import roles_of
 from analysis.document import Caution
 from annotation.errors import InputError
@@ -64,7 +65,7 @@ def under_the_same_rules(templates: Mapping[str, str], roles: Sequence[Role]) ->
 
 
 def choices_methods(run: Run) -> Iterator[str]:
-    inputs, roles = Inputs.of(run), roles_of(run)
+    inputs, roles = JOBS[run.kind].inputs.of(run), roles_of(run)
     writing = inputs.templates.get(GENERATOR_PROMPT, "")
     if _holds(writing, HASHTAGS.invitation):
         yield "The generator was invited to use hashtags."
@@ -74,8 +75,8 @@ def choices_methods(run: Run) -> Iterator[str]:
         yield from (f"[{each}]" for each in differences)
     elif _rival_prompts(roles):
         yield "The vanilla writer had the same rules on conduct, wording and hashtags."
-    called = [role for role in roles if role.stance and getattr(inputs, "readers", None)]
-    for role in called:
+    # A judge by rubric has no personas.
+    for role in (each for each in roles if each.stance and getattr(inputs, "readers", None)):
         if _knows_stance(inputs.templates, role):
             yield "Each persona was told that it believes the claim."
         elif inputs.templates.get(role.system) == role.templates[role.system]:

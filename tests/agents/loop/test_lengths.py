@@ -43,8 +43,9 @@ def test_a_draft_goes_back_whole_with_its_length_and_a_lower_aim_each_time():
         }
     )
     [result] = run(script)
-    first, second, third = (script.requests[key].user for key in script.asked("*/generator/*"))
-    assert second.startswith(first)
+    requests = [script.requests[key] for key in script.asked("*/generator/*")]
+    assert len({request.system for request in requests}) == 1
+    _, second, third = (request.user for request in requests)
     for told in (f"<draft>$5 {words(8)}</draft>", "9 words, and the limit is 6", "4 words"):
         assert told in second
     assert re.findall("<draft>(.*)</draft>", third) == [words(7)]
@@ -71,6 +72,14 @@ def test_a_draft_that_stays_too_long_stalls_and_is_never_cut_or_rated():
     [result] = run(script, retry_rounds={stall.value.scope: 1})
     assert "<draft>" in script.requests[f"{STEP}/generator/attempt-4"].user
     assert result.text == "<reply 1>"
+
+
+@pytest.mark.parametrize(("templates", "calls"), [(TEMPLATES, 6), (EARLIER_TEMPLATES, 3)])
+def test_a_draft_that_keeps_shrinking_earns_a_few_more_attempts(templates, calls):
+    script = Script(overrides={f"*/attempt-{n}": said(reply=words(20 - n)) for n in range(1, 10)})
+    with pytest.raises(Stalled):
+        iterate(Crew(script, templates), PLAN, "g", BRIEF, "<first>", [])
+    assert len(script.requests) == calls
 
 
 @pytest.mark.parametrize("templates", [TEMPLATES, EARLIER_TEMPLATES])
