@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from agents.kinds.checks.inputs import TextChecksInputs
 from agents.kinds.checks.launch import KIND, Status, launch_checks
@@ -46,6 +47,11 @@ class TextChecksForm(ChecksForm):
     def prepare(self) -> dict[str, Any]:
         self.limit_choices(study=self.topic.studies.all())
         return usual_toxicity(self.topic)
+
+    def prefill(self, query: QueryDict) -> dict[str, Any]:
+        """Only the admin prefills, so commands and the API take every text unless they are told."""
+        usual = {} if "study" in query or "in_queue" in self.initial else {"in_queue": True}
+        return usual | super().prefill(query)
 
     def create(self, setup: Setup) -> Run:
         chosen = (self.cleaned_data[name] for name in CHOICES)

@@ -30,7 +30,7 @@ def _offers(run: Run) -> list[NextStep]:
         return []
     if not PilotInputs.of(run).writer_sources:
         return []
-    return [launch_button("Check the texts", KIND, topic=run.topic.slug, in_queue="on")]
+    return [launch_button("Check the texts", KIND, topic=run.topic.slug)]
 
 
 JOB = Job(

@@ -68,7 +68,9 @@ def test_with_every_text_blocked_no_iteration_is_called_the_best(sourced, admin_
 
 def test_a_text_that_the_checker_could_not_assess_is_not_said_to_have_failed(sourced):
     sourced.edit = lambda request, content: "no"
-    run = start("check_texts", "--topic", "moon", "--status", "approved")
+    with pytest.raises(CommandError, match="The checker gave no valid reply"):
+        start("check_texts", "--topic", "moon", "--status", "approved")
+    run = Run.objects.get()
     assert "no valid reply on the facts of 6 texts" in " ".join(report(run)["warnings"])
     assert len(rows(run, "Texts that failed, or could not be checked")) == 6
 
