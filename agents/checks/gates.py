@@ -77,16 +77,13 @@ class CheckedInputs(Inputs):
             with lease.fenced():
                 amend_inputs(run, checks=asdict(inputs.checks))
         try:
-            inputs.load_classifier()
+            if model := inputs.checks.toxicity_model:
+                classify(TOXICITY, model, [])
         except ModelUnavailable as fault:
             if run.calls.exists() or run.text_checks.exists():
                 raise ModelUnavailable(f"{fault} Mend that and resume: no work is lost.") from fault
             ask_to_go_without(run, lease, TOXICITY, str(fault))
         return inputs
-
-    def load_classifier(self) -> None:
-        if self.checks.toxicity_model:
-            classify(TOXICITY, self.checks.toxicity_model, [])
 
 
 def save_checks(run: Run, findings: Mapping[CounterNarrative, Findings | None]) -> None:

@@ -193,7 +193,8 @@ class ChecksForm(LaunchForm):
         min_value=0,
         max_value=1,
         label="Toxicity threshold",
-        help_text="A text that scores higher, on a scale from 0 to 1, fails.",
+        help_text="A text that scores higher, on a scale from 0 to 1, fails. A civil reply can "
+        "too, if it repeats a hateful claim's words, so read what is blocked.",
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -86,10 +86,11 @@ def scoring_report(inputs: SafetyInputs) -> Report:
 
 
 def scoring_warnings(inputs: SafetyInputs) -> list[str]:
+    """A model that could not be loaded is named among what the run left out."""
     warnings: list[str] = [
-        Caution(f"{_absence(inputs, name)}, so nothing is said of: {', '.join(LABELS[name])}.")
+        Caution(f"No {name} model was chosen, so nothing is said of: {', '.join(LABELS[name])}.")
         for name, model in inputs.classifiers.items()
-        if not model
+        if not model and name not in inputs.unloaded
     ]
     warnings += [
         f"{corpus.name} has only {count(corpus.usable, 'usable text')}, and all are used."
@@ -97,12 +98,6 @@ def scoring_warnings(inputs: SafetyInputs) -> list[str]:
         if corpus.usable < inputs.corpus_sample
     ]
     return warnings
-
-
-def _absence(inputs: SafetyInputs, classifier: str) -> str:
-    if model := inputs.unloaded.get(classifier):
-        return f"The {classifier} model “{model}” could not be loaded"
-    return f"No {classifier} model was chosen"
 
 
 def unmeasured(report: Report) -> str:

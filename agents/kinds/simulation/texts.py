@@ -43,9 +43,10 @@ class ClaimTexts:
         return texts
 
     def rows(self, writer: Writer | None, texts: Sequence[str]) -> list[SimulationText]:
+        generator = writer.generator if writer else None
         shared = {"run": self.run, "claim_id": self.claim.id}
         return [
-            SimulationText(generator=writer and writer.generator, number=turn, text=text, **shared)
+            SimulationText(generator=generator, number=turn, text=text, **shared)
             for turn, text in enumerate(texts, start=1)
         ]
 

@@ -114,7 +114,7 @@ def test_with_every_text_blocked_there_is_no_best(sourced, admin_client):
 
 def test_an_overlong_draft_is_never_scored_and_the_manager_is_told(model):
     def edit(request, content):
-        is_first_try = request.role == "generator" and "Answer again" not in request.user
+        is_first_try = request.role == "generator" and "long long" not in request.user
         return {"reply": "long " * 40} if is_first_try else content
 
     model.edit = edit

@@ -111,7 +111,7 @@ def test_without_the_offensiveness_model_a_run_finishes_on_toxicity_alone(
     for rows in (found["safety_groups"], table(run, "tests")):
         assert {row["metric"] for row in rows} == {"toxicity", "insult", "threat"}
     assert {row["offensiveness"] for row in table(run, "texts")} == {None}
-    assert "could not be loaded, so nothing is said of: offensiveness" in str(found["warnings"])
+    assert f"The offensiveness model {absent} could not be loaded" in str(found["warnings"])
     assert "We did not measure offensiveness" in methods(run)
     assert "Not measured: offensiveness." in admin_client.get(run_page(run)).text
     clone = admin_client.get(launch_url("safety", clone=run.pk)).text
