@@ -22,7 +22,7 @@ class AgentsConfig(AppConfig):
         from agents.kinds.study_writers import writer_of
         from agents.material.uses import runs_using
         from agents.runs.snapshot.late_prices import price_runs_of
-        from agents.runs.workers import no_worker_alive
+        from agents.workers import no_worker_alive
 
         judge_actions_wanted.connect(
             lambda study, **_: study_actions(study), weak=False, dispatch_uid="agents"

@@ -8,7 +8,8 @@ from celery import shared_task
 from celery.signals import worker_shutdown
 from django.db import Error
 
-from agents.runs import control, engine, workers
+from agents import workers
+from agents.runs import control, engine
 from agents.runs.lease import claim, unattended_runs
 from agents.runs.reports.figures import draw_if_done
 from annotation.worker.sweep import in_every_sweep, stopping

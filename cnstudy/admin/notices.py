@@ -10,7 +10,7 @@ from django.utils.text import Truncator
 
 from agents.models import ModelProfile, Run
 from agents.runs.lease import unattended_runs
-from agents.runs.workers import no_worker_alive
+from agents.workers import no_worker_alive
 from analysis.phrases import count
 from annotation.access.scope import permitted
 from annotation.models import CounterNarrative, Study

@@ -13,7 +13,7 @@ from django.utils import timezone
 from agents.models import ModelProfile, Worker
 from agents.providers.base import ProviderError
 from agents.providers.http.keys import key_of
-from agents.runs.workers import SILENCE
+from agents.workers import SILENCE
 from annotation.studies.invites import LOOPBACK_WARNING, links_are_local, site_address
 
 LITTLE_SPACE = 500 * 10**6

@@ -10,7 +10,7 @@ from django.db import OperationalError
 from django.test import Client
 
 from agents.models import ModelProfile
-from agents.runs.workers import report_in
+from agents.workers import report_in
 from tests.factories import command
 from tests.running import Site
 

@@ -24,7 +24,7 @@ from agents.runs.reports.exports import export_table
 from agents.runs.reports.figures import page_document
 from agents.runs.reports.left_out import NAMED_SUBJECTS, by_subject
 from agents.runs.reports.report import run_report, run_state
-from agents.runs.workers import why_waiting
+from agents.workers import why_waiting
 from annotation.access.rights import require
 from annotation.admin.downloads import table_download
 from annotation.admin.pages import Page, WorkflowAdmin, json_download, show

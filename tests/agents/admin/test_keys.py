@@ -12,8 +12,8 @@ from django.urls import reverse
 
 from agents.models import Call, ModelProfile, Run, StoredKey
 from agents.runs import control
-from agents.runs.workers import report_in
 from agents.tasks import advance_run
+from agents.workers import report_in
 from tests.agents.runs.driving import SMALL, refine
 from tests.cnstudy.lab import member
 from tests.factories import command

@@ -5,8 +5,9 @@ import pytest
 from django.core.management import CommandError
 from django.utils import timezone
 
+from agents import workers
 from agents.models import Run, Worker
-from agents.runs import lease, workers
+from agents.runs import lease
 from agents.tasks import advance_run
 from tests.agents.admin.test_pages import drain, url
 from tests.agents.runs.driving import (

@@ -6,9 +6,10 @@ from django.core.management import CommandError
 from django.db import DataError, OperationalError
 from django.utils import timezone
 
+from agents import workers
 from agents.models import Call, Flight, Iteration, ModelProfile, Run
 from agents.providers.base import ProviderError
-from agents.runs import control, engine, lease, workers
+from agents.runs import control, engine, lease
 from agents.tasks import advance_run
 from tests.agents.runs.driving import (
     SHORT,

@@ -14,7 +14,7 @@ from django.db.models import F
 from django.urls import reverse
 from openpyxl import load_workbook
 
-from agents.runs.workers import report_in, sign_off
+from agents.workers import report_in, sign_off
 from analysis.design.planning import Spreads
 from analysis.design.simulated_studies import World
 from analysis.rendering import svg

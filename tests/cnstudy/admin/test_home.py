@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from agents.kinds.safety.inputs import SafetyInputs
 from agents.models import Run
-from agents.runs.workers import report_in
+from agents.workers import report_in
 from annotation.models import CounterNarrative
 from annotation.studies.life_cycle import close_study, pause_study
 from annotation.studies.participants import exclude
