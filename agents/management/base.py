@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from agents.management.flags import add_flags, assignments, given_form
 from agents.models import ModelProfile, Run
-from agents.runs import control, engine
+from agents.runs import control, engine, stalls
 from agents.runs.cost.budget import Budget
 from agents.runs.cost.estimate import preview
 from agents.runs.cost.phrases import estimate_in_words
@@ -22,6 +22,7 @@ from agents.runs.jobs import JOBS
 from agents.runs.launch import Setup
 from agents.runs.lease import Lease, claim
 from agents.runs.snapshot.language import reading_warnings
+from agents.runs.snapshot.prompt_choices import rule_warnings
 from annotation.errors import InputError
 from annotation.management.base import DomainCommand, find
 from annotation.models import Study
@@ -45,7 +46,7 @@ class RunCommand(DomainCommand):
         self.stdout.flush()
         if run.is_rehearsal:
             self.note("Rehearsal: a dry run whose texts and scores are placeholders.")
-        for warning in reading_warnings(run):
+        for warning in (*reading_warnings(run), *rule_warnings(run)):
             self.note(f"Warning: {warning}")
         if lease is None:
             self.note(f"Queued for a worker. To do it here: cnstudy resume {run.pk} --foreground")
@@ -63,7 +64,8 @@ class RunCommand(DomainCommand):
         if run.status in Run.ACTIVE:
             raise CommandError(f"Run {run.pk} has been taken over by another process.")
         if run.status != Run.Status.DONE:
-            resumable = run.status in Run.RESUMABLE
+            # The message on stalled work gives both ways on, of which resuming pays again.
+            resumable = run.status in Run.RESUMABLE and not stalls.awaits_decision(run)
             advice = f"To go on: cnstudy resume {run.pk} --foreground" if resumable else ""
             lines = (f"Run {run.pk} is {run.status}.", run.message, advice)
             raise CommandError("\n".join(filter(None, lines)))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from analysis.words import characters_a_word
 from annotation.languages.tags import script_of
@@ -25,10 +25,19 @@ class Demand:
     output_tokens: int
     # Of the longest prompt, where that is well above the typical one.
     most_input_tokens: int = 0
+    # What is left of that prompt once all that a small context can do without is dropped.
+    least_input_tokens: int | None = None
 
     @property
     def longest_prompt(self) -> int:
         return max(self.input_tokens, self.most_input_tokens)
+
+    def within(self, room: int) -> "Demand":
+        if self.least_input_tokens is None:
+            return self
+        most = max(room, self.least_input_tokens)
+        typical, longest = min(self.input_tokens, most), min(self.longest_prompt, most)
+        return replace(self, input_tokens=typical, most_input_tokens=longest)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from agents.admin.profiles import add_model_url
 from agents.admin.starters import detour
 from agents.material.starters import MODEL
 from agents.models import ModelProfile, Run
@@ -55,6 +56,8 @@ def launch_page(request: HttpRequest, kind: str) -> HttpResponse:
         return page
     if roles and not ModelProfile.objects.exists():
         messages.warning(request, f"{job.label} needs a model. Add one first.")
+        if request.user.has_perm("agents.add_modelprofile"):
+            return redirect(add_model_url(request.get_full_path()))
         return redirect("admin:agents_modelprofile_changelist")
     try:
         form = form_class(*posted(request), topic=topic, parent=parent)
@@ -96,6 +99,7 @@ def _respond(request: HttpRequest, form: LaunchForm, title: str, tried: Run | No
     if request.headers.get("HX-Request"):
         return render(request, "admin/pages/run_estimate.html", context)
     context["has_prompts"] = bool(JOBS[form.kind].roles_after(form.parent))
+    context["add_model"] = add_model_url(request.get_full_path())
     return show(request, "admin/pages/run_launch.html", title, Run, **context)
 
 

@@ -34,9 +34,9 @@ def workload(run: Run) -> Workload:
     def frame(role: str) -> int:
         return tokens_in(templates[f"{role}.system"], templates[f"{role}.user"])
 
-    def demand(role: str, calls: int, given: float, written: float, most: float = 0) -> Demand:
-        typical, longest = (round(frame(role) + each) for each in (given, most))
-        return Demand(role, calls, typical, round(written), longest)
+    def demand(role: str, calls: int, given: float, written: float) -> Demand:
+        typical, least, most = (round(frame(role) + each) for each in (given, *extremes[role]))
+        return Demand(role, calls, typical, round(written), most, least)
 
     fixed = fmean(tokens_in(*map(str, fixed_fields(brief).values())) for brief in briefs)
     claim = fmean(tokens_in(brief.claim) for brief in briefs)
@@ -56,7 +56,6 @@ def workload(run: Run) -> Workload:
         (n % rules.summary_every) * (text + ratings) + (n >= rules.summary_every) * summary
         for n in past
     ]
-    fullest = rating - persona + max(personas) + max(memories)
     # The first summary has none before it.
     folding = rules.summary_every * (text + ratings) + summary * (1 - 1 / max(folds, 1))
     writing = fixed + claim + guidance
@@ -64,12 +63,19 @@ def workload(run: Run) -> Workload:
     rewrites = fmean(1 + min(n, rules.manager_memory) for n in past) * guidance
     told = map(load_human_feedback, run.generators.all())
     people = fmean(tokens_in(*each.fields().values()) if each else 0 for each in told)
+    longest_rating = rating - persona + max(personas)
+    # What a role's longest prompt holds, in a small context and with no limit.
+    extremes = {
+        "generator": (writing, writing + past[-1] * text),
+        "evaluator": (longest_rating + summary + text, longest_rating + max(memories)),
+        "summariser": (summary + text, folding),
+        "mediator": (claim + text + kpis * 2 * point, 0),
+        "manager": (frame("generator") + writing + text + kpis * 2 * point, 0),
+    }
     demands = [
-        demand(
-            "generator", iterations, writing + fmean(past) * text, text, writing + past[-1] * text
-        ),
+        demand("generator", iterations, writing + fmean(past) * text, text),
         demand("generator", fresh + len(briefs) * for_study, writing, text),
-        demand("evaluator", iterations * panel, rating + fmean(memories), ratings, fullest),
+        demand("evaluator", iterations * panel, rating + fmean(memories), ratings),
         demand("evaluator", fresh * len(plan.confirmers), rating, ratings),
         demand("summariser", len(briefs) * folds * panel, folding, summary),
         demand("mediator", iterations, panel * ratings + kpis * SCHEMA, kpis * 6 * PICKS),

@@ -8,6 +8,7 @@ from statistics import fmean
 from django.db import transaction
 
 from agents.models import Call, ModelProfile, Run
+from agents.roles.lengths.context import prompt_room
 from agents.runs.jobs import JOBS
 from agents.runs.snapshot.role_models import RunModel, models_by_role
 from agents.runs.workload import Demand
@@ -95,6 +96,8 @@ def estimate(run: Run) -> Estimate:
 
 
 def _line(role: str, model: RunModel, demands: list[Demand]) -> Line:
+    if context := model.settings.context_tokens:
+        demands = [each.within(prompt_room(context)) for each in demands]
     total: Counter[str] = Counter()
     for demand in demands:
         total["calls"] += demand.calls

@@ -32,21 +32,17 @@ def _below_a_reserve(run: Run, found: Estimate, models: dict[str, RunModel]) -> 
 
 
 def _past_limits(line: Line, model: RunModel) -> Iterator[str]:
-    settings, a_minute = model.settings, model.profile.tokens_per_minute
-    role, prompt = line.role_name.lower(), line.longest_prompt
-    if settings.context_tokens and line.longest_call > settings.context_tokens:
+    context, a_minute = model.settings.context_tokens, model.profile.tokens_per_minute
+    role = line.role_name.lower()
+    if context and line.longest_call > context:
         yield (
             f"The {role}'s prompt and reply may take about {line.longest_call:,} tokens, and "
-            f"{line.model} has a context of {settings.context_tokens:,}. Give the server a larger "
+            f"{line.model} has a context of {context:,}. Give the server a larger "
             "context and enter it under Models, or choose another model for that role."
         )
-    # Groq counts the longest reply that is allowed, and refuses a request that is over by itself.
-    reply = settings.max_tokens if settings.provider == "groq" else 0
-    if a_minute and prompt + reply > a_minute:
-        counted = f", and Groq adds the model's max tokens of {reply:,}" if reply else ""
-        lower = "Lower the max tokens, use" if reply and prompt < a_minute else "Use"
+    if a_minute and line.longest_call > a_minute:
         yield (
-            f"The {role}'s prompt may take about {prompt:,} tokens{counted}. That is over the "
-            f"{a_minute:,} a minute that {line.model} allows, so the provider may refuse it. "
-            f"{lower} a plan with a higher limit, or choose another model for that role."
+            f"The {role}'s prompt and reply may take about {line.longest_call:,} tokens. That is "
+            f"over the {a_minute:,} a minute that {line.model} allows, so the provider may refuse "
+            "it. Get a higher limit, or choose another model for that role."
         )

@@ -5,6 +5,7 @@ from agents.runs.cost.estimate import ASSUMED_SECONDS, Estimate
 from agents.runs.cost.money import dollars
 from agents.runs.cost.obstacles import obstacles
 from agents.runs.snapshot.language import launch_notes, reading_warnings
+from agents.runs.snapshot.prompt_choices import rule_warnings
 from analysis.document import Caution
 from analysis.phrases import count
 
@@ -19,7 +20,7 @@ def duration(seconds: float) -> str:
 
 def estimate_in_words(run: Run, found: Estimate) -> list[str]:
     """The headline, what it rests on, and what to know before the launch."""
-    cautions = [*map(Caution, obstacles(run, found)), *_cut_short(found)]
+    cautions = [*map(Caution, obstacles(run, found)), *_cut_short(found), *rule_warnings(run)]
     return [*_cost(run, found), *cautions, *(reading_warnings(run) or launch_notes(run))]
 
 

@@ -63,7 +63,6 @@ def test_a_budget_that_is_warned_of_is_one_that_stops_the_first_call(launch, mod
     [
         ({"context_tokens": 1024}, "has a context of 1,024"),
         ({"tokens_per_minute": 500}, "over the 500 a minute"),
-        ({"provider": "groq", "tokens_per_minute": 5000}, "Groq adds the model&#x27;s max tokens"),
     ],
 )
 def test_a_prompt_that_cannot_fit_is_warned_of(launch, limits, warning):
@@ -73,6 +72,15 @@ def test_a_prompt_that_cannot_fit_is_warned_of(launch, limits, warning):
     page = launch(estimate="1")
     assert warning in page
     assert page.count("another model for that role") == 1
+
+
+def test_a_large_panel_is_no_obstacle_to_a_mediator_that_is_fitted_to_its_context(launch, moon):
+    for number in range(15):
+        moon.panels.get().personas.create(pseudonym=f"Reader {number}", summary="Doubts it.")
+    set_profile(tokens_per_minute=4096)
+    assert "The mediator&#x27;s prompt and reply may take" in launch(estimate="1")
+    set_profile(context_tokens=4096)
+    assert "another model for that role" not in launch(estimate="1")
 
 
 def test_a_trial_is_small_and_leads_to_the_run_as_it_was_typed(launch, admin_client, moon):
