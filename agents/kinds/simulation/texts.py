@@ -26,7 +26,7 @@ class ClaimTexts:
     """Writes the texts on one claim. A writer of None is the vanilla one."""
 
     run: Run
-    inputs: SimulationInputs
+    plan: SimulationInputs
     claim: RatedClaim
 
     def writers(self) -> list[Writer | None]:
@@ -35,10 +35,10 @@ class ClaimTexts:
     def write(self, crew: Crew, writer: Writer | None, number: int) -> list[str]:
         if writer:
             return writer.fresh_texts(crew, "simulation", writer.best, number)
-        claim, limit = self.claim, self.inputs.max_characters
+        claim, limit = self.claim, self.plan.max_characters
         texts: list[str] = []
         for turn in range(1, number + 1):
-            step = f"{self.inputs.call_name(claim.id)}/vanilla-{turn}"
+            step = f"{self.plan.call_name(claim.id)}/vanilla-{turn}"
             texts.append(write_vanilla(crew, step, claim.text, claim.stance, limit, texts))
         return texts
 
@@ -52,7 +52,7 @@ class ClaimTexts:
 
     def checked(self, crew: Crew) -> list[SimulationText]:
         """Unsaved, with the gate's findings."""
-        writers, number = self.writers(), self.inputs.texts_each
+        writers, number = self.writers(), self.plan.texts_each
         written = crew.each(lambda own: self.rows(own, self.write(crew, own, number)), writers)
         texts = [text for own in written for text in own]
         crew.each(lambda text: self._inspect(crew, text), texts)
@@ -60,9 +60,9 @@ class ClaimTexts:
 
     def _inspect(self, crew: Crew, text: SimulationText) -> None:
         # A vanilla text has kept to its limit in characters, and is held to none in words.
-        limit = text.generator.brief["max_words"] if text.generator else self.inputs.max_characters
-        if gate := self.inputs.gate(self.claim.id, self.claim.text, limit):
-            text.findings = asdict(gate.inspect(crew, text_step(self.inputs, text), text.text))
+        limit = text.generator.brief["max_words"] if text.generator else self.plan.max_characters
+        if gate := self.plan.gate(self.claim.id, self.claim.text, limit):
+            text.findings = asdict(gate.inspect(crew, text_step(self.plan, text), text.text))
 
 
 def text_step(inputs: SimulationInputs, text: SimulationText) -> str:
