@@ -21,11 +21,5 @@ def is_left_out(run: Run, classifier: str) -> bool:
     return stalls.left_out(run).filter(item=_key(classifier)).exists()
 
 
-def amend_inputs(run: Run, **fields: object) -> None:
-    """So that the report, and the runs that follow, name no model that it went without."""
-    run.inputs = {**run.inputs, **fields}
-    run.save(update_fields=["inputs"])
-
-
 def _key(classifier: str) -> str:
     return f"{classifier}-model"

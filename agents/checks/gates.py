@@ -6,7 +6,7 @@ from functools import partial
 from statistics import fmean
 from typing import Self
 
-from agents.checks.availability import amend_inputs, ask_to_go_without, is_left_out
+from agents.checks.availability import ask_to_go_without, is_left_out
 from agents.checks.classifiers import TOXICITY, classify
 from agents.checks.sources import digest, passages_by_claim
 from agents.loop.gate import MAX_TOXICITY, Findings, Gate
@@ -14,7 +14,7 @@ from agents.models import Run, TextCheck
 from agents.pretrained import ModelUnavailable, resolved
 from agents.roles.passages import CHECKER_ROOM, Passage
 from agents.roles.prompts import CHECKER
-from agents.runs.inputs import Inputs
+from agents.runs.inputs import Inputs, amend_inputs
 from agents.runs.lease import Lease
 from agents.runs.workload import Demand, tokens_for, tokens_in
 from annotation.errors import InputError

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from agents.models import Run
 from agents.roles.crew import VALID_SHARE, Crew, Stalled, require_enough
+from agents.runs.jobs import JOBS
 from agents.runs.stalls import Item, require_decision, try_each
 
 # So many of a claim's items, each failing every attempt, show that the model refuses the claim.
@@ -70,3 +71,8 @@ def _shortfall(answers: Sequence[object], scope: str, outcome: str, share: float
     except Stalled as stall:
         return stall
     return None
+
+
+def mostly_done(run: Run) -> bool:
+    done, total = JOBS[run.kind].progress(run)
+    return done >= VALID_SHARE * total

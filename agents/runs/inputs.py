@@ -28,6 +28,8 @@ class Inputs(BaseModel):
     # The topic's choices, for the runs that follow this one. Its `templates` have them written in.
     allow_hashtags: bool = False
     evaluators_know_stance: bool = False
+    # As in `Setup`.
+    attended: bool = False
 
     def pretrained_models(self) -> dict[str, str]:
         """The classifiers and embeddings that read its texts, by purpose."""
@@ -50,3 +52,9 @@ class Results(BaseModel):
 
     def save(self, run: Run) -> None:
         Run.objects.filter(pk=run.pk).update(results=self.model_dump(mode="json"))
+
+
+def amend_inputs(run: Run, **fields: object) -> None:
+    """So that the report, and the runs that follow, name no model that it went without."""
+    run.inputs = {**run.inputs, **fields}
+    run.save(update_fields=["inputs"])

@@ -62,6 +62,8 @@ class Job:
     without_study: str = "keeps its calls, and no longer leads to a study."
     # Whether it would have a result without its stalled items. If not, it cannot leave them out.
     anything_left: Callable[[Run], bool] = lambda run: True
+    # Whether a script's run, which has nobody to ask, leaves them out by itself.
+    can_spare: Callable[[Run], bool] = lambda run: False
     # Once the run is cancelled, saves the texts that are paid for and that no step has saved. Its
     # crew raises `Unpaid` in place of a new call. It runs again if a reply comes late.
     keep_paid: Callable[[Run, Crew, Lease], None] | None = None

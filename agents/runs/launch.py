@@ -30,6 +30,8 @@ class Setup:
     budget: Budget = field(default_factory=Budget)
     seed: int = 0
     user_id: int | None = None
+    # It is launched in the admin, by someone who can be asked before any work is left out.
+    attended: bool = False
 
 
 @transaction.atomic
@@ -75,6 +77,7 @@ def launch(
             "template_versions": versions,
             "topic_language": language,
             "counts_characters": True,
+            "attended": setup.attended,
             "allow_hashtags": choices.hashtags,
             "evaluators_know_stance": choices.stance,
         },

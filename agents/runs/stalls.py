@@ -14,6 +14,7 @@ from django.utils.text import Truncator
 
 from agents.models import Run, Stall
 from agents.roles.crew import Crew, Stalled
+from agents.runs.inputs import Inputs
 from agents.runs.jobs import JOBS
 from agents.runs.lease import Lease
 from analysis.phrases import some_of
@@ -108,8 +109,11 @@ def set_aside(run: Run, lease: Lease, stalled: Sequence[tuple[Item, Stalled]]) -
 
 def require_decision(run: Run) -> None:
     """The engine calls this as a run ends. A kind does too, before work that needs every item."""
-    if undecided(run).exists():
+    if not undecided(run).exists():
+        return
+    if Inputs.of(run).attended or not (can_finish(run) and JOBS[run.kind].can_spare(run)):
         raise Undecided(f"{_stalled(run)}\n{_ways_on(run)}")
+    leave_out(run)
 
 
 def awaits_decision(run: Run) -> bool:

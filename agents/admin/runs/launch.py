@@ -1,5 +1,6 @@
 """The page that starts a run of any kind, and shows its estimate first."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
@@ -79,7 +80,7 @@ def _respond(request: HttpRequest, form: LaunchForm, title: str, tried: Run | No
     context |= {"tried": tried, "trial_result": tried and trial.in_words(tried)}
     try:
         if form.is_valid():
-            setup = form.setup(request.user.pk)
+            setup = replace(form.setup(request.user.pk), attended=True)
             if not context["estimating"]:
                 with transaction.atomic():
                     run = _launch(form, setup, as_trial="trial" in request.POST)

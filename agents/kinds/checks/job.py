@@ -40,6 +40,8 @@ JOB = Job(
     inputs=TextChecksInputs,
     roles=(CHECKER,),
     anything_left=anything_left,
+    # Such a text is marked as unchecked, and so fails.
+    can_spare=lambda run: True,
     keep_paid=keep_paid,
     kept="Its marks so far are kept, with every check of facts that it has paid for.",
     estimate=estimate,

@@ -84,6 +84,7 @@ JOB = Job(
     label="Claim extraction",
     inputs=ExtractionInputs,
     roles=(DRAFTER,),
+    can_spare=lambda run: run.clusters.exclude(draft="").exists(),
     keep_paid=steps.keep_paid,
     kept="Any clusters that it has found are kept for review, with every draft that is paid for.",
     estimate=launch.estimate,

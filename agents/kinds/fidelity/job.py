@@ -9,6 +9,7 @@ from agents.kinds.fidelity.inputs import FidelityInputs
 from agents.kinds.fidelity.launch import KIND, estimate
 from agents.kinds.fidelity.report import ANSWER_COLUMNS, answer_rows, report, side_of_chance
 from agents.kinds.fidelity.roles import ATTRIBUTOR
+from agents.kinds.refusals import mostly_done
 from agents.models import Run
 from agents.permissions import ADD_RUN, SENSITIVE
 from agents.runs.jobs import Export, Job
@@ -50,6 +51,7 @@ JOB = Job(
     inputs=FidelityInputs,
     roles=(ATTRIBUTOR,),
     anything_left=lambda run: bool(steps.seats_in(run)),
+    can_spare=mostly_done,
     estimate=estimate,
     report=report,
     document=document,

@@ -8,6 +8,7 @@ from agents.kinds.judge.presentation import comparing, document
 from agents.kinds.judge.presentation.exports import EXPORTS
 from agents.kinds.judge.presentation.methods import methods
 from agents.kinds.judge.roles import JUDGE
+from agents.kinds.refusals import mostly_done
 from agents.permissions import VIEW_RUN, VIEW_STUDY
 from agents.runs.jobs import Job
 from agents.runs.next_steps import launch_button
@@ -37,6 +38,7 @@ JOB = Job(
     without_study="keeps the model's verdicts, and can no longer be compared with people, even if "
     "the study is made again.",
     anything_left=steps.anything_left,
+    can_spare=mostly_done,
     estimate=launch.estimate,
     report=report.report,
     document=document.document,

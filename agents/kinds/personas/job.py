@@ -17,6 +17,7 @@ from agents.kinds.personas.report import (
     summaries,
 )
 from agents.kinds.personas.roles import PROFILER
+from agents.kinds.refusals import mostly_done
 from agents.models import Run
 from agents.permissions import ADD_RUN, SENSITIVE
 from agents.runs.jobs import Export, Job
@@ -77,6 +78,7 @@ JOB = Job(
     inputs=BuildingInputs,
     roles=(PROFILER,),
     anything_left=steps.anything_left,
+    can_spare=mostly_done,
     keep_paid=steps.keep_paid,
     kept="It builds no panel. Every summary that it has paid for is kept, to download.",
     estimate=estimate,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from agents.checks.availability import amend_inputs, ask_to_go_without, is_left_out
+from agents.checks.availability import ask_to_go_without, is_left_out
 from agents.checks.classifiers import classify
 from agents.kinds.refinement.follow_up.generators import Writer, generators_used, loaded
 from agents.kinds.refinement.follow_up.paid_texts import paid_texts
@@ -16,6 +16,7 @@ from agents.roles.crew import Crew
 from agents.roles.prompts import GENERATOR
 from agents.runs import stalls
 from agents.runs.calls.saved import valid_calls
+from agents.runs.inputs import amend_inputs
 from agents.runs.lease import Lease
 from analysis.conventions import AFTER, BEFORE
 

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import pytest
@@ -17,6 +18,7 @@ from agents.models import Panel, Run, Source
 from agents.providers.base import ProviderError
 from agents.runs import control
 from agents.runs.jobs import JOBS
+from agents.runs.launch import Setup
 from annotation.models import CounterNarrative, Study
 from tests.agents.kinds.calibration.conftest import at_random
 from tests.agents.kinds.claims.conftest import embedded  # noqa: F401
@@ -27,6 +29,12 @@ from tests.agents.studying import csv_bytes, start, table
 from tests.factories import command
 
 BUILD = ("build_personas", "Real", "--topic", "moon")
+
+
+@pytest.fixture
+def attended(monkeypatch):
+    """Commands launch as the admin does."""
+    monkeypatch.setattr("agents.management.base.Setup", partial(Setup, attended=True))
 
 
 @pytest.fixture
@@ -124,6 +132,9 @@ class Case(NamedTuple):
     without: object
     whole: object
     methods: str
+
+    def refuses(self, asked):
+        return all(words in f"{asked.system}\n{asked.user}\n" for words in self.refused)
 
 
 CASES = {
@@ -231,14 +242,12 @@ CASES = {
 }
 
 
+@pytest.mark.usefixtures("attended")
 @pytest.mark.parametrize("relents", [False, True], ids=["left out", "tried again"])
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_the_rest_goes_on_and_nothing_is_paid_for_twice(case, relents, request, model):
     arguments, answer = request.getfixturevalue(case.kind), model.edit
-
-    def is_refused(asked):
-        return all(words in f"{asked.system}\n{asked.user}\n" for words in case.refused)
-
+    is_refused = case.refuses
     model.edit = lambda asked, content: "No." if is_refused(asked) else answer(asked, content)
     model.requests.clear()
     with pytest.raises(CommandError, match="Finish without these"):
@@ -260,6 +269,25 @@ def test_the_rest_goes_on_and_nothing_is_paid_for_twice(case, relents, request, 
     assert len({asked.seed for asked in model.requests}) == len(model.requests)
     done, total = JOBS[run.kind].progress(run)
     assert done == total
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["judge, a text", "calibration, a claim", "fidelity", "personas", "claims", "checks, a text"],
+)
+def test_a_script_is_not_stopped_by_what_its_run_can_spare(name, request, model):
+    case = CASES[name]
+    arguments, answer = request.getfixturevalue(case.kind), model.edit
+    model.edit = lambda asked, content: "No." if case.refuses(asked) else answer(asked, content)
+    run = start(*arguments)
+    assert (run.status, case.measure(run)) == ("done", case.without)
+    assert any("Left out" in warning for warning in report(run)["warnings"])
+
+
+def test_a_script_is_stopped_where_half_the_panel_is_refused(calibration, model):
+    model.edit = lambda asked, content: "No." if "summary b" in asked.system else content
+    with pytest.raises(CommandError, match="Finish without these"):
+        start(*calibration)
 
 
 @pytest.mark.parametrize("kind", ["pilot", "judge", "fidelity", "personas", "checks"])

@@ -134,9 +134,7 @@ def test_a_refused_draft_is_left_empty_and_reported(embedded, drafter):
     drafter.edit = lambda request, content: (
         "No." if "goldfish" in request.user else draft(request, content)
     )
-    with pytest.raises(CommandError, match="no usable claim"):
-        start(*EXTRACT, "--most-claims", 2)
-    found = report(start("resume", Run.objects.get().pk, "--finish-without", model=None))
+    found = report(start(*EXTRACT, "--most-claims", 2))
     assert [row["draft"] for row in found["clusters"]] == ["", "A myth about lightning.", ""]
     for warning in ("Cluster 1 (16 posts)", "the 2 largest clusters"):
         assert warning in " ".join(found["warnings"])

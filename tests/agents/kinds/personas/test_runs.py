@@ -77,15 +77,13 @@ def test_a_built_panel_is_not_invented_and_its_report_holds_no_material(posts, m
     assert not re.search(r"Secretive|ash\d", str(report(run)))
 
 
-def test_a_panel_waits_for_a_decision_and_needs_two_authors(posts, model):
+def test_a_panel_needs_two_authors(posts, model):
     model.edit = lambda request, content: "No." if "<cedar" not in request.user else content
     with pytest.raises(CommandError, match="would have no result"):
         start(*BUILD)
     model.edit = lambda request, content: "No." if "<ash" in request.user else content
-    with pytest.raises(CommandError, match="Finish without these"):
-        start("resume", Run.objects.get().pk, model=None)
     assert not Panel.objects.filter(name="Real").exists()
-    run = start("resume", Run.objects.get().pk, "--finish-without", model=None)
+    run = start("resume", Run.objects.get().pk, model=None)
     assert [str(each) for each in run.built_panel.personas.all()] == ["Author 2", "Author 3"]
     assert "Author 1" in " ".join(report(run)["warnings"])
 
