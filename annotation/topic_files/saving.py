@@ -10,23 +10,13 @@ from annotation.topic_files.document import Place
 from annotation.topic_files.merging import Fields, Merge, differs
 from annotation.topic_files.schema import CategoryEntry, TopicFile
 
-OWN_FIELDS = (
-    "slug",
-    "name",
-    "description",
-    "stance",
-    "max_words",
-    "language",
-    "claim_kind",
-    "allow_hashtags",
-    "evaluators_know_stance",
-)
+OWN_FIELDS = {field.name for field in Topic._meta.concrete_fields}
 Category = TypeVar("Category", Theme, Technique, Style)
 
 
 @transaction.atomic
 def save_topic(file: TopicFile, merge: Merge) -> Topic:
-    given = set(OWN_FIELDS) & file.model_fields_set
+    given = OWN_FIELDS & file.model_fields_set
     stored = Topic.objects.select_for_update().filter(slug=file.slug).first()
     topic = merge.row((), Topic, stored, file.model_dump(include=given))
 

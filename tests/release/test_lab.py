@@ -43,6 +43,8 @@ CORRECTED = (
 )
 # The same intervals, as a simulation's page showed them.
 CORRECTED_ON_PAGES = r"/run/12//numbers/(0\.617|132\.2|161\.7)"
+# A released simulation's two writers had different rules, and its report did not say so.
+NEW_WARNING = "The vanilla writer's prompt lacked"
 # The tables that those figures put in order, and what tells their rows apart.
 RANKED = r"/(strengths|effects|main_effects)$|export_library .*/rows$"
 ROW_NAMES = "claim", "kpi", "question", "text", "technique", "style", "factor", "level"
@@ -55,6 +57,8 @@ def unranked(value, path=""):
     if re.search(r"export_codebook .*/rows$", path):
         # A new column brings a new row.
         return {f"{row['file']}.{row['column']}": row for row in value}
+    if path.endswith("/warnings") and isinstance(value, list):
+        return [each for each in value if not str(each).startswith(NEW_WARNING)]
     if re.search(RANKED, path):
         return sorted(value, key=lambda row: [row.get(name, "") for name in ROW_NAMES])
     return value

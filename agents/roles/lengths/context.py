@@ -13,18 +13,22 @@ REPLY_SHARE = 1 / 4
 MARKUP_TOKENS = 50
 LETTERS_A_TOKEN, OTHER_LATIN_LETTERS_A_TOKEN = 4, 2
 NOT_A_LETTER = re.compile(r"[^A-Za-z]+")
+# Tokenizers know these letters of two bytes well.
+CYRILLIC, TOKENS_A_CYRILLIC_LETTER = re.compile("[\u0400-\u045f]"), 1.25
 
 
 def most_tokens(text: str, language: str) -> int:
     """It errs high, since a server may cut a prompt without a word. See docs/evidence.md.
 
-    Apart from the letters a to z and spaces, each byte counts as a token, and none is shorter.
+    Apart from Latin and Cyrillic letters and spaces, a byte counts as a token: none is shorter.
     """
     letters = len(NOT_A_LETTER.sub("", text))
     # Beside another script, those letters are the English of the instructions.
     is_other_latin = script_of(language) == "Latn" and not is_english(language)
     a_token = OTHER_LATIN_LETTERS_A_TOKEN if is_other_latin else LETTERS_A_TOKEN
-    return math.ceil(letters / a_token) + len(text.encode()) - letters - text.count(" ")
+    cyrillic = len(CYRILLIC.findall(text))
+    other_bytes = len(text.encode()) - letters - 2 * cyrillic - text.count(" ")
+    return math.ceil(letters / a_token + TOKENS_A_CYRILLIC_LETTER * cyrillic) + other_bytes
 
 
 def prompt_room(context_tokens: int) -> int:

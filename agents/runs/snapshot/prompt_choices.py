@@ -30,7 +30,8 @@ class Choices:
     @classmethod
     def of(cls, topic: Topic, parent: Run | None, panel_id: int | None) -> "Choices":
         """A follow-up keeps those of its refinement, and with no panel of its own, its personas."""
-        hostile = Panel.objects.filter(pk=panel_id, audience=Panel.Audience.HOSTILE).exists()
+        panels = Panel.objects.filter(audience=Panel.Audience.HOSTILE)
+        hostile = panel_id is not None and panels.filter(pk=panel_id).exists()
         if parent is None:
             return cls(topic.allow_hashtags, topic.evaluators_know_stance, hostile)
         before = Inputs.of(parent)
@@ -65,7 +66,8 @@ def under_the_same_rules(templates: Mapping[str, str], roles: Sequence[Role]) ->
 
 
 def choices_methods(run: Run) -> Iterator[str]:
-    inputs, roles = JOBS[run.kind].inputs.of(run), roles_of(run)
+    job = JOBS[run.kind]
+    inputs, roles = job.inputs.of(run), roles_of(run)
     writing = inputs.templates.get(GENERATOR_PROMPT, "")
     if _holds(writing, HASHTAGS.invitation):
         yield "The generator was invited to use hashtags."
