@@ -41,6 +41,8 @@ BENCHMARKS = {
     "runs_cluster": Benchmark(
         "runs", "--only iteration --iterations 1", "--only iteration", needs.cluster
     ),
+    "llama_server": Benchmark("llama_server", "--personas 1", need=needs.llama_server),
+    "small_context": Benchmark("small_context", "--iterations 2", need=needs.models),
     "claims": Benchmark("claims", "--posts 200", need=needs.models),
     "claims_large": Benchmark("claims", "--posts 400", "--posts 100000", needs.models),
     "claims_by_language": Benchmark("claims_by_language", "", need=needs.models),

@@ -11,6 +11,7 @@ from benchmarks.scratch import KEPT, ROOT
 
 POTATO = "potato-annotation==2.12.1"
 EVALICA = "evalica==0.4.2"
+GGUF = "gguf==0.19.0"
 
 
 class Unavailable(Exception):
@@ -58,6 +59,18 @@ def cluster() -> list[str]:
     if not (postgres and shutil.which("redis-server")):
         raise Unavailable("It needs PostgreSQL and redis-server. Install both.")
     return ["--cluster"]
+
+
+def llama_server() -> list[str]:
+    if not (program := shutil.which(os.environ.get("CNSTUDY_LLAMA_SERVER") or "llama-server")):
+        raise Unavailable(
+            "It needs llama.cpp, which conda-forge has. "
+            "Put llama-server on the PATH, or name it in CNSTUDY_LLAMA_SERVER."
+        )
+    models()
+    if not find_spec("gguf"):
+        _install(GGUF, sys.executable, "-m", "pip", "install", "-q", GGUF)
+    return [program]
 
 
 def _install(what: str, *command: object) -> None:
