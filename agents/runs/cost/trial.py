@@ -53,7 +53,7 @@ def launch_trial(
 
 def steps_after(trial: Run) -> list[NextStep]:
     """Its results are too thin to build on, so it leads only to the full run."""
-    if trial.status not in (Run.Status.DONE, Run.Status.CANCELLED):
+    if trial.status in Run.ACTIVE:
         return []
     url = launch_url(trial.kind, after_trial=trial.pk)
     return [NextStep("Set up the full run", url, note=in_words(trial), permissions=[ADD_RUN])]

@@ -120,10 +120,14 @@ def test_the_scaled_cost_is_near_what_the_full_run_then_costs(
     assert scaled_cost(trial) == pytest.approx(full.calls.aggregate(c=Sum("cost"))["c"], rel=0.2)
 
 
-def test_a_trial_that_was_not_whole_or_not_priced_gives_no_figure(launch, model):
+def test_a_trial_that_was_not_whole_or_not_priced_gives_no_figure(launch, model, admin_client):
     set_profile(input_price=None, output_price=None)
     launch(trial="1")
     assert "a model has no prices" in in_words(Run.objects.first())
     model.edit = lambda request, content: "No."
     launch(trial="1")
+    # Its one claim may be the one that the model refuses.
+    assert (
+        "after_trial=" in admin_client.get(reverse("admin:run", args=[Run.objects.first().pk])).text
+    )
     assert "some of its work was not done" in in_words(Run.objects.first())
