@@ -12,7 +12,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from agents.providers.base import Reply, Request
 from agents.roles.lengths.context import fewest_to_omit, most_tokens, prompt_room
-from agents.roles.lengths.drafts import Overlong, attempts_earned
+from agents.roles.lengths.drafts import FURTHER_ATTEMPTS, Overlong
 from agents.roles.prompts import LANGUAGE_TEMPLATES, TEMPLATES
 from agents.roles.replies import InvalidReply, Schema, read_json
 from analysis.words import characters_a_word, count_words
@@ -161,9 +161,9 @@ class Crew:
         )
         scope = scope_of(step, question.role)
         allowed = ATTEMPTS * (1 + self.retry_rounds.get(scope, 0))
-        user, drafts = task.user, list[str]()
+        user, draft, overlong = task.user, "", 0
         for attempt in count(1):
-            if attempt > allowed + self.shortens_drafts * attempts_earned(drafts):
+            if attempt > allowed + self.shortens_drafts * min(overlong, FURTHER_ATTEMPTS):
                 break
             key = "/".join(filter(None, (scope, who, f"attempt-{attempt}")))
             seed = zlib.crc32(f"{self.seed}/{key}".encode()) >> 1
@@ -173,16 +173,21 @@ class Crew:
                 return self._read(question, reply)
             except Overlong as problem:
                 self.journal.reject(key, str(problem))
-                user = self._shortening(task, problem, again=bool(drafts))
-                drafts.append(problem.draft)
+                # A model that only copies its draft does better to start again.
+                draft = "" if draft and not problem.is_shorter_than(draft) else problem.draft
+                user = self._shortening(task, problem, draft, again=overlong > 0)
+                overlong += 1
             except InvalidReply as problem:
                 self.journal.reject(key, str(problem))
                 user = f"{task.user}\n\n{self.fill('retry', problem=problem)}"
         return None
 
-    def _shortening(self, task: Request, problem: Overlong, again: bool) -> str:
-        """Beside the task, a small model copies its draft. Only a reply's other fields need it."""
-        wish = self.fill("shorten", draft=problem.draft, problem=problem, aim=problem.aim(again))
+    def _shortening(self, task: Request, problem: Overlong, draft: str, again: bool) -> str:
+        fields = {"draft": draft, "problem": problem, "aim": problem.aim(again)}
+        if not draft:
+            return f"{task.user}\n\n{self.fill('afresh', **fields)}"
+        # Beside the task, a small model copies its draft. Only a reply's other fields need it.
+        wish = self.fill("shorten", **fields)
         return f"{task.user}\n\n{wish}" if len(task.schema["properties"]) > 1 else wish
 
     def _request(self, question: Question[Any]) -> Request:

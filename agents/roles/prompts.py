@@ -172,6 +172,7 @@ Reply to check: $text""",
 <draft>$draft</draft>
 Your draft is too long. $problem Keep its main point, language and voice, and drop the rest.
 Condense it into a much shorter text of at most $aim.""",
+    "afresh": "Your last text was too long. $problem Write a far shorter one, of at most $aim.",
 }
 # They belong to no role, so no edit and no manager can drop them.
 LANGUAGE_TEMPLATES = {

@@ -1,15 +1,15 @@
 """An overlong draft goes back to its writer. cnstudy never cuts a text itself."""
 
-from collections.abc import Sequence
-from itertools import pairwise
-
 from agents.roles.replies import InvalidReply
 from analysis.phrases import count
 from analysis.words import over_limit, ratio_in
 
 # Models count badly, so they are asked for these shares of the limit: at first, and after that.
 FIRST_AIM, LATER_AIM = 0.7, 0.5
-MOST_EARNED = 3
+# Each overlong draft earns one, up to so many.
+FURTHER_ATTEMPTS = 3
+# A draft that keeps this share of its length has only been copied.
+SHORTER = 0.95
 # How the problem of every such draft begins, by which reports count them.
 OVERLONG = "It had "
 
@@ -34,7 +34,5 @@ class Overlong(InvalidReply):
         """Such as "24 words"."""
         return count(max(1, int(self._limit * (LATER_AIM if again else FIRST_AIM))), self._unit)
 
-
-def attempts_earned(drafts: Sequence[str]) -> int:
-    """An attempt that made the draft shorter, but not short enough, earns one more."""
-    return min(MOST_EARNED, sum(len(later) < len(draft) for draft, later in pairwise(drafts)))
+    def is_shorter_than(self, before: str) -> bool:
+        return len(self.draft) < SHORTER * len(before)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.db.models import Count, Sum
 
 from agents.models import Run
-from agents.roles.lengths.drafts import MOST_EARNED, OVERLONG
+from agents.roles.lengths.drafts import FURTHER_ATTEMPTS, OVERLONG
 from agents.roles.prompts import MEDIATOR
 from agents.runs.inputs import Inputs
 from agents.runs.snapshot.role_models import roles_of
@@ -17,7 +17,7 @@ def length_methods(run: Run) -> Iterator[str]:
     if "shorten" in Inputs.of(run).templates and (drafts := overlong.count()):
         yield (
             f"A draft over its length limit ({drafts:,} in all) went back to the model to be "
-            f"shortened, with up to {MOST_EARNED} further attempts while it shrank. None was cut."
+            f"shortened, with up to {FURTHER_ATTEMPTS} further attempts. None was cut."
         )
     yield from omission_notes(run)
 

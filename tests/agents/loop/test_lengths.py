@@ -64,22 +64,23 @@ def test_a_draft_without_spaces_gets_its_aim_in_characters(draft, aim):
     assert aim in told
 
 
-def test_a_draft_that_stays_too_long_stalls_and_is_never_cut_or_rated():
-    script = Script(overrides={"*/generator/attempt-[123]": said(reply=words(7))})
-    with pytest.raises(Stalled) as stall:
-        run(script)
-    assert list(script.requests) == [f"{STEP}/generator/attempt-{n}" for n in (1, 2, 3)]
-    [result] = run(script, retry_rounds={stall.value.scope: 1})
-    assert "<draft>" in script.requests[f"{STEP}/generator/attempt-4"].user
-    assert result.text == "<reply 1>"
-
-
 @pytest.mark.parametrize(("templates", "calls"), [(TEMPLATES, 6), (EARLIER_TEMPLATES, 3)])
-def test_a_draft_that_keeps_shrinking_earns_a_few_more_attempts(templates, calls):
-    script = Script(overrides={f"*/attempt-{n}": said(reply=words(20 - n)) for n in range(1, 10)})
-    with pytest.raises(Stalled):
+def test_a_draft_that_stays_too_long_stalls_and_is_never_cut_or_rated(templates, calls):
+    script = Script(overrides={f"*/generator/attempt-[1-{calls}]": said(reply=words(7))})
+    with pytest.raises(Stalled) as stall:
         iterate(Crew(script, templates), PLAN, "g", BRIEF, "<first>", [])
-    assert len(script.requests) == calls
+    assert list(script.requests) == [f"{STEP}/generator/attempt-{n + 1}" for n in range(calls)]
+    resumed = Crew(script, templates, retry_rounds={stall.value.scope: 1})
+    assert iterate(resumed, PLAN, "g", BRIEF, "<first>", []).text == "<reply 1>"
+
+
+def test_a_model_that_only_copies_its_draft_starts_again():
+    script = Script(overrides={"*/generator/attempt-[123]": said(reply=words(7))})
+    run(script)
+    asked = [script.requests[key].user for key in script.asked("*/generator/*")]
+    assert ["<draft>" in each for each in asked] == [False, True, False, True]
+    assert asked[2].startswith(asked[0])
+    assert asked[2].endswith("at most 3 words.")
 
 
 @pytest.mark.parametrize("templates", [TEMPLATES, EARLIER_TEMPLATES])
