@@ -102,6 +102,13 @@ class ProviderError(Exception):
         self.maybe_charged = maybe_charged
 
 
+class TooLong(ProviderError):
+    """The model cannot take this prompt, though it may take a run's others."""
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(message, fault="size")
+
+
 class TransientError(ProviderError):
     """No reply came, but one may if we wait."""
 

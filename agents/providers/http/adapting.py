@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agents.providers.base import ModelSettings, Request
-from agents.providers.http.complaints import TOO_LARGE
+from agents.providers.http.complaints import is_too_large
 
 # A reply's limit is lowered no further than this, which a rating needs.
 FEWEST_REPLY_TOKENS = 512
@@ -64,12 +64,16 @@ class Adapter:
     def __init__(self, settings: ModelSettings, optional: Collection[str]) -> None:
         self._settings, self._optional = settings, optional
         self._rejected = frozenset(settings.rejected.split())
+        # An error may name an option that is not its cause. So an adaptation is one request's
+        # alone, until that request is answered.
+        self._on_trial: dict[tuple[str, str, int], frozenset[str]] = {}
         # By role: the limit on a prompt and max tokens together, and a prompt's tokens a byte.
         self._room: dict[str, tuple[int, float]] = {}
         self._lock = threading.Lock()
 
     def terms(self, request: Request) -> Terms:
-        settings, rejected = self._settings, self._rejected
+        settings = self._settings
+        rejected = self._rejected.union(self._on_trial.get(_identity(request), ()))
         wanted = {
             "seed": request.seed % 2**31,  # some servers hold it in 32 signed bits
             "temperature": settings.temperature,
@@ -91,20 +95,23 @@ class Adapter:
 
     def learn(self, request: Request, sent: Terms, status: int, message: str) -> str | None:
         """The adaptation that answers this error, if one does."""
-        with self._lock:
-            if status in {400, 413, 422, 429} and TOO_LARGE.search(message):
-                if self._make_room(request, sent, message):
-                    return "room"
-                self.forget_room(request)
-                return None
-            if status not in {400, 422}:
-                return None
+        if is_too_large(status, message):
+            if self._make_room(request, sent, message):
+                return "room"
+            self.forget_room(request)
+        elif status in {400, 422}:
             in_use = {*sent.options, "ranges", "max_tokens"}.intersection(self._optional)
             for name, sign in _SIGNS.items():
                 if name in in_use - set(sent.adapted) and re.search(f"(?is){sign}", message):
-                    self._rejected |= {name}
+                    self._on_trial[_identity(request)] = frozenset({*sent.adapted, name} - {"room"})
                     return name
         return None
+
+    def end_trial(self, request: Request, answered: bool) -> None:
+        tried = self._on_trial.pop(_identity(request), None)
+        if tried and answered:
+            with self._lock:
+                self._rejected |= tried
 
     def forget_room(self, request: Request) -> None:
         """For when it has not helped. The server's limit may have been raised since."""
@@ -141,6 +148,10 @@ class Adapter:
 def _number(pattern: re.Pattern[str], message: str) -> int:
     found = pattern.search(message)
     return int(next(filter(None, found.groups()))) if found else 0
+
+
+def _identity(request: Request) -> tuple[str, str, int]:
+    return request.system, request.user, request.seed
 
 
 def _bytes_in(request: Request) -> int:

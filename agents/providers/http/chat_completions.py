@@ -75,9 +75,12 @@ def read_completion(body: str, faults: Faults) -> Reply:
         completion = _Completion.model_validate_json(body)
     except ValidationError:
         raise faults.not_a_reply(body) from None
-    if not completion.choices or completion.choices[0].finish_reason == "error":
+    # A filter may leave no choice at all. That is paid for, and waiting will not mend it.
+    was_read = completion.usage and completion.usage.prompt_tokens
+    choices = completion.choices or ([_Choice()] if was_read else [])
+    if not choices or choices[0].finish_reason == "error":
         raise faults.empty(body)
-    return _reply(completion.choices[0], completion)
+    return _reply(choices[0], completion)
 
 
 def _reply(choice: _Choice, completion: _Completion) -> Reply:

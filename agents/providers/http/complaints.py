@@ -4,11 +4,19 @@ import json
 import re
 from typing import Any
 
-TOO_LARGE = re.compile(
+_TOO_LARGE = re.compile(
     r"request too large|context[ _](length|size|window)|prompt is too long|input token count"
     r"|max(imum)?[ _]model[ _]len|tokens?'? is too large",
     re.IGNORECASE,
 )
+
+
+def is_too_large(status: int, message: str) -> bool:
+    """Whether the prompt, max tokens or both together are over a limit."""
+    if status == 429:
+        # Any other names a count of tokens that waiting will clear.
+        return "request too large" in message.lower()
+    return status == 413 or (status in {400, 422} and bool(_TOO_LARGE.search(message)))
 
 
 def error_message(body: str) -> str:

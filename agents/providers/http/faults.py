@@ -15,9 +15,10 @@ from agents.providers.base import (
     ProviderError,
     Reply,
     Request,
+    TooLong,
     TransientError,
 )
-from agents.providers.http.complaints import TOO_LARGE, error_message
+from agents.providers.http.complaints import error_message, is_too_large
 from agents.providers.http.deadline import MOST_BYTES
 from agents.providers.http.keys import redact
 
@@ -37,6 +38,9 @@ _SPENT_CREDIT = (
     "key limit exceeded",
 )
 _DAILY = re.compile(r"per[ _-]?day|daily (quota|limit)")
+_TOO_MUCH_TO_WRITE = re.compile(
+    r"max_(completion_)?tokens(` must be less than|: \d+ (>|\\u003e) | is too large(?!.*context))"
+)
 _MISSING_MODEL = ("model_not_found", "model_decommissioned")
 _BAD_KEY = ("invalid_api_key", "api_key_invalid", "valid api key")
 
@@ -95,7 +99,12 @@ class Faults:
     def from_status(self, status: int, body: str, headers: Mapping[str, str]) -> ProviderError:
         said = f"{self.host} answered {status}: {self._quote(error_message(body))}"
         clues = body.lower()
-        # First, since a filter's answer may quote any words of the prompt.
+        if status == 403 and clues.lstrip().startswith("<"):
+            return ProviderError(
+                "A web page came back, perhaps from a firewall or proxy on the way. Check the base "
+                f"URL, and that this network may reach it. {said}"
+            )
+        # Early, since a filter's answer may quote any words of the prompt.
         if status in {400, 403} and (sign := next(filter(clues.__contains__, _FILTERS), None)):
             return Filtered(f"A content filter blocked the request. {said}", _FILTERS[sign])
         if status == 402 or (status < 500 and any(clue in clues for clue in _SPENT_CREDIT)):
@@ -104,8 +113,11 @@ class Faults:
                 f"Add credit or raise the limit with the provider. {said}",
                 fault="credit",
             )
-        if status == 413 or (status in {400, 422, 429} and TOO_LARGE.search(clues)):
-            return ProviderError(f"{self._size_advice(status, clues)} {said}", fault="size")
+        if status in {400, 422} and _TOO_MUCH_TO_WRITE.search(clues):
+            advice = f"The profile's max tokens is more than {self.settings.model_id} can write."
+            return ProviderError(f"{advice} Lower it. {said}", fault="size")
+        if is_too_large(status, clues):
+            return TooLong(f"{self._size_advice(clues)} {said}")
         if status == 429 and _DAILY.search(clues):
             return ProviderError(
                 f"The account's daily quota for {self.settings.model_id} is used up, and waiting "
@@ -187,7 +199,7 @@ class Faults:
         text, model, problem = (part.replace(self.key, "[key]") for part in parts)
         return replace(reply, text=text, model=model, problem=problem)
 
-    def _size_advice(self, status: int, clues: str) -> str:
+    def _size_advice(self, clues: str) -> str:
         model = self.settings.model_id
         if "per min" in clues or "(tpm)" in clues:
             return (
@@ -196,8 +208,6 @@ class Faults:
                 "model. Or enter the limit as the profile's context tokens, so that cnstudy "
                 "shortens what it can to fit."
             )
-        if status != 413 and "too large" in clues and "context" not in clues:
-            return f"The profile's max tokens is more than {model} can write. Lower it."
         return f"The server cannot take a prompt of this length for {model}. {_LARGER_CONTEXT}"
 
     def _advice(self, status: int, clues: str) -> tuple[Fault, str]:

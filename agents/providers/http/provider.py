@@ -6,7 +6,7 @@ from dataclasses import replace
 from types import ModuleType
 from typing import Any
 
-from agents.providers.base import Adapted, ModelSettings, Reply, Request
+from agents.providers.base import Adapted, ModelSettings, Reply, Request, TransientError
 from agents.providers.http.adapting import ADAPTATIONS, Adapter, Terms
 from agents.providers.http.complaints import error_message, status_within
 from agents.providers.http.cut_prompts import was_cut
@@ -37,7 +37,11 @@ class ServerProvider(ABC):
             status = status_within(body) or status
         reply = self._read(body) if status < 300 else self._reply_in_error(body)
         if reply is None:
-            raise self._error(request, terms, status, body, headers)
+            error = self._error(request, terms, status, body, headers)
+            if not isinstance(error, TransientError):
+                self._adapter.end_trial(request, answered=False)
+            raise error
+        self._adapter.end_trial(request, answered=True)
         reply = replace(self._faults.without_key(reply), adapted=terms.adapted)
         if was_cut(request, reply, self._settings.context_tokens):
             raise self._faults.cut(request, reply)

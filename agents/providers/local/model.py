@@ -9,7 +9,7 @@ import llguidance.hf
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from agents.providers.base import ProviderError, Reply, Request
+from agents.providers.base import ProviderError, Reply, Request, TooLong
 from agents.providers.local.bounded_schema import bound_strings
 
 _TOP_K = 50
@@ -58,7 +58,7 @@ class LocalModel:
         prompt = self._encode(request)
         if self._context is not None:
             if len(prompt) >= self._context:
-                raise ProviderError(
+                raise TooLong(
                     f"The prompt has {len(prompt)} tokens, and {self._model_id} holds "
                     f"{self._context} with its reply. Shorten the prompt, for example with fewer "
                     "personas or sample posts, or choose a model with a longer context."

@@ -8,12 +8,13 @@ from typing import Any
 
 from agents.models import Run
 from agents.models.runs import TOKEN_COUNTS
-from agents.providers.base import Provider, ProviderError, Reply, Request, TransientError
+from agents.providers.base import Provider, ProviderError, Reply, Request, TooLong, TransientError
 from agents.providers.http.adapting import SETTINGS
 from agents.providers.http.faults import Filtered, PromptCut
 from agents.providers.http.redaction import without_prompt
 from agents.providers.registry import build_provider
 from agents.providers.retry import MAX_RETRY_AFTER_SECONDS, complete_with_retries
+from agents.roles.crew import Stalled, scope_of
 from agents.runs.calls.clerk import Clerk, Interrupted
 from agents.runs.calls.tickets import Amendment, Boarding, Landing, Mishap, Rejection
 from agents.runs.cost.budget import reserve_for
@@ -29,6 +30,7 @@ MOST_TOKENS = 2**31 - 1
 MODEL_LENGTH, PROBLEM_LENGTH = 150, 400
 FILTERED = "The model refused (the provider's content filter)."
 CUT = "The server cut the prompt."
+IF_CUT_AGAIN = "If this one is cut again, its item is set aside."
 
 
 class CallJournal:
@@ -38,6 +40,8 @@ class CallJournal:
         self._models = models_by_role(run)
         self._own = model_in(run) if run.profile else None
         self._clerk = Clerk(lease, stopping)
+        cut = run.calls.filter(problem=CUT).values_list("key", "role")
+        self._cut_before = {_scope(key, role) for key, role in cut}
         profiles = {model.profile for model in self._models.values()}
         self.concurrency = sum(profile.concurrency for profile in profiles) or 1
 
@@ -45,9 +49,14 @@ class CallJournal:
         model = self._models.get(request.role, self._own)
         if model is None:
             raise ValueError(f"The run has no model for the role {request.role}.")
+        scope = _scope(key, request.role)
         try:
-            sender = _Sender(key, model, build_provider(model.settings), self._clerk)
+            provider = build_provider(model.settings)
+            sender = _Sender(key, model, provider, self._clerk, scope in self._cut_before)
             return complete_with_retries(sender, request, self._clerk.sleep)
+        except TooLong as error:
+            # Not an invalid reply, or a panel would go on without its longest persona.
+            raise Stalled(scope, str(error)) from None
         except Exception as error:
             # A bad key or spent credit would meet every other call too.
             self._clerk.halt(error)
@@ -70,10 +79,12 @@ class _Sender:
     model: RunModel
     provider: Provider
     clerk: Clerk
+    # The run has paused for a cut prompt of this scope already.
+    cut_before: bool
 
     def complete(self, request: Request) -> Reply:
         prompt_tokens = tokens_in(request.system, request.user)
-        batch = "".join(self.key.rpartition(f"/{request.role}/")[:2])
+        batch = _scope(self.key, request.role)
         reserve = _reserve(self.model, request)
         boarding = Boarding(self.key, batch, self.model.profile.pk, reserve, prompt_tokens)
         self.clerk.hand_in(boarding)
@@ -88,12 +99,17 @@ class _Sender:
             fields = self._fields(request, refusal, self._most_billed(request, error))
             return self._land(flight_id, self.key, fields, started)
         except PromptCut as error:
-            self.clerk.halt(error)
+            if self.cut_before:
+                fault: ProviderError = TooLong(str(error))
+            else:
+                # The context is smaller than was thought, and slighter cuts would go unnoticed.
+                fault = ProviderError(f"{error} {IF_CUT_AGAIN}", fault="size")
+                self.clerk.halt(fault)
             # Under a key that no step asks for, so that it counts but is never replayed.
             unusable = replace(error.reply, finish="truncated", problem=CUT)
             fields = self._fields(request, unusable, reserve)
             self._land(flight_id, f"{self.key}/cut-{flight_id}", fields, started)
-            raise
+            raise fault from None
         except Exception as error:
             if isinstance(error, ProviderError):
                 error.args = (without_prompt(str(error), request),)
@@ -125,11 +141,11 @@ class _Sender:
 
     def _record_fault(self, flight_id: int, error: Exception) -> None:
         hold = 0.0
-        if not isinstance(error, TransientError):
+        if not isinstance(error, TransientError | TooLong):
             # Before its slot is free for the next request.
             self.clerk.halt(error)
-        elif error.retry_after and error.retry_after <= MAX_RETRY_AFTER_SECONDS:
-            hold = error.retry_after
+        elif isinstance(error, TransientError) and error.retry_after:
+            hold = error.retry_after if error.retry_after <= MAX_RETRY_AFTER_SECONDS else 0
         known = error if isinstance(error, ProviderError) else ProviderError(maybe_charged=True)
         mishap = Mishap(flight_id, self.model.profile.pk, known.fault, known.maybe_charged, hold)
         self.clerk.hand_in(mishap)
@@ -154,6 +170,10 @@ class _Sender:
             "reported_model": _storable(reply.model)[:MODEL_LENGTH],
             "cost": cost,
         }
+
+
+def _scope(key: str, role: str) -> str:
+    return scope_of(key.rpartition(f"/{role}/")[0], role)
 
 
 def _reserve(model: RunModel, request: Request) -> float | None:

@@ -102,7 +102,7 @@ def test_retry_after_as_a_future_date(connect, name):
 def test_a_lasting_fault_says_what_to_do(connect, name, outcome, advice):
     provider, server = connect(name, outcome)
     error = failure(provider)
-    assert (type(error), len(server.calls)) == (ProviderError, 1)
+    assert (isinstance(error, TransientError), len(server.calls)) == (False, 1)
     assert advice in str(error)
 
 

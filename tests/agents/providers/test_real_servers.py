@@ -63,11 +63,16 @@ class TestGemini:
         assert error.fault == "quota"
         assert "daily quota for small-1 is used up" in str(error)
 
-    def test_a_minutes_quota_is_waited_out(self, connect):
-        provider, _ = connect("gemini", over_quota("GenerateRequestsPerMinute"), "{}")
+    @pytest.mark.parametrize("quota", ["Requests", "GenerateContent input token count limit "])
+    def test_a_minutes_quota_is_waited_out(self, connect, quota):
+        provider, _ = connect("gemini", over_quota(f"{quota}PerMinute"), "{}")
         waits = []
         assert complete_with_retries(provider, make_request(), waits.append).text == "{}"
         assert waits[0] >= 34
+
+    def test_a_prompt_that_is_counted_but_not_answered_is_an_empty_reply(self, connect):
+        reply = ask(connect("gemini", Raw({"model": "m", "usage": {"prompt_tokens": 30}}))[0])
+        assert (reply.text, reply.input_tokens) == ("", 30)
 
 
 def reasoning_model(call):
@@ -100,6 +105,21 @@ class TestOpenAI:
         provider, _ = connect("openai", Fault(400, f"Bad input: {claim}"), temperature=0.2)
         assert "request was rejected" in str(stop(provider, user=claim))
 
+    def test_an_adaptation_that_did_not_help_reaches_no_other_call(self, connect):
+        def answer(call):
+            if "odd" not in call.user:
+                return "{}"
+            if len(server.calls) == 2:
+                assert ask(provider).adapted == ()
+            return Fault(422, f"Unprocessable: {sorted(call.body)}")
+
+        provider, server = connect("openai", answer=answer, temperature=0.2, reasoning_effort="low")
+        assert "request was rejected" in str(stop(provider, user="An odd one."))
+        assert ask(provider).adapted == ()
+        sent = len(server.calls)
+        stop(provider, user="An odd one.")
+        assert server.calls[sent].body["temperature"] == 0.2
+
     def test_a_moderated_prompt_is_a_refusal_that_costs_nothing(self, connect):
         provider, _ = connect("openai", Fault(400, "Invalid prompt.", "invalid_prompt"))
         error = stop(provider)
@@ -129,6 +149,7 @@ class TestOpenRouter:
         ("outcome", "fault"),
         [
             (Fault(403, "Forbidden"), "key"),
+            (Raw("<h1>Blocked by the campus content filtering policy</h1>", 403), "other"),
             (Fault(403, "Key limit exceeded (total limit)."), "credit"),
             (Fault(429, "Rate limit exceeded: free-models-per-day."), "quota"),
         ],
@@ -189,6 +210,10 @@ class TestGroq:
         provider, server = connect("groq", answer=free_plan)
         assert "higher plan" in str(stop(provider, user=prose(7000)))
         assert len(server.calls) == 1
+
+    def test_max_tokens_over_the_models_limit_is_no_fault_of_the_prompt(self, connect):
+        message = "`max_completion_tokens` must be less than or equal to `512`, see context_window"
+        assert "max tokens is more than" in str(stop(connect("groq", Fault(400, message))[0]))
 
     def test_a_reply_cut_short_tries_the_full_length_again(self, connect):
         provider, server = connect("groq", answer=free_plan)

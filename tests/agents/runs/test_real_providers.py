@@ -44,7 +44,7 @@ def test_a_missing_key_pauses_and_nothing_stands_in(moon, monkeypatch):
     ("options", "cause"),
     [
         (["--provider", "openai-compatible", "--model-id", "m"], "needs a base URL"),
-        (["--provider", "anthropic", "--key-env", "sk-abc"], "Never enter the key"),
+        (["--provider", "anthropic", "--key-env", "sk-abc"], "The key itself goes under"),
         (["--provider", "local", "--concurrency", 0], "concurrency"),
     ],
 )

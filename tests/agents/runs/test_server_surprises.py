@@ -7,6 +7,7 @@ from django.core.management import CommandError
 
 from agents.models import Call, Iteration, ModelProfile, Persona, Rating, Run
 from agents.providers import registry
+from annotation.models import Claim
 from tests.agents.providers.samples import KEY, prose
 from tests.agents.providers.test_real_servers import over_quota, reasoning_model
 from tests.agents.runs.driving import SMALL, refine, report
@@ -99,6 +100,48 @@ def test_the_reply_to_a_cut_prompt_is_paid_for_and_never_used(server):
     result = report(run)
     assert (result["usage"]["calls"], result["usage"]["invalid"]) == (len(server.calls), 2)
     assert result["unanswered"]["maybe_charged"] == 0
+
+
+def with_a_long_claim(server, outcome):
+    """A run of that claim and an ordinary one."""
+    Claim.objects.filter(key="2").update(text=f"Otters. {prose(1000)}")
+    server.answer = lambda call: outcome if "Otters" in call.user else valid_answer(call)
+    return refine(*ONCE, "--claim", "2", model="served", foreground=False)
+
+
+def finishes_without_it(run):
+    command("resume", run.pk, "--finish-without", "--foreground")
+    assert report(run)["status"] == "done"
+    assert [each.generator.claim.key for each in Iteration.objects.all()] == ["1"]
+
+
+TOO_LONG = Fault(400, "request (5200 tokens) exceeds the available context size (4096 tokens)")
+
+
+def test_a_prompt_that_is_too_long_holds_up_its_own_item_alone(server):
+    run = with_a_long_claim(server, TOO_LONG)
+    with pytest.raises(CommandError, match=r"stalled on Claim 2.*larger context"):
+        command("resume", run.pk, "--foreground")
+    finishes_without_it(run)
+    assert len(server.calls) == Call.objects.count() + 1
+
+
+def test_a_prompt_that_is_cut_again_after_a_pause_is_set_aside(server):
+    run = with_a_long_claim(server, Answer('{"reply": "Blind."}', input_tokens=514))
+    for said in ("(?m)^127.*has cut the generator's", "stalled on Claim 2.*has cut"):
+        with pytest.raises(CommandError, match=said):
+            command("resume", run.pk, "--foreground")
+    finishes_without_it(run)
+
+
+def test_a_persona_that_is_too_long_is_not_dropped_from_the_panel(server):
+    server.answer = for_reader_a(TOO_LONG)
+    with pytest.raises(CommandError, match="larger context"):
+        refine(*ONCE, model="served")
+    server.answer = valid_answer
+    command("resume", Run.objects.get().pk, "--foreground")
+    assert Rating.objects.values("persona").distinct().count() == 3
+    assert len(server.calls) == Call.objects.count() + 1
 
 
 def test_an_earlier_versions_rejection_stands_so_ratings_keep_their_text(server):
