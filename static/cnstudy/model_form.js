@@ -66,13 +66,33 @@ document.addEventListener("DOMContentLoaded", () => {
     if (suggestion()) byId("use-suggestion").hidden = showsPrices(suggestion());
   }
 
+  // A test's result is for the settings that it tried, even if it is still on its way.
+  function forgetTest() {
+    htmx.trigger("#test", "htmx:abort");
+    byId("tested").replaceChildren();
+  }
+
+  byId("test").addEventListener("htmx:beforeSend", ({ detail }) => {
+    const started = Date.now();
+    const timeout = fields.timeout_seconds.value;
+    const tell = () => (byId("testing").textContent =
+      `Waiting for the model: ${Math.round((Date.now() - started) / 1000)} s. Each of up to three tries may take ${timeout} s.`);
+    const clock = setInterval(tell, 1000);
+    detail.xhr.addEventListener("loadend", () => {
+      clearInterval(clock);
+      byId("testing").replaceChildren();
+    });
+    byId("tested").replaceChildren();
+    tell();
+  });
+
   function chooseModel() {
     mayFillPrices = true;
     // A name that was the model's id must not outlast that model.
     if (fields.name.value === modelId && fields.model_id.value !== modelId) fields.name.value = "";
     modelId = fields.model_id.value;
     if (pricesAreUntouched()) fillPrices(NO_PRICES);
-    byId("tested").replaceChildren();
+    forgetTest();
     byId("price-note").replaceChildren();
     htmx.trigger("#price-note", "model-chosen");
   }
@@ -90,8 +110,7 @@ document.addEventListener("DOMContentLoaded", () => {
   });
 
   form.addEventListener("input", ({ target }) => {
-    // A test's result is for the settings that it tried.
-    if (![...PRICES, "name"].includes(target.name)) byId("tested").replaceChildren();
+    if (![...PRICES, "name"].includes(target.name)) forgetTest();
     if (PRICES.includes(target.name)) byId("saved-source")?.remove();
     offerSuggestion();
     warnOfKey();

@@ -9,7 +9,7 @@ from agents.providers.base import ModelSettings
 from agents.providers.price_list import suggest_prices
 from cnstudy.models import User
 from tests.browser.test_interruptions import PASSWORD, log_in
-from tests.loopback import Loopback, valid_answer
+from tests.loopback import Hangup, Loopback, valid_answer
 
 pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("database_beside_playwright")]
 KEY = "sk-made-up-Zq7wXv31LmNo"
@@ -58,6 +58,16 @@ def test_a_provider_is_chosen_tried_and_saved(live_server, new_page):
         assert (len(server.listings), server.calls) == (1, [])
         page.get_by_role("button", name="Test connection").click()
         expect(page.locator("#tested")).to_contain_text("gpt-5-mini answered", timeout=20_000)
+
+        server.answer = lambda call: Hangup(60)
+        page.get_by_role("button", name="Test connection").click()
+        expect(page.locator("#testing")).to_contain_text("1 s. Each of up to three tries may take")
+        expect(page.locator("#tested")).to_be_empty()
+        # Or the answer would pass for that of the new settings.
+        with page.expect_event("requestfailed"):
+            key.press_sequentially("x")
+        expect(page.locator("#testing")).to_be_empty()
+        key.fill(KEY)
     page.get_by_role("button", name="Save and continue editing").click()
 
     expect(page.get_by_text("Saved from genai-prices")).to_be_visible()

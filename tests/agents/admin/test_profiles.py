@@ -61,7 +61,7 @@ def test_a_preset_is_tested_before_its_first_save(admin_client, provider):
         typed = {"provider": provider, "base_url": server.url, "model_id": "m", "api_key": "typed"}
         fields = Tab(admin_client, ADD).fields | typed
         result = admin_client.post(reverse("admin:new_model_test"), fields, headers=HTMX).text
-    assert '"notice"' in result
+    assert '"notice success"' in result
     assert {call.headers["authorization"] for call in server.calls} == {"Bearer typed"}
     assert not ModelProfile.objects.exists()
 
