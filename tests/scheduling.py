@@ -17,6 +17,7 @@ DIFFERENT_ON_POSTGRESQL = (
     "tests/agents/runs/test_engine.py",
     "tests/agents/runs/test_limits.py",
     "tests/agents/runs/test_money.py",
+    "tests/agents/runs/test_stalls.py",
     "tests/annotation/allocation/",
     "tests/annotation/crowds/test_shares.py",
     "tests/annotation/worker/",

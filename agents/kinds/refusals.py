@@ -6,7 +6,7 @@ from typing import TypeVar
 from agents.models import Run
 from agents.roles.crew import VALID_SHARE, Crew, Stalled, require_enough
 from agents.runs.jobs import JOBS
-from agents.runs.stalls import Item, require_decision, try_each
+from agents.runs.stalls import Item, pause_early, try_each
 
 # So many of a claim's items, each failing every attempt, show that the model refuses the claim.
 PROBES = 3
@@ -37,7 +37,7 @@ def without_enough(
 def pause_if_broken(run: Run, stalled: int, batch_size: int) -> None:
     """Where most of a batch has stalled, the fault is no item's, and the next would fail too."""
     if stalled > VALID_SHARE * batch_size:
-        require_decision(run)
+        pause_early(run)
 
 
 def spread(pieces: Sequence[Piece]) -> list[Piece]:

@@ -9,6 +9,7 @@ from agents.models import Run
 from agents.permissions import ADD_RUN, ADD_STUDY, VIEW_RUN
 from agents.roles.prompts import GENERATOR
 from agents.runs import engine
+from agents.runs.jobs import JOBS
 from agents.runs.next_steps import launch_url
 from annotation.admin.actions import Action, Writer
 from annotation.models import Study
@@ -32,7 +33,7 @@ def writer_of(study: Study) -> Writer | None:
 
 def _has_unkept(run: Run, study: Study) -> bool:
     """Only where an earlier version cancelled it. With a message, keeping has been tried."""
-    if study.status != Study.Status.BUILDING or run.message:
+    if study.status != Study.Status.BUILDING or run.message or not JOBS[run.kind].keep_paid:
         return False
     paid = run.calls.filter(role=GENERATOR.name, problem="", key__contains="/fresh-")
     return study.pairs.exists() or paid.count() > run.generations.count()

@@ -11,7 +11,8 @@ from django.utils import timezone
 from agents.models import ModelProfile, Run
 from agents.runs import engine, stalls
 from agents.runs.cost.budget import Budget, set_budget
-from agents.runs.lease import revoked, unattended_runs
+from agents.runs.jobs import JOBS
+from agents.runs.lease import revoked, seize, unattended_runs
 from agents.runs.snapshot.model_changes import change_models, take_up_repairs
 from agents.runs.snapshot.role_models import snapshot
 from annotation.errors import InputError, validate
@@ -80,7 +81,11 @@ def pause(run: Run) -> None:
 def cancel(run: Run) -> None:
     """End the run for good, and keep the texts that it has paid for."""
     changes = {"message": "", "finished_at": timezone.now()}
-    _move(run, Run.RESUMABLE, Run.Status.CANCELLED, "cancelled", **changes)
+    with transaction.atomic():
+        _move(run, Run.RESUMABLE, Run.Status.CANCELLED, "cancelled", **changes)
+        if JOBS[run.kind].keep_paid:
+            # Should this process die next, the lease lapses and the sweep keeps the texts.
+            seize(run)
     engine.keep_paid(run.pk)
     run.refresh_from_db()
 

@@ -7,26 +7,27 @@ work is left the run pauses, and a researcher has the items tried again or finis
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
-from django.db.models import QuerySet
+from django.db import transaction
+from django.db.models import Max, QuerySet
 from django.utils.text import Truncator
 
 from agents.models import Run, Stall
-from agents.roles.crew import Crew, Stalled
+from agents.roles.crew import Crew, Stalled, scope_of
 from agents.runs.inputs import Inputs
 from agents.runs.jobs import JOBS
 from agents.runs.lease import Lease
 from analysis.phrases import some_of
 from annotation.errors import InputError
 
-# Where more subjects than this have stalled, and so many replies in a row were invalid, the cause
-# is general, and going on would waste calls.
+# Where more subjects than this have stalled since the last valid reply, and so many replies with
+# them, the cause is likely to be general, and going on would waste calls.
 TOLERATED_SUBJECTS, INVALID_IN_A_ROW = 3, 50
 QUOTED_CHARACTERS = 80
 # How the message of a run that waits for a decision begins.
 STALLED = "The work stalled on "
-NOT_TRIED = "No recent reply was usable, so any work that remains was not tried."
+NOT_TRIED = "Most recent replies were unusable, so any work that remains was not tried."
 NOTHING_LEFT = (
     "Without these the run would have no result. Change the model, or try them again, which is "
     "paid for, or cancel the run."
@@ -101,10 +102,18 @@ def set_aside(run: Run, lease: Lease, stalled: Sequence[tuple[Item, Stalled]]) -
     ]
     if not rows:
         return
+    # Only a new subject is a new sign. A researcher may have gone on past the others.
+    new = {row.subject for row in rows} - set(run.stalls.values_list("subject", flat=True))
     with lease.fenced():
         Stall.objects.bulk_create(rows)
-    if _is_general(run, role=stalled[-1][1].scope.rpartition("/")[2]):
-        raise Undecided(f"{_stalled(run)} {NOT_TRIED}\n{_ways_on(run)}")
+    if new and _is_general(run, role=stalled[-1][1].scope.rpartition("/")[2]):
+        pause_early(run)
+
+
+def pause_early(run: Run) -> NoReturn:
+    """The model seems to be at fault, so not even a script's run leaves anything out by itself."""
+    go_on = " With --no-try-again, the rest goes on first." * can_finish(run)
+    raise Undecided(f"{_stalled(run)} {NOT_TRIED}\n{_ways_on(run)}{go_on}")
 
 
 def require_decision(run: Run) -> None:
@@ -131,8 +140,11 @@ def can_finish(run: Run) -> bool:
     return JOBS[run.kind].anything_left(run)
 
 
+@transaction.atomic
 def leave_out(run: Run, up_to: int | None = None) -> None:
     """All that has stalled. `up_to` is the id of the last stall that the researcher was shown."""
+    # The run's row first, as a resume and a worker take it, or two tabs could deadlock.
+    Run.objects.select_for_update(no_key=True).values("pk").get(pk=run.pk)
     ids = list(undecided(run).values_list("pk", flat=True))
     if not ids:
         raise InputError(f"Run {run.pk} has no stalled work to leave out.")
@@ -183,6 +195,9 @@ def _ways_on(run: Run) -> str:
 
 
 def _is_general(run: Run, role: str) -> bool:
-    subjects = undecided(run).order_by().values("subject").distinct().count()
-    latest = run.calls.filter(role=role).order_by("-pk").values_list("problem", flat=True)
-    return subjects > TOLERATED_SUBJECTS and all(latest[:INVALID_IN_A_ROW])
+    calls = run.calls.filter(role=role)
+    last_valid = calls.filter(problem="").aggregate(last=Max("pk", default=0))["last"]
+    keys = list(calls.filter(pk__gt=last_valid).values_list("key", flat=True))
+    failing = {scope_of(key.rpartition(f"/{role}/")[0], role) for key in keys}
+    subjects = {each.subject for each in undecided(run) if failing.intersection(each.scopes)}
+    return len(subjects) > TOLERATED_SUBJECTS and len(keys) >= INVALID_IN_A_ROW

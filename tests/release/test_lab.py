@@ -38,8 +38,8 @@ CORRECTED = (
     r"export_codebook .*/(annotators\.pairs|assignments\.skipped)/meaning",
     # A simulation did not check its texts' facts.
     r"launch simulation parent=1 model=dry/calls",
-    # Progress stood still while a step's calls were paid for.
-    r"/progress/(done|total)",
+    # The progress of four unfinished runs left out the calls of a step that was under way.
+    r"(run_report (19|20|25|26)|/runs/.*/results/(18|19|24|25))/progress/done",
 )
 # The same intervals, as a simulation's page showed them.
 CORRECTED_ON_PAGES = r"/run/12//numbers/(0\.617|132\.2|161\.7)"

@@ -30,7 +30,10 @@ def run_actions(run: Run, user: Any) -> Actions:
         models = [_control(run, "Change model", "models", post=False)] if run.profile_id else []
         is_paid = bool(stalls.lacks_replies(stalls.undecided(run)))
         finish, again = _decisions(run, is_paid)
-        if again and stalls.awaits_decision(run):
+        if finish and stalls.NOT_TRIED in run.message:
+            first = _control(run, "Go on with the rest", "resume", field=SKIP_STALLED)
+            beside, others = [*again, *models], [*finish, *budget, *others]
+        elif again and stalls.awaits_decision(run):
             helpful, other = (models, []) if is_paid else ([], models)
             first, *beside = [*finish, *again, *helpful] if finish else [*helpful, *again]
             others = [*other, *budget, *others]

@@ -37,6 +37,10 @@ SET_ASIDE = (
     "them or try them again."
 )
 CHOICE = "If you finish without these, the rest is kept and the report says what was left out."
+GO_ON = (
+    f"{stalls.NOT_TRIED} If the fault lies with these alone, go on with the rest, and decide on "
+    "them afterwards."
+)
 PAID = " Trying again, with this model or another, pays for new calls."
 
 
@@ -103,12 +107,13 @@ def _stalled(run: Run, state: Report) -> dict[str, Any] | None:
     subjects = by_subject([row for row in state["stalls"] if not row["left_out"]])
     if not subjects or run.status not in Run.RESUMABLE:
         return None
-    if awaited := stalls.awaits_decision(run):
-        advice = f"{stalls.NOT_TRIED} " * (stalls.NOT_TRIED in run.message)
-        choice = CHOICE + PAID * bool(stalls.lacks_replies(stalls.undecided(run)))
-        advice += choice if stalls.can_finish(run) else stalls.NOTHING_LEFT
-    else:
+    if not (awaited := stalls.awaits_decision(run)):
         advice = SET_ASIDE
+    elif not stalls.can_finish(run):
+        advice = stalls.NOTHING_LEFT
+    else:
+        advice = GO_ON if stalls.NOT_TRIED in run.message else CHOICE
+        advice += PAID * bool(stalls.lacks_replies(stalls.undecided(run)))
     return {
         "subjects": subjects[:NAMED_SUBJECTS],
         "more": len(subjects[NAMED_SUBJECTS:]),

@@ -40,7 +40,8 @@ def launch_checks(
     texts = list(chosen_texts(topic, statuses, study, in_queue).select_related("claim"))
     if not texts:
         place = f"The review queue of {study or topic}" if in_queue else study or topic
-        raise InputError(f"{place} has no text that is {' or '.join(statuses)}.")
+        way_on = " To check other texts, untick “Only those in the review queue”." * in_queue
+        raise InputError(f"{place} has no text that is {' or '.join(statuses)}.{way_on}")
     checks, sources = checks.to_keep(), checks.sources_of(text.claim_id for text in texts)
     able = [text for text in texts if checks.toxicity_model or text.claim_id in sources]
     if not able:

@@ -12,7 +12,6 @@ from agents.material.posts.cleaning import content
 from agents.models import Cluster, ClusterMap, Run
 from agents.roles.crew import Crew, Stalled, scope_of
 from agents.runs import stalls
-from agents.runs.calls.saved import valid_calls
 from agents.runs.lease import Lease
 from agents.runs.stalls import Item
 from analysis.phrases import count
@@ -46,15 +45,10 @@ def keep_paid(run: Run, crew: Crew, lease: Lease) -> None:
 
 
 def progress(run: Run) -> tuple[int, int]:
-    """Each batch of posts, clustering, and drafting: while that lasts, each of its drafts."""
-    inputs = ExtractionInputs.of(run)
-    before = -(-inputs.different // EMBEDDED_A_STEP) + 1
+    batches = -(-ExtractionInputs.of(run).different // EMBEDDED_A_STEP)
     if run.status == Run.Status.DONE:
-        return before + 1, before + 1
-    if not _is_clustered(run):
-        return run.embedded_batches.count(), before + 1
-    drafts = min(run.clusters.count(), inputs.most_claims)
-    return before + min(valid_calls(run, DRAFTER.name), drafts), before + max(drafts, 1)
+        return batches + 2, batches + 2
+    return batches + 1 if _is_clustered(run) else run.embedded_batches.count(), batches + 2
 
 
 def _is_clustered(run: Run) -> bool:

@@ -42,8 +42,8 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
 
 
 def keep_paid(run: Run, crew: Crew, lease: Lease) -> None:
-    asked = {key.partition("/")[0] for key in run.calls.values_list("key", flat=True)}
-    paid = [cell for cell in _unwritten(run) if cell.name in asked]
+    answered = _answered(run)
+    paid = [cell for cell in _unwritten(run) if cell.name in answered]
     changes = _changes(paid)
     texts, _ = _write_batch(crew, [cell for cell in paid if cell.name not in changes])
     with lease.fenced():
@@ -63,6 +63,12 @@ def anything_left(run: Run) -> bool:
     return run.generations.exists() or bool(_left(run))
 
 
+def _answered(run: Run) -> set[str]:
+    """The names of the cells that have a usable reply, saved as a text or not."""
+    keys = run.calls.filter(problem="").values_list("key", flat=True)
+    return {key.partition("/")[0] for key in keys}
+
+
 def _unwritten(run: Run) -> list[Cell]:
     written = set(run.generations.values_list("step", flat=True))
     return [cell for cell in cells_of(PilotInputs.of(run)) if cell.name not in written]
@@ -75,9 +81,8 @@ def _left(run: Run) -> list[Cell]:
 
 def _refused_claims(run: Run, crew: Crew, left: list[Cell]) -> list[tuple[Item, Stalled]]:
     """A few of a claim's cells are tried first, so that a refusal is not paid for in them all."""
-    answered = run.calls.filter(problem="").values_list("key", flat=True)
-    names = {key.partition("/")[0] for key in answered}
-    begun = {cell.claim for cell in cells_of(PilotInputs.of(run)) if cell.name in names}
+    answered = _answered(run)
+    begun = {cell.claim for cell in cells_of(PilotInputs.of(run)) if cell.name in answered}
     untried = (cell for cell in left if cell.claim not in begun)
     grids = [list(own) for _, own in groupby(untried, attrgetter("claim"))]
     large = [grid for grid in grids if len(grid) > PROBES]

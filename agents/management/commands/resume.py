@@ -1,4 +1,4 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from typing import Any
 
 from agents.management.base import RunCommand, add_budget_arguments, role_profiles
@@ -24,7 +24,7 @@ class Command(RunCommand):
         )
         stalled.add_argument(
             "--try-again",
-            action="store_true",
+            action=BooleanOptionalAction,
             help="pay again for what has stalled; the default if the run paused for that",
         )
         super().add_arguments(parser)
@@ -45,8 +45,7 @@ class Command(RunCommand):
         profile = find(ModelProfile.objects.all(), "name", name) if name else None
 
         def queue_run() -> Run:
-            again = options["try_again"] or None
-            notes = []
+            notes, again = [], options["try_again"]
             if options["finish_without"]:
                 notes, again = [f"Left out: {named(undecided_rows(run), NAMED_SUBJECTS)}."], False
                 stalls.leave_out(run)

@@ -313,6 +313,19 @@ def test_a_model_that_breaks_midway_pauses_the_run_at_once(kind, batch, request,
     assert Run.objects.get().calls.exclude(problem="").count() <= 2 * batch * 3
 
 
+def test_a_script_leaves_nothing_out_for_a_model_that_breaks_late(judge, model, monkeypatch):
+    monkeypatch.setattr("agents.kinds.judge.inputs.JudgeInputs.pairs_a_step", 3)
+    set_profile(concurrency=1)
+    answer, working = model.edit, 2 * 12
+    model.edit = lambda asked, content: (
+        answer(asked, content) if len(model.requests) < working else "No."
+    )
+    with pytest.raises(CommandError, match="Most recent replies were unusable"):
+        start(*judge)
+    model.edit = answer
+    assert meetings(start("resume", Run.objects.get().pk, model=None)) == (108, 0)
+
+
 def cancelled_after(calls, arguments, model):
     answer = model.edit
     set_profile(concurrency=1)
@@ -337,7 +350,7 @@ def test_a_cancelled_panel_keeps_its_summaries_and_builds_no_half_panel(personas
 
 def test_a_cancelled_extraction_keeps_its_drafts_for_review(claims, model, admin_client):
     run = cancelled_after(2, claims, model)
-    assert (drafts(run), JOBS[run.kind].progress(run)) == ([True, True, False], (7, 8))
+    assert drafts(run) == [True, True, False]
     review = reverse("admin:run_claims", args=[run.pk])
     assert review in admin_client.get(reverse("admin:run", args=[run.pk])).text
     assert admin_client.get(review).status_code == 200

@@ -3,16 +3,19 @@
 import html
 import io
 import re
+import threading
 import zipfile
 
 import pytest
 from django.core.management import CommandError
+from django.db import connection
 from django.urls import reverse
 
 from agents.models import Run, Stall
 from agents.runs import control, stalls
 from agents.runs.reports.downloads import run_download
 from agents.tasks import advance_run
+from annotation.errors import InputError
 from tests.agents.reading import cautions, read, rows
 from tests.agents.refusing import ONE_KPI, finish, paid_twice, refuse, stalled, stalled_refinement
 from tests.agents.runs.driving import refine, report, second_model, set_profile
@@ -168,6 +171,70 @@ def test_a_run_with_nothing_left_cannot_finish(model, admin_client):
     assert not stalls.left_out(run).exists()
     refuse(model, 1)
     assert report(finish(stalled("resume", run.pk)))["headline"]["generators"] == 1
+
+
+@pytest.fixture
+def eight_claims(moon, model, monkeypatch):
+    """Taken one after another. One refusal is enough replies in a row, as with a large panel."""
+    monkeypatch.setattr(stalls, "INVALID_IN_A_ROW", 3)
+    monkeypatch.setattr("agents.kinds.refinement.steps._generators_at_once", lambda *_: 1)
+    for key in "345678":
+        moon.claims.create(key=key, text=f"The Moon is cheese {key}.")
+
+
+def finished(run):
+    return [int(row["claim"]) for row in report(run)["generators"] if row["stage"] == "done"]
+
+
+def test_many_refused_claims_among_others_hold_up_none(eight_claims, model):
+    refuse(model, 1, 2, 4, 5, 7)
+    run = stalled_refinement(*SHORT)
+    assert (finished(run), stalls.NOT_TRIED in run.message) == ([3, 6, 8], False)
+
+
+@pytest.mark.parametrize("way", ["page", "command"])
+def test_a_run_whose_refused_claims_come_first_can_go_on_and_decide_later(
+    eight_claims, model, admin_client, nudges, way
+):
+    refuse(model, 1, 2, 3, 4)
+    run = stalled_refinement(*SHORT)
+    assert (finished(run), len(model.requests)) == ([], 4 * 3)
+    if way == "page":
+        page = page_of(admin_client, run)
+        assert main_buttons(page) == ["Go on with the rest"]
+        admin_client.post(*button(page, "Go on with the rest"))
+        work_off(nudges)
+    else:
+        assert "--no-try-again" in run.message
+        stalled("resume", run.pk, "--no-try-again")
+    assert (finished(run), refusals(run)) == ([5, 6, 7, 8], 4 * 3)
+    assert main_buttons(page_of(admin_client, run)) == ["Finish without these"]
+
+
+def test_one_tab_tries_again_while_another_finishes_without(run, monkeypatch):
+    """The first has the run's row, and is about to delete the stalls."""
+    try_again, refused = stalls.try_again, []
+
+    def finish_meanwhile():
+        try:
+            control.finish_without(Run.objects.get())
+        except InputError as error:
+            refused.append(str(error))
+        finally:
+            connection.close()
+
+    other_tab = threading.Thread(target=finish_meanwhile)
+
+    def slowly(run):
+        monkeypatch.setattr(stalls, "try_again", try_again)
+        other_tab.start()
+        other_tab.join(0.3)
+        try_again(run)
+
+    monkeypatch.setattr(stalls, "try_again", slowly)
+    control.resume(run)
+    other_tab.join()
+    assert (refused, run.stalls.count()) == ([f"Run {run.pk} has no stalled work to leave out."], 0)
 
 
 def test_the_api_names_the_stalled_and_takes_either_decision(run, moon, nudges):

@@ -3,6 +3,7 @@ import json
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
 import pytest
 from django.core.management import CommandError
@@ -16,6 +17,7 @@ from agents.runs import control, engine
 from agents.runs.lease import claim
 from agents.tasks import advance_run
 from annotation.models import CounterNarrative
+from tests.agents.refusing import refuse
 from tests.agents.runs.driving import at_call, raising, report, set_profile
 from tests.factories import command
 
@@ -142,6 +144,26 @@ def test_a_cancel_says_which_texts_it_could_not_file_and_keeps_the_others(grid, 
     control.cancel(run)
     assert list(written().values_list("claim__key", flat=True)) == ["2", "2"]
     assert "only among the run's calls. Their claim has been reworded" in run.message
+
+
+def test_a_cancel_reports_no_lost_text_for_a_refused_claim_that_was_reworded(grid, model):
+    refuse(model, 1)
+    with pytest.raises(CommandError, match="The work stalled"):
+        generate()
+    grid.claims.filter(key="1").update(text="Milder.")
+    run = Run.objects.get()
+    control.cancel(run)
+    assert run.message == ""
+
+
+def test_the_sweep_keeps_the_texts_if_the_cancelling_process_dies(grid, model, nudges):
+    run = stopped_after(model, 5)
+    with patch.object(engine, "keep_paid", side_effect=SystemExit), pytest.raises(SystemExit):
+        control.cancel(run)
+    Run.objects.exclude(lease_expires_at=None).update(lease_expires_at=timezone.now())
+    control.sweep()
+    advance_run(nudges.pop())
+    assert sorted(written().values_list("text", flat=True)) == paid_texts(run)
 
 
 @pytest.mark.parametrize("worker_dies", [False, True])
