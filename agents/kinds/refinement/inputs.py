@@ -34,6 +34,8 @@ class RefinementInputs(SourceStudyInputs):
     round: int = 1
     # The ids of the studies whose feedback a later round was given.
     feedback_studies: list[int] = []
+    # The keys of its claims on which those studies had no pair.
+    claims_without_feedback: list[str] = []
 
     @property
     def plan(self) -> Plan:

@@ -54,8 +54,8 @@ JOB = Job(
     anything_left=steps.anything_left,
     keep_paid=steps.keep_paid,
     kept=(
-        "Its finished iterations stay in its report, and every reply among its calls. No later "
-        "run can start from it."
+        "Its finished iterations stay in its report, every reply among its calls, and any texts "
+        "for a study in that study. No later run can start from it."
     ),
     report=report,
     document=refinement_document,

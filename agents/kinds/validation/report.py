@@ -43,7 +43,8 @@ def document(run: Run, report: Report) -> Document:
     lengths: dict[str, dict[str, list[int]]] = defaultdict(
         lambda: {s: [] for s in sources.values()}
     )
-    texts = run.generations.order_by("prompt__generator__number")
+    paired = run.generations.filter(prompt__generator__in=tested_generators(run))
+    texts = paired.order_by("prompt__generator__number")
     fields = "prompt__generator__brief__target", "text__condition", "text__text"
     for kpi, condition, text in texts.values_list(*fields):
         if condition in sources:
@@ -65,7 +66,7 @@ def _summary(run: Run, rows: list[dict[str, Any]]) -> str:
     total = sum(row["high"] + row["low"] for row in rows)
     # Where the best prompt was the first, a high-difference pair has one prompt and no gold.
     mixed = Pair.objects.filter(study__runs=run, pair_type=Pair.Type.HIGH, gold__isnull=False)
-    across, so_far = mixed.count(), " so far" * (run.status != Run.Status.DONE)
+    across, so_far = mixed.count(), " so far" * (run.status in Run.RESUMABLE)
     return (
         f"The study has {count(total, 'pair')}{so_far}: {across:,} of the first prompt against the "
         f"best, and {total - across:,} from one prompt. Its own report gives the annotators' "

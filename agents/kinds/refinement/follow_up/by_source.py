@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 
 from agents.kinds.refinement.follow_up.drafts import (
     Draft,
@@ -54,7 +54,10 @@ def tested_by(run: Run) -> Run:
 
 def tested_generators(run: Run) -> list[Generator]:
     """Those that have pairs in the run's study, or still may."""
-    kept = [each.pk for each in _without(run, stalls.left_out_keys(run))]
+    if run.status == Run.Status.CANCELLED:
+        kept = _paired(run)
+    else:
+        kept = [each.pk for each in _without(run, stalls.left_out_keys(run))]
     return loaded(_candidates(run).filter(pk__in=kept))
 
 
@@ -113,10 +116,9 @@ def progress(run: Run) -> tuple[int, int]:
     total = _candidates(run).count()
     if run.status == Run.Status.DONE:
         return total, total
-    written = run.generations.values("prompt__generator").distinct().count()
     # Texts are saved in batches, so the bar follows the replies.
     paid = run.calls.filter(role=GENERATOR.name, problem="", key__contains="/fresh-").count()
-    written = max(written, paid // (2 * SourceStudyInputs.of(run).texts_each))
+    written = max(len(_paired(run)), paid // (2 * SourceStudyInputs.of(run).texts_each))
     left_out = total - len(_without(run, stalls.left_out_keys(run)))
     return min(total, written + left_out), total
 
@@ -127,6 +129,13 @@ def anything_left(run: Run) -> bool:
 
 def _candidates(run: Run) -> QuerySet[Generator]:
     return run.generators.all() if run.kind == Run.Kind.REFINEMENT else generators_used(run)
+
+
+def _paired(run: Run) -> list[int]:
+    """The ids of the generators that have all their texts. A cancel can leave one with a few."""
+    texts = run.generations.order_by().values_list("prompt__generator").annotate(Count("pk"))
+    wanted = 2 * SourceStudyInputs.of(run).texts_each
+    return [pk for pk, saved in texts if saved == wanted]
 
 
 def _without(run: Run, keys: set[str]) -> list[Generator]:

@@ -14,6 +14,9 @@ from analysis.phrases import count, some_of
 def by_source_methods(run: Run) -> Iterator[str]:
     inputs, refinement = SourceStudyInputs.of(run), tested_by(run)
     generators, each = tested_generators(run), inputs.texts_each
+    if not generators:
+        yield "No pairs were made for a validation by source."
+        return
     yield (
         f"For a validation by source, as in {PAPER}, we drew {each:,} fresh texts from the first "
         f"prompt and {each:,} from the best, for {of_refinement(refinement, generators)}. Each "
@@ -24,7 +27,10 @@ def by_source_methods(run: Run) -> Iterator[str]:
             f"The pairs of the {count(unchanged, 'generator')} whose best prompt was the first "
             "have no expected winner."
         )
-    yield review_in_words(inputs.approve)
+    if run.status == Run.Status.CANCELLED and inputs.has_checks:
+        yield "[Texts that were saved at the cancel are unchecked. Say whether you checked them.]"
+    # A cancel hands the study over as a draft.
+    yield review_in_words(inputs.approve and run.status != Run.Status.CANCELLED)
 
 
 def of_refinement(refinement: Run, generators: list[Generator]) -> str:

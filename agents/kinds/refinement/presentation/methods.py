@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from agents.checks.gates import is_dry
 from agents.checks.methods import checks_in_words
 from agents.kinds.readers import personas_in_words, posts_gap
-from agents.kinds.refinement.follow_up.claims import coverage_warnings
 from agents.kinds.refinement.follow_up.methods import by_source_methods
 from agents.kinds.refinement.follow_up.parent import kpi_names
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.presentation.document import FALSE_DISCOVERY_RATE
 from agents.kinds.refinement.report import counted
+from agents.kinds.refinement.rounds.lineage import round_coverage
 from agents.models import Generator, Run
 from agents.runs.jobs import Report
 from agents.runs.reports.methods import PAPER
@@ -71,7 +71,7 @@ def _start(run: Run, report: Report, generators: list[Generator]) -> Iterator[st
             f"{report['from_run']}, and its managers were given {listed(given)} from people's "
             "validation of those."
         )
-        yield from coverage_warnings(run)
+        yield from round_coverage(run)
 
 
 def _loop(inputs: RefinementInputs, report: Report, generators: list[Generator]) -> Iterator[str]:

@@ -20,7 +20,7 @@ from agents.loop.plan import Rules
 from agents.models import Generator, Panel, PromptVersion, Quote, Run
 from agents.runs.launch import Setup, launch
 from annotation.errors import InputError
-from annotation.models import Claim, Participant, Study
+from annotation.models import Claim, Pair, Participant, Study
 from annotation.studies.life_cycle import PHRASES
 
 PURPOSE = "Another round"
@@ -93,6 +93,10 @@ def launch_round(
     inputs.chosen_claims = claim_ids
     inputs.round = round_of(parent) + 1
     inputs.feedback_studies = [each.pk for each in studies]
+    unpaired = parent.topic.claims.filter(pk__in=claim_ids).exclude(
+        pk__in=Pair.objects.filter(study__in=studies).values("claim")
+    )
+    inputs.claims_without_feedback = list(unpaired.values_list("key", flat=True))
     run = launch(Run.Kind.REFINEMENT, parent.topic, setup, inputs, parent=parent, study=study)
     sources, numbers = writer_sources([each.claim for each in earlier]), count(1)
     for before in earlier:

@@ -5,12 +5,12 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from agents.kinds.refinement.follow_up.by_source import tested_generators
-from agents.kinds.refinement.follow_up.claims import coverage_warnings
+from agents.kinds.refinement.follow_up.claims import NAMED_CLAIMS, coverage_warnings
 from agents.kinds.refinement.follow_up.warnings import unchanged_warnings
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.models import Quote, Run
 from agents.runs.stages import TopicContents
-from analysis.phrases import count
+from analysis.phrases import count, some_of
 from annotation.models import Assignment, Study
 
 BY_SOURCE = (Run.Kind.VALIDATION,)
@@ -44,6 +44,16 @@ def judged_studies_of(refinement: Run) -> QuerySet[Study]:
     return Study.objects.filter(pk__in=judged).order_by("pk")
 
 
+def round_coverage(run: Run) -> list[str]:
+    """Which claims a later round starts from, and which of them nobody had judged."""
+    unjudged = RefinementInputs.of(run).claims_without_feedback
+    warning = (
+        f"People's feedback had no pair on {count(len(unjudged), 'claim')}, which the panel alone "
+        f"guided: {some_of(unjudged, NAMED_CLAIMS)}."
+    )
+    return coverage_warnings(run) + [warning] * bool(unjudged)
+
+
 def round_report(run: Run) -> dict[str, Any]:
     """Its keys of a refinement's report. They count annotators' words, and hold none."""
     if run.parent_id is None:
@@ -58,7 +68,7 @@ def round_report(run: Run) -> dict[str, Any]:
         (feedback["left_out"], "item", "Left out of the feedback, to keep prompts short"),
         (erased, "comment", "Erased since, on an annotator's withdrawal"),
     )
-    warnings = coverage_warnings(run)
+    warnings = round_coverage(run)
     warnings += [f"{why}: {count(number, noun)}." for number, noun, why in notes if number]
     tested = tested_generators(run)
     if run.status == Run.Status.DONE:

@@ -232,6 +232,12 @@ def _verdict(row: Row, kpi: str) -> str:
     return " ".join(sentences)
 
 
+def _differ_in_claims(slugs: set[str]) -> bool:
+    pairs = Pair.objects.filter(study__slug__in=slugs, pair_type=Pair.Type.HIGH).exclude(kpi=None)
+    studies = pairs.order_by().values("claim").annotate(studies=Count("study", distinct=True))
+    return studies.filter(studies__lt=len(slugs)).exists()
+
+
 def _warnings(rows: list[Row]) -> list[str]:
     notes = {
         "A rehearsal's texts are placeholders, so its win rate is no result.": "rehearsal",
@@ -240,4 +246,9 @@ def _warnings(rows: list[Row]) -> list[str]:
     warnings = [note for note, key in notes.items() if any(row[key] for row in rows)]
     if any(row["status"] != Study.Status.CLOSED for row in rows):
         warnings.append("A study that is not closed can still change its win rate.")
+    if _differ_in_claims({row["study"] for row in rows}):
+        warnings.append(
+            "These studies are not all on the same claims, so a difference between their win "
+            "rates may come from the claims."
+        )
     return warnings

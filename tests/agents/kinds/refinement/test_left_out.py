@@ -225,6 +225,23 @@ def test_a_later_round_drafts_its_study_without_what_stalled(refined, model, whe
     assert (design(chosen.study), chosen.generators.get().claim.key) == (["2"], "2")
 
 
+def test_a_round_on_more_claims_than_people_judged_says_so(refined, moon, admin_client):
+    def judged(run):
+        for person in run.study.participants.all():
+            record_answers(person)
+        return admin_client.get(reverse("admin:topic_rounds", args=[moon.pk])).text
+
+    unlike = "not all on the same claims"
+    options = "--approve", "--iterations", 2, "--no-confirm"
+    first = start("build_validation", *study_options(refined), "--claim", 2, "--approve")
+    assert unlike not in judged(first)
+    run = start("refine_again", *study_options(refined, "second"), *options)
+    sentence = "no pair on 1 claim, which the panel alone guided: 3."
+    assert sentence in read(run).methods
+    assert sentence in " ".join(report(run)["warnings"])
+    assert unlike in judged(run)
+
+
 @pytest.mark.parametrize(("paid", "status", "pairs"), [(3, "building", 0), (11, "draft", 8)])
 def test_cancelling_a_validation_keeps_every_paid_text(refined, model, paid, status, pairs):
     set_profile(concurrency=1)
@@ -243,6 +260,10 @@ def test_cancelling_a_validation_keeps_every_paid_text(refined, model, paid, sta
     engine.keep_paid(run.pk)
     study = run.study
     assert (study.status, study.pairs.count(), len(model.requests)) == (status, pairs, paid)
+    found, methods = report(run), read(run).methods
+    assert (found["covered_claims"], found["progress"]["done"]) == (["2"] * bool(pairs), pairs // 8)
+    assert ("for 1 generator of run" if pairs else "No pairs were made") in methods
+    assert "approved unread" not in methods
     replies = " ".join(run.calls.values_list("reply", flat=True))
     assert [text.text in replies for text in study.drafted_texts.all()] == [True] * paid
     if pairs:
