@@ -1,5 +1,6 @@
 """A model's form: its key, which is never sent back, and its suggested prices."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
@@ -39,8 +40,19 @@ _BLANK_CHOICES = {
     "provider": ("Choose a provider", provider_choices),
     "reasoning_effort": ("The model's default", effort_choices),
 }
+# How the presets' keys begin.
+_LIKE_A_KEY = re.compile(r"(sk-|gsk_|AIza)[\w-]{16,}")
+
+
+def _check_name(name: str) -> None:
+    if _LIKE_A_KEY.match(name):
+        raise ValueError("That looks like a key, which reports would show. It goes under API key.")
+
+
 # Where a key may be pasted by mistake.
 _SECRET_CHECKS: dict[str, Callable[[str], None]] = {
+    "model_id": _check_name,
+    "name": _check_name,
     "base_url": check_base_url,
     "key_env": check_key_env,
     "workspace": check_workspace,

@@ -97,7 +97,8 @@ class ModelProfileAdmin(AdminWithPages):
                 request, f"The key of {obj} was removed, since its provider or base URL changed."
             )
         try:
-            key_of(settings)
+            if key_of(settings) and form.saved.key and not settings.key:
+                messages.warning(request, f"Its calls now carry the key in {settings.key_env}.")
         except ProviderError as error:
             messages.warning(request, str(error))
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agents.providers.base import ModelSettings, Request
-from agents.providers.http.complaints import is_too_large
+from agents.providers.http.complaints import is_too_large, limit_in
 
 # A reply's limit is lowered no further than this, which a rating needs.
 FEWEST_REPLY_TOKENS = 512
@@ -38,7 +38,6 @@ _RANGES = {
     "maxItems": "No more items than {}.",
 }
 _NUMBER = r"(\d{1,9})\b"
-_LIMIT = re.compile(rf"(?:Limit|context length is(?: only)?) {_NUMBER}")
 _REQUESTED = re.compile(rf"Requested {_NUMBER}|requested (?:about )?{_NUMBER} tokens")
 _PROMPT = re.compile(
     rf"(?:request has |request \(|resulted in |too long: ){_NUMBER} (?:input )?tokens"
@@ -125,7 +124,7 @@ class Adapter:
         return min(self._settings.max_tokens, max(left, FEWEST_REPLY_TOKENS))
 
     def _make_room(self, request: Request, sent: Terms, message: str) -> bool:
-        limit = _number(_LIMIT, message) or self._settings.context_tokens
+        limit = limit_in(message) or self._settings.context_tokens
         if not limit:
             return False
         size = _bytes_in(request)

@@ -9,6 +9,7 @@ _TOO_LARGE = re.compile(
     r"|max(imum)?[ _]model[ _]len|tokens?'? is too large",
     re.IGNORECASE,
 )
+_LIMIT = re.compile(r"(?:Limit |context length is(?: only)? |context size \()(\d{1,9})\b")
 
 
 def is_too_large(status: int, message: str) -> bool:
@@ -17,6 +18,12 @@ def is_too_large(status: int, message: str) -> bool:
         # Any other names a count of tokens that waiting will clear.
         return "request too large" in message.lower()
     return status == 413 or (status in {400, 422} and bool(_TOO_LARGE.search(message)))
+
+
+def limit_in(message: str) -> int | None:
+    """In tokens, if the complaint names one."""
+    found = _LIMIT.search(message)
+    return int(found[1]) if found else None
 
 
 def error_message(body: str) -> str:

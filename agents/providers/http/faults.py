@@ -18,7 +18,7 @@ from agents.providers.base import (
     TooLong,
     TransientError,
 )
-from agents.providers.http.complaints import error_message, is_too_large
+from agents.providers.http.complaints import error_message, is_too_large, limit_in
 from agents.providers.http.deadline import MOST_BYTES
 from agents.providers.http.keys import redact
 
@@ -117,7 +117,10 @@ class Faults:
             advice = f"The profile's max tokens is more than {self.settings.model_id} can write."
             return ProviderError(f"{advice} Lower it. {said}", fault="size")
         if is_too_large(status, clues):
-            return TooLong(f"{self._size_advice(clues)} {said}")
+            # Reports quote this, and a server that names its limit may name the account too.
+            limit = limit_in(body)
+            told = f"The limit is {limit:,} tokens." if limit else said
+            return TooLong(f"{self._size_advice(clues)} {told}")
         if status == 429 and _DAILY.search(clues):
             return ProviderError(
                 f"The account's daily quota for {self.settings.model_id} is used up, and waiting "
@@ -161,7 +164,7 @@ class Faults:
     def cut(self, request: Request, reply: Reply) -> PromptCut:
         characters = len(request.system) + len(request.user)
         return PromptCut(
-            f"{self.host} has cut the {request.role}'s prompt: it counted only "
+            f"The server has cut the {request.role}'s prompt: it counted only "
             f"{reply.prompt_tokens:,} tokens in {characters:,} characters. The reply was not used. "
             f"{_LARGER_CONTEXT}",
             reply,

@@ -128,7 +128,7 @@ def test_a_key_stays_until_it_is_removed_and_then_the_variable_serves(
     command("test_model", "own")
     assert keys_seen(server) == {KEY}
     server.calls.clear()
-    submit(admin_client, page_of(own), remove_key="on")
+    assert "carry the key in LAB_KEY" in submit(admin_client, page_of(own), remove_key="on").text
     command("test_model", "own")
     assert (keys_seen(server), StoredKey.objects.count()) == ({NEW_KEY}, 0)
 
@@ -187,6 +187,8 @@ def test_a_test_sends_the_typed_key_or_the_saved_one_to_its_own_address(
         ({"api_key": KEY * 200}, "at most 4096 characters"),
         ({"api_key": KEY, "provider": "rehearsal", "base_url": ""}, "takes no key"),
         ({"key_env": KEY}, "goes under API key"),
+        ({"model_id": KEY}, "looks like a key"),
+        ({"name": KEY}, "looks like a key"),
         ({"workspace": KEY}, "not its name or a key"),
         ({"base_url": f"http://127.0.0.1/v1?key={KEY}"}, "no credentials"),
     ],

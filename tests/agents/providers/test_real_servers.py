@@ -208,7 +208,9 @@ class TestGroq:
 
     def test_a_413_for_the_prompt_alone_stops_at_once(self, connect):
         provider, server = connect("groq", answer=free_plan)
-        assert "higher plan" in str(stop(provider, user=prose(7000)))
+        advice = str(stop(provider, user=prose(7000)))
+        assert "higher plan" in advice
+        assert advice.endswith("to fit. The limit is 8,000 tokens.")
         assert len(server.calls) == 1
 
     def test_max_tokens_over_the_models_limit_is_no_fault_of_the_prompt(self, connect):

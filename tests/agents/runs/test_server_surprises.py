@@ -128,7 +128,7 @@ def test_a_prompt_that_is_too_long_holds_up_its_own_item_alone(server):
 
 def test_a_prompt_that_is_cut_again_after_a_pause_is_set_aside(server):
     run = with_a_long_claim(server, Answer('{"reply": "Blind."}', input_tokens=514))
-    for said in ("(?m)^127.*has cut the generator's", "stalled on Claim 2.*has cut"):
+    for said in ("(?m)^The server has cut the generator's", "stalled on Claim 2.*has cut"):
         with pytest.raises(CommandError, match=said):
             command("resume", run.pk, "--foreground")
     finishes_without_it(run)
