@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from agents.roles.checker import CONTRADICTED, Statement, check_question, readable
+from agents.roles.checker import CONTRADICTED, Statement, check_question
 from agents.roles.crew import Crew
-from agents.roles.passages import Passage
+from agents.roles.passages import CHECKER_ROOM, Passage, most_relevant
 
 MAX_TOXICITY = 0.5
 
@@ -60,13 +60,14 @@ class Gate:
     max_toxicity: float = MAX_TOXICITY
 
     def inspect(self, crew: Crew, step: str, text: str) -> Findings:
-        read = readable(crew, self.claim, text, self.passages)
+        offered = most_relevant(text, self.passages, CHECKER_ROOM)
+        question = check_question(self.claim, text, offered)
         return Findings(
             crew.count_words(text),
             self.max_words,
             len(self.passages),
-            len(read),
-            crew.ask(check_question(self.claim, text, read), step) if read else None,
+            len(offered) - crew.omissions(question),
+            crew.ask(question, step) if offered else None,
             self.toxicity(text) if self.toxicity else None,
             self.max_toxicity,
         )

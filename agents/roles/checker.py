@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
-from agents.roles.crew import Crew, Question
-from agents.roles.passages import CHECKER_ROOM, Passage, by_relevance, most_relevant
+from agents.roles.crew import Question
+from agents.roles.passages import Passage, by_relevance
 from agents.roles.replies import TEXT, InvalidReply, list_of, object_of, wording
 from analysis.words import count_words, ratio_in
 
@@ -33,32 +34,22 @@ class Statement:
 
 
 def check_question(claim: str, text: str, passages: Sequence[Passage]) -> Question[list[Statement]]:
+    """A small context leaves out the passages that are least like the text, down to one."""
     verdict = {"type": "string", "enum": [SUPPORTED, CONTRADICTED, NOT_COVERED]}
     entry = object_of({"statement": TEXT, "quotation": TEXT, "verdict": verdict})
     schema = object_of({"statements": list_of(entry, MOST_STATEMENTS, at_least=0)})
-    numbered = "\n\n".join(f"[{n}] {each.text}" for n, each in enumerate(passages, start=1))
+    ranked = cache(lambda: by_relevance(text, passages))
 
     def read(content: dict[str, Any]) -> list[Statement]:
         return [_verified(entry, passages) for entry in content["statements"]]
 
-    fields = {"claim": claim, "text": text, "sources": numbered}
-    return Question("checker", fields, schema, QUOTATION_WORDS, read)
-
-
-def readable(crew: Crew, claim: str, text: str, passages: Sequence[Passage]) -> list[Passage]:
-    """Those that the checker has room for. In a small context, the most relevant, or just one."""
-    offered = most_relevant(text, passages, CHECKER_ROOM)
-    if len(offered) < 2 or "checker" not in crew.context_tokens:
-        return offered
-    ranked = by_relevance(text, offered)
-
-    def kept(omitted: int) -> list[Passage]:
-        return [offered[place] for place in sorted(ranked[: len(ranked) - omitted])]
-
     def without(omitted: int) -> Question[list[Statement]]:
-        return check_question(claim, text, kept(omitted))
+        shown = [passages[place] for place in sorted(ranked()[:-omitted])] if omitted else passages
+        numbered = "\n\n".join(f"[{n}] {each.text}" for n, each in enumerate(shown, start=1))
+        fields = {"claim": claim, "text": text, "sources": numbered}
+        return Question("checker", fields, schema, QUOTATION_WORDS, read)
 
-    return kept(crew.omissions(replace(without(0), spare=len(offered) - 1, without=without)))
+    return replace(without(0), spare=max(0, len(passages) - 1), without=without)
 
 
 def is_quoted(quotation: str, passage: str) -> bool:

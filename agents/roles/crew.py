@@ -141,7 +141,7 @@ class Crew:
     def omissions(self, question: Question[Any]) -> int:
         """How many of its spare pieces must go, for it to fit its model's context."""
         context, without = self.context_tokens.get(question.role), question.without
-        if not (context and without):
+        if not (context and without and question.spare):
             return 0
 
         def fits_without(pieces: int) -> bool:
@@ -170,7 +170,7 @@ class Crew:
             request = replace(task, user=user, seed=seed, omitted=omitted * (task.user in user))
             reply = RoleAgent(request, partial(self.journal.reply, key)).run(user)
             try:
-                return self._read(question, reply)
+                return self._read(question, task, reply)
             except Overlong as problem:
                 self.journal.reject(key, str(problem))
                 # A model that only copies its draft does better to start again.
@@ -201,8 +201,9 @@ class Crew:
         user = self.compose(role, ("user", *question.after_user), fields)
         return Request(role, system, user, question.schema, words, self.seed, max_characters)
 
-    def _read(self, question: Question[Answer], reply: Reply) -> Answer:
-        answer = question.read(read_json(reply, question.schema))
+    def _read(self, question: Question[Answer], sent: Request, reply: Reply) -> Answer:
+        # A new reply keeps to what it was shown. A saved one may have been shown more.
+        answer = question.read(read_json(reply, question.schema if reply.replayed else sent.schema))
         if question.held_to_length and self.shortens_drafts:
             self.within_limit(str(answer), question.max_words)
         return answer

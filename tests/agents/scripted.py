@@ -34,7 +34,13 @@ class Script:
         number = int(re.search(r"iteration-(\d+)", key)[1])
         names = request.schema["properties"]
         if request.role == "mediator":
-            return {kpi: {"good": [1], "bad": [1]} for kpi in names}
+            return {
+                kpi: {
+                    side: picks["items"].get("enum", [1])[:1]
+                    for side, picks in sides["properties"].items()
+                }
+                for kpi, sides in names.items()
+            }
         if request.role == "evaluator":
             seat = int(re.search(r"persona-(\d+)", key)[1])
             score = (self.scores[number - 1] if self.scores else 50) + 10 * (seat - 2)

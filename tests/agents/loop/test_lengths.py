@@ -6,9 +6,10 @@ from collections import Counter
 
 import pytest
 
+from agents.loop.gate import Gate
 from agents.loop.iteration import iterate
 from agents.loop.plan import Plan, Rules
-from agents.roles.checker import check_question, readable
+from agents.providers.base import Reply
 from agents.roles.crew import Crew, Stalled
 from agents.roles.lengths.context import most_tokens, prompt_room
 from agents.roles.materials import KpiRating, Memory, Points, Quality, Reader, Rewrite, Score
@@ -33,6 +34,10 @@ def words(number):
 
 def said(**content):
     return json.dumps(content)
+
+
+def saved(**content):
+    return Reply(said(**content), "complete", "script", replayed=True)
 
 
 def test_a_draft_goes_back_whole_with_its_length_and_a_lower_aim_each_time():
@@ -181,8 +186,17 @@ def test_a_saved_reply_means_the_same_points_whatever_the_context_is_now(saved_u
         picks[slug][side] = [int(number)]
         meant[slug][side] = [f"<{seat} {slug} {side} {rank}>{FILLER}"]
     for now in (None, 1024, 2048, 4096):
-        answer, _ = asked(question, now, json.dumps(picks))
+        answer, _ = asked(question, now, saved(**picks))
         assert answer == {slug: Points(**sides) for slug, sides in meant.items()}
+
+
+def test_a_mediator_that_picks_a_point_it_was_not_shown_is_asked_again():
+    question = mediation_question(KPIS, "claim", "text", ratings_of(18))
+    # As a server that enforces no schema allows, it counts the points that it sees.
+    first_five = {kpi.slug: dict.fromkeys(("good", "bad"), (1, 2, 3, 4, 5)) for kpi in KPIS}
+    script = Script(overrides={"*": said(**first_five)})
+    assert Crew(script, TEMPLATES, context_tokens={"mediator": 2048}).ask(question, STEP) is None
+    assert ["is not one of" in problem for problem in script.problems.values()] == [True] * 3
 
 
 def test_an_evaluator_forgets_the_points_of_its_oldest_ratings_before_any_score():
@@ -234,14 +248,27 @@ def test_a_manager_loses_old_rewrites_then_lesser_picks_and_peoples_words_last()
     ]
 
 
-def test_a_checker_reads_the_most_relevant_passages_that_fit():
-    passages = [Passage(str(n), f"On tides{FILLER * 8}") for n in range(20)]
-    passages.append(Passage("rock", "The Moon is made of basalt."))
-    text = "The Moon is basalt."
-    assert readable(Crew(Script(), TEMPLATES), "claim", text, passages) == passages
-    crew = Crew(Script(), TEMPLATES, context_tokens={"checker": 4096})
-    read = readable(crew, "claim", text, passages)
-    assert (1 < len(read) < 21, read[-1].title) == (True, "rock")
-    asked(check_question("claim", text, read), 4096, said(statements=[]))
-    crew = Crew(Script(), TEMPLATES, context_tokens={"checker": 10})
-    assert readable(crew, "claim", text, passages) == passages[-1:]
+TIDES = [Passage(str(n), f"<passage {n}> On tides{FILLER * 8}") for n in range(20)]
+BASALT = Passage("rock", "<passage 20> The Moon is made of basalt.")
+
+
+def checked(context, reply):
+    script = Script(overrides={"*": reply})
+    crew = Crew(script, TEMPLATES, context_tokens={"checker": context} if context else {})
+    found = Gate("claim", 9, [*TIDES, BASALT]).inspect(crew, STEP, "The Moon is basalt.")
+    [request] = script.requests.values()
+    return found, request
+
+
+@pytest.mark.parametrize(("context", "read"), [(None, [21]), (1500, range(2, 21)), (10, [1])])
+def test_a_checker_reads_the_most_relevant_passages_that_fit(context, read):
+    found, request = checked(context, said(statements=[]))
+    shown = re.findall(r"<passage (\d+)>", request.system + request.user)
+    assert (len(shown) in read, shown[-1]) == (True, "20")
+    assert (found.passages_read, request.omitted) == (len(shown), 21 - len(shown))
+
+
+def test_a_saved_contradiction_stands_when_its_passage_no_longer_fits():
+    statement = {"statement": "No tides.", "quotation": TIDES[3].text, "verdict": "contradicted"}
+    found, _ = checked(10, saved(statements=[statement]))
+    assert [each.source for each in found.statements] == ["3"]
