@@ -116,10 +116,17 @@ def checking_demand(run: Run, claim_ids: Sequence[int], texts_each: int) -> Dema
     sourced = [passages for pk in claim_ids if (passages := sources.get(pk))]
     if not sourced:
         return Demand(CHECKER.name, 0, 0, 0)
-    read = fmean(tokens_in("".join(each.text for each in own)[:CHECKER_ROOM]) for own in sourced)
+    read = [tokens_in("".join(each.text for each in own)[:CHECKER_ROOM]) for own in sourced]
     words, language = run.topic.max_words, run.topic.language
-    prompt = tokens_in(*CHECKER.templates.values()) + round(read) + tokens_for(2 * words, language)
-    return Demand(CHECKER.name, texts_each * len(sourced), prompt, tokens_for(4 * words, language))
+    frame = tokens_in(*CHECKER.templates.values()) + tokens_for(2 * words, language)
+    return Demand(
+        CHECKER.name,
+        texts_each * len(sourced),
+        frame + round(fmean(read)),
+        tokens_for(4 * words, language),
+        most_input_tokens=frame + max(read),
+        least_input_tokens=frame + max(tokens_in(each.text) for own in sourced for each in own),
+    )
 
 
 def _toxicity(model: str, text: str) -> float:

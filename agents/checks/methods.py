@@ -1,4 +1,4 @@
-"""The checks that a run makes, for its methods paragraph."""
+"""The checks that a run makes, in words."""
 
 from collections.abc import Collection, Iterator
 
@@ -6,6 +6,9 @@ from agents.checks.availability import is_left_out
 from agents.checks.classifiers import TOXICITY, in_words
 from agents.checks.gates import CheckedInputs, is_dry
 from agents.models import Run
+from agents.runs.jobs import JOBS
+from agents.runs.snapshot.role_models import roles_of
+from analysis.document import Caution
 from analysis.phrases import count
 
 
@@ -30,3 +33,15 @@ def checks_in_words(run: Run, claim_ids: Collection[int]) -> Iterator[str]:
         yield "Toxicity was not checked, since its classifier could not be loaded."
     else:
         yield "Toxicity was not checked."
+
+
+def ungated_warnings(run: Run) -> Iterator[str]:
+    """For the launch page, since a form may take its empty toxicity model from an earlier run."""
+    job = JOBS[run.kind]
+    could_check = issubclass(job.inputs, CheckedInputs) and any(r.writes for r in roles_of(run))
+    if not could_check or run.is_rehearsal or CheckedInputs.of(run).checks.toxicity_model:
+        return
+    if run.kind == Run.Kind.REFINEMENT:
+        yield Caution("No text will be checked for toxicity, unless you name a toxicity model.")
+    else:
+        yield Caution(f"No text will be checked for toxicity, as none was in run {run.parent_id}.")

@@ -10,6 +10,7 @@ from django.contrib.auth import get_user_model
 from django.db.models import QuerySet
 from django.http import QueryDict
 
+from agents.checks.availability import is_left_out
 from agents.checks.classifiers import DEFAULT_MODELS, TOXICITY
 from agents.checks.gates import CheckedInputs, Checks
 from agents.kinds.conditions import Selection, left_out_in_words, no_such_condition, usable_texts
@@ -202,7 +203,7 @@ class ChecksForm(LaunchForm):
         for name in CHECK_FIELDS:
             self.fields[name] = self.fields.pop(name)
         # The toxicity model that the page filled in, unasked.
-        self._suggested = ""
+        self._suggested: str | None = None
 
     def prefill(self, query: QueryDict) -> dict[str, Any]:
         """Only the admin prefills, so commands and the API check toxicity only when asked."""
@@ -215,6 +216,13 @@ class ChecksForm(LaunchForm):
         field = self.fields["toxicity"]
         field.help_text = f"{field.help_text} {note}".strip()
         return {"toxicity": self._suggested, **values}
+
+    def typed(self) -> dict[str, Any]:
+        """A suggestion is made afresh, since the lab may have its first real model by then."""
+        values = super().typed()
+        if values["toxicity"] == self._suggested:
+            del values["toxicity"]
+        return values
 
     @property
     def _writes(self) -> bool:
@@ -256,8 +264,8 @@ def check_values(run: Run) -> dict[str, Any]:
     inputs = CheckedInputs.of(run)
     if "checks" not in inputs.model_fields_set:
         return {}
-    # That a rehearsal had no toxicity model was nobody's choice.
-    off = {} if run.is_rehearsal else {"toxicity": ""}
+    # Nobody chose that a rehearsal had no toxicity model, or that one could not be loaded.
+    off = {} if run.is_rehearsal or is_left_out(run, TOXICITY) else {"toxicity": ""}
     return {"check_facts": inputs.checks.facts, **off, **_toxicity_values(inputs.checks)}
 
 

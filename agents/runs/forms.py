@@ -140,6 +140,10 @@ class LaunchForm(BudgetFields):
         """The same run, cut down to `trial_size`."""
         raise NotImplementedError
 
+    def typed(self) -> dict[str, Any]:
+        """The values that would fill the form in again as it was sent."""
+        return {field.name: field.data for field in self}
+
     def folded(self) -> dict[str, list[str]]:
         """Names of fields to fold away, by heading."""
         return {"A model for each role": list(self._roles)}

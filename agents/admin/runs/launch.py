@@ -1,6 +1,7 @@
 """The page that starts a run of any kind, and shows its estimate first."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -10,6 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from agents.admin.profiles import add_model_url
 from agents.admin.starters import detour
+from agents.checks.methods import ungated_warnings
 from agents.material.starters import MODEL
 from agents.models import ModelProfile, Run
 from agents.runs.control import nudge
@@ -87,10 +89,11 @@ def _respond(request: HttpRequest, form: LaunchForm, title: str, tried: Run | No
                     nudge(run.pk)
                 return redirect("admin:run", run.pk)
             run, found = preview(lambda: form.create(setup))
-            context["sentences"] = sentences = estimate_in_words(run, found)
+            sentences = [*estimate_in_words(run, found), *ungated_warnings(run)]
+            context["sentences"] = sentences
             context["cautions"] = [each for each in sentences if isinstance(each, Caution)]
             context["lines"] = [(line, dollars(line.dollars)) for line in found.lines]
-            if form.trial_size and not (tried or run.is_rehearsal):
+            if form.trial_size and not run.is_rehearsal:
                 _, small = preview(lambda: form.create_trial(setup))
                 if small.calls < found.calls:
                     context["trial_offer"] = trial_in_words(form.trial_size, small)
@@ -109,8 +112,8 @@ def _launch(form: LaunchForm, setup: Setup, as_trial: bool) -> Run:
         return form.create(setup)
     if not form.trial_size:
         raise InputError("This kind of run has no trial.")
-    values = {field.name: field.data for field in form}
-    return trial.launch_trial(lambda: form.create_trial(setup), lambda: form.create(setup), values)
+    small, full = partial(form.create_trial, setup), partial(form.create, setup)
+    return trial.launch_trial(small, full, form.typed())
 
 
 def _named_run(request: HttpRequest, name: str) -> Run | None:

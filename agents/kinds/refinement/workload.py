@@ -38,7 +38,8 @@ def workload(run: Run) -> Workload:
         typical, least, most = (round(frame(role) + each) for each in (given, *extremes[role]))
         return Demand(role, calls, typical, round(written), most, least)
 
-    fixed = fmean(tokens_in(*map(str, fixed_fields(brief).values())) for brief in briefs)
+    fixed_parts = [tokens_in(*map(str, fixed_fields(brief).values())) for brief in briefs]
+    fixed = fmean(fixed_parts)
     claim = fmean(tokens_in(brief.claim) for brief in briefs)
     text = tokens_for(briefs[0].max_words, inputs.topic_language)
     guidance, summary = (tokens_for(FILL * words) for words in (GUIDANCE_WORDS, SUMMARY_WORDS))
@@ -60,17 +61,21 @@ def workload(run: Run) -> Workload:
     folding = rules.summary_every * (text + ratings) + summary * (1 - 1 / max(folds, 1))
     writing = fixed + claim + guidance
     coaching = frame("generator") + fixed + text + kpis * 2 * PICKS * point
-    rewrites = fmean(1 + min(n, rules.manager_memory) for n in past) * guidance
+    rewrites = [(1 + min(n, rules.manager_memory)) * guidance for n in past]
     told = map(load_human_feedback, run.generators.all())
     people = fmean(tokens_in(*each.fields().values()) if each else 0 for each in told)
     longest_rating = rating - persona + max(personas)
+    longest_writing = writing - fixed + max(fixed_parts)
     # What a role's longest prompt holds, in a small context and with no limit.
     extremes = {
-        "generator": (writing, writing + past[-1] * text),
+        "generator": (longest_writing, longest_writing + past[-1] * text),
         "evaluator": (longest_rating + summary + text, longest_rating + max(memories)),
         "summariser": (summary + text, folding),
         "mediator": (claim + text + kpis * 2 * point, 0),
-        "manager": (frame("generator") + writing + text + kpis * 2 * point, 0),
+        "manager": (
+            frame("generator") + longest_writing + text + kpis * 2 * point,
+            coaching - fixed + max(fixed_parts) + max(rewrites) + people,
+        ),
     }
     demands = [
         demand("generator", iterations, writing + fmean(past) * text, text),
@@ -79,7 +84,7 @@ def workload(run: Run) -> Workload:
         demand("evaluator", fresh * len(plan.confirmers), rating, ratings),
         demand("summariser", len(briefs) * folds * panel, folding, summary),
         demand("mediator", iterations, panel * ratings + kpis * SCHEMA, kpis * 6 * PICKS),
-        demand("manager", iterations, coaching + rewrites + people, guidance),
+        demand("manager", iterations, coaching + fmean(rewrites) + people, guidance),
         checking_demand(
             run, claim_ids, rules.iterations + 2 * rules.confirmation_texts + for_study
         ),

@@ -25,7 +25,7 @@ def launch(admin_client, model, nudges):
     """Submits the form, does any run that it starts, and gives the page that it led to."""
 
     def launch(url=NEW, **changes):
-        chosen = {"model": ModelProfile.objects.get(name="fake").pk, "toxicity_model": ""}
+        chosen = {"model": ModelProfile.objects.get(name="fake").pk}
         page = submit(admin_client, url, **chosen | changes)
         while nudges:
             advance_run(nudges.pop())
@@ -81,6 +81,16 @@ def test_a_large_panel_is_no_obstacle_to_a_mediator_that_is_fitted_to_its_contex
     assert "The mediator&#x27;s prompt and reply may take" in launch(estimate="1")
     set_profile(context_tokens=4096)
     assert "another model for that role" not in launch(estimate="1")
+
+
+def test_sources_are_an_obstacle_only_where_they_cannot_be_left_out(launch, moon):
+    for number in range(12):
+        moon.claims.first().sources.create(title=f"Log {number}", passage="It is rock. " * 160)
+    set_profile(context_tokens=4096)
+    assert "another model for that role" not in launch(estimate="1")
+    # The writer of that one claim is always given two of them.
+    set_profile(context_tokens=1800)
+    assert "The manager&#x27;s prompt and reply may take" in launch(estimate="1")
 
 
 def test_a_trial_is_small_and_leads_to_the_run_as_it_was_typed(launch, admin_client, moon):

@@ -85,7 +85,8 @@ def test_a_rehearsal_downloads_nothing_unasked(model, admin_client, offered):
     assert launched(admin_client, "dry", toxicity="unbiased") == "unbiased"
     assert launched(admin_client, "dry") == ""
     # These texts are real, whichever model is chosen.
-    assert launched(admin_client, "dry", "checks", statuses="approved") == TOXIC_BERT
+    every_text = {"statuses": "approved", "in_queue": []}
+    assert launched(admin_client, "dry", "checks", **every_text) == TOXIC_BERT
     ModelProfile.objects.update(provider="rehearsal")
     assert (offered(), offered("checks")) == ("", "")
 
@@ -97,6 +98,35 @@ def test_a_clone_keeps_the_choice_unless_it_was_a_rehearsals(model, offered):
         refine(*SHORT, model="dry", foreground=False),
     )
     assert [offered(clone=run.pk) for run in runs] == ["", "original", TOXIC_BERT]
+
+
+def test_after_a_trial_the_default_is_found_again_and_a_choice_is_kept(
+    model, admin_client, offered
+):
+    ModelProfile.objects.filter(name="fake").update(provider="rehearsal")
+    launched(admin_client, "dry", trial="1")
+    ModelProfile.objects.filter(name="fake").update(provider="openai-compatible")
+    assert offered(after_trial=Run.objects.first().pk) == TOXIC_BERT
+    for chosen in ("", "unbiased"):
+        launched(admin_client, "fake", trial="1", toxicity=chosen)
+        assert offered(after_trial=Run.objects.first().pk) == chosen
+
+
+def test_the_estimate_says_where_a_real_models_texts_will_go_unchecked(model, admin_client):
+    def warns(profile, url, **changes):
+        chosen = ModelProfile.objects.get(name=profile).pk
+        page = submit(admin_client, url, model=chosen, estimate="1", **changes).text
+        assert "Up to " in page
+        return "No text will be checked for toxicity" in page
+
+    first = launch_url("refinement", topic="moon")
+    assert not warns("fake", first)
+    assert not warns("dry", first)
+    assert warns("fake", first, toxicity="")
+    ungated = refine(*SHORT).pk
+    assert warns("fake", launch_url("refinement", clone=ungated))
+    assert warns("fake", launch_url("simulation", parent=ungated))
+    assert not warns("fake", launch_url("safety", parent=ungated))
 
 
 @pytest.fixture
@@ -113,7 +143,7 @@ def network(monkeypatch):
     return up
 
 
-def test_after_a_failed_download_the_run_can_go_on_without_the_model(model, network):
+def test_after_a_failed_download_the_run_can_go_on_without_the_model(model, network, offered):
     run = stalled(*REFINE, "--toxicity", TOXIC_BERT)
     assert ("no network" in run.message, model.requests) == (True, [])
     found = report(finish(run))
@@ -121,6 +151,7 @@ def test_after_a_failed_download_the_run_can_go_on_without_the_model(model, netw
     assert "Toxicity was not checked, since its classifier could not be loaded." in methods(run)
     assert "A text failed if its toxicity" not in methods(run)
     assert start("simulate", "--from-run", run.pk, "--texts-each", 1).status == "done"
+    assert offered(clone=run.pk) == TOXIC_BERT
 
 
 def test_or_it_tries_the_download_again(model, network):
