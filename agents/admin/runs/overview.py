@@ -24,6 +24,7 @@ from agents.runs.reports.exports import export_table
 from agents.runs.reports.figures import page_document
 from agents.runs.reports.left_out import NAMED_SUBJECTS, by_subject
 from agents.runs.reports.report import run_report, run_state
+from agents.runs.snapshot.role_models import models_by_role
 from agents.workers import why_waiting
 from annotation.access.rights import require
 from annotation.admin.downloads import table_download
@@ -49,6 +50,9 @@ def overview(request: HttpRequest, run: Run) -> HttpResponse:
     actions = run_actions(run, request.user)
     report = run_report(run)
     context = _results(request, run, report) | _progress(run, report)
+    # The way out of a wrong key, limit or price.
+    if run.status == Run.Status.PAUSED and request.user.has_perm("agents.change_modelprofile"):
+        context["profiles"] = dict.fromkeys(each.profile for each in models_by_role(run).values())
     return show(request, "admin/pages/run.html", run.heading, run, actions=actions, **context)
 
 

@@ -35,10 +35,15 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
         stalls.set_aside(run, lease, refused)
         return True
 
+    too_long: dict[TextToCheck, Stalled] = {}
+
     def inspect(text: TextToCheck) -> Findings:
         gate = _gate(inputs, text)
         if _claim_key(text.claim_id) not in aside:
-            return gate.inspect(crew, _name(text), text.wording)
+            try:
+                return gate.inspect(crew, _name(text), text.wording)
+            except Stalled as stall:
+                too_long[text] = stall
         found = replace(gate, passages=()).inspect(crew, _name(text), text.wording)
         return replace(found, passages=len(gate.passages))
 
@@ -51,7 +56,7 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
         _save(run, found)
         results.save(run)
     asked = [text for text in failed if _claim_key(text.claim_id) not in aside]
-    stalls.set_aside(run, lease, _stalled_texts(inputs, asked))
+    stalls.set_aside(run, lease, _stalled_texts(inputs, asked, too_long))
     pause_if_broken(run, len(asked), BATCH)
     return len(batch) < len(left)
 
@@ -126,14 +131,17 @@ def _refused_claims(
 
 
 def _stalled_texts(
-    inputs: TextChecksInputs, texts: list[TextToCheck]
+    inputs: TextChecksInputs, texts: list[TextToCheck], known: dict[TextToCheck, Stalled]
 ) -> list[tuple[Item, Stalled]]:
     subjects = _subjects(inputs, {text.claim_id for text in texts})
     rows = CounterNarrative.objects.in_bulk([text.pk for text in texts])
     parts = {pk: f"the facts of text {row.key}" for pk, row in rows.items()}
     return [
-        (Item(_name(text), subjects[text.claim_id], parts.get(text.pk, "a deleted text")), stall)
-        for text, stall in zip(texts, map(_stall, texts), strict=True)
+        (
+            Item(_name(text), subjects[text.claim_id], parts.get(text.pk, "a deleted text")),
+            known.get(text) or _stall(text),
+        )
+        for text in texts
     ]
 
 

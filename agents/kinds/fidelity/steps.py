@@ -35,9 +35,10 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
         question = attribution_question(readers[seat], tests[seat][answer.number - 1].post)
         answer.said_own = crew.ask(question, name, f"persona-{answer.persona}/post-{answer.number}")
 
-    crew.each(ask, [answer for own in batch.values() for answer in own])
+    _, too_long = stalls.try_each(crew, ask, [answer for own in batch.values() for answer in own])
     said = {seat: [answer.said_own for answer in own] for seat, own in batch.items()}
     short = without_enough(said, scope_of(name, ATTRIBUTOR.name), "posts got a valid answer")
+    short |= {answer.persona - 1: stall for answer, stall in too_long}
     with lease.fenced():
         Attribution.objects.bulk_create(
             answer for seat, own in batch.items() if seat not in short for answer in own

@@ -65,7 +65,7 @@ def sift(
         if pair not in begun:
             by_pair[pair].append(answer)
     short = without_enough(by_pair, scope, "judgments of the pair were valid")
-    stalled += [(_pair_item(pair, inputs.pairs[pair - 1]), short[pair]) for pair in short]
+    stalled += [(pair_item(pair, inputs.pairs[pair - 1]), short[pair]) for pair in short]
     return {showing: kept[showing] for showing in kept if showing[0] not in short}, stalled
 
 
@@ -73,6 +73,6 @@ def _claim_key(pair: SampledPair) -> str:
     return f"claim-{pair.claim.id}"
 
 
-def _pair_item(place: int, pair: SampledPair) -> Item:
+def pair_item(place: int, pair: SampledPair) -> Item:
     part = f"the pair of texts {pair.first.key} and {pair.second.key}"
     return Item(f"pair-{place}", claim_item(pair).subject, part)

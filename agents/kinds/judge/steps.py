@@ -11,6 +11,7 @@ from agents.kinds.judge.roles import JUDGE, Comparison, pair_question
 from agents.kinds.judge.stalling import (
     Showing,
     claim_item,
+    pair_item,
     pairs_in,
     pairs_rated,
     personas_in,
@@ -47,9 +48,14 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
     showings = [each for each in _showings(batch, personas) if each[:2] not in saved]
     # In random order, so that a model which drifts favours neither of a pair's orders.
     turns = random.Random(f"{run.seed}/{name}").sample(showings, len(showings))
-    answers = dict(zip(turns, crew.each(lambda each: _ask(crew, inputs, each), turns), strict=True))
+    asked, unsent = stalls.try_each(crew, lambda each: _ask(crew, inputs, each), turns)
     begun = {pair for pair, _ in saved}
+    # A pair that is too long for one persona stalls whole, or the others would speak for the panel.
+    too_long = {pair: stall for (pair, _, _), stall in unsent if pair not in begun}
+    found = dict(asked)
+    answers = {showing: found.get(showing) for showing in turns if showing[0] not in too_long}
     kept, stalled = sift(run, inputs, answers, begun, scope_of(name, JUDGE.name))
+    stalled += [(pair_item(n, inputs.pairs[n - 1]), too_long[n]) for n in sorted(too_long)]
     ratings = [
         _rating(run, showing, quality.slug, answer)
         for showing, answer in kept.items()

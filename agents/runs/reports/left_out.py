@@ -67,7 +67,7 @@ def named(rows: list[Row], limit: int = 3) -> str:
 def left_out_warnings(report: Report) -> list[str]:
     if not (rows := _left_out(report)):
         return []
-    return [Caution(f"Left out of these results: {named(rows)}. {_reasons(rows)}")]
+    return [Caution(f"Left out of these results: {_sentence_end(named(rows))} {_reasons(rows)}")]
 
 
 def left_out_methods(run: Run, report: Report) -> Iterator[str]:
@@ -76,7 +76,7 @@ def left_out_methods(run: Run, report: Report) -> Iterator[str]:
     if rows := [row for row in _left_out(report) if row["id"] in refused]:
         yield (
             f"We left out {count(len(rows), 'piece')} of the planned work, for lack of valid "
-            f"responses: {named(rows, NAMED_SUBJECTS)}. {_reasons(rows)}"
+            f"responses: {_sentence_end(named(rows, NAMED_SUBJECTS))} {_reasons(rows)}"
         )
 
 
@@ -103,6 +103,11 @@ def _left_out(report: Report) -> list[Row]:
     """Cancelling decides the matter too."""
     is_cancelled = report["status"] == Run.Status.CANCELLED
     return [row for row in report["stalls"] if row["left_out"] or is_cancelled]
+
+
+def _sentence_end(text: str) -> str:
+    """A quoted claim may bring its own full stop."""
+    return text if text.endswith(".”") else f"{text}."
 
 
 def _reasons(rows: list[Row]) -> str:

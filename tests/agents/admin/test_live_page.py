@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from agents import workers
 from agents.models import Run, Worker
+from agents.providers.base import ProviderError
 from agents.runs import lease
 from agents.tasks import advance_run
 from tests.agents.admin.test_pages import drain, url
@@ -102,3 +103,12 @@ def test_commands_pause_and_cancel(model, nudges):
     assert "is cancelled" in command("cancel", run.pk)
     with pytest.raises(CommandError, match="cannot be paused"):
         command("pause", run.pk)
+
+
+def test_a_paused_run_leads_to_its_model(admin_client, model):
+    at_call(model, 0, raising(ProviderError("The key was refused.", fault="key")))
+    with pytest.raises(CommandError, match="The key was refused"):
+        refine(*SHORT)
+    run = Run.objects.get()
+    page = admin_client.get(url("run", run.pk)).text
+    assert url("agents_modelprofile_change", run.profile_id) in page

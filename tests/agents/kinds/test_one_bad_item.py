@@ -15,7 +15,7 @@ from agents.kinds.checks import steps as check_steps
 from agents.kinds.pilot import steps as pilot_steps
 from agents.material.posts.importing import import_posts
 from agents.models import Panel, Run, Source
-from agents.providers.base import ProviderError
+from agents.providers.base import ProviderError, TooLong
 from agents.runs import control
 from agents.runs.jobs import JOBS
 from agents.runs.launch import Setup
@@ -282,6 +282,19 @@ def test_a_script_is_not_stopped_by_what_its_run_can_spare(name, request, model)
     run = start(*arguments)
     assert (run.status, case.measure(run)) == ("done", case.without)
     assert any("Left out" in warning for warning in report(run)["warnings"])
+
+
+@pytest.mark.usefixtures("attended")
+@pytest.mark.parametrize("name", [name for name in CASES if name != "calibration, a persona"])
+def test_a_prompt_that_is_too_long_strands_no_run(name, request, model):
+    case = CASES[name]
+    arguments, answer = request.getfixturevalue(case.kind), model.edit
+    refuse = raising(TooLong("It is over the context."))
+    model.edit = lambda asked, content: refuse() if case.refuses(asked) else answer(asked, content)
+    with pytest.raises(CommandError, match="It is over the context"):
+        start(*arguments)
+    run = start("resume", Run.objects.first().pk, "--finish-without", model=None)
+    assert case.measure(run) == case.without
 
 
 def test_a_script_is_stopped_where_half_the_panel_is_refused(calibration, model):

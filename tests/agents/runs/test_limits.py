@@ -165,11 +165,11 @@ def test_a_refused_claim_holds_up_no_other_and_one_resume_retries_all(model):
 
 
 def test_a_model_that_fails_everywhere_is_not_tried_on_every_generator(moon, model):
-    for key in range(3, 9):
+    for key in range(3, 21):
         moon.claims.create(key=key, text=f"The Moon is cheese {key}.")
     set_profile(concurrency=1)
     model.edit = lambda request, content: "no"
     with pytest.raises(CommandError, match="remains was not tried"):
         refine()
-    # Three attempts for each KPI of three claims, and for the first of the next.
-    assert len(model.requests) == 3 * (3 * 3 + 1)
+    # Of 180: within one claim's attempts of the 50 invalid replies that pause a run.
+    assert 50 <= len(model.requests) <= 50 + 3 * 3
