@@ -29,7 +29,7 @@ class Inputs(BaseModel):
     allow_hashtags: bool = False
     evaluators_know_stance: bool = False
     # As in `Setup`.
-    attended: bool = False
+    asks_first: bool = False
 
     def pretrained_models(self) -> dict[str, str]:
         """The classifiers and embeddings that read its texts, by purpose."""

@@ -31,7 +31,7 @@ class Setup:
     seed: int = 0
     user_id: int | None = None
     # It is launched in the admin, by someone who can be asked before any work is left out.
-    attended: bool = False
+    asks_first: bool = False
 
 
 @transaction.atomic
@@ -77,7 +77,7 @@ def launch(
             "template_versions": versions,
             "topic_language": language,
             "counts_characters": True,
-            "attended": setup.attended,
+            "asks_first": setup.asks_first,
             "allow_hashtags": choices.hashtags,
             "evaluators_know_stance": choices.stance,
         },

@@ -120,7 +120,7 @@ def require_decision(run: Run) -> None:
     """The engine calls this as a run ends. A kind does too, before work that needs every item."""
     if not undecided(run).exists():
         return
-    if Inputs.of(run).attended or not (can_finish(run) and JOBS[run.kind].can_spare(run)):
+    if Inputs.of(run).asks_first or not (can_finish(run) and JOBS[run.kind].can_spare(run)):
         raise Undecided(f"{_stalled(run)}\n{_ways_on(run)}")
     leave_out(run)
 

@@ -82,7 +82,7 @@ def _respond(request: HttpRequest, form: LaunchForm, title: str, tried: Run | No
     context |= {"tried": tried, "trial_result": tried and trial.in_words(tried)}
     try:
         if form.is_valid():
-            setup = replace(form.setup(request.user.pk), attended=True)
+            setup = replace(form.setup(request.user.pk), asks_first=True)
             if not context["estimating"]:
                 with transaction.atomic():
                     run = _launch(form, setup, as_trial="trial" in request.POST)

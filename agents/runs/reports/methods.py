@@ -43,6 +43,8 @@ def run_methods(run: Run, report: Report) -> str:
 def _opening(run: Run, report: Report) -> Iterator[str]:
     if report["rehearsal"]:
         yield "REHEARSAL: this describes a dry run, and is not a result."
+    if run.trial_of:
+        yield "[This describes a small trial, and not the full run.]"
     if run.status != Run.Status.DONE:
         yield f"[The run is {run.status}: this describes its plan, which it has not completed.]"
 

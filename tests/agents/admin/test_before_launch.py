@@ -110,6 +110,7 @@ def test_a_trial_is_small_and_leads_to_the_run_as_it_was_typed(launch, admin_cli
     page = admin_client.get(reverse("admin:run", args=[trial.pk])).text
     assert "Scaled up to the full run&#x27;s 270 calls" in page
     assert "Draft a validation study" not in page
+    assert "This describes a small trial" in page
 
     form = admin_client.get(re.search(r'href="([^"]*after_trial=\d+)"', page)[1]).text
     shown = fields_of(form)

@@ -79,13 +79,13 @@ def test_a_clone_repeats_all_but_what_was_changed(admin_client, moon, model, nud
     clone = Run.objects.first()
 
     def facts(run):
-        inputs = run.inputs | {"rules": None, "attended": None}
+        inputs = run.inputs | {"rules": None, "asks_first": None}
         own = [run.profile, run.seed, run.budget_calls, inputs]
         return [*own, *run.role_models.values("role", "profile"), *run.generators.values("brief")]
 
     assert facts(clone) == facts(original)
     assert clone.inputs["rules"] == original.inputs["rules"] | {"iterations": 7}
-    assert (original.inputs["attended"], clone.inputs["attended"]) == (False, True)
+    assert (original.inputs["asks_first"], clone.inputs["asks_first"]) == (False, True)
 
 
 class CountForm(LaunchForm):

@@ -32,9 +32,9 @@ BUILD = ("build_personas", "Real", "--topic", "moon")
 
 
 @pytest.fixture
-def attended(monkeypatch):
+def asks_first(monkeypatch):
     """Commands launch as the admin does."""
-    monkeypatch.setattr("agents.management.base.Setup", partial(Setup, attended=True))
+    monkeypatch.setattr("agents.management.base.Setup", partial(Setup, asks_first=True))
 
 
 @pytest.fixture
@@ -242,7 +242,7 @@ CASES = {
 }
 
 
-@pytest.mark.usefixtures("attended")
+@pytest.mark.usefixtures("asks_first")
 @pytest.mark.parametrize("relents", [False, True], ids=["left out", "tried again"])
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_the_rest_goes_on_and_nothing_is_paid_for_twice(case, relents, request, model):
@@ -284,7 +284,7 @@ def test_a_script_is_not_stopped_by_what_its_run_can_spare(name, request, model)
     assert any("Left out" in warning for warning in report(run)["warnings"])
 
 
-@pytest.mark.usefixtures("attended")
+@pytest.mark.usefixtures("asks_first")
 @pytest.mark.parametrize("name", [name for name in CASES if name != "calibration, a persona"])
 def test_a_prompt_that_is_too_long_strands_no_run(name, request, model):
     case = CASES[name]
