@@ -13,6 +13,7 @@ from agents.runs.cost.trial import in_words, scaled_cost
 from agents.runs.stages import latest_done
 from agents.tasks import advance_run
 from tests.agents.runs.driving import set_profile
+from tests.factories import command
 from tests.forms import fields_of, submit
 
 pytestmark = pytest.mark.usefixtures("undrawn")
@@ -110,7 +111,7 @@ def test_a_trial_is_small_and_leads_to_the_run_as_it_was_typed(launch, admin_cli
     page = admin_client.get(reverse("admin:run", args=[trial.pk])).text
     assert "Scaled up to the full run&#x27;s 270 calls" in page
     assert "Draft a validation study" not in page
-    assert "This describes a small trial" in page
+    assert "a small trial" in command("run_report", trial.pk, "--format", "methods")
 
     form = admin_client.get(re.search(r'href="([^"]*after_trial=\d+)"', page)[1]).text
     shown = fields_of(form)
