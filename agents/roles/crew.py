@@ -184,11 +184,12 @@ class Crew:
 
     def _shortening(self, task: Request, problem: Overlong, draft: str, again: bool) -> str:
         fields = {"draft": draft, "problem": problem, "aim": problem.aim(again)}
-        if not draft:
-            return f"{task.user}\n\n{self.fill('afresh', **fields)}"
+        wish = self.fill("shorten" if draft else "afresh", **fields)
+        if again and problem.a_sentence_will_do:
+            wish = f"{wish} {self.fill('one_sentence')}"
         # Beside the task, a small model copies its draft. Only a reply's other fields need it.
-        wish = self.fill("shorten", **fields)
-        return f"{task.user}\n\n{wish}" if len(task.schema["properties"]) > 1 else wish
+        alone = draft and len(task.schema["properties"]) == 1
+        return wish if alone else f"{task.user}\n\n{wish}"
 
     def _request(self, question: Question[Any]) -> Request:
         role, words = question.role, question.max_words

@@ -173,6 +173,7 @@ Reply to check: $text""",
 Your draft is too long. $problem Keep its main point, language and voice, and drop the rest.
 Condense it into a much shorter text of at most $aim.""",
     "afresh": "Your last text was too long. $problem Write a far shorter one, of at most $aim.",
+    "one_sentence": "Give only the main point, in one very short sentence.",
 }
 # They belong to no role, so no edit and no manager can drop them.
 LANGUAGE_TEMPLATES = {

@@ -18,7 +18,8 @@ def current_templates(roles: Iterable[Role]) -> tuple[dict[str, str], dict[str, 
     versions = dict.fromkeys(texts, 0)
     for edit in TemplateVersion.objects.filter(name__in=list(texts)).order_by("number"):
         texts[edit.name], versions[edit.name] = edit.text, edit.number
-    return texts | {name: TEMPLATES[name] for name in ("retry", "shorten", "afresh")}, versions
+    retries = ("retry", "shorten", "afresh", "one_sentence")
+    return texts | {name: TEMPLATES[name] for name in retries}, versions
 
 
 def installed_roles() -> list[Role]:

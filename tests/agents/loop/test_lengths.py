@@ -69,7 +69,7 @@ def test_a_draft_without_spaces_gets_its_aim_in_characters(draft, aim):
     assert aim in told
 
 
-@pytest.mark.parametrize(("templates", "calls"), [(TEMPLATES, 6), (EARLIER_TEMPLATES, 3)])
+@pytest.mark.parametrize(("templates", "calls"), [(TEMPLATES, 8), (EARLIER_TEMPLATES, 3)])
 def test_a_draft_that_stays_too_long_stalls_and_is_never_cut_or_rated(templates, calls):
     script = Script(overrides={f"*/generator/attempt-[1-{calls}]": said(reply=words(7))})
     with pytest.raises(Stalled) as stall:
@@ -85,7 +85,22 @@ def test_a_model_that_only_copies_its_draft_starts_again():
     asked = [script.requests[key].user for key in script.asked("*/generator/*")]
     assert ["<draft>" in each for each in asked] == [False, True, False, True]
     assert asked[2].startswith(asked[0])
-    assert asked[2].endswith("at most 3 words.")
+    assert "at most 3 words." in asked[2]
+
+
+def test_one_sentence_is_asked_for_only_of_a_short_text_whose_shortening_failed():
+    script = Script(
+        overrides={
+            "*/generator/attempt-[12]": said(reply=words(7)),
+            "*/manager/attempt-[12]": said(guidance=words(151)),
+        }
+    )
+    run(script)
+    asked = {
+        role: ["one very short sentence" in script.requests[key].user for key in script.asked(keys)]
+        for role, keys in {"generator": "*/generator/*", "manager": "*/manager/*"}.items()
+    }
+    assert asked == {"generator": [False, False, True], "manager": [False, False, False]}
 
 
 @pytest.mark.parametrize("templates", [TEMPLATES, EARLIER_TEMPLATES])
