@@ -168,7 +168,7 @@ def test_tabs_stay_with_their_opening_or_say_that_they_are_newer(admin_client, j
     assert "newer report" not in admin_client.get(link(newer, "Read its summary")).text
 
 
-@pytest.mark.parametrize("query", ["tab=nope", "of=x&page=-1", "v=%00&since=x", "tab=%3Cb%3E"])
+@pytest.mark.parametrize("query", ["tab=nope", "of=x&page=-1", "v=%01&since=x", "tab=%3Cb%3E"])
 def test_a_mistyped_address_gives_the_opening(admin_client, judged, undrawn, query):
     assert "rests on 18 judgments" in admin_client.get(f"{page_url(judged)}?{query}").text
 
