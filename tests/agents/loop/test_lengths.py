@@ -85,7 +85,7 @@ def test_a_model_that_only_copies_its_draft_starts_again():
     asked = [script.requests[key].user for key in script.asked("*/generator/*")]
     assert ["<draft>" in each for each in asked] == [False, True, False, True]
     assert asked[2].startswith(asked[0])
-    assert "at most 3 words." in asked[2]
+    assert asked[2].endswith(f"at most 3 words. {TEMPLATES['one_sentence']}")
 
 
 def test_one_sentence_is_asked_for_only_of_a_short_text_whose_shortening_failed():
