@@ -10,12 +10,17 @@ from celery.signals import worker_ready, worker_shutting_down
 from django.db import connection
 
 from annotation.adaptive.refitting import refit_if_needed, request_due_refits
+from annotation.batches.discarding import discard
 from annotation.models import Task
 from annotation.reports.building import build_for_page
 from annotation.worker import tasks
 from annotation.worker.sweep import in_every_sweep, keep_sweeping, stopping, surviving
 
-WORK = {Task.REPORT: build_for_page, Task.REFIT: refit_if_needed}
+WORK = {
+    Task.REPORT: build_for_page,
+    Task.REFIT: refit_if_needed,
+    Task.DISCARD: discard,
+}
 
 _urgent_work = threading.Lock()
 

@@ -19,6 +19,7 @@ DIFFERENT_ON_POSTGRESQL = (
     "tests/agents/runs/test_money.py",
     "tests/agents/runs/test_stalls.py",
     "tests/annotation/allocation/",
+    "tests/annotation/batches/",
     "tests/annotation/crowds/test_shares.py",
     "tests/annotation/worker/",
     "tests/cnstudy/admin/test_accounts.py",

@@ -19,8 +19,9 @@ from annotation.access.scope import focus, topics_with
 from annotation.admin.deleting import ExplainsDeletion
 from annotation.admin.stale_pages import KeepsNewerWork
 from annotation.errors import InputError
-from annotation.models import Topic
+from annotation.models import Task, Topic
 from annotation.tables.writing import Rows, csv_lines
+from annotation.worker.messages import why_waiting
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,13 @@ def show(
     if isinstance(about, Model):
         context["original"] = about
     return render(request, template, admin.site.each_context(request) | context)
+
+
+def task_progress(task: Task, noun: str, poll: str) -> dict[str, Any]:
+    """For admin/pages/task_progress.html, which asks `poll` for itself again every second."""
+    counts = f"{task.done:,} of {task.total:,}"
+    waiting = why_waiting(task, noun)
+    return {"task": task, "noun": noun, "poll": poll, "counts": counts, "why_waiting": waiting}
 
 
 def came_from(request: HttpRequest) -> str:

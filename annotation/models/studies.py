@@ -14,7 +14,7 @@ from annotation.languages.own import checked
 from annotation.languages.phrasebook import Phrasebook
 from annotation.languages.shipped import ENGLISH, Phrase, default_text
 from annotation.languages.tags import name_of, same_language
-from annotation.models.topics import LANGUAGE, Claim, Kpi, Topic
+from annotation.models.topics import LANGUAGE, Claim, Kpi, Topic, staging_topics
 from annotation.models.wording import UNOPENED
 from annotation.tables.text import tidy
 
@@ -25,6 +25,11 @@ CODE = RegexValidator(r"^[A-Za-z0-9_-]*\Z", "Use letters, digits, hyphens and un
 
 def new_token() -> str:
     return secrets.token_urlsafe(24)
+
+
+class StudyManager(models.Manager["Study"]):
+    def get_queryset(self) -> models.QuerySet["Study"]:
+        return super().get_queryset().exclude(topic__in=staging_topics())
 
 
 class Study(models.Model):
@@ -263,6 +268,8 @@ class Study(models.Model):
     # An adaptive study's last refit: a digest of the state that it saw, and what it found.
     refit_basis = models.CharField(max_length=64, blank=True, editable=False)
     refit = models.JSONField(default=dict, blank=True, editable=False)
+
+    objects = StudyManager()
 
     class Meta:
         ordering = ["-pk"]

@@ -20,6 +20,7 @@ class Task(Leased):
     """Work that is no run. Its row goes when it is done, and stays if it failed."""
 
     REPORT, REFIT = "report", "refit"
+    DISCARD = "discard"
     # These get a thread of their own, since they cannot wait behind runs and reports.
     URGENT = (REFIT,)
 

@@ -15,6 +15,15 @@ LANGUAGE = RegexValidator(
 )
 
 
+class TopicManager(models.Manager["Topic"]):
+    def get_queryset(self) -> models.QuerySet["Topic"]:
+        return super().get_queryset().filter(staging=False)
+
+
+def staging_topics() -> models.QuerySet["Topic"]:
+    return Topic._base_manager.filter(staging=True)
+
+
 class Topic(models.Model):
     class ClaimKind(models.TextChoices):
         FALSE = "false", "False or misleading"
@@ -60,6 +69,10 @@ class Topic(models.Model):
         help_text="Personas of a hostile panel are told that they believe the claim, as in the "
         "paper. Otherwise they go by their descriptions alone, as bystanders always do.",
     )
+    # It holds rows on their way in or out, and no reader sees it. See `annotation.batches`.
+    staging = models.BooleanField(default=False, editable=False)
+
+    objects = TopicManager()
 
     class Meta:
         ordering = ["name"]

@@ -26,11 +26,15 @@ def nudge(name: str, *arguments: object) -> None:
     transaction.on_commit(send)
 
 
+def worker_is_running() -> bool:
+    return any(alive for _, alive in worker_wanted.send(None))
+
+
 def why_waiting(row: Leased, noun: str) -> str:
     """Empty while somebody works on it, or is about to."""
     if is_held(row):
         return ""
-    if not any(alive for _, alive in worker_wanted.send(None)):
+    if not worker_is_running():
         return (
             f"No worker is running, so this {noun} cannot go on. Start one with “cnstudy worker” "
             "or “cnstudy serve”. Nothing is lost while it waits."

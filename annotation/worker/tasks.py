@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import TypeVar
 
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, OperationalError, connection
 from django.db.models import F, QuerySet
 
 from annotation.errors import InputError
 from annotation.models import Task
 from annotation.worker.lease import OVERDUE, BaseLease, LeaseLost, lost, take, unattended
-from annotation.worker.messages import nudge
+from annotation.worker.messages import nudge, worker_is_running
 from annotation.worker.sweep import stopping
 
 DO_TASK = "annotation.do_task"
@@ -36,10 +36,15 @@ class TaskLease(BaseLease):
     token: int
 
     def note(self, done: int, total: int, step: str) -> None:
-        """Show progress. A worker that is stopping hands the task back here."""
+        """Show progress."""
+        self.yield_if_stopping()
+        if not self._held().update(done=done, total=total, step=step):
+            raise LeaseLost
+
+    def yield_if_stopping(self) -> None:
+        """A worker that is stopping hands the task back, for the next one."""
         if stopping.is_set():
             self.release(attempts=0)
-        if not self._held().update(done=done, total=total, step=step):
             raise LeaseLost
 
     def finish(self) -> None:
@@ -115,6 +120,20 @@ def do_here(kind: str, subject: int, work: Callable[[TaskLease], Result]) -> Res
                 raise
         finally:
             lease.finish()
+
+
+def see_done(kind: str, subject: int, work: Callable[[TaskLease], object]) -> None:
+    """For a request that must answer with the result. It works here only if no worker runs."""
+    # Inside a transaction, no worker could see the task.
+    if worker_is_running() and not connection.in_atomic_block:
+        request(kind, subject)
+        while (task := find(kind, subject)) and not task.error and worker_is_running():
+            time.sleep(RETRY_SECONDS)
+        if task is None:
+            return
+        if task.error:
+            raise InputError(task.error)
+    do_here(kind, subject, work)
 
 
 def sweep(overdue: timedelta = OVERDUE) -> None:
