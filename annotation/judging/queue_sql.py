@@ -4,11 +4,13 @@ They are plain SQL because building them in the ORM took three quarters of a req
 unchanged on SQLite and PostgreSQL.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection
+from django.db.models import Model
 
 from annotation.models import Assignment, Participant, Study
 
@@ -49,13 +51,19 @@ _CARDS = """
 
 def holder(token: str) -> Participant | None:
     """Whose link this is, with their study."""
-    sql = "SELECT * FROM annotation_participant WHERE token = %s AND revoked_at IS NULL"
-    for participant in Participant.objects.raw(sql, [token]):
-        sql = "SELECT * FROM annotation_study WHERE id = %s"
-        for study in Study.objects.raw(sql, [participant.study_id]):
-            participant.study = study
-            return participant
-    return None
+    people, studies = _reader(Participant), _reader(Study)
+    sql = f"""
+        SELECT {people.columns}, {studies.columns}
+        FROM annotation_participant
+        JOIN annotation_study ON annotation_study.id = study_id
+        JOIN annotation_topic ON annotation_topic.id = topic_id
+        WHERE token = %s AND revoked_at IS NULL AND NOT staging
+    """
+    if not (row := _first_row(sql, token)):
+        return None
+    participant: Participant = people.instance(row[: len(people.names)])
+    participant.study = studies.instance(row[len(people.names) :])
+    return participant
 
 
 def card(participant: Participant, pk: int) -> Card | None:
@@ -114,6 +122,33 @@ def add_judgments(
     stamp = _stamp(now)
     with connection.cursor() as cursor:
         cursor.executemany(sql, [(pk, *choice, seconds, stamp) for choice in chosen.items()])
+
+
+class _Reader:
+    """Builds a model from its columns. `raw()` would work out how on every request."""
+
+    def __init__(self, model: type[Model]) -> None:
+        self._model, table, fields = model, model._meta.db_table, model._meta.concrete_fields
+        self.names = [field.attname for field in fields]
+        self.columns = ", ".join(f'{table}."{field.column}"' for field in fields)
+        self._converters = [
+            (place, column, convert)
+            for place, column in enumerate(field.get_col(table) for field in fields)
+            for source in (
+                connection.ops.get_db_converters(column),
+                column.get_db_converters(connection),
+            )
+            for convert in source
+        ]
+
+    def instance(self, row: Sequence[Any]) -> Any:
+        values = list(row)
+        for place, column, convert in self._converters:
+            values[place] = convert(values[place], column, connection)
+        return self._model.from_db(DEFAULT_DB_ALIAS, self.names, values)
+
+
+_reader = cache(_Reader)
 
 
 def _first_row(sql: str, *parameters: Any) -> Any:

@@ -77,7 +77,7 @@ class Phrasebook:
         key = default_key(text)
         return self.find(key).wording if key else tidy(text)
 
-    @property
+    @cached_property
     def direction(self) -> str:
         """Of the study's texts."""
         return direction_of(self.language)
@@ -87,13 +87,13 @@ class Phrasebook:
         is_left = self.direction == "rtl" and is_left_in_english(text, self.language)
         return "ltr" if is_left else self.direction
 
-    @property
+    @cached_property
     def page_language(self) -> str:
         """That of the buttons and notices."""
         is_translated = self.own or self._lab or shipped_for(self.language)
         return self.language if self.language and is_translated else ENGLISH
 
-    @property
+    @cached_property
     def page_direction(self) -> str:
         return direction_of(self.page_language)
 
