@@ -31,6 +31,13 @@ BENCHMARKS = {
     "demo_start": Benchmark("demo_start", "--no-clone --starts 1"),
     "pages": Benchmark("pages", "--annotators 6 --judgments 1000 --claims 1 --generators 3"),
     "judging": Benchmark("judging", "--turns 1 --crowd-seconds 3 --stored 1", need=needs.potato),
+    "judging_cluster": Benchmark(
+        "judging",
+        "--turns 1 --crowd-seconds 3 --stored 1",
+        need=lambda: needs.cluster() + needs.potato(),
+    ),
+    "launch": Benchmark("launch", "--people 20 --arrival 20"),
+    "launch_cluster": Benchmark("launch", "--people 20 --arrival 20", need=needs.cluster),
     "files": Benchmark("files", "--imported 300 --exported 3000"),
     "reliability": Benchmark("reliability", "--only reliability", need=needs.pilot_file),
     "report_page": Benchmark("report_page", "--turns 1", need=needs.pilot_file),

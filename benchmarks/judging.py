@@ -1,6 +1,6 @@
 """Time cnstudy and Potato side by side on the same work, with simulated annotators.
 
-    python -m benchmarks.judging --potato /path/to/bin/potato
+    python -m benchmarks.judging --potato /path/to/bin/potato [--cluster]
 
 Install `potato-annotation==2.12.1` in a virtual environment of its own. The work is 2,550 pairs of
 60-word texts with three A/B questions. A cycle saves one pair's answers and gets the next pair,
@@ -14,11 +14,12 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 
 from benchmarks.judging_tools import Annotator, Cnstudy, Potato
-from benchmarks.scratch import MISSED
+from benchmarks.scratch import verdict
 
 CYCLES_A_TURN, CROWD = 25, 20
 
@@ -66,13 +67,15 @@ def main() -> int:
     parser.add_argument("--turns", type=int, default=8, help=f"of {CYCLES_A_TURN} cycles each")
     parser.add_argument("--crowd-seconds", type=float, default=15)
     parser.add_argument("--stored", type=int, default=1_000_000, help="judgments in the full study")
+    parser.add_argument("--cluster", action="store_true", help="on PostgreSQL and Redis")
     options = parser.parse_args()
+    lab = partial(Cnstudy, on_cluster=options.cluster)
     potato_path, stored = options.potato, options.stored
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         with ExitStack() as running:
-            ours = running.enter_context(Cnstudy(folder / "one", annotators=5))
-            full = running.enter_context(Cnstudy(folder / "full", annotators=5, stored=stored))
+            ours = running.enter_context(lab(folder / "one", annotators=5))
+            full = running.enter_context(lab(folder / "full", annotators=5, stored=stored))
             theirs = running.enter_context(Potato(folder / "potato-one", 5, potato_path))
             people = {
                 "cnstudy": ours.annotator(),
@@ -87,7 +90,7 @@ def main() -> int:
             requests = {name: (people[name].requests - n) / cycles for name, n in before.items()}
             ours.confirm_stored(2 * cycles)
             full.confirm_stored(cycles)
-        with Cnstudy(folder / "crowd", CROWD) as ours:
+        with lab(folder / "crowd", CROWD) as ours:
             our_rate, our_faults = throughput(ours, options.crowd_seconds)
         with Potato(folder / "potato-crowd", CROWD, potato_path) as theirs:
             their_rate, their_faults = throughput(theirs, options.crowd_seconds)
@@ -102,20 +105,14 @@ def main() -> int:
     print("Cold page:", ", ".join(f"{name} {size / 1000:.0f} kB" for name, size in cold.items()))
     usual, when_full = median(times["cnstudy"]), median(times[f"cnstudy, {stored:,} stored"])
     our_faults += sum(person.faults for name, person in people.items() if name != "Potato")
-    results = [
+    return verdict(
         ("Requests a pair", requests["cnstudy"], "at most", 1),
-        ("Median cycle, times faster", median(times["Potato"]) / usual, "at least", 8),
-        ("Throughput, times higher", our_rate / their_rate, "at least", 10),
+        ("Median cycle, times faster", median(times["Potato"]) / usual, "at least", 10),
+        ("Throughput, times higher", our_rate / their_rate, "at least", 18),
         ("Cold page, kB", cold["cnstudy"] / 1000, "at most", 100),
         (f"Slowdown at {stored:,}", when_full / usual, "at most", 1.5),
         ("Faults", our_faults, "at most", 0),
-    ]
-    missed = False
-    for name, value, bound, target in results:
-        met = value <= target if bound == "at most" else value >= target
-        missed |= not met
-        print(f"{name}: {value:.2f} (target {bound} {target}): {'met' if met else 'MISSED'}")
-    return MISSED if missed else 0
+    )
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import string
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from http.client import HTTPConnection, HTTPException
 from itertools import count
 from pathlib import Path
@@ -18,6 +19,8 @@ from typing import Self
 from urllib.parse import urlencode, urljoin, urlsplit
 
 import yaml
+
+from benchmarks.scratch import cluster
 
 CLAIMS, TEXTS_A_CLAIM, PAIRS, WORDS = 3, 130, 2550, 60
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
@@ -34,7 +37,8 @@ with connection.cursor() as cursor:
     cursor.execute('''INSERT INTO annotation_assignment (participant_id, pair_id, position, left_id,
         right_id, done, skipped, comment, left_flagged, right_flagged, revision, lean, provisional,
         failed)
-        SELECT who.id, pair.id, pair.id, first_id, second_id, 1, 0, '', 0, 0, 0, 3, 0, 0
+        SELECT who.id, pair.id, pair.id, first_id, second_id, TRUE, FALSE, '', FALSE, FALSE, 0, 3,
+        FALSE, FALSE
         FROM annotation_participant who, annotation_pair pair WHERE who.id >= %s''', [places[0].pk])
     cursor.execute('''INSERT INTO annotation_judgment (assignment_id, kpi_id, chosen_id)
         SELECT shown.id, kpi.id, left_id FROM annotation_assignment shown, annotation_kpi kpi
@@ -168,8 +172,13 @@ class Server:
 
 
 class Cnstudy(Server):
-    def __init__(self, folder: Path, annotators: int, stored: int = 0) -> None:
+    def __init__(
+        self, folder: Path, annotators: int, stored: int = 0, on_cluster: bool = False
+    ) -> None:
         super().__init__(folder)
+        self._services = ExitStack()
+        if on_cluster:
+            self.environment |= self._services.enter_context(cluster(folder))
         self._stored = stored
         self.pairs_each = PAIRS // annotators // CLAIMS * CLAIMS
         rng = random.Random(0)
@@ -182,6 +191,10 @@ class Cnstudy(Server):
         if stored:
             self._run("shell", "-c", FILL.format(stored=stored))
         self.command = [sys.executable, "-m", "cnstudy", "serve", "--port", str(self.port)]
+
+    def __exit__(self, *error: object) -> None:
+        with self._services:
+            super().__exit__()
 
     def annotator(self, javascript: bool = True) -> Annotator:
         return CnstudyAnnotator(self.port, urlsplit(next(self._links)).path, javascript)

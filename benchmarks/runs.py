@@ -54,11 +54,11 @@ class Timing:
     cpu_seconds: float
 
 
-def _content(schema: dict[str, Any], rng: random.Random) -> Any:
+def reply_for(schema: dict[str, Any], rng: random.Random) -> Any:
     if schema["type"] == "object":
-        return {name: _content(part, rng) for name, part in schema["properties"].items()}
+        return {name: reply_for(part, rng) for name, part in schema["properties"].items()}
     if schema["type"] == "array":
-        return [_content(schema["items"], rng) for _ in range(3)]
+        return [reply_for(schema["items"], rng) for _ in range(3)]
     return rng.randint(1, 9) if schema["type"] == "integer" else " ".join(rng.choices(WORDS, k=20))
 
 
@@ -68,7 +68,7 @@ def time_run(bench: Bench, latency: float, concurrency: int, *refine: object) ->
 
     def answer(call: Call) -> str:
         start = time.monotonic()
-        text = json.dumps(_content(call.schema, rng))
+        text = json.dumps(reply_for(call.schema, rng))
         time.sleep(max(0, start + latency - time.monotonic()))
         spans.append(Span("reply" in call.schema["properties"], start, time.monotonic()))
         return text

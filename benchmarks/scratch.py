@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -31,6 +33,25 @@ def measured(folder: Path, *arguments: object) -> tuple[float, float, float]:
     output = _python(folder, "-c", parent, sys.executable, "-m", "cnstudy", *arguments)
     cpu, kilobytes = map(float, output.split()[-2:])
     return time.perf_counter() - start, cpu, kilobytes * 1024 / 10**6
+
+
+@contextmanager
+def cluster(folder: Path) -> Iterator[dict[str, str]]:
+    """PostgreSQL, syncing every commit as SQLite does, and Redis. Gives their variables."""
+    from tests.agents.runs.servers import Redis, postgres
+
+    with postgres(durable=True) as database, Redis(folder) as queue:
+        yield {"DATABASE_URL": database, "REDIS_URL": queue.url}
+
+
+def verdict(*results: tuple[str, float, str, float]) -> int:
+    """Prints each name, value, "at most" or "at least", and target. Returns the exit status."""
+    missed = False
+    for name, value, bound, target in results:
+        met = value <= target if bound == "at most" else value >= target
+        missed |= not met
+        print(f"{name}: {value:.2f} (target {bound} {target}): {'met' if met else 'MISSED'}")
+    return MISSED if missed else 0
 
 
 def environment_for(folder: Path) -> dict[str, str]:

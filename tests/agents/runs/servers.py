@@ -20,7 +20,7 @@ def free_port():
 
 
 @contextmanager
-def postgres():
+def postgres(durable=False):
     """Gives the address of an empty database."""
     installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))
     program = shutil.which("pg_ctl") or (installed and installed[-1])
@@ -37,7 +37,8 @@ def postgres():
 
         port = free_port()
         control("initdb", "-o", "--auth trust -U cnstudy --encoding UTF8 --locale C --no-sync")
-        control("start", "--log", f"{folder}/log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F")
+        options = f"-h 127.0.0.1 -p {port} -k {folder} -c fsync={durable}"
+        control("start", "--log", f"{folder}/log", "-o", options)
         try:
             yield f"postgres://cnstudy@127.0.0.1:{port}/postgres"
         finally:
