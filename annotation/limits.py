@@ -10,6 +10,9 @@ from django.db.models import Model
 
 from annotation.errors import InputError
 
+# What a database's column holds.
+LARGEST = 2**63 - 1
+
 
 @dataclass(frozen=True)
 class Limit:
@@ -24,11 +27,17 @@ class Limit:
             [each.limit_value for each in field.validators if isinstance(each, kind)]
             for kind in (MinValueValidator, MaxValueValidator)
         )
-        return cls(max(lows), min(highs), type(field).__name__.endswith("IntegerField"))
+        whole = type(field).__name__.endswith("IntegerField")
+        return cls(max(lows, default=-LARGEST), min(highs, default=LARGEST), whole)
 
     def __str__(self) -> str:
         low, high = (f"{Decimal(str(bound)):,f}" for bound in (self.low, self.high))
         return f"a {'whole ' * self.whole}number from {low} to {high}"
+
+    @property
+    def __name__(self) -> str:
+        """What argparse, and tools that read a parser, call this type."""
+        return "int" if self.whole else "float"
 
     def __contains__(self, value: float) -> bool:
         return self.low <= value <= self.high
@@ -62,9 +71,8 @@ class Limit:
             raise InputError(f"{name} must be {self}.")
 
 
-# What a database's column holds. Neither number makes any work larger.
-ID = Limit(0, 2**63 - 1)
-SEED = Limit(0, 2**63 - 1)
+# Neither makes any work larger.
+ID = SEED = Limit(0, LARGEST)
 
 
 def limit_of(model: type[Model], name: str) -> Limit:
