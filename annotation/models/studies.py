@@ -1,5 +1,6 @@
 import secrets
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from decimal import Decimal
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
@@ -14,10 +15,15 @@ from annotation.languages.own import checked
 from annotation.languages.phrasebook import Phrasebook
 from annotation.languages.shipped import ENGLISH, Phrase, default_text
 from annotation.languages.tags import name_of, same_language
+from annotation.limits import SEED, Limit, stored_past_limits
 from annotation.models.topics import LANGUAGE, Claim, Kpi, Topic, staging_topics
 from annotation.models.wording import UNOPENED
 from annotation.tables.text import tidy
 
+MAX_ASSIGNMENTS = 1_000_000
+# No study has more pairs or claims than assignments.
+SIZE = Limit(1, MAX_ASSIGNMENTS)
+REWARD = [MinValueValidator(0), MaxValueValidator(Decimal("999999.99"))]
 DEFAULT_CONSENT = default_text("consent")
 DEFAULT_CHECK = default_text("check")
 CODE = RegexValidator(r"^[A-Za-z0-9_-]*\Z", "Use letters, digits, hyphens and underscores only.")
@@ -103,14 +109,14 @@ class Study(models.Model):
     pairs_per_claim = models.PositiveIntegerField(
         null=True,
         blank=True,
-        validators=[MinValueValidator(1)],
+        validators=SIZE.validators,
         help_text="How many pairs each annotator judges for each claim.",
     )
     claims_per_annotator = models.PositiveIntegerField(
         "claims for each annotator",
         null=True,
         blank=True,
-        validators=[MinValueValidator(1)],
+        validators=SIZE.validators,
         help_text="Each annotator sees only this many of the claims. Leave empty for no limit.",
     )
     ties = models.BooleanField(
@@ -119,12 +125,12 @@ class Study(models.Model):
         help_text="Offers “No preference” beside A and B. It counts as half a win for each.",
     )
     judges_per_pair = models.PositiveIntegerField(
-        "annotators a pair", default=2, validators=[MinValueValidator(2)]
+        "annotators a pair", default=2, validators=Limit(2, MAX_ANNOTATORS).validators
     )
     anchor_pairs = models.PositiveIntegerField(
         "anchor pairs per claim",
         default=5,
-        validators=[MinValueValidator(1)],
+        validators=SIZE.validators,
         help_text="Everyone judges these, which lets the report measure agreement.",
     )
     adaptive_aim = models.CharField("aim", max_length=20, choices=Aim, default=Aim.RANKING)
@@ -140,7 +146,9 @@ class Study(models.Model):
         help_text="Consistency and concordance are computed on these alone.",
     )
     seed = models.PositiveBigIntegerField(
-        default=0, help_text="The same seed and texts give the same pairs, order and sides."
+        default=0,
+        validators=SEED.validators,
+        help_text="The same seed and texts give the same pairs, order and sides.",
     )
 
     enrolment = models.CharField(max_length=20, choices=Enrolment, default=Enrolment.INVITED)
@@ -165,7 +173,7 @@ class Study(models.Model):
         decimal_places=2,
         null=True,
         blank=True,
-        validators=[MinValueValidator(0)],
+        validators=REWARD,
         help_text="In your currency. The pay page gives the hourly rate that results.",
     )
     screen_out_reward = models.DecimalField(
@@ -174,16 +182,16 @@ class Study(models.Model):
         decimal_places=2,
         null=True,
         blank=True,
-        validators=[MinValueValidator(0)],
+        validators=REWARD,
     )
 
     practice_pairs = models.PositiveSmallIntegerField(
-        default=0, validators=[MaxValueValidator(20)], help_text="Their answers are not stored."
+        default=0, validators=Limit(0, 20).validators, help_text="Their answers are not stored."
     )
     check_pairs = models.PositiveSmallIntegerField(
         "attention checks",
         default=0,
-        validators=[MaxValueValidator(100)],
+        validators=Limit(0, 100).validators,
         help_text="For each annotator, on top of their pairs. Reports leave them out.",
     )
     check_text = models.TextField(
@@ -204,13 +212,13 @@ class Study(models.Model):
     repeat_pairs = models.PositiveSmallIntegerField(
         "repeated pairs",
         default=0,
-        validators=[MaxValueValidator(100)],
+        validators=Limit(0, 100).validators,
         help_text="For each annotator: shown again with the sides swapped. Reports leave them out.",
     )
     min_seconds = models.PositiveSmallIntegerField(
         "seconds under which a pair counts as speeding",
         default=4,
-        validators=[MaxValueValidator(3600)],
+        validators=Limit(0, 3600).validators,
         help_text="For the dashboard only. Nobody is held back.",
     )
 
@@ -268,6 +276,10 @@ class Study(models.Model):
     # An adaptive study's last refit: a digest of the state that it saw, and what it found.
     refit_basis = models.CharField(max_length=64, blank=True, editable=False)
     refit = models.JSONField(default=dict, blank=True, editable=False)
+    # While a large draft's queues are half written: what is to be done. See studies.allocating.
+    allocating = models.JSONField(default=dict, blank=True, editable=False)
+    # Why that last came to nothing.
+    allocation_failure = models.TextField(blank=True, editable=False)
 
     objects = StudyManager()
 
@@ -278,6 +290,9 @@ class Study(models.Model):
     def __str__(self) -> str:
         labels = ["rehearsal"] * self.rehearsal + ["simulated judgments"] * self.simulated
         return f"{self.name} ({', '.join(labels)})" if labels else self.name
+
+    def clean_fields(self, exclude: Collection[str] | None = None) -> None:
+        super().clean_fields({*(exclude or ()), *stored_past_limits(self)})
 
     def clean(self) -> None:
         faults = self.faults_of_allocation()

@@ -21,8 +21,8 @@ class Task(Leased):
 
     REPORT, REFIT = "report", "refit"
     DISCARD = "discard"
-    # These get a thread of their own, since they cannot wait behind runs and reports.
-    URGENT = (REFIT,)
+    ALLOCATE = "allocate"
+    FILE = "file"
 
     kind = models.CharField(max_length=20)
     subject = models.PositiveBigIntegerField(help_text="The id of what it works on.")
@@ -32,6 +32,10 @@ class Task(Leased):
     total = models.PositiveBigIntegerField(default=1)
     step = models.CharField(max_length=100, blank=True)
     error = models.TextField(blank=True)
+    # Why its last attempt came to nothing, where the next may succeed: a full disk, say.
+    delay = models.TextField(blank=True)
+    # What its work needs besides the subject.
+    details = models.JSONField(default=dict, blank=True)
 
     class Meta:
         default_permissions = ()
