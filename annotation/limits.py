@@ -27,7 +27,9 @@ class Limit:
             [each.limit_value for each in field.validators if isinstance(each, kind)]
             for kind in (MinValueValidator, MaxValueValidator)
         )
-        whole = type(field).__name__.endswith("IntegerField")
+        whole = not any(
+            kind.__name__ in ("FloatField", "DecimalField") for kind in type(field).__mro__
+        )
         return cls(max(lows, default=-LARGEST), min(highs, default=LARGEST), whole)
 
     def __str__(self) -> str:
@@ -54,7 +56,7 @@ class Limit:
 
     def argument(self, about: str = "") -> dict[str, Any]:
         """Keywords for `add_argument`, which also show the limit in `--help`."""
-        return {"type": self, "help": f"{about} ({self})" if about else str(self)}
+        return {"type": self, "help": f"{about} [{self}]" if about else str(self)}
 
     @property
     def bounds(self) -> dict[str, Any]:
@@ -91,3 +93,10 @@ def stored_past_limits(row: Model) -> set[str]:
     }
     rows = type(row)._base_manager.filter(pk=row.pk)
     return {name for name, value in past.items() if rows.values_list(name).first() == (value,)}
+
+
+def allow_stored(field: Any, stored: float | None) -> None:
+    """The same for a form's field: its limit rises to a larger value that is stored already."""
+    if stored is not None and stored > field.max_value:
+        field.max_value = field.widget.attrs["max"] = stored
+        field.validators = Limit(field.min_value, stored).validators

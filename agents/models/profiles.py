@@ -1,10 +1,10 @@
 import math
+from collections.abc import Collection
 from dataclasses import astuple, replace
 from typing import Any
 
 from django.conf import settings as site
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models, transaction
 
 from agents.providers.base import ModelSettings
@@ -18,8 +18,10 @@ from agents.providers.registry import (
     is_free,
     with_defaults,
 )
+from annotation.limits import Limit, stored_past_limits
 
 PRICE_FIELDS = ("input_price", "output_price", "cache_read_price", "cache_write_price")
+MOST_TOKENS = 2_000_000_000
 
 
 def provider_choices() -> list[tuple[str, str]]:
@@ -32,13 +34,13 @@ def effort_choices() -> list[tuple[str, str]]:
 
 def _limit(help_text: str) -> "models.PositiveIntegerField[int | None, int | None]":
     return models.PositiveIntegerField(
-        null=True, blank=True, validators=[MinValueValidator(1)], help_text=help_text
+        null=True, blank=True, validators=Limit(1, MOST_TOKENS).validators, help_text=help_text
     )
 
 
 def _price(help_text: str) -> "models.FloatField[float | None, float | None]":
     return models.FloatField(
-        null=True, blank=True, validators=[MinValueValidator(0)], help_text=help_text
+        null=True, blank=True, validators=Limit(0, 1_000_000).validators, help_text=help_text
     )
 
 
@@ -61,7 +63,7 @@ class ModelProfile(models.Model):
     )
     concurrency = models.PositiveSmallIntegerField(
         blank=True,
-        validators=[MinValueValidator(1), MaxValueValidator(256)],
+        validators=Limit(1, 256).validators,
         help_text="Calls at once, over all runs and workers. Leave empty for the default.",
     )
     requests_per_minute = _limit("Over all runs and workers. Leave empty for no limit.")
@@ -93,16 +95,16 @@ class ModelProfile(models.Model):
     temperature = models.FloatField(
         null=True,
         blank=True,
-        validators=[MinValueValidator(0), MaxValueValidator(2)],
+        validators=Limit(0, 2).validators,
         help_text="Leave empty for the model's default.",
     )
     max_tokens = models.PositiveIntegerField(
         default=ModelSettings.max_tokens,
-        validators=[MinValueValidator(16)],
+        validators=Limit(16, MOST_TOKENS).validators,
         help_text="The longest reply, thinking included.",
     )
     timeout_seconds = models.FloatField(
-        default=ModelSettings.timeout_seconds, validators=[MinValueValidator(1)]
+        default=ModelSettings.timeout_seconds, validators=Limit(1, 1_000_000).validators
     )
 
     class Meta:
@@ -120,6 +122,9 @@ class ModelProfile(models.Model):
             super().save(*args, **kwargs)
             if before not in (None, self._saved_destination()):
                 self.remove_key()
+
+    def clean_fields(self, exclude: Collection[str] | None = None) -> None:
+        super().clean_fields({*(exclude or ()), *stored_past_limits(self)})
 
     def clean(self) -> None:
         spec = PROVIDERS.get(self.provider)
