@@ -12,12 +12,13 @@ from agents import workers
 from agents.runs import control, engine
 from agents.runs.lease import claim, unattended_runs
 from agents.runs.reports.figures import draw_if_done
+from annotation.outages.recovery import watch
 from annotation.worker.sweep import in_every_sweep, stopping
 
 
 @shared_task(name=control.ADVANCE_TASK)
 def advance_run(run_id: int) -> None:
-    if stopping.is_set():
+    if stopping.is_set() or not watch.is_settled():
         return
     lease = claim(run_id)
     if lease is None:
@@ -31,6 +32,7 @@ def advance_run(run_id: int) -> None:
 
 @in_every_sweep
 def sweep_runs(overdue: timedelta) -> None:
+    watch.look()
     workers.report_in()
     control.sweep(overdue)
 

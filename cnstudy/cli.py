@@ -37,7 +37,25 @@ def main() -> None:
         import cnstudy.settings  # noqa: F401
     except ImproperlyConfigured as error:
         sys.exit(str(error))
+    try:
+        _run_command()
+    except Exception as error:
+        # Also for Django's own commands, such as `migrate`.
+        from annotation.outages.causes import in_one_line, outage_of
+
+        if not outage_of(error):
+            raise
+        sys.exit(in_one_line(error))
+
+
+def _run_command() -> None:
     django.setup()
     # What is imported by now lives to the end, where searching it for cycles would only delay us.
     gc.freeze()
-    execute_from_command_line(["cnstudy", *sys.argv[1:]])
+    try:
+        execute_from_command_line(["cnstudy", *sys.argv[1:]])
+    except SystemExit:
+        from annotation.management.base import drop_unwritten_output
+
+        drop_unwritten_output()
+        raise

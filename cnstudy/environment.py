@@ -11,6 +11,15 @@ from urllib.parse import urlsplit
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
+# Left to the system, a request would wait for minutes on a machine that has gone.
+POSTGRESQL_PATIENCE = {
+    "connect_timeout": 4,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 10_000,
+}
+
 
 def assets_dir() -> Path:
     """Where templates, static and fixtures live: inside a wheel, or beside it in a checkout."""
@@ -31,14 +40,25 @@ def data_dir() -> Path:
 
 def secret_key(folder: Path) -> str:
     path = folder / "secret_key"
-    if not path.exists():
-        # Linking a finished file means two processes that start together read the same key.
-        with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            with contextlib.suppress(FileExistsError):
-                os.link(draft.name, path)
-    return path.read_text().strip()
+    try:
+        if not path.exists():
+            _write_new_key(path)
+        return path.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"Cannot keep the secret key in {folder}: {error.strerror}. "
+            "Mend that, or set CNSTUDY_DATA_DIR."
+        ) from error
+
+
+def _write_new_key(path: Path) -> None:
+    """Linking a finished file means two processes that start together read the same key."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.touch(0o600)
+        draft.write_text(secrets.token_urlsafe(50))
+        with contextlib.suppress(FileExistsError):
+            os.link(draft, path)
 
 
 def base_url() -> str:
@@ -75,4 +95,6 @@ def database(folder: Path) -> dict[str, Any]:
                 "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
             ),
         }
+    elif config["ENGINE"].endswith("postgresql"):
+        config["OPTIONS"] = POSTGRESQL_PATIENCE | config.get("OPTIONS", {})
     return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable
 from contextlib import closing
 
-from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from agents.models import Run
@@ -21,6 +20,7 @@ from agents.runs.snapshot.late_prices import pricing_afterwards
 from agents.runs.snapshot.role_models import models_by_role
 from analysis.phrases import some_of
 from annotation.errors import InputError
+from annotation.outages.causes import outage_of
 from annotation.worker.sweep import stopping
 
 NOT_KEPT = "Some texts could not be saved, and are only among the run's calls."
@@ -53,9 +53,9 @@ def keep_paid(run_id: int) -> None:
         return
     except InputError as error:
         message = f"{NOT_KEPT} {error}"
-    except (OperationalError, InterfaceError):
-        raise
     except Exception as error:
+        if outage_of(error):
+            raise
         logger.exception("Run %s could not keep its last replies", run.pk)
         message = f"{NOT_KEPT} The log has the details of an unexpected {type(error).__name__}."
     # A lease that is left to lapse brings the sweep back, should those calls' worker die.
@@ -98,10 +98,10 @@ def _do_steps(run: Run, lease: Lease, go_on: Callable[[Run], bool]) -> bool:
         lease.release(status=Run.Status.PAUSED, message=f"{error}\n{_way_on(run, error)}")
     except InputError as error:
         lease.release(status=Run.Status.PAUSED, message=str(error))
-    except (OperationalError, InterfaceError):
-        # The database is away or busy. The lease will lapse, and the sweep try again.
-        raise
     except Exception as error:
+        if outage_of(error):
+            # The lease will lapse, and the sweep try again.
+            raise
         logger.exception("Run %s failed", run.pk)
         message = f"An unexpected {type(error).__name__} stopped the run. The log has the details."
         lease.release(status=Run.Status.FAILED, message=message)

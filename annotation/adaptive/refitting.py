@@ -6,6 +6,7 @@ from typing import Any
 
 from annotation.allocation import pilot_texts
 from annotation.models import Assignment, Pair, Study, Task
+from annotation.outages.causes import outage_of
 from annotation.reports.study_report import judgment_frame
 from annotation.studies.life_cycle import paired_texts
 from annotation.studies.version import data_version, digest
@@ -61,6 +62,8 @@ def refit_if_needed(lease: tasks.TaskLease) -> None:
         try:
             found = {"verdicts": refit(study)}
         except Exception as error:
+            if outage_of(error):
+                raise
             # Kept with its basis, or every sweep would try again.
             logger.exception("Could not refit the study %s", study.slug)
             found = {"problem": f"The last refit failed ({type(error).__name__}); see the log."}

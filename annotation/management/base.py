@@ -6,10 +6,11 @@ import sys
 from typing import Any, TypeVar
 
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connection, models
+from django.db import connection, models
 from django.db.migrations.executor import MigrationExecutor
 
 from annotation.errors import InputError
+from annotation.outages.causes import in_one_line, outage_of
 from annotation.studies.invites import LOOPBACK_WARNING, links_are_local
 
 Row = TypeVar("Row", bound=models.Model)
@@ -23,13 +24,19 @@ class DomainCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             self.prepare_database()
-            return super().execute(*args, **options)
+            output = super().execute(*args, **options)
+            self.stdout.flush()
+            return output
         except InputError as error:
             raise CommandError(str(error)) from error
         except BrokenPipeError:
-            # The reader, such as `head`, has all it wants. Python would flush again on exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            # The reader, such as `head`, has all it wants.
+            drop_unwritten_output()
             sys.exit(1)
+        except Exception as error:
+            if isinstance(error, CommandError) or not outage_of(error):
+                raise
+            raise CommandError(in_one_line(error)) from error
 
     def note(self, message: str) -> None:
         """Write progress or advice to standard error, without the colour of an error."""
@@ -48,15 +55,20 @@ class DomainCommand(BaseCommand):
 
     def prepare_database(self) -> None:
         """Set up an empty database. One with data is upgraded only on request."""
-        try:
-            executor = MigrationExecutor(connection)
-        except OperationalError as error:
-            raise CommandError(f"Cannot open the database: {error}") from error
+        executor = MigrationExecutor(connection)
         if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
             return
         if executor.loader.applied_migrations and not self.upgrades_database:
             raise CommandError("The database needs an upgrade. Back it up, then: cnstudy migrate")
         call_command("migrate", verbosity=0, interactive=False)
+
+
+def drop_unwritten_output() -> None:
+    """Python would try to flush it again on exit, and complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def find(rows: models.QuerySet[Row], field: str, value: object) -> Row:

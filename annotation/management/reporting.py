@@ -6,6 +6,7 @@ from typing import Any
 
 from annotation.errors import InputError
 from annotation.management.base import DomainCommand
+from annotation.tables.writing import replacing
 
 FILES = {
     "json": "report.json",
@@ -33,7 +34,12 @@ class ReportCommand(DomainCommand):
         if output is None:
             self.stdout.write(content.decode())
             return
+        if output.is_file() or not output.exists():
+            with replacing(output.resolve() if output.is_symlink() else output) as file:
+                file.write(content)
+            return
         try:
+            # A pipe or a device, which must not be replaced.
             output.write_bytes(content)
         except OSError as error:
             raise InputError(f"Cannot write {output}: {error.strerror}.") from error

@@ -10,6 +10,7 @@ from django.core import signing
 from django.urls import reverse
 
 from annotation.models import TAKING_PART, Participant, Study
+from annotation.tables.writing import replacing
 
 PROLIFIC_PARAMETER = "PROLIFIC_PID"
 PREVIEW_LIFE = timedelta(days=7)
@@ -22,7 +23,11 @@ LOOPBACK_WARNING = (
 
 def remember_address(address: str) -> None:
     """Note where the server listens, for commands that print links from another process."""
-    (settings.DATA_DIR / "last_address").write_text(address)
+    path = settings.DATA_DIR / "last_address"
+    # Unchanged, it need not keep the server from starting on a full disk.
+    if not (path.exists() and path.read_text() == address):
+        with replacing(path) as file:
+            file.write(address.encode())
 
 
 def site_address() -> str:

@@ -1,18 +1,21 @@
 """Drawing an annotator's pages, for a participant, a newcomer or a preview alike."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
-from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.loader import render_to_string
 from django.views.decorators.csrf import csrf_exempt
 from django_htmx.middleware import HtmxDetails
 
+from annotation.languages.phrasebook import Phrasebook
 from annotation.models import Study
-from annotation.views.languages import phrasebook_for
+from annotation.outages.causes import Outage, in_one_line, outage_of
+from annotation.views.languages import phrasebook_during, phrasebook_for
+from annotation.views.resending import sent_form
 
 TokenView = Callable[[HttpRequest, str], HttpResponse]
 
@@ -27,6 +30,8 @@ HEADERS = {
     "X-Cnstudy": "page",
 }
 
+logger = logging.getLogger(__name__)
+
 
 def annotator_page(view: TokenView) -> TokenView:
     @csrf_exempt
@@ -34,16 +39,35 @@ def annotator_page(view: TokenView) -> TokenView:
     def guarded(request: HttpRequest, token: str) -> HttpResponse:
         try:
             response = view(request, token) if request.method in METHODS else _not_allowed(request)
-        except OperationalError as error:
-            if not is_lock_timeout(error):
+        except Exception as error:
+            if not (outage := outage_of(error)):
                 raise
-            screen = Screen(request)
-            response = screen.notify("busy", 503) if screen.partial else screen.show("busy", 503)
+            log_outage(error)
+            response = outage_page(request, outage)
         for name, value in HEADERS.items():
             response[name] = value
         return response
 
     return guarded
+
+
+def outage_page(request: HttpRequest, outage: Outage) -> HttpResponse:
+    """It needs no database. Each step is safe to send twice, should the first have been saved."""
+    screen = Screen(
+        request, here=request.get_full_path(), phrases=phrasebook_during(outage, request)
+    )
+    if screen.partial:
+        return screen.notify(note_on(outage), 503)
+    sent = sent_form(request.POST) if request.method == "POST" else None
+    return screen.show("outage", 503, is_busy=outage is Outage.BUSY, sent=sent)
+
+
+def note_on(outage: Outage) -> str:
+    return "busy" if outage is Outage.BUSY else "outage"
+
+
+def log_outage(error: Exception) -> None:
+    logger.error("An annotator was asked to try again. %s", in_one_line(error))
 
 
 def _not_allowed(request: HttpRequest) -> HttpResponse:
@@ -61,6 +85,8 @@ class Screen:
     here: str = ""
     withdraw_url: str = ""
     preview: bool = False
+    # For a page without a study, where its language is not to be looked up.
+    phrases: Phrasebook | None = None
 
     @property
     def partial(self) -> bool:
@@ -69,7 +95,8 @@ class Screen:
 
     def show(self, name: str, status: int = 200, **context: Any) -> HttpResponse:
         frame = "judging/fragment.html" if self.partial else "judging/page.html"
-        phrases = self.study.phrasebook if self.study else phrasebook_for(self.request)
+        phrases = self.study.phrasebook if self.study else self.phrases
+        phrases = phrases or phrasebook_for(self.request)
         context |= {"frame": frame, "screen": self, "study": self.study, "phrases": phrases}
         return HttpResponse(render_to_string(f"judging/{name}.html", context), status=status)
 
@@ -78,11 +105,6 @@ class Screen:
         response = self.show("note", status, note=note)
         response["HX-Retarget"], response["HX-Reswap"] = "#notice", "innerHTML"
         return response
-
-
-def is_lock_timeout(error: OperationalError) -> bool:
-    """SQLite was held by another writer, such as a large import, for too long."""
-    return "locked" in str(error)
 
 
 def see_other(url: str) -> HttpResponse:

@@ -1,6 +1,6 @@
 """What an annotator's own link does."""
 
-from django.db import OperationalError
+from django.db import Error
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
@@ -9,11 +9,13 @@ from annotation.judging.answers import Outcome, compare_with_stored, revise_answ
 from annotation.judging.consent import current_consent
 from annotation.judging.forms import BackgroundForm, PairForm, drafted_answer
 from annotation.models import ConsentVersion, Participant, Study
+from annotation.outages.causes import outage_of
 from annotation.views import stages
 from annotation.views.screens import (
     Screen,
     annotator_page,
-    is_lock_timeout,
+    log_outage,
+    note_on,
     see_other,
     whole_number,
 )
@@ -154,10 +156,11 @@ def _accept_answer(screen: Screen, participant: Participant) -> HttpResponse | s
             outcome = save_answer(participant, card, form.answer())
         else:
             outcome = revise_answer(participant, card, revises, form.answer())
-    except OperationalError as error:
-        if not is_lock_timeout(error):
+    except Error as error:
+        if not ((outage := outage_of(error)) and outage.allows_reading):
             raise
-        return keep_on_screen(503, "busy")
+        log_outage(error)
+        return keep_on_screen(503, note_on(outage))
     return NOTES[outcome]
 
 

@@ -2,11 +2,13 @@
 
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
+from queue import Empty
 from typing import Any
 
 from kombu.transport import filesystem, virtual
-from kombu.utils.json import dumps
+from kombu.utils.json import dumps, loads
 
 
 class Channel(filesystem.Channel):
@@ -18,8 +20,21 @@ class Channel(filesystem.Channel):
         # kombu creates the file and then fills it, so a worker could take an empty one and crash.
         message = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4().hex}.{queue}.msg")
         draft = message.with_suffix(".part")
-        draft.write_text(dumps(payload))
-        draft.rename(message)
+        try:
+            draft.write_text(dumps(payload))
+            draft.rename(message)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _get(self, queue: str) -> Any:
+        # kombu moves a message to the temporary folder, which fails while that is full.
+        for message in sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg")):
+            # Another worker may take it first. An empty one is left by a power cut.
+            with suppress(OSError, ValueError):
+                content = message.read_bytes()
+                message.unlink()
+                return loads(content)
+        raise Empty
 
 
 class Transport(filesystem.Transport):

@@ -1,8 +1,10 @@
-"""What `cnstudy doctor` looks at. Nothing here writes, calls a model or prints a secret."""
+"""What `cnstudy doctor` looks at. Nothing here saves, calls a model or prints a secret."""
 
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from django.conf import settings
@@ -14,6 +16,8 @@ from agents.models import ModelProfile, Worker
 from agents.providers.base import ProviderError
 from agents.providers.http.keys import key_of
 from agents.workers import SILENCE
+from annotation.outages.causes import Outage, in_one_line, outage_of
+from annotation.outages.probes import try_database, try_folder
 from annotation.studies.invites import LOOPBACK_WARNING, links_are_local, site_address
 
 LITTLE_SPACE = 500 * 10**6
@@ -29,9 +33,33 @@ def live_workers() -> int:
     return Worker.objects.filter(seen_at__gte=timezone.now() - SILENCE).count()
 
 
+def disk_warnings() -> list[tuple[str, str]]:
+    """For Home: a subject and a problem for each disk that is full, or nearly. No path is named."""
+    way_out = "Free some space there, or tell whoever runs cnstudy."
+    try:
+        # Only PostgreSQL has a disk of its own, whose free space it does not tell.
+        if connection.vendor == "postgresql":
+            try_database()
+    except Error as error:
+        if outage := outage_of(error):
+            return [(outage.title, f"Annotators cannot save their answers. {outage.way_out}")]
+        raise
+    for name, folder in _places().items():
+        try:
+            try_folder(folder or tempfile.gettempdir())
+        except OSError as error:
+            state = "is full" if outage_of(error) is Outage.FULL_DISK else "cannot be written to"
+            effect = "Saves" if folder else "Large uploads"
+            return [(f"The disk {state}", f"{effect} fail in cnstudy's {name}. {way_out}")]
+        if (free := shutil.disk_usage(folder or tempfile.gettempdir()).free) < LITTLE_SPACE:
+            problem = f"There is room for {free // 10**6} MB in cnstudy's {name}. {way_out}"
+            return [("The disk is nearly full", problem)]
+    return []
+
+
 def diagnose() -> Iterator[Finding]:
     database = _database()
-    yield from (database, _folder(), _broker())
+    yield from (database, *_folders(), _broker())
     if database.verdict == "ok":
         yield _worker()
         yield from _keys()
@@ -46,19 +74,36 @@ def diagnose() -> Iterator[Finding]:
 def _database() -> Finding:
     try:
         executor = MigrationExecutor(connection)
-    except Error as error:
-        return Finding("database", "FAILED", f"Cannot open it: {str(error).splitlines()[0]}")
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        return Finding("database", "FAILED", "It needs setting up or upgrading: cnstudy migrate")
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            return Finding(
+                "database", "FAILED", "It needs setting up or upgrading: cnstudy migrate"
+            )
+        try_database()
+    except (Error, OSError) as error:
+        return Finding("database", "FAILED", in_one_line(error) if outage_of(error) else str(error))
     return Finding("database", "ok", connection.display_name)
 
 
-def _folder() -> Finding:
-    free = shutil.disk_usage(settings.DATA_DIR).free
-    detail = f"{settings.DATA_DIR}, with {free / 10**9:.1f} GB free"
-    if not os.access(settings.DATA_DIR, os.W_OK):
-        return Finding("data folder", "FAILED", f"Cannot write to {settings.DATA_DIR}.")
-    return Finding("data folder", "warning" if free < LITTLE_SPACE else "ok", detail)
+def _places() -> dict[str, Path | None]:
+    """Where cnstudy writes files. None is the system's choice, which fails on a full disk."""
+    places = {"data folder": settings.DATA_DIR}
+    folder = Path(connection.settings_dict["NAME"]).parent
+    if connection.vendor == "sqlite" and folder != settings.DATA_DIR:
+        places["database folder"] = folder
+    return places | {"temporary folder": None}
+
+
+def _folders() -> Iterator[Finding]:
+    for name, place in _places().items():
+        try:
+            folder = place or tempfile.gettempdir()
+            try_folder(folder)
+        except OSError as error:
+            yield Finding(name, "FAILED", f"Cannot write to {place or 'it'}: {error.strerror}.")
+        else:
+            free = shutil.disk_usage(folder).free
+            detail = f"{folder}, with {free / 10**9:.1f} GB free"
+            yield Finding(name, "warning" if free < LITTLE_SPACE else "ok", detail)
 
 
 def _broker() -> Finding:

@@ -1,5 +1,8 @@
 """What a browser shows when a request fails. Annotators are never led to the admin."""
 
+import re
+import sys
+
 from django.contrib.admin import ModelAdmin
 from django.contrib.auth import get_permission_codename
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -7,10 +10,14 @@ from django.template.loader import render_to_string
 
 from annotation.access.rights import ask_a_superuser, why_not
 from annotation.admin.pages import show_error
-from annotation.views.screens import HEADERS, Screen
+from annotation.outages.causes import Outage, outage_of
+from annotation.views.screens import HEADERS, Screen, outage_page
 
 # By the last word in the name of one of Django's admin pages.
 _VERBS = {"changelist": "view", "history": "view", "add": "add", "delete": "delete"}
+# Fields whose values are never written into a page.
+_SECRET = re.compile(r"(old_|new_)?password\d?|api_key")
+RETRY_AFTER_SECONDS = 30
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -38,6 +45,9 @@ def expired_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    # Django takes a login that could not be saved for one that was ended in another tab.
+    if outage := outage_of(exception):
+        return _unavailable(request, outage)
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": "The request is malformed or too large."}, status=400)
     if _is_for_researchers(request):
@@ -47,11 +57,42 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     """It asks for no user, since the database may be what failed."""
+    if outage := outage_of(sys.exception()):
+        return _unavailable(request, outage)
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": "cnstudy failed. The server's log says why."}, status=500)
     if _is_for_researchers(request):
         return _plain("server_error", 500)
     return _for_annotator(request, "failed", 500)
+
+
+def _unavailable(request: HttpRequest, outage: Outage) -> HttpResponse:
+    response: HttpResponse
+    if request.path.startswith("/api/"):
+        response = JsonResponse({"detail": str(outage)}, status=503)
+    elif _is_for_researchers(request):
+        context = {"outage": outage, "here": request.get_full_path(), **_sent_form(request)}
+        response = HttpResponse(render_to_string("errors/outage.html", context), status=503)
+        response["Cache-Control"] = HEADERS["Cache-Control"]
+    else:
+        response = outage_page(request, outage)
+        for header, value in HEADERS.items():
+            response[header] = value
+    response["Retry-After"] = RETRY_AFTER_SECONDS
+    return response
+
+
+def _sent_form(request: HttpRequest) -> dict[str, object]:
+    """To send again. htmx has left the form on screen, and one cut off midway cannot be."""
+    if request.method != "POST" or "HX-Request" in request.headers:
+        return {}
+    fields = [(name, value) for name, values in request.POST.lists() for value in values]
+    return {
+        "was_sent": True,
+        "fields": [(name, value) for name, value in fields if not _SECRET.fullmatch(name)],
+        "secrets": [name for name, value in fields if _SECRET.fullmatch(name) and value],
+        "files": dict(request.FILES.lists()),
+    }
 
 
 def _why_django_refused(request: HttpRequest) -> str:

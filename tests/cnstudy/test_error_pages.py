@@ -1,5 +1,5 @@
 import pytest
-from django.db import OperationalError
+from django.db import ProgrammingError
 from django.test import Client
 from django.urls import reverse
 
@@ -54,7 +54,7 @@ def test_a_crash_page_needs_no_database_and_leads_each_back_to_their_own_place(
     admin_client, topic, monkeypatch
 ):
     def fail(*_):
-        raise OperationalError("the database is gone")
+        raise ProgrammingError("no such table")
 
     link = reverse("judge", args=[make_study(topic).participants.first().token])
     admin_client.raise_request_exception = False

@@ -9,20 +9,22 @@ import threading
 import time
 from datetime import timedelta
 
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from agents.runs.calls.tickets import Boarding, Landing, Mishap, Record, Ticket
 from agents.runs.calls.transaction import ClerkTransaction
 from agents.runs.cost.budget import Spending
 from agents.runs.lease import Lease
+from annotation.outages.causes import in_one_line, outage_of
 
 RENEW_SECONDS = 2
 # How often it looks whether the process is stopping.
 WATCH_SECONDS = 0.25
-# Replies that are paid for wait in memory this long for a database that is away.
+# Replies that are paid for wait in memory until an outage is over, or this long after a stop.
 PATIENCE_SECONDS = 600
-DATABASE_AWAY = (OperationalError, InterfaceError)
+# Short, so that they are saved before any worker takes the run over and asks again.
+LONGEST_PAUSE = 1
 
 logger = logging.getLogger(__name__)
 
@@ -104,7 +106,7 @@ class Clerk:
         except Exception as error:
             self.halt(error)
             for record in records:
-                if last_try or isinstance(error, DATABASE_AWAY):
+                if last_try or outage_of(error):
                     record.result.set_exception(error)
                 else:
                     # One bad row must not take the paid replies beside it down too.
@@ -124,20 +126,29 @@ class Clerk:
         self._in_flight -= {each.flight_id for each in ended}
 
     def _commit_patiently(self, records: list[Record]) -> ClerkTransaction:
-        deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.1
+        deadline, pause, told = time.monotonic() + PATIENCE_SECONDS, 0.1, None
         while True:
             try:
                 with transaction.atomic():
                     return self._transact(records)
-            except DATABASE_AWAY as error:
-                if time.monotonic() > deadline or (self._stopping.is_set() and not records):
+            except Exception as error:
+                if not (outage := outage_of(error)):
                     raise
-                logger.warning("Run %s waits for the database: %s", self._lease.run_id, error)
+                if not self._stopping.is_set():
+                    deadline = time.monotonic() + PATIENCE_SECONDS
+                elif not records:
+                    raise
+                elif time.monotonic() > deadline:
+                    logger.error("Run %s stops with replies unsaved.", self._lease.run_id)
+                    raise
+                if outage is not told:
+                    logger.warning("Run %s waits. %s", self._lease.run_id, in_one_line(error))
+                    told = outage
                 connection.close()
                 # It may have counted calls that were then rolled back.
                 self._spending, self._renew_at = Spending(self._lease.run_id), 0
                 time.sleep(pause)
-                pause = min(2 * pause, 5)
+                pause = min(2 * pause, LONGEST_PAUSE)
 
     def _transact(self, records: list[Record]) -> ClerkTransaction:
         commit = ClerkTransaction(self._lease, self._spending)

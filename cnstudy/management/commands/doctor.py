@@ -7,7 +7,7 @@ from cnstudy.serving.diagnosis import diagnose
 
 
 class Command(DomainCommand):
-    help = "Check the database, broker, worker, keys and address. Exits non-zero on a failure."
+    help = "Check the database, disks, broker, worker, keys and address. Fails if one does."
 
     def prepare_database(self) -> None:
         """A database that is away or out of date is a finding."""

@@ -6,7 +6,7 @@ import time
 
 import pytest
 from django.core.exceptions import PermissionDenied, SuspiciousOperation
-from django.db import OperationalError
+from django.db import OperationalError, ProgrammingError
 from django.urls import reverse
 
 from annotation.languages import shipped
@@ -17,6 +17,7 @@ from annotation.studies.redrafting import redesign, return_to_draft
 from tests.factories import make_study
 
 DEAD, BUSY, FAILED, REVOKED = "הקישור לא עובד", "השרת עמוס", "משהו השתבש", "הקישור בוטל"
+AWAY = "המחקר אינו זמין"
 
 
 @pytest.fixture(autouse=True)
@@ -24,7 +25,8 @@ def catalogs(tmp_path, monkeypatch):
     """Its own, so that no test here rests on the wording of a shipped translation."""
     shutil.copy(shipped.FOLDER / "en.yaml", tmp_path)
     hebrew = (
-        f"error: {{link_heading: {DEAD}, busy_heading: {BUSY}, failed_heading: {FAILED}}}\n"
+        f"error: {{link_heading: {DEAD}, busy_heading: {BUSY}, failed_heading: {FAILED},"
+        f" outage_heading: {AWAY}}}\n"
         f"notice: {{revoked: {REVOKED}}}"
     )
     (tmp_path / "he.yaml").write_text(hebrew, "utf-8")
@@ -147,11 +149,16 @@ def test_a_wrong_method_gets_a_page(client, study):
 
 
 @pytest.mark.parametrize(
-    ("cause", "status", "words"), [("it is gone", 500, FAILED), ("it is locked", 503, BUSY)]
+    ("error", "status", "words"),
+    [
+        (ProgrammingError("no such table"), 500, FAILED),
+        (OperationalError("it is gone"), 503, AWAY),
+        (OperationalError("it is locked"), 503, BUSY),
+    ],
 )
-def test_without_the_database_the_browser_decides(client, study, monkeypatch, cause, status, words):
+def test_without_the_database_the_browser_decides(client, study, monkeypatch, error, status, words):
     def fail(*_):
-        raise OperationalError(cause)
+        raise error
 
     link = link_of(study.participants.first())
     with monkeypatch.context() as patch:

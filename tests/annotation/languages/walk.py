@@ -133,8 +133,9 @@ class Walk:
         self.visit(f"{url}nothing/", status=404)
         self.visit(url, {"comment": "1" * 3_000_000}, 400)
         self.visit("/judge/mistyped/", status=404, headers={"Accept-Language": self.language})
-        for cause, status in (("database is locked", 503), ("disk I/O error", 500)):
-            with patch("annotation.judging.queue_sql.card", side_effect=OperationalError(cause)):
+        locked, away = OperationalError("database is locked"), OperationalError("no connection")
+        for cause, status in ((locked, 503), (away, 503), (ValueError(), 500)):
+            with patch("annotation.judging.queue_sql.card", side_effect=cause):
                 self.visit(url, filled_in(page), status)
                 self.visit(url, filled_in(page), status, headers=HTMX)
 
