@@ -1,5 +1,7 @@
 """The error that tells a researcher what is wrong with their input."""
 
+from collections.abc import Collection
+
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db.models import Model
 
@@ -14,10 +16,10 @@ class InputError(Exception):
     """
 
 
-def validate(row: Model) -> None:
+def validate(row: Model, exclude: Collection[str] = ()) -> None:
     """Run a row's model validation, and report a failure as bad input."""
     try:
-        row.full_clean()
+        row.full_clean(exclude)
     except ValidationError as error:
         lines = [
             message if field == NON_FIELD_ERRORS else f"{field}: {message}"

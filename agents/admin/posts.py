@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from agents.admin.sensitive import SensitiveMixin
-from agents.material.posts.importing import LAYOUT, import_posts, masked_rows
+from agents.material.posts.importing import LAYOUT, PostImport, masked_rows, plan_posts
 from agents.models import PostSet
 from agents.permissions import SENSITIVE
 from agents.runs.next_steps import launch_url
@@ -17,8 +17,10 @@ from analysis.phrases import count
 from annotation.access.admin import TopicScoped
 from annotation.access.rights import require
 from annotation.admin.importing.form import UploadForm
-from annotation.admin.importing.page import Importer, import_page
+from annotation.admin.importing.page import import_page
 from annotation.admin.pages import AdminWithPages, Page, ask_for_topic, chosen_topic, posted, show
+from annotation.imports.importer import Importer, Upload
+from annotation.imports.plans import Plan
 
 SHOWN_POSTS = 10
 
@@ -29,27 +31,31 @@ class PostsUploadForm(UploadForm):
     )
 
 
+class PostImporter(Importer):
+    layout = LAYOUT
+    permissions = (SENSITIVE,)
+    masked = staticmethod(masked_rows)
+
+    def plan(self, upload: Upload) -> Plan[PostImport]:
+        where = self.topic(), self.given["name"]
+        return plan_posts(upload.content, upload.filename, *where, upload.options)
+
+    def next_url(self, result: PostImport) -> str:
+        return reverse("admin:postset", args=[result.post_set.pk])
+
+
 def upload_posts(request: HttpRequest) -> HttpResponse:
     if (topic := chosen_topic(request)) is None:
         return ask_for_topic(request, "Upload posts", PostSet)
     require(request.user, SENSITIVE)
     form = PostsUploadForm(*posted(request))
-
-    importer = Importer(
-        LAYOUT,
-        lambda upload: import_posts(
-            upload.content, upload.filename, topic, form.cleaned_data["name"], upload.options
-        ),
-        lambda result: reverse("admin:postset", args=[result.post_set.pk]),
-        masked=masked_rows,
-    )
     intro = (
         "One row a post, with its author if you want to build personas. Authors "
         "become pseudonyms, and handles and links in the posts are masked, before anything is "
         "stored. Names in the wording stay. Bring only posts that you may use for research."
     )
     title = f"Upload posts: {topic}"
-    return import_page(request, form, importer, title, PostSet, intro)
+    return import_page(request, form, PostImporter, title, PostSet, intro, topic)
 
 
 def overview(request: HttpRequest, post_set: PostSet) -> HttpResponse:

@@ -8,29 +8,37 @@ from django.urls import reverse
 from django.utils.text import Truncator
 from unfold.admin import StackedInline
 
-from agents.material.source_import import LAYOUT, import_sources
+from agents.material.source_import import LAYOUT, SourceImport, plan_sources
 from agents.models import Source
 from annotation.access.admin import TopicScoped
 from annotation.admin.forms import TopicScopedForm
 from annotation.admin.importing.form import UploadForm
-from annotation.admin.importing.page import Importer, import_page
+from annotation.admin.importing.page import import_page
 from annotation.admin.pages import AdminWithPages, Page, ask_for_topic, chosen_topic, posted
 from annotation.admin.topics import SHORT_TEXT, ClaimAdmin, NamesTopics
+from annotation.imports.importer import Importer, Upload
+from annotation.imports.plans import Plan
 from annotation.models import Claim
+
+
+class SourceImporter(Importer):
+    layout = LAYOUT
+
+    def plan(self, upload: Upload) -> Plan[SourceImport]:
+        return plan_sources(upload.content, upload.filename, self.topic(), upload.options)
+
+    def next_url(self, result: SourceImport) -> str:
+        listed = reverse("admin:agents_source_changelist")
+        return f"{listed}?claim__topic__id__exact={result.topic.pk}"
 
 
 def upload_sources(request: HttpRequest) -> HttpResponse:
     if (topic := chosen_topic(request)) is None:
         return ask_for_topic(request, "Import sources", Source)
-    listed = f"{reverse('admin:agents_source_changelist')}?claim__topic__id__exact={topic.pk}"
-    importer = Importer(
-        LAYOUT,
-        lambda upload: import_sources(upload.content, upload.filename, topic, upload.options),
-        lambda _: listed,
-    )
     intro = "One row a passage, with its title and its claim, by id or wording."
     form = UploadForm(*posted(request))
-    return import_page(request, form, importer, f"Import sources: {topic}", Source, intro)
+    title = f"Import sources: {topic}"
+    return import_page(request, form, SourceImporter, title, Source, intro, topic)
 
 
 @admin.register(Source)

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from django.db import transaction
-
 from agents.material.handles import mask_post, refuse_handle
 from agents.material.sampling import require_no_leak
 from agents.models import Panel, Persona
 from annotation.errors import InputError, validate
+from annotation.imports.plans import Plan, storing
 from annotation.models import Topic
 from annotation.tables import cells
 from annotation.tables.columns.kinds import file_kind
@@ -47,37 +46,41 @@ class PersonaImport:
         return f"Panel {self.panel}: personas added {self.added:,}, unchanged {self.unchanged:,}."
 
 
-def import_personas(
+def plan_personas(
     content: bytes,
     filename: str,
     topic: Topic,
     name: str,
     audience: str = "",
     options: ReadOptions = NO_OPTIONS,
-) -> PersonaImport:
+) -> Plan[PersonaImport]:
     """Into the panel of that name, which is made if it is new. A persona is never overwritten."""
     table = read_table(content, filename, LAYOUT, options)
     unify_ids(table, ["pseudonym"])
-    with transaction.atomic():
-        panel = _panel(
-            Topic.objects.select_for_update(no_key=True).get(pk=topic.pk), name, audience
-        )
-        known = {persona.pseudonym: persona for persona in panel.personas.all()}
+    plan: Plan[PersonaImport] = Plan(topic)
+    stored = Persona.objects.filter(panel__topic=topic, panel__name=name)
+    plan.relies_on(topic.panels.filter(name=name).values_list(), stored.values_list())
+    panel = _panel(plan, name, audience)
+    known = {persona.pseudonym: persona for persona in stored}
 
-        def read(row: Row) -> None:
-            fields = _fields(row)
-            persona = known.setdefault(str(fields["pseudonym"]), Persona(panel=panel, **fields))
-            stored = {field: getattr(persona, field) for field in fields}
-            if stored | {"summary": mask_post(persona.summary)} != fields:
-                raise CellError(
-                    "pseudonym",
-                    "another persona has this pseudonym. Edit it, or name a new panel",
-                )
+    def read(row: Row) -> None:
+        fields = _fields(row)
+        persona = known.setdefault(str(fields["pseudonym"]), Persona(panel=panel, **fields))
+        held = {field: getattr(persona, field) for field in fields}
+        if held | {"summary": mask_post(persona.summary)} != fields:
+            raise CellError(
+                "pseudonym", "another persona has this pseudonym. Edit it, or name a new panel"
+            )
 
-        table.for_each(read)
-        require_no_leak(list(known.values()))
-        added = Persona.objects.bulk_create([one for one in known.values() if one.pk is None])
-    return PersonaImport(panel, len(added), len(table.rows) - len(added), table.warnings)
+    table.for_each(read)
+    require_no_leak(list(known.values()))
+    added = [persona for persona in known.values() if persona.pk is None]
+    plan.add(added, under="panel")
+    plan.result = PersonaImport(panel, len(added), len(table.rows) - len(added), table.warnings)
+    return plan
+
+
+import_personas = storing(plan_personas)
 
 
 def masked_rows(table: Table, rows: list[Row]) -> list[Row]:
@@ -87,12 +90,13 @@ def masked_rows(table: Table, rows: list[Row]) -> list[Row]:
     ]
 
 
-def _panel(topic: Topic, name: str, audience: str) -> Panel:
+def _panel(plan: Plan[PersonaImport], name: str, audience: str) -> Panel:
+    topic = plan.topic
     panel = topic.panels.filter(name=name).first()
     if panel is None:
         panel = Panel(topic=topic, name=name, audience=audience or Panel.Audience.HOSTILE)
         validate(panel)
-        panel.save()
+        plan.add([panel])
     elif audience not in ("", panel.audience):
         raise InputError(f"The panel {panel} is {panel.audience}. Choose another name.")
     return panel

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from annotation.imports.categories import Categories
+from annotation.imports.plans import Plan
 from annotation.imports.updates.likeness import (
     MAX_COMPARISONS,
     comparable,
@@ -15,7 +16,7 @@ from annotation.imports.updates.likeness import (
     warn_of_near_repeats,
 )
 from annotation.imports.updates.record import FIELD_NAMES, Updates
-from annotation.models import Claim, CounterNarrative, Pair, Study, Style, Technique, Theme, Topic
+from annotation.models import Claim, CounterNarrative, Pair, Study, Style, Technique, Theme
 from annotation.models.topics import KEY_LENGTH
 from annotation.models.wording import UNOPENED
 from annotation.tables import cells
@@ -24,7 +25,8 @@ from annotation.tables.table import CellError, Row, Table, quoted, some
 Origin = CounterNarrative.Origin
 Status = CounterNarrative.Status
 
-BATCH_SIZE = 2000
+# Of the texts that gain a label, this many are looked up in opened studies.
+LABELS_TRACED = 2000
 LABELS = ("technique", "style", "condition")
 ORIGINS = cells.Choices(Origin.choices)
 
@@ -40,26 +42,28 @@ class Description(NamedTuple):
 
 
 class Catalog:
-    """Holds new and changed claims and texts until `save`. The topic may be unsaved.
+    """Holds new and changed claims and texts until `add_to_plan`.
 
     A row that contradicts the topic is refused, unless `update` lets it correct the topic. None
     means that this kind of file never corrects.
     """
 
-    def __init__(self, topic: Topic, table: Table, update: bool | None = None) -> None:
-        self.topic = topic
+    def __init__(self, plan: Plan[Any], table: Table, update: bool | None = None) -> None:
+        self.plan = plan
+        self.topic = topic = plan.topic
         self.table = table
         self.may_update = update
         self.updates = Updates()
-        self.techniques = Categories(Technique, topic)
-        self.styles = Categories(Style, topic)
-        self.themes = Categories(Theme, topic)
-        claims = Claim.objects.filter(topic=topic.pk).select_related("theme")
-        self.claims = {claim.key: claim for claim in claims}
+        self.techniques = Categories(Technique, plan)
+        self.styles = Categories(Style, plan)
+        self.themes = Categories(Theme, plan)
+        claims = Claim.objects.filter(topic=topic.pk)
+        stored = CounterNarrative.objects.filter(claim__in=claims)
+        plan.relies_on(claims.values_list(), stored.values_list())
+        self.claims = {claim.key: claim for claim in claims.select_related("theme")}
         self.claims_by_wording: dict[str, list[Claim]] = {}
         for claim in self.claims.values():
             self.claims_by_wording.setdefault(comparable(claim.text), []).append(claim)
-        stored = CounterNarrative.objects.filter(claim__in=Claim.objects.filter(topic=topic.pk))
         self.texts = {
             (text.claim.key, text.key): text
             for text in stored.select_related("claim", "technique", "style")
@@ -172,33 +176,46 @@ class Catalog:
         if status != Status.PENDING:
             text.reviewed_by, text.reviewed_at = user, timezone.now()
 
-    def save(self) -> None:
-        self.techniques.save()
-        self.styles.save()
-        self.themes.save()
+    def add_to_plan(self) -> None:
+        plan = self.plan
+        for categories in (self.techniques, self.styles, self.themes):
+            categories.add_to_plan()
         for claim in self.new_claims:
             claim.claim_set = claim.claim_set or Claim.Set.MAIN
-        Claim.objects.bulk_create(self.new_claims, BATCH_SIZE)
+        plan.add(self.new_claims)
         claims = (self.filled_claims | self.corrected_claims).values()
-        Claim.objects.bulk_update(claims, ["text", "correction", "theme", "claim_set"], 200)
+        plan.change(claims, ["text", "correction", "theme", "claim_set"])
         for text in self.new_texts:
             text.origin = text.origin or Origin.SUPPLIED
-        CounterNarrative.objects.bulk_create(self.new_texts, BATCH_SIZE)
+        plan.add(self.new_texts, under="claim")
         fields = [*Description._fields, "claim", "status", "reviewed_by", "reviewed_at"]
-        texts = (self.filled_texts | self.corrected_texts).values()
-        CounterNarrative.objects.bulk_update(texts, fields, 200)
+        plan.change((self.filled_texts | self.corrected_texts).values(), fields)
+        if self.corrected_claims or self.corrected_texts:
+            plan.conditions.append(self._may_still_correct)
         if any_rehearsal(self.filled_texts.values()):
-            pairs = Pair.objects.filter(
-                Q(first__origin=Origin.REHEARSAL) | Q(second__origin=Origin.REHEARSAL),
-                study__topic=self.topic,
-            )
-            Study.objects.filter(pk__in=pairs.values("study_id")).update(rehearsal=True)
+            plan.last_steps.append(self._label_rehearsals)
+
+    def _may_still_correct(self) -> bool:
+        """A study that has opened since the file was read has frozen its wording."""
+        texts = CounterNarrative.objects.filter(pk__in=list(self.corrected_texts))
+        pairs = Pair.objects.filter(claim__in=list(self.corrected_claims))
+        using = texts.studies() | Study.objects.filter(pk__in=pairs.values("study"))
+        return not using.exclude(status__in=UNOPENED).exists()
+
+    def _label_rehearsals(self) -> None:
+        pairs = Pair.objects.filter(
+            Q(first__origin=Origin.REHEARSAL) | Q(second__origin=Origin.REHEARSAL),
+            study=OuterRef("pk"),
+        )
+        self.topic.studies.filter(Exists(pairs), rehearsal=False).update(rehearsal=True)
 
     def warnings(self) -> list[str]:
         warnings = [*self.techniques.warnings(), *self.styles.warnings(), *self.themes.warnings()]
         if self.may_update is not None:
             warnings += self._warn_of_near_repeats()
-        labelled = CounterNarrative.objects.filter(pk__in=list(self._newly_labelled)[:BATCH_SIZE])
+        labelled = CounterNarrative.objects.filter(
+            pk__in=list(self._newly_labelled)[:LABELS_TRACED]
+        )
         if judged := labelled.studies().exclude(status__in=UNOPENED):
             warnings.append(
                 "The file adds labels to texts that annotators have seen, which changes the "
@@ -252,13 +269,6 @@ def _holds(owner: Claim | CounterNarrative, field: str, held: object, source: st
     shown = quoted(getattr(held, "key", None) or str(held))
     name = f"{owner._meta.verbose_name} {quoted(owner.key)}"
     return f"{name} already has the {FIELD_NAMES.get(field, field)} {shown} in {source}"
-
-
-def contents(topic: Topic) -> list[list[tuple[Any, ...]]]:
-    """All that a file is read against, to tell whether any of it has changed since."""
-    tables: list[Any] = [topic.claims, topic.kpis, topic.techniques, topic.styles]
-    tables.append(CounterNarrative.objects.filter(claim__topic=topic))
-    return [list(rows.order_by("pk").values_list()) for rows in tables]
 
 
 def any_rehearsal(texts: Iterable[CounterNarrative]) -> bool:

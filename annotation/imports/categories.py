@@ -1,8 +1,9 @@
 """Techniques, styles and themes, by the key or name that a file gives."""
 
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from annotation.models import Style, Technique, Theme, Topic
+from annotation.imports.plans import Plan
+from annotation.models import Style, Technique, Theme
 from annotation.models.topics import KEY_LENGTH
 from annotation.tables import cells
 from annotation.tables.ids import loose
@@ -16,14 +17,16 @@ Entry = TypeVar("Entry", Technique, Style, Theme)
 class Categories(Generic[Entry]):
     """One of a topic's lists. It grows by the entries that a file names."""
 
-    def __init__(self, model: type[Entry], topic: Topic) -> None:
+    def __init__(self, model: type[Entry], plan: Plan[Any]) -> None:
         self.model: type[Entry] = model
-        self.topic = topic
+        self.plan, self.topic = plan, plan.topic
         self.by_key: dict[str, Entry] = {}
         self.by_name: dict[str, dict[str, Entry]] = {}
         self.added: list[Entry] = []
         self.renamed: list[Entry] = []
-        for entry in model._default_manager.filter(topic=topic.pk):
+        stored = model._default_manager.filter(topic=plan.topic.pk)
+        plan.relies_on(stored.values_list())
+        for entry in stored:
             self._remember(entry)
 
     def read(self, row: Row, column: str) -> Entry | None:
@@ -49,9 +52,9 @@ class Categories(Generic[Entry]):
             self._remember(entry)
         return entry
 
-    def save(self) -> None:
-        self.model._default_manager.bulk_create(self.added)
-        self.model._default_manager.bulk_update(self.renamed, ["name"])
+    def add_to_plan(self) -> None:
+        self.plan.add(self.added)
+        self.plan.change(self.renamed, ["name"])
 
     def warnings(self) -> list[str]:
         """New entries that may be slips: additions to a list in use, and R's `NA`."""

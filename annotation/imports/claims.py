@@ -3,12 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import transaction
-
 from annotation.imports import hints
 from annotation.imports.catalog import Catalog
-from annotation.imports.slugs import check_slug
-from annotation.imports.topics import locked_topic
+from annotation.imports.plans import Plan, storing
 from annotation.imports.updates.likeness import comparable
 from annotation.imports.updates.record import Updates
 from annotation.imports.updates.versions import link_claims
@@ -57,29 +54,32 @@ class ClaimImport:
         )
 
 
-def import_claims(
+def plan_claims(
     content: bytes,
     filename: str,
     topic_slug: str,
     user: Any = None,
     options: ReadOptions = NO_OPTIONS,
     update: bool = False,
-) -> ClaimImport:
-    check_slug(topic_slug, "topic")
+) -> Plan[ClaimImport]:
+    plan: Plan[ClaimImport] = Plan.into(topic_slug, user)
     table = read_table(content, filename, LAYOUT, options)
     for column in ("id", "theme"):
         unify_ids(table, [column])
     table.warnings += doubtful_ids(table, ["id"])
-    with transaction.atomic():
-        catalog = Catalog(locked_topic(topic_slug, user), table, update)
-        reader = _ClaimReader(catalog, table)
-        table.for_each(reader.read)
-        catalog.save()
+    catalog = Catalog(plan, table, update)
+    reader = _ClaimReader(catalog, table)
+    table.for_each(reader.read)
+    catalog.add_to_plan()
     warnings = [*table.warnings, *catalog.warnings()]
     if reader.twins:
         warnings.append(f"These claims repeat the wording of another: {some(reader.twins)}.")
     counts = len(catalog.new_claims), len(catalog.filled_claims)
-    return ClaimImport(catalog.topic, *counts, catalog.updates, warnings)
+    plan.result = ClaimImport(plan.topic, *counts, catalog.updates, warnings)
+    return plan
+
+
+import_claims = storing(plan_claims)
 
 
 class _ClaimReader:

@@ -1,12 +1,14 @@
 """The KPI that a row of judgments means."""
 
+from typing import Any
+
 from django.utils.text import slugify
 
-from annotation.defaults import DEFAULT_KPIS
 from annotation.imports.categories import NAME_LENGTH
+from annotation.imports.plans import Plan
 from annotation.imports.slugs import SLUG
 from annotation.imports.updates.likeness import alike
-from annotation.models import Kpi, Topic
+from annotation.models import Kpi
 from annotation.models.topics import KEY_LENGTH
 from annotation.naming import first_unused
 from annotation.tables import cells
@@ -25,13 +27,10 @@ class KpiReader:
     KPIs stay as they are.
     """
 
-    def __init__(self, topic: Topic, is_new: bool, table: Table) -> None:
-        self.topic = topic
+    def __init__(self, plan: Plan[Any], is_new: bool, table: Table) -> None:
+        self.plan, self.topic = plan, plan.topic
         self.is_new = is_new
-        if is_new:
-            self.listed = [Kpi(topic=topic, **fields) for fields in DEFAULT_KPIS]
-        else:
-            self.listed = list(topic.kpis.all())
+        self.listed = plan.kpis
         self.custom: list[Kpi] = []
         # Those of them that no `kpi_name` vouches for.
         self.unnamed: list[str] = []
@@ -56,13 +55,13 @@ class KpiReader:
             raise CellError("question", f"an earlier row asks {quoted(self.questions[kpi.slug])}")
         return kpi
 
-    def save(self) -> list[Kpi]:
-        """Store a new topic's KPIs, and return those that the file uses."""
+    def add_to_plan(self) -> list[Kpi]:
+        """Add a new topic's KPIs, and return those that the file uses."""
         used = [kpi for kpi in self.listed + self.custom if kpi.slug in self.questions]
         if self.is_new:
             for kpi in used:
                 kpi.question = self.questions[kpi.slug] or kpi.question
-            Kpi.objects.bulk_create(used if self.custom else self.listed)
+            self.plan.add(used if self.custom else self.listed)
         return used
 
     def warnings(self) -> list[str]:

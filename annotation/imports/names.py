@@ -15,11 +15,6 @@ class Named(NamedTuple):
     # What was typed, if it names something new and is more than its short name.
     new_name: str = ""
 
-    def give_to(self, row: Topic | Study) -> None:
-        if self.new_name:
-            row.name = self.new_name
-            row.save(update_fields=["name"])
-
 
 def named_topic(typed: str, theirs: QuerySet[Topic]) -> Named:
     if Topic.objects.filter(slug=typed).exists():

@@ -5,12 +5,9 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import transaction
-
 from annotation.imports import hints
 from annotation.imports.catalog import Catalog, Description, Origin, Status
-from annotation.imports.slugs import check_slug
-from annotation.imports.topics import locked_topic
+from annotation.imports.plans import Plan, storing
 from annotation.imports.updates.likeness import comparable, looks_like_id
 from annotation.imports.updates.record import Updates
 from annotation.imports.updates.versions import Said, TextVersions
@@ -86,31 +83,29 @@ class TextImport:
         )
 
 
-def import_texts(
+def plan_texts(
     content: bytes,
     filename: str,
     topic_slug: str,
     user: Any = None,
     options: ReadOptions = NO_OPTIONS,
     update: bool = False,
-) -> TextImport:
+) -> Plan[TextImport]:
     """Add the file's texts to the topic, which is created if new. `user` is their reviewer."""
-    check_slug(topic_slug, "topic")
+    plan: Plan[TextImport] = Plan.into(topic_slug, user)
     table = read_table(content, filename, LAYOUT, options)
     for column in ("claim", "id", "technique", "style", "condition", "theme"):
         unify_ids(table, [column])
     for column in ("id", "condition"):
         table.warnings += doubtful_ids(table, [column])
     _drop_mixed_themes(table)
-    with transaction.atomic():
-        topic = locked_topic(topic_slug, user)
-        catalog = Catalog(topic, table, update)
-        reader = TextReader(catalog, table, user)
-        table.for_each(reader.read)
-        catalog.save()
+    catalog = Catalog(plan, table, update)
+    reader = TextReader(catalog, table, user)
+    table.for_each(reader.read)
+    catalog.add_to_plan()
     added = len(catalog.new_texts) + len(catalog.filled_texts)
-    return TextImport(
-        topic=topic,
+    plan.result = TextImport(
+        topic=plan.topic,
         added=added,
         unchanged=len(table.rows)
         - added
@@ -120,6 +115,10 @@ def import_texts(
         updates=catalog.updates,
         warnings=[*table.warnings, *catalog.warnings(), *reader.warnings()],
     )
+    return plan
+
+
+import_texts = storing(plan_texts)
 
 
 def _drop_mixed_themes(table: Table) -> None:
@@ -191,7 +190,8 @@ class TextReader:
     def warnings(self) -> list[str]:
         new_claims = [claim.text for claim in self.catalog.new_claims if self.had_claims]
         left_over = self.versions.left_over() if self.versions else []
-        emptied = self.moved_from - {text.claim for text in self.catalog.texts.values()}
+        answered = {text.claim.key for text in self.catalog.texts.values()}
+        emptied = [claim for claim in self.moved_from if claim.key not in answered]
         lists = {
             "Added to the topic's claims": new_claims,
             "These texts repeat the wording of another text of their claim": self.twins,

@@ -1,12 +1,16 @@
 """What the commands share that import into a topic, and may create it."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from django.core.management.base import CommandParser
 
+from annotation.imports.plans import Plan, store
 from annotation.imports.topics import TopicFacts
 from annotation.management.files import ImportCommand
 from annotation.models import Topic
+
+Result = TypeVar("Result")
 
 
 class TopicImportCommand(ImportCommand):
@@ -22,7 +26,7 @@ class TopicImportCommand(ImportCommand):
             help="What annotators are told that the topic's claims are.",
         )
 
-    def topic_facts(self, options: dict[str, Any]) -> TopicFacts:
+    def store(self, make_plan: Callable[[], Plan[Result]], options: dict[str, Any]) -> Result:
         facts = TopicFacts(options["language"], options["claim_kind"])
         facts.check(options["topic"])
-        return facts
+        return store(lambda: make_plan().stating(facts))

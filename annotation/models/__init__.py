@@ -6,7 +6,7 @@ from annotation.models.members import Membership
 from annotation.models.pairs import Pair
 from annotation.models.participants import TAKING_PART, Bonus, Participant, RetiredLink
 from annotation.models.studies import ConsentVersion, Question, Study
-from annotation.models.tasks import Task
+from annotation.models.tasks import LargeImport, Task
 from annotation.models.texts import CounterNarrative
 from annotation.models.topics import Claim, Kpi, Style, Technique, Theme, Topic
 
@@ -19,6 +19,7 @@ __all__ = [
     "CounterNarrative",
     "Judgment",
     "Kpi",
+    "LargeImport",
     "Membership",
     "Pair",
     "Participant",

@@ -1,5 +1,6 @@
 """Work for a worker."""
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -21,7 +22,8 @@ class Task(Leased):
 
     REPORT, REFIT = "report", "refit"
     DISCARD = "discard"
-    ALLOCATE = "allocate"
+    IMPORT = "import"
+    ALLOCATE, WITHDRAW = "allocate", "withdraw"
     FILE = "file"
 
     kind = models.CharField(max_length=20)
@@ -43,3 +45,45 @@ class Task(Leased):
 
     def __str__(self) -> str:
         return f"The {self.kind} of {self.subject}"
+
+
+class LargeImport(models.Model):
+    """An uploaded file that a worker imports, and then how that ended. Only its user sees it."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting", "is being imported"
+        ASKING = "asking", "waits for your choice"
+        DONE = "done", "is imported"
+        FAILED = "failed", "could not be imported"
+        CANCELLED = "cancelled", "was not imported"
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    # The address and title of the page that it was sent from.
+    page = models.TextField()
+    title = models.TextField()
+    # The importer, and all that was chosen for it.
+    asked = models.JSONField()
+    # Of that and the file's content.
+    digest = models.CharField(max_length=64)
+    # Its name among the uploads. Empty once the import has ended, and the file is deleted.
+    file = models.CharField(max_length=32, blank=True)
+    state = models.CharField(max_length=20, choices=State, default=State.WAITING)
+    outcome = models.JSONField(default=dict)
+    seen = models.BooleanField(default=False)
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ()
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["user", "digest"], condition=~models.Q(file=""), name="one_large_import"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def url(self) -> str:
+        return f"{self.page}{'&' if '?' in self.page else '?'}import={self.pk}"

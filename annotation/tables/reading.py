@@ -1,6 +1,6 @@
 """The one reader behind every import."""
 
-from itertools import chain
+from itertools import chain, islice
 
 from annotation.errors import InputError
 from annotation.tables.columns.guessing import as_options
@@ -47,7 +47,13 @@ def read_table(
     table.warnings += warn_of_no_header(sheet.header, matcher)
     if wrong_kind and not is_chosen:
         table.warnings.append(wrong_kind)
-    fill_rows(table, cells, chain(sheet.first_rows, sheet.rest), matcher)
+    records = chain(sheet.first_rows, sheet.rest)
+    if not (most := options.first_rows):
+        fill_rows(table, cells, records, matcher)
+        return table
+    filled = (record for record in records if any(map(str.strip, record[1])))
+    fill_rows(table, cells, islice(filled, most), matcher)
+    table.is_partial = sheet.is_cut or len(table.rows) > most or any(filled)
     return table
 
 

@@ -73,7 +73,14 @@ def _of_system(row: Row, system: str, text: str) -> Row:
 
 def _warn_of_unread(table: Table, header: list[str], matcher: Matcher) -> None:
     if matcher.options.columns.keys() >= set(matcher.layout.names):
-        return  # Every column was chosen, as the preview does.
+        # Every column was chosen, as the preview does.
+        offered = matcher.options.previewed
+        later = [name for name in distinct_headers(header) if name not in offered]
+        if offered and later and table.unit != "Row":
+            table.warnings.append(
+                f"These were left out, since the rows in the preview lack them: {some(later)}."
+            )
+        return
     expected = {"", *map(plain_name, matcher.layout.ignored)}
     unread = [
         cell.strip()

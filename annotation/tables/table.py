@@ -64,6 +64,8 @@ class Table:
     by_system: bool = False
     # Messages quote no cell.
     private: bool = False
+    # The file has more rows than a preview asked for.
+    is_partial: bool = False
 
     def values(self, columns: Iterable[str]) -> set[str]:
         present = [column for column in columns if column in self.headers]

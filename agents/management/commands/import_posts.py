@@ -1,11 +1,9 @@
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.db import transaction
 
-from agents.material.posts.importing import import_posts
-from annotation.imports.slugs import check_slug
-from annotation.imports.topics import locked_topic
+from agents.material.posts.importing import add_posts
+from annotation.imports.plans import Plan
 from annotation.management.topics import TopicImportCommand
 
 
@@ -18,11 +16,6 @@ class Command(TopicImportCommand):
         parser.add_argument("--name", default="", help="default: Posts 1, Posts 2, ...")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        facts = self.topic_facts(options)
         file, how = (self.read(options["file"]), options["file"]), self.read_options(options)
-        check_slug(options["topic"], "topic")
-        with transaction.atomic():
-            topic = locked_topic(options["topic"])
-            facts.give_to(topic)
-            result = import_posts(*file, topic, options["name"], how)
-        self.report(result)
+        slug, name = options["topic"], options["name"]
+        self.report(self.store(lambda: add_posts(Plan.into(slug), *file, name, how), options))

@@ -7,14 +7,13 @@ import unicodedata
 from dataclasses import dataclass
 from itertools import count as counting
 
-from django.db import transaction
-
 from agents.material.handles import Authors, mask_post
 from agents.material.posts.cleaning import says_enough, unescaped, words
 from agents.models import Post, PostSet
 from analysis.phrases import count
 from annotation.errors import InputError, validate
 from annotation.imports import hints
+from annotation.imports.plans import Plan, Stage, storing
 from annotation.models import Topic
 from annotation.tables import cells
 from annotation.tables.columns.kinds import file_kind
@@ -52,6 +51,15 @@ LONGEST_AUTHOR = 300
 HANDLE_WITHIN = re.compile(r"(?<!\w)@([\w.-]+)|^([\w.-]+)@|://.*/([\w.-]+)/?$")
 
 
+@dataclass(slots=True)
+class _Post:
+    """A million of these are far lighter than as many models."""
+
+    author: str
+    text: str
+    place: int | None = None
+
+
 @dataclass(frozen=True)
 class PostImport:
     post_set: PostSet
@@ -69,38 +77,51 @@ class PostImport:
         return f'Nothing was added. These are already there as "{found.name}": {about}.'
 
 
-def import_posts(
+def plan_posts(
     content: bytes, filename: str, topic: Topic, name: str = "", options: ReadOptions = NO_OPTIONS
-) -> PostImport:
+) -> Plan[PostImport]:
+    return add_posts(Plan(topic), content, filename, name, options)
+
+
+import_posts = storing(plan_posts)
+
+
+def add_posts(
+    plan: Plan[PostImport], content: bytes, filename: str, name: str, options: ReadOptions
+) -> Plan[PostImport]:
     """The file's own name is not kept, since it may hold a handle."""
     table = read_table(content, filename, LAYOUT, options)
     posts = _pseudonymised(table)
     digest = hashlib.sha256(json.dumps([(p.author, p.text) for p in posts]).encode()).hexdigest()
     different = _number_different(posts)
-    with transaction.atomic():
-        # The lock keeps two imports from taking one name.
-        stored = Topic.objects.select_for_update().get(pk=topic.pk).post_sets.all()
-        if same := stored.filter(digest=digest).first():
-            return PostImport(same, False, table.warnings)
-        taken = set(stored.values_list("name", flat=True))
-        names = (f"Posts {number}" for number in counting(1))
-        name = name.strip() or next(free for free in names if free not in taken)
-        if name in taken:
-            raise InputError(f"{topic} has other posts under the name {name!r}. Choose another.")
-        post_set = PostSet(
-            topic=topic,
-            name=name,
-            digest=digest,
-            size=len(posts),
-            different=different,
-            authors=len({post.author for post in posts} - {""}),
-        )
-        validate(post_set)
-        post_set.save()
-        for post in posts:
-            post.post_set = post_set
-        Post.objects.bulk_create(posts, batch_size=2000)
-    return PostImport(post_set, True, table.warnings)
+    stored = PostSet.objects.filter(topic=plan.topic.pk)
+    plan.relies_on(stored.values_list())
+    if same := stored.filter(digest=digest).first():
+        plan.result = PostImport(same, False, table.warnings)
+        return plan
+    taken = set(stored.values_list("name", flat=True))
+    names = (f"Posts {number}" for number in counting(1))
+    name = name.strip() or next(free for free in names if free not in taken)
+    if name in taken:
+        raise InputError(f"{plan.topic} has other posts under the name {name!r}. Choose another.")
+    post_set = PostSet(
+        topic=plan.topic,
+        name=name,
+        digest=digest,
+        size=len(posts),
+        different=different,
+        authors=len({post.author for post in posts} - {""}),
+    )
+    validate(post_set, exclude=["topic"])
+    plan.add([post_set])
+
+    def write(stage: Stage) -> None:
+        rows = [(post_set.pk, post.author, post.text, post.place) for post in posts]
+        stage.insert(Post, ["post_set", "author", "text", "place"], rows)
+
+    plan.write(len(posts), write)
+    plan.result = PostImport(post_set, True, table.warnings)
+    return plan
 
 
 def masked_rows(table: Table, rows: list[Row]) -> list[Row]:
@@ -121,7 +142,7 @@ def _authors(table: Table) -> Authors:
     return Authors(whole | within)
 
 
-def _pseudonymised(table: Table) -> list[Post]:
+def _pseudonymised(table: Table) -> list[_Post]:
     columns = [name for name in AUTHOR_COLUMNS if table.values([name])]
     column = columns[0] if columns else AUTHOR_COLUMNS[0]
     if len(columns) > 1:
@@ -138,7 +159,7 @@ def _pseudonymised(table: Table) -> list[Post]:
         handle = _handle(cells.key(row, column, LONGEST_AUTHOR))
         if text := row.get("text"):
             author = pseudonyms.setdefault(handle, f"Author {len(pseudonyms)}")
-            posts.append(Post(author=author, text=mask_post(unescaped(text), authors)))
+            posts.append(_Post(author=author, text=mask_post(unescaped(text), authors)))
 
     table.for_each(read)
     if not posts:
@@ -159,7 +180,7 @@ def _handle(value: str) -> str:
     return "" if cells.is_missing(handle) or handle in NOBODY else handle
 
 
-def _number_different(posts: list[Post]) -> int:
+def _number_different(posts: list[_Post]) -> int:
     seen: set[str] = set()
     for post in posts:
         own = words(post.text)

@@ -11,6 +11,7 @@ from typing import Any
 
 from django.http import QueryDict
 
+from annotation.batches import writing
 from annotation.errors import InputError
 from annotation.studies.version import digest
 from annotation.tables.columns.guessing import as_options
@@ -68,6 +69,10 @@ def file_digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def for_preview(options: ReadOptions) -> ReadOptions:
+    return replace(options, first_rows=writing.MANY_ROWS)
+
+
 def file_options(post: QueryDict, content: bytes) -> ReadOptions:
     if post.get("file_digest") != file_digest(content):
         return ReadOptions()
@@ -94,7 +99,7 @@ class ColumnChoices:
     @classmethod
     def of(cls, post: QueryDict, content: bytes, filename: str, layout: Layout) -> "ColumnChoices":
         options = file_options(post, content)
-        sheet = open_sheet(content, filename, Matcher(layout, options))
+        sheet = open_sheet(content, filename, Matcher(layout, for_preview(options)))
         if post.get("header_digest") != digest(sheet.headers):
             names = sheet.guessed_names(layout)
             values = {k: v for k, v in layout.proposed_values.items() if k not in names}
@@ -130,6 +135,7 @@ class ColumnChoices:
             systems=chosen.systems,
             values=self.values,
             sheet=self.sheet.title,
+            previewed=tuple(self.sheet.headers) if self.sheet.is_cut else (),
         )
 
     def context(self) -> dict[str, Any]:

@@ -1,19 +1,12 @@
 """A file of judgments to a closed study, or to the finding that it is there already."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
-
-from annotation.access.members import make_founder
 from annotation.errors import InputError
 from annotation.exports.rows import judgment_rows
-from annotation.imports.catalog import Catalog, any_rehearsal, contents
+from annotation.imports.catalog import Catalog, any_rehearsal
 from annotation.imports.judgments.choices import Choice, ChoiceReader, Showing
 from annotation.imports.judgments.copies import warn_of_copies
 from annotation.imports.judgments.layout import LAYOUT
@@ -21,6 +14,7 @@ from annotation.imports.judgments.missing_ids import with_ids
 from annotation.imports.judgments.storing import StudyRows
 from annotation.imports.judgments.systems import warn_of_systems
 from annotation.imports.kpis import KpiReader
+from annotation.imports.plans import Plan, storing
 from annotation.imports.slugs import check_slug, name_from_slug
 from annotation.models import Question, Study, Topic
 from annotation.naming import first_unused
@@ -63,31 +57,17 @@ class JudgmentImport:
         return f"Judgments added: {self.added:,}.{ties} Already there: {self.unchanged:,}."
 
 
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """Rows hold no cycles, and searching them for some took a third of an import's time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_without_cycle_collection()
-def import_judgments(
+def plan_judgments(
     content: bytes,
     filename: str,
     study_slug: str,
     topic_slug: str | None = None,
     *,
     user: Any = None,
-    dry_run: bool = False,
     options: ReadOptions = NO_OPTIONS,
     name: str = "",
-) -> JudgmentImport:
-    """Create the study, in the topic `topic_slug` or else in a new one that `user` owns."""
+) -> Plan[JudgmentImport]:
+    """The study, in the topic `topic_slug` or else in a new one that `user` owns."""
     check_slug(study_slug, "study")
     if topic_slug is not None:
         check_slug(topic_slug, "topic")
@@ -96,77 +76,62 @@ def import_judgments(
         unify_ids(table, columns)
     for columns in FREE_ID_COLUMNS:
         table.warnings += doubtful_ids(table, columns)
+    plan: Plan[JudgmentImport]
     if study := Study.objects.filter(slug=study_slug).first():
         _confirm_same(study, table, topic_slug)
-        return JudgmentImport(study, 0, len(table.rows), table.warnings)
-    # The slow reading holds no lock, so that annotators are not kept waiting.
-    topic = _existing_topic(Topic.objects.all(), topic_slug) if topic_slug else Topic()
-    read_against = topic_slug and contents(topic)
-    reader = _read_choices(table, topic, topic_is_new=not topic_slug)
-    rows = StudyRows(reader.choices)
+        plan = Plan(study.topic)
+        plan.result = JudgmentImport(study, 0, len(table.rows), table.warnings)
+        return plan
+    name = name or name_from_slug(study_slug)
+    plan = Plan(_existing_topic(topic_slug) if topic_slug else _new_topic(study_slug, name), user)
+    reader = _read_choices(table, plan)
     if topic_slug:
-        table.warnings += warn_of_copies(reader.choices, topic)
-    with transaction.atomic():
-        if topic_slug:
-            topic = _existing_topic(Topic.objects.select_for_update(no_key=True), topic_slug)
-            if contents(topic) != read_against:
-                reader = _read_choices(table, topic, topic_is_new=False)
-                rows = StudyRows(reader.choices)
-        result = _create(reader, rows, study_slug, name or name_from_slug(study_slug), dry_run)
-        if not topic_slug:
-            make_founder(user, result.study.topic)
-        if dry_run:
-            transaction.set_rollback(True)
-        return result
+        table.warnings += warn_of_copies(reader.choices, plan.topic)
+    plan.result = _add_study(plan, reader, study_slug, name)
+    return plan
 
 
-def _read_choices(table: Table, topic: Topic, topic_is_new: bool) -> ChoiceReader:
-    catalog = Catalog(topic, table)
+import_judgments = storing(plan_judgments)
+
+
+def _read_choices(table: Table, plan: Plan[Any]) -> ChoiceReader:
+    catalog = Catalog(plan, table)
     table = replace(table, rows=with_ids(table, catalog))
-    reader = ChoiceReader(table, catalog, KpiReader(topic, topic_is_new, table))
+    reader = ChoiceReader(table, catalog, KpiReader(plan, plan.is_new, table))
     table.for_each(reader.read)
     reader.label_rehearsal_texts()
     return reader
 
 
-def _create(
-    reader: ChoiceReader, rows: StudyRows, slug: str, name: str, dry_run: bool
-) -> JudgmentImport:
-    topic = reader.catalog.topic
-    topic_is_new = topic.pk is None
-    try:
-        if topic_is_new:
-            _save_new_topic(topic, slug, name)
-        study = Study.objects.create(
-            topic=topic,
-            slug=slug,
-            name=name,
-            kind=Study.Kind.IMPORTED,
-            status=Study.Status.CLOSED,
-        )
-    except IntegrityError as error:
-        raise InputError(f"Another import has just taken the short name {slug!r}.") from error
-    reader.catalog.save()
-    kpis = reader.kpis.save()
-    Question.objects.bulk_create(
-        Question(study=study, kpi=kpi, wording=reader.kpis.questions[kpi.slug] or kpi.question)
-        for kpi in kpis
-    )
-    study.claims.set({text.claim_id for text in reader.texts.values()})
-    study.annotator_count = len({choice.showing.annotator for choice in reader.choices})
-    study.rehearsal = reader.rehearsal or any_rehearsal(reader.texts.values())
-    study.simulated = reader.simulated
+def _add_study(plan: Plan[Any], reader: ChoiceReader, slug: str, name: str) -> JudgmentImport:
+    topic = plan.topic
+    reader.catalog.add_to_plan()
+    kpis = reader.kpis.add_to_plan()
+    rows = StudyRows(reader.choices)
     ties = sum(not choice.chosen for choice in reader.choices)
-    study.ties = ties > 0
-    study.save()
+    study = Study(
+        topic=topic,
+        slug=slug,
+        name=name,
+        kind=Study.Kind.IMPORTED,
+        status=Study.Status.CLOSED,
+        annotator_count=len(rows.annotators),
+        rehearsal=reader.rehearsal or any_rehearsal(reader.texts.values()),
+        simulated=reader.simulated,
+        ties=ties > 0,
+    )
+    plan.add_study(study)
+    wordings = reader.kpis.questions
+    questions = [Question(study=study, kpi=k, wording=wordings[k.slug] or k.question) for k in kpis]
+    plan.add(questions, under="study")
+    plan.add_claims_of(study, reader.texts.values())
     excluded = {name for name, (is_excluded, _) in reader.excluded.items() if is_excluded}
-    if not dry_run:
-        rows.store(study, reader.texts, kpis, excluded)
+    rows.add_to(plan, study, reader.texts, kpis, excluded)
     # What was read as a tie comes first, since it changes the results.
     warnings = [*reader.answers.warnings(), *reader.table.warnings, *reader.catalog.warnings()]
     warnings += [*rows.warnings, *reader.kpis.warnings(), *reader.warnings()]
     warnings += warn_of_systems(reader.table, reader.texts)
-    if not topic_is_new:
+    if not plan.is_new:
         warnings += _topic_changes(reader.catalog)
     elif topic.slug != slug:
         warnings.append(f"The topic {slug!r} was left alone. The study's topic is {topic.slug!r}.")
@@ -177,20 +142,16 @@ def _create(
     return JudgmentImport(study, len(reader.choices), 0, warnings, ties)
 
 
-def _existing_topic(topics: QuerySet[Topic], slug: str) -> Topic:
-    topic = topics.filter(slug=slug).first()
+def _existing_topic(slug: str) -> Topic:
+    topic = Topic.objects.filter(slug=slug).first()
     if topic is None:
         raise InputError(f"There is no topic {slug!r}. Name none, and the study gets a new one.")
     return topic
 
 
-def _save_new_topic(topic: Topic, study_slug: str, name: str) -> None:
+def _new_topic(study_slug: str, name: str) -> Topic:
     slug = first_unused(study_slug, set(Topic.objects.values_list("slug", flat=True)))
-    topic.slug, topic.name = (
-        slug,
-        name if slug == study_slug else name + slug.removeprefix(study_slug),
-    )
-    topic.save()
+    return Topic(slug=slug, name=name + slug.removeprefix(study_slug))
 
 
 def _topic_changes(catalog: Catalog) -> list[str]:
@@ -211,7 +172,7 @@ def _confirm_same(study: Study, table: Table, topic_slug: str | None) -> None:
     if topic_slug not in (None, study.topic.slug):
         raise InputError(f"{taken}, in the topic {study.topic.slug!r}. {advice}")
     try:
-        reader = _read_choices(table, study.topic, topic_is_new=False)
+        reader = _read_choices(table, Plan(study.topic))
     except InputError as error:
         raise InputError(f"{taken}, and the file does not match it.\n{error}") from error
     if difference := _difference(study, reader, table):

@@ -1,22 +1,19 @@
 """Checked choices to a study's participants, pairs, assignments and judgments.
 
-On SQLite every annotator waits while an import writes. So the rows are laid out first, with
-places in lists for ids, and then written without building a model for each.
+The rows are laid out with places in lists for ids, and written without building a model for each.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 from typing import Any, NamedTuple
 
 from django.db import connection
-from django.db.models import Model
 
-from annotation.imports.catalog import BATCH_SIZE
 from annotation.imports.judgments.choices import Choice, Showing
+from annotation.imports.plans import Plan, Stage
 from annotation.models import (
     Assignment,
     CounterNarrative,
@@ -27,7 +24,6 @@ from annotation.models import (
     Preference,
     Study,
 )
-from annotation.query_plans import refresh_statistics
 
 
 class _Pair(NamedTuple):
@@ -87,31 +83,44 @@ class StudyRows:
         self._assignments[shown, kpi] = assignment
         return assignment
 
-    def store(
+    @property
+    def annotators(self) -> list[str]:
+        return list(self._queue_lengths)
+
+    def add_to(
         self,
+        plan: Plan[Any],
         study: Study,
         texts: Mapping[tuple[str, str], CounterNarrative],
         kpis: Sequence[Kpi],
         excluded: set[str],
     ) -> None:
-        """Write them to a study that has none yet."""
-        people = Participant.objects.bulk_create(
-            (
-                Participant(study=study, pseudonym=name, excluded=name in excluded)
-                for name in self._queue_lengths
-            ),
-            BATCH_SIZE,
-        )
+        people = [
+            Participant(study=study, pseudonym=name, excluded=name in excluded)
+            for name in self.annotators
+        ]
+        plan.add(people, under="study")
+        size = len(self._pairs) + len(self._assignments) + len(self._judgments)
+        plan.write(size, lambda stage: self._write(stage, study, people, texts, kpis))
+
+    def _write(
+        self,
+        stage: Stage,
+        study: Study,
+        people: Sequence[Participant],
+        texts: Mapping[tuple[str, str], CounterNarrative],
+        kpis: Sequence[Kpi],
+    ) -> None:
         person_ids = {person.pseudonym: person.pk for person in people}
         kpi_ids: dict[str | None, int] = {kpi.slug: kpi.pk for kpi in kpis}
         ids = {name: text.pk for name, text in texts.items()}
-        claim_ids = {claim: text.claim_id for (claim, _), text in texts.items()}
+        claim_ids = {claim: text.claim.pk for (claim, _), text in texts.items()}
         stamp = cache(connection.ops.adapt_datetimefield_value)
 
-        _insert(
+        stage.insert(
             Pair,
             ["study", "claim", "first", "second", "kpi", "pair_type", "gold", "note"],
-            (
+            [
                 (
                     study.pk,
                     claim_ids[claim],
@@ -123,11 +132,13 @@ class StudyRows:
                     note,
                 )
                 for claim, first, second, kpi, pair_type, gold, note in self._pairs
-            ),
+            ],
         )
         # Ids rise in the order of insertion.
-        pair_ids = list(study.pairs.order_by("pk").values_list("pk", flat=True))
-        _insert(
+        pair_ids = list(
+            Pair._base_manager.filter(study=study).order_by("pk").values_list("pk", flat=True)
+        )
+        stage.insert(
             Assignment,
             [
                 "participant",
@@ -140,7 +151,7 @@ class StudyRows:
                 "seconds",
                 "answered_at",
             ],
-            (
+            [
                 (
                     person_ids[shown.annotator],
                     pair_ids[one.pair],
@@ -153,15 +164,14 @@ class StudyRows:
                     stamp(one.answered_at),
                 )
                 for (shown, _), one in self._assignments.items()
-            ),
+            ],
         )
-        refresh_statistics([Assignment, CounterNarrative, Pair, Participant])
-        stored = Assignment.objects.filter(participant__study=study)
+        stored = Assignment._base_manager.filter(participant__study=study)
         assignment_ids = list(stored.order_by("pk").values_list("pk", flat=True))
-        _insert(
+        stage.insert(
             Judgment,
             ["assignment", "kpi", "chosen", "seconds", "submitted_at"],
-            (
+            [
                 (
                     assignment_ids[place],
                     kpi_ids[kpi],
@@ -170,35 +180,8 @@ class StudyRows:
                     stamp(at),
                 )
                 for place, (shown, kpi, chosen, seconds, at) in self._judgments
-            ),
+            ],
         )
-        refresh_statistics([Judgment])
-
-
-def _insert(model: type[Model], names: Sequence[str], rows: Iterable[tuple[Any, ...]]) -> None:
-    """Fields that are not named get their defaults."""
-    fields = {field.name: field for field in model._meta.concrete_fields if not field.primary_key}
-    others = [name for name in fields if name not in names]
-    defaults = tuple(fields[name].get_default() for name in others)
-    columns = [connection.ops.quote_name(str(fields[name].column)) for name in (*names, *others)]
-    slots = ", ".join(["%s"] * len(columns))
-    sql = f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES ({slots})"
-    with _room_for_indexes(), connection.cursor() as cursor:
-        cursor.executemany(sql, [row + defaults for row in rows])
-
-
-@contextmanager
-def _room_for_indexes() -> Iterator[None]:
-    """In its usual 2 MB of cache, SQLite would write each page of an index many times over."""
-    if connection.vendor != "sqlite":
-        yield
-        return
-    [usual] = connection.connection.execute("PRAGMA cache_size").fetchone()
-    connection.connection.execute("PRAGMA cache_size = -200000")
-    try:
-        yield
-    finally:
-        connection.connection.execute(f"PRAGMA cache_size = {usual}")
 
 
 def _gap_warnings(answered: Counter[Showing], kpi_count: int) -> list[str]:

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation.imports.claims import import_claims
+from annotation.imports.claims import plan_claims
 from annotation.management.topics import TopicImportCommand
 
 
@@ -15,9 +15,7 @@ class Command(TopicImportCommand):
         self.add_update(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        facts = self.topic_facts(options)
         file = self.read(options["file"]), options["file"]
         how = self.read_options(options), options["update"]
-        result = import_claims(*file, options["topic"], None, *how)
-        facts.give_to(result.topic)
+        result = self.store(lambda: plan_claims(*file, options["topic"], None, *how), options)
         self.report(result)

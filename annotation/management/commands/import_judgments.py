@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation.imports.judgments import import_judgments
+from annotation.imports.judgments import plan_judgments
 from annotation.management.topics import TopicImportCommand
 
 
@@ -17,10 +17,9 @@ class Command(TopicImportCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        facts = self.topic_facts(options)
         file, how = (self.read(options["file"]), options["file"]), self.read_options(options)
-        result = import_judgments(*file, options["study"], options["topic"], options=how)
-        facts.give_to(result.topic)
+        where = options["study"], options["topic"]
+        result = self.store(lambda: plan_judgments(*file, *where, options=how), options)
         ties = f" Ties: {result.ties}." if result.ties else ""
         self.report(
             result,

@@ -2,7 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation.imports.pairs import import_pairs
+from annotation.imports.pairs import plan_pairs
+from annotation.management.study_settings import number
 from annotation.management.topics import TopicImportCommand
 
 
@@ -13,14 +14,14 @@ class Command(TopicImportCommand):
         super().add_arguments(parser)
         parser.add_argument("--topic", required=True, metavar="SLUG", help="Created if it is new.")
         parser.add_argument("--study", required=True, metavar="SLUG")
-        parser.add_argument("--annotators", type=int, default=0, help="of a draft, or new ones")
+        parser.add_argument(
+            "--annotators", default=0, **number("annotator_count", "of a draft, or new ones", low=0)
+        )
         self.add_update(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        facts = self.topic_facts(options)
         where = options["study"], options["topic"], options["annotators"]
         file = self.read(options["file"]), options["file"]
         how = self.read_options(options), options["update"]
-        result = import_pairs(*file, *where, None, *how)
-        facts.give_to(result.topic)
+        result = self.store(lambda: plan_pairs(*file, *where, None, *how), options)
         self.report(result)

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation.imports.texts import import_texts
+from annotation.imports.texts import plan_texts
 from annotation.management.topics import TopicImportCommand
 
 
@@ -21,11 +21,9 @@ class Command(TopicImportCommand):
         self.add_update(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        facts = self.topic_facts(options)
         file = self.read(options["file"]), options["file"]
         how = self.read_options(options), options["update"]
-        result = import_texts(*file, options["topic"], None, *how)
-        facts.give_to(result.topic)
+        result = self.store(lambda: plan_texts(*file, options["topic"], None, *how), options)
         self.report(
             result,
             f"Topic {result.topic.slug}: texts added {result.added}, "

@@ -67,6 +67,10 @@ class ReadOptions:
     sheet: str = ""
     # From 1. With 0 the header is found.
     header_row: int = 0
+    # For a preview: no more rows are read, and of a large file only the beginning. 0 is all.
+    first_rows: int = 0
+    # The headers that such a preview offered. JSON can have more further down.
+    previewed: tuple[str, ...] = ()
 
 
 NO_OPTIONS = ReadOptions()

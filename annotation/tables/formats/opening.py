@@ -16,6 +16,7 @@ from annotation.tables.columns.header import (
     find_header,
 )
 from annotation.tables.columns.layout import Layout
+from annotation.tables.formats.beginnings import beginning, whole_items, whole_records
 from annotation.tables.formats.decoding import decode
 from annotation.tables.formats.delimited import delimited_records
 from annotation.tables.formats.json_records import json_records
@@ -42,6 +43,8 @@ class Sheet:
     unit: str = "Row"
     delimiter: str = ""
     encoding: str = ""
+    # Only the file's beginning was opened.
+    is_cut: bool = False
     # Of a workbook: this sheet's title, all titles, and those of sheets with the columns.
     title: str = ""
     titles: list[str] = field(default_factory=list)
@@ -86,15 +89,22 @@ def _open(content: bytes, filename: str, matcher: Matcher) -> Sheet:
         return _workbook_sheet(content, matcher)
     if ending in (".yaml", ".yml"):
         raise InputError('This looks like a topic file. Use "Load a topic", or load_topic.')
-    text, encoding, warnings = decode(content, matcher.options.encoding, matcher.layout.private)
+    how = matcher.options.encoding, matcher.layout.private
+    part = beginning(content) if matcher.options.first_rows else content
+    is_cut = part is not content
+    text, encoding, warnings = decode(part, *how)
     unit, delimiter = "Row", ""
     if ending in JSON_ENDINGS or JSON_START.match(text):
+        if is_cut:
+            # JSON that is laid out by columns has no first rows.
+            text = whole_items(text) or decode(content, *how)[0]
         records, unit = json_records(text, matcher)
         sheet = Sheet([], next(records), list(islice(records, EXAMPLE_ROWS)), records, warnings)
     else:
         records, delimiter = delimited_records(text, matcher, warnings)
         sheet = _at_header(list(islice(records, limits.MAX_HEADER_ROW)), records, matcher, warnings)
-    sheet.unit, sheet.delimiter, sheet.encoding = unit, delimiter, encoding
+        sheet.rest = whole_records(records) if is_cut else records
+    sheet.unit, sheet.delimiter, sheet.encoding, sheet.is_cut = unit, delimiter, encoding, is_cut
     return sheet
 
 
