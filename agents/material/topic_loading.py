@@ -6,20 +6,19 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from django.conf import settings
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from pydantic import AfterValidator, Field
 
 from agents.material.handles import mask_post, refuse_handle
 from agents.material.sampling import require_no_leak
 from agents.models import Panel, Persona
-from annotation.access.members import make_founder
 from annotation.access.rights import why_not
 from annotation.errors import InputError
-from annotation.models import Topic
+from annotation.imports.plans import Plan, store
+from annotation.models import Claim, CounterNarrative, Kpi, Style, Technique, Theme, Topic
 from annotation.topic_files.document import Document
+from annotation.topic_files.material import merge_topic
 from annotation.topic_files.merging import Merge
-from annotation.topic_files.saving import save_topic
 from annotation.topic_files.schema import (
     Entry,
     Name,
@@ -30,6 +29,12 @@ from annotation.topic_files.schema import (
 )
 
 NEEDED_TO_MERGE = ("annotation.add_topic", "agents.view_sensitive", "agents.add_panel")
+# What a file holds, in the order of storing, and the field that each hangs by.
+PARENTS: dict[type[Model], str] = {
+    **dict.fromkeys((Technique, Style, Theme, Kpi, Claim, Panel), "topic"),
+    CounterNarrative: "claim",
+    Persona: "panel",
+}
 PersonaText = Annotated[Wording, AfterValidator(mask_post)]
 
 
@@ -86,18 +91,32 @@ def merge_topic_file(content: bytes, filename: str, user: Any = None) -> LoadedT
         except InputError as error:
             raise document.error(("panels", index), str(error).rstrip(".")) from error
 
+    return store(lambda: _plan(document, file, user))
+
+
+def _plan(document: Document, file: TopicWithPanels, user: Any) -> Plan[LoadedTopic]:
+    stored = Topic.objects.filter(slug=file.slug).first()
+    if user and stored and (reason := why_not(user, *NEEDED_TO_MERGE, topic=stored)):
+        raise InputError(
+            f"The topic {file.slug} exists, and you may not load a file into it. {reason}"
+        )
+    plan: Plan[LoadedTopic] = Plan(stored or Topic(), user)
+    if stored:
+        plan.relies_on(Topic.objects.filter(pk=stored.pk).values_list())
+        for model, under in PARENTS.items():
+            path = under if under == "topic" else f"{under}__topic"
+            plan.relies_on(model._base_manager.filter(**{path: stored}).values_list())
+        stored.refresh_from_db()
     merge = Merge(document)
-    with transaction.atomic():
-        stored = Topic.objects.filter(slug=file.slug).first()
-        if user and stored and (reason := why_not(user, *NEEDED_TO_MERGE, topic=stored)):
-            raise InputError(
-                f"The topic {file.slug} exists, and you may not load a file into it. {reason}"
-            )
-        topic = save_topic(file, merge)
-        if stored is None:
-            make_founder(user, topic)
-        _save_panels(merge, topic, file.panels)
-    return LoadedTopic(topic, _describe_changes(merge), [*document.warnings, *merge.differences])
+    plan.topic = merge_topic(file, merge, stored)
+    _merge_panels(merge, plan.topic, file.panels)
+    for model, under in PARENTS.items():
+        plan.add(merge.added.get(model, []), under)
+    for (_, names), rows in merge.filled.items():
+        plan.change(rows, names)
+    differences = [*document.warnings, *merge.differences]
+    plan.result = LoadedTopic(plan.topic, _describe_changes(merge), differences)
+    return plan
 
 
 def topic_source(name_or_path: str) -> tuple[bytes, str]:
@@ -140,8 +159,8 @@ def _rotated(posts: list[str], steps: int) -> list[str]:
     return posts[start:] + posts[:start]
 
 
-def _save_panels(merge: Merge, topic: Topic, entries: list[PanelEntry]) -> None:
-    panels = Panel.objects.filter(topic=topic)
+def _merge_panels(merge: Merge, topic: Topic, entries: list[PanelEntry]) -> None:
+    panels = Panel.objects.filter(topic=topic.pk)
     renamed = panels.exclude(name__in=[entry.name for entry in entries])
     for index, entry in enumerate(entries):
         stored = panels.filter(name=entry.name).first() or _panel_holding(renamed, entry)
@@ -150,7 +169,7 @@ def _save_panels(merge: Merge, topic: Topic, entries: list[PanelEntry]) -> None:
         renamed = renamed.exclude(pk=panel.pk)
         personas = [persona.model_dump() | {"panel": panel} for persona in entry.personas]
         place = ("panels", index, "personas")
-        merge.rows(place, Persona.objects.filter(panel=panel), personas, "pseudonym", "summary")
+        merge.rows(place, Persona.objects.filter(panel=panel.pk), personas, "pseudonym", "summary")
 
 
 def _panel_holding(panels: QuerySet[Panel], entry: PanelEntry) -> Panel | None:
@@ -164,8 +183,9 @@ def _panel_holding(panels: QuerySet[Panel], entry: PanelEntry) -> Panel | None:
 
 def _describe_changes(merge: Merge) -> str:
     counts = [
-        f"{count} {model._meta.verbose_name if count == 1 else model._meta.verbose_name_plural}"
-        for model, count in merge.added.items()
+        f"{len(rows)} {model._meta.verbose_name_plural if rows[1:] else model._meta.verbose_name}"
+        for model, rows in merge.added.items()
     ]
     added = f"Added {', '.join(counts)}." if counts else "Nothing to add."
-    return f"{added} Blank fields filled in: {merge.filled}." if merge.filled else added
+    filled = sum(len(names) * len(rows) for (_, names), rows in merge.filled.items())
+    return f"{added} Blank fields filled in: {filled}." if filled else added

@@ -29,10 +29,17 @@ CAUSES = {
     "bool_parsing": "must be true or false",
 }
 MOST_ERRORS_SHOWN = 10
+# docs/files.md states it.
+MAX_BYTES = 20_000_000
 
 
 class Document:
     def __init__(self, content: bytes, filename: str) -> None:
+        if len(content) > MAX_BYTES:
+            raise InputError(
+                f"{filename}: a topic file holds up to {MAX_BYTES // 10**6} MB. Leave its replies "
+                "out, and import them as a table of texts."
+            )
         self.filename = filename
         self._lines: dict[Place, int] = {}
         self._seen: set[yaml.Node] = set()

@@ -1,6 +1,6 @@
 """Adding a file's entries to stored rows without overwriting or repeating any."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -15,11 +15,14 @@ Fields = Mapping[str, Any]
 
 @dataclass
 class Merge:
-    """One file on its way into the database, and what it has changed so far."""
+    """What one file will add to the database and fill in. Nothing is saved here."""
 
     document: Document
-    added: Counter[type[models.Model]] = field(default_factory=Counter)
-    filled: int = 0
+    added: dict[type[models.Model], list[Any]] = field(default_factory=lambda: defaultdict(list))
+    # By their model and the fields that were blank.
+    filled: dict[tuple[type[models.Model], tuple[str, ...]], list[Any]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
     differences: list[str] = field(default_factory=list)
 
     def rows(
@@ -63,10 +66,10 @@ class Merge:
     def row(
         self, place: Place, model: type[Row], row: Row | None, fields: Fields, wording: str = ""
     ) -> Row:
-        """Create the row, or fill its blank fields. A stored value always stays."""
+        """Make the row, or fill its blank fields. A stored value always stays."""
         if row is None:
-            self.added[model] += 1
-            return model._default_manager.create(**fields)
+            self.added[model].append(row := model(**fields))
+            return row
         given = {name: value for name, value in fields.items() if not _is_blank(value)}
         blank = [name for name in given if _is_blank(getattr(row, name))]
         differing = [name for name in given if differs(getattr(row, name), given[name])]
@@ -78,8 +81,7 @@ class Merge:
         if blank and wording not in differing:
             for name in blank:
                 setattr(row, name, given[name])
-            row.save(update_fields=blank)
-            self.filled += len(blank)
+            self.filled[model, tuple(blank)].append(row)
         return row
 
 

@@ -1,11 +1,12 @@
-"""Storing a topic file's KPIs, lists, claims and replies."""
+"""Merging a topic file's KPIs, lists, claims and replies."""
 
 from collections.abc import Sequence
 from typing import TypeVar
 
-from django.db import transaction
+from django.db.models import QuerySet
 
 from annotation.models import Claim, CounterNarrative, Kpi, Style, Technique, Theme, Topic
+from annotation.tables.text import tidy
 from annotation.topic_files.document import Place
 from annotation.topic_files.merging import Fields, Merge, differs
 from annotation.topic_files.schema import CategoryEntry, TopicFile
@@ -14,15 +15,13 @@ OWN_FIELDS = {field.name for field in Topic._meta.concrete_fields}
 Category = TypeVar("Category", Theme, Technique, Style)
 
 
-@transaction.atomic
-def save_topic(file: TopicFile, merge: Merge) -> Topic:
+def merge_topic(file: TopicFile, merge: Merge, stored: Topic | None) -> Topic:
     given = OWN_FIELDS & file.model_fields_set
-    stored = Topic.objects.select_for_update().filter(slug=file.slug).first()
     topic = merge.row((), Topic, stored, file.model_dump(include=given))
 
-    techniques = _save_categories(merge, topic, Technique, "techniques", file.techniques)
-    styles = _save_categories(merge, topic, Style, "styles", file.styles)
-    themes = _save_categories(merge, topic, Theme, "themes", file.themes)
+    techniques = _merge_categories(merge, topic, Technique, "techniques", file.techniques)
+    styles = _merge_categories(merge, topic, Style, "styles", file.styles)
+    themes = _merge_categories(merge, topic, Theme, "themes", file.themes)
 
     kpis = [
         kpi.model_dump()
@@ -33,20 +32,25 @@ def save_topic(file: TopicFile, merge: Merge) -> Topic:
         }
         for kpi in file.kpis
     ]
-    merge.rows(("kpis",), Kpi.objects.filter(topic=topic), kpis, "slug", "name")
+    merge.rows(("kpis",), Kpi.objects.filter(topic=topic.pk), kpis, "slug", "name")
 
     claims = [
-        claim.model_dump(include={"text", "claim_set", "correction"})
-        | {"topic": topic, "key": claim.id, "theme": themes.get(claim.theme)}
+        claim.model_dump(include={"claim_set", "correction"})
+        | {
+            "topic": topic,
+            "key": claim.id,
+            "text": tidy(claim.text),
+            "theme": themes.get(claim.theme),
+        }
         for claim in file.claims
     ]
-    rows = merge.rows(("claims",), Claim.objects.filter(topic=topic), claims, "key", "text")
+    rows = merge.rows(("claims",), Claim.objects.filter(topic=topic.pk), claims, "key", "text")
     for index, (entry, claim) in enumerate(zip(file.claims, rows, strict=True)):
         replies = [
             {
                 "claim": claim,
                 "key": reply.id,
-                "text": reply.text,
+                "text": tidy(reply.text),
                 "technique": techniques.get(reply.technique),
                 "style": styles.get(reply.style),
                 "condition": reply.condition,
@@ -57,11 +61,11 @@ def save_topic(file: TopicFile, merge: Merge) -> Topic:
         ]
         if differs(claim.text, entry.text):
             _refuse_new_replies(merge, ("claims", index), claim, replies)
-        merge.rows(("claims", index, "replies"), claim.texts.all(), replies, "key", "text")
+        merge.rows(("claims", index, "replies"), _texts_of(claim), replies, "key", "text")
     return topic
 
 
-def _save_categories(
+def _merge_categories(
     merge: Merge, topic: Topic, model: type[Category], list_name: str, entries: list[CategoryEntry]
 ) -> dict[str, Category]:
     """The rows by their ids in the file, which need not be their stored ids."""
@@ -69,8 +73,12 @@ def _save_categories(
         {"topic": topic, "key": entry.id, "name": entry.name, "definition": entry.definition}
         for entry in entries
     ]
-    rows = merge.rows((list_name,), model.objects.filter(topic=topic), fields, "key", "name")
+    rows = merge.rows((list_name,), model.objects.filter(topic=topic.pk), fields, "key", "name")
     return {entry.id: row for entry, row in zip(entries, rows, strict=True)}
+
+
+def _texts_of(claim: Claim) -> QuerySet[CounterNarrative]:
+    return claim.texts.all() if claim.pk else CounterNarrative.objects.none()
 
 
 def _refuse_new_replies(
