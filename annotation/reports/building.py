@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from analysis.document import Document, Tab
@@ -11,7 +12,7 @@ from annotation.models import Study, Task
 from annotation.reports.drawing import drawn_document, figures_put_off
 from annotation.reports.store import DEFAULT, Stamp, Store, Stored
 from annotation.reports.study_report import ReportContext, report_builder
-from annotation.reports.version import report_version
+from annotation.reports.version import code_version, report_version
 from annotation.studies.version import digest
 from annotation.worker.tasks import TaskLease, do_here
 
@@ -47,6 +48,13 @@ def current_report(
 def build_for_page(lease: TaskLease) -> None:
     if study := Study.objects.filter(pk=lease.task.subject).first():
         _build(study, lease, None, {}, True, lease.note)
+
+
+def load_libraries() -> None:
+    """They take longer than a small study's report."""
+    for name in ("analysis.report", "analysis.presentation.assemble", "matplotlib.figure"):
+        import_module(name)
+    code_version()
 
 
 def _build(

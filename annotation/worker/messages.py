@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 from kombu.exceptions import KombuError
 
-from annotation.models.tasks import Leased
+from annotation.models.tasks import Leased, Task
 from annotation.signals import worker_wanted
 from annotation.worker.lease import OVERDUE, is_held
 
@@ -32,6 +32,8 @@ def worker_is_running() -> bool:
 
 def why_waiting(row: Leased, noun: str) -> str:
     """Empty while somebody works on it, or is about to."""
+    if isinstance(row, Task) and row.delay:
+        return f"{row.delay} This {noun} is then tried again by itself."
     if is_held(row):
         return ""
     if not worker_is_running():

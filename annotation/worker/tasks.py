@@ -5,14 +5,16 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import connection, transaction
 from django.db.models import F, QuerySet
+from django.utils import timezone
 
 from annotation.errors import InputError
 from annotation.models import Task
-from annotation.worker.lease import OVERDUE, BaseLease, LeaseLost, lost, take, unattended
+from annotation.outages.causes import in_one_line, outage_of
+from annotation.worker.lease import BaseLease, LeaseLost, is_held, revoked, take, unattended
 from annotation.worker.messages import nudge, worker_is_running
 from annotation.worker.sweep import stopping
 
@@ -20,10 +22,11 @@ DO_TASK = "annotation.do_task"
 # A task that is too large for the machine must not bring down every worker that starts.
 MAX_ATTEMPTS = 3
 GIVEN_UP = (
-    f"The work was cut short {MAX_ATTEMPTS} times. Check that the worker has enough memory, "
-    "and can reach the database."
+    f"The work was cut short {MAX_ATTEMPTS} times. Check that the worker has enough memory "
+    "and disk space, and can reach the database."
 )
 RETRY_SECONDS = 0.1
+AFTER_OUTAGE = timedelta(seconds=15)
 
 Result = TypeVar("Result")
 
@@ -47,6 +50,11 @@ class TaskLease(BaseLease):
             self.release(attempts=0)
             raise LeaseLost
 
+    def put_off(self, reason: str) -> None:
+        """Nobody can claim it for a while, and this attempt does not count."""
+        later = {"lease_expires_at": timezone.now() + AFTER_OUTAGE}
+        self._held().update(**(revoked() | later), attempts=0, delay=reason)
+
     def finish(self) -> None:
         self._held().delete()
 
@@ -58,9 +66,10 @@ def find(kind: str, subject: int) -> Task | None:
     return _row(kind, subject).first()
 
 
-def request(kind: str, subject: int) -> None:
+def request(kind: str, subject: int, **details: Any) -> None:
     """Have a worker do it, unless that is asked for already. A failed one is tried afresh."""
-    if _add(kind, subject) and kind not in Task.URGENT:
+    # A worker finds refits in its own sweep.
+    if _add(kind, subject, details) and kind != Task.REFIT:
         nudge(DO_TASK, kind, subject)
 
 
@@ -74,28 +83,39 @@ def claim(kind: str, subject: int) -> TaskLease | None:
     task = unattended(_row(kind, subject)).filter(error="").first()
     if task is None:
         return None
-    token = take(Task.objects.filter(pk=task.pk, error=""), attempts=F("attempts") + 1)
+    token = take(Task.objects.filter(pk=task.pk, error=""), attempts=F("attempts") + 1, delay="")
     return TaskLease(task, token) if token else None
 
 
-def do_on_worker(kind: str, subject: int, work: Callable[[TaskLease], None]) -> None:
-    """A failure is kept in the task's row, for a page to show."""
-    if stopping.is_set() or not (lease := claim(kind, subject)):
-        return
-    if lease.task.attempts >= MAX_ATTEMPTS:
+def claim_attempt(kind: str, subject: int) -> TaskLease | None:
+    """A worker's claim. It gives up a task whose attempts have all been cut short."""
+    lease = None if stopping.is_set() else claim(kind, subject)
+    if lease and lease.task.attempts >= MAX_ATTEMPTS:
         lease.release(error=GIVEN_UP)
-        return
-    try:
+        return None
+    return lease
+
+
+def do_on_worker(kind: str, subject: int, work: Callable[[TaskLease], object]) -> None:
+    """What a worker and its child do between them, all in this thread."""
+    if lease := claim_attempt(kind, subject):
         with lease.kept_alive():
-            work(lease)
+            carry_out(lease, work)
+
+
+def carry_out(lease: TaskLease, work: Callable[[TaskLease], object]) -> None:
+    """A failure is kept in the task's row, for a page to show."""
+    try:
+        work(lease)
     except LeaseLost:
         return
-    except (OperationalError, InterfaceError):
-        # The database is away or busy. The lease will lapse, and the sweep try again.
-        raise
     except Exception as error:
-        logger.exception("%s failed", lease.task)
-        lease.release(error=cause(error))
+        if outage := outage_of(error):
+            logger.warning("%s will be tried again. %s", lease.task, in_one_line(error))
+            lease.put_off(str(outage))
+        else:
+            logger.exception("%s failed", lease.task)
+            lease.release(error=cause(error))
     else:
         lease.finish()
 
@@ -105,11 +125,16 @@ def cause(error: Exception) -> str:
     return str(error) if isinstance(error, InputError) else type(error).__name__
 
 
-def do_here(kind: str, subject: int, work: Callable[[TaskLease], Result]) -> Result:
+def do_here(kind: str, subject: int, work: Callable[[TaskLease], Result], **details: Any) -> Result:
     """Needs no worker. It waits for whoever holds the task, and starts over if it is cancelled."""
     while True:
-        _add(kind, subject)
-        if not (lease := claim(kind, subject)):
+        lease = None
+        if not ((task := find(kind, subject)) and is_held(task)):
+            # In one step, or a worker would take it first.
+            with transaction.atomic():
+                _add(kind, subject, details)
+                lease = claim(kind, subject)
+        if not lease:
             time.sleep(RETRY_SECONDS)
             continue
         try:
@@ -122,37 +147,32 @@ def do_here(kind: str, subject: int, work: Callable[[TaskLease], Result]) -> Res
             lease.finish()
 
 
-def see_done(kind: str, subject: int, work: Callable[[TaskLease], object]) -> None:
+def see_done(kind: str, subject: int, work: Callable[[TaskLease], object], **details: Any) -> None:
     """For a request that must answer with the result. It works here only if no worker runs."""
     # Inside a transaction, no worker could see the task.
     if worker_is_running() and not connection.in_atomic_block:
-        request(kind, subject)
+        request(kind, subject, **details)
         while (task := find(kind, subject)) and not task.error and worker_is_running():
+            if task.delay:
+                # Whoever is told that it failed must not find it done later.
+                cancel(kind, subject)
+                raise InputError(task.delay)
             time.sleep(RETRY_SECONDS)
         if task is None:
             return
         if task.error:
             raise InputError(task.error)
-    do_here(kind, subject, work)
+    do_here(kind, subject, work, **details)
 
 
-def sweep(overdue: timedelta = OVERDUE) -> None:
-    """Queue again the tasks whose holder has died or whose message was lost."""
-    for task in lost(Task.objects.filter(error="").exclude(kind__in=Task.URGENT), overdue):
-        nudge(DO_TASK, task.kind, task.subject)
-
-
-def next_urgent() -> Task | None:
-    """The oldest, so that a busy study cannot keep another waiting."""
-    return unattended(Task.objects.filter(error="", kind__in=Task.URGENT)).order_by("pk").first()
-
-
-def _add(kind: str, subject: int) -> bool:
+def _add(kind: str, subject: int, details: dict[str, Any]) -> bool:
     """Reads first, so that asking again and again takes no lock."""
     if _row(kind, subject).filter(error="").exists():
         return False
     _row(kind, subject).exclude(error="").delete()
-    Task.objects.bulk_create([Task(kind=kind, subject=subject)], ignore_conflicts=True)
+    Task.objects.bulk_create(
+        [Task(kind=kind, subject=subject, details=details)], ignore_conflicts=True
+    )
     return True
 
 

@@ -9,7 +9,6 @@ from django.db import Error, connection
 
 from agents.runs import control
 from annotation.management.base import DomainCommand
-from annotation.worker import tasks
 
 SWEEP_SECONDS = 10
 TIDY_SECONDS = 3600
@@ -18,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 
 class Command(DomainCommand):
-    help = "Queue stuck runs and reports again, as workers also do, and delete expired logins."
+    help = "Queue stuck runs again, as workers also do, and delete expired logins."
 
     def handle(self, *args: Any, **options: Any) -> None:
         stop = threading.Event()
@@ -29,7 +28,6 @@ class Command(DomainCommand):
         while not stop.is_set():
             try:
                 control.sweep()
-                tasks.sweep()
                 if time.monotonic() >= tidy_at:
                     call_command("clearsessions")
                     tidy_at = time.monotonic() + TIDY_SECONDS

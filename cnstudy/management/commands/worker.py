@@ -5,16 +5,19 @@ from typing import Any
 from celery.exceptions import SecurityWarning
 from django.db import connection
 
+from annotation.limits import Limit
 from annotation.management.base import DomainCommand
 from cnstudy.celery import app
 from cnstudy.serving.supervisor import follow_supervisor
+
+RUNS = Limit(0, 1_000)
 
 
 class Command(DomainCommand):
     help = "Run a worker alone. `serve` starts one for you."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--runs", type=int, help="runs to work on at once; default: 4")
+        parser.add_argument("--runs", **RUNS.argument("runs to work on at once; default: 4"))
 
     def handle(self, *args: Any, **options: Any) -> None:
         connection.close()

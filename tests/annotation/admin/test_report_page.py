@@ -23,7 +23,7 @@ from annotation.admin.studies import report as study_report
 from annotation.models import CounterNarrative, Study, Task
 from annotation.reports import building as report_building
 from annotation.studies.participants import exclude
-from annotation.tasks import do_task
+from annotation.tasks import do_task, look_for_work
 from tests.factories import command, make_study, record_answers
 
 pytestmark = pytest.mark.django_db
@@ -92,7 +92,7 @@ def test_the_opening_comes_first_and_stays_as_it_is_while_the_tabs_follow(
     page = admin_client.get(page_url(judged)).text
     assert "Waiting for the report" in page
     assert "Waiting for the report" in admin_client.get(poll_url(page)).text
-    assert sent == [(do_task.name, "report", judged.pk)]
+    assert sent == [(look_for_work.name, "report", judged.pk)]
 
     drawn, seen, saved = [], {}, svg._saved
     monkeypatch.setattr(svg, "_saved", lambda *given: drawn.append(1) or saved(*given))

@@ -11,12 +11,13 @@ from django.utils import timezone
 
 from annotation import tasks as worker
 from annotation.adaptive import refitting
-from annotation.adaptive.refitting import request_due_refits
+from annotation.adaptive.refitting import refit_if_needed, request_due_refits
 from annotation.judging.flow import withdraw
 from annotation.models import Study, Task
 from annotation.studies.life_cycle import close_study, open_study, pause_study
 from annotation.studies.participants import exclude
 from annotation.worker import sweep, tasks
+from annotation.worker.pools import Pool
 from tests.annotation.worker.driving import refit_changed_studies
 from tests.factories import Annotator, make_study, make_topic
 from tests.running import wait_for
@@ -122,7 +123,7 @@ def test_the_sweep_goes_on_beside_a_refit_which_then_rests(transactional_db, stu
     sweeps, rests, go_on, wait = [], [], threading.Event(), sweep.stopping.wait
 
     def note_rest(seconds):
-        if threading.current_thread().name == "cnstudy-urgent":
+        if threading.current_thread().name == "cnstudy-tasks":
             rests.append(seconds)
         return wait(0.01)
 
@@ -132,6 +133,8 @@ def test_the_sweep_goes_on_beside_a_refit_which_then_rests(transactional_db, stu
 
     monkeypatch.setattr(refitting, "refit", lambda study: go_on.wait(60) and [])
     monkeypatch.setattr(sweep.stopping, "wait", note_rest)
+    monkeypatch.setattr(Pool, "_do", lambda _, lease: tasks.carry_out(lease, refit_if_needed))
+    monkeypatch.setattr(Pool, "tidy", lambda _: None)
     monkeypatch.setattr(sweep, "_chores", [faulty_chore, worker.sweep_tasks])
     worker.start_sweeping()
     try:
@@ -142,7 +145,7 @@ def test_the_sweep_goes_on_beside_a_refit_which_then_rests(transactional_db, stu
         go_on.set()
         worker.stop_working()
         for thread in threading.enumerate():
-            if thread.name in ("cnstudy-sweep", "cnstudy-urgent"):
+            if thread.name in ("cnstudy-sweep", "cnstudy-tasks"):
                 thread.join()
         sweep.stopping.clear()
     assert rests[0] > 0.1

@@ -1,5 +1,6 @@
 """A task is done once, by one holder, whatever happens to messages and workers."""
 
+import errno
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -14,9 +15,10 @@ from annotation.models import Study, Task
 from annotation.reports import building
 from annotation.reports.building import current_report
 from annotation.reports.store import Store
-from annotation.tasks import do_task
+from annotation.tasks import REPORTS, do_task
 from annotation.worker import tasks
 from annotation.worker.lease import LeaseLost
+from annotation.worker.messages import why_waiting
 from annotation.worker.sweep import stopping
 from tests.factories import command, make_study, make_topic, record_answers
 from tests.running import wait_for
@@ -91,7 +93,7 @@ def test_requests_at_once_make_one_build(study, monkeypatch):
     assert (judgments, len(builds), Task.objects.count()) == ([6] * 4, 1, 0)
 
 
-def test_the_sweep_queues_only_tasks_that_nobody_attends(sent):
+def test_a_worker_takes_up_only_tasks_that_nobody_attends(sent):
     fresh, lost, held, dead, failed = range(5)
     for subject in range(5):
         tasks.request(REPORT, subject)
@@ -102,9 +104,7 @@ def test_the_sweep_queues_only_tasks_that_nobody_attends(sent):
     tasks.claim(REPORT, failed).release(error="No.")
     Task.objects.exclude(subject=fresh).update(waiting_since=timezone.now() - timedelta(minutes=1))
     assert sent == [fresh, lost, held, dead, failed]
-    sent.clear()
-    tasks.sweep()
-    assert sorted(sent) == [lost, dead]
+    assert [task.subject for task in REPORTS.waiting()] == [fresh, lost, dead]
 
 
 def test_a_killed_worker_s_task_is_taken_over_and_it_can_write_no_more(study, undrawn):
@@ -157,7 +157,7 @@ def test_the_heartbeat_outlives_a_slow_step(monkeypatch):
     assert tasks.do_here(REPORT, 1, slow) is None
 
 
-def test_a_failure_is_kept_but_a_busy_database_is_none():
+def test_a_failure_is_kept_but_an_outage_only_puts_the_task_off():
     def failing(error):
         def work(lease):
             raise error
@@ -165,10 +165,16 @@ def test_a_failure_is_kept_but_a_busy_database_is_none():
         return work
 
     tasks.request(REPORT, 1)
-    with pytest.raises(OperationalError):
-        tasks.do_on_worker(REPORT, 1, failing(OperationalError("locked")))
-    assert Task.objects.get().error == ""
-    lapse()
+    for _ in range(tasks.MAX_ATTEMPTS):
+        for error, told in [
+            (OperationalError("database is locked"), "The database is busy"),
+            (OSError(errno.ENOSPC, "No space left on device"), "The disk is full"),
+        ]:
+            tasks.do_on_worker(REPORT, 1, failing(error))
+            task = Task.objects.get()
+            assert (task.error, list(REPORTS.waiting())) == ("", [])
+            assert why_waiting(task, "report").startswith(told)
+            lapse()
     tasks.do_on_worker(REPORT, 1, failing(InputError("Too few texts.")))
     assert Task.objects.get().error == "Too few texts."
     assert tasks.claim(REPORT, 1) is None
