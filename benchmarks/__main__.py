@@ -38,6 +38,7 @@ BENCHMARKS = {
     ),
     "launch": Benchmark("launch", "--people 20 --arrival 20"),
     "launch_cluster": Benchmark("launch", "--people 20 --arrival 20", need=needs.cluster),
+    "servers": Benchmark("servers", "serve"),
     "files": Benchmark("files", "--imported 300 --exported 3000"),
     "reliability": Benchmark("reliability", "--only reliability", need=needs.pilot_file),
     "report_page": Benchmark("report_page", "--turns 1", need=needs.pilot_file),

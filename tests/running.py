@@ -26,7 +26,12 @@ class Site:
             for name, value in os.environ.items()
             if name not in ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
         }
-        self.environment = inherited | {"CNSTUDY_DATA_DIR": str(folder / "data"), **environment}
+        self.environment = inherited | {
+            "CNSTUDY_DATA_DIR": str(folder / "data"),
+            # Each more would cost every test its start.
+            "CNSTUDY_WEB_PROCESSES": "1",
+            **environment,
+        }
         self.sqlite_file = folder / "data" / "cnstudy.sqlite3"
 
     def run(self, *arguments, check=True):

@@ -1,12 +1,16 @@
 """What waits for a researcher. No query here reads judgments, and their number is bounded."""
 
+import signal
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.urls import reverse
 from django.utils.text import Truncator
+from django.utils.timesince import timesince
 
 from agents.models import ModelProfile, Run
 from agents.runs.lease import unattended_runs
@@ -15,6 +19,8 @@ from analysis.phrases import count
 from annotation.access.scope import permitted
 from annotation.models import CounterNarrative, Study
 from annotation.studies import activity
+from cnstudy.serving import restarts
+from cnstudy.serving.diagnosis import disk_warnings
 
 # Of each kind. The rest are counted, with a link to their list.
 LISTED = 5
@@ -27,8 +33,8 @@ MODELS = "admin:agents_modelprofile_changelist"
 class Notice:
     subject: str
     problem: str
-    action: str
-    url: str
+    action: str = ""
+    url: str = ""
     urgent: bool = False
 
 
@@ -38,12 +44,42 @@ def notices_for(user: Any) -> list[Notice]:
     studies = permitted(
         Study.objects.all(), user, "annotation.view_study", "annotation.change_study"
     )
-    urgent = [*_no_worker(runs, studies), *_lost_keys(user), *_stopped(runs)]
-    return [*urgent, *_unreviewed(user), *_waiting(studies)]
+    disks = [Notice(subject, problem, urgent=True) for subject, problem in disk_warnings()]
+    urgent = [*disks, *_no_worker(runs, studies), *_lost_keys(user), *_stopped(runs)]
+    notices = [*urgent, *map(_restarted, restarts.recent()), *_unreviewed(user), *_waiting(studies)]
+    return sorted(notices, key=lambda notice: not notice.urgent)
+
+
+def _restarted(restart: restarts.Restart) -> Notice:
+    worker, waiting = restart.name == restarts.WORKER, restart.seconds_to_go > 0
+    who = "The worker" if worker else "A web process"
+    when = datetime.fromtimestamp(restart.at, UTC)
+    ago = "just now" if time.time() - restart.at < 60 else f"{timesince(when, depth=1)} ago"
+    said = [f"It {restarts.ending(restart.status)} {ago}, at {when:%H:%M} UTC."]
+    if restart.times > 1:
+        said.append(f"That makes {restart.times:,} times, each within a day of the last.")
+    if waiting:
+        said.append(f"It starts again in {count(restart.seconds_to_go, 'second')}.")
+    said.append(
+        "Annotators can go on meanwhile, and runs and reports resume by themselves."
+        if worker
+        else "No saved answer was lost, but a page or an upload under way had to be sent again."
+    )
+    if restart.status == -signal.SIGKILL:
+        lighter = "start fewer runs at once" if worker else "split large files"
+        said.append(
+            f"The usual cause is too little memory. If it happens again, {lighter}, "
+            "close other programs, or give the machine more."
+        )
+    else:
+        said.append("If it happens again, ask whoever runs cnstudy to read what “serve” printed.")
+    subject = f"{who} {'is waiting to restart' if waiting else 'was restarted'}"
+    return Notice(subject, " ".join(said), urgent=waiting or restart.times > 1)
 
 
 def _no_worker(runs: QuerySet[Run], studies: QuerySet[Study]) -> Iterator[Notice]:
-    if not no_worker_alive():
+    # One that `serve` restarts has a notice of its own, and needs nobody to start it.
+    if not no_worker_alive() or any(each.name == restarts.WORKER for each in restarts.recent()):
         return
     advice = "Start one with “cnstudy worker” or “cnstudy serve”."
     # A run in the foreground of a command has a lease and needs no worker.

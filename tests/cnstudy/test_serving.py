@@ -72,7 +72,8 @@ def test_the_demo_serves_and_ctrl_c_stops_everything(tmp_path, new_site):
         run_id = site.run(*REFINE, "rehearsal").stdout.strip()
         assert finished(site, run_id)["status"] == "done"
         processes = children_of(demo.process.pid)
-        assert len(processes) == 4
+        # The web process and the worker, which has processes of its own.
+        assert len(processes) >= 2
         assert demo.press_ctrl_c() == 0
     assert not alive(processes)
     assert not any(word in demo.output() for word in ("WARNING", "ERROR", "Traceback"))

@@ -2,7 +2,6 @@
 
 import os
 import random
-import signal
 import socket
 import subprocess
 import sys
@@ -36,18 +35,20 @@ class Server:
         self.start()
 
     def start(self):
-        options = ("--config", "python:cnstudy.serving.gunicorn_settings", "--no-control-socket")
-        bind = ("--bind", f"fd://{self.listener.fileno()}")
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", "gunicorn", "cnstudy.wsgi", *bind, *options],
-            env=self.site.environment,
-            pass_fds=[self.listener.fileno()],
-            start_new_session=True,
-        )
+        self.processes = [
+            subprocess.Popen(
+                [sys.executable, "-m", "cnstudy.serving.web", str(self.listener.fileno())],
+                env=self.site.environment,
+                stdin=subprocess.DEVNULL,
+                pass_fds=[self.listener.fileno()],
+            )
+            for _ in range(2)
+        ]
 
     def kill(self):
-        os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
+        for process in self.processes:
+            process.kill()
+            process.wait()
 
 
 class Bot:
