@@ -1,15 +1,17 @@
 """A topic and all that describes its subject."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.core.validators import MinValueValidator, RegexValidator
+from django.core.validators import RegexValidator
 from django.db import models
 
+from annotation.limits import Limit, stored_past_limits
 from annotation.models.wording import UNOPENED, Frozen, FrozenWording, in_words, opened
 
 KEY_LENGTH = 100
+WORD_LIMIT = Limit(5, 32_767)
 LANGUAGE = RegexValidator(
     r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*\Z", "Use a language tag such as de, he or zh-Hans."
 )
@@ -41,7 +43,7 @@ class Topic(models.Model):
     max_words = models.PositiveSmallIntegerField(
         "word limit",
         default=35,
-        validators=[MinValueValidator(5)],
+        validators=WORD_LIMIT.validators,
         help_text="The longest reply that a generator may write.",
     )
     language = models.CharField(
@@ -79,6 +81,9 @@ class Topic(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def clean_fields(self, exclude: Collection[str] | None = None) -> None:
+        super().clean_fields({*(exclude or ()), *stored_past_limits(self)})
 
 
 class Category(models.Model):

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from annotation.defaults import DEFAULT_KPIS
 from annotation.languages.names import tag_for
-from annotation.models.topics import KEY_LENGTH, LANGUAGE
+from annotation.models.topics import KEY_LENGTH, LANGUAGE, WORD_LIMIT
 from annotation.topic_files.document import Document, Place
 
 
@@ -72,7 +72,7 @@ class TopicFile(Entry):
     name: Name
     description: str = ""
     stance: str = ""
-    max_words: int = Field(default=35, ge=5, le=32767)
+    max_words: int = Field(default=35, ge=WORD_LIMIT.low, le=WORD_LIMIT.high)
     language: Annotated[str, Field(max_length=35), AfterValidator(_language_tag)] = ""
     claim_kind: Literal["false", "hateful", "either"] = "either"
     allow_hashtags: bool = False
