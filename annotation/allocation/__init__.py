@@ -1,6 +1,5 @@
 """Who judges which pair, in what order, and with which text on which side."""
 
 from annotation.allocation.material import APPROVED, approved_pairs, design_pairs, pilot_texts
-from annotation.allocation.places import allocate
 
-__all__ = ["APPROVED", "allocate", "approved_pairs", "design_pairs", "pilot_texts"]
+__all__ = ["APPROVED", "approved_pairs", "design_pairs", "pilot_texts"]

@@ -3,13 +3,16 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import groupby
 
-from django.db.models import Q
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from annotation.allocation.material import APPROVED, Shares, showing
+from annotation.allocation.material import APPROVED, Dealt, Shares
+from annotation.batches.writing import in_batches
 from annotation.models import Assignment, CounterNarrative, Pair, Study
 from annotation.models.judgments import PASSED_OVER
 from annotation.naming import first_unused
+from annotation.worker.tasks import TaskLease
 
 CHECK = CounterNarrative.Origin.CHECK
 _TRIES_FOR_AN_UNUSED_PAIR = 20
@@ -17,19 +20,21 @@ _SHOWN = ("pair__pair_type", "left", "right", "pair__gold")
 
 
 class QualityPairs:
-    """Slips a study's checks and repeats into queues."""
+    """Slips a study's checks and repeats into queues. It writes nothing.
+
+    So minus its claim's id stands in for a check's notice, until the check is stored.
+    """
 
     def __init__(self, study: Study, rng: random.Random) -> None:
         self._study = study
         self._rng = rng
-        self._notices: dict[int, int] = {}
 
-    def add_to(self, queue: Sequence[Assignment]) -> list[Assignment]:
-        placed: list[tuple[float, Assignment]] = list(enumerate(queue))
+    def add_to(self, queue: Sequence[Dealt]) -> list[Dealt]:
+        placed: list[tuple[float, Dealt]] = list(enumerate(queue))
         placed += self._repeats(queue) + self._checks(queue)
         return [assignment for _, assignment in sorted(placed, key=lambda entry: entry[0])]
 
-    def _repeats(self, queue: Sequence[Assignment]) -> list[tuple[float, Assignment]]:
+    def _repeats(self, queue: Sequence[Dealt]) -> list[tuple[float, Dealt]]:
         """From the first half of a claim's pairs to its last quarter, so as not to be recalled.
 
         A crowd may get a single pair of a claim, so there the whole queue is one block.
@@ -47,10 +52,10 @@ class QualityPairs:
             block = blocks[block_of[place]]
             pair = self._like(original, original.left_id, original.right_id, Pair.Type.REPEAT)
             later = self._rng.choice(block[len(block) * 3 // 4 :])
-            repeats.append((later + 0.5, showing(pair, original.right_id)))
+            repeats.append((later + 0.5, Dealt(pair, original.right_id)))
         return repeats
 
-    def _checks(self, queue: Sequence[Assignment]) -> list[tuple[float, Assignment]]:
+    def _checks(self, queue: Sequence[Dealt]) -> list[tuple[float, Dealt]]:
         """One in each stretch of the queue. Sides alternate, so one-sided clicking fails half."""
         wanted = min(self._study.check_pairs, len(queue))
         checks, used = [], set()
@@ -66,26 +71,20 @@ class QualityPairs:
                 continue
             place, reply = self._rng.choice(options)
             used.add(reply)
-            notice = self._notice(queue[place].pair.claim_id)
+            notice = -queue[place].pair.claim_id
             pair = self._like(queue[place], reply, notice, Pair.Type.CHECK)
             pair.gold_id = reply
-            checks.append((place + 0.25, showing(pair, reply if turn % 2 else notice)))
+            checks.append((place + 0.25, Dealt(pair, reply if turn % 2 else notice)))
         return checks
 
-    def _like(self, model: Assignment, first_id: int, second_id: int, pair_type: str) -> Pair:
+    def _like(self, model: Dealt, first_id: int, second_id: int, pair_type: str) -> Pair:
         return Pair(
-            study=self._study,
             claim_id=model.pair.claim_id,
             kpi_id=model.pair.kpi_id,
             first_id=first_id,
             second_id=second_id,
             pair_type=pair_type,
         )
-
-    def _notice(self, claim_id: int) -> int:
-        if claim_id not in self._notices:
-            self._notices[claim_id] = notice_for(self._study, claim_id)
-        return self._notices[claim_id]
 
 
 def notice_for(study: Study, claim_id: int) -> int:
@@ -141,7 +140,6 @@ def practice_pairs(study: Study, shares: Shares) -> list[Pair]:
         others = rng.choices(by_claim[model.claim_id], k=_TRIES_FOR_AN_UNUSED_PAIR)
         unused = (t for t in others if t != model.first_id and {model.first_id, t} not in taken)
         pair = Pair(
-            study=study,
             claim_id=model.claim_id,
             kpi_id=model.kpi_id,
             first_id=model.first_id,
@@ -153,7 +151,32 @@ def practice_pairs(study: Study, shares: Shares) -> list[Pair]:
     return practice
 
 
+def stale_checks(draft: Study) -> QuerySet[Pair]:
+    """Its language may have changed since its checks were allocated."""
+    notices = CounterNarrative.objects.filter(origin=CHECK, claim__topic=draft.topic_id)
+    stale = notices.exclude(text=draft.shown_check)
+    return draft.pairs.filter(pair_type=Pair.Type.CHECK, second__in=stale)
+
+
+def reword_checks(draft: Study, lease: TaskLease | None = None) -> None:
+    """Their places stay."""
+
+    def reword(checks: Sequence[tuple[int, int, int]]) -> None:
+        for (old, claim), own in groupby(checks, key=lambda check: check[:2]):
+            new, pairs = notice_for(draft, claim), [pk for *_, pk in own]
+            for side in ("left", "right"):
+                # The sum keeps the database from going by the notice, which has far more rows.
+                shown = Assignment.objects.filter(pair__in=pairs).alias(text=F(side) + 0)
+                shown.filter(text=old).update(**{side: new})
+            Pair.objects.filter(pk__in=pairs).update(second=new)
+
+    checks = sorted(stale_checks(draft).values_list("second", "claim", "pk"))
+    in_batches(checks, reword, lease, "Rewording the attention checks")
+    drop_unused_notices(draft)
+
+
 def drop_unused_notices(study: Study) -> None:
-    CounterNarrative.objects.filter(
-        claim__topic=study.topic_id, origin=CHECK, pairs_as_first=None, pairs_as_second=None
-    ).delete()
+    notices = CounterNarrative.objects.filter(claim__topic=study.topic_id, origin=CHECK)
+    first, second = (Pair.objects.filter(**{side: OuterRef("pk")}) for side in ("first", "second"))
+    if unused := list(notices.filter(~Exists(first), ~Exists(second)).values_list("pk", flat=True)):
+        notices.filter(~Exists(second), pk__in=unused).delete()

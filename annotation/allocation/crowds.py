@@ -7,7 +7,7 @@ from analysis.design.crowds.hands import Meeting, deal_crowd
 from analysis.design.crowds.seating import Seating
 from analysis.design.crowds.sizes import fair_seating
 from analysis.design.designs import DesignError
-from annotation.allocation.material import Shares, judges_per_pair, showing
+from annotation.allocation.material import Dealt, Shares, judges_per_pair
 from annotation.errors import InputError
 from annotation.models import Pair, Study
 
@@ -35,7 +35,7 @@ def deal_to_crowd(
         cards = deal_crowd(meetings, annotators, judges, each, seed, further)
     shares: Shares = [[] for _ in range(annotators)]
     for annotator, index, first_on_left in cards:
-        shares[annotator].append(showing(pairs[index], leads[index][not first_on_left]))
+        shares[annotator].append(Dealt(pairs[index], leads[index][not first_on_left]))
     return shares
 
 

@@ -7,32 +7,31 @@ from collections.abc import Sequence
 from django.db.models import Count, QuerySet
 
 from analysis.phrases import count
+from annotation.allocation.bulk.limits import Load, load_of, require_within_limit
 from annotation.allocation.crowds import deal_to_crowd, seating_of
 from annotation.allocation.material import (
-    APPROVED,
+    Dealt,
     Shares,
     anchors_per_claim,
+    approved_pairs,
     judges_per_pair,
-    showing,
 )
-from annotation.allocation.systems.lineup import require_size
 from annotation.errors import InputError
-from annotation.models import Assignment, Pair, Study
+from annotation.models import Pair, Study
 
 
 def deal(study: Study) -> Shares:
     """The whole design."""
     rng = random.Random(f"{study.seed}/deal")
-    approved = study.pairs.filter(first__status=APPROVED, second__status=APPROVED)
+    approved = approved_pairs(study)
+    require_dealable(study, approved)
     if study.claims_per_annotator:
         approved = approved.select_related("first", "second")
-    pairs = list(approved.exclude(pair_type=Pair.Type.PRACTICE).order_by("pk"))
+    pairs = list(approved.order_by("pk"))
     rng.shuffle(pairs)
     anchors = _anchors(pairs, anchors_per_claim(study))
     judges = judges_per_pair(study, study.annotator_count)
-    require_enough_pairs(study, len(pairs))
     if study.claims_per_annotator:
-        require_size(len(pairs), judges)
         return deal_to_crowd(study, pairs, study.annotator_count, judges, f"{study.seed}/deal")
     own = [pair for pair in pairs if pair not in anchors]
     hands = _hands(own, study.annotator_count, judges, rng)
@@ -56,12 +55,17 @@ def require_enough_pairs(study: Study, pairs: int) -> None:
         )
 
 
-def require_dealable(study: Study, pairs: QuerySet[Pair]) -> None:
+def require_dealable(study: Study, pairs: QuerySet[Pair]) -> Load:
     """The checks of `deal`, without the dealing."""
     sizes = list(pairs.values("claim").annotate(n=Count("pk")).values_list("n", flat=True))
     require_enough_pairs(study, sum(sizes))
+    anchors = sum(min(size, anchors_per_claim(study)) for size in sizes)
+    annotators = study.annotator_count
+    load = load_of(study, annotators, sum(sizes), judges_per_pair(study, annotators), anchors)
+    require_within_limit(study, load)
     if study.claims_per_annotator:
         seating_of(study, sizes)
+    return load
 
 
 def deal_further(study: Study, pairs: Sequence[Pair], annotators: int, judges: int = 0) -> Shares:
@@ -74,7 +78,6 @@ def deal_further(study: Study, pairs: Sequence[Pair], annotators: int, judges: i
         )
     seed = f"{study.seed}/deal/{study.pairs.count()}"
     if study.deals_claims and pairs:
-        require_size(len(pairs), judges)
         return deal_to_crowd(study, pairs, annotators, judges, seed, further=True)
     rng = random.Random(seed)
     hands = _hands(rng.sample(pairs, len(pairs)), annotators, judges, rng)
@@ -115,13 +118,13 @@ def _hands(
     return hands
 
 
-def _with_balanced_sides(pairs: Sequence[Pair], rng: random.Random) -> list[Assignment]:
+def _with_balanced_sides(pairs: Sequence[Pair], rng: random.Random) -> list[Dealt]:
     """Swap a random half, so that a liking for one side cannot pass for accuracy."""
     groups = defaultdict(list)
     for pair in pairs:
         groups[_kind(pair), pair.gold_id == pair.first_id].append(pair)
     return [
-        showing(pair, pair.first_id if turn % 2 else pair.second_id)
+        Dealt(pair, pair.first_id if turn % 2 else pair.second_id)
         for group in groups.values()
         for turn, pair in enumerate(rng.sample(group, len(group)), start=rng.randrange(2))
     ]

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from analysis.phrases import count
 from annotation.allocation.locks import lock_opened
-from annotation.allocation.material import Shares, approved_pairs, showing
+from annotation.allocation.material import Dealt, Shares, approved_pairs
 from annotation.allocation.places import add_places
 from annotation.allocation.queues import enqueue
 from annotation.allocation.shares import (
@@ -67,7 +67,7 @@ def _supersede_leavers(holder: Participant) -> None:
     fellow_holders(holder).filter(cut_short=True).update(redone=True)
 
 
-def _open_place(study: Study, first: int, share: list[Assignment]) -> Participant:
+def _open_place(study: Study, first: int, share: list[Dealt]) -> Participant:
     [place] = add_places(study, 1, share_of=first)
     enqueue(study, [place], [share])
     return place
@@ -122,7 +122,7 @@ def share_out(participant: Participant) -> int:
     return sum(map(len, shares))
 
 
-def _release(study: Study, participant: Participant) -> list[Assignment]:
+def _release(study: Study, participant: Participant) -> list[Dealt]:
     """End their part. Returns the pairs still to judge: all, if their judgments do not count."""
     # The lock orders this against an answer that is being saved.
     participant = Participant.objects.select_for_update(no_key=True).get(pk=participant.pk)
@@ -132,7 +132,7 @@ def _release(study: Study, participant: Participant) -> list[Assignment]:
     if participant.counts:
         theirs = theirs.filter(done=False)
     ordered = theirs.select_related("pair").order_by("position")
-    share = [showing(one.pair, one.left_id, one.provisional) for one in ordered]
+    share = [Dealt(one.pair, one.left_id, one.provisional) for one in ordered]
     if not share:
         raise InputError(f"Annotator {participant} has no pairs left to pass on.")
     participant.given_pairs = participant.given_pairs or participant.assignments.count()

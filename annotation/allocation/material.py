@@ -1,15 +1,30 @@
 """The texts and pairs that there are to allocate."""
 
+from dataclasses import dataclass
+
 from django.db.models import QuerySet
 
 from annotation.models import Assignment, CounterNarrative, Pair, Study
 from annotation.models.texts import TextQuerySet
 
 APPROVED = CounterNarrative.Status.APPROVED
-MAX_ASSIGNMENTS = 1_000_000
 
-# For each annotator in turn, unsaved assignments that have their pair and sides but no position.
-Shares = list[list[Assignment]]
+
+@dataclass(slots=True)
+class Dealt:
+    """An assignment that is not stored yet. A million models would take a gigabyte more."""
+
+    pair: Pair
+    left_id: int
+    provisional: bool = False
+
+    @property
+    def right_id(self) -> int:
+        return self.pair.second_id if self.left_id == self.pair.first_id else self.pair.first_id
+
+
+# For each annotator in turn.
+Shares = list[list[Dealt]]
 
 
 def replies() -> TextQuerySet:
@@ -36,9 +51,9 @@ def skipped_pairs(study: Study) -> QuerySet[Assignment]:
     return Assignment.objects.on_design_pairs().filter(participant__study=study, skipped=True)
 
 
-def showing(pair: Pair, left_id: int, provisional: bool = False) -> Assignment:
-    right_id = pair.second_id if left_id == pair.first_id else pair.first_id
-    return Assignment(pair=pair, left_id=left_id, right_id=right_id, provisional=provisional)
+def showing(pair: Pair, left_id: int) -> Assignment:
+    """For a page that stores nothing."""
+    return Assignment(pair=pair, left_id=left_id, right_id=Dealt(pair, left_id).right_id)
 
 
 def judges_per_pair(study: Study, annotators: int) -> int:

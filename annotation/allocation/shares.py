@@ -15,7 +15,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from annotation.allocation.material import APPROVED, approved_pairs, judges_per_pair, showing
+from annotation.allocation.material import APPROVED, Dealt, approved_pairs, judges_per_pair
 from annotation.models import TAKING_PART, Assignment, Pair, Participant, Study
 from annotation.models.counting import counted_annotator
 
@@ -113,19 +113,19 @@ def showable(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
     return assignments & approved
 
 
-def whole_share(first: int) -> list[Assignment]:
+def whole_share(first: int) -> list[Dealt]:
     """Unsaved, with the sides that were dealt. A handover may have left it in several queues."""
-    found: dict[object, Assignment] = {}
+    found: dict[object, Dealt] = {}
     for holder in _holders(first):
         for one in showable(holder.assignments.select_related("pair").order_by("position")):
-            found.setdefault(_texts(one), showing(one.pair, one.left_id, one.provisional))
+            found.setdefault(_texts(one), Dealt(one.pair, one.left_id, one.provisional))
         # Later holders add nothing but what an adaptive study chose for them.
         if not holder.cut_short:
             break
     return list(found.values())
 
 
-def paid_share(study: Study, first: int) -> list[Assignment]:
+def paid_share(study: Study, first: int) -> list[Dealt]:
     """The whole share. One with under half the usual pairs is filled up from other shares."""
     share = whole_share(first)
     intact = study.participants.filter(cut_short=False).values("pk")[:PLACES_COUNTED]
@@ -177,7 +177,7 @@ def _holders(first: int) -> QuerySet[Participant]:
     return Participant.objects.filter(Q(pk=first) | Q(share_of=first))
 
 
-def _texts(assignment: Assignment) -> object:
+def _texts(assignment: Assignment | Dealt) -> object:
     """An adaptive study can hold two pairs of the same texts."""
     return frozenset((assignment.left_id, assignment.right_id)), assignment.pair.kpi_id
 

@@ -2,19 +2,20 @@
 
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.allocation import APPROVED, allocate, pilot_texts
-from annotation.allocation.auxiliary import CHECK, drop_unused_notices, notice_for
+from annotation.allocation import APPROVED, pilot_texts
+from annotation.allocation.auxiliary import CHECK, drop_unused_notices, reword_checks, stale_checks
+from annotation.allocation.bulk.clearing import are_many
 from annotation.allocation.dealing import require_dealable
-from annotation.allocation.drawing import draw
-from annotation.allocation.locks import locked
+from annotation.allocation.locks import current, locked, require_allocated, with_lock_last
 from annotation.allocation.material import design_pairs, replies
-from annotation.allocation.places import set_up_places
+from annotation.allocation.places import allocate, queues_if_few, set_up_places
+from annotation.allocation.queues import Queues
 from annotation.allocation.shares import lease_ran_out
 from annotation.allocation.systems.lineup import contested_claims, lineup, pairs_of
 from annotation.errors import InputError, validate
@@ -36,6 +37,16 @@ from annotation.models import (
 )
 from annotation.naming import first_unused, short_form
 from annotation.signals import withdrawing
+from annotation.studies.allocating.marks import (
+    Finish,
+    Step,
+    allocate_here,
+    mark,
+    needs_batches,
+    steps_of,
+    stop_work,
+)
+from annotation.studies.version import digest
 from annotation.worker import tasks
 
 # What opening a study fixes.
@@ -129,38 +140,56 @@ def label_drawn(draft: Study) -> None:
     draft.save(update_fields=["rehearsal"])
 
 
-def save_design(study: Study, claims: Sequence[Claim], kpis: Sequence[Kpi]) -> None:
-    """Save a new study or a draft. Drawn pairs are allocated at once, for checking."""
+def save_design(
+    study: Study, claims: Sequence[Claim], kpis: Sequence[Kpi], finish: Finish = allocate_here
+) -> None:
+    """Save a new study or a draft. Drawn pairs are allocated now, for checking.
+
+    A large draft is only marked, and `finish` sees to the rest.
+    """
     if study.pk:
-        require_draft(Study.objects.get(pk=study.pk))
+        require_editable(current(study))
     validate(study)
     if not claims:
         raise InputError(f"The topic {study.topic.slug} has no approved texts. Import some first.")
     if not kpis:
         raise InputError(f"The topic {study.topic.slug} has no KPIs. Add one first.")
-    drawn = draw(study, set(claims)) if study.draws_pairs else None
-    if study.pk and not drawn and (pairs := pairs_to_deal(study)).exists():
+    queues = queues_if_few(study, list(set(claims))) if study.draws_pairs else None
+    if study.pk and not study.draws_pairs and (pairs := pairs_to_deal(study)).exists():
         require_dealable(study, pairs)
     with transaction.atomic():
         if study.pk:
-            require_draft(locked(study))
+            require_editable(stored := locked(study))
+            stop_work(stored)
+            study.allocating = stored.allocating
+        study.allocation_failure = ""
         study.save()
-        if study.is_pool:
-            # A stranger would otherwise take the place, and name, of someone invited again.
-            study.participants.filter(pseudonym__contains="/", withdrawn_at=None).delete()
         study.claims.set(claims)
         copy_questions(study, kpis)
-        if drawn:
-            allocate(study, drawn)
-            label_drawn(study)
+        if study.draws_pairs:
+            redraw(study, queues)
+        elif study.allocating:
+            mark(study, Step.CLEAR)
         elif study.participants.exists():
             set_up_places(study)
+    if study.allocating:
+        finish(study)
+
+
+def redraw(draft: Study, queues: Queues | None) -> None:
+    """With the draft locked: store the queues if they are few, and else mark it."""
+    if queues is None or needs_batches(draft):
+        mark(draft, Step.CLEAR, Step.ALLOCATE)
+    else:
+        allocate(draft, queues)
+        label_drawn(draft)
 
 
 @transaction.atomic
 def save_settings(study: Study) -> None:
     """Save SETTINGS and PHRASES. Changed consent is a new version, for those yet to agree."""
     stored = locked(study)
+    require_allocated(stored)
     if stored.opened_at and stored.language:
         study.language = study.language or study.topic.language
     validate(study)
@@ -181,11 +210,38 @@ def save_phrases(study: Study, phrases: object) -> ConsentVersion | None:
     return None if version == before else version
 
 
-@transaction.atomic
-def open_study(study: Study) -> None:
+def open_study(study: Study, finish: Finish = allocate_here) -> None:
     """Let annotators in, for the first time or again. This freezes the wording."""
-    locked(study)
+    open_if(study, lambda _: True, finish)
+
+
+def open_if(study: Study, agreed: Callable[[Study], bool], finish: Finish) -> bool:
+    """False where the study as it is now is not `agreed` to. A large one opens when it is whole."""
+
+    def change(now: Study, lock: Callable[[], None]) -> bool:
+        if not agreed(now):
+            return False
+        _require_people(now)
+        queues, steps = (None, []) if now.opened_at else _still_to_write(now)
+        seen = as_opened(now) if steps else ""
+        with transaction.atomic():
+            lock()
+            if steps:
+                mark(now, *steps, seen=seen)
+                return True
+            if queues:
+                allocate(now, queues)
+            let_in(now)
+        return True
+
+    opened = with_lock_last(study, change)
     study.refresh_from_db()
+    if opened and study.allocating:
+        finish(study)
+    return opened
+
+
+def _require_people(study: Study) -> None:
     if study.kind == Study.Kind.IMPORTED:
         raise InputError(
             f"The study “{study.name}” was imported, so it has no annotators to open to."
@@ -194,12 +250,47 @@ def open_study(study: Study) -> None:
         raise InputError(
             f"The judgments of “{study.name}” are simulated, so people's cannot join them."
         )
+
+
+def _still_to_write(draft: Study) -> tuple[Queues | None, list[Step]]:
+    """What opening must store: a few queues at once, or else by these steps."""
+    require_ready(draft)
+    if draft.draws_pairs and not needs_drawing(draft):
+        checks = Assignment.objects.filter(pair__in=stale_checks(draft))
+        return None, [Step.OPEN] * are_many(checks)
+    queues = queues_if_few(draft)
+    if queues is None or needs_batches(draft):
+        return None, [Step.CLEAR, Step.ALLOCATE, Step.OPEN]
+    return queues, []
+
+
+def let_in(study: Study) -> None:
+    """The last step of opening, with the study locked and its queues whole."""
+    changed = ["status", "resumed_at"]
     if study.opened_at is None:
-        _finalise(study)
-        study.opened_at = timezone.now()
+        reword_checks(study)
+        copy_questions(study, asked_kpis(study))
+        study.rehearsal = is_rehearsal(study)
+        study.language, study.frozen_check = study.shown_language, study.shown_check
+        publish_consent(study)
+        study.opened_at, study.allocation_failure = timezone.now(), ""
+        changed += ["rehearsal", "language", "frozen_check", "opened_at", "allocation_failure"]
     if study.status != Study.Status.OPEN:
         study.status, study.resumed_at = Study.Status.OPEN, timezone.now()
-    study.save()
+    study.save(update_fields=changed)
+
+
+def as_opened(draft: Study) -> str:
+    """A digest of all that opening would freeze, which its allocation leaves as it is."""
+    texts = pilot_texts().filter(claim__studies=draft) if draft.draws_pairs else paired_texts(draft)
+    return digest(
+        [getattr(draft, name) for name in DESIGN + SETTINGS + PHRASES],
+        draft.shown_language,
+        [(asked.kpi_id, asked.wording) for asked in draft.asked_questions()],
+        list(draft.claims.order_by("pk").values_list("pk", "text")),
+        list(texts.exclude(origin=CHECK).values_list("pk", "text", "status", "condition")),
+        draft.draws_pairs or design_pairs(draft).count(),
+    )
 
 
 def pause_study(study: Study) -> None:
@@ -255,6 +346,7 @@ def require_unjudged(study: Study) -> None:
 def release_annotators(study: Study) -> Study:
     """In a transaction that erases what they gave. Returns the study, locked and unjudged."""
     study = locked(study)
+    stop_work(study)
     if study.opened_at:
         # With these locks, an answer either comes first and keeps the study, or finds no pair.
         people = list(study.participants.select_for_update(no_key=True))
@@ -307,30 +399,6 @@ def needs_drawing(draft: Study) -> bool:
     return not draft.pairs.exists() or paired.exclude(pk__in=pilot_texts()).exists()
 
 
-def _finalise(study: Study) -> None:
-    require_ready(study)
-    if not study.draws_pairs or needs_drawing(study):
-        allocate(study)
-    _reword_checks(study)
-    copy_questions(study, asked_kpis(study))
-    study.rehearsal = is_rehearsal(study)
-    study.language, study.frozen_check = study.shown_language, study.shown_check
-    publish_consent(study)
-
-
-def _reword_checks(draft: Study) -> None:
-    """Its language may have changed since its checks were allocated. Their places stay."""
-    checks = draft.pairs.filter(pair_type=Pair.Type.CHECK)
-    notices = CounterNarrative.objects.filter(origin=CHECK, pk__in=checks.values("second"))
-    shown = Assignment.objects.filter(pair__in=checks)
-    for old in notices.exclude(text=draft.shown_check):
-        new = notice_for(draft, old.claim_id)
-        shown.filter(left=old).update(left=new)
-        shown.filter(right=old).update(right=new)
-        checks.filter(second=old).update(second=new)
-    drop_unused_notices(draft)
-
-
 def pairs_to_deal(study: Study) -> QuerySet[Pair]:
     """A draft's ready-made pairs, if every text that awaits review is approved."""
     rejected = CounterNarrative.Status.REJECTED
@@ -346,6 +414,8 @@ def copy_questions(study: Study, kpis: Sequence[Kpi]) -> None:
 
 
 def require_written(study: Study) -> None:
+    """Its texts, and its queues."""
+    require_allocated(study)
     if study.status == Study.Status.BUILDING:
         raise InputError(
             f"The texts of the study “{study.name}” are unfinished. Its page says how they stand."
@@ -356,6 +426,12 @@ def require_pages(study: Study) -> None:
     require_written(study)
     if study.kind == Study.Kind.IMPORTED or study.simulated:
         raise InputError(f"Nobody judges “{study.name}” here, so it has no pages to translate.")
+
+
+def require_editable(study: Study) -> None:
+    """A new design may take the place of one that is being allocated, once its pairs are there."""
+    if not study.allocating or Step.COPY in steps_of(study):
+        require_draft(study)
 
 
 def require_draft(study: Study) -> None:

@@ -5,14 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from django.db import transaction
 from django.db.models import Max
 
 from analysis.conventions import FEWEST_UNITS, UNCHANGED_PROMPT
 from analysis.phrases import count, some_of
-from annotation.allocation.dealing import deal, require_enough_pairs
+from annotation.allocation.dealing import require_dealable
 from annotation.allocation.drawing import draw
-from annotation.allocation.locks import locked
 from annotation.allocation.material import approved_pairs, design_pairs, pilot_texts
 from annotation.allocation.summary import correction_warnings
 from annotation.allocation.systems.lineup import system_texts
@@ -25,6 +23,7 @@ from annotation.marks import FAIL, Mark, marks_for
 from annotation.models import Claim, CounterNarrative, Pair, Question, Study
 from annotation.models.labels import name_of
 from annotation.studies import life_cycle
+from annotation.studies.allocating.marks import Finish, allocate_here
 from annotation.studies.version import digest
 
 Failures = list[tuple[CounterNarrative, list[Mark]]]
@@ -134,21 +133,20 @@ def opening_of(draft: Study) -> Opening:
         return Opening(draft, obstacle=str(error))
 
 
-@transaction.atomic
-def open_as_seen(study: Study, seen: str) -> bool:
+def open_as_seen(study: Study, seen: str, finish: Finish = allocate_here) -> bool:
     """Open it if it is still as seen: a draft with that digest or, with none, opened before."""
-    study = locked(study)
-    if seen != (opening_of(study).digest if study.status == Study.Status.DRAFT else ""):
-        return False
-    life_cycle.open_study(study)
-    return True
+
+    def is_as_seen(now: Study) -> bool:
+        return seen == (opening_of(now).digest if now.status == Study.Status.DRAFT else "")
+
+    return life_cycle.open_if(study, is_as_seen, finish)
 
 
-def open_and_warn(study: Study) -> list[str]:
+def open_and_warn(study: Study, finish: Finish = allocate_here) -> list[str]:
     """For scripts, which cannot be asked first. Returns what a person would have been told."""
     is_draft = study.status == Study.Status.DRAFT
     warnings = list(opening_of(study).warnings.values()) if is_draft else []
-    life_cycle.open_study(study)
+    life_cycle.open_study(study, finish)
     return warnings
 
 
@@ -210,10 +208,8 @@ def _of_drawn_pairs(draft: Study) -> Opening:
 
 
 def _of_ready_pairs(draft: Study) -> Opening:
+    require_dealable(draft, approved_pairs(draft))
     made = list(approved_pairs(draft).values_list("first", "second"))
-    require_enough_pairs(draft, len(made))
-    if draft.claims_per_annotator:
-        deal(draft)
     paired = {text for both in made for text in both}
     every = life_cycle.paired_texts(draft).select_related("claim").order_by("claim", "pk")
     texts = [text for text in every if text.pk in paired]

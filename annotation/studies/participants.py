@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from analysis.phrases import count
@@ -11,8 +11,9 @@ from annotation.allocation.locks import locked
 from annotation.allocation.material import approved_pairs
 from annotation.allocation.places import set_up_places
 from annotation.allocation.shares import fellow_holders
+from annotation.batches.writing import insert
 from annotation.errors import InputError, required_reason
-from annotation.models import Participant, Study
+from annotation.models import Participant, RetiredLink, Study
 from annotation.models.counting import counted_annotator
 from annotation.models.studies import new_token
 from annotation.models.topics import KEY_LENGTH
@@ -84,7 +85,8 @@ def invite_again(study: Study, people: Sequence[Participant]) -> None:
             raise InputError(f"{person.full_pseudonym} is simulated, and not a person to invite.")
         if len(person.full_pseudonym) > KEY_LENGTH:
             raise InputError(f"{person.full_pseudonym} is over {KEY_LENGTH} characters long.")
-    places = set_up_places(study)
+    set_up_places(study)
+    places = list(study.participants.filter(withdrawn_at=None).only("pseudonym", "token"))
     invited = {place.pseudonym for place in places}
     wanted = dict.fromkeys(person.full_pseudonym for person in people)
     names = [name for name in wanted if name not in invited]
@@ -94,10 +96,12 @@ def invite_again(study: Study, people: Sequence[Participant]) -> None:
             f"The study has {len(free)} of {len(places)} places free, too few for {len(names)} "
             "more. Raise its number of annotators first."
         )
-    for place, name in zip(free, names, strict=False):
-        # A link that was handed out for the place must not lead to somebody else's name.
-        _retire(study, place.token)
-        _update(place, pseudonym=name, token=new_token())
+    # A link that was handed out for the place must not lead to somebody else's name.
+    given = list(zip(free, names, strict=False))
+    insert(RetiredLink, ("study", "token"), [(study.pk, place.token) for place, _ in given])
+    with connection.cursor() as cursor:
+        sql = f"UPDATE {Participant._meta.db_table} SET pseudonym = %s, token = %s WHERE id = %s"
+        cursor.executemany(sql, [(name, new_token(), place.pk) for place, name in given])
 
 
 @transaction.atomic

@@ -1,22 +1,43 @@
 """A draft from a study that exists: a copy of it, or the study itself changed or taken back."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Max, OuterRef, Subquery
 
 from annotation.allocation.auxiliary import drop_unused_notices
-from annotation.allocation.locks import locked
+from annotation.allocation.bulk.clearing import are_many, clear, remove
+from annotation.allocation.locks import with_lock_last
 from annotation.allocation.material import design_pairs
-from annotation.allocation.places import add_places, allocate, set_up_places
-from annotation.allocation.queues import BATCH_SIZE
+from annotation.allocation.places import (
+    PLACES,
+    open_places,
+    queues_if_few,
+    retire_places,
+    set_up_places,
+)
+from annotation.allocation.queues import PAIR_COLUMNS
+from annotation.batches.writing import in_batches, insert
 from annotation.errors import InputError, validate
 from annotation.judging.language_checks import language_warnings, left_in_english
 from annotation.judging.prolific import policy_warnings
-from annotation.models import TAKING_PART, Assignment, CounterNarrative, Pair, RetiredLink, Study
+from annotation.limits import limit_of, stored_past_limits
+from annotation.models import (
+    TAKING_PART,
+    Assignment,
+    Claim,
+    CounterNarrative,
+    Pair,
+    Participant,
+    Study,
+)
 from annotation.studies import life_cycle
+from annotation.studies.allocating.marks import Finish, Step, allocate_here, mark, needs_batches
+from annotation.worker.tasks import TaskLease
 
-PAIR_FIELDS = ("claim_id", "first_id", "second_id", "kpi_id", "pair_type", "gold_id", "note")
 # What a script can change in a draft of any kind.
 REDESIGNED = [
     "compares",
@@ -42,7 +63,9 @@ UNVISITED: dict[str, object] = {
 }
 
 
-def redesign(draft: Study, judges_per_pair: int | None = None, **changes: Any) -> None:
+def redesign(
+    draft: Study, judges_per_pair: int | None = None, finish: Finish = allocate_here, **changes: Any
+) -> None:
     """Change fields of `REDESIGNED`. A number of judges implies its allocation."""
     if not changes and judges_per_pair is None:
         raise InputError("Nothing was changed, since no setting was given.")
@@ -54,7 +77,7 @@ def redesign(draft: Study, judges_per_pair: int | None = None, **changes: Any) -
         if changes.get("allocation") not in (None, Study.Allocation.SHARED):
             raise InputError("A number of annotators a pair needs a shared allocation.")
         draft.set_judges(judges_per_pair)
-    life_cycle.save_design(draft, list(draft.claims.all()), life_cycle.asked_kpis(draft))
+    life_cycle.save_design(draft, list(draft.claims.all()), life_cycle.asked_kpis(draft), finish)
 
 
 def settings_warnings(study: Study) -> list[str]:
@@ -79,25 +102,45 @@ def require_copyable(study: Study) -> None:
         )
 
 
-@transaction.atomic
-def copy_study(study: Study, name: str, slug: str = "") -> Study:
+def copy_study(study: Study, name: str, slug: str = "", finish: Finish = allocate_here) -> Study:
     """The same settings under a new seed. Ready-made pairs are kept, and others drawn anew."""
-    study = locked(study)
-    require_copyable(study)
-    same = ["topic", "kind", "rehearsal", *life_cycle.DESIGN, *life_cycle.SETTINGS]
-    same += life_cycle.PHRASES
-    copy = Study(**{field: getattr(study, field) for field in same})
-    copy.name, copy.slug = name, slug or life_cycle.unused_slug(name)
-    copy.seed = life_cycle.unused_seed()
-    validate(copy)
-    copy.save()
-    copy.claims.set(study.claims.all())
-    life_cycle.copy_questions(copy, life_cycle.asked_kpis(study))
-    if not copy.draws_pairs:
-        pairs = design_pairs(study).order_by("pk").values(*PAIR_FIELDS)
-        Pair.objects.bulk_create((Pair(study=copy, **pair) for pair in pairs), BATCH_SIZE)
-    _set_up(copy)
+
+    def change(original: Study, lock: Callable[[], None]) -> Study:
+        require_copyable(original)
+        same = ["topic", "kind", "rehearsal", *life_cycle.DESIGN, *life_cycle.SETTINGS]
+        copy = Study(**{field: getattr(original, field) for field in same + life_cycle.PHRASES})
+        copy.name, copy.slug = name, slug or life_cycle.unused_slug(name)
+        copy.seed = life_cycle.unused_seed()
+        for field in stored_past_limits(original):
+            setattr(copy, field, limit_of(Study, field).high)
+        validate(copy)
+        claims = list(original.claims.all())
+        fill = _filling(copy, claims)
+        with transaction.atomic():
+            lock()
+            validate(copy)
+            copy.save()
+            copy.claims.set(claims)
+            life_cycle.copy_questions(copy, life_cycle.asked_kpis(original))
+            if not copy.draws_pairs:
+                last = original.pairs.aggregate(last=Max("pk"))["last"] or 0
+                if are_many(design_pairs(original)):
+                    mark(copy, Step.CLEAR, Step.COPY, original=original.pk, last=last)
+                else:
+                    copy_pairs(original, copy, last)
+            fill(copy)
+        return copy
+
+    copy = with_lock_last(study, change)
+    if copy.allocating:
+        finish(copy)
     return copy
+
+
+def copy_pairs(original: Study, copy: Study, last: int, lease: TaskLease | None = None) -> None:
+    pairs = design_pairs(original).filter(pk__lte=last).order_by("pk")
+    rows = [(copy.pk, *row) for row in pairs.values_list(*PAIR_COLUMNS)]
+    in_batches(rows, partial(insert, Pair, ("study", *PAIR_COLUMNS)), lease, "Copying pairs")
 
 
 def require_returnable(study: Study) -> None:
@@ -106,48 +149,74 @@ def require_returnable(study: Study) -> None:
     life_cycle.require_unjudged(study)
 
 
-@transaction.atomic
-def return_to_draft(study: Study) -> None:
+def return_to_draft(study: Study, finish: Finish = allocate_here) -> None:
     """Everyone starts afresh, since what they agreed to may change.
 
     The versions of the consent stay, so that no page held open passes for a later one. Queues are
     made anew for the same reason: an answer to the old wording must find no pair to be saved on.
     """
-    study = life_cycle.release_annotators(study)
-    require_returnable(study)
-    Assignment.objects.filter(participant__study=study).delete()
-    extras = study.pairs.filter(pair_type__in=Pair.AUXILIARY)
-    (study.pairs.all() if study.draws_pairs else extras).delete()
-    drop_unused_notices(study)
-    _reset_places(study)
-    study.status, study.opened_at, study.resumed_at = Study.Status.DRAFT, None, None
-    study.refit_basis, study.refit = "", {}
-    study.save()
-    _set_up(study)
+
+    def change(draft: Study, lock: Callable[[], None]) -> Study:
+        require_returnable(draft)
+        fill = _filling(draft, list(draft.claims.all()))
+        with transaction.atomic():
+            lock()
+            life_cycle.release_annotators(draft)
+            draft.status, draft.opened_at, draft.resumed_at = Study.Status.DRAFT, None, None
+            draft.refit_basis, draft.refit = "", {}
+            draft.save()
+            if needs_batches(draft):
+                _remove_pairs_on_screen(draft)
+                mark(draft, Step.CLEAR, Step.RESET)
+            else:
+                clear(draft)
+                drop_unused_notices(draft)
+                reset_places(draft)
+            fill(draft)
+        return draft
+
+    if (draft := with_lock_last(study, change)).allocating:
+        finish(draft)
 
 
-def _reset_places(study: Study) -> None:
+def reset_places(study: Study, lease: TaskLease | None = None) -> None:
     """A link that has ended stays ended, and none leads to a place that a stranger may take.
 
     The record of a withdrawal stays: it bars a second enrolment, and discounts imported copies.
     """
-    places = study.participants.filter(withdrawn_at=None)
-    staying = places.filter(TAKING_PART)
-    if study.is_pool:
-        staying = staying.filter(consented_at=None)
-    going = dict(places.exclude(pk__in=staying).values_list("pk", "token"))
-    staying.update(**UNVISITED)
+
+    def reset(some: Sequence[int]) -> None:
+        Participant.objects.filter(pk__in=some).update(**UNVISITED)
+
+    places = study.participants.filter(withdrawn_at=None).values_list("pk", flat=True)
+    kept = places.filter(TAKING_PART)
+    staying = list(kept.filter(consented_at=None) if study.is_pool else kept)
+    going = sorted({*places} - {*staying})
+    in_batches(staying, reset, lease, PLACES)
     # Before the others go, since other studies may know people by their numbers here.
-    add_places(study, study.annotator_count - staying.count())
-    study.participants.filter(pk__in=going).delete()
-    retired = (RetiredLink(study=study, token=token) for token in going.values())
-    RetiredLink.objects.bulk_create(retired, BATCH_SIZE)
+    open_places(study, study.annotator_count - len(staying), lease)
+    retire_places(study, going, lease)
 
 
-def _set_up(draft: Study) -> None:
-    set_up_places(draft)
-    if draft.draws_pairs:
+def _remove_pairs_on_screen(study: Study) -> None:
+    """An answer may be on its way for these. The rest of the queues can go later."""
+    queue = Assignment.objects.filter(participant=OuterRef("pk"), done=False).order_by("position")
+    judging = study.participants.exclude(consented_at=None)
+    remove(Assignment.objects.filter(pk__in=judging.values(at=Subquery(queue.values("pk")[:1]))))
+    remove(Assignment.objects.filter(participant__in=judging, done=True))
+
+
+def _filling(draft: Study, claims: Sequence[Claim]) -> Callable[[Study], None]:
+    """Draws now, with no lock. What it returns gives the locked draft its places and queues."""
+    if draft.draws_pairs and claims:
         # If the texts no longer allow the design, only a draft can mend it. Opening says why.
-        with suppress(InputError), transaction.atomic():
-            allocate(draft)
-        life_cycle.label_drawn(draft)
+        with suppress(InputError):
+            return partial(life_cycle.redraw, queues=queues_if_few(draft, claims))
+    return _set_up_unallocated
+
+
+def _set_up_unallocated(draft: Study) -> None:
+    if not draft.allocating:
+        set_up_places(draft)
+        if draft.draws_pairs:
+            life_cycle.label_drawn(draft)

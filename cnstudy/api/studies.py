@@ -11,12 +11,14 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.allocation.locks import require_allocated
 from annotation.errors import InputError
 from annotation.models import Question, Study, Topic
 from annotation.models.studies import MAX_ANNOTATORS
 from annotation.reports.building import current_report
 from annotation.reports.study_report import report_json
 from annotation.studies import life_cycle
+from annotation.studies.allocating.marks import see_allocated
 from annotation.studies.invites import links_to_send
 from annotation.studies.opening import open_and_warn, opening_of
 from annotation.studies.redrafting import REDESIGNED, copy_study, redesign, settings_warnings
@@ -71,6 +73,12 @@ class StudySerializer(SettingsSerializer):
         help_text="With a shared allocation (default: 2), or compare_conditions (default: 1).",
     )
 
+    allocating = serializers.BooleanField(
+        source="is_allocating",
+        read_only=True,
+        help_text="A large draft's pairs are being saved. Until then its links and report wait.",
+    )
+
     class Meta:
         model = Study
         fields = [
@@ -80,6 +88,7 @@ class StudySerializer(SettingsSerializer):
             "claims",
             "kpis",
             *STATE,
+            "allocating",
             *life_cycle.DESIGN,
             *SettingsSerializer.Meta.fields,
         ]
@@ -91,6 +100,7 @@ class StudySerializer(SettingsSerializer):
         }
 
     def to_representation(self, study: Any) -> Any:
+        study.is_allocating = bool(study.allocating)
         study.claim_keys = [claim.key for claim in study.claims.all()]
         study.kpi_slugs = [question.kpi.slug for question in study.questions.all()]
         return super().to_representation(study)
@@ -170,6 +180,7 @@ class StudiesViewSet(TopicViewSet):
             study,
             claims or life_cycle.default_claims(study),
             kpis or list(topic.kpis.all()),
+            see_allocated,
         )
         return Response(self.get_serializer(study).data, 201)
 
@@ -190,14 +201,16 @@ class StudiesViewSet(TopicViewSet):
     @action(["post"], detail=True)
     def design(self, request: Request, slug: str) -> Response:
         """Change the design of a draft of any kind. What is left out stays."""
-        redesign(self.to_change(), **self.given(DesignSerializer, partial=True))
+        redesign(
+            self.to_change(), finish=see_allocated, **self.given(DesignSerializer, partial=True)
+        )
         return self.retrieve(request)
 
     @extend_schema(request=None, responses=WarnedStudySerializer)
     @action(["post"], detail=True)
     def open(self, request: Request, slug: str) -> Response:
         """It asks nothing first. `warnings` are those that the admin shows before opening."""
-        warnings = open_and_warn(self.to_change())
+        warnings = open_and_warn(self.to_change(), see_allocated)
         return Response(self.retrieve(request).data | {"warnings": warnings})
 
     @extend_schema(request=CopySerializer, responses={201: WarnedStudySerializer})
@@ -206,7 +219,7 @@ class StudiesViewSet(TopicViewSet):
         """A draft with the same settings and a new seed. `warnings` say if it cannot open."""
         study = self.get_object()
         self.require(study.topic, "annotation.add_study")
-        copy = copy_study(study, **_names(self.given(CopySerializer)))
+        copy = copy_study(study, finish=see_allocated, **_names(self.given(CopySerializer)))
         warnings = list(filter(None, [opening_of(copy).obstacle]))
         return Response(self.get_serializer(copy).data | {"warnings": warnings}, 201)
 
@@ -226,7 +239,7 @@ class StudiesViewSet(TopicViewSet):
     @action(["get"], detail=True)
     def links(self, request: Request, slug: str) -> Response:
         """The links to send to annotators. They are credentials, so a viewer is refused."""
-        study = self.to_change()
+        require_allocated(study := self.to_change())
         return Response(
             {"links": [] if study.kind == Study.Kind.IMPORTED else links_to_send(study)}
         )
@@ -241,6 +254,7 @@ class StudiesViewSet(TopicViewSet):
     def report(self, request: Request, slug: str) -> Response:
         """The JSON of `cnstudy report`. The first request after new data waits for it."""
         study, named = self.get_object(), request.query_params.get("sections")
+        require_allocated(study)
         sections = [name.strip() for name in named.split(",")] if named else None
         return Response(report_json(study, current_report(study, sections).report))
 

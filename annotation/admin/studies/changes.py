@@ -23,8 +23,9 @@ from annotation.allocation.systems.lineup import systems_of
 from annotation.errors import REASON_LENGTH, InputError
 from annotation.exports.annotators import feedback
 from annotation.judging import enrolment
+from annotation.limits import ID
 from annotation.models import Claim, Study
-from annotation.models.studies import MAX_ANNOTATORS
+from annotation.models.studies import MAX_ANNOTATORS, SIZE
 from annotation.studies import changes
 from annotation.studies.life_cycle import paired_texts
 from annotation.studies.opening import warnings_of_further_pairs
@@ -37,10 +38,12 @@ FLAGGED_SHOWN = 30
 class MorePairsForm(StyledForm, forms.Form):
     claims = ClaimsField()
     pairs_per_claim = forms.IntegerField(
-        min_value=1, initial=10, help_text="How many more each annotator judges for each claim."
+        **SIZE.bounds, initial=10, help_text="How many more each annotator judges for each claim."
     )
     new_annotators = forms.IntegerField(
-        min_value=0, help_text="With 0, the pairs go to the annotators who are still taking part."
+        min_value=0,
+        max_value=MAX_ANNOTATORS,
+        help_text="With 0, the pairs go to the annotators who are still taking part.",
     )
 
 
@@ -51,11 +54,11 @@ class MoreMeetingsForm(StyledForm, forms.Form):
 
 
 class MoreJudgesForm(StyledForm, forms.Form):
-    new_annotators = forms.IntegerField(min_value=1)
+    new_annotators = forms.IntegerField(min_value=1, max_value=MAX_ANNOTATORS)
     more = forms.IntegerField(
         label="How many of them judge each pair", min_value=1, max_value=MAX_ANNOTATORS, initial=1
     )
-    seen = forms.IntegerField(widget=forms.HiddenInput, required=False)
+    seen = forms.IntegerField(widget=forms.HiddenInput, required=False, **ID.bounds)
 
 
 class WithdrawTextForm(StyledForm, forms.Form):

@@ -24,6 +24,7 @@ from annotation.errors import InputError
 from annotation.models import Assignment, CounterNarrative, Study
 from annotation.models.judgments import NOTED
 from annotation.studies import life_cycle, redrafting
+from annotation.studies.allocating.marks import leave_to_worker
 from annotation.studies.invites import preview_path
 from annotation.studies.opening import Opening, open_and_warn, open_as_seen, opening_of
 from annotation.views.screens import whole_number
@@ -66,7 +67,10 @@ def open_study(request: HttpRequest, study: Study) -> HttpResponse:
         return _ask_to_open(request, study) if study.status == Study.Status.DRAFT else _back(study)
     if "redraw" in request.POST:
         claims, kpis = list(study.claims.all()), life_cycle.asked_kpis(study)
-        attempt(request, lambda: life_cycle.save_design(study, claims, kpis), "Pairs drawn again.")
+        life_cycle.save_design(study, claims, kpis, leave_to_worker)
+        if study.allocating:
+            return _back(study)
+        messages.success(request, "Pairs drawn again.")
         return redirect("admin:study_open", study.pk)
     if "reject" in request.POST:
         require(request.user, "annotation.change_counternarrative")
@@ -79,11 +83,12 @@ def open_study(request: HttpRequest, study: Study) -> HttpResponse:
         return redirect("admin:study_open", study.pk)
     if "seen" not in request.POST:
         # A script's request, which no page preceded.
-        warn(request, open_and_warn(study))
-    elif not open_as_seen(study, request.POST["seen"]):
+        warn(request, open_and_warn(study, leave_to_worker))
+    elif not open_as_seen(study, request.POST["seen"], leave_to_worker):
         messages.warning(request, OUTDATED)
         return redirect("admin:study_open", study.pk)
-    messages.success(request, "The study is open.")
+    if not study.allocating:
+        messages.success(request, "The study is open.")
     return _back(study)
 
 
@@ -160,7 +165,7 @@ def copy_study(request: HttpRequest, study: Study) -> HttpResponse:
     form = CopyForm(*posted(request), initial={"name": f"{study.name[:190]} (copy)"})
 
     def save() -> HttpResponse:
-        copy = redrafting.copy_study(study, form.cleaned_data["name"])
+        copy = redrafting.copy_study(study, form.cleaned_data["name"], finish=leave_to_worker)
         return _to_draft(request, copy, f"This draft is a copy of “{study.name}”.")
 
     pairs = (
@@ -182,7 +187,7 @@ def return_to_draft(request: HttpRequest, study: Study) -> HttpResponse:
     context = _annotators(study)
     seen = "{agreed}-{noted}".format(**context)
     if _confirmed(request, seen):
-        redrafting.return_to_draft(study)
+        redrafting.return_to_draft(study, leave_to_worker)
         return _to_draft(request, Study.objects.get(pk=study.pk), "The study is a draft again.")
     title = f"Take “{study.name}” back to draft?"
     return show(request, "admin/pages/study_to_draft.html", title, study, seen=seen, **context)
@@ -234,7 +239,7 @@ def _confirmed(request: HttpRequest, seen: str) -> bool:
 
 def _to_draft(request: HttpRequest, draft: Study, success: str) -> HttpResponse:
     messages.success(request, success)
-    if obstacle := opening_of(draft).obstacle:
+    if not draft.allocating and (obstacle := opening_of(draft).obstacle):
         messages.warning(request, f"It cannot open as it is. {obstacle}")
     return _back(draft)
 

@@ -17,6 +17,7 @@ from annotation.admin.actions import Action, Actions, Writer, judge_actions, wri
 from annotation.admin.importing.uploads import upload_judgments, upload_pairs
 from annotation.admin.pages import Page, WorkflowAdmin, attempt, show
 from annotation.admin.studies import annotators, changes, files, life_cycle, phrases, report, signs
+from annotation.admin.studies.design import allocating
 from annotation.admin.studies.design.pages import check_design, edit_settings, edit_study, new_study
 from annotation.admin.studies.design.plan import plan
 from annotation.admin.studies.review import review
@@ -34,6 +35,8 @@ _Groups = tuple[list[Action], list[Action], list[Action]]
 
 
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
+    if study.allocating:
+        return allocating.allocating_page(request, study)
     # A link is an annotator's only credential, so those who may only look do not get it.
     has_links = study.kind != Study.Kind.IMPORTED and not study.simulated
     with_links = has_links and request.user.has_perm(CHANGE)
@@ -183,6 +186,7 @@ class StudyAdmin(WorkflowAdmin):
         *files.PAGES,
         *signs.PAGES,
     ]
+    pages = [*map(allocating.when_allocated, pages), *allocating.PAGES]
 
     @admin.display(description="Study", ordering="name")
     def title(self, study: Study) -> str:

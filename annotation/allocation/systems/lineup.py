@@ -7,8 +7,9 @@ from itertools import combinations, cycle, islice
 
 from django.db.models import QuerySet
 
-from analysis.phrases import count, listed, some_of
-from annotation.allocation.material import MAX_ASSIGNMENTS, pilot_texts
+from analysis.phrases import listed, some_of
+from annotation.allocation.bulk.limits import load_of, require_within_limit
+from annotation.allocation.material import pilot_texts
 from annotation.errors import InputError
 from annotation.models import Claim, CounterNarrative, Pair, Study, Topic
 
@@ -97,18 +98,9 @@ def checked_lineup(study: Study, claims: Iterable[Claim], judges: int) -> Lineup
             f"None of the chosen claims has a text of {listed(absent)}. "
             "Choose other claims, or other systems."
         )
-    require_size(sum(pair_counts(systems)), judges)
+    pairs = sum(pair_counts(systems))
+    require_within_limit(study, load_of(study, study.annotator_count, pairs, judges))
     return systems
-
-
-def require_size(pairs: int, judges: int) -> None:
-    if pairs * judges > MAX_ASSIGNMENTS:
-        most = MAX_ASSIGNMENTS // pairs
-        raise InputError(
-            f"{count(pairs, 'pair')} at {count(judges, 'annotator')} a pair is too many. A study "
-            f"can hand out up to {MAX_ASSIGNMENTS:,} at one time. Choose fewer claims or systems"
-            + (f", or {count(most, 'annotator')} a pair." if most else ".")
-        )
 
 
 def pairs_of(study: Study, systems: Lineup, made: Iterable[tuple[int, int]] = ()) -> list[Pair]:
@@ -118,7 +110,7 @@ def pairs_of(study: Study, systems: Lineup, made: Iterable[tuple[int, int]] = ()
     }
     met = {(a, condition.get(b)) for both in made for a, b in (both, both[::-1])}
     return [
-        Pair(study=study, claim=claim, first=first, second=second)
+        Pair(claim=claim, first=first, second=second)
         for claim, own in systems.items()
         for first, second in _meetings(own, met, random.Random(f"{study.seed}/{claim.key}"))
     ]

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation.management.studies import StudyCommand
-from annotation.management.study_settings import add_settings, apply_settings
+from annotation.management.study_settings import add_settings, apply_settings, number
 from annotation.models import Study
 from annotation.studies.invites import links_to_send
 from annotation.studies.life_cycle import save_settings
@@ -13,23 +13,34 @@ from annotation.studies.redrafting import REDESIGNED, redesign, settings_warning
 
 class Command(StudyCommand):
     help = "Change any study's settings, or a draft's design. It prints a draft's links."
+    # A new design takes the place of one that is being allocated.
+    waits = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--name")
         parser.add_argument("--compares", choices=Study.Compares.values)
         parser.add_argument("--ties", action=BooleanOptionalAction, help="offer “no preference”")
-        parser.add_argument("--annotators", type=int, dest="annotator_count")
-        parser.add_argument("--pairs-per-claim", type=int, help="per annotator; for a pilot")
-        parser.add_argument("--claims-per-annotator", type=int, help="0 lifts the limit")
+        parser.add_argument("--annotators", dest="annotator_count", **number("annotator_count"))
+        parser.add_argument(
+            "--pairs-per-claim", **number("pairs_per_claim", "per annotator; for a pilot")
+        )
+        parser.add_argument(
+            "--claims-per-annotator", **number("claims_per_annotator", "0 lifts the limit", low=0)
+        )
         parser.add_argument("--allocation", choices=Study.Allocation.values)
-        parser.add_argument("--judges-per-pair", type=int, help="1 is disjoint, and more shared")
+        parser.add_argument(
+            "--judges-per-pair",
+            **number("judges_per_pair", "1 is disjoint, and more shared", low=1),
+        )
         add_settings(parser)
 
     def handle_study(self, study: Study, options: dict[str, Any]) -> None:
         changes = {name: options[name] for name in REDESIGNED if options[name] is not None}
         if changes.get("claims_per_annotator") == 0:
             changes["claims_per_annotator"] = None
+        if not changes:
+            self.wait_for(study)
         has_settings = apply_settings(study, options, self.note)
         if options["name"] is not None:
             study.name, has_settings = options["name"].strip(), True

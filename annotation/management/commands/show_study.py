@@ -12,6 +12,7 @@ SHOWN = [*SETTINGS, "phrases", *DESIGN]
 
 class Command(StudyCommand):
     help = "Print a study's settings and design as JSON, under the API's names."
+    waits = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)

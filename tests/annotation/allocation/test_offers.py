@@ -8,7 +8,7 @@ from django.urls import reverse
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotation.allocation import drawing
+from annotation.allocation.bulk import limits
 from annotation.allocation.dealing import deal
 from annotation.errors import InputError
 from annotation.models import CounterNarrative, Pair, Study
@@ -62,7 +62,7 @@ def try_out(action, *args, **options):
     )
 )
 def test_each_offer_works_for_every_claim(uneven, monkeypatch, design):
-    monkeypatch.setattr(drawing, "MAX_ASSIGNMENTS", 60)
+    monkeypatch.setattr(limits, "MAX_ASSIGNMENTS", 60)
     try:
         try_out(make_study, uneven, opened=False, **design)
     except InputError as error:

@@ -6,9 +6,9 @@ import pytest
 from django.core.management import CommandError
 from django.db.models import F
 
+from annotation.allocation.bulk import limits
 from annotation.allocation.handover import replace, share_out
 from annotation.allocation.summary import balance, design_warnings
-from annotation.allocation.systems import lineup
 from annotation.defaults import add_default_kpis
 from annotation.errors import InputError
 from annotation.judging.enrolment import longest_share
@@ -92,7 +92,7 @@ def test_100_claims_of_four_systems_go_to_60_workers_at_three_a_pair(flags, clai
     ("flags", "message"),
     [
         (("--judges-per-pair", 4), "4 annotators; or 3 annotators a pair"),
-        (("--judges-per-pair", 0), "at least 1"),
+        (("--judges-per-pair", 0), "from 1 to 10,000"),
         (("--claims-per-annotator", 1), "2 claims for each annotator; or 4 annotators"),
         (("--pairs-per-claim", 2), "Leave out --pairs-per-claim"),
         (("--allocation", "adaptive"), "cannot be adaptive"),
@@ -143,9 +143,9 @@ def test_systems_that_share_no_claim_are_warned_of():
 
 
 def test_a_comparison_over_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(lineup, "MAX_ASSIGNMENTS", 50)
+    monkeypatch.setattr(limits, "MAX_ASSIGNMENTS", 50)
     systems_topic()
-    with pytest.raises(CommandError, match=r"24 pairs at 3 annotators.* or 2 annotators a pair"):
+    with pytest.raises(CommandError, match=r"24 pairs at 3 annotators.* work: 2 annotators a pair"):
         compare(3, "--judges-per-pair", 3)
 
 
@@ -312,7 +312,7 @@ def test_ready_made_pairs_go_to_a_crowd_with_gold_on_both_sides():
     edit = "edit_study", "ready", "--ties", "--judges-per-pair", 2, "--claims-per-annotator"
     with pytest.raises(CommandError, match="4 claims for each annotator; or 8 annotators"):
         command(*edit, 3)
-    with pytest.raises(CommandError, match="at least 1 annotator"):
+    with pytest.raises(CommandError, match="from 1 to 10,000"):
         command("edit_study", "ready", "--judges-per-pair", 0)
     command(*edit, 4)
     open_study(study)

@@ -50,9 +50,9 @@ def test_the_seed_decides_the_allocation(topic):
     ("annotators", "pairs", "cause"),
     [
         (5, 170, "850 pairs; claim 1 has 15"),
-        (0, 1, "annotator_count"),
-        (2, -1, "pairs_per_claim"),
-        (200_000, 1, "less than or equal to 10000"),
+        (0, 1, "--annotators: .* from 1 to"),
+        (2, -1, "--pairs-per-claim: .* from 1 to"),
+        (200_000, 1, "from 1 to 10,000"),
     ],
 )
 def test_an_impossible_design_names_its_cause_and_writes_nothing(topic, annotators, pairs, cause):

@@ -1,8 +1,11 @@
 """What every validation design does: start a study, save its texts, and hand it over."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+
+from django.db import transaction
 
 from agents.checks.gates import save_checks
 from agents.kinds.refinement.follow_up.generators import require_same_claim
@@ -10,10 +13,13 @@ from agents.loop.gate import Findings
 from agents.models import Generation, Generator, PromptVersion, Run
 from agents.runs.lease import Lease
 from analysis.phrases import count
-from annotation.errors import InputError
+from annotation.allocation.material import judges_per_pair
+from annotation.errors import InputError, validate
 from annotation.marks import failing
 from annotation.models import Claim, CounterNarrative, Study
+from annotation.models.studies import MAX_ASSIGNMENTS
 from annotation.naming import unused_keys
+from annotation.studies.allocating.marks import allocate_here
 from annotation.studies.life_cycle import asked_kpis, copy_questions, open_study, save_design
 from annotation.studies.review import review_texts
 
@@ -32,10 +38,10 @@ class Draft:
     findings: Findings | None = None
 
 
-def start_study(
+def plan_study(
     study: Study, source: Run, generators: Sequence[Generator], pairs: int, rehearsal: bool
-) -> None:
-    """`study` is unsaved, with its name, annotators, allocation and seed set."""
+) -> Callable[[], object]:
+    """Returns what saves `study`, which has its name, annotators, allocation and seed set."""
     for generator in generators:
         require_same_claim(generator.claim, generator.brief["claim"], generator.run_id)
     if study.allocation == Study.Allocation.DISJOINT and study.annotator_count > pairs:
@@ -48,7 +54,13 @@ def start_study(
     study.status = Study.Status.BUILDING
     study.rehearsal = rehearsal
     kpis = list(dict.fromkeys(generator.kpi for generator in generators))
-    save_design(study, [generator.claim for generator in generators], kpis)
+    validate(study)
+    if (assignments := pairs * judges_per_pair(study, study.annotator_count)) > MAX_ASSIGNMENTS:
+        raise InputError(
+            f"The study would have {assignments:,} assignments, and the most is "
+            f"{MAX_ASSIGNMENTS:,}. Use fewer annotators, claims or texts."
+        )
+    return partial(save_design, study, [generator.claim for generator in generators], kpis)
 
 
 def study_of(run: Run) -> Study:
@@ -117,4 +129,5 @@ def approve_and_open(study: Study, user_id: int | None) -> None:
     failed = pending.filter(pk__in=failing(pending.all()))
     review_texts(failed, CounterNarrative.Status.REJECTED, user_id)
     review_texts(pending, CounterNarrative.Status.APPROVED, user_id)
-    open_study(study)
+    # Callers hold the write lock, so a large study is dealt once they have let go.
+    open_study(study, lambda draft: transaction.on_commit(lambda: allocate_here(draft)))

@@ -18,7 +18,7 @@ from annotation.admin.studies.design.forms import (
     DesignForm,
     usable_claims,
 )
-from annotation.allocation.material import MAX_ASSIGNMENTS, judges_per_pair
+from annotation.allocation.material import judges_per_pair
 from annotation.allocation.systems.lineup import (
     among_contested,
     lineup,
@@ -27,7 +27,8 @@ from annotation.allocation.systems.lineup import (
     systems_of,
 )
 from annotation.models import Claim, Kpi, Study
-from annotation.models.studies import MAX_ANNOTATORS
+from annotation.models.studies import MAX_ANNOTATORS, MAX_ASSIGNMENTS
+from annotation.studies.allocating.marks import leave_to_worker
 from annotation.studies.life_cycle import asked_kpis, save_design
 
 CLAIMS_IN_SIGHT = 10
@@ -83,7 +84,7 @@ class DrawnForm(DesignForm):
 
     def save_design(self) -> list[str]:
         claims, kpis = self.cleaned_data["claims"], self.cleaned_data["kpis"]
-        save_design(self.instance, list(claims), list(kpis))
+        save_design(self.instance, list(claims), list(kpis), leave_to_worker)
         return []
 
 
@@ -213,7 +214,7 @@ class SystemsForm(DrawnForm):
         """Unticking a system is enough: the claims that it alone made a contest go with it."""
         ticked = self.cleaned_data["claims"]
         claims = among_contested(self.instance, ticked)
-        save_design(self.instance, claims, list(self.cleaned_data["kpis"]))
+        save_design(self.instance, claims, list(self.cleaned_data["kpis"]), leave_to_worker)
         if lone := [f"claim {claim.key}" for claim in ticked if claim not in claims]:
             left_out = count(len(lone), "claim")
             return [

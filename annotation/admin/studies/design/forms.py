@@ -16,6 +16,7 @@ from annotation.languages.shipped import shipped_languages
 from annotation.languages.tags import name_of
 from annotation.models import Claim, CounterNarrative, Study
 from annotation.models.wording import UNOPENED
+from annotation.studies.allocating.marks import leave_to_worker
 from annotation.studies.life_cycle import (
     SETTINGS,
     asked_kpis,
@@ -192,7 +193,8 @@ class ReadyPairsForm(DesignForm):
         cast(forms.ChoiceField, self.fields["allocation"]).choices = Study.READY_PAIR_ALLOCATIONS
 
     def save_design(self) -> list[str]:
-        save_design(self.instance, list(self.instance.claims.all()), asked_kpis(self.instance))
+        study = self.instance
+        save_design(study, list(study.claims.all()), asked_kpis(study), leave_to_worker)
         return []
 
 

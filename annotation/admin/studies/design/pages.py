@@ -16,7 +16,7 @@ from annotation.errors import InputError
 from annotation.models import Study
 from annotation.studies.life_cycle import (
     claims_with_texts,
-    require_draft,
+    require_editable,
     save_settings,
     unused_seed,
 )
@@ -42,7 +42,7 @@ def new_study(request: HttpRequest) -> HttpResponse:
 
 def edit_study(request: HttpRequest, study: Study) -> HttpResponse:
     try:
-        require_draft(study)
+        require_editable(study)
     except InputError as error:
         refused = refuse(request, study, error)
         # What was typed before someone opened the study comes back on its form.
@@ -99,7 +99,7 @@ def _design_page(
 ) -> HttpResponse:
     def save() -> HttpResponse:
         warn(request, form.save_design() + settings_warnings(form.instance))
-        if form.instance.draws_pairs:
+        if form.instance.draws_pairs and not form.instance.allocating:
             warn(request, design_warnings(form.instance, balance(form.instance)))
         return redirect("admin:study", form.instance.pk)
 

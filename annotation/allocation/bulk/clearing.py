@@ -1,0 +1,53 @@
+"""Removing what was allocated."""
+
+from array import array
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from annotation.batches import writing
+from annotation.batches.writing import in_batches
+from annotation.models import Assignment, Judgment, Pair, Revision, Study
+from annotation.worker.tasks import TaskLease
+
+# What points at a row, and goes with it.
+_CHILDREN: dict[Any, tuple[str, list[Any]]] = {
+    Assignment: ("assignment_id", [Judgment, Revision]),
+    Pair: ("pair_id", [Assignment]),
+}
+
+
+def allocated(draft: Study) -> tuple[QuerySet[Assignment], QuerySet[Pair]]:
+    """Ready-made pairs are none of it."""
+    extras = draft.pairs.filter(pair_type__in=Pair.AUXILIARY)
+    pairs = draft.pairs.all() if draft.draws_pairs else extras
+    return Assignment.objects.filter(participant__study=draft), pairs
+
+
+def are_many(*rows: QuerySet[Any]) -> bool:
+    """Whether any of these is too much for one transaction. It counts no further than that."""
+    return any(own.order_by()[writing.MANY_ROWS :].exists() for own in rows)
+
+
+def clear(draft: Study, lease: TaskLease | None = None) -> None:
+    assignments, pairs = allocated(draft)
+    remove(assignments, lease, "Removing earlier assignments")
+    remove(pairs, lease, "Removing earlier pairs")
+
+
+def remove(rows: QuerySet[Any], lease: TaskLease | None = None, step: str = "") -> int:
+    """Assignments, or pairs that nobody has judged, with no model built. Returns how many."""
+    ids = array("q", sorted(rows.values_list("pk", flat=True)))
+    in_batches(ids, partial(_delete, rows.model), lease, step)
+    return len(ids)
+
+
+def _delete(model: Any, ids: Sequence[int]) -> None:
+    (key, children), listed = _CHILDREN[model], ", ".join(map(str, ids))
+    with connection.cursor() as cursor:
+        for child in children:
+            cursor.execute(f"DELETE FROM {child._meta.db_table} WHERE {key} IN ({listed})")
+        cursor.execute(f"DELETE FROM {model._meta.db_table} WHERE id IN ({listed})")
