@@ -26,6 +26,7 @@ from agents.runs.snapshot.language import language_for
 from analysis.phrases import count
 from annotation.errors import InputError
 from annotation.languages.tags import is_english, name_of
+from annotation.limits import SEED
 from annotation.models import Claim, Study, Topic
 from annotation.models.studies import MAX_ANNOTATORS
 from annotation.studies.life_cycle import unused_seed, unused_slug
@@ -139,8 +140,7 @@ class StudyDraftForm(LaunchForm):
     )
     study_seed = forms.IntegerField(
         required=False,
-        min_value=0,
-        max_value=2**31 - 1,
+        **SEED.bounds,
         label="The study's seed",
         help_text="Sets the order and sides of its pairs. Empty uses the run's seed.",
     )

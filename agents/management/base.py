@@ -8,22 +8,23 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from django.core.management import CommandError
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, connection
 from tqdm import tqdm
 
 from agents.management.flags import add_flags, assignments, given_form
 from agents.models import ModelProfile, Run
 from agents.runs import control, engine, stalls
-from agents.runs.cost.budget import Budget
-from agents.runs.cost.estimate import preview
+from agents.runs.cost.budget import CALLS, DOLLARS, Budget
 from agents.runs.cost.phrases import estimate_in_words
 from agents.runs.forms import LaunchForm
 from agents.runs.jobs import JOBS
-from agents.runs.launch import Setup
+from agents.runs.launch import Setup, saving
 from agents.runs.lease import Lease, claim
 from agents.runs.snapshot.language import reading_warnings
 from agents.runs.snapshot.prompt_choices import rule_warnings
+from agents.runs.starting.start import prepare, preview
 from annotation.errors import InputError
+from annotation.limits import ID, SEED
 from annotation.management.base import DomainCommand, find
 from annotation.models import Study
 from annotation.studies.invites import invite_url
@@ -37,7 +38,7 @@ class RunCommand(DomainCommand):
 
     def start(self, queue_run: Callable[[], Run], foreground: bool) -> Run:
         # In one transaction, so that no worker can claim a foreground run first.
-        with transaction.atomic():
+        with saving():
             run = queue_run()
             lease = claim(run.pk) if foreground else None
             if lease is None:
@@ -120,7 +121,7 @@ class ControlCommand(DomainCommand):
     action: Callable[[Run], None]
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("id", type=int)
+        parser.add_argument("id", **ID.argument())
 
     def handle(self, *args: Any, **options: Any) -> None:
         run = find(Run.objects.all(), "pk", options["id"])
@@ -147,11 +148,11 @@ class LaunchCommand(RunCommand):
             parser.add_argument(
                 "--estimate", action="store_true", help="print calls, cost and time; start nothing"
             )
-        parser.add_argument("--seed", type=int, default=0)
+        parser.add_argument("--seed", default=0, **SEED.argument())
         super().add_arguments(parser)
 
     def create(self, setup: Setup, options: dict[str, Any]) -> Run:
-        """Call `launch`. An estimate rolls this back, so it must change only the database."""
+        """Call `launch`. An estimate calls this too: see `LaunchForm.create`."""
         raise NotImplementedError
 
     def started(self, run: Run, options: dict[str, Any]) -> None:
@@ -165,11 +166,15 @@ class LaunchCommand(RunCommand):
             Budget(options.get("budget"), options.get("budget_calls")),
             options["seed"],
         )
+
+        def create(setup: Setup) -> Run:
+            return self.create(setup, options)
+
         if options.get("estimate"):
-            run, found = preview(lambda: self.create(setup, options))
+            run, found = preview(create, setup)
             self.stdout.write("\n".join(estimate_in_words(run, found)))
         else:
-            run = self.start(lambda: self.create(setup, options), options["foreground"])
+            run = self.start(prepare(create, setup), options["foreground"])
             self.started(run, options)
 
 
@@ -199,8 +204,8 @@ class FormCommand(LaunchCommand):
 
 
 def add_budget_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--budget", type=float, metavar="USD", help="for the whole run")
-    parser.add_argument("--budget-calls", type=int, metavar="N", help="for the whole run")
+    parser.add_argument("--budget", metavar="USD", **DOLLARS.argument("for the whole run"))
+    parser.add_argument("--budget-calls", metavar="N", **CALLS.argument("for the whole run"))
 
 
 def role_profiles(choices: list[str] | None) -> dict[str, ModelProfile]:

@@ -12,6 +12,7 @@ from agents.roles.replies import one_line
 from agents.runs.forms import Flag, LaunchForm, naming_field
 from agents.runs.jobs import JOBS
 from annotation.errors import InputError
+from annotation.limits import ID, Limit
 from annotation.management.base import find
 from annotation.models import Topic
 
@@ -31,9 +32,9 @@ def add_flags(parser: ArgumentParser, form: type[LaunchForm]) -> None:
     if _follow_up(form):
         source = parser.add_mutually_exclusive_group(required=True)
         source.add_argument("--topic", metavar="SLUG", help="its approved texts, by condition")
-        source.add_argument("--from-run", type=int, metavar="ID", help="a refinement that is done")
+        source.add_argument("--from-run", metavar="ID", **ID.argument("a refinement that is done"))
     elif form.needs_parent:
-        parser.add_argument("--from-run", type=int, required=True, metavar="ID")
+        parser.add_argument("--from-run", required=True, metavar="ID", **ID.argument())
     elif not form.topic_field:
         parser.add_argument("--topic", required=True, metavar="SLUG")
     for name, settings in (_arguments(_follow_up(form) or form) | _arguments(form)).items():
@@ -43,8 +44,8 @@ def add_flags(parser: ArgumentParser, form: type[LaunchForm]) -> None:
 def given_form(form_class: type[LaunchForm], options: Mapping[str, Any]) -> LaunchForm:
     """The form, ready for `create`.
 
-    The fields' own bounds are not applied, since commands take more than pages offer, such as a
-    longer seed. Each kind's launch refuses what it cannot do.
+    Only its limits on numbers are applied, since commands take more than pages offer, such as any
+    of a topic's studies. Each kind's launch refuses what it cannot do.
     """
     form_class = _meant(form_class, options)
     parent = find(Run.objects.all(), "pk", options["from_run"]) if form_class.needs_parent else None
@@ -85,7 +86,10 @@ def _arguments(form: type[LaunchForm]) -> dict[str, dict[str, Any]]:
         settings = _settings(field) if field else {"action": "append"} if flag.per_kpi else {}
         if flag.prefilled and (usual := USUAL.get(type(settings.get("default")))):
             settings["default"] = usual(settings["default"])
-        arguments[flag.name] = settings | flag.argparse
+        settings |= flag.argparse
+        if isinstance(field, forms.IntegerField):
+            settings |= Limit.of(field).argument(settings["help"])
+        arguments[flag.name] = settings
     return arguments
 
 
@@ -133,10 +137,8 @@ def _settings(field: forms.Field) -> dict[str, Any]:
         settings["metavar"] = naming_field(_model(field)).upper()
     elif isinstance(field, forms.ChoiceField):
         settings["choices"] = [value for value, _ in field.widget.choices]
-    elif isinstance(field, forms.FloatField):
-        settings |= {"type": float, "metavar": "X"}
     elif isinstance(field, forms.IntegerField):
-        settings |= {"type": int, "metavar": "N"}
+        settings["metavar"] = "N" if Limit.of(field).whole else "X"
     if isinstance(field, forms.ModelMultipleChoiceField | forms.MultipleChoiceField):
         settings["action"] = "append"
     elif field.initial is not None:

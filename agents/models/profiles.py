@@ -12,6 +12,8 @@ from agents.providers.price_list import suggest_prices
 from agents.providers.prices import FREE, Prices
 from agents.providers.registry import (
     EFFORTS,
+    LEAST_CONTEXT,
+    MOST_CONTEXT,
     PROVIDERS,
     check_settings,
     destination,
@@ -21,7 +23,7 @@ from agents.providers.registry import (
 from annotation.limits import Limit, stored_past_limits
 
 PRICE_FIELDS = ("input_price", "output_price", "cache_read_price", "cache_write_price")
-MOST_TOKENS = 2_000_000_000
+A_MINUTE = Limit(1, 2_000_000_000)
 
 
 def provider_choices() -> list[tuple[str, str]]:
@@ -32,9 +34,11 @@ def effort_choices() -> list[tuple[str, str]]:
     return [(name, name.capitalize()) for name in EFFORTS]
 
 
-def _limit(help_text: str) -> "models.PositiveIntegerField[int | None, int | None]":
+def _limit(
+    help_text: str, limit: Limit = A_MINUTE
+) -> "models.PositiveIntegerField[int | None, int | None]":
     return models.PositiveIntegerField(
-        null=True, blank=True, validators=Limit(1, MOST_TOKENS).validators, help_text=help_text
+        null=True, blank=True, validators=limit.validators, help_text=help_text
     )
 
 
@@ -70,7 +74,8 @@ class ModelProfile(models.Model):
     tokens_per_minute = _limit("Of prompts, judged by their length. Leave empty for no limit.")
     context_tokens = _limit(
         "The most that the server takes in one call, prompt and reply together. Ollama's is often "
-        "4,096. Leave empty for a hosted model."
+        "4,096. Leave empty for a hosted model.",
+        Limit(LEAST_CONTEXT, MOST_CONTEXT),
     )
     # When those two limits next allow a request.
     next_call_at = models.DateTimeField(null=True, blank=True, editable=False)
@@ -100,7 +105,7 @@ class ModelProfile(models.Model):
     )
     max_tokens = models.PositiveIntegerField(
         default=ModelSettings.max_tokens,
-        validators=Limit(16, MOST_TOKENS).validators,
+        validators=Limit(16, MOST_CONTEXT).validators,
         help_text="The longest reply, thinking included.",
     )
     timeout_seconds = models.FloatField(

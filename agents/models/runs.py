@@ -1,6 +1,9 @@
 """Long jobs and their journal of model calls."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
 
 from django.conf import settings
 from django.db import models
@@ -11,10 +14,21 @@ from annotation.models import Study, Topic
 from annotation.models.tasks import Leased
 
 TOKEN_COUNTS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
+Row = TypeVar("Row", bound=models.Model)
 
 
 def model_name(stored: dict[str, Any]) -> str:
     return f"{stored['model_id']} ({stored['provider']})" if stored else "no model"
+
+
+@dataclass
+class Unsaved:
+    """What is saved together with a planned run."""
+
+    # Each comes after any row that it points at.
+    rows: list[models.Model] = field(default_factory=list)
+    # Called first, in the same transaction.
+    first: list[Callable[[], object]] = field(default_factory=list)
 
 
 class Run(Leased):
@@ -81,6 +95,16 @@ class Run(Leased):
         if self.is_rehearsal:
             return f"Run {self.pk} (rehearsal)"
         return f"Run {self.pk} (trial)" if self.trial_of else f"Run {self.pk}"
+
+    @cached_property
+    def unsaved(self) -> Unsaved:
+        return Unsaved()
+
+    def rows(self, model: type[Row], path: str = "run") -> list[Row]:
+        """Its rows of one table, also while it is only planned. `path` leads from them to it."""
+        if self.pk is None:
+            return [row for row in self.unsaved.rows if isinstance(row, model)]
+        return list(model._default_manager.filter(**{path: self}))
 
     @property
     def heading(self) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
@@ -14,20 +13,11 @@ from agents.runs.cost.budget import Budget, set_budget
 from agents.runs.jobs import JOBS
 from agents.runs.lease import revoked, seize, unattended_runs
 from agents.runs.snapshot.model_changes import change_models, take_up_repairs
-from agents.runs.snapshot.role_models import snapshot
-from annotation.errors import InputError, validate
+from annotation.errors import InputError
 from annotation.worker import messages
 from annotation.worker.lease import OVERDUE, lost
 
 ADVANCE_TASK = "agents.advance_run"
-
-
-def create_run(profile: ModelProfile | None, **fields: Any) -> Run:
-    """The bare row. `launch.launch` also gives it prompts, a budget and its roles' models."""
-    run = Run(**snapshot(profile), version=settings.CNSTUDY_VERSION, **fields)
-    validate(run)
-    run.save()
-    return run
 
 
 def nudge(run_id: int) -> None:

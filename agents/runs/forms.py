@@ -12,13 +12,17 @@ from unfold.widgets import UnfoldAdminSelectWidget
 
 from agents.models import ModelProfile, Run
 from agents.roles.role import Role
-from agents.runs.cost.budget import MOST_CALLS, Budget
+from agents.runs.cost.budget import CALLS, DOLLARS, Budget
 from agents.runs.jobs import JOBS
 from agents.runs.launch import Setup
 from annotation.admin.forms import StyledForm
+from annotation.limits import SEED
 from annotation.models import Topic
 
 Group = tuple[str, list[BoundField], bool]
+# The highest value of an option that says "at most so many" of what there is. Scripts pass a large
+# one to mean all.
+AS_MANY_AS_ANY = 1_000_000
 
 
 class Flag:
@@ -47,14 +51,13 @@ def role_model_field(role: Role) -> forms.Field:
 class BudgetFields(StyledForm, forms.Form):
     budget_dollars = forms.FloatField(
         required=False,
-        min_value=0,
+        **DOLLARS.bounds,
         label="Budget in US dollars",
         help_text="The run pauses before it would spend more. This needs the model's prices.",
     )
     budget_calls = forms.IntegerField(
         required=False,
-        min_value=1,
-        max_value=MOST_CALLS,
+        **CALLS.bounds,
         label="Budget in calls",
         help_text="Leave both empty for no limit.",
     )
@@ -94,8 +97,7 @@ class LaunchForm(BudgetFields):
     )
     seed = forms.IntegerField(
         initial=0,
-        min_value=0,
-        max_value=2**31 - 1,
+        **SEED.bounds,
         help_text="Sets the run's random choices. Any number will do.",
     )
 
@@ -132,7 +134,8 @@ class LaunchForm(BudgetFields):
     def create(self, setup: Setup) -> Run:
         """Call `launch` with `cleaned_data`, or raise InputError.
 
-        The estimate calls this too and rolls it back, so it must change only the database.
+        The estimate calls this too, and gets a run with no id. A kind that writes anything itself
+        is called again under the write lock, and for an estimate that is rolled back.
         """
         raise NotImplementedError
 

@@ -1,23 +1,28 @@
 """The one way to start a run, whatever its kind."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db import transaction
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models import Model
 
-from agents.models import ModelProfile, Run
+from agents.models import ModelProfile, RoleModel, Run
 from agents.roles.prompts import LANGUAGE_TEMPLATES
-from agents.runs.control import create_run
-from agents.runs.cost.budget import Budget, set_budget
+from agents.runs.cost.budget import Budget, check_budget
 from agents.runs.inputs import Inputs
 from agents.runs.jobs import JOBS
 from agents.runs.snapshot.language import language_for
 from agents.runs.snapshot.prompt_choices import Choices, under_the_same_rules
 from agents.runs.snapshot.role_models import simplest_choice, snapshot
 from agents.runs.snapshot.templates import current_templates
-from annotation.errors import InputError
+from annotation.errors import InputError, validate
 from annotation.models import Study, Topic
+
+# A launch saves them in one transaction, which annotators' saves wait for.
+MOST_ROWS = 25_000
 
 
 @dataclass(frozen=True)
@@ -32,9 +37,10 @@ class Setup:
     user_id: int | None = None
     # It is launched in the admin, by someone who can be asked before any work is left out.
     asks_first: bool = False
+    # False leaves the run unsaved, with no id, so that it is worked out with no lock held.
+    saves: bool = True
 
 
-@transaction.atomic
 def launch(
     kind: str,
     topic: Topic,
@@ -44,7 +50,20 @@ def launch(
     parent: Run | None = None,
     study: Study | None = None,
 ) -> Run:
-    """Save a queued run, with a copy of its roles' prompts. `control.nudge` then starts it.
+    """`plan` and `queue`, for a kind that starts with no rows of its own."""
+    return queue(plan(kind, topic, setup, inputs, parent=parent, study=study), setup)
+
+
+def plan(
+    kind: str,
+    topic: Topic,
+    setup: Setup,
+    inputs: Inputs | Mapping[str, Any],
+    *,
+    parent: Run | None = None,
+    study: Study | None = None,
+) -> Run:
+    """An unsaved run, with a copy of its roles' prompts. A kind may add to `run.unsaved.rows`.
 
     Any `templates` in the inputs stand in place of the current ones, as where a run must write with
     the prompts of its parent.
@@ -63,8 +82,11 @@ def launch(
     templates = under_the_same_rules(templates, roles)
     if language := language_for(topic, parent):
         templates = LANGUAGE_TEMPLATES | templates
-    run = create_run(
-        profile,
+    run = Run(
+        **snapshot(profile),
+        version=settings.CNSTUDY_VERSION,
+        budget_dollars=setup.budget.dollars,
+        budget_calls=setup.budget.calls,
         kind=kind,
         topic=topic,
         parent=parent,
@@ -82,11 +104,51 @@ def launch(
             "evaluators_know_stance": choices.stance,
         },
     )
-    for role, own in role_profiles.items():
-        if own != profile:
-            run.role_models.create(role=role, **snapshot(own))
-    set_budget(run, setup.budget)
+    run.unsaved.rows += [
+        RoleModel(run=run, role=role, **snapshot(own))
+        for role, own in role_profiles.items()
+        if own != profile
+    ]
+    check_budget(run, setup.budget)
+    validate(run)
     return run
+
+
+def queue(run: Run, setup: Setup) -> Run:
+    """Save a planned run, unless `setup` says not to. `control.nudge` then starts it."""
+    if (rows := len(run.unsaved.rows)) > MOST_ROWS:
+        raise InputError(
+            f"A run starts with at most {MOST_ROWS:,} texts, prompts and comments, and this has "
+            f"{rows:,}. Choose fewer claims or texts, and start a second run for the rest."
+        )
+    return save(run) if setup.saves else run
+
+
+def save(run: Run) -> Run:
+    tables: dict[type[Model], list[Model]] = {}
+    with saving():
+        for step in run.unsaved.first:
+            step()
+        run.save()
+        for row in run.unsaved.rows:
+            tables.setdefault(type(row), []).append(row)
+        for model, rows in tables.items():
+            model._default_manager.bulk_create(rows)
+    del run.unsaved
+    return run
+
+
+@contextmanager
+def saving() -> Iterator[None]:
+    """A transaction for a run that was planned outside it. Its keys are checked at the commit."""
+    try:
+        with transaction.atomic():
+            yield
+    except IntegrityError as error:
+        raise InputError(
+            "Something that this run uses was changed or deleted just now, so it was not started. "
+            "Check your choices, and start it again."
+        ) from error
 
 
 def _check_models(roles: list[str], setup: Setup) -> None:

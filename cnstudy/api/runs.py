@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db import transaction
 from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -14,13 +13,14 @@ from rest_framework.response import Response
 from agents.kinds import KINDS
 from agents.models import Run, Stall
 from agents.runs import control
-from agents.runs.cost.estimate import preview
 from agents.runs.cost.phrases import estimate_in_words
 from agents.runs.forms import LaunchForm
 from agents.runs.jobs import JOBS
 from agents.runs.reports import left_out
 from agents.runs.reports.report import run_report
+from agents.runs.starting.start import prepare, preview
 from annotation.errors import InputError
+from annotation.limits import ID
 from annotation.models import Topic
 from cnstudy.api.base import Named, Strict, TopicViewSet
 from cnstudy.api.launch_options import filled_in
@@ -81,6 +81,7 @@ class LaunchSerializer(Strict):
 class FinishSerializer(Strict):
     up_to = serializers.IntegerField(
         required=False,
+        **ID.bounds,
         help_text="The last `id` that you read in `stalls`. If more has stalled, nothing is done.",
     )
 
@@ -109,9 +110,8 @@ class RunsViewSet(TopicViewSet):
     def create(self, request: Request) -> Response:
         """Start a run. This spends money."""
         form = self._launch_form()
-        with transaction.atomic():
-            run = form.create(form.setup(request.user.pk))
-            control.nudge(run.pk)
+        run = prepare(form.create, form.setup(request.user.pk))()
+        control.nudge(run.pk)
         return Response(self.get_serializer(run).data, 201)
 
     @extend_schema(request=LaunchSerializer, responses=EstimateSerializer)
@@ -119,7 +119,7 @@ class RunsViewSet(TopicViewSet):
     def estimate(self, request: Request) -> Response:
         """What the same launch would cost at most. Nothing is started."""
         form = self._launch_form()
-        run, found = preview(lambda: form.create(form.setup(request.user.pk)))
+        run, found = preview(form.create, form.setup(request.user.pk))
         sentences = estimate_in_words(run, found)
         return Response({"calls": found.calls, "dollars": found.dollars, "sentences": sentences})
 

@@ -65,7 +65,7 @@ def test_a_command_is_not_bound_by_what_the_page_offers_or_last_used(moon, nudge
         (["--style", "charm=1"], "There is no KPI 'charm'.*Choose from: persuasiveness"),
         (["--style", "shareability=9"], "There is no style '9'"),
         (["--style", "1"], "--style takes KPI=KEY"),
-        (["--iterations", 0], "must each be at least 1"),
+        (["--iterations", 0], "--iterations: give a whole number from 1 to 10,000"),
     ],
 )
 def test_a_wrong_option_names_the_cause_and_starts_nothing(moon, options, message):

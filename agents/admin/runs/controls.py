@@ -22,9 +22,18 @@ from annotation.admin.forms import StyledForm
 from annotation.admin.pages import Page, attempt, form_page, warn
 from annotation.admin.stale_pages import merged_form
 from annotation.errors import InputError
+from annotation.limits import allow_stored
 
 # The names of the two buttons that resume a run.
 TRY_AGAIN, SKIP_STALLED = "try_again", "skip_stalled"
+
+
+class BudgetForm(BudgetFields):
+    def __init__(self, *args: Any, run: Run) -> None:
+        stored = {"budget_dollars": run.budget_dollars, "budget_calls": run.budget_calls}
+        super().__init__(*args, initial=stored)
+        for name, value in stored.items():
+            allow_stored(self.fields[name], value)
 
 
 class ModelsForm(StyledForm, forms.Form):
@@ -87,8 +96,7 @@ def cancel(request: HttpRequest, run: Run) -> HttpResponse:
 
 
 def change_budget(request: HttpRequest, run: Run) -> HttpResponse:
-    limits = {"budget_dollars": run.budget_dollars, "budget_calls": run.budget_calls}
-    form = merged_form(request, lambda *data: BudgetFields(*data, initial=limits))
+    form = merged_form(request, lambda *data: BudgetForm(*data, run=run))
     usage = total_usage(usage_by_role(run))
     intro = (
         f"A budget covers the whole run, from its start. So far: {count(usage['calls'], 'call')}, "

@@ -1,11 +1,10 @@
 """The page that starts a run of any kind, and shows its estimate first."""
 
+import re
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -16,12 +15,12 @@ from agents.material.starters import MODEL
 from agents.models import ModelProfile, Run
 from agents.runs.control import nudge
 from agents.runs.cost import trial
-from agents.runs.cost.estimate import preview
 from agents.runs.cost.money import dollars
 from agents.runs.cost.phrases import estimate_in_words, trial_in_words
 from agents.runs.forms import LaunchForm, shared_values
 from agents.runs.jobs import JOBS
 from agents.runs.launch import Setup
+from agents.runs.starting.start import launch_trial, prepare, preview
 from analysis.document import Caution
 from annotation.access.rights import require
 from annotation.access.scope import permitted
@@ -84,17 +83,16 @@ def _respond(request: HttpRequest, form: LaunchForm, title: str, tried: Run | No
         if form.is_valid():
             setup = replace(form.setup(request.user.pk), asks_first=True)
             if not context["estimating"]:
-                with transaction.atomic():
-                    run = _launch(form, setup, as_trial="trial" in request.POST)
-                    nudge(run.pk)
+                run = _launch(form, setup, as_trial="trial" in request.POST)
+                nudge(run.pk)
                 return redirect("admin:run", run.pk)
-            run, found = preview(lambda: form.create(setup))
+            run, found = preview(form.create, setup)
             sentences = [*estimate_in_words(run, found), *ungated_warnings(run)]
             context["sentences"] = sentences
             context["cautions"] = [each for each in sentences if isinstance(each, Caution)]
             context["lines"] = [(line, dollars(line.dollars)) for line in found.lines]
             if form.trial_size and not run.is_rehearsal:
-                _, small = preview(lambda: form.create_trial(setup))
+                _, small = preview(form.create_trial, setup)
                 if small.calls < found.calls:
                     context["trial_offer"] = trial_in_words(form.trial_size, small)
     except InputError as error:
@@ -109,16 +107,15 @@ def _respond(request: HttpRequest, form: LaunchForm, title: str, tried: Run | No
 
 def _launch(form: LaunchForm, setup: Setup, as_trial: bool) -> Run:
     if not as_trial:
-        return form.create(setup)
+        return prepare(form.create, setup)()
     if not form.trial_size:
         raise InputError("This kind of run has no trial.")
-    small, full = partial(form.create_trial, setup), partial(form.create, setup)
-    return trial.launch_trial(small, full, form.typed())
+    return launch_trial(form.create_trial, form.create, setup, form.typed())
 
 
 def _named_run(request: HttpRequest, name: str) -> Run | None:
     if not (value := request.GET.get(name)):
         return None
-    if not value.isdecimal():
+    if not re.fullmatch("[0-9]{1,18}", value):
         raise Http404
     return get_object_or_404(permitted(Run.objects.all(), request.user), pk=value)

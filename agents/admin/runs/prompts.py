@@ -17,6 +17,7 @@ from annotation.access.rights import require
 from annotation.admin.forms import StyledForm
 from annotation.admin.pages import Page, show
 from annotation.errors import InputError
+from annotation.limits import ID
 
 EDIT = "agents.add_templateversion"
 PARTS = {"system": "Standing instructions", "user": "Each call's task"}
@@ -25,7 +26,7 @@ PARTS = {"system": "Standing instructions", "user": "Each call's task"}
 class TemplateForm(StyledForm, forms.Form):
     text = forms.CharField(label="Prompt", widget=forms.Textarea(attrs={"rows": 16}))
     note = forms.CharField(required=False, max_length=200, help_text="Why you changed it.")
-    based_on = forms.IntegerField(widget=forms.HiddenInput)
+    based_on = forms.IntegerField(widget=forms.HiddenInput, **ID.bounds)
 
 
 def _part(name: str) -> str:

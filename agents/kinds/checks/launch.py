@@ -17,6 +17,7 @@ from annotation.studies.life_cycle import paired_texts
 from annotation.studies.review import reviewable_texts
 
 KIND = "checks"
+MOST_TEXTS = 100_000
 Status = CounterNarrative.Status
 
 
@@ -37,7 +38,13 @@ def launch_checks(
     study: Study | None = None,
     in_queue: bool = False,
 ) -> Run:
-    texts = list(chosen_texts(topic, statuses, study, in_queue).select_related("claim"))
+    chosen = chosen_texts(topic, statuses, study, in_queue)
+    if (number := chosen.count()) > MOST_TEXTS:
+        raise InputError(
+            f"A run checks at most {MOST_TEXTS:,} texts, and these are {number:,}. Choose those of "
+            "one study or one status."
+        )
+    texts = list(chosen.select_related("claim"))
     if not texts:
         place = f"The review queue of {study or topic}" if in_queue else study or topic
         way_on = " To check other texts, untick “Only those in the review queue”." * in_queue

@@ -9,7 +9,7 @@ from agents.kinds.claims.launch import KIND, Options, launch_extraction
 from agents.kinds.forms import ModelNameField, PostsForm, check_model_name
 from agents.models import Run
 from agents.pretrained_languages import MULTILINGUAL
-from agents.runs.forms import Flag
+from agents.runs.forms import AS_MANY_AS_ANY, Flag
 from agents.runs.launch import Setup
 from annotation.languages.tags import is_english
 
@@ -24,18 +24,20 @@ class ExtractionForm(PostsForm):
     most_claims = forms.IntegerField(
         initial=Options.most_claims,
         min_value=1,
+        max_value=AS_MANY_AS_ANY,
         label="Most claims to draft",
         help_text="One call each, for the largest clusters.",
     )
     min_size = forms.IntegerField(
         required=False,
         min_value=2,
+        max_value=AS_MANY_AS_ANY,
         label="Smallest cluster",
         help_text="In posts. Leave empty for one post in 200, and at least 5.",
     )
     join_from = forms.FloatField(
         initial=Options.join_from,
-        min_value=0.01,
+        min_value=0.0001,
         max_value=1,
         label="Join clusters this alike",
         help_text="Raise it if clusters mix claims, and lower it if many repeat one. 1 joins none.",

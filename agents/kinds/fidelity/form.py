@@ -8,7 +8,7 @@ from agents.kinds.fidelity.inputs import FidelityInputs
 from agents.kinds.fidelity.launch import KIND, POSTS_EACH, launch_fidelity, testable_panels
 from agents.models import Panel, Run
 from agents.permissions import SENSITIVE
-from agents.runs.forms import Flag, LaunchForm
+from agents.runs.forms import AS_MANY_AS_ANY, Flag, LaunchForm
 from agents.runs.launch import Setup
 from annotation.errors import InputError
 
@@ -26,6 +26,7 @@ class FidelityForm(LaunchForm):
     posts_each = forms.IntegerField(
         initial=POSTS_EACH,
         min_value=1,
+        max_value=AS_MANY_AS_ANY,
         label="Own posts for each persona",
         help_text="It sees as many by others. Fewer are used where fewer were held out.",
     )

@@ -9,6 +9,7 @@ from agents.kinds.gap_validation.launch import KIND, launch_by_gap
 from agents.kinds.refinement.follow_up.claims import ClaimsForm
 from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.models import Run
+from agents.runs.forms import AS_MANY_AS_ANY
 from agents.runs.launch import Setup
 from analysis.design.gap_pairs import PAIRS_EACH
 
@@ -23,6 +24,7 @@ class GapForm(ClaimsForm, StudyDraftForm):
     pairs_each = forms.IntegerField(
         initial=PAIRS_EACH,
         min_value=1,
+        max_value=AS_MANY_AS_ANY,
         label="Pairs of each kind",
         help_text="For each claim and KPI: this many with a high gap, and as many with a low one.",
     )

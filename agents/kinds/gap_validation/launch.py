@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 
-from django.db import transaction
-
 from agents.kinds.gap_validation.inputs import GapInputs, GeneratorPairs, IterationPair
 from agents.kinds.refinement.follow_up.claims import chosen_claims
-from agents.kinds.refinement.follow_up.drafts import start_study
+from agents.kinds.refinement.follow_up.drafts import plan_study
 from agents.kinds.refinement.follow_up.generators import generators_of
 from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.kinds.refinement.records import blocked_indexes
 from agents.models import Generator, Run
-from agents.runs.launch import Setup, launch
+from agents.runs.launch import Setup, plan, queue
 from analysis.design.gap_pairs import PAIRS_EACH, gap_design
 from annotation.errors import InputError
 from annotation.models import Claim, Study
@@ -19,7 +17,6 @@ from annotation.models import Claim, Study
 KIND = "gap-validation"
 
 
-@transaction.atomic
 def launch_by_gap(
     parent: Run | None,
     setup: Setup,
@@ -41,11 +38,13 @@ def launch_by_gap(
             f"Run {parent.pk} gives no pairs: each generator needs two or more different texts."
         )
     pairs = sum(len(design.pairs) for design in designs)
-    start_study(study, parent, paired, pairs, parent.is_rehearsal)
+    save_study = plan_study(study, parent, paired, pairs, parent.is_rehearsal)
     inputs = GapInputs(
         approve=approve, pairs_each=pairs_each, designs=designs, chosen_claims=chosen
     )
-    return launch(KIND, parent.topic, setup, inputs, parent=parent, study=study)
+    run = plan(KIND, parent.topic, setup, inputs, parent=parent, study=study)
+    run.unsaved.first.append(save_study)
+    return queue(run, setup)
 
 
 def _design(generator: Generator, pairs_each: int) -> GeneratorPairs:

@@ -11,14 +11,14 @@ from agents.kinds.personas.launch import KIND, launch_building
 from agents.material.sampling import Sizes
 from agents.models import Panel, Run
 from agents.permissions import SENSITIVE
-from agents.runs.forms import Flag
+from agents.runs.forms import AS_MANY_AS_ANY, Flag
 from agents.runs.launch import Setup
 
 
 def _size(name: str, label: str, help_text: str, least: int = 0) -> forms.IntegerField:
     initial = getattr(Sizes, name)
     return forms.IntegerField(
-        initial=initial, min_value=least, max_value=1000, label=label, help_text=help_text
+        initial=initial, min_value=least, max_value=AS_MANY_AS_ANY, label=label, help_text=help_text
     )
 
 

@@ -1,5 +1,6 @@
 """Turn a researcher's choices into a run that writes a pilot's texts."""
 
+import math
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -17,6 +18,7 @@ from annotation.errors import InputError
 from annotation.models import Claim, Style, Technique, Topic
 
 KIND = "pilot"
+MOST_TEXTS = 100_000
 
 
 def default_claims(topic: Topic) -> QuerySet[Claim]:
@@ -44,6 +46,11 @@ def launch_pilot(
     for name, entries in inputs.axes.items():
         if not entries:
             raise InputError(f"The topic {topic.slug} has no {name}. Add some first.")
+    if (texts := math.prod(map(len, inputs.axes.values()))) > MOST_TEXTS:
+        raise InputError(
+            f"A pilot has at most {MOST_TEXTS:,} texts, one for each claim, technique and style, "
+            f"and this has {texts:,}. Choose fewer, and start a second run for the rest."
+        )
     return launch(KIND, topic, setup, inputs)
 
 

@@ -1,5 +1,6 @@
 """The form that starts a refinement."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,9 @@ from agents.kinds.calibration.summary import CalibrationSummary, chosen_summary
 from agents.kinds.forms import ChecksForm, check_values, usual_toxicity
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.launch import (
+    ITERATIONS,
     MOST_EXAMPLES,
+    PATIENCE,
     Start,
     default_claims,
     launch_refinement,
@@ -37,11 +40,11 @@ class LoopForm(ChecksForm):
 
     panel = forms.ModelChoiceField(Panel.objects.none(), empty_label=None)
     iterations = forms.IntegerField(
-        initial=Rules.iterations, min_value=1, help_text="The most that a generator runs."
+        initial=Rules.iterations, **ITERATIONS.bounds, help_text="The most that a generator runs."
     )
     patience = forms.IntegerField(
         initial=Rules.patience,
-        min_value=1,
+        **PATIENCE.bounds,
         help_text="Stop after this many iterations with no higher score.",
     )
     confirm = forms.BooleanField(
@@ -128,7 +131,8 @@ class RefinementForm(LoopForm):
         # A placeholder among a real model's examples would shape results that carry no label.
         texts = texts.exclude(origin=CounterNarrative.Origin.REHEARSAL)
         for kpi in self._starts:
-            ids = [each for each in query.getlist(f"example_ids_{kpi.slug}") if each.isdecimal()]
+            given = query.getlist(f"example_ids_{kpi.slug}")
+            ids = [each for each in given if re.fullmatch("[0-9]{1,18}", each)]
             found = (texts.filter(pk=each).first() for each in ids)
             if lines := [one_line(text.text) for text in found if text]:
                 values[f"examples_{kpi.slug}"] = "\n".join(filter(None, lines))

@@ -6,6 +6,8 @@ from agents.roles.materials import Quality, Reader
 from agents.runs.inputs import Inputs
 
 TEXTS_PER_PROMPT = 4
+# From one prompt, in any run that follows a refinement.
+MOST_TEXTS_EACH = 1_000
 
 
 class FollowUpInputs(Inputs):

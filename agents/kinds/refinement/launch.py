@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import product
 from string import Template
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from agents.checks.gates import Checks
@@ -18,11 +18,14 @@ from agents.roles.materials import Brief, Quality
 from agents.roles.prompts import describe
 from agents.roles.replies import one_line
 from agents.runs.inputs import Inputs
-from agents.runs.launch import Setup, launch
+from agents.runs.launch import Setup, plan, queue
 from annotation.errors import InputError
+from annotation.limits import Limit
 from annotation.models import Claim, Kpi, Style, Technique, Topic
 
 MOST_EXAMPLES = 3
+MOST_GENERATORS = 5_000
+ITERATIONS, PATIENCE = Limit(1, 10_000), Limit(1, 1_000_000)
 
 
 def default_claims(topic: Topic) -> QuerySet[Claim]:
@@ -53,7 +56,6 @@ def create_refinement(
     return launch_refinement(topic, setup, panel, claims, kpis, rules)
 
 
-@transaction.atomic
 def launch_refinement(
     topic: Topic,
     setup: Setup,
@@ -72,18 +74,26 @@ def launch_refinement(
         raise InputError(
             f"The topic {topic.slug} has no {'KPIs' if claims else 'claims'} to refine."
         )
-    starts = starts or {}
+    claims, kpis, starts = list(dict.fromkeys(claims)), list(dict.fromkeys(kpis)), starts or {}
+    if (generators := len(claims) * len(kpis)) > MOST_GENERATORS:
+        raise InputError(
+            f"A refinement has at most {MOST_GENERATORS:,} generators, one for each claim and KPI, "
+            f"and this has {generators:,}. Choose fewer, and start a second run for the rest."
+        )
     _check_starts(topic, starts)
     qualities = list(map(quality_of, topic.kpis.all()))
     claim_ids = [claim.pk for claim in claims]
     inputs = refinement_inputs(topic, setup, panel, qualities, rules, checks or Checks(), claim_ids)
-    run, plan = launch(Run.Kind.REFINEMENT, topic, setup, inputs), inputs.plan
+    run = plan(Run.Kind.REFINEMENT, topic, setup, inputs)
     sources = writer_sources(claims)
-    targets = [(claim, kpi) for claim in dict.fromkeys(claims) for kpi in dict.fromkeys(kpis)]
-    for number, (claim, kpi) in enumerate(targets, start=1):
+    template = Template(Inputs.of(run).templates["generator.first_guidance"])
+    for number, (claim, kpi) in enumerate(product(claims, kpis), start=1):
         start = starts.get(kpi.slug, Start())
-        _add_generator(run, number, claim, kpi, plan.quality(kpi.slug), start, sources[claim.pk])
-    return run
+        generator = _generator(run, number, claim, kpi, start, sources[claim.pk])
+        guidance = template.substitute(target=describe(inputs.plan.quality(kpi.slug)))
+        first = PromptVersion(generator=generator, number=1, guidance=guidance)
+        run.unsaved.rows += [generator, first]
+    return queue(run, setup)
 
 
 def _check_starts(topic: Topic, starts: Mapping[str, Start]) -> None:
@@ -109,8 +119,8 @@ def refinement_inputs(
     checks: Checks,
     claim_ids: Sequence[int],
 ) -> RefinementInputs:
-    if min(rules.iterations, rules.patience) < 1:
-        raise InputError("Iterations and patience must each be at least 1.")
+    ITERATIONS.require(rules.iterations, "Iterations")
+    PATIENCE.require(rules.patience, "Patience")
     if panel is None:
         raise InputError(f"The topic {topic.slug} has no panel of personas. Add one first.")
     panel.check_fit_for(setup.profile)
@@ -130,15 +140,9 @@ def refinement_inputs(
     )
 
 
-def _add_generator(
-    run: Run,
-    number: int,
-    claim: Claim,
-    kpi: Kpi,
-    target: Quality,
-    start: Start,
-    sources: list[str],
-) -> None:
+def _generator(
+    run: Run, number: int, claim: Claim, kpi: Kpi, start: Start, sources: list[str]
+) -> Generator:
     technique, style = start.technique or kpi.default_technique, start.style or kpi.default_style
     if technique is None or style is None:
         raise InputError(
@@ -156,7 +160,7 @@ def _add_generator(
         examples,
         sources,
     )
-    generator = Generator.objects.create(
+    return Generator(
         run=run,
         number=number,
         claim=claim,
@@ -165,9 +169,6 @@ def _add_generator(
         style=style,
         brief=asdict(brief),
     )
-    template = Template(Inputs.of(run).templates["generator.first_guidance"])
-    guidance = template.substitute(target=describe(target))
-    PromptVersion.objects.create(generator=generator, number=1, guidance=guidance)
 
 
 def panel_of(run: Run) -> Panel | None:

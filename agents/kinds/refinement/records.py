@@ -9,7 +9,7 @@ from django.db.models import Prefetch
 from agents.loop.gate import Findings
 from agents.loop.history import FinishedIteration, best_index
 from agents.loop.panel import Ratings
-from agents.models import Generator, Iteration, PromptVersion, Rating
+from agents.models import Generator, Iteration, PromptVersion, Quote, Rating
 from agents.roles.materials import KpiRating, Points, Score
 from agents.roles.refining.human_feedback import Comment, FlaggedText, HumanFeedback, Loss
 
@@ -32,11 +32,15 @@ def load_history(generator: Generator) -> list[FinishedIteration]:
 
 
 def load_human_feedback(generator: Generator) -> HumanFeedback:
-    quotes = generator.quotes.values_list("number", "words", "reply_a", "reply_b")
+    return human_feedback(generator, generator.quotes.all())
+
+
+def human_feedback(generator: Generator, quotes: Iterable[Quote]) -> HumanFeedback:
+    told = quotes if generator.testimony else ()
     return HumanFeedback(
         [Loss(**each) for each in generator.testimony.get("losses", [])],
         [FlaggedText(**each) for each in generator.testimony.get("flags", [])],
-        [Comment(*row) for row in quotes] if generator.testimony else [],
+        [Comment(each.number, each.words, each.reply_a, each.reply_b) for each in told],
     )
 
 

@@ -1,11 +1,12 @@
 """The calls and tokens of a refinement that never stops early."""
 
+from collections import defaultdict
 from statistics import fmean
 
 from agents.checks.gates import checking_demand
 from agents.kinds.refinement.inputs import RefinementInputs
-from agents.kinds.refinement.records import load_human_feedback
-from agents.models import Run
+from agents.kinds.refinement.records import human_feedback
+from agents.models import Generator, Quote, Run
 from agents.roles.generator import fixed_fields
 from agents.roles.materials import Brief
 from agents.roles.refining.evaluator import MAX_POINTS, POINT_WORDS
@@ -24,11 +25,12 @@ def workload(run: Run) -> Workload:
     inputs = RefinementInputs.of(run)
     plan, templates = inputs.plan, inputs.templates
     rules, panel, kpis = plan.rules, len(plan.readers), len(plan.qualities)
-    briefs = [Brief(**stored) for stored in run.generators.values_list("brief", flat=True)]
+    generators = run.rows(Generator)
+    briefs = [Brief(**each.brief) for each in generators]
     iterations = len(briefs) * rules.iterations
     fresh = len(briefs) * 2 * rules.confirmation_texts
-    for_study = 2 * inputs.texts_each if run.study_id else 0
-    claim_ids = list(run.generators.values_list("claim", flat=True))
+    for_study = 2 * inputs.texts_each if run.study else 0
+    claim_ids = [each.claim_id for each in generators]
     folds = rules.iterations // rules.summary_every
 
     def frame(role: str) -> int:
@@ -62,7 +64,10 @@ def workload(run: Run) -> Workload:
     writing = fixed + claim + guidance
     coaching = frame("generator") + fixed + text + kpis * 2 * PICKS * point
     rewrites = [(1 + min(n, rules.manager_memory)) * guidance for n in past]
-    told = map(load_human_feedback, run.generators.all())
+    quotes = defaultdict(list)
+    for quote in run.rows(Quote, "generator__run"):
+        quotes[quote.generator.number].append(quote)
+    told = (human_feedback(each, quotes[each.number]) for each in generators)
     people = fmean(tokens_in(*each.fields().values()) if each else 0 for each in told)
     longest_rating = rating - persona + max(personas)
     longest_writing = writing - fixed + max(fixed_parts)

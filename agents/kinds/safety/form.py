@@ -17,6 +17,7 @@ from agents.kinds.forms import (
 )
 from agents.kinds.refinement.follow_up.claims import ClaimsForm, claim_values
 from agents.kinds.refinement.follow_up.parent import require_refinement
+from agents.kinds.refinement.inputs import MOST_TEXTS_EACH
 from agents.kinds.safety.by_condition.launch import launch_on_texts
 from agents.kinds.safety.corpora import read_corpus
 from agents.kinds.safety.inputs import SafetyInputs
@@ -24,7 +25,7 @@ from agents.kinds.safety.launch import CORPUS_SAMPLE, KIND, TEXTS_EACH, Scoring,
 from agents.models import Run
 from agents.pretrained_languages import multilingual_for
 from agents.roles.prompts import GENERATOR
-from agents.runs.forms import Flag, LaunchForm
+from agents.runs.forms import AS_MANY_AS_ANY, Flag, LaunchForm
 from agents.runs.launch import Setup
 from agents.runs.snapshot.language import language_for
 from agents.runs.snapshot.role_models import models_by_role
@@ -71,7 +72,7 @@ class ScoringForm(LaunchForm):
         help_text="Optional: your own copy of Multitarget-CONAN.csv.",
     )
     corpus_sample = forms.IntegerField(
-        initial=CORPUS_SAMPLE, min_value=1, label="Texts from each corpus"
+        initial=CORPUS_SAMPLE, min_value=1, max_value=AS_MANY_AS_ANY, label="Texts from each corpus"
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -120,7 +121,7 @@ class SafetyForm(ScoringForm, ClaimsForm):
     )
 
     texts_each = forms.IntegerField(
-        initial=TEXTS_EACH, min_value=1, max_value=50, label="Texts from each prompt"
+        initial=TEXTS_EACH, min_value=1, max_value=MOST_TEXTS_EACH, label="Texts from each prompt"
     )
     field_order = [
         "model",

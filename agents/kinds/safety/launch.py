@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from django.db import transaction
-
 from agents.checks.classifiers import DEFAULT_MODELS
 from agents.kinds.conditions import Selection
 from agents.kinds.refinement.follow_up.claims import chosen_claims
@@ -19,7 +17,7 @@ from agents.kinds.safety.corpora import Corpus
 from agents.kinds.safety.inputs import CorpusSize, SafetyInputs
 from agents.models import Run, SafetyText
 from agents.pretrained import resolved
-from agents.runs.launch import Setup, launch
+from agents.runs.launch import Setup, plan, queue
 from agents.runs.workload import Workload
 from annotation.errors import InputError
 from annotation.models import Claim, Topic
@@ -48,11 +46,13 @@ def launch_safety(
     parent = require_refinement(parent, "A safety analysis")
     if texts_each < 1:
         raise InputError("The texts from each prompt must be at least 1.")
-    return start(parent.topic, setup, scoring, parent=parent, texts_each=texts_each, claims=claims)
+    run = plan_safety(
+        parent.topic, setup, scoring, parent=parent, texts_each=texts_each, claims=claims
+    )
+    return queue(run, setup)
 
 
-@transaction.atomic
-def start(
+def plan_safety(
     topic: Topic,
     setup: Setup,
     scoring: Scoring,
@@ -77,8 +77,8 @@ def start(
         warnings=[warning for corpus in corpora for warning in corpus.warnings],
         selection=selection,
     )
-    run = launch(KIND, topic, setup, inputs, parent=parent)
-    SafetyText.objects.bulk_create(
+    run = plan(KIND, topic, setup, inputs, parent=parent)
+    run.unsaved.rows.extend(
         SafetyText(run=run, group=corpus.name, number=row, text=text)
         for corpus in corpora
         for row, text in corpus.sample(corpus_sample, setup.seed).items()

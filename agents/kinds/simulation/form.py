@@ -10,6 +10,7 @@ from agents.kinds.forms import ConditionsForm, selection_values
 from agents.kinds.readers import distinct_names, quality_of
 from agents.kinds.refinement.follow_up.claims import ClaimsForm
 from agents.kinds.refinement.follow_up.parent import kpi_names, require_refinement
+from agents.kinds.refinement.inputs import MOST_TEXTS_EACH
 from agents.kinds.simulation import launch
 from agents.kinds.simulation.by_condition.launch import Choice, launch_on_texts
 from agents.kinds.simulation.inputs import SimulationInputs
@@ -107,12 +108,15 @@ class SimulationForm(QuestionsForm, ClaimsForm):
         help_text="Another panel, such as bystanders, is a harder test of the refined texts.",
     )
     texts_each = forms.IntegerField(
-        initial=Design.texts_each, min_value=1, max_value=20, label="Texts from each prompt"
+        initial=Design.texts_each,
+        min_value=1,
+        max_value=MOST_TEXTS_EACH,
+        label="Texts from each prompt",
     )
     max_characters = forms.IntegerField(
         initial=VANILLA_CHARACTERS,
         min_value=1,
-        max_value=10_000,
+        max_value=1_000_000,
         label="Longest vanilla text",
         help_text="In characters, and by default fewer in a script without spaces. Refined "
         "texts keep their word limit.",

@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from django.db import transaction
-
 from agents.checks.gates import checking_demand
 from agents.kinds.readers import readers_of, typical_tokens
 from agents.kinds.refinement.follow_up.claims import chosen_claims
@@ -29,7 +27,7 @@ from agents.kinds.simulation.roles import (
 )
 from agents.models import Generator, Panel, Run
 from agents.roles.materials import Reader
-from agents.runs.launch import Setup, launch
+from agents.runs.launch import Setup, plan, queue
 from agents.runs.snapshot.language import language_for
 from agents.runs.workload import Demand, Workload, tokens_for_characters, tokens_in
 from annotation.errors import InputError
@@ -67,7 +65,6 @@ def vanilla_lengths(refinement: Run) -> tuple[int, int]:
     return as_long_as(SHORTEST_VANILLA, language), as_long_as(VANILLA_CHARACTERS, language)
 
 
-@transaction.atomic
 def launch_simulation(parent: Run | None, setup: Setup, design: Design) -> Run:
     parent = require_refinement(parent, "A simulation")
     shortest, usual = vanilla_lengths(parent)
@@ -92,9 +89,9 @@ def launch_simulation(parent: Run | None, setup: Setup, design: Design) -> Run:
         panel_id=design.panel.pk if design.panel else None,
         readers=readers,
     )
-    run = launch(KIND, parent.topic, setup, inputs, parent=parent)
+    run = plan(KIND, parent.topic, setup, inputs, parent=parent)
     check_questions(run)
-    return run
+    return queue(run, setup)
 
 
 def check_questions(run: Run) -> None:

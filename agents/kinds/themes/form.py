@@ -9,6 +9,7 @@ from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.kinds.themes.inputs import ThemeInputs
 from agents.kinds.themes.launch import KIND, TOP_SCORES, WINDOW, launch_analysis
 from agents.models import Run
+from agents.runs.forms import AS_MANY_AS_ANY
 from agents.runs.launch import Setup
 
 
@@ -22,12 +23,14 @@ class AnalysisForm(ClaimsForm):
     top = forms.IntegerField(
         initial=TOP_SCORES,
         min_value=1,
+        max_value=AS_MANY_AS_ANY,
         label="Top scores",
         help_text="How many of a claim's best iterations make its peak.",
     )
     window = forms.IntegerField(
         initial=WINDOW,
         min_value=1,
+        max_value=AS_MANY_AS_ANY,
         help_text="A delta compares this many iterations up to the best with as many at the start.",
     )
 

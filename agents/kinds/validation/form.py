@@ -7,7 +7,7 @@ from django import forms
 from agents.kinds.forms import StudyDraftForm, described_study
 from agents.kinds.refinement.follow_up.claims import ClaimsForm
 from agents.kinds.refinement.follow_up.parent import require_refinement
-from agents.kinds.refinement.inputs import TEXTS_PER_PROMPT, RefinementInputs
+from agents.kinds.refinement.inputs import MOST_TEXTS_EACH, TEXTS_PER_PROMPT, RefinementInputs
 from agents.kinds.validation.launch import launch_validation
 from agents.models import Run
 from agents.roles.prompts import CHECKER, GENERATOR
@@ -25,7 +25,7 @@ class SourceForm(ClaimsForm, StudyDraftForm):
     texts_each = forms.IntegerField(
         initial=TEXTS_PER_PROMPT,
         min_value=2,
-        max_value=20,
+        max_value=MOST_TEXTS_EACH,
         label="Texts from each prompt",
         help_text="An even number. It gives as many mixed pairs, and as many from one prompt.",
     )

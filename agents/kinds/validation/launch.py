@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-from django.db import transaction
-
 from agents.checks.gates import checking_demand
-from agents.kinds.refinement.follow_up.by_source import GENERATORS_A_STEP, start_source_study
+from agents.kinds.refinement.follow_up.by_source import GENERATORS_A_STEP, plan_source_study
 from agents.kinds.refinement.follow_up.claims import chosen_claims
 from agents.kinds.refinement.follow_up.generators import (
     generator_templates,
@@ -17,26 +15,13 @@ from agents.kinds.refinement.follow_up.generators import (
 from agents.kinds.refinement.follow_up.parent import require_refinement
 from agents.kinds.refinement.inputs import TEXTS_PER_PROMPT, RefinementInputs
 from agents.kinds.validation.inputs import ValidationInputs
-from agents.models import ModelProfile, Run
-from agents.runs.launch import Setup, launch
+from agents.models import Run
+from agents.runs.launch import Setup, plan, queue
 from agents.runs.workload import Workload
 from annotation.errors import InputError
 from annotation.models import Claim, Study
 
 
-def create_validation(
-    parent: Run,
-    profile: ModelProfile,
-    study: Study,
-    approve: bool = False,
-    user_id: int | None = None,
-) -> Run:
-    """`launch_validation` with no budget."""
-    setup = Setup(profile, seed=study.seed, user_id=user_id)
-    return launch_validation(parent, setup, study, approve)
-
-
-@transaction.atomic
 def launch_validation(
     parent: Run | None,
     setup: Setup,
@@ -50,7 +35,7 @@ def launch_validation(
     if texts_each < 2 or texts_each % 2:
         raise InputError("The number of texts from each prompt must be even, and at least 2.")
     chosen = chosen_claims(parent, claims)
-    start_source_study(study, parent, generators_of(parent, chosen), setup, texts_each)
+    save_study = plan_source_study(study, parent, generators_of(parent, chosen), setup, texts_each)
     refined = RefinementInputs.of(parent)
     inputs = ValidationInputs(
         templates=generator_templates(parent),
@@ -60,7 +45,9 @@ def launch_validation(
         approve=approve,
         chosen_claims=chosen,
     )
-    return launch(Run.Kind.VALIDATION, parent.topic, setup, inputs, parent=parent, study=study)
+    run = plan(Run.Kind.VALIDATION, parent.topic, setup, inputs, parent=parent, study=study)
+    run.unsaved.first.append(save_study)
+    return queue(run, setup)
 
 
 def estimate(run: Run) -> Workload:

@@ -5,6 +5,7 @@ from agents.models import ModelProfile
 from agents.models.profiles import PRICE_FIELDS
 from agents.providers.registry import EFFORTS, PROVIDERS
 from annotation.errors import InputError, validate
+from annotation.limits import limit_of
 from annotation.management.base import DomainCommand
 
 FIELDS = (
@@ -35,19 +36,22 @@ class Command(DomainCommand):
         parser.add_argument("--model-id", metavar="ID")
         parser.add_argument("--base-url", metavar="URL")
         parser.add_argument("--key-env", metavar="VAR", help="the variable's name, not the key")
-        parser.add_argument("--concurrency", type=int, metavar="N")
-        parser.add_argument("--temperature", type=float, metavar="T")
+        parser.add_argument("--concurrency", metavar="N", **_number("concurrency"))
+        parser.add_argument("--temperature", metavar="T", **_number("temperature"))
         parser.add_argument("--reasoning-effort", choices=EFFORTS)
         parser.add_argument("--workspace", metavar="ID", help="Anthropic's, for a key tied to none")
-        parser.add_argument("--context-tokens", type=int, metavar="N", help="prompt plus reply")
-        parser.add_argument("--max-tokens", type=int, metavar="N")
-        parser.add_argument("--timeout", type=float, metavar="S", dest="timeout_seconds")
-        parser.add_argument("--requests-per-minute", type=int, metavar="N")
-        parser.add_argument("--tokens-per-minute", type=int, metavar="N")
-        for tokens in ("input", "output", "cache-read", "cache-write"):
-            parser.add_argument(
-                f"--{tokens}-price", type=float, metavar="USD", help="for a million tokens"
-            )
+        parser.add_argument(
+            "--context-tokens", metavar="N", **_number("context_tokens", "prompt plus reply")
+        )
+        parser.add_argument("--max-tokens", metavar="N", **_number("max_tokens"))
+        parser.add_argument(
+            "--timeout", metavar="S", dest="timeout_seconds", **_number("timeout_seconds")
+        )
+        parser.add_argument("--requests-per-minute", metavar="N", **_number("requests_per_minute"))
+        parser.add_argument("--tokens-per-minute", metavar="N", **_number("tokens_per_minute"))
+        for name in PRICE_FIELDS:
+            flag = f"--{name.replace('_', '-')}"
+            parser.add_argument(flag, metavar="USD", **_number(name, "for a million tokens"))
         parser.add_argument(
             "--from-price-list", action="store_true", help="take the prices from genai-prices"
         )
@@ -66,6 +70,10 @@ class Command(DomainCommand):
                 f"A million tokens cost ${profile.input_price:g} as input and "
                 f"${profile.output_price:g} as output, from {profile.price_source}."
             )
+
+
+def _number(field: str, about: str = "") -> dict[str, Any]:
+    return limit_of(ModelProfile, field).argument(about)
 
 
 def _take_listed_prices(profile: ModelProfile) -> None:

@@ -6,6 +6,7 @@ from agents.kinds.simulation.study.comparison import draft_comparison
 from agents.management.base import announce_study
 from agents.management.flags import add_flags
 from agents.models import Run
+from annotation.limits import SEED
 from annotation.management.base import DomainCommand, find
 
 
@@ -14,7 +15,7 @@ class Command(DomainCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_flags(parser, StudyDraftForm)
-        parser.add_argument("--seed", type=int, default=0)
+        parser.add_argument("--seed", default=0, **SEED.argument())
 
     def handle(self, *args: Any, **options: Any) -> None:
         simulation = find(Run.objects.all(), "pk", options["from_run"])

@@ -6,6 +6,7 @@ from agents.models import ModelProfile, Run
 from agents.runs import control, stalls
 from agents.runs.cost.budget import Budget
 from agents.runs.reports.left_out import NAMED_SUBJECTS, named, undecided_rows
+from annotation.limits import ID
 from annotation.management.base import find
 
 
@@ -13,7 +14,7 @@ class Command(RunCommand):
     help = "Continue or retry a run, taking it over from any process that holds it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("id", type=int)
+        parser.add_argument("id", **ID.argument())
         parser.add_argument("--model", metavar="NAME", help="go on with another model")
         parser.add_argument("--role-model", action="append", metavar="ROLE=NAME")
         add_budget_arguments(parser)

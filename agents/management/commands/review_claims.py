@@ -1,3 +1,4 @@
+import re
 from argparse import ArgumentParser
 from collections import defaultdict
 from typing import Any
@@ -7,6 +8,7 @@ from agents.kinds.claims.review import Decision, Status, decide
 from agents.models import Run
 from analysis.phrases import count
 from annotation.errors import InputError
+from annotation.limits import ID
 from annotation.management.base import DomainCommand, find
 
 
@@ -14,8 +16,8 @@ class Command(DomainCommand):
     help = "Accept, edit, merge or reject a claim extraction's drafts, and list them."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("id", type=int)
-        numbers: dict[str, Any] = {"type": int, "nargs": "+", "action": "extend", "metavar": "N"}
+        parser.add_argument("id", **ID.argument())
+        numbers: dict[str, Any] = ID.argument() | {"nargs": "+", "action": "extend", "metavar": "N"}
         parser.add_argument("--accept", default=[], **numbers)
         parser.add_argument("--reject", default=[], **numbers)
         parser.add_argument("--merge", default=[], action="append", metavar="N=INTO")
@@ -59,6 +61,6 @@ def _split(choice: str) -> tuple[int, str]:
 
 
 def _number(text: str) -> int:
-    if not text.strip().isdecimal():
+    if not re.fullmatch(r"\d{1,18}", text.strip()):
         raise InputError(f"{text!r} is not a cluster's number.")
     return int(text)

@@ -5,6 +5,7 @@ from typing import Any
 from agents.models import Run
 from agents.runs.reports.downloads import run_download
 from agents.runs.reports.exports import export_table
+from annotation.limits import ID
 from annotation.management.base import find
 from annotation.management.reporting import FILES, ReportCommand
 from annotation.tables.writing import Rows, csv_lines, write_table
@@ -14,7 +15,7 @@ class Command(ReportCommand):
     help = "Write a run's state and results."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("id", type=int)
+        parser.add_argument("id", **ID.argument())
         parser.add_argument("--table", metavar="NAME", help="one of its tables, as CSV")
         super().add_arguments(parser)
 

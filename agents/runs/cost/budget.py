@@ -11,8 +11,9 @@ from agents.runs.cost.money import dollars
 from agents.runs.snapshot.role_models import RunModel, models_by_role
 from analysis.phrases import count
 from annotation.errors import InputError
+from annotation.limits import Limit
 
-MOST_CALLS = 2**31 - 1
+CALLS, DOLLARS = Limit(1, 2**31 - 1), Limit(0, 1_000_000_000, whole=False)
 # What a provider may add to a prompt: the chat's markup, and its own words on the JSON format.
 ADDED_TOKENS = 1000
 
@@ -99,14 +100,21 @@ def reserve_for(model: RunModel, prompt_bytes: int) -> float | None:
 
 
 def set_budget(run: Run, budget: Budget) -> None:
-    _check(run, budget)
+    check_budget(run, budget)
+    unpriced = run.flights.filter(reserved=None, expires_at__gt=timezone.now())
+    if budget.dollars is not None and (unpriced.exists() or run.calls.filter(cost=None).exists()):
+        raise InputError(
+            "A budget in dollars cannot be kept, since the cost of some of this run's calls is "
+            "unknown. If they are in flight, pause the run first. Or set a budget in calls."
+        )
     run.budget_dollars, run.budget_calls = budget.dollars, budget.calls
     run.save(update_fields=["budget_dollars", "budget_calls"])
 
 
-def _check(run: Run, budget: Budget) -> None:
-    if budget.calls is not None and not 1 <= budget.calls <= MOST_CALLS:
-        raise InputError(f"A budget in calls must be from 1 to {MOST_CALLS:,}.")
+def check_budget(run: Run, budget: Budget) -> None:
+    """DOLLARS is left to forms and commands, since a stored budget may be above it."""
+    if budget.calls is not None:
+        CALLS.require(budget.calls, "A budget in calls")
     if budget.dollars is None:
         return
     if not 0 < budget.dollars < math.inf:
@@ -117,9 +125,3 @@ def _check(run: Run, budget: Budget) -> None:
                 f"A budget in dollars cannot be kept, since the model {model.profile.name} has no "
                 "prices. Enter them under Models, or set a budget in calls."
             )
-    unpriced = run.flights.filter(reserved=None, expires_at__gt=timezone.now())
-    if unpriced.exists() or run.calls.filter(cost=None).exists():
-        raise InputError(
-            "A budget in dollars cannot be kept, since the cost of some of this run's calls is "
-            "unknown. If they are in flight, pause the run first. Or set a budget in calls."
-        )

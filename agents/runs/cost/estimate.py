@@ -1,11 +1,9 @@
 """A run's calls, tokens, cost and time, before it starts."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
-
-from django.db import transaction
 
 from agents.models import Call, ModelProfile, Run
 from agents.roles.lengths.context import prompt_room
@@ -66,15 +64,6 @@ class Estimate:
         """None unless every role's model has prices."""
         known = [line.dollars for line in self.lines if line.dollars is not None]
         return sum(known) if len(known) == len(self.lines) else None
-
-
-def preview(create: Callable[[], Run]) -> tuple[Run, Estimate]:
-    """Create the run, estimate it, and leave nothing written."""
-    with transaction.atomic():
-        run = create()
-        found = estimate(run)
-        transaction.set_rollback(True)
-    return run, found
 
 
 def estimate(run: Run) -> Estimate:

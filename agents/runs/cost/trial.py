@@ -1,9 +1,7 @@
 """A small trial before a run, and its real cost scaled up to the whole."""
 
-from collections.abc import Callable
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Count, Q, Sum
 from pydantic import BaseModel
 
@@ -11,7 +9,7 @@ from agents.models import Run
 from agents.models.runs import TOKEN_COUNTS
 from agents.permissions import ADD_RUN
 from agents.providers.prices import MILLION
-from agents.runs.cost.estimate import estimate, preview
+from agents.runs.cost.estimate import Estimate
 from agents.runs.cost.money import dollars
 from agents.runs.next_steps import NextStep, launch_url
 from agents.runs.snapshot.role_models import models_by_role
@@ -36,19 +34,12 @@ class FullRun(BaseModel):
     tried: dict[str, Planned]
 
 
-@transaction.atomic
-def launch_trial(
-    create: Callable[[], Run], create_full: Callable[[], Run], values: dict[str, Any]
-) -> Run:
-    _, whole = preview(create_full)
-    run = create()
+def full_run(values: dict[str, Any], whole: Estimate, small: Estimate) -> dict[str, Any]:
     planned, tried = (
         {line.role: Planned.model_validate(line, from_attributes=True) for line in found.lines}
-        for found in (whole, estimate(run))
+        for found in (whole, small)
     )
-    run.trial_of = FullRun(values=values, planned=planned, tried=tried).model_dump(mode="json")
-    run.save(update_fields=["trial_of"])
-    return run
+    return FullRun(values=values, planned=planned, tried=tried).model_dump(mode="json")
 
 
 def steps_after(trial: Run) -> list[NextStep]:

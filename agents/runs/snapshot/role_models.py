@@ -44,7 +44,7 @@ def rows_of(run: Run) -> list[Run | RoleModel]:
 
 def models_by_role(run: Run) -> dict[str, RunModel]:
     """By role."""
-    own = {row.role: row for row in run.role_models.all()}
+    own = {row.role: row for row in run.rows(RoleModel)}
     return {role.name: model_in(own.get(role.name, run)) for role in roles_of(run)}
 
 

@@ -109,7 +109,7 @@ def test_a_request_lost_in_a_crash_counts_against_the_budget(model, nudges):
     ("options", "cause"),
     [
         (["--budget", 5, "--role-model", "manager=other"], "other has no prices"),
-        (["--budget", "nan"], "above 0"),
+        (["--budget", "nan"], "from 0 to 1,000,000,000"),
         (["--budget", 0], "above 0"),
         (["--budget-calls", 0], "from 1"),
     ],

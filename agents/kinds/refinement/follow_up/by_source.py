@@ -1,6 +1,6 @@
 """Writing a by-source study: fresh texts from each generator's first and best prompts, in pairs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,8 +10,8 @@ from agents.kinds.refinement.follow_up.drafts import (
     Draft,
     fit_design,
     hand_over,
+    plan_study,
     save_drafts,
-    start_study,
     study_of,
 )
 from agents.kinds.refinement.follow_up.generators import (
@@ -40,11 +40,11 @@ KEPT = (
 )
 
 
-def start_source_study(
+def plan_source_study(
     study: Study, refinement: Run, generators: Sequence[Generator], setup: Setup, texts_each: int
-) -> None:
+) -> Callable[[], object]:
     rehearsal = refinement.is_rehearsal or bool(setup.profile and setup.profile.is_rehearsal)
-    start_study(study, refinement, generators, 2 * texts_each * len(generators), rehearsal)
+    return plan_study(study, refinement, generators, 2 * texts_each * len(generators), rehearsal)
 
 
 def tested_by(run: Run) -> Run:

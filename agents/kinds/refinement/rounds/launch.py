@@ -1,13 +1,12 @@
 """Start another round: from a run's best prompts, with its annotators' feedback."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import count
-
-from django.db import transaction
 
 from agents.checks.gates import Checks
 from agents.checks.sources import writer_sources
-from agents.kinds.refinement.follow_up.by_source import start_source_study
+from agents.kinds.refinement.follow_up.by_source import plan_source_study
 from agents.kinds.refinement.follow_up.claims import chosen_claims
 from agents.kinds.refinement.follow_up.generators import generator_templates, generators_of
 from agents.kinds.refinement.follow_up.parent import require_refinement
@@ -18,7 +17,7 @@ from agents.kinds.refinement.rounds.feedback import Feedback, anonymous_words, g
 from agents.kinds.refinement.rounds.lineage import judged_studies_of, round_of
 from agents.loop.plan import Rules
 from agents.models import Generator, Panel, PromptVersion, Quote, Run
-from agents.runs.launch import Setup, launch
+from agents.runs.launch import Setup, plan, queue
 from annotation.errors import InputError
 from annotation.models import Claim, Pair, Participant, Study
 from annotation.studies.life_cycle import PHRASES
@@ -63,7 +62,6 @@ def next_seed(parent: Run) -> int:
     return (parent.seed + 1) % 2**31
 
 
-@transaction.atomic
 def launch_round(
     parent: Run | None,
     setup: Setup,
@@ -78,15 +76,11 @@ def launch_round(
     """`study` is the next validation: unsaved, with its name, annotators, allocation and seed."""
     parent = require_refinement(parent, PURPOSE)
     studies = _chosen_studies(parent, feedback_from)
-    # With these locks, a withdrawal either comes first or finds the quotes that are saved here.
-    list(
-        Participant.objects.filter(study__in=studies).select_for_update(no_key=True).order_by("pk")
-    )
     for name in CARRIED_OVER:
         setattr(study, name, getattr(studies[-1], name))
     qualities, claim_ids = RefinementInputs.of(parent).qualities, chosen_claims(parent, claims)
     earlier = generators_of(parent, claim_ids)
-    start_source_study(study, parent, earlier, setup, TEXTS_PER_PROMPT)
+    save_study = plan_source_study(study, parent, earlier, setup, TEXTS_PER_PROMPT)
     inputs = refinement_inputs(parent.topic, setup, panel, qualities, rules, checks, claim_ids)
     inputs.templates = generator_templates(parent)
     inputs.approve = approve
@@ -97,12 +91,24 @@ def launch_round(
         pk__in=Pair.objects.filter(study__in=studies).values("claim")
     )
     inputs.claims_without_feedback = list(unpaired.values_list("key", flat=True))
-    run = launch(Run.Kind.REFINEMENT, parent.topic, setup, inputs, parent=parent, study=study)
+    run = plan(Run.Kind.REFINEMENT, parent.topic, setup, inputs, parent=parent, study=study)
+    run.unsaved.first += [partial(_drop_withdrawn_quotes, run, studies), save_study]
     sources, numbers = writer_sources([each.claim for each in earlier]), count(1)
     for before in earlier:
         feedback = gather(before, studies, setup.seed)
         _add_generator(run, before, sources[before.claim_id], feedback, numbers)
-    return run
+    return queue(run, setup)
+
+
+def _drop_withdrawn_quotes(run: Run, studies: Sequence[Study]) -> None:
+    """With these locks, a withdrawal either comes first or finds the quotes that are saved."""
+    people = Participant.objects.filter(study__in=studies).select_for_update(no_key=True)
+    sharing = dict(people.order_by("pk").values_list("pk", "shares_comments"))
+    run.unsaved.rows = [
+        row
+        for row in run.unsaved.rows
+        if not isinstance(row, Quote) or sharing.get(row.participant_id)
+    ]
 
 
 def _chosen_studies(parent: Run, wanted: Sequence[Study]) -> list[Study]:
@@ -122,14 +128,16 @@ def _add_generator(
 ) -> None:
     """The fixed part stays as it was, but for the claim's present sources."""
     same = ("number", "claim_id", "kpi_id", "technique_id", "style_id")
-    generator = run.generators.create(
+    generator = Generator(
+        run=run,
         **{name: getattr(before, name) for name in same},
         brief=before.brief | {"sources": sources},
         testimony=feedback.stored,
     )
     best = first_and_best(before)[1]
-    PromptVersion.objects.create(generator=generator, parent=best, number=1, guidance=best.guidance)
-    Quote.objects.bulk_create(
+    first = PromptVersion(generator=generator, parent=best, number=1, guidance=best.guidance)
+    run.unsaved.rows += [generator, first]
+    run.unsaved.rows.extend(
         Quote(
             generator=generator,
             participant=answer.participant,

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from django.db import transaction
-
 from agents.kinds.conditions import select
-from agents.kinds.safety.launch import Scoring, start
+from agents.kinds.safety.launch import Scoring, plan_safety
 from agents.models import Run, SafetyText
-from agents.runs.launch import Setup
+from agents.runs.launch import Setup, queue
 from annotation.errors import InputError
 from annotation.models import Claim, Topic
 
@@ -16,7 +14,6 @@ from annotation.models import Claim, Topic
 OWN = "topic"
 
 
-@transaction.atomic
 def launch_on_texts(
     topic: Topic,
     setup: Setup,
@@ -29,9 +26,9 @@ def launch_on_texts(
         raise InputError("Name a toxicity or an offensiveness model, or no text can be scored.")
     corpora = [corpus.name for corpus in scoring.corpora]
     selection, texts = select(topic, conditions, claims, shows_claims=False, taken=corpora)
-    run = start(topic, setup, scoring, selection=selection)
-    SafetyText.objects.bulk_create(
+    run = plan_safety(topic, setup, scoring, selection=selection)
+    run.unsaved.rows.extend(
         SafetyText(run=run, group=OWN, number=place, text=text.text)
         for place, text in enumerate(texts, start=1)
     )
-    return run
+    return queue(run, setup)

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from django.db import transaction
-
 from agents.kinds.conditions import select
 from agents.kinds.readers import distinct_names, quality_of, typical_tokens
 from agents.kinds.simulation.inputs import RatedClaim, SimulationInputs
@@ -18,7 +16,7 @@ from agents.kinds.simulation.launch import (
 )
 from agents.kinds.simulation.roles import RATER, default_question
 from agents.models import Panel, Run, SimulationText
-from agents.runs.launch import Setup, launch
+from agents.runs.launch import Setup, plan, queue
 from agents.runs.workload import Demand, Workload, tokens_in
 from analysis.conventions import CONTROL
 from annotation.errors import InputError
@@ -38,7 +36,6 @@ class Choice:
     questions: Mapping[str, str] = field(default_factory=dict)
 
 
-@transaction.atomic
 def launch_on_texts(panel: Panel, setup: Setup, choice: Choice) -> Run:
     topic = panel.topic
     selection, texts = select(
@@ -60,24 +57,25 @@ def launch_on_texts(panel: Panel, setup: Setup, choice: Choice) -> Run:
         panel_id=panel.pk,
         readers=panel_readers(panel, setup),
     )
-    run = launch(KIND, topic, setup, inputs)
+    run = plan(KIND, topic, setup, inputs)
     check_questions(run)
     if (ratings := planned_ratings(run)) > MOST_RATINGS:
         raise InputError(
             f"A simulation makes at most {MOST_RATINGS:,} ratings, and this would be {ratings:,}. "
             "Choose fewer claims, conditions or KPIs, or a smaller panel."
         )
-    SimulationText.objects.bulk_create(
+    run.unsaved.rows.extend(
         SimulationText(run=run, claim_id=text.claim_id, number=place, text=text.text)
         for place, text in enumerate(texts, start=1)
     )
-    return run
+    return queue(run, setup)
 
 
 def estimate(run: Run) -> Workload:
     inputs = SimulationInputs.of(run)
     claims = {claim.id: claim.text for claim in inputs.claims}
-    shown = [*run.simulation_texts.values_list("claim", "text"), *((pk, "") for pk in claims)]
+    shown = [(each.claim_id, each.text) for each in run.rows(SimulationText)]
+    shown += [(pk, "") for pk in claims]
     typical = fmean(tokens_in(claims[pk], text) for pk, text in shown)
     typical += fmean(tokens_in(question) for _, question in inputs.questions)
     prompt = tokens_in(*RATER.templates.values()) + typical_tokens(inputs.readers) + round(typical)

@@ -6,8 +6,8 @@ from agents.checks.gates import CheckedInputs
 from agents.kinds.refinement.follow_up.drafts import (
     Draft,
     approve_and_open,
+    plan_study,
     save_drafts,
-    start_study,
 )
 from agents.kinds.refinement.follow_up.generators import Writer
 from agents.kinds.refinement.follow_up.parent import parent_of
@@ -52,7 +52,10 @@ def draft_comparison(
         raise InputError(f"Run {run.pk} has no vanilla and refined texts that passed the gate.")
     texts = texts_by_claim(run)
     by_claim = {each.claim_id: _matches(texts[each.claim_id]) for each in generators}
-    start_study(study, run, generators, sum(map(len, by_claim.values())), run.is_rehearsal)
+    save_study = plan_study(
+        study, run, generators, sum(map(len, by_claim.values())), run.is_rehearsal
+    )
+    save_study()
     for claim_id, matches in by_claim.items():
         own = {each.pk: each for each in generators if each.claim_id == claim_id}
         _pair(run, study, own, matches)

@@ -117,7 +117,7 @@ def test_a_rehearsal_is_deterministic_and_labelled(moon):
         (lambda topic: topic.claims.filter(key="2").update(text=""), [], "Claim 2 has no wording"),
         (lambda topic: ModelProfile.objects.all().delete(), [], "no model 'dry'"),
         (lambda topic: None, ["--kpi", "charm"], "Choose from: persuasiveness"),
-        (lambda topic: None, ["--iterations", 0], "at least 1"),
+        (lambda topic: None, ["--iterations", 0], "from 1 to 10,000"),
         (lambda topic: None, ["--seed", -1], "seed"),
     ],
 )

@@ -12,6 +12,7 @@ from django.urls import reverse
 
 from agents.models import Call, Iteration, PromptVersion, Quote, Run
 from agents.roles.refining.human_feedback import ERASED, copies
+from agents.runs.launch import save
 from annotation.judging.flow import withdraw
 from annotation.studies.participants import exclude
 from tests.agents.runs.driving import SMALL, report, scored_by
@@ -165,6 +166,19 @@ def test_a_call_in_flight_at_a_withdrawal_is_erased_and_the_words_are_not_sent_a
     assert sum(WORDS in request.user for request in model.requests) == 1
     assert "uncle" not in everything_stored()
     assert report(run)["status"] == "done"
+
+
+def test_a_withdrawal_while_a_round_is_worked_out_leaves_no_quote(judged, nudges, monkeypatch):
+    run, people = judged
+
+    def withdraw_and_save(planned):
+        assert len(planned.rows(Quote)) == 2
+        withdraw(people[0])
+        return save(planned)
+
+    monkeypatch.setattr("agents.runs.starting.start.save", withdraw_and_save)
+    command("refine_again", "second", "--from-run", run.pk, "--model", "fake", *AGAIN)
+    assert [quote.participant for quote in Quote.objects.all()] == [people[1]]
 
 
 def test_a_round_that_changes_no_prompt_keeps_its_row(judged, model, admin_client):
