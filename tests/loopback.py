@@ -251,6 +251,11 @@ def _openai_body(answer, call):
     }
 
 
+def never_answering(settings):
+    """In place of a test of the connection. It is here so that a new process can import it."""
+    threading.Event().wait(100)
+
+
 def valid_answer(call):
     """A reply that fits whichever role is asking."""
 

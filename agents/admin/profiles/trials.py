@@ -1,5 +1,7 @@
 """What a model's page asks before it is saved. Nothing here saves."""
 
+import signal
+import time
 from collections.abc import Callable, Collection
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from multiprocessing import get_context
@@ -14,15 +16,19 @@ from django.views.decorators.http import require_POST
 from agents.admin.profiles.form import CONNECTION, GROUPS, KEY_FIELDS, ProfileForm
 from agents.models import ModelProfile
 from agents.providers.base import ModelSettings, ProviderError
+from agents.providers.http.deadline import deadline
 from agents.providers.http.listing import list_models
 from agents.providers.price_list import priced_models, suggest_prices
 from agents.providers.registry import PROVIDERS, destination
 from agents.roles.probe import probe
+from analysis.phrases import count
 
 Answer = TypeVar("Answer")
 TO_LIST = (*CONNECTION, *KEY_FIELDS, "workspace")
 TO_TEST = (*TO_LIST, "model_id", *GROUPS["Replies"], *GROUPS["Limits"])
 KEY_WITHHELD = "The saved key was not sent, since it was entered for another address."
+# For all of a test's calls together, since it holds one of the web server's threads.
+TEST_SECONDS = 60
 
 
 @sensitive_post_parameters()
@@ -99,11 +105,27 @@ def _with_typed(
 
 
 def _probe(settings: ModelSettings) -> str:
-    if settings.provider != "local":
-        return probe(settings)
-    # In a process of its own, or the web server would keep the model's weights in memory.
+    started = time.monotonic()
     try:
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        if settings.provider == "local":
+            return _probe_apart(settings)
+        with deadline(TEST_SECONDS):
+            return probe(settings)
+    except ProviderError:
+        if time.monotonic() - started < TEST_SECONDS:
+            raise
+        raise ProviderError(
+            f"The test was stopped after {count(TEST_SECONDS, 'second')}, the longest that a page "
+            "waits. If the model is slow or must first be downloaded, save it and test it with: "
+            "cnstudy test_model NAME"
+        ) from None
+
+
+def _probe_apart(settings: ModelSettings) -> str:
+    # In a process of its own, or the web server would keep the model's weights in memory.
+    # The alarm ends that process.
+    try:
+        with ProcessPoolExecutor(1, get_context("spawn"), signal.alarm, (TEST_SECONDS,)) as pool:
             return pool.submit(probe, settings).result()
     except BrokenExecutor:
         raise ProviderError(

@@ -33,8 +33,13 @@ _call: ContextVar[_Call] = ContextVar("call")
 
 @contextmanager
 def deadline(seconds: float) -> Iterator[None]:
-    """For a client that has `HOOKS`. An SDK may wrap our errors, so they are raised anew."""
+    """For a client that has `HOOKS`. An SDK may wrap our errors, so they are raised anew.
+
+    Inside another, the earlier of the two holds.
+    """
     call = _Call(time.monotonic() + seconds)
+    if outer := _call.get(None):
+        call.ends_at = min(call.ends_at, outer.ends_at)
     token = _call.set(call)
     try:
         yield
@@ -70,6 +75,8 @@ def _trace(event: str, info: dict[str, Any]) -> None:
 
 def _watch(request: Any) -> None:
     request.extensions["trace"] = _trace
+    left = max(_call.get().ends_at - time.monotonic(), 0.001)
+    request.extensions["timeout"] = dict.fromkeys(("connect", "write", "read", "pool"), left)
 
 
 # The `event_hooks` of an httpx or httpx2 client.

@@ -12,7 +12,7 @@ from agents.providers.base import ModelSettings
 from agents.providers.price_list import suggest_prices
 from tests.factories import command
 from tests.forms import fields_of, submit
-from tests.loopback import Loopback, valid_answer
+from tests.loopback import Drip, Loopback, never_answering, valid_answer
 from tests.tabs import Tab
 
 ADD = reverse("admin:agents_modelprofile_add")
@@ -64,6 +64,23 @@ def test_a_preset_is_tested_before_its_first_save(admin_client, provider):
     assert '"notice success"' in result
     assert {call.headers["authorization"] for call in server.calls} == {"Bearer typed"}
     assert not ModelProfile.objects.exists()
+
+
+def test_the_connection_test_has_one_deadline_for_all_its_calls(admin_client, monkeypatch):
+    monkeypatch.setattr("agents.admin.profiles.trials.TEST_SECONDS", 2)
+    with Loopback(lambda call: Drip(b"HTTP/1.0 200 OK\r\n\r\n")) as server:
+        typed = {"provider": "openai-compatible", "base_url": server.url, "model_id": "slow"}
+        profile = ModelProfile.objects.create(name="slow", concurrency=1, **typed)
+        page = admin_client.post(reverse("admin:model_test", args=[profile.pk]), follow=True)
+    assert "The test was stopped after 2 seconds" in page.text
+
+
+def test_the_connection_test_ends_a_local_model_that_is_slow_to_load(admin_client, monkeypatch):
+    monkeypatch.setattr("agents.admin.profiles.trials.TEST_SECONDS", 1)
+    monkeypatch.setattr("agents.admin.profiles.trials.probe", never_answering)
+    profile = ModelProfile.objects.create(name="own", provider="local", concurrency=1)
+    page = admin_client.post(reverse("admin:model_test", args=[profile.pk]), follow=True)
+    assert "The test was stopped after 1 second" in page.text
 
 
 def test_whoever_may_only_look_sees_the_settings(staff_with):
