@@ -3,6 +3,7 @@
 import os
 from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from django.forms import fields_for_model
 
 from annotation.errors import InputError
 from annotation.languages.names import tag_for
+from annotation.limits import limit_of
 from annotation.management.files import read_file
 from annotation.models import Study
 from annotation.tables.formats.decoding import decode
@@ -19,6 +21,13 @@ from annotation.topic_files.document import Document
 Options = Mapping[str, Any]
 Warn = Callable[[str], None]
 
+
+def number(field: str, about: str = "", low: int | None = None) -> dict[str, Any]:
+    """A flag with the limit of a study's field. `low` is for a value with a meaning of its own."""
+    limit = limit_of(Study, field)
+    return (limit if low is None else replace(limit, low=low)).argument(about)
+
+
 MAX_TEXT_BYTES = 1_000_000
 WORD_PROCESSORS = (".doc", ".docx", ".odt", ".pages", ".pdf", ".rtf")
 # Each sets the study's field of the same name. An empty text clears it.
@@ -26,13 +35,15 @@ VALUES: dict[str, dict[str, Any]] = {
     "language": {"help": "such as German or pt-BR; default: the topic's"},
     "written_by": {"choices": [*Study.Writers.values, ""], "help": "of the supplied replies"},
     "hides_source": {"action": BooleanOptionalAction, "help": "say who wrote them only at the end"},
-    "lease_minutes": {"type": int, "help": "how long an idle place is held; default: 30"},
+    "lease_minutes": number("lease_minutes", "how long an idle place is held; default: 30"),
     "completion_code": {"metavar": "CODE"},
     "screen_out_code": {"metavar": "CODE"},
     "reward": {"metavar": "AMOUNT", "help": "for finishing, in your currency"},
     "screen_out_reward": {"metavar": "AMOUNT"},
-    "screen_out_after": {"type": int, "help": "failed checks that end someone's part; 0: never"},
-    "min_seconds": {"type": int, "help": "a faster pair counts as speeding; default: 4"},
+    "screen_out_after": number(
+        "screen_out_after", "failed checks that end someone's part; 0: never", low=0
+    ),
+    "min_seconds": number("min_seconds", "a faster pair counts as speeding; default: 4"),
 }
 # The fields that can also come from a file, with their flags.
 TEXTS = {

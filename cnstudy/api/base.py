@@ -45,7 +45,9 @@ class TopicViewSet(viewsets.ReadOnlyModelViewSet):
             if len(values) != 1 or not values[0].strip():
                 raise exceptions.ParseError(f"Give {name!r} once, with a value.")
             if name == "page_size" and not re.fullmatch("[1-9][0-9]{0,8}", values[0]):
-                raise exceptions.ParseError("page_size is a whole number from 1.")
+                raise exceptions.ParseError(
+                    "page_size is a whole number from 1 to 999,999,999. A page has at most 1,000."
+                )
 
     def to_change(self) -> Any:
         row = self.get_object()

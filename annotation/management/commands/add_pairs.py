@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 from annotation.errors import InputError
 from annotation.management.base import find
 from annotation.management.studies import StudyCommand
+from annotation.management.study_settings import number
 from annotation.models import Study
 from annotation.studies.changes import add_judges, add_meetings, add_pairs
 from annotation.studies.invites import links_to_send
@@ -16,13 +17,20 @@ class Command(StudyCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--pairs-per-claim", type=int, help="per annotator; for a pilot")
+        parser.add_argument(
+            "--pairs-per-claim", **number("pairs_per_claim", "per annotator; for a pilot")
+        )
         parser.add_argument("--condition", action="append", help="a system that joins the others")
         parser.add_argument(
-            "--more-judges", type=int, help="give each pair of systems to this many new annotators"
+            "--more-judges",
+            **number("annotator_count", "give each pair of systems to this many new annotators"),
         )
         parser.add_argument("--claim", action="append", help="default: the study's")
-        parser.add_argument("--new-annotators", type=int, default=0, help="default: present ones")
+        parser.add_argument(
+            "--new-annotators",
+            default=0,
+            **number("annotator_count", "default: present ones", low=0),
+        )
 
     def handle_study(self, study: Study, options: dict[str, Any]) -> None:
         claims = [find(study.topic.claims.all(), "key", key) for key in options["claim"] or []]

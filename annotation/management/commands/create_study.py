@@ -5,7 +5,7 @@ from annotation.allocation.summary import balance, design_warnings
 from annotation.errors import InputError
 from annotation.imports.slugs import check_slug
 from annotation.management.base import DomainCommand, find
-from annotation.management.study_settings import add_settings, apply_settings, flag_of
+from annotation.management.study_settings import add_settings, apply_settings, flag_of, number
 from annotation.models import Study, Topic
 from annotation.studies.invites import links_to_send
 from annotation.studies.life_cycle import default_claims, save_design
@@ -16,20 +16,23 @@ from annotation.studies.redrafting import settings_warnings
 DESIGN: dict[str, dict[str, Any]] = {
     "compares": {"choices": Study.Compares.values, "help": "the question, for the report's words"},
     "ties": {"action": "store_true", "help": "offer “no preference”"},
-    "claims_per_annotator": {"type": int, "help": "each annotator sees only this many claims"},
+    "claims_per_annotator": number(
+        "claims_per_annotator", "each annotator sees only this many claims"
+    ),
     "allocation": {"choices": Study.Allocation.values, "help": "default: disjoint"},
-    "judges_per_pair": {
-        "type": int,
-        "help": "with --allocation shared (default: 2), or --compare-conditions (default: 1)",
-    },
-    "anchor_pairs": {"type": int, "help": "per claim, with --allocation anchored; default: 5"},
+    "judges_per_pair": number(
+        "judges_per_pair",
+        "with --allocation shared (default: 2), or --compare-conditions (default: 1)",
+        low=1,
+    ),
+    "anchor_pairs": number("anchor_pairs", "per claim, with --allocation anchored; default: 5"),
     "adaptive_aim": {"choices": Study.Aim.values, "help": "default: ranking"},
-    "best_few": {"type": int, "help": "with --adaptive-aim best; default: 5"},
-    "fixed_percent": {"type": int, "help": "of an adaptive study's pairs; default: 25"},
+    "best_few": number("best_few", "with --adaptive-aim best; default: 5"),
+    "fixed_percent": number("fixed_percent", "of an adaptive study's pairs; default: 25"),
     "enrolment": {"choices": Study.Enrolment.values, "help": "default: invited"},
-    "practice_pairs": {"type": int},
-    "check_pairs": {"type": int, "help": "attention checks for each annotator"},
-    "repeat_pairs": {"type": int},
+    "practice_pairs": number("practice_pairs"),
+    "check_pairs": number("check_pairs", "attention checks for each annotator"),
+    "repeat_pairs": number("repeat_pairs"),
 }
 NEEDS_ALLOCATION = {"judges_per_pair": "shared", "anchor_pairs": "anchored"} | dict.fromkeys(
     ["adaptive_aim", "best_few", "fixed_percent"], "adaptive"
@@ -43,8 +46,8 @@ class Command(DomainCommand):
         parser.add_argument("slug")
         parser.add_argument("--name", help="default: the short name")
         parser.add_argument("--topic", required=True)
-        parser.add_argument("--annotators", type=int, required=True)
-        parser.add_argument("--pairs-per-claim", type=int, help="per annotator")
+        parser.add_argument("--annotators", required=True, **number("annotator_count"))
+        parser.add_argument("--pairs-per-claim", **number("pairs_per_claim", "per annotator"))
         parser.add_argument(
             "--compare-conditions",
             action="store_true",
@@ -54,7 +57,7 @@ class Command(DomainCommand):
             "--condition", action="append", help="a system that takes part; default: all"
         )
         parser.add_argument("--claim", action="append", help="default: all with approved texts")
-        parser.add_argument("--seed", type=int, default=0)
+        parser.add_argument("--seed", default=0, **number("seed"))
         parser.add_argument("--open", action="store_true", help="let annotators in at once")
         for name, details in DESIGN.items():
             parser.add_argument(flag_of(name), **details)

@@ -3,13 +3,19 @@ from typing import Any
 
 from tqdm import tqdm
 
+from annotation.limits import Limit
 from annotation.management.base import find
 from annotation.management.reporting import FILES, ReportCommand
 from annotation.models import Study
 from annotation.reports.building import current_report
 from annotation.reports.downloads import download
 
-STATISTICS_OPTIONS = ("seed", "consistency_permutations", "concordance_permutations", "bootstraps")
+STATISTICS_OPTIONS = {
+    "seed": Limit(-(2**64), 2**64),
+    "consistency_permutations": Limit(1, 1_000_000),
+    "concordance_permutations": Limit(1, 1_000_000),
+    "bootstraps": Limit(1, 100_000),
+}
 
 
 class Command(ReportCommand):
@@ -19,8 +25,8 @@ class Command(ReportCommand):
         parser.add_argument("slug")
         super().add_arguments(parser)
         parser.add_argument("--sections", help="names, separated by commas")
-        for name in STATISTICS_OPTIONS:
-            parser.add_argument(f"--{name.replace('_', '-')}", type=int)
+        for name, limit in STATISTICS_OPTIONS.items():
+            parser.add_argument(f"--{name.replace('_', '-')}", **limit.argument())
 
     def handle(self, *args: Any, **options: Any) -> None:
         study = find(Study.objects.all(), "slug", options["slug"])

@@ -1,0 +1,247 @@
+"""Every number in every form, command, API call and topic file, just past its limit."""
+
+import re
+from html import unescape
+from urllib.parse import urlencode
+
+import pytest
+from django import forms
+from django.core.exceptions import ValidationError
+from django.core.management import CommandError
+from django.test import RequestFactory
+
+from annotation.limits import LARGEST, Limit, limit_of
+from annotation.models import Study, Topic
+from annotation.pay.amounts import CENT, HIGHEST_RATE
+from annotation.pay.sheet import BONUS_LISTS
+from annotation.topic_files import schema
+from cnstudy.models import User
+from tests.cnstudy.limits import finding
+from tests.cnstudy.limits.conftest import launches, writes
+from tests.cnstudy.limits.finding import NO_NUMBERS, declared, just_past
+from tests.forms import fields_of
+from tests.release.using import analyst, command, researcher
+
+pytestmark = pytest.mark.database
+
+RATE = Limit(CENT, HIGHEST_RATE, whole=False)
+STUDIES = "/admin/annotation/study"
+
+
+def changes(statements):
+    return [sql for sql in statements if sql.startswith(("INSERT", "UPDATE", "DELETE"))]
+
+
+def names(bound, text):
+    """A reward's limit is that of its digits, and is named so."""
+    if str(bound) == "999999.99" and "no more than 8 digits" in text:
+        return True
+    return re.search(rf"(?<![\d.]){re.escape(str(bound))}(?!\d)", text.replace(",", ""))
+
+
+def pages():
+    """Each address with a number to type, and what to send beside that page's own fields."""
+    topic = Topic.objects.get(slug="bats")
+    systems = ("--topic", "bats", "--annotators", 1, "--compare-conditions", "--open")
+    command("create_study", "systems", *systems)
+    pk = dict(Study.objects.values_list("slug", "pk"))
+    for form, start, _ in launches():
+        yield f"/admin/agents/run/add/{form.kind}/?{urlencode(start)}", {}
+    for compares in Study.Compares.values:
+        yield f"{STUDIES}/add/?topic=bats&compares={compares}", {}
+        yield f"{STUDIES}/plan/", {"compares": compares}
+    yield f"{STUDIES}/plan/", {"study": pk["second-round"]}
+    for page in (
+        f"{STUDIES}/{pk['second-round']}/design/",
+        f"{STUDIES}/{pk['half']}/settings/",
+        f"{STUDIES}/{pk['half']}/pairs/add/",
+        f"{STUDIES}/{pk['systems']}/pairs/add/",
+        f"{STUDIES}/{pk['systems']}/annotators/add/",
+        f"{STUDIES}/import-pairs/?topic=bats",
+        f"/admin/annotation/topic/{topic.pk}/change/",
+        "/admin/agents/modelprofile/add/",
+        "/admin/agents/run/14/budget/",
+        "/admin/agents/run/prompts/generator.system/",
+    ):
+        yield page, {}
+
+
+@pytest.fixture
+def checked(monkeypatch):
+    """The forms that have been validated."""
+    seen, validate = [], forms.BaseForm.full_clean
+
+    def noting(form):
+        validate(form)
+        if form.is_bound and not isinstance(form, forms.formsets.ManagementForm):
+            seen.append(form)
+
+    monkeypatch.setattr(forms.BaseForm, "full_clean", noting)
+    return seen
+
+
+def test_forms(lab, checked):
+    browser, tried = researcher(lab["username"]), set()
+
+    def post(url, data):
+        checked.clear()
+        with writes() as statements:
+            response = browser.post(url, data)
+        assert (response.status_code, changes(statements)) == (200, []), url
+        numbers = {
+            form.add_prefix(name): (form, name)
+            for form in checked
+            for name in finding.numbers_of(form.fields)
+        }
+        return unescape(response.text), numbers
+
+    for url, more in list(pages()):
+        data = more or fields_of(browser.get(url).text)
+        # Which numbers there are is known only once the page has made its form.
+        _, numbers = post(url, data if more else dict.fromkeys(data, "nan") | _kept(data))
+        assert numbers, url
+        limits = {key: declared(*finding.fields_behind(*at)) for key, at in numbers.items()}
+        for side in (0, 1):
+            past = {key: just_past(limit)[side] for key, limit in limits.items()}
+            page, refused = post(url, data | {key: value for key, (value, _) in past.items()})
+            for key, (form, name) in refused.items():
+                fault = " ".join(form.errors.get(name, ()))
+                assert names(past[key][1], fault), (url, key, fault)
+                assert form[name].is_hidden or form.errors[name][0] in page, (url, key)
+        for key, (form, name) in numbers.items():
+            _takes_no_more(limits[key], finding.fields_behind(form, name))
+            model = getattr(getattr(form, "_meta", None), "model", None)
+            tried |= {(owner, name) for owner in (*type(form).__mro__, model)}
+
+    request = RequestFactory().get("/")
+    request.user = User.objects.get(username=lab["username"])
+    assert finding.form_numbers(request) - tried == set(), "Add their pages to `pages`."
+
+
+def _kept(data):
+    return {name: value for name, value in data.items() if name == "compares" or "FORMS" in name}
+
+
+def _takes_no_more(limit, fields):
+    def check(text):
+        value = fields[0].clean(text)
+        for field in fields[1:]:
+            field.run_validators(value)
+        return value
+
+    for bound in (limit.low, limit.high):
+        assert check(str(bound)) == bound
+    for text in NO_NUMBERS:
+        with pytest.raises(ValidationError):
+            check(text)
+
+
+def test_commands(lab):
+    tried = 0
+    for words, parser, action in finding.command_numbers():
+        place = " ".join([*words, *action.option_strings[:1]])
+        limit, before = action.type, []
+        if action.metavar == "AMOUNT":
+            # Money stays text, so that it is exact.
+            limit = RATE if action.dest == "hourly_rate" else limit_of(Study, action.dest)
+            new = ["new", "--topic=bats", "--annotators=1", "--pairs-per-claim=1"]
+            before = new if words == ["create_study"] else ["half"]
+        else:
+            assert isinstance(limit, Limit), f"{place} has no limit"
+            assert limit.low != -LARGEST, f"{place} has no lower limit"
+            assert str(limit) in action.help, place
+            assert [limit(str(bound)) for bound in (limit.low, limit.high)] == [
+                limit.low,
+                limit.high,
+            ]
+        flag = "".join(f"{each}=" for each in action.option_strings[:1])
+        with writes() as statements:
+            (above, high), (below, low) = just_past(limit)
+            with pytest.raises(CommandError) as refusal:
+                command(*words, *before, flag + above)
+            assert names(high, str(refusal.value)), (place, refusal.value)
+            for text in (below, *NO_NUMBERS):
+                # The rest go straight to its parser, which takes long to build.
+                given = [flag + text] if flag else ["--", text]
+                with pytest.raises(CommandError) as refusal:
+                    command(*words, *before, *given) if before else parser.parse_args(given)
+                assert text != below or names(low, str(refusal.value)), (place, refusal.value)
+        assert changes(statements) == [], place
+        tried += 1
+    assert tried > 150
+
+
+def test_the_api(lab):
+    client, tried = analyst(lab["token"]), 0
+    rows = {"studies": "second-round", "topics": "bats", "runs": "14"}
+
+    def refusal(method, path, body):
+        with writes() as statements:
+            response = getattr(client, method)(path, body, content_type="application/json")
+        assert (response.status_code, changes(statements)) == (400, []), (path, body)
+        return response.json()
+
+    def try_all(method, path, limits, around=dict, within=dict):
+        for side in (0, 1):
+            past = {name: just_past(limit)[side] for name, limit in limits.items()}
+            faults = within(refusal(method, path, around({n: v for n, (v, _) in past.items()})))
+            for name, (_, bound) in past.items():
+                assert names(bound, " ".join(faults[name])), (path, name, faults[name])
+        for text in NO_NUMBERS:
+            faults = within(refusal(method, path, around(dict.fromkeys(limits, text))))
+            assert limits.keys() <= faults.keys(), (path, text)
+        return len(limits)
+
+    for method, path, numbers, query in finding.api_operations():
+        path = re.sub(r"{\w+}", rows.get(path.split("/")[3], "1"), path)
+        if numbers:
+            tried += try_all(method, path, {name: limit for name, (_, limit) in numbers.items()})
+        for field, limit in numbers.values():
+            for bound in (limit.low, limit.high) if field else ():
+                assert field.run_validation(str(bound)) == bound
+        for name in query:
+            most = 999_999_999 if name == "page_size" else LARGEST
+            assert client.get(path, {name: most}).status_code == 200
+            assert names(most, str(refusal("get", path, {name: most + 1}))), (path, name)
+            for text in ("-1", *NO_NUMBERS):
+                refusal("get", path, {name: text})
+    for text in (*dict(just_past(RATE)), *NO_NUMBERS):
+        pay, rate = "/api/v1/studies/half/pay/", {"hourly_rate": text}
+        assert names(RATE.high, str(refusal("get", pay, rate)))
+        assert names(RATE.high, str(refusal("post", pay, rate | {"list": BONUS_LISTS[0]})))
+    for form, start, options in launches():
+        offered = form.base_fields
+        numbers = [
+            name
+            for name in finding.numbers_of(offered)
+            if "budget" not in name or "model" in options
+        ]
+        tried += try_all(
+            "post",
+            "/api/v1/runs/",
+            {name: declared(offered[name]) for name in numbers},
+            lambda given, kind=form.kind, start=start: {"kind": kind, **start, "options": given},
+            lambda faults: faults["options"],
+        )
+    assert tried > 90
+    for number in ("1e309", "NaN", "9" * 5000):
+        refusal("patch", "/api/v1/topics/bats/", f'{{"max_words": {number}}}')
+
+
+def test_topic_files(lab, tmp_path):
+    described = schema.TopicFile.model_json_schema()
+    numbers = {
+        name: Limit(rule["minimum"], rule["maximum"])
+        for part in (described, *described["$defs"].values())
+        for name, field in part.get("properties", {}).items()
+        for rule in field.get("anyOf", [field])
+        if rule.get("type") in ("integer", "number")
+    }
+    assert numbers == {"max_words": limit_of(Topic, "max_words")}
+    file, limit = tmp_path / "topic.yaml", numbers["max_words"]
+    for text, bound in (*just_past(limit), *((text, None) for text in (".nan", *NO_NUMBERS))):
+        file.write_text(f"slug: new\nname: New\nmax_words: {text}\n")
+        with writes() as statements, pytest.raises(CommandError, match="max_words") as refusal:
+            command("load_topic", file)
+        assert bound is None or names(bound, str(refusal.value))
+        assert changes(statements) == []
