@@ -18,7 +18,7 @@ from analysis.ranking.effects.combinations import linked_levels
 from analysis.ranking.effects.layout import Layout
 from analysis.ranking.effects.leaders import SURE
 from analysis.ranking.effects.prediction import COIN_LOG_LOSS
-from analysis.ranking.l1_logistic import fit_l1
+from analysis.ranking.l1_logistic import Sides, fit_l1
 from analysis.results import Result, Warnings, stacked
 
 COLUMNS = (
@@ -130,7 +130,7 @@ def _linked(rows: pd.DataFrame) -> bool:
 class _Problem:
     """Choices with the same dummies and outcome share a row, and are counted in its weight."""
 
-    dummies: sparse.csr_array
+    sides: Sides
     outcome: np.ndarray
     # Each choice's row, and its pair of texts.
     row: np.ndarray
@@ -170,7 +170,7 @@ class _Problem:
             n_pairs=on_left[crossed], n_pairs_either_side=on_either[crossed]
         )
         return cls(
-            sparse.hstack([of_cell[left[example]], of_cell[right[example]]], format="csr"),
+            Sides(of_cell, np.array([left[example], right[example]])),
             choices.signs[example] > 0,
             row,
             pair,
@@ -188,7 +188,7 @@ class _Problem:
 
     def scaling(self, weights: np.ndarray) -> np.ndarray:
         """One over each dummy's SD, or 0 for a constant one."""
-        shares = weights @ self.dummies / weights.sum()
+        shares = self.sides.sums(weights) / weights.sum()
         sds = np.sqrt(shares * (1 - shares))
         return np.divide(1, sds, out=np.zeros_like(sds), where=sds > 0)
 
@@ -196,26 +196,27 @@ class _Problem:
         self, weights: list[np.ndarray], penalty: float, start: np.ndarray | None = None
     ) -> np.ndarray:
         """A column for each of `weights`: the coefficients, and last the intercept."""
-        return fit_l1(self.dummies, self.outcome, np.column_stack(weights), penalty, start)
+        return fit_l1(self.sides, self.outcome, np.column_stack(weights), penalty, start)
 
 
 def _cross_validate(problem: _Problem, rng: np.random.Generator) -> tuple[float, float]:
     """The penalty with the least held-out log loss, and that loss."""
     weights = problem.weights(np.ones(problem.n_pairs))
     share = weights @ problem.outcome / weights.sum()
-    slopes = (weights * (problem.outcome - share)) @ problem.dummies / weights.sum()
+    slopes = problem.sides.sums(weights * (problem.outcome - share)) / weights.sum()
     # Just above the penalty at which the first coefficient leaves 0.
     largest = 1.01 * max(np.abs(slopes * problem.scaling(weights)).max(), 1e-3)
     fold_of = rng.permutation(problem.n_pairs) % FOLDS
     held = [problem.weights(fold_of == fold) for fold in range(min(FOLDS, problem.n_pairs))]
     seen = [weights - unseen for unseen in held]
-    fits = np.zeros((problem.dummies.shape[1] + 1, 1))
-    signs = np.where(problem.outcome, 1, -1)
+    fits = np.zeros((len(slopes) + 1, 1))
+    folds, rows = np.nonzero(held)
+    counts, signs = np.array(held)[folds, rows], np.where(problem.outcome[rows], 1, -1)
     penalties, losses = largest * _PENALTY_RATIO ** np.arange(_MAX_PENALTIES), []
     for penalty in penalties:
         fits = problem.fit(seen, penalty, fits)
-        surprise = np.logaddexp(0, -signs * (problem.dummies @ fits[:-1] + fits[-1]).T)
-        losses.append((held * surprise).sum() / weights.sum())
+        surprise = np.logaddexp(0, -signs * problem.sides.margins(fits)[rows, folds])
+        losses.append(counts @ surprise / weights.sum())
         if len(losses) - 1 - np.argmin(losses) >= _PATIENCE:
             break
     return float(penalties[np.argmin(losses)]), min(losses)
@@ -227,7 +228,7 @@ def _stability(
     """How often each left interaction wins when pairs are resampled, at the chosen penalty."""
     wins, n = np.zeros(len(problem.interactions)), problem.n_pairs
     # Small batches stay in the processor's cache.
-    for size in batch_sizes(bootstraps, 40 * len(problem.outcome)):
+    for size in batch_sizes(bootstraps, 4 * len(problem.outcome)):
         draws = (np.bincount(rng.integers(n, size=n), minlength=n) for _ in range(size))
         found = problem.fit(list(map(problem.weights, draws)), penalty, fit)
         coefficients = found[problem.left_interactions]
