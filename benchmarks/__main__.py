@@ -39,8 +39,9 @@ BENCHMARKS = {
     "launch": Benchmark("launch", "--people 20 --arrival 20"),
     "launch_cluster": Benchmark("launch", "--people 20 --arrival 20", need=needs.cluster),
     "servers": Benchmark("servers", "serve"),
-    "files": Benchmark("files", "--imported 300 --exported 3000"),
+    "files": Benchmark("files", "--imported 300 --exported 3000 --material 300"),
     "reliability": Benchmark("reliability", "--only reliability", need=needs.pilot_file),
+    "growth": Benchmark("growth", "validation --factor 2"),
     "report_page": Benchmark("report_page", "--turns 1", need=needs.pilot_file),
     "leaderboard": Benchmark(
         "leaderboard", "--votes 5000 --resamples 3 --turns 1", need=needs.evalica

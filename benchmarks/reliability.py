@@ -1,6 +1,6 @@
-"""Time a report: its reliability sections, the whole of it, and how it grows.
+"""Time a report: its reliability sections, and the whole of it.
 
-    python -m benchmarks.reliability FILE [--only reliability|plain|full|growth]
+    python -m benchmarks.reliability FILE [--only reliability|plain|full]
 
 FILE is a CSV of judgments: a cnstudy export, or the paper's pilot data.
 """
@@ -46,14 +46,12 @@ def read_judgments(path: Path) -> pd.DataFrame:
     return frame
 
 
-def median_seconds(
-    work: Callable[[], object], repeats: int = 5, clock: Callable[[], float] = time.perf_counter
-) -> float:
+def median_seconds(work: Callable[[], object], repeats: int = 5) -> float:
     times = []
     for _ in range(repeats):
-        start = clock()
+        start = time.perf_counter()
         work()
-        times.append(clock() - start)
+        times.append(time.perf_counter() - start)
     return statistics.median(times)
 
 
@@ -132,34 +130,8 @@ def full(judgments: pd.DataFrame) -> bool:
     return seconds < 30
 
 
-def processor_seconds(judgments: pd.DataFrame) -> np.ndarray:
-    """For the reliability sections and the full report. Other work on the machine adds little."""
-    # The sections are so quick that one timing would catch the machine at a single speed.
-    parts = median_seconds(lambda: build_report(judgments, RELIABILITY), 5, time.process_time)
-    whole = median_seconds(lambda: build_report(judgments).to_document(), 1, time.process_time)
-    return np.array([parts, whole])
-
-
-def growth(judgments: pd.DataFrame) -> bool:
-    """Ten copies of the judgments, as if by further annotators or on further claims."""
-    # Loads the drawing library, which the first timing would otherwise pay for.
-    build_report(judgments, ["concordance"]).to_document()
-    base = processor_seconds(judgments)
-    print(f"Processor time: reliability {base[0]:.2f} s, the full report {base[1]:.1f} s")
-    met = True
-    for column in ("annotator", "claim"):
-        copies = (judgments.assign(**{column: judgments[column] + f"-{n}"}) for n in range(10))
-        parts, whole = processor_seconds(pd.concat(copies)) / base
-        print(
-            f"Ten times the {column}s: reliability {parts:.1f} times as long, the full report "
-            f"{whole:.1f} times (target: at most 12)"
-        )
-        met &= bool(max(parts, whole) <= 12)
-    return met
-
-
 def main() -> int:
-    benchmarks = {run.__name__: run for run in (reliability, plain, full, growth)}
+    benchmarks = {run.__name__: run for run in (reliability, plain, full)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
     parser.add_argument("--only", choices=benchmarks)
