@@ -2,12 +2,15 @@
 
 import os
 import re
+import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager
+
+from tests.requirements import require
 
 
 def wait_for(condition, seconds=90):
@@ -18,6 +21,24 @@ def wait_for(condition, seconds=90):
     return result
 
 
+def _processes():
+    require(shutil.which("ps"), "ps is not installed")
+    listing = subprocess.check_output(["ps", "-Aww", "-o", "pid=,ppid=,stat=,args="], text=True)
+    rows = (line.split(maxsplit=3) for line in listing.splitlines())
+    return [(int(pid), int(parent), *rest) for pid, parent, *rest in rows]
+
+
+def children_of(pid, running=""):
+    """With their own children, unless only those `running` a command are asked for."""
+    rows = _processes()
+    direct = [child for child, parent, _, command in rows if parent == pid and running in command]
+    return direct + [child for child, parent, *_ in rows if parent in direct and not running]
+
+
+def alive(pids):
+    return [pid for pid, _, state, _ in _processes() if pid in pids and not state.startswith("Z")]
+
+
 class Site:
     def __init__(self, folder, **environment):
         self.folder = folder
@@ -26,12 +47,7 @@ class Site:
             for name, value in os.environ.items()
             if name not in ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
         }
-        self.environment = inherited | {
-            "CNSTUDY_DATA_DIR": str(folder / "data"),
-            # Each more would cost every test its start.
-            "CNSTUDY_WEB_PROCESSES": "1",
-            **environment,
-        }
+        self.environment = inherited | {"CNSTUDY_DATA_DIR": str(folder / "data"), **environment}
         self.sqlite_file = folder / "data" / "cnstudy.sqlite3"
 
     def run(self, *arguments, check=True):

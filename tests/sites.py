@@ -16,7 +16,8 @@ class ReadySite(Site):
     """On SQLite it starts out migrated. The fixture `new_site` makes one."""
 
     def __init__(self, folder, blocker, **environment):
-        super().__init__(folder, **environment)
+        # A second web process would cost every test its start.
+        super().__init__(folder, **{"CNSTUDY_WEB_PROCESSES": "1"} | environment)
         self._blocker = blocker
         self._url = environment.get("DATABASE_URL", f"sqlite:///{self.sqlite_file}")
         if "DATABASE_URL" not in environment:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -18,8 +17,7 @@ from agents.runs.calls.transaction import FLIGHT_SECONDS
 from tests.agents.runs.driving import SHORT
 from tests.factories import command
 from tests.loopback import Loopback, valid_answer
-from tests.requirements import require
-from tests.running import wait_for
+from tests.running import alive, children_of, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -27,19 +25,6 @@ REFINE = ("refine", "--topic", "everyday-myths", *SHORT, "--model")
 CALLS = 18
 
 fetch = build_opener(ProxyHandler({})).open
-
-
-def children_of(pid):
-    listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid="], text=True)
-    rows = [tuple(map(int, line.split())) for line in listing.splitlines()]
-    direct = [child for child, parent in rows if parent == pid]
-    return direct + [child for child, parent in rows if parent in direct]
-
-
-def alive(pids):
-    listing = subprocess.check_output(["ps", "-A", "-o", "pid=,stat="], text=True)
-    rows = map(str.split, listing.splitlines())
-    return [pid for pid, state in rows if int(pid) in pids and not state.startswith("Z")]
 
 
 def finished(site, run_id):
@@ -63,7 +48,6 @@ def held_model(site):
 
 
 def test_the_demo_serves_and_ctrl_c_stops_everything(tmp_path, new_site):
-    require(shutil.which("ps"), "ps is not installed")
     site = new_site(tmp_path)
     with site.started("demo", "--bare", "--port", 0) as demo:
         link, password = demo.find(r"Annotator: +(\S+)"), demo.find(r"Password: (\S+)")
