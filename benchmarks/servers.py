@@ -1,11 +1,11 @@
 """Compare web servers on the same site: who answers beside stalled uploads, and at what cost.
 
-    pip install granian "uvicorn[standard]"
+    pip install gunicorn granian "uvicorn[standard]"
     python -m benchmarks.servers [NAME ...]
 
-Each server has two processes. 100 clients stall in their headers, stall in their body, or send
-their body a byte at a time, while a simulated annotator saves a pair. Then 20 simulated annotators
-judge with no think time. The server's processor time is read from /proc, so this needs Linux.
+Each server has two processes. 20 simulated annotators judge with no think time. Then each saves a
+pair while 100 clients stall in their headers, stall in their body, or send it a byte at a time.
+The server's processor time is read from /proc, so this needs Linux.
 """
 
 import argparse
@@ -13,9 +13,8 @@ import os
 import socket
 import sys
 import tempfile
-import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -57,27 +56,24 @@ def processor_seconds(folder: Path) -> float:
     return ticks / os.sysconf("SC_CLK_TCK")
 
 
-def answers_beside(stall: str, port: int, person: Annotator) -> bool:
+def answer_beside(stall: str, port: int, crowd: list[Annotator]) -> bool:
     links = [socket.create_connection(("127.0.0.1", port)) for _ in range(STALLED)]
     for link in links:
-        link.sendall((HEAD.format(path=person.page_path) + STALLS[stall]).encode())
+        link.sendall((HEAD.format(path=crowd[0].page_path) + STALLS[stall]).encode())
     time.sleep(1)
-    saving = threading.Thread(target=person.cycle)
-    saving.start()
-    deadline = time.monotonic() + PATIENCE
-    while saving.is_alive() and time.monotonic() < deadline:
-        for link in links if stall == "trickle" else ():
-            link.sendall(b"a")
-        saving.join(0.2)
-    answered = not saving.is_alive() and not person.faults
-    for link in links:
-        link.close()
-    saving.join()
-    return answered
+    with ThreadPoolExecutor(len(crowd)) as threads:
+        saves = [threads.submit(person.cycle) for person in crowd]
+        deadline = time.monotonic() + PATIENCE
+        while (unanswered := wait(saves, 0.2).not_done) and time.monotonic() < deadline:
+            for link in links if stall == "trickle" else ():
+                link.sendall(b"a")
+        for link in links:
+            link.close()
+    return not unanswered and not any(save.exception() for save in saves)
 
 
 def measure(name: str, folder: Path) -> bool:
-    site = Cnstudy(folder, CROWD + 1)
+    site = Cnstudy(folder, CROWD)
     (folder / "site_asgi.py").write_text(SITE_ASGI)
     site.environment["CNSTUDY_WEB_PROCESSES"] = "2"
     site.command = [sys.executable, "-m", *SERVERS[name].format(port=site.port).split()]
@@ -89,14 +85,13 @@ def measure(name: str, folder: Path) -> bool:
         rate = CROWD * CYCLES / (time.perf_counter() - start)
         cost = 1000 * (processor_seconds(folder) - used) / (CROWD * CYCLES)
         site.confirm_stored(CROWD * (CYCLES + 10))
-        person = site.annotator()
-        held = [stall for stall in STALLS if not answers_beside(stall, site.port, person)]
+        held = [stall for stall in STALLS if not answer_beside(stall, site.port, crowd)]
     print(
         f"{name}: {cost:.2f} ms of processor time a cycle, {rate:.0f} cycles a second, "
         f"held up by: {', '.join(held) or 'none'}",
         flush=True,
     )
-    return not held
+    return not held and not any(person.faults for person in crowd)
 
 
 def main() -> int:

@@ -26,6 +26,8 @@ services:
   web:
     <<: *app
     command: [serve, --host, 0.0.0.0, --no-worker]
+    # Requests that have arrived get 10 seconds to finish.
+    stop_grace_period: 15s
     depends_on:
       postgres: {condition: service_healthy}
       redis: {condition: service_healthy}
