@@ -50,6 +50,7 @@ BENCHMARKS = {
     "runs_cluster": Benchmark(
         "runs", "--only iteration --iterations 1", "--only iteration", needs.cluster
     ),
+    "largest_runs": Benchmark("largest_runs", "--share 0.02"),
     "llama_server": Benchmark("llama_server", "--personas 1", need=needs.llama_server),
     "small_context": Benchmark("small_context", "--iterations 2", need=needs.models),
     "claims": Benchmark("claims", "--posts 200", need=needs.models),

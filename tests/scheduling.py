@@ -25,7 +25,9 @@ DIFFERENT_ON_POSTGRESQL = (
     "tests/cnstudy/admin/test_accounts.py",
     "tests/cnstudy/admin/test_members.py",
     # Plain SQL, bulk writes and sums of large numbers.
+    "tests/annotation/admin/test_large_imports.py",
     "tests/annotation/imports/test_judgments.py",
+    "tests/annotation/imports/test_storing.py",
     "tests/annotation/judging/",
     "tests/annotation/pay/test_sheet.py",
     "tests/annotation/reports/test_report_cache.py",
@@ -37,6 +39,7 @@ DIFFERENT_ON_POSTGRESQL = (
     "tests/annotation/studies/",
     "tests/annotation/test_exports.py",
     "tests/cnstudy/api/",
+    "tests/cnstudy/limits/",
     "tests/cnstudy/test_judgments_that_count.py",
     # Stored data. The released lab also has every kind of run, with its reports.
     "tests/cnstudy/test_migrations.py",

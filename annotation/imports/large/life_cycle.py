@@ -64,8 +64,9 @@ def answer(row: LargeImport, choice: UpdateChoice) -> None:
 @transaction.atomic
 def end(row: LargeImport, state: str, **outcome: Any) -> None:
     """Nothing changes if it has ended already. Whoever works on it can store no more."""
-    # This waits for an import that is in its last step.
-    tasks.cancel(Task.IMPORT, row.pk)
+    # A worker that has stored it still clears up. Cancelling waits for its last step, and no more.
+    if state != State.DONE:
+        tasks.cancel(Task.IMPORT, row.pk)
     unended = LargeImport.objects.filter(pk=row.pk).exclude(file="")
     if unended.update(state=state, outcome=outcome, file="", changed_at=timezone.now()):
         transaction.on_commit(partial(files.delete, row.file))

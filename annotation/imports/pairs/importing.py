@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from analysis.phrases import count
+from annotation.allocation.bulk.limits import require_room_for
+from annotation.allocation.locks import require_allocated
 from annotation.errors import InputError, validate
 from annotation.imports import hints
 from annotation.imports.catalog import Catalog, any_rehearsal
@@ -13,7 +15,7 @@ from annotation.imports.plans import Plan, storing
 from annotation.imports.slugs import check_slug, name_from_slug
 from annotation.imports.updates.record import Updates
 from annotation.models import Pair, Study, Topic
-from annotation.studies.changes import add_ready_pairs
+from annotation.studies.changes import add_ready_pairs, takers
 from annotation.studies.life_cycle import copy_questions
 from annotation.tables.columns.kinds import file_kind
 from annotation.tables.columns.layout import NO_OPTIONS, Layout, ReadOptions
@@ -44,7 +46,6 @@ LAYOUT = file_kind(
         fillable=("claim", "kpi", "pair_type", "gold", "left_condition", "right_condition"),
     ),
 )
-MAX_JOINING = 5_000
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,8 @@ def _existing_study(plan: Plan[Any], slug: str) -> Study | None:
         return None
     if study.topic != plan.topic or not (study.opened_at or study.kind == Study.Kind.PAIRS):
         raise InputError(f"The short name {slug!r} is taken by a study that cannot take these.")
-    same = Study.objects.filter(pk=study.pk, topic=plan.topic, opened_at=study.opened_at)
+    require_allocated(study)
+    same = Study.objects.filter(pk=study.pk, opened_at=study.opened_at, allocating={})
     plan.locks.append(same.select_for_update(of=["self"], no_key=True))
     # What joins an opened study is checked again as it is dealt.
     if study.opened_at is None:
@@ -153,11 +155,8 @@ def _add_to_draft(plan: Plan[Any], study: Study, pairs: list[Pair]) -> None:
 
 def _add_to_opened(plan: Plan[Any], study: Study, pairs: list[Pair], new_annotators: int) -> None:
     """They join annotators' queues, which cannot be staged."""
-    if len(pairs) > MAX_JOINING:
-        raise InputError(
-            f"A study that has opened takes up to {MAX_JOINING:,} new pairs at a time, and the "
-            f"file has {len(pairs):,}. Import it in parts."
-        )
+    takers(study, new_annotators)
+    require_room_for(study, len(pairs), new_annotators, at_once=True)
 
     def deal() -> None:
         for pair in pairs:
