@@ -63,6 +63,8 @@ def form_numbers(request):
     found = {
         (form, name)
         for form in subclasses(forms.BaseForm)
+        # An admin makes its classes for each request.
+        if getattr(import_module(form.__module__), form.__name__, None) is form
         for name in numbers_of(getattr(form, "base_fields", {}))
     }
     for model, page in admin.site._registry.items():
@@ -71,6 +73,13 @@ def form_numbers(request):
             parts.append((model, page.get_form(request)))
         found |= {(owner, name) for owner, form in parts for name in numbers_of(form.base_fields)}
     return found
+
+
+def declaration(owner, name):
+    """The field itself, which several forms may share."""
+    model = getattr(getattr(owner, "_meta", None), "model", None)
+    stored = [field for field in model._meta.fields if field.name == name] if model else []
+    return stored[0] if stored else getattr(owner, "base_fields", {}).get(name)
 
 
 def _inlines(page, request):

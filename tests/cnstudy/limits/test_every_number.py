@@ -48,9 +48,10 @@ def pages():
     for form, start, _ in launches():
         yield f"/admin/agents/run/add/{form.kind}/?{urlencode(start)}", {}
     for compares in Study.Compares.values:
-        yield f"{STUDIES}/add/?topic=bats&compares={compares}", {}
+        yield f"{STUDIES}/add/?topic=bats", {"compares": compares, "fields_for": compares}
         yield f"{STUDIES}/plan/", {"compares": compares}
     yield f"{STUDIES}/plan/", {"study": pk["second-round"]}
+    yield "/admin/agents/run/14/budget/", {"budget_calls": "many"}
     for page in (
         f"{STUDIES}/{pk['second-round']}/design/",
         f"{STUDIES}/{pk['half']}/settings/",
@@ -60,7 +61,6 @@ def pages():
         f"{STUDIES}/import-pairs/?topic=bats",
         f"/admin/annotation/topic/{topic.pk}/change/",
         "/admin/agents/modelprofile/add/",
-        "/admin/agents/run/14/budget/",
         "/admin/agents/run/prompts/generator.system/",
     ):
         yield page, {}
@@ -96,9 +96,9 @@ def test_forms(lab, checked):
         return unescape(response.text), numbers
 
     for url, more in list(pages()):
-        data = more or fields_of(browser.get(url).text)
-        # Which numbers there are is known only once the page has made its form.
-        _, numbers = post(url, data if more else dict.fromkeys(data, "nan") | _kept(data))
+        data = fields_of(browser.get(url).text) | more
+        # An empty form is refused, and shows which numbers it has.
+        _, numbers = post(url, _formsets(data) | more)
         assert numbers, url
         limits = {key: declared(*finding.fields_behind(*at)) for key, at in numbers.items()}
         for side in (0, 1):
@@ -115,11 +115,18 @@ def test_forms(lab, checked):
 
     request = RequestFactory().get("/")
     request.user = User.objects.get(username=lab["username"])
-    assert finding.form_numbers(request) - tried == set(), "Add their pages to `pages`."
+    # A page may drop a field, as a run with no model drops its budget. Another must show it.
+    owners, shown = {owner for owner, _ in tried}, {finding.declaration(*each) for each in tried}
+    untried = [
+        (owner, name)
+        for owner, name in finding.form_numbers(request)
+        if owner not in owners or finding.declaration(owner, name) not in shown
+    ]
+    assert untried == [], "Add their pages to `pages`."
 
 
-def _kept(data):
-    return {name: value for name, value in data.items() if name == "compares" or "FORMS" in name}
+def _formsets(data):
+    return {name: value for name, value in data.items() if name.endswith("_FORMS")}
 
 
 def _takes_no_more(limit, fields):
