@@ -14,6 +14,7 @@ from annotation.imports.large import life_cycle as large_imports
 from annotation.imports.large.importing import import_upload
 from annotation.models import Task
 from annotation.reports.building import build_for_page, load_libraries
+from annotation.reports.kept_files.orders import delete_old_files, make_file
 from annotation.studies.allocating.marks import request_lost_allocations
 from annotation.studies.allocating.work import allocate_marked
 from annotation.studies.changes import take_out_of_queues
@@ -23,6 +24,7 @@ from annotation.worker.sweep import in_every_sweep, keep_sweeping, stopping, sur
 
 WORK = {
     Task.REPORT: build_for_page,
+    Task.FILE: make_file,
     Task.REFIT: refit_if_needed,
     Task.DISCARD: discard,
     Task.ALLOCATE: allocate_marked,
@@ -35,7 +37,13 @@ def _work_of(*kinds: str) -> dict[str, Any]:
     return {kind: WORK[kind] for kind in kinds}
 
 
-REPORTS = Pool(_work_of(Task.REPORT), size=2, niceness=LOW_PRIORITY, warm_up=load_libraries)
+REPORTS = Pool(
+    _work_of(Task.REPORT, Task.FILE),
+    size=3,
+    most_of_a_kind=2,
+    niceness=LOW_PRIORITY,
+    warm_up=load_libraries,
+)
 # The others hold the write lock at times, so a low priority would keep annotators waiting.
 REFITS = Pool(_work_of(Task.REFIT), rests=True)
 # One at a time, since two would fill each other's rests between batches.
@@ -84,3 +92,8 @@ def sweep_tasks(overdue: timedelta) -> None:
         # Not in the first sweep, when the web server is starting too.
         if overdue:
             pool.tidy()
+
+
+@in_every_sweep
+def sweep_files(overdue: timedelta) -> None:
+    delete_old_files()

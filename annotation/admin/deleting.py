@@ -15,7 +15,7 @@ from annotation.access.rights import why_not
 from annotation.access.scope import permitted, topic_of
 from annotation.admin.holds.holders import holders
 from annotation.admin.holds.naming import counted, line_for_each, link_to, names_of
-from annotation.admin.holds.reach import Rows, reach
+from annotation.batches.reach import Rows, reach
 from annotation.models import Study
 from annotation.models.labels import name_of
 from annotation.studies.version import digest

@@ -13,7 +13,7 @@ from django.utils.html import format_html
 from django.utils.http import urlencode
 
 from annotation.admin.holds.naming import counted, line_for_each, link_to, names_of
-from annotation.admin.holds.reach import Rows
+from annotation.batches.reach import Rows
 from annotation.models import CounterNarrative, Study
 from annotation.studies.life_cycle import is_deletable
 
