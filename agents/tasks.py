@@ -11,7 +11,7 @@ from django.db import Error
 from agents import workers
 from agents.runs import control, engine
 from agents.runs.lease import claim, unattended_runs
-from agents.runs.reports.figures import draw_if_done
+from agents.runs.reports.kept import draw_if_done
 from annotation.outages.recovery import watch
 from annotation.worker.sweep import in_every_sweep, stopping
 
@@ -32,9 +32,9 @@ def advance_run(run_id: int) -> None:
 
 @in_every_sweep
 def sweep_runs(overdue: timedelta) -> None:
-    watch.look()
-    workers.report_in()
-    control.sweep(overdue)
+    if watch.look():
+        workers.report_in()
+        control.sweep(overdue)
 
 
 @worker_shutdown.connect

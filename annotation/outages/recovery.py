@@ -1,5 +1,6 @@
 """What a worker does about an outage, so that it costs nobody their work."""
 
+import logging
 import math
 import time
 from datetime import timedelta
@@ -7,7 +8,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from annotation.models import Study
-from annotation.outages.causes import outage_of
+from annotation.outages.causes import in_one_line, outage_of
 from annotation.outages.probes import try_database
 
 # Longer than it takes a lease's holder to renew it, and to save what it has kept.
@@ -15,28 +16,37 @@ SETTLING_SECONDS = 7
 # A shorter outage costs no annotator their place.
 LONG_OUTAGE = timedelta(minutes=1)
 
+logger = logging.getLogger(__name__)
+
 
 class Watch:
     def __init__(self) -> None:
         self._began: float | None = None
-        self._last_seen = -math.inf
+        self._ended = -math.inf
 
-    def look(self) -> None:
-        """In every sweep. It raises during an outage."""
+    def look(self) -> bool:
+        """In every sweep. Whether the database takes writes."""
         try:
             try_database()
             if self._began is not None:
-                if time.monotonic() - self._began >= LONG_OUTAGE.total_seconds():
-                    _keep_places()
-                self._began, self._last_seen = None, time.monotonic()
+                self._end(timedelta(seconds=time.monotonic() - self._began))
         except Exception as error:
-            if outage_of(error) and self._began is None:
+            if not outage_of(error):
+                raise
+            if self._began is None:
+                logger.error("The worker waits. %s", in_one_line(error))
                 self._began = time.monotonic()
-            raise
+        return self._began is None
 
     def is_settled(self) -> bool:
         """Until then no work is taken up: its lease may have lapsed through the outage alone."""
-        return self._began is None and time.monotonic() - self._last_seen > SETTLING_SECONDS
+        return self._began is None and time.monotonic() - self._ended > SETTLING_SECONDS
+
+    def _end(self, lasted: timedelta) -> None:
+        if lasted >= LONG_OUTAGE:
+            _keep_places()
+        self._began, self._ended = None, time.monotonic()
+        logger.warning("The worker goes on, after %d s.", lasted.total_seconds())
 
 
 def _keep_places() -> None:

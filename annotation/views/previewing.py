@@ -26,6 +26,8 @@ def preview(request: HttpRequest, token: str) -> HttpResponse:
         return Screen(request).show("unknown", 404)
     step = whole_number(request.GET.get("step")) or 0
     screen = Screen(request, study, f"{request.path}?step={step + 1}", preview=True)
+    if study.allocating:
+        return screen.show("closed")
     first_pages = _first_pages(screen, study)
     pairs = dict(enumerate(_pairs(study), start=len(first_pages)))
     if request.method == "POST" and (answered := pairs.get(step - 1)):

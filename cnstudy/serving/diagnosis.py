@@ -102,7 +102,7 @@ def _folders() -> Iterator[Finding]:
             yield Finding(name, "FAILED", f"Cannot write to {place or 'it'}: {error.strerror}.")
         else:
             free = shutil.disk_usage(folder).free
-            detail = f"{folder}, with {free / 10**9:.1f} GB free"
+            detail = f"{folder}, with {free // 10**6:,} MB free"
             yield Finding(name, "warning" if free < LITTLE_SPACE else "ok", detail)
 
 

@@ -7,6 +7,7 @@ from django.contrib.admin import ModelAdmin
 from django.contrib.auth import get_permission_codename
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.urls import reverse
 
 from annotation.access.rights import ask_a_superuser, why_not
 from annotation.admin.pages import show_error
@@ -83,8 +84,9 @@ def _unavailable(request: HttpRequest, outage: Outage) -> HttpResponse:
 
 
 def _sent_form(request: HttpRequest) -> dict[str, object]:
-    """To send again. htmx has left the form on screen, and one cut off midway cannot be."""
-    if request.method != "POST" or "HX-Request" in request.headers:
+    """To send again. htmx has left its form on screen, and a login is quickly typed again."""
+    is_login = request.path == reverse("admin:login")
+    if request.method != "POST" or "HX-Request" in request.headers or is_login:
         return {}
     fields = [(name, value) for name, values in request.POST.lists() for value in values]
     return {
