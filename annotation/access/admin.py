@@ -9,7 +9,7 @@ from django.db.models import ForeignKey, QuerySet
 from django.http import HttpRequest
 
 from annotation.access.rights import require
-from annotation.access.scope import focus, permitted, topic_of
+from annotation.access.scope import first_barred, focus, permitted, topic_of
 
 # Filters that would otherwise list the name of every topic.
 _TOPIC_FILTERS = ("topic", "claim__topic")
@@ -50,7 +50,7 @@ class TopicScoped(admin.ModelAdmin):
             ids = [pk for pk in request.POST.getlist("_selected_action") if pk.isdecimal()]
             chosen = queryset.filter(pk__in=ids)
         verb = "delete" if "delete_selected" in request.POST.getlist("action") else "change"
-        if barred := chosen.exclude(pk__in=self._within(chosen, request, verb)).first():
+        if barred := first_barred(chosen, request.user, *self._needs(verb)):
             require(request.user, *self._needs(verb), topic=topic_of(barred))
         return super().response_action(
             request, self._within(queryset, request, verb), *args, **kwargs

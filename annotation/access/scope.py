@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 
-from annotation.models import Topic
+from annotation.models.topics import Topic, staging_topics
 
 Row = TypeVar("Row", bound=Model)
 
@@ -32,9 +32,22 @@ def topics_with(user: Any, *permissions: str) -> QuerySet[Topic]:
 def permitted(rows: QuerySet[Row], user: Any, *permissions: str) -> QuerySet[Row]:
     """The rows of those topics. A model that leads to no topic is an error, never left open."""
     if user.is_active and user.is_superuser:
+        return unstaged(rows)
+    return rows.filter(**{f"{_path(rows.model)}__in": topics_with(user, *permissions)})
+
+
+def first_barred(rows: QuerySet[Row], user: Any, *permissions: str) -> Row | None:
+    """One that is not `permitted`, if there is any."""
+    theirs = {f"{_path(rows.model)}__in": topics_with(user, *permissions)}
+    return unstaged(rows).exclude(**theirs).first()
+
+
+def unstaged(rows: QuerySet[Row]) -> QuerySet[Row]:
+    """Without those on their way in or out. See `annotation.batches`."""
+    path = _path(rows.model)
+    if not hasattr(rows.model, path.partition("__")[0]):
         return rows
-    path = "pk" if rows.model is Topic else _path(rows.model)
-    return rows.filter(**{f"{path}__in": topics_with(user, *permissions)})
+    return rows.exclude(**{f"{path}__in": staging_topics()})
 
 
 def topic_of(row: Model) -> Topic:
@@ -53,4 +66,4 @@ def focus(user: Any, topic: Topic) -> None:
 
 
 def _path(model: type[Model]) -> str:
-    return _PATHS.get(model._meta.label_lower, "topic")
+    return "pk" if model is Topic else _PATHS.get(model._meta.label_lower, "topic")

@@ -1,24 +1,34 @@
-"""What the admin says before a row is deleted."""
+"""What the admin says before a row is deleted, and how it deletes one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.contrib.admin.models import DELETION, LogEntry
+from django.contrib.admin.options import get_content_type_for_model
 from django.contrib.auth import get_permission_codename
+from django.core.signing import Signer
 from django.http import HttpRequest
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 
 from annotation.access.admin import TopicScoped
 from annotation.access.rights import why_not
-from annotation.access.scope import permitted, topic_of
+from annotation.access.scope import first_barred, topic_of, unstaged
 from annotation.admin.holds.holders import holders
 from annotation.admin.holds.naming import counted, line_for_each, link_to, names_of
-from annotation.batches.reach import Rows, reach
+from annotation.batches.deleting import can_hide, delete, too_many
+from annotation.batches.reach import Reach, Rows, reach
+from annotation.errors import InputError
 from annotation.models import Study
 from annotation.models.labels import name_of
 from annotation.studies.version import digest
+
+# The history of edits has one entry for a deletion of more rows.
+MOST_LOGGED = 1_000
 
 # Given the rows that stay and the user, it says what they lose.
 Loss = Callable[[Rows, Any], list[str]]
@@ -64,9 +74,9 @@ class Consequences:
         return digest(self)
 
 
-def consequences(rows: Rows, user: Any) -> Consequences:
+def consequences(rows: Rows, user: Any, reached: Reach | None = None) -> Consequences:
     """Of deleting the rows of a queryset. Only the user's own topics are named."""
-    reached = reach(rows)
+    reached = reached or reach(rows)
     if holding := holders(reached.deleted[rows.model], reached.blocking, user):
         return Consequences(holding)
     found = Consequences()
@@ -76,10 +86,26 @@ def consequences(rows: Rows, user: Any) -> Consequences:
         elif model is not rows.model and not model._meta.auto_created and (n := going.count()):
             found.deleted.append(counted(model, n))
     for key, staying in reached.emptied.items():
-        if staying.exists():
+        if (staying := unstaged(staying)).exists():
             tell = LOSSES.get(str(key), loss(f"{{}} will have no {key.verbose_name}."))
             found.emptied.extend(tell(staying, user))
     return found
+
+
+def clearing_signer() -> Signer:
+    """A staging topic has no members, by which to tell who may watch its progress."""
+    return Signer(salt="clearing", sep=".")
+
+
+def show_clearing(request: HttpRequest, staging_id: int | None) -> None:
+    """A progress bar on the next page, if `delete` returned an id."""
+    if staging_id is not None:
+        address = reverse("admin:clearing", query={"of": clearing_signer().sign(str(staging_id))})
+        line = (
+            '<span class="cn" hx-get="{0}" hx-trigger="load">It was large, so '
+            '<a href="{0}">its rows are being cleared away</a>.</span>'
+        )
+        messages.info(request, format_html(line, address))
 
 
 class ExplainsDeletion(ModelAdmin):
@@ -93,7 +119,9 @@ class ExplainsDeletion(ModelAdmin):
         """Django passes the first item to the page, and deletes only if the last two are empty."""
         chosen = [row.pk for row in objs] if isinstance(objs, list) else objs.values("pk")
         rows = self.model._base_manager.filter(pk__in=chosen)
-        found, n = consequences(rows, request.user), rows.count()
+        n, refusal = rows.count(), too_many(rows)
+        reached = reach(rows.none() if refusal else rows)
+        found = Consequences([refusal]) if refusal else consequences(rows, request.user, reached)
         # The page asks for as many rows as it names, as well as for what goes with them.
         seen = f"{n}-{found.digest}"
         outdated = request.POST.get("seen", seen) != seen
@@ -105,18 +133,60 @@ class ExplainsDeletion(ModelAdmin):
             "outdated": outdated,
             "note": self.instead_of_deleting if found.holders else self.deletion_note,
         }
-        lacking = [] if found.holders else _may_not_delete(rows, request)
+        lacking = [] if found.holders else _may_not_delete(reached, request)
         return page, {}, lacking, bool(found.holders or outdated)
 
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> Any:
+        """Django's transaction would hold SQLite's write lock while a large topic is counted."""
+        unlocked = self._delete_view  # type: ignore[attr-defined]
+        view = unlocked if can_hide(self.model) else super().delete_view
+        return _deleting(request, lambda: view(request, object_id, extra_context))
 
-def _may_not_delete(rows: Rows, request: HttpRequest) -> list[str]:
+    def response_action(self, request: HttpRequest, queryset: Rows) -> Any:
+        act = super().response_action
+        return _deleting(request, lambda: act(request, queryset))
+
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
+        """Django would log them before it is known that they go."""
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        self.delete_queryset(request, self.model._base_manager.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: Rows) -> None:
+        rows = list(queryset)
+        vars(request)["staging_id"] = delete(queryset)
+        # Whoever deletes their own account can have no entry.
+        if request.user in rows:
+            return
+        if len(rows) <= MOST_LOGGED:
+            super().log_deletions(request, rows)
+        else:
+            LogEntry.objects.create(
+                user_id=request.user.pk,
+                content_type=get_content_type_for_model(self.model),
+                object_repr=counted(self.model, len(rows)),
+                action_flag=DELETION,
+            )
+
+
+def _deleting(request: HttpRequest, view: Callable[[], Any]) -> Any:
+    try:
+        response = view()
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(request.get_full_path())
+    show_clearing(request, vars(request).get("staging_id"))
+    return response
+
+
+def _may_not_delete(reached: Reach, request: HttpRequest) -> list[str]:
     """As in Django, what has a list of its own goes only with the right to delete it."""
-    for model, going in reach(rows).deleted.items():
+    for model, going in reached.deleted.items():
         pages = admin.site.get_model_admin(model) if admin.site.is_registered(model) else None
         if isinstance(pages, TopicScoped):
             codename = get_permission_codename("delete", model._meta)
             needs = (f"{model._meta.app_label}.{codename}", *pages.also_needs)
-            if barred := going.exclude(pk__in=permitted(going, request.user, *needs)).first():
+            if barred := first_barred(going, request.user, *needs):
                 reason = why_not(request.user, *needs, topic=topic_of(barred))
                 return [f"Some {model._meta.verbose_name_plural} would go too. {reason}"]
     return []

@@ -6,6 +6,7 @@ from django.contrib import admin
 from django.db.models import Count, ForeignKey, QuerySet, TextField
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
+from django.urls import URLPattern, path
 from django.utils.text import Truncator
 from unfold.admin import StackedInline, TabularInline
 from unfold.widgets import UnfoldAdminTextareaWidget
@@ -14,6 +15,7 @@ from annotation.access.admin import TopicScoped
 from annotation.access.members import make_founder
 from annotation.admin import members
 from annotation.admin.downloads import table_download
+from annotation.admin.holds.clearing import clearing
 from annotation.admin.holds.forms import AskingInline, AsksFirst
 from annotation.admin.importing.uploads import upload_claims
 from annotation.admin.material.forms import CategoryForm, ClaimForm, KpiForm, ListFormSet, TopicForm
@@ -93,6 +95,11 @@ class TopicAdmin(TopicScoped, AsksFirst, AdminWithPages):
         Page("<int:pk>/texts.csv", export_texts, "topic_texts", "annotation.view_counternarrative"),
         *members.PAGES,
     ]
+
+    def get_urls(self) -> list[URLPattern]:
+        # No `Page`: whoever has deleted their only topic holds no permission any more.
+        progress = path("clearing/", self.admin_site.admin_view(clearing), name="clearing")
+        return [progress, *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Topic]:
         counts = {

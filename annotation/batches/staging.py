@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from annotation.batches.discarding import discard
@@ -74,12 +74,16 @@ def request_lost_discards() -> None:
 
 def discard_unless_a_worker_will() -> None:
     """So that a lab with no worker, too, is rid of what was deleted or cut short."""
-    left = list(staging_topics().order_by("pk").values_list("pk", flat=True))
-    if left and not worker_is_running():
-        with _left_for_later():
-            request_lost_discards()
-            for pk in left:
-                tasks.do_on_worker(Task.DISCARD, pk, discard)
+    if not connection.in_atomic_block and staging_topics().exists() and not worker_is_running():
+        discard_leftovers()
+
+
+def discard_leftovers() -> None:
+    """Here and now, every staging topic that nobody holds."""
+    with _left_for_later():
+        request_lost_discards()
+        for pk in list(staging_topics().order_by("pk").values_list("pk", flat=True)):
+            tasks.do_on_worker(Task.DISCARD, pk, discard)
 
 
 def _new_topic() -> Topic:

@@ -11,9 +11,11 @@ marks, since it knows no database. A test holds the two to the same result.
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, Self
 
-from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, When
+from django.db.models import Case, Count, Exists, F, Manager, OuterRef, Q, QuerySet, When
 
 from annotation.models.pairs import Pair
+from annotation.models.studies import Study
+from annotation.models.topics import staging_topics
 
 if TYPE_CHECKING:
     from annotation.models.judgments import Assignment, Judgment  # noqa: F401
@@ -48,9 +50,14 @@ def counted_annotator(path: str = "") -> Q:
     return Q(**{path + name: value for name, value in _COUNTED.items()})
 
 
+def _unstaged(path: str = "") -> Q:
+    """Not in a study that is half imported, or deleted. See `annotation.batches`."""
+    return ~Q(**{f"{path}study__in": Study._base_manager.filter(topic__in=staging_topics())})
+
+
 class ParticipantQuerySet(QuerySet["Participant"]):
     def counted(self) -> Self:
-        return self.filter(counted_annotator())
+        return self.filter(counted_annotator(), _unstaged())
 
     def excluded_from_reports(self) -> Self:
         """Whoever has also withdrawn is reported as withdrawn."""
@@ -60,7 +67,8 @@ class ParticipantQuerySet(QuerySet["Participant"]):
 class AssignmentQuerySet(QuerySet["Assignment"]):
     def counted(self) -> Self:
         """Those that have judgments that count."""
-        return self.by_counted_annotators().on_design_pairs().filter(done=True, skipped=False)
+        answered = self.filter(_unstaged("participant__"), done=True, skipped=False)
+        return answered.by_counted_annotators().on_design_pairs()
 
     def by_counted_annotators(self) -> Self:
         return self.filter(counted_annotator("participant__"))
@@ -114,3 +122,11 @@ class JudgmentQuerySet(QuerySet["Judgment"]):
         # In SQL no null equals another.
         both_tied = When(chosen=None, then=Exists(others.filter(chosen=None)))
         return self.annotate(agrees=Case(both_tied, default=same_text))
+
+
+class UnstagedJudgments(Manager["Judgment"]):
+    def get_queryset(self) -> QuerySet["Judgment"]:
+        return super().get_queryset().filter(_unstaged("assignment__participant__"))
+
+
+JudgmentManager = UnstagedJudgments.from_queryset(JudgmentQuerySet)

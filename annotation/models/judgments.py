@@ -3,7 +3,7 @@
 from django.db import models
 from django.db.models import F, Q
 
-from annotation.models.counting import AssignmentQuerySet, JudgmentQuerySet
+from annotation.models.counting import AssignmentQuerySet, JudgmentManager
 from annotation.models.pairs import Pair
 from annotation.models.participants import Participant
 from annotation.models.studies import new_token  # noqa: F401  (migrations name it here)
@@ -70,7 +70,7 @@ class Judgment(models.Model):
     seconds = models.FloatField(null=True, blank=True)
     submitted_at = models.DateTimeField(null=True, blank=True)
 
-    objects = JudgmentQuerySet.as_manager()
+    objects = JudgmentManager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["assignment", "kpi"], name="judgment_kpi")]

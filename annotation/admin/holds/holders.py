@@ -12,10 +12,18 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.http import urlencode
 
+from annotation.access.scope import unstaged
 from annotation.admin.holds.naming import counted, line_for_each, link_to, names_of
 from annotation.batches.reach import Rows
-from annotation.models import CounterNarrative, Study
+from annotation.models import Assignment, CounterNarrative, Judgment, Study
 from annotation.studies.life_cycle import is_deletable
+from annotation.worker.messages import worker_is_running
+
+WAIT = "An import, a draft or a deletion that is under way still uses this. Wait a moment."
+NO_WORKER = (
+    "No worker is running, so what was deleted or cut short stays in the way. "
+    "Start one with “cnstudy worker” or “cnstudy serve”."
+)
 
 
 def way_out(holder: Model) -> str:
@@ -58,7 +66,12 @@ def holders(rows: Rows, blocking: Mapping[ForeignKey, Rows], user: Any) -> list[
         if owner is CounterNarrative:
             lines += [line for key, texts, _ in ways for line in _labelled(key, texts, rows, user)]
         else:
-            lines += _held_by(owner, ways, rows, user)
+            # A study's millions of answers hold nothing that its pairs and questions do not.
+            few = [way for way in ways if way[0].model not in (Assignment, Judgment)]
+            lines += _held_by(owner, few or ways, rows, user)
+    if by_owner and not lines:
+        # Only staged rows hold them, and no reader is told of those.
+        return [WAIT] if worker_is_running() else [WAIT, NO_WORKER]
     return lines
 
 
@@ -91,7 +104,9 @@ def _held_by(
         return holds(holder, held)
 
     ids = {pk for _, found, path in ways for pk in _distinct(found, path)}
-    return line_for_each(owner._base_manager.filter(pk__in=ids), user, line, "Also held by {}.")
+    return line_for_each(
+        unstaged(owner._base_manager.filter(pk__in=ids)), user, line, "Also held by {}."
+    )
 
 
 def _distinct(rows: Rows, path: str) -> Rows:
@@ -100,7 +115,7 @@ def _distinct(rows: Rows, path: str) -> Rows:
 
 def _labelled(key: ForeignKey, texts: Rows, labels: Rows, user: Any) -> list[str]:
     """A technique or style is held by the texts that have it."""
-    lines = []
+    lines, texts = [], unstaged(texts)
     for label in labels.filter(pk__in=texts.values(key.name)):
         address = reverse("admin:annotation_counternarrative_changelist")
         lines.append(
