@@ -192,7 +192,7 @@ def test_too_many_disjoint_annotators_are_refused_before_any_call(model):
 
 
 def test_a_study_that_cannot_open_is_left_as_a_draft(model, monkeypatch):
-    def refuse(study):
+    def refuse(study, allocate):
         raise InputError("Too few pairs.")
 
     monkeypatch.setattr("agents.kinds.refinement.follow_up.drafts.open_study", refuse)
