@@ -18,7 +18,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import resolve, reverse
 
 from agents.models import Run
-from agents.runs.reports.figures import draw_if_done
+from agents.runs.reports.kept import draw_if_done
 from annotation.judging.answers import Answer, save_answer
 from annotation.judging.queue_sql import next_card
 from annotation.models import Assignment, Judgment, Study, Task

@@ -6,14 +6,15 @@ from django.urls import reverse
 
 from agents.models import Run
 from agents.permissions import VIEW_RUN
-from agents.pipeline.headlines import Headline, run_headline, study_headline
+from agents.pipeline.headlines import Headline, ask_run_headline, ask_study_headline
 from agents.pipeline.stages import stages_of
 from agents.runs.jobs import JOBS
 from agents.runs.stages import VIEW_STUDY, Stage
 from analysis.document import Document
+from annotation.admin.downloads import awaiting, waiting_since
 from annotation.admin.pages import Page, show
 from annotation.errors import InputError
-from annotation.models import Study, Topic
+from annotation.models import Study, Task, Topic
 from annotation.reports.page.warnings import ranked
 from annotation.studies.life_cycle import is_rehearsal
 
@@ -43,22 +44,33 @@ def pipeline(request: HttpRequest, topic: Topic) -> HttpResponse:
 def run_results(request: HttpRequest, topic: Topic, run_id: int) -> HttpResponse:
     run = get_object_or_404(topic.runs, pk=run_id, status=Run.Status.DONE)
     page = reverse("admin:run", args=[run.pk])
-    return _headline(request, run_headline(run), run, page, run.is_rehearsal)
+    since = waiting_since(request)
+    return _headline(request, ask_run_headline(run, since), since, run, page, run.is_rehearsal)
 
 
 def study_results(request: HttpRequest, topic: Topic, study_id: int) -> HttpResponse:
     study = get_object_or_404(topic.studies, pk=study_id)
+    since = waiting_since(request)
     try:
-        headline = study_headline(study)
+        headline = ask_study_headline(study, since)
     except InputError as error:
         headline = Headline((str(error),))
     page = reverse("admin:study_report", args=[study.pk])
-    return _headline(request, headline, study, page, is_rehearsal(study))
+    return _headline(request, headline, since, study, page, is_rehearsal(study))
 
 
 def _headline(
-    request: HttpRequest, headline: Headline, source: Run | Study, page: str, rehearsal: bool
+    request: HttpRequest,
+    headline: Headline | Task,
+    since: float,
+    source: Run | Study,
+    page: str,
+    rehearsal: bool,
 ) -> HttpResponse:
+    if isinstance(headline, Task):
+        return render(
+            request, "reports/awaited.html", awaiting(request, headline, "summary", since)
+        )
     # A badge says each of these.
     badges = ("Rehearsal",) * rehearsal + ("Simulated",) * getattr(source, "simulated", False)
     context = {

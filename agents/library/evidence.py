@@ -4,8 +4,10 @@ from django.core.cache import cache
 
 from agents.library.rankings import Evidence
 from agents.library.sources import EvidenceSources
-from annotation.models import Claim
+from annotation.models import Claim, Task
+from annotation.reports.kept_files.values import Computed
 from annotation.studies.version import digest
+from annotation.worker import tasks
 
 KEPT_SECONDS = 24 * 3600
 
@@ -21,6 +23,22 @@ def evidence_of(claim: Claim, sources: EvidenceSources) -> Evidence:
         evidence = fit_evidence(claim, sources)
         cache.set(_key(claim, sources), evidence, KEPT_SECONDS)
     return evidence
+
+
+def ask_evidence(claim: Claim, sources: EvidenceSources, since: float) -> Evidence | Task:
+    """For a page. The worker fits it, if one runs."""
+    if not tasks.can_hand_over():
+        return evidence_of(claim, sources)
+    return Computed(_evidence, _version, (claim.pk,)).ask(since)
+
+
+def _evidence(claim_id: int) -> Evidence:
+    claim = Claim.objects.get(pk=claim_id)
+    return evidence_of(claim, EvidenceSources.of(claim.topic))
+
+
+def _version(claim_id: int) -> str:
+    return digest(EvidenceSources.of(Claim.objects.get(pk=claim_id).topic))
 
 
 def _key(claim: Claim, sources: EvidenceSources) -> str:

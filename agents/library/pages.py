@@ -1,24 +1,26 @@
 """The library's page, one claim and KPI at a time, and its download."""
 
-import io
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, BinaryIO
 
 from django.core.paginator import Paginator
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
+from django.urls import reverse
 
 from agents.checks.marks import marks_of
-from agents.library.evidence import evidence_of, kept_evidence
+from agents.library.evidence import ask_evidence, kept_evidence
 from agents.library.export import library_columns, library_rows
 from agents.library.listing import Entry, entries, library_texts
 from agents.library.provenance import provenance_of, with_origins
 from agents.library.rankings import Evidence
 from agents.library.sources import EvidenceSources
 from annotation.access.rights import require
+from annotation.admin.downloads import awaiting, ordered_download, waiting_since
 from annotation.admin.pages import Page, ask_for_topic, chosen_topic, show
-from annotation.models import Claim, Kpi, Topic
+from annotation.models import Claim, Kpi, Task, Topic
+from annotation.reports.kept_files.orders import Note, Order, noting_rows
 from annotation.tables.writing import WRITERS
 
 TITLE = "Results library"
@@ -47,7 +49,14 @@ def library(request: HttpRequest) -> HttpResponse:
         waits = "wait" in request.GET or sources.answered <= RANKED_AT_ONCE
         context |= {"claim": claim, "kpi": kpi, "simulated": sources.simulated}
         context["many_claims"] = len(claims) > CLAIMS_IN_SIGHT
-        if evidence := (evidence_of if waits else kept_evidence)(claim, sources):
+        since = waiting_since(request)
+        evidence = ask_evidence(claim, sources, since) if waits else kept_evidence(claim, sources)
+        if isinstance(evidence, Task):
+            context |= awaiting(request, evidence, "ranking", since) | {"since": str(since)}
+        elif evidence:
+            # Or the page's links would ask for this ranking still, once it is out of date.
+            vars(request)["GET"] = query = request.GET.copy()
+            query.pop("since", None)
             context |= _ranking(request, claim, kpi, evidence)
     return show(request, "admin/pages/library.html", f"{TITLE}: {topic}", Topic, **context)
 
@@ -57,10 +66,14 @@ def download(request: HttpRequest) -> HttpResponseBase:
         return ask_for_topic(request, TITLE, Topic)
     if (ending := request.GET.get("format", "csv")) not in FORMATS:
         raise Http404(f"The formats are {', '.join(FORMATS)}.")
-    file = io.BytesIO()
-    WRITERS[f".{ending}"](library_columns(topic), library_rows(topic), file)
-    file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"{topic.slug}-library.{ending}")
+    back = f"{reverse('admin:library')}?topic={topic.slug}"
+    order = Order(_write, (topic.pk, ending))
+    return ordered_download(request, f"{topic.slug}-library.{ending}", order, back)
+
+
+def _write(file: BinaryIO, note: Note, topic_id: int, ending: str) -> None:
+    topic = Topic.objects.get(pk=topic_id)
+    WRITERS[f".{ending}"](library_columns(topic), noting_rows(library_rows(topic), note), file)
 
 
 def _topic(request: HttpRequest) -> Topic | None:

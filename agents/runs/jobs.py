@@ -73,6 +73,9 @@ class Job:
     estimate: Callable[[Run], Workload] = lambda run: Workload()
     # Its keys of the JSON report, at any stage. Its "warnings" join the shared ones.
     report: Callable[[Run], Report] = lambda run: {}
+    # For a report that takes seconds: all that it reads besides the run's state, found quickly.
+    # The worker then computes it, and again only when this changes.
+    rests_on: Callable[[Run], object] | None = None
     # Made from the whole JSON report. The report's warnings and the usage are added to it.
     document: Callable[[Run, Report], Document] = lambda run, report: Document((), (), ())
     # The document's summary alone, for a kind whose figures and tables take long to make.

@@ -1,5 +1,6 @@
 """What `report` and `run_report` share."""
 
+import os
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from annotation.errors import InputError
 from annotation.management.base import DomainCommand
 from annotation.tables.writing import replacing
+from annotation.worker.pools import LOW_PRIORITY
 
 FILES = {
     "json": "report.json",
@@ -17,7 +19,15 @@ FILES = {
 _BY_ENDING = {".html": "html", ".htm": "html", ".zip": "zip"}
 
 
-class ReportCommand(DomainCommand):
+class LowPriorityCommand(DomainCommand):
+    """It yields to judging, as the worker's reports do. A script that calls it is left as it is."""
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        os.nice(LOW_PRIORITY)
+        super().run_from_argv(argv)
+
+
+class ReportCommand(LowPriorityCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--format", choices=list(FILES), help="default: by --output, or json")
         parser.add_argument("--output", type=Path, help="a file, in place of standard output")

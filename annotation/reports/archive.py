@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 
 from annotation.allocation import pilot_texts
-from annotation.errors import InputError
+from annotation.batches.reading import one_moment
 from annotation.exports import codebook
 from annotation.exports.annotators import (
     CONSENT_COLUMNS,
@@ -26,10 +26,9 @@ from annotation.exports.rows import (
     rows_of_texts,
 )
 from annotation.models import CounterNarrative, Study
-from annotation.reports.building import current_report
+from annotation.reports.building import current_report, in_words, report_as_read
 from annotation.reports.downloads import download
-from annotation.reports.study_report import ReportContext
-from annotation.reports.version import report_version
+from annotation.reports.kept_files.orders import Note, unnoted
 from annotation.studies.life_cycle import DESIGN, is_rehearsal, paired_texts
 from annotation.tables.writing import Rows, csv_lines
 
@@ -69,8 +68,23 @@ has an apostrophe in front, so that no spreadsheet runs it.
 """
 
 
-def write_archive(study: Study, file: IO[bytes]) -> None:
-    stored = current_report(study, drawn=True)
+def write_archive(study: Study, file: IO[bytes], note: Note = unnoted) -> None:
+    """Its rows and its report are of one instant, also while people judge."""
+    if study.status != Study.Status.OPEN:
+        # Kept for the next time. That of an open study would be behind at once.
+        current_report(study, drawn=True, observer=in_words(note))
+    note(0, 1, "Writing the tables")
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        with one_moment():
+            study = Study.objects.get(pk=study.pk)
+            _write_tables(study, archive)
+            finish_report = report_as_read(study)
+        stored = finish_report(in_words(note))
+        for name in ("report.html", "report.json", "methods.txt"):
+            archive.writestr(name, download(study, stored, name) or b"")
+
+
+def _write_tables(study: Study, archive: zipfile.ZipFile) -> None:
     columns = [name for name in annotator_columns(study) if not name.startswith("background")]
     tables: dict[str, tuple[Sequence[str], Rows]] = {
         "texts": (TEXT_COLUMNS, rows_of_texts(_texts(study))),
@@ -83,21 +97,12 @@ def write_archive(study: Study, file: IO[bytes]) -> None:
     tables["codebook"] = codebook.COLUMNS, codebook.codebook_rows(files, study.ties)
     title = f"REHEARSAL, not a result: {study.name}" if is_rehearsal(study) else study.name
     title = f"SIMULATED judgments, not people's: {title}" if study.simulated else title
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("README.txt", README.format(title=title, version=settings.CNSTUDY_VERSION))
-        design = json.dumps(_design(study), indent=2, ensure_ascii=False, cls=DjangoJSONEncoder)
-        archive.writestr("design.json", design)
-        for name, table in tables.items():
-            with archive.open(f"{name}.csv", "w", force_zip64=True) as member:
-                member.writelines(line.encode() for line in csv_lines(*table, bom=True))
-        for name in ("report.html", "report.json", "methods.txt"):
-            archive.writestr(name, download(study, stored, name) or b"")
-    study = Study.objects.get(pk=study.pk)
-    if report_version(study, ReportContext.of(study)) != stored.stamp.version:
-        raise InputError(
-            "The data changed while the archive was written, so its report and its judgments "
-            "would disagree. Pause the study, and try again."
-        )
+    archive.writestr("README.txt", README.format(title=title, version=settings.CNSTUDY_VERSION))
+    design = json.dumps(_design(study), indent=2, ensure_ascii=False, cls=DjangoJSONEncoder)
+    archive.writestr("design.json", design)
+    for name, table in tables.items():
+        with archive.open(f"{name}.csv", "w", force_zip64=True) as member:
+            member.writelines(line.encode() for line in csv_lines(*table, bom=True))
 
 
 def _texts(study: Study) -> Any:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from analysis.document import Document, Tab
 from annotation.models import Study, Task
 from annotation.reports.drawing import drawn_document, figures_put_off
+from annotation.reports.kept_files.orders import Note, unnoted
 from annotation.reports.store import DEFAULT, Stamp, Store, Stored
 from annotation.reports.study_report import ReportContext, report_builder
 from annotation.reports.version import code_version, report_version
@@ -21,8 +22,12 @@ if TYPE_CHECKING:
     from analysis.sections.parts import Written
     from analysis.sections.spec import SectionSpec
 
-# Told the steps done, their total and the step now starting.
-Observer = Callable[[int, int, str], None]
+# The steps that are no section.
+_STEPS = {
+    "reading": "Reading the judgments",
+    "figures": "Drawing the figures",
+    "saving": "Saving the report",
+}
 
 
 def current_report(
@@ -30,7 +35,7 @@ def current_report(
     sections: Sequence[str] | None = None,
     *,
     drawn: bool = False,
-    observer: Observer = lambda done, total, step: None,
+    observer: Note = unnoted,
     **options: int,
 ) -> Stored:
     """The report of the data as they are now: from the cache, or computed before returning."""
@@ -45,9 +50,40 @@ def current_report(
     return do_here(Task.REPORT, study.pk, build)
 
 
+def report_as_read(study: Study) -> Callable[[Note], Stored]:
+    """Reads all that it needs now, and writes nothing. The computing is left for later."""
+    as_of, (context, version) = time.time(), _read_version(study)
+    stored = Store(study.pk).load_version(version)
+    if stored and stored.stamp.complete:
+        return lambda note: stored
+    builder = report_builder(study)
+
+    def compute(note: Note) -> Stored:
+        for done, key in enumerate(sections := builder.settings.sections):
+            note(done, len(sections), key)
+            builder.compute(key)
+        report = context.warned(builder.report())
+        return Stored(Stamp(version, as_of, True, False), context, report, None)
+
+    return compute
+
+
 def build_for_page(lease: TaskLease) -> None:
     if study := Study.objects.filter(pk=lease.task.subject).first():
         _build(study, lease, None, {}, True, lease.note)
+
+
+def step_label(step: str) -> str:
+    from analysis.sections.registry import section_specs
+    from analysis.sections.spec import SectionSpec
+
+    labels = _STEPS | {key: spec.progress for key, spec in section_specs().items()}
+    return labels.get(step, SectionSpec.progress)
+
+
+def in_words(note: Note) -> Note:
+    """For a progress bar that knows nothing of sections."""
+    return lambda done, total, step: note(done, total, step_label(step))
 
 
 def load_libraries() -> None:
@@ -63,7 +99,7 @@ def _build(
     sections: Sequence[str] | None,
     options: dict[str, int],
     drawn: bool,
-    observer: Observer,
+    observer: Note,
 ) -> Stored:
     plain = sections is None and not options
     slot = DEFAULT if plain else digest(sections, sorted(options.items()))

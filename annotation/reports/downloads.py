@@ -10,11 +10,12 @@ from analysis.presentation.methods import methods_paragraph
 from annotation.models import Study
 from annotation.reports.drawing import figures_put_off
 from annotation.reports.files import FIGURE_FORMATS, document_file
+from annotation.reports.kept_files.orders import Note, unnoted
 from annotation.reports.store import Stored
 from annotation.reports.study_report import report_json
 
 
-def download(study: Study, stored: Stored, name: str) -> bytes | None:
+def download(study: Study, stored: Stored, name: str, note: Note = unnoted) -> bytes | None:
     """None if the report has no such file."""
     if not stored.stamp.complete:
         stored = _marked_incomplete(stored)
@@ -34,6 +35,7 @@ def download(study: Study, stored: Stored, name: str) -> bytes | None:
         rehearsal=stored.context.description.rehearsal,
         simulated=stored.context.description.simulated,
         extras={"report.json": _json(study, stored)} if name == "report.zip" else None,
+        note=note,
     )
 
 

@@ -1,15 +1,19 @@
 """Which annotators of an earlier study are worth inviting again."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING
 
 from annotation.models import Study
 from annotation.reports.downloads import as_of
+from annotation.reports.kept_files.values import Computed
 from annotation.reports.store import Store
 from annotation.reports.study_report import MAX_QUICK_JUDGMENTS, has_at_most, study_report
+from annotation.reports.version import version_of
 from annotation.studies.monitoring import AnnotatorProgress, progress_of
+from annotation.worker.tasks import Crowded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,9 +30,14 @@ class Candidate:
 def consistency_source(study: Study) -> "tuple[pd.DataFrame | None, str]":
     """Its consistency table, and for a large study the time of the stored report that gave it."""
     if has_at_most(study, MAX_QUICK_JUDGMENTS):
-        return study_report(study, ["consistency"]).consistency, ""
+        with suppress(Crowded):
+            return Computed(_consistency, version_of, (study.pk,), study.pk).wait(), ""
     stored = Store(study.pk).load()
     return (stored.report.consistency, as_of(stored)) if stored else (None, "")
+
+
+def _consistency(study_id: int) -> "pd.DataFrame | None":
+    return study_report(Study.objects.get(pk=study_id), ["consistency"]).consistency
 
 
 def ranked_by(study: Study, consistency: "pd.DataFrame | None") -> list[Candidate]:

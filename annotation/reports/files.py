@@ -4,6 +4,7 @@ import io
 import mimetypes
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
+from typing import BinaryIO
 
 from django.conf import settings
 from django.http import HttpResponse
@@ -13,7 +14,9 @@ from django.utils.http import content_disposition_header
 from analysis.document import Document, Figure, Section, Table
 from analysis.presentation.released_tables import REARRANGED, released_tables
 from analysis.rendering.latex import latex_table
+from annotation.errors import InputError
 from annotation.reports.drawing import drawn_document, drawn_figure
+from annotation.reports.kept_files.orders import Note, unnoted
 from annotation.tables.writing import WRITERS
 
 FIGURE_FORMATS = ("svg", "pdf", "png")
@@ -22,6 +25,7 @@ ARCHIVED_TABLE_FORMATS = ("csv", "tex")
 # A figure or table travels without the report around it, so each carries this itself.
 REHEARSAL_STAMP = "Rehearsal, not a result."
 SIMULATED_STAMP = "Simulated judgments, not people's."
+NO_SUCH_FILE = "The report has no such file."
 
 
 def document_file(
@@ -32,6 +36,7 @@ def document_file(
     rehearsal: bool = False,
     simulated: bool = False,
     extras: Mapping[str, str] | None = None,
+    note: Note = unnoted,
 ) -> bytes | None:
     """None if it has no such file. `extras` are further files by name, which the zip holds too.
 
@@ -44,7 +49,7 @@ def document_file(
     if name == "report.html":
         return standalone_html(title, document).encode()
     if name == "report.zip":
-        return archive(title, document, rehearsal, texts, simulated)
+        return archive(title, document, rehearsal, texts, simulated, note)
     stem, _, ending = name.rpartition(".")
     item = document_items(document).get(stem)
     if isinstance(item, Table) and ending in TABLE_FORMATS:
@@ -54,11 +59,20 @@ def document_file(
     return None
 
 
-def file_response(filename: str, content: bytes) -> HttpResponse:
+def write_content(file: BinaryIO, content: bytes | None) -> None:
+    if content is None:
+        raise InputError(NO_SUCH_FILE)
+    file.write(content)
+
+
+def content_type(filename: str) -> str:
     kind = mimetypes.guess_type(filename)[0] or "text/plain"
-    kind += "; charset=utf-8" * kind.startswith("text/")
+    return kind + "; charset=utf-8" * kind.startswith("text/")
+
+
+def file_response(filename: str, content: bytes) -> HttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, filename) or ""}
-    return HttpResponse(content, content_type=kind, headers=headers)
+    return HttpResponse(content, content_type=content_type(filename), headers=headers)
 
 
 def standalone_html(title: str, document: Document) -> str:
@@ -125,16 +139,20 @@ def archive(
     rehearsal: bool = False,
     extras: dict[str, str] | None = None,
     simulated: bool = False,
+    note: Note = unnoted,
 ) -> bytes:
     """A zip of the page, every figure and table in each format, and `extras` by file name."""
+    note(0, 1, "Drawing the report")
     document, labels = drawn_document(document), (rehearsal, simulated)
+    items = document_items(document)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as files:
         files.writestr("report.html", standalone_html(title, document))
         files.writestr("contents.txt", "\n".join(_contents(title, document)) + "\n")
         for name, content in (extras or {}).items():
             files.writestr(name, content)
-        for stem, item in document_items(document).items():
+        for done, (stem, item) in enumerate(items.items()):
+            note(done, len(items), "Writing figures and tables")
             if isinstance(item, Figure):
                 for ending, drawn in figure_files(item, FIGURE_FORMATS, *labels).items():
                     files.writestr(f"figures/{stem}.{ending}", drawn)

@@ -17,7 +17,8 @@ from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
 from analysis.document import Document, Tab
-from annotation.models import Participant, Study, Task
+from annotation.models import Participant, Study, Task, Topic
+from annotation.reports.kept_files.orders import forget_files
 from annotation.reports.study_report import ReportContext
 from annotation.reports.version import code_version
 from annotation.worker import tasks
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
 
 # The report with default options, which the admin shows.
 DEFAULT = "default"
+# Those that it has replaced, for the downloads of pages that are still open. They lie among the
+# kept files, which go after a day.
+EARLIER, EARLIER_KEPT = "files", 10
 
 
 @dataclass(frozen=True)
@@ -64,20 +68,34 @@ class Store:
         stored = self._read(slot, stamp_only=False)
         return stored if isinstance(stored, Stored) else None
 
+    def stamp_of(self, version: str) -> Stamp | None:
+        """Of the report that a page showed, which a newer one may have replaced since."""
+        stamps = (self.stamp(slot) for slot in (DEFAULT, f"{EARLIER}/{version}"))
+        return next((stamp for stamp in stamps if stamp and stamp.version == version), None)
+
+    def load_version(self, version: str) -> Stored | None:
+        reports = (self.load(slot) for slot in (DEFAULT, f"{EARLIER}/{version}"))
+        return next((each for each in reports if each and each.stamp.version == version), None)
+
     def save(self, stored: Stored, lease: tasks.TaskLease, slot: str = DEFAULT) -> None:
-        """Reports of other versions go, since they may hold the work of someone who withdrew."""
+        """Reports of other versions go, but for the last few that pages have shown."""
         lease.check()
         self._folder.mkdir(parents=True, exist_ok=True)
         draft = self._folder / f"{secrets.token_hex(8)}.part"
+        version = stored.stamp.version
         try:
             # Before the fence, which holds up annotators on SQLite.
             draft.write_bytes(b"".join(map(pickle.dumps, (code_version(), stored.stamp, stored))))
+            shown = self.stamp()
+            if shown and shown.drawn and shown.version != version:
+                self._path(f"{EARLIER}/{shown.version}").parent.mkdir(exist_ok=True)
+            else:
+                shown = None
             with lease.fenced():
-                draft.replace(self._folder / f"{slot}.report")
-                for file in self._folder.iterdir():
-                    other = self.stamp(file.stem)
-                    if other is None or other.version != stored.stamp.version:
-                        file.unlink(missing_ok=True)
+                if shown:
+                    self._path(DEFAULT).replace(self._path(f"{EARLIER}/{shown.version}"))
+                draft.replace(self._path(slot))
+            self._delete_all_but(version)
         except FileNotFoundError:
             # The folder was forgotten meanwhile.
             return
@@ -87,11 +105,26 @@ class Store:
     def forget(self) -> None:
         """Delete the reports. First its builder is shut out, so that none is saved afterwards."""
         tasks.cancel(Task.REPORT, self._study_id)
+        forget_files(self._study_id)
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _delete_all_but(self, version: str) -> None:
+        for file in filter(Path.is_file, self._folder.iterdir()):
+            other = self.stamp(file.stem)
+            if other is None or other.version != version:
+                file.unlink(missing_ok=True)
+        earlier = sorted(
+            self._folder.glob(f"{EARLIER}/*.report"), key=lambda file: file.stat().st_mtime
+        )
+        for file in earlier[:-EARLIER_KEPT]:
+            file.unlink(missing_ok=True)
+
+    def _path(self, slot: str) -> Path:
+        return self._folder / f"{slot}.report"
 
     def _read(self, slot: str, stamp_only: bool) -> object:
         try:
-            with (self._folder / f"{slot}.report").open("rb") as file:
+            with self._path(slot).open("rb") as file:
                 if pickle.load(file) != code_version():
                     return None
                 stamp = pickle.load(file)
@@ -110,3 +143,8 @@ def _forget_on_withdrawal(instance: Participant, **_: object) -> None:
 @receiver(post_delete, sender=Study)
 def _forget_on_deletion(instance: Study, **_: object) -> None:
     transaction.on_commit(Store(instance.pk).forget)
+
+
+@receiver(post_delete, sender=Topic)
+def _forget_runs_files(**_: object) -> None:
+    transaction.on_commit(lambda: forget_files(None))

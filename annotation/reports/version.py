@@ -28,6 +28,11 @@ def report_version(study: Study, context: ReportContext) -> str:
     return digest(code_version(), data_version(study), context, _checksums(study))
 
 
+def version_of(study_id: int) -> str:
+    study = Study.objects.get(pk=study_id)
+    return report_version(study, ReportContext.of(study))
+
+
 @cache
 def code_version() -> str:
     """Of the source itself, since a checkout changes without a new release number.

@@ -16,6 +16,7 @@ from django.db import Error, connection
 from django.db.models import Case, QuerySet, When
 
 from annotation.models import Task
+from annotation.outages.recovery import watch
 from annotation.worker import tasks
 from annotation.worker.lease import LeaseLost, unattended
 from annotation.worker.sweep import stopping, surviving
@@ -90,6 +91,8 @@ class Pool:
     # By kind. A child imports each function by its name.
     work: Mapping[str, Callable[[TaskLease], object]]
     size: int = 1
+    # Fewer than `size` keeps a place for the other kinds.
+    most_of_a_kind: int = 1
     niceness: int = 0
     # Resting as long as it worked leaves the machine to the annotators.
     rests: bool = False
@@ -98,11 +101,12 @@ class Pool:
     # Kinds that nobody waits for, and that lose nothing when they stop for another task.
     gives_way: tuple[str, ...] = ()
     _busy: int = field(default=0, init=False)
+    _doing: list[str] = field(default_factory=list, init=False)
     _idle: list[Child] = field(default_factory=list, init=False)
     _guard: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     def look_for_work(self) -> None:
-        if stopping.is_set() or not self.waiting().exists():
+        if not (self._may_start() and self.waiting().exists()):
             return
         with self._guard:
             if self._busy < self.size:
@@ -111,7 +115,8 @@ class Pool:
                 threading.Thread(target=self._keep_working, name="cnstudy-tasks").start()
 
     def waiting(self) -> QuerySet[Task]:
-        rows = unattended(Task.objects.filter(error="", kind__in=list(self.work)))
+        kinds = [kind for kind in self.work if self._doing.count(kind) < self.most_of_a_kind]
+        rows = unattended(Task.objects.filter(error="", kind__in=kinds))
         last = Case(When(kind__in=self.gives_way, then=1), default=0)
         return rows.alias(last=last).order_by("last", "pk")
 
@@ -131,13 +136,26 @@ class Pool:
             while self._idle:
                 self._idle.pop().end()
 
+    def _may_start(self) -> bool:
+        return not stopping.is_set() and watch.is_settled()
+
+    def _next(self) -> Task | None:
+        with self._guard:
+            if task := self.waiting().first() if self._may_start() else None:
+                self._doing.append(task.kind)
+            return task
+
     def _keep_working(self) -> None:
         try:
             with surviving():
-                while not stopping.is_set() and (task := self.waiting().first()):
+                while task := self._next():
                     started = time.monotonic()
-                    if lease := tasks.claim_attempt(task.kind, task.subject):
-                        self._do(lease)
+                    try:
+                        if lease := tasks.claim_attempt(task.kind, task.subject):
+                            self.look_for_work()
+                            self._do(lease)
+                    finally:
+                        self._doing.remove(task.kind)
                     if self.rests:
                         stopping.wait(time.monotonic() - started)
         finally:
@@ -158,9 +176,11 @@ class Pool:
                     self._idle.append(child)
             else:
                 child.end()
-        if not whole:
-            # A death counts as an attempt, unless we caused it.
-            lease.release(**({"attempts": 0} if self._must_stop(lease) else {}))
+        # A death counts as an attempt, unless we caused it.
+        if stopping.is_set() or (not whole and self._must_stop(lease)):
+            lease.release(attempts=0)
+        elif not whole:
+            lease.release()
 
     def _child(self) -> Child:
         with self._guard:

@@ -1,8 +1,10 @@
 """Asking for a task, and doing it: on a worker, or here while the caller waits."""
 
 import logging
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -26,11 +28,21 @@ GIVEN_UP = (
     "and disk space, and can reach the database."
 )
 RETRY_SECONDS = 0.1
+# Half of a web process's usual threads. The others are for annotators.
+MAX_WAITING = 4
 AFTER_OUTAGE = timedelta(seconds=15)
 
 Result = TypeVar("Result")
 
 logger = logging.getLogger(__name__)
+
+_waiting_places = threading.Semaphore(MAX_WAITING)
+
+
+class Crowded(InputError):
+    """Too many requests wait for a worker."""
+
+    retry_seconds = 5
 
 
 @dataclass(frozen=True)
@@ -114,7 +126,8 @@ def carry_out(lease: TaskLease, work: Callable[[TaskLease], object]) -> None:
             logger.warning("%s will be tried again. %s", lease.task, in_one_line(error))
             lease.put_off(str(outage))
         else:
-            logger.exception("%s failed", lease.task)
+            trace = not isinstance(error, InputError)
+            logger.error("%s failed: %s", lease.task, cause(error), exc_info=trace)
             lease.release(error=cause(error))
     else:
         lease.finish()
@@ -147,10 +160,28 @@ def do_here(kind: str, subject: int, work: Callable[[TaskLease], Result], **deta
             lease.finish()
 
 
+def can_hand_over() -> bool:
+    # Inside a transaction, no worker could see the task.
+    return not connection.in_atomic_block and worker_is_running()
+
+
+@contextmanager
+def waiting() -> Iterator[None]:
+    """For a request that only reads, and holds a web thread while it waits for a worker."""
+    if not _waiting_places.acquire(blocking=False):
+        raise Crowded(
+            "Too many requests are waiting for reports and files. "
+            f"Try again in {Crowded.retry_seconds} seconds, with at most {MAX_WAITING} at once."
+        )
+    try:
+        yield
+    finally:
+        _waiting_places.release()
+
+
 def see_done(kind: str, subject: int, work: Callable[[TaskLease], object], **details: Any) -> None:
     """For a request that must answer with the result. It works here only if no worker runs."""
-    # Inside a transaction, no worker could see the task.
-    if worker_is_running() and not connection.in_atomic_block:
+    if can_hand_over():
         request(kind, subject, **details)
         while (task := find(kind, subject)) and not task.error and worker_is_running():
             if task.delay:

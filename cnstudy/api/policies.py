@@ -9,6 +9,7 @@ from rest_framework import authentication, exceptions, pagination
 from rest_framework.response import Response
 
 from annotation.errors import InputError
+from annotation.worker.tasks import Crowded
 from cnstudy.api.tokens import holder_of
 
 
@@ -43,6 +44,9 @@ class Pages(pagination.CursorPagination):
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     from rest_framework.views import exception_handler
 
+    if isinstance(error, Crowded):
+        headers = {"Retry-After": str(error.retry_seconds)}
+        return Response({"detail": str(error)}, status=503, headers=headers)
     if isinstance(error, InputError):
         error = exceptions.ParseError(str(error))
     elif isinstance(error, ModelValidationError):

@@ -17,7 +17,7 @@ from agents.runs.cost.phrases import estimate_in_words
 from agents.runs.forms import LaunchForm
 from agents.runs.jobs import JOBS
 from agents.runs.reports import left_out
-from agents.runs.reports.report import run_report
+from agents.runs.reports.kept import current_json
 from agents.runs.starting.start import prepare, preview
 from annotation.errors import InputError
 from annotation.limits import ID
@@ -127,7 +127,7 @@ class RunsViewSet(TopicViewSet):
     @action(["get"], detail=True)
     def report(self, request: Request, pk: str) -> Response:
         """The JSON of `cnstudy run_report`."""
-        return Response(run_report(self.get_object()))
+        return Response(current_json(self.get_object()))
 
     @extend_schema(request=None)
     @action(["post"], detail=True)

@@ -15,8 +15,7 @@ from annotation.allocation.locks import require_allocated
 from annotation.errors import InputError
 from annotation.models import Question, Study, Topic
 from annotation.models.studies import MAX_ANNOTATORS
-from annotation.reports.building import current_report
-from annotation.reports.study_report import report_json
+from annotation.reports.kept_files.studies import current_json
 from annotation.studies import life_cycle
 from annotation.studies.allocating.marks import see_allocated
 from annotation.studies.invites import links_to_send
@@ -256,7 +255,7 @@ class StudiesViewSet(TopicViewSet):
         study, named = self.get_object(), request.query_params.get("sections")
         require_allocated(study)
         sections = [name.strip() for name in named.split(",")] if named else None
-        return Response(report_json(study, current_report(study, sections).report))
+        return Response(current_json(study, sections))
 
 
 def _with_fields(study: Study, fields: dict[str, Any]) -> Study:

@@ -3,9 +3,9 @@
 from typing import Any
 
 from django.contrib import admin
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import URLPattern, reverse
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -19,18 +19,25 @@ from agents.runs import stalls
 from agents.runs.cost.money import dollars
 from agents.runs.jobs import JOBS, Report
 from agents.runs.next_steps import launch_url
-from agents.runs.reports.downloads import run_download
+from agents.runs.reports import kept
 from agents.runs.reports.exports import export_table
-from agents.runs.reports.figures import page_document
 from agents.runs.reports.left_out import NAMED_SUBJECTS, by_subject
 from agents.runs.reports.report import run_report, run_state
 from agents.runs.snapshot.role_models import models_by_role
 from agents.workers import why_waiting
 from annotation.access.rights import require
-from annotation.admin.downloads import table_download
+from annotation.admin.downloads import (
+    awaiting,
+    ordered_download,
+    report_file_download,
+    table_download,
+    table_ending,
+    waiting_since,
+)
 from annotation.admin.pages import Page, WorkflowAdmin, json_download, show
-from annotation.reports.files import file_response
+from annotation.models import Task
 from annotation.reports.page.place import Place
+from annotation.worker import tasks
 
 VIEW, ADD = (f"agents.{verb}_run" for verb in ("view", "add"))
 SET_ASIDE = (
@@ -48,8 +55,7 @@ PAID = " Trying again, with this model or another, pays for new calls."
 def overview(request: HttpRequest, run: Run) -> HttpResponse:
     # First, so that no button decides on a stall which is newer than those that the page names.
     actions = run_actions(run, request.user)
-    report = run_report(run)
-    context = _results(request, run, report) | _progress(run, report)
+    context = _results(request, run) | _progress(run, run_state(run))
     # The way out of a wrong key, limit or price.
     if run.status == Run.Status.PAUSED and request.user.has_perm("agents.change_modelprofile"):
         context["profiles"] = dict.fromkeys(each.profile for each in models_by_role(run).values())
@@ -64,20 +70,30 @@ def progress(request: HttpRequest, run: Run) -> HttpResponse:
 
 def results(request: HttpRequest, run: Run) -> HttpResponse:
     """Drawn again only once the run has moved on from what the page has seen."""
-    if request.GET.get("seen") == _mark(run, JOBS[run.kind].progress(run)[0], run.stalls.count()):
+    if "since" in request.GET and "HX-Request" not in request.headers:
+        return redirect(reverse("admin:run", args=[run.pk]) + Place.asked(request).url)
+    seen = request.GET.get("seen")
+    if seen == _mark(run.status, JOBS[run.kind].progress(run)[0], run.stalls.count()):
         return HttpResponse(status=204)
-    return render(request, "admin/pages/run_results.html", _results(request, run, run_report(run)))
+    context = _results(request, run)
+    if seen and seen == context.get("seen"):
+        return HttpResponse(status=204)
+    return render(request, "admin/pages/run_results.html", context)
 
 
-def report_file(request: HttpRequest, run: Run) -> JsonResponse:
+def report_file(request: HttpRequest, run: Run) -> HttpResponseBase:
+    if JOBS[run.kind].rests_on:
+        return _download(request, run, f"run-{run.pk}.json", "report.json")
     return json_download(f"run-{run.pk}", run_report(run))
 
 
-def report_download(request: HttpRequest, run: Run, name: str) -> HttpResponse:
-    content = run_download(run, name)
-    if content is None:
-        raise Http404(f"The report has no file {name}.")
-    return file_response(f"run-{run.pk}-{name}", content)
+def report_download(request: HttpRequest, run: Run, name: str) -> HttpResponseBase:
+    return _download(request, run, f"run-{run.pk}-{name}", name)
+
+
+def _download(request: HttpRequest, run: Run, filename: str, name: str) -> HttpResponseBase:
+    back = reverse("admin:run", args=[run.pk])
+    return report_file_download(request, filename, kept.file_order(run, name), back)
 
 
 def table_file(request: HttpRequest, run: Run, name: str) -> HttpResponseBase:
@@ -86,12 +102,16 @@ def table_file(request: HttpRequest, run: Run, name: str) -> HttpResponseBase:
         raise Http404
     if export.sensitive:
         require(request.user, SENSITIVE)
+    if tasks.can_hand_over():
+        ending, back = table_ending(request), reverse("admin:run", args=[run.pk])
+        order = kept.table_order(run, name, ending)
+        return ordered_download(request, f"run-{run.pk}-{name}{ending}", order, back)
     return table_download(request, f"run-{run.pk}-{name}", *export_table(run, name))
 
 
-def _mark(run: Run, done: int, stalled: int) -> str:
+def _mark(status: str, done: int, stalled: int) -> str:
     """How far a page has seen the run get."""
-    return f"{run.status}-{done}" + f"-{stalled}" * bool(stalled)
+    return f"{status}-{done}" + f"-{stalled}" * bool(stalled)
 
 
 def _progress(run: Run, state: Report) -> dict[str, Any]:
@@ -126,18 +146,25 @@ def _stalled(run: Run, state: Report) -> dict[str, Any] | None:
     }
 
 
-def _results(request: HttpRequest, run: Run, report: Report) -> dict[str, Any]:
-    job = JOBS[run.kind]
-    return job.context(run) | {
+def _results(request: HttpRequest, run: Run) -> dict[str, Any]:
+    job, since, active = JOBS[run.kind], waiting_since(request), run.status in Run.ACTIVE
+    context = {
         "run": run,
         "job": job,
-        "active": run.status in Run.ACTIVE,
-        "seen": _mark(run, report["progress"]["done"], len(report["stalls"])),
+        "active": active,
         "place": Place.asked(request),
         "files": reverse("admin:run_report_file", args=[run.pk, "-"]).removesuffix("-"),
-        # The page shows the message itself, beside the buttons.
-        "document": page_document(run, report | {"message": ""}),
     }
+    found = kept.shown(run).ask(since)
+    # A run under way moves on before any drawing of it is ready, and its page asks again anyway.
+    if isinstance(found, Task) and active and not found.error:
+        found = kept.shown(run).last() or found
+    if isinstance(found, Task):
+        poll = reverse("admin:run_results", args=[run.pk])
+        return context | awaiting(request, found, "report", since, poll)
+    report = found.report
+    seen = _mark(report["status"], report["progress"]["done"], len(report["stalls"]))
+    return job.context(run) | context | {"seen": seen, "document": found.document}
 
 
 @admin.register(Run)

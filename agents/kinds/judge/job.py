@@ -41,6 +41,7 @@ JOB = Job(
     can_spare=mostly_done,
     estimate=launch.estimate,
     report=report.report,
+    rests_on=report.rests_on,
     document=document.document,
     findings=document.findings,
     methods=methods,

@@ -3,7 +3,7 @@
 Its calibration is part of it, so a run gains one as soon as people judge, with no further call.
 """
 
-from agents.kinds.judge.inputs import kpi_names
+from agents.kinds.judge.inputs import JudgeInputs, kpi_names
 from agents.kinds.judge.reporting.standings import standings
 from agents.kinds.judge.reporting.tables import Judged, Row, records
 from agents.kinds.judge.reporting.validity import (
@@ -17,6 +17,8 @@ from agents.kinds.judge.stalling import readers_in
 from agents.models import Run
 from agents.runs.jobs import Report
 from analysis.phrases import listed
+from annotation.reports.study_report import ReportContext
+from annotation.reports.version import report_version
 
 
 def report(run: Run) -> Report:
@@ -47,6 +49,24 @@ def report(run: Run) -> Report:
     }
 
 
+def rests_on(run: Run) -> object:
+    study, texts = run.study, Judged(run).texts_now.values()
+    return (
+        study and (study.name, study.status, study.ties),
+        study and report_version(study, ReportContext.of(study)),
+        sorted((text.pk, text.claim.text, text.text, text.condition) for text in texts),
+        run.pair_ratings.count(),
+        run.model_name,
+        _changes(run),
+        redefined_kpis(run),
+    )
+
+
+def _changes(run: Run) -> list[str]:
+    panel = run.topic.panels.filter(pk=JudgeInputs.of(run).panel_id or 0).first()
+    return changes_since(run, panel, run.profile)
+
+
 def calibration_of(judged: Judged) -> Report:
     """The keys that say how far the judge agrees with people, and whether that still holds."""
     from analysis.evaluation.calibration.measures import calibration
@@ -55,8 +75,7 @@ def calibration_of(judged: Judged) -> Report:
     names = kpi_names(run)
     tables = calibration(judged.pairs, list(names)).tables
     found: Report = {key: records(table) for key, table in tables.items()}
-    panel = run.topic.panels.filter(pk=judged.given.panel_id or 0).first()
-    changes, redefined = changes_since(run, panel, run.profile), redefined_kpis(run)
+    changes, redefined = _changes(run), redefined_kpis(run)
     for row in found["verdicts"]:
         row |= _validity(run, current=not changes and row["kpi"] not in redefined)
     if redefined:

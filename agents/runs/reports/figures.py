@@ -1,6 +1,5 @@
 """A run's figures, kept in the data folder under a hash of what they show, so none goes stale."""
 
-import logging
 import secrets
 from collections.abc import Callable
 from pathlib import Path
@@ -9,12 +8,10 @@ from django.conf import settings
 
 from agents.models import Run
 from agents.runs.reports.document import run_document
-from agents.runs.reports.report import Report, run_report
+from agents.runs.reports.report import Report
 from analysis.document import Document
 from analysis.rendering.figure_sources import figures_from
 from annotation.reports.version import code_version
-
-logger = logging.getLogger(__name__)
 
 
 def page_document(run: Run, report: Report) -> Document:
@@ -30,8 +27,11 @@ def page_document(run: Run, report: Report) -> Document:
         except FileNotFoundError:
             svg = draw()
         draft = folder / f"{secrets.token_hex(8)}.part"
-        draft.write_text(svg, "utf-8")
-        draft.replace(file)
+        try:
+            draft.write_text(svg, "utf-8")
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)
         return svg
 
     with figures_from(kept):
@@ -39,12 +39,3 @@ def page_document(run: Run, report: Report) -> Document:
     for outdated in set(folder.glob("*.svg")) - used:
         outdated.unlink(missing_ok=True)
     return document
-
-
-def draw_if_done(run_id: int) -> None:
-    """On the worker, so that the first visitor need not wait."""
-    try:
-        if run := Run.objects.filter(pk=run_id, status=Run.Status.DONE).first():
-            page_document(run, run_report(run))
-    except Exception:
-        logger.exception("Could not draw the figures of run %s in advance", run_id)

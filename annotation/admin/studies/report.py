@@ -1,40 +1,36 @@
 """A study's report, its progress while it is computed, and its downloads."""
 
 import logging
-import math
-import time
 from typing import Any
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 
 from annotation.admin.actions import Action, Actions, judge_actions
-from annotation.admin.pages import Page, json_download, show
+from annotation.admin.downloads import report_file_download, waiting_since
+from annotation.admin.pages import Page, show
 from annotation.models import Study, Task
-from annotation.reports.building import current_report
-from annotation.reports.downloads import as_of, download
-from annotation.reports.files import file_response
+from annotation.outages.causes import outage_of
+from annotation.reports.building import current_report, step_label
+from annotation.reports.downloads import as_of
+from annotation.reports.kept_files.orders import Order
+from annotation.reports.kept_files.studies import GONE, current_file, shown_file
 from annotation.reports.page.place import Place
 from annotation.reports.page.refinement_starts import Start, refinement_starts
 from annotation.reports.store import Stamp, Store, Stored
-from annotation.reports.study_report import ReportContext, has_at_most, report_json
+from annotation.reports.study_report import ReportContext, has_at_most
 from annotation.reports.version import MAX_PROMPTLY_CHECKED, report_version
 from annotation.worker import tasks
 from annotation.worker.lease import is_held
-from annotation.worker.messages import why_waiting
+from annotation.worker.messages import why_waiting, worker_is_running
 
 VIEW = "annotation.view_study"
-# A study this small is computed while the page loads.
+# Where no worker runs, a study this small is computed while the page loads.
 MAX_INLINE_JUDGMENTS = 300
-
-# The steps that are no section.
-_STEPS = {
-    "reading": "Reading the judgments",
-    "figures": "Drawing the figures",
-}
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +38,7 @@ logger = logging.getLogger(__name__)
 def report(request: HttpRequest, study: Study) -> HttpResponse:
     # While people judge, a report is behind by the time it is ready. Whoever has waited for one
     # since some moment, or comes from another of its tabs, gets it all the same, with a notice.
-    since, reading = _since(request), request.GET.get("v", "")
+    since, reading = waiting_since(request), request.GET.get("v", "")
     store = Store(study.pk)
     stamp = store.stamp()
     waited = "since" in request.GET or "update" in request.GET
@@ -56,7 +52,7 @@ def report(request: HttpRequest, study: Study) -> HttpResponse:
         stored = None
     context: dict[str, Any] = {"study": study}
     ready = stored is not None and stored.stamp.complete
-    if not ready and has_at_most(study, MAX_INLINE_JUDGMENTS):
+    if not ready and not worker_is_running() and has_at_most(study, MAX_INLINE_JUDGMENTS):
         stored, context["error"] = _computed_here(study, version)
     elif not ready:
         context |= _waiting(request, study, since, _poll_query(request, version, stored))
@@ -70,7 +66,7 @@ def report(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def report_progress(request: HttpRequest, study: Study) -> HttpResponse:
-    since, stamp = _since(request), Store(study.pk).stamp()
+    since, stamp = waiting_since(request), Store(study.pk).stamp()
     query = {name: request.GET.get(name, "") for name in ("version", "v", "stage", "keep")}
     served = stamp if stamp and _serves(stamp, (query["version"], query["v"]), since) else None
     same = served is not None and served.version == query["v"]
@@ -92,22 +88,26 @@ def report_check(request: HttpRequest, study: Study) -> HttpResponse:
     return render(request, "reports/freshness.html", {"study": study, "behind": behind})
 
 
-def report_file(request: HttpRequest, study: Study) -> JsonResponse:
-    return json_download(f"{study.slug}-report", report_json(study, current_report(study).report))
+def report_file(request: HttpRequest, study: Study) -> HttpResponseBase:
+    return _download(request, study, "report.json", current_file(study, "report.json"))
 
 
-def report_download(request: HttpRequest, study: Study, version: str, name: str) -> HttpResponse:
+def report_download(
+    request: HttpRequest, study: Study, version: str, name: str
+) -> HttpResponseBase:
     """`version` ties a file to the page that offered it. "current" needs no page."""
-    stored: Stored | None = (
-        current_report(study) if version == "current" else Store(study.pk).load()
-    )
-    if not stored or version not in ("current", stored.stamp.version):
-        messages.warning(request, "The data have changed since that page. Download from this one.")
-        return redirect("admin:study_report", study.pk)
-    content = download(study, stored, name)
-    if content is None:
-        raise Http404(f"The report has no file {name}.")
-    return file_response(f"{study.slug}-{name}", content)
+    if version == "current":
+        return _download(request, study, name, current_file(study, name))
+    if stamp := Store(study.pk).stamp_of(version):
+        return _download(request, study, name, shown_file(study, stamp, name))
+    messages.warning(request, GONE)
+    page = reverse("admin:study_report", args=[study.pk])
+    return HttpResponseClientRedirect(page) if "HX-Request" in request.headers else redirect(page)
+
+
+def _download(request: HttpRequest, study: Study, name: str, order: Order) -> HttpResponseBase:
+    back = reverse("admin:study_report", args=[study.pk])
+    return report_file_download(request, f"{study.slug}-{name}", order, back)
 
 
 def _computed_here(study: Study, version: str) -> tuple[Stored | None, str]:
@@ -115,6 +115,8 @@ def _computed_here(study: Study, version: str) -> tuple[Stored | None, str]:
     try:
         return current_report(study, drawn=True), ""
     except Exception as error:
+        if outage_of(error):
+            raise
         logger.exception("The report of %s failed", study)
         stored = Store(study.pk).load()
         usable = stored and stored.stamp.drawn and stored.stamp.version == version
@@ -164,15 +166,6 @@ def _read_on(request: HttpRequest, study: Study, stored: Stored) -> Action:
     return Action("Back to the study", reverse("admin:study", args=[study.pk]))
 
 
-def _since(request: HttpRequest) -> float:
-    now = time.time()
-    try:
-        since = float(request.GET["since"])
-    except (KeyError, ValueError):
-        return now
-    return min(since, now) if math.isfinite(since) else now
-
-
 def _serves(stamp: Stamp, versions: tuple[str, str], since: float) -> bool:
     return stamp.drawn and (stamp.version in versions or stamp.as_of >= since)
 
@@ -208,18 +201,10 @@ def _waiting(
         "study": study,
         "poll": reverse("admin:study_report_progress", args=[study.pk]) + place.url,
         "reload": _page_url(request, study, since, query["v"]),
-        "progress": task if is_held(task) and task.step else None,
-        "step": task.step and _step_label(task.step),
+        "progress": task if is_held(task) and task.step and not task.delay else None,
+        "step": task.step and step_label(task.step),
         "why_waiting": why_waiting(task, "report"),
     }
-
-
-def _step_label(step: str) -> str:
-    from analysis.sections.registry import section_specs
-    from analysis.sections.spec import SectionSpec
-
-    labels = _STEPS | {key: spec.progress for key, spec in section_specs().items()}
-    return labels.get(step, SectionSpec.progress)
 
 
 PAGES = [

@@ -3,13 +3,14 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from annotation.management.reporting import LowPriorityCommand
 from annotation.management.studies import StudyCommand
 from annotation.models import Study
 from annotation.reports.archive import write_archive
 from annotation.tables.writing import replacing
 
 
-class Command(StudyCommand):
+class Command(LowPriorityCommand, StudyCommand):
     help = "Write a study's replication archive: design, texts, judgments and report."
 
     def add_arguments(self, parser: CommandParser) -> None:

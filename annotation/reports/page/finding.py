@@ -26,10 +26,11 @@ def stored_finding(study: Study) -> Document | None:
     return replace(finding, summary=()) if finding.answers else None
 
 
-def computed_finding(study: Study) -> Document:
+def computed_finding(study_id: int) -> Document:
     """From the sections that answer, and with no figure. It is quick for a small study."""
     from analysis.presentation.assemble import ANSWERING
 
+    study = Study.objects.get(pk=study_id)
     builder, context = report_builder(study), ReportContext.of(study)
     for section in builder.settings.sections:
         if section in ANSWERING:

@@ -138,7 +138,9 @@ def test_a_slow_section_that_fails_leaves_the_rest_to_read(
 
     polls = []
     before_computing(monkeypatch, fail)
-    monkeypatch.setattr(study_report, "MAX_INLINE_JUDGMENTS", 300 * small)
+    monkeypatch.setattr(study_report, "MAX_INLINE_JUDGMENTS", 300)
+    if small:
+        sign_off()
     page = admin_client.get(page_url(judged)).text
     if not small:
         do_task("report", judged.pk)
@@ -210,7 +212,8 @@ def test_a_report_overtaken_by_new_judgments_is_shown_only_with_a_notice(
     assert "rests on" not in admin_client.get(page_url(judged)).text
 
     assert "21 judgments" in admin_client.get(f"{page_url(judged)}current/methods.txt").text
-    assert admin_client.get(link(waited_for, "Methods paragraph (Text)")).url == page_url(judged)
+    assert "18 judgments" in admin_client.get(link(waited_for, "Methods paragraph (Text)")).text
+    assert admin_client.get(f"{page_url(judged)}unknown/methods.txt").url == page_url(judged)
 
 
 def test_a_failure_is_shown_and_not_retried_for_ever(admin_client, judged, sent, monkeypatch):

@@ -2,9 +2,10 @@ import csv
 import io
 import json
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.core.management import CommandError
+from django.db import connection
 from django.urls import reverse
 
 from annotation.exports import rows as exports
@@ -57,17 +58,28 @@ def test_the_archive_repeats_the_study_and_names_nobody(admin_client, study):
     assert [[r[c] for c in shown] for r in redrawn] == [[r[c] for c in shown] for r in original]
 
 
-def test_no_archive_is_left_whose_report_and_rows_disagree(study, tmp_path, monkeypatch, undrawn):
+@pytest.mark.postgresql
+def test_an_archive_s_report_and_rows_agree_whatever_changes_meanwhile(
+    transactional_db, study, tmp_path, monkeypatch, undrawn
+):
     rows = exports.assignment_rows
 
-    def rows_during_an_exclusion(study):
+    def exclude_one():
         exclude(study.participants.first(), "Meanwhile")
+        connection.close()
+
+    def rows_during_an_exclusion(study):
+        with ThreadPoolExecutor(1) as other:
+            other.submit(exclude_one).result()
         return rows(study)
 
+    before = study_report(study, ["rankings"]).to_dict()["rankings"]
     monkeypatch.setattr("annotation.reports.archive.assignment_rows", rows_during_an_exclusion)
-    with pytest.raises(CommandError, match="data changed"):
-        command("export_study", "trial", "--output", tmp_path / "study.zip")
-    assert not list(tmp_path.iterdir())
+    command("export_study", "trial", "--output", tmp_path / "study.zip")
+    with zipfile.ZipFile(tmp_path / "study.zip") as archive:
+        assert {row["excluded"] for row in table(archive.read("judgments.csv"))} == {"0"}
+        assert json.loads(archive.read("report.json"))["rankings"] == before
+    assert study_report(study, ["rankings"]).to_dict()["rankings"] != before
 
 
 def test_the_codebook_explains_every_column_of_every_export(study):
