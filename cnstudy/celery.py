@@ -20,6 +20,11 @@ app.conf.update(
 if settings.REDIS_URL:
     # A busy worker must not hold a message that an idle one could take.
     app.conf.update(broker_url=settings.REDIS_URL, worker_disable_prefetch=True)
+    # No page may hang on a Redis that is silent. The sweep makes up for a lost message.
+    app.conf.update(
+        broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 3},
+        task_publish_retry_policy={"max_retries": 1, "interval_start": 0, "interval_step": 0},
+    )
 else:
     queue_folder = settings.DATA_DIR / "queue"
     queue_folder.mkdir(exist_ok=True)

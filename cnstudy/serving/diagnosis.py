@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -34,27 +33,25 @@ def live_workers() -> int:
 
 
 def disk_warnings() -> list[tuple[str, str]]:
-    """For Home: a subject and a problem for each disk that is full, or nearly. No path is named."""
-    way_out = "Free some space there, or tell whoever runs cnstudy."
+    """For Home: the subject and problem of the fullest disk, if it is nearly full. No path."""
     try:
-        # Only PostgreSQL has a disk of its own, whose free space it does not tell.
+        # PostgreSQL has a disk of its own, whose free space it does not tell.
         if connection.vendor == "postgresql":
             try_database()
     except Error as error:
         if outage := outage_of(error):
             return [(outage.title, f"Annotators cannot save their answers. {outage.way_out}")]
         raise
-    for name, folder in _places().items():
+    places, way_out = _places(), "Free some space there, or tell whoever runs cnstudy."
+    for name, folder in places.items():
         try:
-            try_folder(folder or tempfile.gettempdir())
+            try_folder(folder)
         except OSError as error:
             state = "is full" if outage_of(error) is Outage.FULL_DISK else "cannot be written to"
-            effect = "Saves" if folder else "Large uploads"
-            return [(f"The disk {state}", f"{effect} fail in cnstudy's {name}. {way_out}")]
-        if (free := shutil.disk_usage(folder or tempfile.gettempdir()).free) < LITTLE_SPACE:
-            problem = f"There is room for {free // 10**6} MB in cnstudy's {name}. {way_out}"
-            return [("The disk is nearly full", problem)]
-    return []
+            return [(f"The disk {state}", f"Nothing can be saved in cnstudy's {name}. {way_out}")]
+    free, name = min((shutil.disk_usage(folder).free, name) for name, folder in places.items())
+    problem = f"There is room for {free // 10**6:,} MB in cnstudy's {name}. {way_out}"
+    return [("The disk is nearly full", problem)] if free < LITTLE_SPACE else []
 
 
 def diagnose() -> Iterator[Finding]:
@@ -75,31 +72,32 @@ def _database() -> Finding:
     try:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            return Finding(
-                "database", "FAILED", "It needs setting up or upgrading: cnstudy migrate"
-            )
+            advice = "It needs setting up or upgrading: cnstudy migrate"
+            return Finding("database", "FAILED", advice)
         try_database()
     except (Error, OSError) as error:
         return Finding("database", "FAILED", in_one_line(error) if outage_of(error) else str(error))
     return Finding("database", "ok", connection.display_name)
 
 
-def _places() -> dict[str, Path | None]:
-    """Where cnstudy writes files. None is the system's choice, which fails on a full disk."""
+def _places() -> dict[str, Path]:
+    """Where cnstudy writes files."""
     places = {"data folder": settings.DATA_DIR}
     folder = Path(connection.settings_dict["NAME"]).parent
     if connection.vendor == "sqlite" and folder != settings.DATA_DIR:
         places["database folder"] = folder
-    return places | {"temporary folder": None}
+    # Asked now, `tempfile` would pass over a full one that other processes have chosen already.
+    if (folder := Path(os.environ.get("TMPDIR") or "/tmp")).is_dir():
+        places["temporary folder"] = folder
+    return places
 
 
 def _folders() -> Iterator[Finding]:
-    for name, place in _places().items():
+    for name, folder in _places().items():
         try:
-            folder = place or tempfile.gettempdir()
             try_folder(folder)
         except OSError as error:
-            yield Finding(name, "FAILED", f"Cannot write to {place or 'it'}: {error.strerror}.")
+            yield Finding(name, "FAILED", f"Cannot write to {folder}: {error.strerror}.")
         else:
             free = shutil.disk_usage(folder).free
             detail = f"{folder}, with {free // 10**6:,} MB free"

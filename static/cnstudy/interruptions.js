@@ -54,8 +54,11 @@
   const AWAY = { title: "cnstudy does not answer", reason: "The server may be restarting, or your connection may be down." };
   document.addEventListener("htmx:sendError", ({ detail }) => fail(detail, AWAY));
 
-  // cnstudy's error pages say what is wrong. Any other is a proxy's.
+  // cnstudy's error pages say what is wrong, as does its server of an upload. Any other is a proxy's.
   document.addEventListener("htmx:responseError", ({ detail }) => {
+    if ([408, 413, 507].includes(detail.xhr.status) && detail.xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")) {
+      return fail(detail, { title: "The upload did not arrive", reason: detail.xhr.responseText.trim() });
+    }
     const title = pageOf(detail.xhr).querySelector(".cn .title");
     const reason = title?.nextElementSibling.textContent.trim();
     fail(detail, title ? { title: title.textContent.trim(), reason } : { ...AWAY, reason: `The server's reply was error ${detail.xhr.status}. It may be restarting.` });
