@@ -23,7 +23,7 @@ from benchmarks.scratch import MISSED, cnstudy, measured
 
 TEXTS, CLAIMS, PAIRS_EACH = 1000, 3, 667
 # The limits in docs/files.md.
-ATTACHED, COMPLETED = 100_000, 50_000
+ATTACHED, COMPLETED = 50_000, 25_000
 WORDS = [f"{start}{end}" for start in ("mo", "fiel", "win", "tur") for end in "adent"]
 
 

@@ -13,7 +13,6 @@ from agents.material.posts.importing import LAYOUT, PostImport, masked_rows, pla
 from agents.models import PostSet
 from agents.permissions import SENSITIVE
 from agents.runs.next_steps import launch_url
-from analysis.phrases import count
 from annotation.access.admin import TopicScoped
 from annotation.access.rights import require
 from annotation.admin.importing.form import UploadForm
@@ -78,6 +77,7 @@ class PostSetAdmin(SensitiveMixin, TopicScoped, AdminWithPages):
 
     list_display = ["name", "topic", "size", "authors", "created_at"]
     list_filter = ["topic"]
+    deletion_note = "Personas and runs keep the posts that they used."
     pages = [
         Page("add/", upload_posts, "upload_posts", "agents.add_postset"),
         Page("<int:pk>/", overview, "postset", "agents.view_postset"),
@@ -90,11 +90,3 @@ class PostSetAdmin(SensitiveMixin, TopicScoped, AdminWithPages):
         if not object_id.isdecimal():
             return redirect("admin:agents_postset_changelist")
         return redirect("admin:postset", object_id)
-
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
-        """Django would list every post."""
-        lines = [
-            f"{each}: {count(each.size, 'post')}. Personas and runs keep those that they used."
-            for each in objs
-        ]
-        return lines, {"files of posts": len(lines)}, set(), []

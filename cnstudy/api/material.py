@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Model
+from django.db.models import Max, Model
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import exceptions, serializers
@@ -227,15 +227,19 @@ class TextsViewSet(EditableViewSet):
     filterset_class = TextFilter
     permission = "annotation.{}_counternarrative"
 
-    @transaction.atomic
     def create(self, request: Request) -> Response:
         """A text that a researcher supplies counts as approved."""
         fields = self.given(TextSerializer)
         claim = fields["claim"]
         self.require(claim.topic, "annotation.add_counternarrative")
         taken = CounterNarrative.objects.filter(claim__topic=claim.topic)
-        key = next(unused_keys(taken.values_list("key", flat=True)))
-        return self.saved(CounterNarrative(claim=claim, key=key), fields)
+        # A topic may have a million, so the lock is held only to read those that came since.
+        last = CounterNarrative.objects.aggregate(last=Max("pk", default=0))["last"]
+        highest = int(next(unused_keys(taken.values_list("key", flat=True)))) - 1
+        with transaction.atomic():
+            newer = taken.filter(pk__gt=last).values_list("key", flat=True)
+            key = next(unused_keys([str(highest), *newer]))
+            return self.saved(CounterNarrative(claim=claim, key=key), fields)
 
     def saved(self, row: Any, fields: dict[str, Any]) -> Response:
         if row.drafted_for_id and fields.keys() & {"text", "condition"}:

@@ -49,7 +49,10 @@ def progress_page(request: HttpRequest, about: type[Model]) -> HttpResponse:
     row.refresh_from_db()
     context: dict[str, Any] = {"row": row}
     if row.state == State.WAITING:
-        context |= task_progress(task or Task(), "import", row.url)
+        task = task or Task()
+        # One row of a file can make several in the database, so their number would mislead.
+        share = {"counts": f"{100 * task.done // task.total}%"}
+        context |= task_progress(task, "import", row.url) | share
     if "HX-Request" in request.headers:
         is_waiting = row.state == State.WAITING
         template = "admin/pages/task_progress.html"

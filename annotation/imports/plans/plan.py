@@ -16,8 +16,8 @@ from annotation.imports.topics import TopicFacts
 from annotation.models import CounterNarrative, Kpi, Study, Topic
 
 # The last step holds the lock while it moves or changes this many. docs/files.md states both.
-MAX_MOVED = 100_000
-MAX_CHANGED = 50_000
+MAX_MOVED = 50_000
+MAX_CHANGED = 25_000
 
 Result = TypeVar("Result")
 

@@ -19,7 +19,7 @@ from annotation.worker.lease import LeaseLost
 from annotation.worker.tasks import TaskLease
 
 MAX_READINGS = 5
-READING, WRITING = "Reading and checking the file", "Storing records"
+READING, WRITING = "Reading and checking the file", "Storing the file"
 
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")

@@ -1,6 +1,7 @@
 """A large file goes from its page to the worker, and comes to the same end as a small one."""
 
 import os
+import re
 import stat
 from datetime import timedelta
 from html import unescape
@@ -134,7 +135,7 @@ def test_cancelling_between_batches_leaves_nothing(admin_client, uploads, monkey
     monkeypatch.setattr(stage.Stage, "add", add_and_cancel)
     work()
     assert "The import was cancelled" in shown[1]
-    assert "Storing records: " in shown[0]
+    assert re.search(r"Storing the file: [1-9]\d%", shown[0])
     do_task(Task.DISCARD, Topic._base_manager.get(staging=True).pk)
     assert not (uploads())
     assert not (Topic._base_manager.exists())
