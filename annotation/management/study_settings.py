@@ -28,6 +28,11 @@ def number(field: str, about: str = "", low: int | None = None) -> dict[str, Any
     return (limit if low is None else replace(limit, low=low)).argument(about)
 
 
+def _amount(field: str, about: str = "") -> dict[str, Any]:
+    """Money stays text, so that it is exact. Its field checks it."""
+    return {"metavar": "AMOUNT", "help": number(field, about)["help"]}
+
+
 MAX_TEXT_BYTES = 1_000_000
 WORD_PROCESSORS = (".doc", ".docx", ".odt", ".pages", ".pdf", ".rtf")
 # Each sets the study's field of the same name. An empty text clears it.
@@ -38,8 +43,8 @@ VALUES: dict[str, dict[str, Any]] = {
     "lease_minutes": number("lease_minutes", "how long an idle place is held; default: 30"),
     "completion_code": {"metavar": "CODE"},
     "screen_out_code": {"metavar": "CODE"},
-    "reward": {"metavar": "AMOUNT", "help": "for finishing, in your currency"},
-    "screen_out_reward": {"metavar": "AMOUNT"},
+    "reward": _amount("reward", "for finishing, in your currency"),
+    "screen_out_reward": _amount("screen_out_reward"),
     "screen_out_after": number(
         "screen_out_after", "failed checks that end someone's part; 0: never", low=0
     ),

@@ -6,10 +6,11 @@ from django.core.exceptions import ValidationError
 from django.forms import DecimalField
 
 from annotation.errors import InputError
+from annotation.limits import Limit
 
 CENT, NOTHING = Decimal("0.01"), Decimal("0.00")
 HOUR = 3600
-HIGHEST_RATE = 999_999
+RATE = Limit(0.01, 999_999, whole=False)
 
 
 def part_of(amount: Decimal, some: int, whole: int) -> Decimal:
@@ -24,12 +25,12 @@ def per_hour(amount: Decimal | None, seconds: float | None) -> Decimal | None:
 
 def typed_rate(text: str | None) -> Decimal | None:
     """An hourly rate as a researcher gave it, or None if they gave none."""
-    field = DecimalField(required=False, min_value=CENT, max_value=HIGHEST_RATE, decimal_places=2)
+    field = DecimalField(required=False, min_value=CENT, max_value=RATE.high, decimal_places=2)
     try:
         rate: Decimal | None = field.clean((text or "").strip())
     except ValidationError as error:
         raise InputError(
-            f"Give the hourly rate as a number from {CENT} to {HIGHEST_RATE}, such as 9.50: with a "
+            f"Give the hourly rate as a number from {CENT} to {RATE.high}, such as 9.50: with a "
             "point, at most two decimals and no currency sign."
         ) from error
     return rate and rate.quantize(CENT)

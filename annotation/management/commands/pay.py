@@ -9,7 +9,7 @@ from annotation.management.files import ExportCommand
 from annotation.management.studies import StudyCommand
 from annotation.models import Study
 from annotation.pay import ledger
-from annotation.pay.amounts import typed_rate
+from annotation.pay.amounts import RATE, typed_rate
 from annotation.pay.sheet import BONUS_LISTS, LISTS, PaySheet, pay_sheet
 from annotation.pay.summary import summary
 
@@ -19,7 +19,9 @@ class Command(StudyCommand, ExportCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--hourly-rate", metavar="AMOUNT", help="what a top-up is to reach")
+        parser.add_argument(
+            "--hourly-rate", metavar="AMOUNT", help=f"what a top-up is to reach [{RATE}]"
+        )
         parser.add_argument("--prolific-ids", action="store_true", help="add ids and codes")
         parser.add_argument("--list", choices=LISTS, help="print this list in place of the table")
         parser.add_argument(

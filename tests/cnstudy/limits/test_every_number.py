@@ -12,7 +12,7 @@ from django.test import RequestFactory
 
 from annotation.limits import LARGEST, Limit, limit_of
 from annotation.models import Study, Topic
-from annotation.pay.amounts import CENT, HIGHEST_RATE
+from annotation.pay.amounts import RATE
 from annotation.pay.sheet import BONUS_LISTS
 from annotation.topic_files import schema
 from cnstudy.models import User
@@ -24,7 +24,6 @@ from tests.release.using import analyst, command, researcher
 
 pytestmark = pytest.mark.database
 
-RATE = Limit(CENT, HIGHEST_RATE, whole=False)
 STUDIES = "/admin/annotation/study"
 
 
@@ -156,11 +155,11 @@ def test_commands(lab):
         else:
             assert isinstance(limit, Limit), f"{place} has no limit"
             assert limit.low != -LARGEST, f"{place} has no lower limit"
-            assert str(limit) in action.help, place
             assert [limit(str(bound)) for bound in (limit.low, limit.high)] == [
                 limit.low,
                 limit.high,
             ]
+        assert str(limit) in action.help, place
         flag = "".join(f"{each}=" for each in action.option_strings[:1])
         with writes() as statements:
             (above, high), (below, low) = just_past(limit)
