@@ -39,6 +39,8 @@ BENCHMARKS = {
     "launch": Benchmark("launch", "--people 20 --arrival 20"),
     "launch_cluster": Benchmark("launch", "--people 20 --arrival 20", need=needs.cluster),
     "servers": Benchmark("servers", "serve"),
+    "large_writes": Benchmark("large_writes", "--rows 20000"),
+    "large_writes_cluster": Benchmark("large_writes", "--rows 20000", need=needs.cluster),
     "files": Benchmark("files", "--imported 300 --exported 3000 --material 300"),
     "reliability": Benchmark("reliability", "--only reliability", need=needs.pilot_file),
     "growth": Benchmark("growth", "validation --factor 2"),

@@ -88,9 +88,13 @@ def read_report(researcher: Browser) -> tuple[float, float]:
         time.sleep(0.5)
         page = researcher.get(poll, htmx="hx-select" not in page.find(f"({POLL})"))
     read = time.monotonic()
-    if "report.json" not in str(
-        zipfile.ZipFile(io.BytesIO(researcher.get(archive).content)).namelist()
-    ):
+    page = researcher.get(archive)
+    while not page.headers["Content-Disposition"]:
+        if page.status != 200 or "report.zip" not in page.path:
+            sys.exit(f"No ZIP came:\n{page.content.decode()}")
+        time.sleep(1)
+        page = researcher.get(page.path)
+    if "report.json" not in str(zipfile.ZipFile(io.BytesIO(page.content)).namelist()):
         sys.exit("The ZIP holds no report.")
     return read - start, time.monotonic() - read
 

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode, urljoin, urlsplit
 
+import psycopg
 from urllib3 import encode_multipart_formdata
 
 from benchmarks.judging_tools import FORM, text
@@ -57,7 +58,7 @@ class Browser:
         self.statuses: list[int] = []
 
     def get(self, path: str, htmx: bool = False) -> Page:
-        return self._send(path, None, {"HX-Request": "true"} if htmx else {})
+        return self._send(path, None, {"HX-Request": "true"} if htmx else {"Accept": "text/html"})
 
     def post(self, path: str, fields: Mapping[str, Any], htmx: bool = False) -> Page:
         headers = FORM | ({"HX-Request": "true"} if htmx else {})
@@ -91,13 +92,16 @@ class Browser:
 class LiveSite(Site):
     port = 0
 
-    def open_crowd_study(self, places: int, pairs_each: int) -> str:
-        """A study on Prolific, with fresh texts. Returns the path of its one link."""
+    def add_topic(self, slug: str, claims: int, texts_a_claim: int) -> None:
         rng, file = random.Random(0), self.folder / "texts.csv"
         with file.open("w", newline="") as texts:
-            rows = [(f"Claim {n % CLAIMS}.", text(rng)) for n in range(CLAIMS * TEXTS_A_CLAIM)]
+            rows = [(f"Claim {n % claims}.", text(rng)) for n in range(claims * texts_a_claim)]
             csv.writer(texts).writerows([("claim", "text"), *rows])
-        self.run("import_texts", file, "--topic", "crowd")
+        self.run("import_texts", file, "--topic", slug)
+
+    def open_crowd_study(self, places: int, pairs_each: int) -> str:
+        """A study on Prolific, with fresh texts. Returns the path of its one link."""
+        self.add_topic("crowd", CLAIMS, TEXTS_A_CLAIM)
         sizes = ("--annotators", places, "--pairs-per-claim", pairs_each // CLAIMS)
         sharing = ("--allocation", "shared", "--judges-per-pair", 5)
         enrolment = ("--enrolment", "prolific", "--completion-code", "DONE", "--open")
@@ -108,6 +112,13 @@ class LiveSite(Site):
         """The value of an expression about the models, through JSON."""
         script = f"import json; print(json.dumps({expression}))"
         return json.loads(self.run("shell", "-c", script).stdout.splitlines()[-1])
+
+    def column(self, sql: str) -> list[Any]:
+        """Unlike `ask`, it starts no process that would compete with the server."""
+        if url := self.environment.get("DATABASE_URL"):
+            with psycopg.connect(url) as database:
+                return [value for (value,) in database.execute(sql)]
+        return [value for (value,) in self.execute(sql)]
 
     def researcher(self) -> Browser:
         return Browser(self.port, self.run("shell", "-c", LOG_IN).stdout.splitlines()[-1])
