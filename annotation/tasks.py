@@ -31,6 +31,14 @@ WORK = {
     Task.WITHDRAW: take_out_of_queues,
     Task.IMPORT: import_upload,
 }
+# What each sweep looks for in the database and the data folder.
+CHORES = (
+    request_due_refits,
+    request_lost_discards,
+    request_lost_allocations,
+    large_imports.tidy,
+    delete_old_files,
+)
 
 
 def _work_of(*kinds: str) -> dict[str, Any]:
@@ -83,17 +91,11 @@ def end_children(**_: Any) -> None:
 @in_every_sweep
 def sweep_tasks(overdue: timedelta) -> None:
     """Needs no message, which would wait while runs fill Celery's threads."""
-    request_due_refits()
-    request_lost_discards()
-    request_lost_allocations()
-    large_imports.tidy()
+    for chore in CHORES:
+        with surviving():
+            chore()
     for pool in POOLS:
         pool.look_for_work()
         # Not in the first sweep, when the web server is starting too.
         if overdue:
             pool.tidy()
-
-
-@in_every_sweep
-def sweep_files(overdue: timedelta) -> None:
-    delete_old_files()

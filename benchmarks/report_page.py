@@ -4,8 +4,8 @@
 
 FILE holds judgments, such as the paper's pilot data. Each turn starts `cnstudy serve` afresh with
 no stored report, asks for the page, and follows its progress as a browser would. The clock runs
-from that first request, and so includes loading the libraries. CPU time is that of the web server
-and the worker together, as Linux counts it.
+from that first request, by when today's worker has begun to load the libraries. CPU time is that
+of the web server, the worker and their children together, as Linux counts it.
 """
 
 import argparse
@@ -109,12 +109,12 @@ class Lab:
 
 
 def _clocks(server: int) -> np.ndarray:
-    """The time, and the CPU seconds of that process and all below it."""
+    """The time, and the CPU seconds of that process and all below it, living or ended."""
     processes = {}
     for file in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
             fields = file.read_text().rpartition(")")[2].split()
-            processes[int(file.parent.name)] = int(fields[1]), int(fields[11]) + int(fields[12])
+            processes[int(file.parent.name)] = int(fields[1]), sum(map(int, fields[11:15]))
     family = [server]
     for member in family:
         family += [pid for pid, (parent, _) in processes.items() if parent == member]

@@ -117,8 +117,8 @@ class Pool:
     def waiting(self) -> QuerySet[Task]:
         kinds = [kind for kind in self.work if self._doing.count(kind) < self.most_of_a_kind]
         rows = unattended(Task.objects.filter(error="", kind__in=kinds))
-        last = Case(When(kind__in=self.gives_way, then=1), default=0)
-        return rows.alias(last=last).order_by("last", "pk")
+        last = [Case(When(kind=kind, then=1), default=0) for kind in self.gives_way]
+        return rows.order_by(*last, "pk")
 
     def tidy(self) -> None:
         """End the children that have long been idle, all but the warm one."""

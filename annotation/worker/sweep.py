@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from django.db import Error, connection
+from django.db import connection
 
+from annotation.outages.causes import in_one_line, outage_of
 from annotation.worker.lease import OVERDUE
 
 SWEEP_SECONDS = 2
@@ -44,7 +45,8 @@ def surviving() -> Iterator[None]:
     """For a thread that has nobody to raise to. The next sweep tries again."""
     try:
         yield
-    except Error as error:
-        logger.warning("The database is away or busy: %s", error)
-    except Exception:
-        logger.exception("Work in the background failed")
+    except Exception as error:
+        if outage_of(error):
+            logger.warning("%s", in_one_line(error))
+        else:
+            logger.exception("Work in the background failed")

@@ -158,7 +158,7 @@ def _results(request: HttpRequest, run: Run) -> dict[str, Any]:
     found = kept.shown(run).ask(since)
     # A run under way moves on before any drawing of it is ready, and its page asks again anyway.
     if isinstance(found, Task) and active and not found.error:
-        found = kept.shown(run).last() or found
+        found = kept.shown(run).kept(since=0) or found
     if isinstance(found, Task):
         poll = reverse("admin:run_results", args=[run.pk])
         return context | awaiting(request, found, "report", since, poll)

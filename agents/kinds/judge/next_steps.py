@@ -8,11 +8,12 @@ from agents.kinds.judge.form import with_worded_pairs
 from agents.kinds.judge.inputs import JUDGE_KIND
 from agents.kinds.judge.presentation.comparing import rivals
 from agents.kinds.judge.report import calibration_of
-from agents.kinds.judge.reporting.tables import Judged
+from agents.kinds.judge.reporting.tables import Judged, Row
 from agents.kinds.judge.reporting.validity import why_not_real
 from agents.models import Run
 from agents.permissions import ADD_RUN, VIEW_RUN
 from agents.runs.next_steps import NextStep, launch_url, study_button
+from agents.runs.reports.kept import shown
 from agents.runs.stages import latest_done
 from analysis.evaluation.calibration import terms
 from annotation.admin.actions import Action
@@ -40,22 +41,27 @@ def next_steps(run: Run) -> list[NextStep]:
     judged, again = Judged(run), launch_url(run.kind, clone=run.pk)
     other = "Try another panel or model" if judged.given.readers else "Try another model"
     others = [NextStep(other, again, permissions=[ADD_RUN])]
-    if run.kind == JUDGE_KIND and not judged.n_compared:
+    # The worker's, where it is up to date, since these take as long as the report.
+    report = kept.report if (kept := shown(run).kept()) else None
+    if run.kind == JUDGE_KIND and not (report["pairs_compared"] if report else judged.n_compared):
         return [study_button(run.study_id), *others] if run.study_id else []
     if rivals(run).exists():
         side_by_side = reverse("admin:run_calibrations", args=[run.pk])
         others.insert(0, NextStep("Compare side by side", side_by_side))
     if run.kind == JUDGE_KIND and run.study_id:
         return [study_button(run.study_id), *others]
-    return others if why_not_real(run) else _by_verdict(judged, again, others)
+    if why_not_real(run):
+        return others
+    return _by_verdict(judged, (report or calibration_of(judged))["verdicts"], again, others)
 
 
-def _by_verdict(judged: Judged, again: str, others: list[NextStep]) -> list[NextStep]:
+def _by_verdict(
+    judged: Judged, verdicts: list[Row], again: str, others: list[NextStep]
+) -> list[NextStep]:
     run, inputs = judged.run, judged.given
     chosen = {"panel": inputs.panel_id, "model": run.profile_id}
     url = launch_url(Run.Kind.REFINEMENT, topic=run.topic.slug, **chosen)
     refine = NextStep("Refine with this panel", url, permissions=[ADD_RUN])
-    verdicts = calibration_of(judged)["verdicts"]
     found = {row["verdict"] if row["current"] else "out of date" for row in verdicts}
     if found == {terms.TRUSTED}:
         return [refine, *others]

@@ -1,5 +1,6 @@
 """What takes seconds to compute for a page. It is kept as a file, like a download."""
 
+import math
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -35,9 +36,9 @@ class Computed(Generic[Value]):
             return self.compute(*self.arguments)
         return self._read(self.order.wait())
 
-    def last(self) -> Value | None:
-        """Of whatever version."""
-        file = self.order.kept(since=0)
+    def kept(self, since: float = math.inf) -> Value | None:
+        """Of the present version, or begun after `since`. Nothing is computed or asked for."""
+        file = self.order.kept(since)
         return self._read(file) if file else None
 
     def prepare(self) -> None:

@@ -100,7 +100,7 @@ def test_a_script_gets_the_current_file_which_is_made_once_for_each_version(
     def judgments():
         address = reverse("api-studies-report", args=[study.slug])
         report = client.get(address, {"sections": "rankings"}, headers=token).json()
-        return sum(row["wins"] for row in report["rankings"])
+        return sum(row["n"] for row in report["rankings"]) / 2
 
     assert (judgments(), judgments(), worker.asked) == (6, 6, [Task.FILE])
     one_more(study)
