@@ -15,7 +15,7 @@ def _offered(request: HttpRequest, model_admin: Any) -> QuerySet[CounterNarrativ
     """The texts that they may see, in the topic that the list is limited to."""
     texts = model_admin.get_queryset(request).order_by()
     topic = request.GET.get("claim__topic__id__exact", "")
-    return texts.filter(claim__topic=topic) if topic.isdecimal() else texts
+    return texts.filter(claim__topic=topic) if topic.isdecimal() and len(topic) < 19 else texts
 
 
 class LabelFilter(admin.RelatedFieldListFilter):

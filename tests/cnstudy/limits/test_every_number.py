@@ -251,3 +251,20 @@ def test_topic_files(lab, tmp_path):
             command("load_topic", file)
         assert bound is None or names(bound, str(refusal.value))
         assert changes(statements) == []
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "/admin/annotation/counternarrative/?claim__topic__id__exact=",
+        "/admin/agents/run/add/refinement/?clone=",
+        "/admin/agents/run/add/refinement/?topic=bats&example_ids_shareability=",
+    ],
+)
+def test_an_id_that_is_too_long_breaks_no_page(lab, address):
+    for digits in (30, 5000):
+        assert researcher(lab["username"]).get(address + "9" * digits).status_code in (
+            200,
+            302,
+            404,
+        )
