@@ -11,7 +11,7 @@ from django.utils.duration import duration_iso_string
 FORMAT = 1
 MANIFEST = "manifest.json"
 # Logins, and who is working on what at this instant, mean nothing after a restore.
-_PASSING = ("sessions.", "axes.", "agents.worker", "annotation.task")
+_PASSING = ("sessions.", "axes.", "agents.worker", "annotation.task", "annotation.largeimport")
 # Written empty. API keys stay on their server, since a backup also holds what decrypts them.
 WITHHELD = {"agents.StoredKey.encrypted"}
 

@@ -19,7 +19,9 @@ from django.db import DatabaseError, connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from agents.models import Run
+from annotation.batches.staging import discard_leftovers
 from annotation.errors import InputError
+from annotation.outages.causes import outage_of
 from annotation.query_plans import refresh_statistics
 from cnstudy.backups.contents import FORMAT, MANIFEST, all_tables, kept_tables, member_name
 
@@ -42,6 +44,8 @@ def restore_backup(path: Path, replace: bool = False) -> int:
             with transaction.atomic():
                 rows = _load(archive, manifest["tables"], apps)
     except OSError as error:
+        if outage_of(error):
+            raise
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
     except (
         zipfile.BadZipFile,
@@ -53,6 +57,8 @@ def restore_backup(path: Path, replace: bool = False) -> int:
     ) as error:
         raise InputError(f"{path} is not a cnstudy backup, or is damaged: {error}") from error
     except DatabaseError as error:
+        if outage_of(error):
+            raise
         raise InputError(
             f"The database refused the backup, so none of it went in: {error}"
         ) from error
@@ -60,9 +66,12 @@ def restore_backup(path: Path, replace: bool = False) -> int:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.touch(0o600)
         file.write_bytes(content)
-    shutil.rmtree(settings.DATA_DIR / "reports", ignore_errors=True)
+    for folder in ("reports", "uploads"):
+        shutil.rmtree(settings.DATA_DIR / folder, ignore_errors=True)
     ContentType.objects.clear_cache()
     call_command("migrate", verbosity=0, interactive=False)
+    # The backup may be from the middle of a large import or deletion.
+    discard_leftovers()
     return rows
 
 

@@ -2,17 +2,16 @@
 
 import json
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model, Value
 from django.utils import timezone
 
+from annotation.batches.reading import one_moment
 from annotation.errors import InputError
 from annotation.tables.writing import replacing
 from cnstudy.backups.contents import FORMAT, MANIFEST, WITHHELD, as_text, kept_tables, member_name
@@ -28,7 +27,7 @@ def write_backup(path: Path) -> int:
 
 
 def _fill(archive: zipfile.ZipFile) -> int:
-    with _one_moment():
+    with one_moment():
         # The database as it is, so that a backup can be taken before an upgrade.
         loader = MigrationLoader(connection)
         applied = sorted(loader.applied_migrations)
@@ -57,20 +56,3 @@ def _write_table(archive: zipfile.ZipFile, model: type[Model]) -> dict[str, Any]
             member.write(encode(row).encode() + b"\n")
             count += 1
     return {"columns": [field.column for field in fields], "rows": count}
-
-
-@contextmanager
-def _one_moment() -> Iterator[None]:
-    """Every table as it stood at one instant, without holding up any writer."""
-    if connection.vendor == "postgresql":
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-            yield
-        return
-    # Not `atomic`, which here takes the write lock.
-    with connection.cursor() as cursor:
-        cursor.execute("BEGIN DEFERRED")
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")

@@ -7,10 +7,11 @@ from django.db import connection
 from django.test import Client
 
 from agents.models import Run
-from annotation.models import Judgment
+from annotation.batches.staging import staged
+from annotation.models import Judgment, Study
 from cnstudy.backups import writing
 from tests.cnstudy.lab import everything_stored, make_lab, member
-from tests.factories import Annotator, command, make_topic
+from tests.factories import Annotator, command, make_study, make_topic
 
 pytestmark = pytest.mark.slow
 
@@ -43,6 +44,16 @@ def test_a_lab_moves_to_another_database_and_back_row_for_row(lab, tmp_path, new
     make_topic("after")
     Annotator(Client(), lab.study.participants.first()).judge(1)
     assert Judgment.objects.count() == 6
+
+
+def test_a_backup_from_the_middle_of_a_large_write_restores_without_it(lab, tmp_path):
+    before = everything_stored()
+    with staged() as (topic, _):
+        topic.claims.create(key="half", text="Half imported.")
+        Study.objects.filter(pk=make_study(lab.topic, "half").pk).update(topic=topic)
+        command("backup", tmp_path / "middle.zip")
+    command("restore", tmp_path / "middle.zip", "--replace")
+    assert everything_stored() == before
 
 
 def test_a_backup_is_of_one_instant_and_holds_nobody_up(lab, tmp_path, monkeypatch):
