@@ -19,7 +19,7 @@ from django.db.models import (
 from django.db.models.functions import Cast, Concat
 from django.utils import timezone
 
-from annotation.batches.reach import Rows, is_large, keys_to, pointing_at
+from annotation.batches.reach import Rows, is_large, keys_to, pointing_at, with_ids
 from annotation.batches.staging import hidden_slug, new_staging_topic
 from annotation.errors import InputError
 from annotation.models import Claim, CounterNarrative, Membership, Pair, Participant, Study, Task
@@ -54,7 +54,7 @@ def delete(rows: Rows) -> int | None:
     if reason := too_many(rows):
         raise InputError(reason)
     model = rows.model
-    rows = model._base_manager.filter(pk__in=list(rows.values_list("pk", flat=True)))
+    rows = with_ids(model, rows.values_list("pk", flat=True))
     large = can_hide(model) and is_large(rows)
     with transaction.atomic():
         if large:
@@ -86,7 +86,7 @@ def _hide(rows: Rows) -> int | None:
         _end_studies(rows, staging)
     if rows.model is Claim:
         Study.claims.through.objects.filter(claim__in=rows).delete()
-        _drop_records(claim__in=rows)
+        _drop_records(CounterNarrative._base_manager.filter(claim__in=rows))
     _let_go(rows)
     rows.update(topic=staging, **_freed_names(rows.model))
     return staging.pk
@@ -119,17 +119,18 @@ def _end_studies(studies: Rows, staging: Topic) -> None:
 
 
 def _move_texts(texts: Rows, staging: Topic) -> None:
-    _drop_records(pk__in=texts)
+    _drop_records(texts)
     stand_in = Claim.objects.create(topic=staging, key=hidden_slug())
     texts.update(claim=stand_in, **_freed_names(CounterNarrative))
 
 
-def _drop_records(**of_texts: Rows) -> None:
+def _drop_records(texts: Rows) -> None:
     """How texts were written and checked. Their runs stay, and would go on showing that."""
     for key in keys_to(CounterNarrative):
         if key.remote_field.on_delete is CASCADE:
-            lookups = {f"{key.name}__{name}": rows for name, rows in of_texts.items()}
-            key.model._base_manager.filter(**lookups).delete()
+            # Each record looks for its text, since the texts may be a million and have none.
+            of_these = Exists(texts.filter(pk=OuterRef(key.name)))
+            key.model._base_manager.filter(of_these).delete()
 
 
 def _freed_names(model: type[Model]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from django.db import connection
 from django.db.models import SET_NULL, ForeignKey, Model
 from django.db.models.signals import post_delete, pre_delete
 
-from annotation.batches.reach import Reach, Rows, is_large, keys_to, pointing_at, reach
+from annotation.batches.reach import Reach, Rows, is_large, keys_to, pointing_at, reach, with_ids
 from annotation.batches.writing import in_batches
 from annotation.errors import InputError
 from annotation.models import Assignment
@@ -78,12 +78,12 @@ def _ids(rows: Rows) -> Sequence[int]:
 
 
 def _empty(key: ForeignKey, ids: Sequence[int]) -> None:
-    key.model._base_manager.filter(pk__in=list(ids)).update(**{key.name: None})
+    with_ids(key.model, ids).update(**{key.name: None})
 
 
 def _delete(model: type[Model], ids: Sequence[int]) -> None:
     if pre_delete.has_listeners(model) or post_delete.has_listeners(model):
-        model._base_manager.filter(pk__in=list(ids)).delete()
+        with_ids(model, ids).delete()
         return
     with connection.cursor() as cursor:
         listed = ", ".join(map(str, ids))

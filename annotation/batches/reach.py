@@ -1,6 +1,6 @@
 """The rows that a deletion would reach, as querysets. Django's own collector loads each one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from graphlib import TopologicalSorter
@@ -17,6 +17,7 @@ from django.db.models import (
     OuterRef,
     QuerySet,
 )
+from django.db.models.expressions import RawSQL
 
 from annotation.batches import writing
 from annotation.models import Topic
@@ -69,6 +70,13 @@ def is_large(rows: Rows, staged: bool = False) -> bool:
         ids[model] = set().union(*(some(pointing_at(key, ids[key.related_model])) for key in keys))
         left -= len(ids[model])
     return left < 0
+
+
+def with_ids(model: type[Model], ids: Iterable[int]) -> Rows:
+    """Django would check each id again for every query, and that under the write lock."""
+    listed = ", ".join(map(str, map(int, ids)))
+    rows = model._base_manager
+    return rows.filter(pk__in=RawSQL(listed, ())) if listed else rows.none()
 
 
 def keys_to(model: type[Model]) -> Iterator[Any]:
