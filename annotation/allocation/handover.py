@@ -1,14 +1,16 @@
 """Passing on the pairs of an annotator who will not finish. What they judged stays."""
 
 from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from analysis.phrases import count
-from annotation.allocation.locks import lock_opened
-from annotation.allocation.material import Dealt, Shares, approved_pairs
+from annotation.allocation.locks import Overtaken, lock_opened, require_opened, with_lock_last
+from annotation.allocation.material import Dealt, Shares
 from annotation.allocation.places import add_places
 from annotation.allocation.queues import enqueue
 from annotation.allocation.shares import (
@@ -18,6 +20,7 @@ from annotation.allocation.shares import (
     paid_share,
     shares_of,
     showable,
+    texts_of,
     whole_share,
 )
 from annotation.errors import InputError
@@ -84,25 +87,51 @@ def _stand_in(study: Study, participant: Participant) -> Participant | None:
     return None
 
 
-@transaction.atomic
 def share_out(participant: Participant) -> int:
     """Spread their pairs over the other annotators, and return how many there were."""
-    study = lock_opened(participant.study)
-    if study.is_pool:
-        raise InputError("A crowd does not come back. Open a new place for these pairs instead.")
-    share = _release(study, participant)
-    others = study.participants.counted().filter(TAKING_PART).order_by("pk")
-    waiting = Count("assignments", filter=Q(assignments__done=False))
-    takers = list(others.annotate(waiting=waiting))
+
+    def change(study: Study, lock: Callable[[], None]) -> int:
+        require_opened(study)
+        if study.is_pool:
+            raise InputError(
+                "A crowd does not come back. Open a new place for these pairs instead."
+            )
+        share = _to_pass_on(Participant.objects.get(pk=participant.pk))
+        others = study.participants.counted().filter(TAKING_PART).exclude(pk=participant.pk)
+        waiting = Count("assignments", filter=Q(assignments__done=False))
+        takers = list(others.only("given_claims").annotate(waiting=waiting).order_by("pk"))
+        shares = _spread(study, share, takers, _holders_of(share, others))
+        given = [(taker.pk, own) for taker, own in zip(takers, shares, strict=True) if own]
+        with transaction.atomic():
+            lock()
+            still = others.filter(pk__in=[pk for pk, _ in given])
+            holders = _holders_of(share, still)
+            taken = any(pk in holders[texts_of(one)] for pk, own in given for one in own)
+            if _release(study, participant) != share or still.count() < len(given) or taken:
+                raise Overtaken
+            enqueue(study, takers, shares)
+        return sum(map(len, shares))
+
+    return with_lock_last(participant.study, change)
+
+
+def _holders_of(share: list[Dealt], people: QuerySet[Participant]) -> defaultdict[object, set[int]]:
+    """By their texts, since an adaptive study can hold two pairs of the same ones."""
     holders: defaultdict[object, set[int]] = defaultdict(set)
-    # By their texts, since an adaptive study can hold two pairs of the same ones.
-    held = Assignment.objects.filter(participant__in=others)
+    wanted = {text for one in share for text in (one.left_id, one.right_id)}
+    held = Assignment.objects.filter(participant__in=people, left__in=wanted)
     for holder, *texts, kpi_id in held.values_list("participant", "left", "right", "pair__kpi"):
         holders[frozenset(texts), kpi_id].add(holder)
+    return holders
+
+
+def _spread(
+    study: Study, share: list[Dealt], takers: Sequence[Any], holders: Mapping[object, set[int]]
+) -> Shares:
     shares: Shares = [[] for _ in takers]
     claims = [set(taker.given_claims) for taker in takers]
     for assignment in share:
-        have = holders[frozenset((assignment.left_id, assignment.right_id)), assignment.pair.kpi_id]
+        have = holders[texts_of(assignment)]
         free = [n for n, taker in enumerate(takers) if taker.pk not in have]
         # An anchor is everyone's already, and loses only this one judgment.
         if not free:
@@ -118,23 +147,27 @@ def share_out(participant: Participant) -> int:
         claims[taker].add(claim)
     if not any(shares):
         raise InputError("Nobody else is left who lacks these pairs. Give them to a new annotator.")
-    enqueue(study, takers, shares)
-    return sum(map(len, shares))
+    return shares
 
 
-def _release(study: Study, participant: Participant) -> list[Dealt]:
-    """End their part. Returns the pairs still to judge: all, if their judgments do not count."""
-    # The lock orders this against an answer that is being saved.
-    participant = Participant.objects.select_for_update(no_key=True).get(pk=participant.pk)
+def _to_pass_on(participant: Participant) -> list[Dealt]:
+    """The pairs still to judge: all, if their judgments do not count."""
     if participant.redone:
         raise InputError(f"Annotator {participant}'s pairs have been passed on already.")
-    theirs = participant.assignments.filter(pair__in=approved_pairs(study))
+    theirs = showable(participant.assignments.all())
     if participant.counts:
         theirs = theirs.filter(done=False)
     ordered = theirs.select_related("pair").order_by("position")
-    share = [Dealt(one.pair, one.left_id, one.provisional) for one in ordered]
-    if not share:
+    if not (share := [Dealt(one.pair, one.left_id, one.provisional) for one in ordered]):
         raise InputError(f"Annotator {participant} has no pairs left to pass on.")
+    return share
+
+
+def _release(study: Study, participant: Participant) -> list[Dealt]:
+    """End their part, and return the pairs to pass on."""
+    # The lock orders this against an answer that is being saved.
+    participant = Participant.objects.select_for_update(no_key=True).get(pk=participant.pk)
+    share = _to_pass_on(participant)
     participant.given_pairs = participant.given_pairs or participant.assignments.count()
     participant.cut_short |= bool(participant.assignments.filter(done=False).delete()[0])
     participant.redone = study.is_paid or not participant.counts

@@ -118,7 +118,7 @@ def whole_share(first: int) -> list[Dealt]:
     found: dict[object, Dealt] = {}
     for holder in _holders(first):
         for one in showable(holder.assignments.select_related("pair").order_by("position")):
-            found.setdefault(_texts(one), Dealt(one.pair, one.left_id, one.provisional))
+            found.setdefault(texts_of(one), Dealt(one.pair, one.left_id, one.provisional))
         # Later holders add nothing but what an adaptive study chose for them.
         if not holder.cut_short:
             break
@@ -133,14 +133,14 @@ def paid_share(study: Study, first: int) -> list[Dealt]:
     usual = median_high([*queues.annotate(n=Count("pk")).values_list("n", flat=True)] or [0])
     if 2 * len(share) >= usual:
         return share
-    held, claims = set(map(_texts, share)), {one.pair.claim_id for one in share}
+    held, claims = set(map(texts_of, share)), {one.pair.claim_id for one in share}
     limit = study.claims_per_annotator
     for other in neediest_first(study)[:PLACES_COUNTED]:
         for one in whole_share(other.first):
-            if _texts(one) in held or (limit and len(claims | {one.pair.claim_id}) > limit):
+            if texts_of(one) in held or (limit and len(claims | {one.pair.claim_id}) > limit):
                 continue
             share.append(one)
-            held.add(_texts(one))
+            held.add(texts_of(one))
             claims.add(one.pair.claim_id)
             if len(share) == usual:
                 return share
@@ -177,7 +177,7 @@ def _holders(first: int) -> QuerySet[Participant]:
     return Participant.objects.filter(Q(pk=first) | Q(share_of=first))
 
 
-def _texts(assignment: Assignment | Dealt) -> object:
+def texts_of(assignment: Assignment | Dealt) -> object:
     """An adaptive study can hold two pairs of the same texts."""
     return frozenset((assignment.left_id, assignment.right_id)), assignment.pair.kpi_id
 

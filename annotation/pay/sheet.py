@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from statistics import median
 
+from annotation.allocation.locks import require_allocated
 from annotation.errors import InputError
 from annotation.models import Bonus, Study
 from annotation.pay.amounts import NOTHING, per_hour
@@ -81,6 +82,7 @@ class PaySheet:
 
 def pay_sheet(study: Study, hourly_rate: Decimal | None = None) -> PaySheet:
     """With `hourly_rate`, each row has the top-up that would bring its pay to that rate."""
+    require_allocated(study)
     everyone = progress_among(study, study.participants.all())
     full_share = max((progress.given or 0 for progress in everyone), default=0)
     agreed = [progress for progress in everyone if progress.participant.consented_at]

@@ -18,6 +18,7 @@ from annotation.allocation.places import allocate, queues_if_few, set_up_places
 from annotation.allocation.queues import Queues
 from annotation.allocation.shares import lease_ran_out
 from annotation.allocation.systems.lineup import contested_claims, lineup, pairs_of
+from annotation.batches.deleting import delete
 from annotation.errors import InputError, validate
 from annotation.judging.consent import publish_consent
 from annotation.models import (
@@ -327,7 +328,8 @@ def answered_in_full(studies: QuerySet[Study]) -> QuerySet[Study]:
 
 def has_judgments(study: Study) -> bool:
     """Those that do not count too: exclusion deletes nothing."""
-    return Judgment.objects.filter(assignment__participant__study=study).exists()
+    answered = Assignment.objects.filter(participant__study=study, done=True)
+    return answered.filter(Exists(Judgment.objects.filter(assignment=OuterRef("pk")))).exists()
 
 
 def is_deletable(study: Study) -> bool:
@@ -349,27 +351,28 @@ def release_annotators(study: Study) -> Study:
     stop_work(study)
     if study.opened_at:
         # With these locks, an answer either comes first and keeps the study, or finds no pair.
-        people = list(study.participants.select_for_update(no_key=True))
+        list(study.participants.select_for_update(no_key=True).values_list("pk"))
         require_unjudged(study)
-        for person in people:
-            if person.consented_at:
-                withdrawing.send(Participant, participant=person)
+        for person in study.participants.exclude(consented_at=None):
+            withdrawing.send(Participant, participant=person)
         tasks.cancel(Task.REFIT, study.pk)
     return study
 
 
 @transaction.atomic
-def delete_study(study: Study) -> None:
+def delete_study(study: Study) -> int | None:
+    """Returns the id of a staging topic, where a worker has yet to discard its rows."""
     release_annotators(study)
     written = study.drafted_texts.all()
-    sharing = Pair.objects.filter(Q(first__in=written) | Q(second__in=written)).exclude(study=study)
-    if pair := sharing.first():
+    sharing = Pair.objects.filter(Q(first__in=written) | Q(second__in=written))
+    if pair := sharing.filter(study__in=Study.objects.exclude(pk=study.pk)).first():
         raise InputError(
             f"The study “{pair.study.name}” uses texts that were written for “{study.name}”, and "
             "that would go with it. Delete that study first, or keep both."
         )
-    study.delete()
+    staging_id = delete(Study.objects.filter(pk=study.pk))
     drop_unused_notices(study)
+    return staging_id
 
 
 def require_ready(draft: Study) -> None:

@@ -11,7 +11,9 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.models import Judgment, Kpi, Pair, Participant, Preference
+from annotation.access.scope import permitted
+from annotation.allocation.locks import require_allocated
+from annotation.models import Judgment, Kpi, Pair, Participant, Preference, Study
 from annotation.models.counting import LEFT_CHOSEN, JudgmentQuerySet
 from annotation.studies import participants
 from cnstudy.api.base import TopicViewSet
@@ -137,6 +139,14 @@ class ParticipantsViewSet(TopicViewSet):
     serializer_class = ParticipantSerializer
     filterset_class = ParticipantFilter
     permission = "annotation.{}_study"
+
+    def get_queryset(self) -> QuerySet[Any]:
+        """A study that is being allocated has only some of its places, so none is listed."""
+        busy = permitted(Study.objects.exclude(allocating={}), self.request.user)
+        for study in busy:
+            if study.slug == self.request.query_params.get("study"):
+                require_allocated(study)
+        return super().get_queryset().exclude(study__in=[study.pk for study in busy])
 
     @extend_schema(request=ReasonSerializer)
     @action(["post"], detail=True)

@@ -10,6 +10,7 @@ from agents.material.briefs import claim_wording
 from agents.models import Run
 from agents.runs.launch import Setup, launch
 from agents.runs.workload import Workload
+from annotation.allocation.locks import require_allocated
 from annotation.allocation.material import replies
 from annotation.errors import InputError
 from annotation.models import CounterNarrative, Study, Topic
@@ -38,6 +39,8 @@ def launch_checks(
     study: Study | None = None,
     in_queue: bool = False,
 ) -> Run:
+    if study:
+        require_allocated(study)
     chosen = chosen_texts(topic, statuses, study, in_queue)
     if (number := chosen.count()) > MOST_TEXTS:
         raise InputError(

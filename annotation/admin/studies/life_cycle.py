@@ -1,6 +1,7 @@
 """The pages that open, close, copy, take back and delete a study. Each says first what it does."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -15,7 +16,7 @@ from django.views.decorators.http import require_POST
 from analysis.phrases import count
 from annotation.access.rights import require, why_not
 from annotation.admin.actions import writer_of
-from annotation.admin.deleting import consequences
+from annotation.admin.deleting import consequences, show_clearing
 from annotation.admin.forms import StyledForm
 from annotation.admin.pages import Page, attempt, form_page, posted, show, warn
 from annotation.admin.stale_pages import locked_on_post
@@ -210,10 +211,13 @@ def delete_study(request: HttpRequest, study: Study) -> HttpResponse:
     found = consequences(Study.objects.filter(pk=study.pk), request.user)
     withdrawn = study.participants.exclude(withdrawn_at=None).count()
     context = _annotators(study) | {"consequences": found, "withdrawn": withdrawn}
-    seen = f"{found.digest}-{withdrawn}-{{agreed}}-{{noted}}".format(**context)
+    # While it is being allocated, the numbers of its rows change by the second.
+    listed = replace(found, deleted=[]) if study.allocating else found
+    seen = f"{listed.digest}-{withdrawn}-{{agreed}}-{{noted}}".format(**context)
     if not found.holders and _confirmed(request, seen):
-        life_cycle.delete_study(study)
+        staging_id = life_cycle.delete_study(study)
         messages.success(request, f"Deleted {study}.")
+        show_clearing(request, staging_id)
         return redirect("admin:annotation_study_changelist")
     title = f"“{study}” cannot be deleted" if found.holders else f"Delete “{study}”?"
     return show(request, "admin/pages/study_delete.html", title, study, seen=seen, **context)

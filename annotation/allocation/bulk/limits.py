@@ -15,7 +15,7 @@ from annotation.models.studies import MAX_ASSIGNMENTS
 
 # An addition shows all at once, so these rows are written or moved in one short transaction.
 MAX_ADDED_PAIRS = 50_000
-MAX_ADDED_AT_ONCE = 20_000
+MAX_ADDED_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -96,14 +96,14 @@ def require_within_limit(study: Study, load: Load, further: bool = False) -> Non
     )
 
 
-def require_small_addition(load: Load, to_present: bool, new_pairs: bool = True) -> None:
+def require_small_addition(load: Load, at_once: bool, new_pairs: bool = True) -> None:
     if (pairs := load.pairs * new_pairs + load.extras) > MAX_ADDED_PAIRS:
         raise InputError(
             f"This would add {pairs:,} pairs, with their checks and repeats. One addition can have "
             f"up to {MAX_ADDED_PAIRS:,}. Add them in parts, such as a few claims at a time."
         )
     # Only new places can be staged, and not inside a caller's transaction.
-    if (to_present or connection.in_atomic_block) and load.assignments > MAX_ADDED_AT_ONCE:
+    if (at_once or connection.in_atomic_block) and load.assignments > MAX_ADDED_AT_ONCE:
         raise InputError(
             f"This would hand out {load.assignments:,} pairs to annotators. An addition like this "
             f"can hand out up to {MAX_ADDED_AT_ONCE:,}. Add them in parts, such as a few claims "
@@ -111,11 +111,13 @@ def require_small_addition(load: Load, to_present: bool, new_pairs: bool = True)
         )
 
 
-def require_room_for(study: Study, pairs: int, new_annotators: int, judges: int = 0) -> None:
+def require_room_for(
+    study: Study, pairs: int, new_annotators: int, judges: int = 0, at_once: bool = False
+) -> None:
     """For an opened study. With `judges`, the pairs are its own, and go to so many more people."""
     annotators = new_annotators or study.participants.counted().filter(TAKING_PART).count()
     load = Load(annotators, pairs, judges or judges_per_pair(study, annotators))
     if new_annotators:
         load = replace(load, checks=study.check_pairs, repeats=study.repeat_pairs)
     require_within_limit(study, load, further=True)
-    require_small_addition(load, to_present=not new_annotators, new_pairs=not judges)
+    require_small_addition(load, at_once or not new_annotators, new_pairs=not judges)

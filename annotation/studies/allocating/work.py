@@ -9,6 +9,7 @@ from annotation.allocation.auxiliary import drop_unused_notices, reword_checks
 from annotation.allocation.bulk.clearing import clear, remove
 from annotation.allocation.crowds import refusing
 from annotation.allocation.locks import locked, with_lock_last
+from annotation.allocation.material import pilot_texts
 from annotation.allocation.places import allocate, first_queues, set_up_places
 from annotation.errors import InputError
 from annotation.models import Study
@@ -44,9 +45,13 @@ def _do_steps(draft: Study, lease: TaskLease) -> None:
         _copy(draft, lease)
     if Step.ALLOCATE in steps:
         lease.note(0, 1, "Drawing the pairs" if draft.draws_pairs else "Dealing the pairs")
+        texts = _texts(draft)
         with refusing():
             queues = first_queues(draft)
         allocate(draft, queues, lease)
+        # A text that is in no stored pair yet can be deleted, and its row may outlast that.
+        if not texts <= _texts(draft):
+            raise InputError(CHANGED)
     elif Step.CLEAR in steps:
         set_up_places(draft, lease)
     if Step.OPEN in steps:
@@ -57,6 +62,12 @@ def _do_steps(draft: Study, lease: TaskLease) -> None:
         _unmark(draft)
         if draft.draws_pairs:
             life_cycle.label_drawn(draft)
+
+
+def _texts(draft: Study) -> set[int]:
+    """Those that it may draw from. Ready-made pairs hold theirs."""
+    offered = pilot_texts().filter(claim__studies=draft).values_list("pk", flat=True)
+    return set(offered) if draft.draws_pairs else set()
 
 
 def _copy(draft: Study, lease: TaskLease) -> None:
