@@ -17,6 +17,7 @@ from agents.runs.lease import unattended_runs
 from agents.workers import no_worker_alive
 from analysis.phrases import count
 from annotation.access.scope import permitted
+from annotation.admin.importing.progress import unseen_imports
 from annotation.models import CounterNarrative, Study
 from annotation.studies import activity
 from cnstudy.serving import restarts
@@ -46,40 +47,46 @@ def notices_for(user: Any) -> list[Notice]:
     )
     disks = [Notice(subject, problem, urgent=True) for subject, problem in disk_warnings()]
     urgent = [*disks, *_no_worker(runs, studies), *_lost_keys(user), *_stopped(runs)]
-    notices = [*urgent, *map(_restarted, restarts.recent()), *_unreviewed(user), *_waiting(studies)]
+    news = [*map(_restarted, restarts.recent()), *_imports(user)]
+    notices = [*urgent, *news, *_unreviewed(user), *_waiting(studies)]
     return sorted(notices, key=lambda notice: not notice.urgent)
 
 
 def _restarted(restart: restarts.Restart) -> Notice:
     worker, waiting = restart.name == restarts.WORKER, restart.seconds_to_go > 0
-    who = "The worker" if worker else "A web process"
     when = datetime.fromtimestamp(restart.at, UTC)
     ago = "just now" if time.time() - restart.at < 60 else f"{timesince(when, depth=1)} ago"
     said = [f"It {restarts.ending(restart.status)} {ago}, at {when:%H:%M} UTC."]
     if restart.times > 1:
-        said.append(f"That makes {restart.times:,} times, each within a day of the last.")
-    if waiting:
-        said.append(f"It starts again in {count(restart.seconds_to_go, 'second')}.")
-    said.append(
-        "Annotators can go on meanwhile, and runs and reports resume by themselves."
-        if worker
-        else "No saved answer was lost, but a page or an upload under way had to be sent again."
-    )
+        said.append(f"It has stopped {restart.times:,} times lately.")
     if restart.status == -signal.SIGKILL:
         lighter = "start fewer runs at once" if worker else "split large files"
         said.append(
             f"The usual cause is too little memory. If it happens again, {lighter}, "
-            "close other programs, or give the machine more."
+            "close other programs, or add memory."
         )
     else:
         said.append("If it happens again, ask whoever runs cnstudy to read what “serve” printed.")
+    if waiting:
+        said.append(f"It starts again in {count(restart.seconds_to_go, 'second')}.")
+    said.append(
+        "Annotators can keep judging, and runs and reports resume by themselves."
+        if worker
+        else "No saved answer was lost. An upload that was under way must be sent again."
+    )
+    who = "The worker" if worker else "A web process"
     subject = f"{who} {'is waiting to restart' if waiting else 'was restarted'}"
     return Notice(subject, " ".join(said), urgent=waiting or restart.times > 1)
 
 
+def _imports(user: Any) -> Iterator[Notice]:
+    for each in unseen_imports(user)[:LISTED]:
+        yield Notice(each.title, f"Your large file {each.get_state_display()}.", "Open", each.url)
+
+
 def _no_worker(runs: QuerySet[Run], studies: QuerySet[Study]) -> Iterator[Notice]:
     # One that `serve` restarts has a notice of its own, and needs nobody to start it.
-    if not no_worker_alive() or any(each.name == restarts.WORKER for each in restarts.recent()):
+    if not no_worker_alive() or restarts.worker_on_its_way():
         return
     advice = "Start one with “cnstudy worker” or “cnstudy serve”."
     # A run in the foreground of a command has a lease and needs no worker.

@@ -38,6 +38,11 @@ def recent() -> list[Restart]:
     return [restart for restart in _news if is_recent(restart)]
 
 
+def worker_on_its_way() -> bool:
+    """Whether it waits to restart, or has hardly had time to report in."""
+    return any(each.name == WORKER and time.time() < each.restart_at + 60 for each in _news)
+
+
 def is_recent(restart: Restart) -> bool:
     return time.time() - restart.at < REMEMBERED_SECONDS
 

@@ -28,11 +28,8 @@ KEEP_ALIVE_SECONDS = 5
 LINGER_SECONDS = 30
 
 REFUSALS = {
-    408: "It arrived too slowly. Check your connection, then go back and send it again.",
-    413: (
-        f"It is too large: a file may have {MAX_FILE_BYTES // 10**6} MB. "
-        "Split the file, then go back and send each part."
-    ),
+    408: "It arrived too slowly. Check your connection, then send it again.",
+    413: f"It is too large: a file may have {MAX_FILE_BYTES // 10**6} MB. Split it into parts.",
     503: "The server has too many connections. Wait a moment, then send it again.",
     507: (
         "The server has no room for it in its folder for temporary files. "

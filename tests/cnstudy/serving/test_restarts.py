@@ -92,6 +92,12 @@ def test_home_says_so_while_it_waits_and_asks_nobody_to_start_one(admin_client, 
     assert (notice.subject, notice.urgent) == ("The worker is waiting to restart", True)
     for said in ("was killed just now", "6 times", "It starts again in", "fewer runs at once"):
         assert said in notice.problem
+    # Long after its restart, a silent worker is news again.
+    notices = home_after(admin_client, monkeypatch, ago=600, wait=30)
+    assert [each.subject for each in notices] == [
+        "No worker is running",
+        "The worker was restarted",
+    ]
 
 
 def test_home_blames_memory_only_for_a_kill_and_forgets_after_a_day(admin_client, monkeypatch):
