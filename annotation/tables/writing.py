@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from annotation.errors import InputError
 from annotation.tables.limits import MAX_CELL_LENGTH, MAX_ROWS
@@ -80,6 +81,7 @@ def _write_json_lines(columns: Sequence[str], rows: Rows, file: BinaryIO) -> Non
 def _write_xlsx(columns: Sequence[str], rows: Rows, file: BinaryIO) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.writer.excel import ExcelWriter
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet("cnstudy")
@@ -102,7 +104,10 @@ def _write_xlsx(columns: Sequence[str], rows: Rows, file: BinaryIO) -> None:
             sheet.append([cell(row[column]) for column in columns])
     finally:
         # Only saving makes openpyxl remove its own temporary file.
-        book.save(file)
+        # On a full disk, `book.save` would leave these two open, for Python to complain of.
+        sheet.close()
+        with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+            ExcelWriter(book, archive).save()
 
 
 def _xlsx_text(text: str) -> str:

@@ -39,7 +39,7 @@ def _of_the_link(request: HttpRequest) -> Phrasebook | None:
 
 def _of_the_form(request: HttpRequest) -> Phrasebook | None:
     tag = request.POST.get("language", "")
-    return Phrasebook(tag) if len(tag) <= LONGEST_TAG and LANGUAGE.regex.match(tag) else None
+    return Phrasebook(tag) if len(tag) <= LONGEST_TAG and re.match(LANGUAGE.regex, tag) else None
 
 
 def _of_the_browser(request: HttpRequest) -> Phrasebook:

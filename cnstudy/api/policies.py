@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from annotation.errors import InputError
 from annotation.worker.tasks import Crowded
+from annotation.outages.causes import outage_of
 from cnstudy.api.tokens import holder_of
 
 
@@ -47,6 +48,9 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Crowded):
         headers = {"Retry-After": str(error.retry_seconds)}
         return Response({"detail": str(error)}, status=503, headers=headers)
+    if outage_of(error):
+        # Also behind an InputError, it is no fault of the caller's. `error_pages` answers 503.
+        return None
     if isinstance(error, InputError):
         error = exceptions.ParseError(str(error))
     elif isinstance(error, ModelValidationError):

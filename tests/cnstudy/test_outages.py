@@ -1,5 +1,6 @@
 """What researchers, scripts and monitors are told of a full disk, or a database that is away."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from kombu import Connection
 from annotation.errors import InputError
 from annotation.management.reporting import ReportCommand
 from annotation.models import Claim
+from annotation.tables.writing import write_table
 from cnstudy import environment
 from cnstudy.api.tokens import issue_token
 from cnstudy.models import ApiToken
@@ -97,6 +99,16 @@ def test_the_api_answers_503(researcher, admin_user, outage):
     assert reply.json()["detail"].startswith("The d")
 
 
+def test_a_file_that_cannot_be_written_is_not_the_callers_fault(researcher, tmp_path, monkeypatch):
+    def write(token):
+        write_table(["text"], [], tmp_path / "texts.csv")
+
+    monkeypatch.setattr("cnstudy.api.policies.holder_of", write)
+    with full_disk():
+        reply = researcher.get("/api/v1/topics/", headers={"Authorization": "Token any"})
+    assert reply.status_code == 503
+
+
 @pytest.mark.parametrize("outage", [full_disk, read_only, away])
 def test_health_and_the_doctor_fail_until_it_is_over(transactional_db, client, outage):
     with outage():
@@ -143,6 +155,15 @@ def test_a_report_that_does_not_fit_leaves_the_last_one(tmp_path):
     with pytest.raises(InputError, match="File too large"), full_disk(room=5):
         ReportCommand().write(b"A newer one", tmp_path / "report.json")
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"The last one"]
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("room", [100, 1500, 4000])
+def test_a_workbook_that_does_not_fit_leaves_nothing_open(tmp_path, room):
+    with pytest.raises(InputError, match="File too large"), full_disk(room):
+        write_table(["text"], [{"text": "words " * 20}] * 3, tmp_path / "texts.xlsx")
+    gc.collect()
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_first_start_on_a_full_disk_leaves_no_empty_key(tmp_path):
