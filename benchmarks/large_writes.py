@@ -97,12 +97,12 @@ def main() -> int:
                     spans[name] = start, time.monotonic()
         astray = crowd.answers_astray()
 
+    print(*crowd.faults[:10], sep="\n")
     slowest = []
     for name, (start, end) in spans.items():
         waits = 1000 * crowd.waits(start, end)
         print(f"{name}: {end - start:.0f} s, beside {len(waits):,} saves of {waits.mean():.0f} ms")
         slowest.append((f"{name}, slowest save in ms", waits.max(), "at most", 1000))
-    print(*crowd.faults[:10], sep="\n")
     errors = crowd.server_errors() + sum(status >= 500 for status in browser.statuses)
     return verdict(
         *slowest,
