@@ -12,10 +12,12 @@ from django.utils import timezone
 
 from agents.models import Post
 from annotation.batches import writing
+from annotation.imports.judgments import import_judgments
 from annotation.imports.large import life_cycle
 from annotation.imports.plans import stage
 from annotation.models import CounterNarrative, LargeImport, Membership, Study, Task, Topic
 from annotation.tasks import do_task
+from cnstudy.api.tokens import issue_token
 from cnstudy.models import User
 from tests.annotation.admin.test_import_page import ImportPage
 from tests.annotation.imports.test_storing import JUDGMENTS, after_each_batch
@@ -217,3 +219,22 @@ def test_abandoned_and_stray_files_are_deleted(page, uploads):
     LargeImport.objects.update(changed_at=timezone.now() - timedelta(hours=25))
     assert "waited a day for a worker" in read(page.client, url)
     assert uploads() == [fresh]
+
+
+def test_a_superusers_lists_show_nothing_between_batches(admin_client, topic, monkeypatch):
+    lists = ["claim", "counternarrative", "study", "topic"]
+    headers = {"Authorization": f"Token {issue_token(User.objects.get(), 'tests')}"}
+
+    def shown():
+        pages = [admin_client.get(reverse(f"admin:annotation_{name}_changelist")) for name in lists]
+        names = "claims", "texts", "participants", "judgments"
+        answers = [admin_client.get(f"/api/v1/{name}/", headers=headers) for name in names]
+        counts = [page.context["cl"].result_count for page in pages]
+        return counts + [len(answer.json()["results"]) for answer in answers]
+
+    before, staged = shown(), []
+    publish = stage.Stage.publish
+    monkeypatch.setattr(stage.Stage, "publish", lambda it: (staged.append(shown()), publish(it)))
+    import_judgments(JUDGMENTS, "j.csv", "new", topic.slug)
+    assert staged == [before]
+    assert shown()[-1] == 12
