@@ -14,6 +14,7 @@ from benchmarks.crowd import Crowd
 from benchmarks.files import write_judgments
 from benchmarks.live_site import Browser, LiveSite, Page, live_site
 from benchmarks.scratch import verdict
+from tests.running import wait_for
 
 STUDIES = "/admin/annotation/study/"
 PEOPLE, PAIRS_EACH = 100, 900
@@ -76,7 +77,7 @@ def main() -> int:
     options = parser.parse_args()
     spans = {}
     with live_site(options.cluster) as site:
-        crowd = Crowd(site, site.open_crowd_study(PEOPLE, PAIRS_EACH), PEOPLE, 5, (1, 3))
+        crowd = Crowd(site, site.open_crowd_study(PEOPLE, PAIRS_EACH), PEOPLE, 30, (1, 3))
         site.add_topic("large", CLAIMS, TEXTS_A_CLAIM)
         write_judgments(site.folder / "judgments.csv", options.rows)
         with site.served():
@@ -90,7 +91,7 @@ def main() -> int:
                 "Deleting the import": lambda: researcher.delete("imported"),
             }
             with crowd.judging():
-                time.sleep(crowd.arrival_seconds)
+                wait_for(lambda: len(crowd.entries) == PEOPLE)
                 for name, step in steps.items():
                     start = time.monotonic()
                     step()
