@@ -9,8 +9,8 @@ from rest_framework import authentication, exceptions, pagination
 from rest_framework.response import Response
 
 from annotation.errors import InputError
-from annotation.worker.tasks import Crowded
 from annotation.outages.causes import outage_of
+from annotation.worker.tasks import Crowded
 from cnstudy.api.tokens import holder_of
 
 

@@ -57,7 +57,9 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """It asks for no user, since the database may be what failed."""
+    """It asks for no user, since the database may be away."""
+    # The admin queues its "changed successfully" before the commit, which may be what failed.
+    vars(request).pop("_messages", None)
     if outage := outage_of(sys.exception()):
         return _unavailable(request, outage)
     if request.path.startswith("/api/"):

@@ -61,6 +61,16 @@ def test_a_researchers_form_can_be_sent_again(researcher, outage):
     assert ApiToken.objects.get().name == 'My "<b>" script'
 
 
+@on_sqlite
+def test_a_change_whose_commit_failed_is_not_called_a_success(researcher):
+    url = reverse("admin:auth_group_add")
+    data = Form(researcher.get(url).text).data | {"name": "Readers"}
+    with full_disk():
+        assert researcher.post(url, data).status_code == 503
+    assert "successfully" not in researcher.get("/admin/").text
+    assert "successfully" in researcher.post(url, data, follow=True).text
+
+
 def test_a_secret_or_a_file_is_asked_for_again(researcher):
     data = Form(researcher.get(reverse("api_tokens")).text).data
     data |= {"api_key": "sk-hush", "password1": "hush", "file": SimpleUploadedFile("a.csv", b"a")}
