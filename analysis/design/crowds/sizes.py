@@ -1,5 +1,6 @@
 """Whether a crowd's design can exist, and the nearest that can."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -88,7 +89,13 @@ def pilot_refusal(
         return f"{fault_of(sizes, room)} Add texts to it, or leave it out."
     if not (found := fault()):
         return ""
-    most_people, most_pairs = MAX_ANNOTATORS, min(room.pairs, 2 * sizes.pairs_each + sizes.judges)
+    heads = max(1, *head_counts(claims, sizes.annotators, claims_each))
+    fullest = replace(sizes, annotators=heads, judges=heads if overlap else sizes.judges)
+    tried = range(1, min(room.pairs, 2 * sizes.pairs_each + sizes.judges) + 1)
+    most_pairs = bisect_left(
+        tried, True, key=lambda n: not room.holds(replace(fullest, pairs_each=n))
+    )
+    most_people = MAX_ANNOTATORS
     offers = [
         _people(n, further)
         for n in _nearest(
@@ -157,7 +164,8 @@ def _is_fair(seating: Seating, annotators: int, slack: float = _SLACK) -> bool:
 def _nearest(asked: int, most: int, fault: Callable[[int], str]) -> Iterator[int]:
     """One below the number asked for, and one above."""
     for numbers in (range(min(asked - 1, most), 0, -1), range(asked + 1, most + 1)):
-        yield from islice((n for n in numbers if not fault(n)), 1)
+        # Of any `judges` in a row one comes out, so there is no need to try a million.
+        yield from islice((n for n in numbers[:MAX_ANNOTATORS] if not fault(n)), 1)
 
 
 def _claims_each(claims: int) -> str:
