@@ -14,11 +14,14 @@ class ConvergenceError(RuntimeError):
 def conjugate_gradients(
     matrix: Operator, columns: np.ndarray, near_inverse: Operator, tolerance: float
 ) -> np.ndarray:
-    """Solves for many right-hand sides at once, which scipy's `cg` cannot do."""
-    residual = columns.astype(float)
+    """Solves for many right-hand sides at once, which scipy's `cg` cannot do.
+
+    It works in single precision if `columns` are.
+    """
+    residual = columns.astype(np.result_type(columns, np.float32))
     solution, direction = np.zeros_like(residual), near_inverse(residual)
     size = np.einsum("ij,ij->j", residual, direction)
-    enough, tiny = size * tolerance**2, np.finfo(float).tiny
+    enough, tiny = size * tolerance**2, np.finfo(residual.dtype).tiny
     for _ in range(10 * len(columns) + 10):
         if (size <= enough).all():
             return solution

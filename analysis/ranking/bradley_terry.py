@@ -16,7 +16,9 @@ from analysis.ranking.comparisons import Comparisons
 # The prior makes the curvature at least 1, so the gradient's norm bounds the strengths' error.
 _GRADIENT_TOLERANCE = 1e-11
 _TIE_TOLERANCE = 1e-9
-_SOLVE_TOLERANCE = 1e-8
+SOLVE_TOLERANCE = 1e-6
+# So that the solver's arrays stay in the processor's cache.
+_COLUMNS_AT_ONCE = 96
 _MAX_STEPS = 100
 
 
@@ -62,10 +64,21 @@ def average_ranks(strengths: np.ndarray) -> np.ndarray:
     return ranks
 
 
-def solve_sparse(precision: sparse.csr_array, columns: np.ndarray) -> np.ndarray:
+def solve_sparse(
+    precision: sparse.csr_array, columns: np.ndarray, tolerance: float = SOLVE_TOLERANCE
+) -> np.ndarray:
+    """In single precision, which is quicker and about as exact as the tolerance."""
+    precision = precision.astype(np.float32)
     scaling = 1 / precision.diagonal()[:, None]
-    totals = columns[:, None] if columns.ndim == 1 else columns
-    solved = conjugate_gradients(precision.dot, totals, scaling.__mul__, _SOLVE_TOLERANCE)
+    totals = columns.reshape(len(columns), columns[0].size)
+    # Each column is solved at length 1, where its squares cannot underflow.
+    lengths = np.sqrt(np.einsum("ij,ij->j", totals, totals))
+    solved, used = np.zeros(totals.shape), np.flatnonzero(lengths)
+    for start in range(0, len(used), _COLUMNS_AT_ONCE):
+        batch = used[start : start + _COLUMNS_AT_ONCE]
+        units = (totals.take(batch, axis=1) / lengths[batch]).astype(np.float32)
+        found = conjugate_gradients(precision.dot, units, scaling.__mul__, tolerance)
+        solved[:, batch] = found * lengths[batch]
     return solved.reshape(columns.shape)
 
 

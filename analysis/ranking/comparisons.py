@@ -46,6 +46,11 @@ class Comparisons:
         left, right = np.split(indices, 2)
         return replace(self.among(keep), texts=self.texts[present], left=left, right=right)
 
+    def split(self, group: np.ndarray) -> list[Self]:
+        """`where` for each group of choices, in one pass. Groups count from 0, with no gaps."""
+        order = np.argsort(group, kind="stable")
+        return [self.where(own) for own in np.split(order, np.bincount(group).cumsum()[:-1])]
+
     def among(self, keep: np.ndarray) -> Self:
         """Only some of the choices, with every text kept in its place."""
         who = None if self.annotators is None else self.annotators[keep]

@@ -47,9 +47,7 @@ def rankings(judgments: pd.DataFrame) -> Result:
 def ranked(pooled: Comparisons) -> list[Place]:
     """By component, and best first in each."""
     rows = []
-    component_of_pair = pooled.components()[pooled.left]
-    for component in range(1, component_of_pair.max() + 1):
-        part = pooled.where(component_of_pair == component)
+    for component, part in enumerate(pooled.split(pooled.components()[pooled.left] - 1), 1):
         strengths = fit_strengths(part)
         margins = Z_95 * standard_errors(part, strengths)
         # Tied texts share the best of their places: 1, 1, 3.

@@ -38,8 +38,7 @@ def concordance(judgments: pd.DataFrame, *, seed: int, permutations: int) -> Res
     warnings = Warnings()
     for (claim, kpi), choices in groups(judgments, COLUMNS[:2]):
         pooled = Comparisons.of(choices)
-        annotators = annotator_numbers(choices)
-        shares = [pooled.where(annotators == own) for own in range(annotators.max() + 1)]
+        shares = pooled.split(annotator_numbers(choices))
         seen_by = Counter(text for share in shares for text in share.texts)
         common = [text for text, n in seen_by.items() if n == len(shares)]
         minority = 2 * len(common) < len(pooled.texts)

@@ -5,11 +5,13 @@ eliminated claim by claim, which leaves a small dense system for the shared coef
 """
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from analysis.inference.solving import conjugate_gradients
+from analysis.ranking.bradley_terry import SOLVE_TOLERANCE
 from analysis.ranking.comparisons import Comparisons
 from analysis.ranking.effects.layout import Layout
 from analysis.ranking.effects.own_terms import inverse_root, own_terms
@@ -19,7 +21,8 @@ from analysis.ranking.effects.variation.tastes import TastePosterior, TasteTerms
 
 SIDE_SCALE = 1.0
 _PAIRS_AT_ONCE = 500
-_SOLVE_TOLERANCE = 1e-6
+# Enough for a solve that only points the way for another.
+_ROUGH_TOLERANCE = 1e-2
 
 
 class Gaussian:
@@ -78,8 +81,9 @@ class Gaussian:
         """The shared coefficients, own terms and tastes that columns of weighted choices imply."""
         totals = self._gathered(observed)
         if self.tastes.tastes.in_crowd.any():
+            near_inverse = partial(self._covariance_times, tolerance=_ROUGH_TOLERANCE)
             solved = conjugate_gradients(
-                self._precision_times, totals, self._covariance_times, _SOLVE_TOLERANCE
+                self._precision_times, totals, near_inverse, SOLVE_TOLERANCE
             )
         else:
             solved = self._covariance_times(totals)
@@ -111,16 +115,18 @@ class Gaussian:
             variances[own] += self.own[claim].gap_variances(*ends)
         return variances[same]
 
-    def solve_own(self, columns: np.ndarray) -> np.ndarray:
-        solved = self._solve_texts(columns)
+    def solve_own(self, columns: np.ndarray, tolerance: float = SOLVE_TOLERANCE) -> np.ndarray:
+        solved = self._solve_texts(columns, tolerance)
         for span in self.layout.claims.values() if self.claims.root.size else ():
             root = self.claims.root[span]
             solved[span] += root @ (root.T @ columns[span])
         return solved
 
-    def _solve_texts(self, columns: np.ndarray) -> np.ndarray:
-        spans = self.layout.claims
-        return np.concatenate([own.solve(columns[spans[claim]]) for claim, own in self.own.items()])
+    def _solve_texts(self, columns: np.ndarray, tolerance: float = SOLVE_TOLERANCE) -> np.ndarray:
+        solved = np.empty(columns.shape)
+        for claim, span in self.layout.claims.items():
+            solved[span] = self.own[claim].solve(columns[span], tolerance)
+        return solved
 
     # The rest work on the shared coefficients stacked on the own terms.
 
@@ -142,10 +148,13 @@ class Gaussian:
         prior = np.concatenate([shared / self._prior[:, None], self.claims.prior_precision(own)])
         return prior + self._gathered(self.weights[:, None] * self._margins(stack))
 
-    def _covariance_times(self, totals: np.ndarray) -> np.ndarray:
+    def _covariance_times(
+        self, totals: np.ndarray, tolerance: float = SOLVE_TOLERANCE
+    ) -> np.ndarray:
         shared, own = np.split(totals, [len(self.root)])
-        dense = -self._response.T @ own
+        dense = -(self._response.T @ own)
         dense[: len(shared)] += shared
         root = np.vstack([self.root, self._choice_root[1:]])
         dense = root @ (root.T @ dense)
-        return np.concatenate([dense[: len(shared)], self.solve_own(own) - self._response @ dense])
+        own = self.solve_own(own, tolerance) - self._response @ dense
+        return np.concatenate([dense[: len(shared)], own])

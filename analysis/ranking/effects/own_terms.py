@@ -8,7 +8,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components
 
-from analysis.ranking.bradley_terry import solve_sparse
+from analysis.ranking.bradley_terry import SOLVE_TOLERANCE, solve_sparse
 
 # Above this a claim's precision is never inverted: time grows with the cube of its texts.
 MAX_DENSE_TEXTS = 600
@@ -22,7 +22,7 @@ class DenseOwnTerms:
         self._covariance = self._root @ self._root.T
         self.variances = self._covariance.diagonal()
 
-    def solve(self, columns: np.ndarray) -> np.ndarray:
+    def solve(self, columns: np.ndarray, tolerance: float = SOLVE_TOLERANCE) -> np.ndarray:
         return self._covariance @ columns
 
     def covariance(self, among: np.ndarray) -> np.ndarray:
@@ -49,8 +49,8 @@ class SparseOwnTerms:
         beyond = (laplacian.diagonal() / diagonal) ** 3
         self.variances = self._local + beyond * scale**2 / np.bincount(group)[group]
 
-    def solve(self, columns: np.ndarray) -> np.ndarray:
-        return solve_sparse(self._precision, columns)
+    def solve(self, columns: np.ndarray, tolerance: float = SOLVE_TOLERANCE) -> np.ndarray:
+        return solve_sparse(self._precision, columns, tolerance)
 
     def covariance(self, among: np.ndarray) -> np.ndarray:
         return np.diag(self.variances[among])

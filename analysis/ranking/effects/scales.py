@@ -57,7 +57,8 @@ def scale_evidence(
     shared, own, liking = (column[:, 0] for column in means)
     liking = liking.reshape(len(tastes.places), tastes.factors.width)
 
-    own_root = layout.design @ gaussian.root - gaussian.strength_root
+    own_root = layout.shared.indicators @ gaussian.root[:-1]
+    own_root -= gaussian.strength_root
     excess = gaussian.claims.excess(np.column_stack([own, own_root]), gaussian.own_variances())
     second_moments = shared**2 + squares(gaussian.root)
     for name, span in layout.terms.items():

@@ -153,6 +153,20 @@ def test_eliminating_terms_equals_one_dense_inverse(monkeypatch, dense, error):
     assert found == pytest.approx(np.diag(centred @ covariance @ centred.T), rel=error)
 
 
+@pytest.mark.parametrize("dense_tastes", [300, 0])
+def test_the_route_for_large_claims_gives_the_exact_means(monkeypatch, dense_tastes):
+    monkeypatch.setattr("analysis.ranking.effects.variation.tastes.MAX_DENSE_TASTES", dense_tastes)
+    frame = grid_study(8, 50, texts=40, tastes=Tastes())[0]
+    fit = fitted(frame)
+    weights, observed = np.random.default_rng(0).uniform(0.1, 0.3, (2, len(frame)))
+    margins, strengths, covariance = dense_posterior(frame, fit, weights)
+    monkeypatch.setattr("analysis.ranking.effects.own_terms.MAX_DENSE_TEXTS", 10)
+    gaussian = Gaussian(fit.layout, fit.choices, weights, fit.scales, fit.gaussian.tastes.tastes)
+    shared, own, _ = gaussian.means(observed[:, None])
+    exact = strengths @ covariance @ margins.T @ observed
+    assert (fit.layout.design @ shared + own)[:, 0] == pytest.approx(exact, abs=1e-5)
+
+
 @pytest.mark.parametrize("pairs_each", [30, 300])
 def test_the_route_for_large_claims_is_close_to_the_dense_one(monkeypatch, pairs_each):
     frame = grid_study(pairs_each=pairs_each, claims=1, texts=150)[0]

@@ -40,8 +40,11 @@ class ClaimTerms:
 
     def prior_precision(self, own: np.ndarray) -> np.ndarray:
         """The own terms' prior precision, times these columns."""
-        explained = self._levels @ times(self._inverse_overlap, self._levels.T @ own)
-        return (own - explained) / self._text_variance
+        # In place, since `own` can be hundreds of columns for thousands of texts.
+        pull = self._levels @ times(self._inverse_overlap, self._levels.T @ own)
+        pull -= own
+        pull /= -self._text_variance
+        return pull
 
     def parts(self, own: np.ndarray) -> dict[str, np.ndarray]:
         """Own terms, split into what is due to each scale."""
