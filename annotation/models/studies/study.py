@@ -1,6 +1,9 @@
+"""A study's design, settings and state."""
+
 import secrets
 from collections.abc import Collection, Iterable
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
@@ -16,9 +19,12 @@ from annotation.languages.phrasebook import Phrasebook
 from annotation.languages.shipped import ENGLISH, Phrase, default_text
 from annotation.languages.tags import name_of, same_language
 from annotation.limits import SEED, Limit, stored_past_limits
-from annotation.models.topics import LANGUAGE, Claim, Kpi, Topic, staging_topics
+from annotation.models.topics import LANGUAGE, Claim, Topic, staging_topics
 from annotation.models.wording import UNOPENED
 from annotation.tables.text import tidy
+
+if TYPE_CHECKING:
+    from annotation.models.studies.frozen import Question
 
 MAX_ASSIGNMENTS = 1_000_000
 # No study has more pairs or claims than assignments.
@@ -443,40 +449,3 @@ class Study(models.Model):
     def asks_to_share_comments(self) -> bool:
         """Only a validation's comments can guide another round of refinement."""
         return self.kind == self.Kind.VALIDATION
-
-
-class ConsentVersion(models.Model):
-    """The consent page as people read it. Any change to it after opening adds a version."""
-
-    study = models.ForeignKey(Study, models.CASCADE, related_name="consent_versions")
-    number = models.PositiveIntegerField()
-    text = models.TextField()
-    # The page's other phrases, one a line. Older versions recorded the text alone.
-    notices = models.TextField(blank=True)
-    language = models.CharField(max_length=35, blank=True)
-    # Whether the study's pages used translations that come with cnstudy.
-    model_translated = models.BooleanField(default=False)
-    hides_source = models.BooleanField(default=False)
-    created_at = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        ordering = ["number"]
-        constraints = [models.UniqueConstraint(fields=["study", "number"], name="consent_number")]
-
-    def __str__(self) -> str:
-        return f"Version {self.number}"
-
-
-class Question(models.Model):
-    """A KPI as one study asks it, so that editing the KPI leaves opened studies as they were."""
-
-    study = models.ForeignKey(Study, models.CASCADE, related_name="questions")
-    kpi = models.ForeignKey(Kpi, models.PROTECT, related_name="questions")
-    wording = models.CharField(max_length=300)
-
-    class Meta:
-        ordering = ["kpi_id"]
-        constraints = [models.UniqueConstraint(fields=["study", "kpi"], name="question_kpi")]
-
-    def __str__(self) -> str:
-        return self.wording

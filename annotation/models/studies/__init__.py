@@ -1,0 +1,28 @@
+"""A study, with its questions and the versions of its consent."""
+
+from analysis.design.feasibility import MAX_ANNOTATORS
+from annotation.models.studies.frozen import ConsentVersion, Question
+from annotation.models.studies.study import (
+    CODE,
+    DEFAULT_CHECK,
+    DEFAULT_CONSENT,
+    MAX_ASSIGNMENTS,
+    SIZE,
+    Study,
+    new_token,
+)
+from annotation.models.topics import LANGUAGE
+
+__all__ = [
+    "CODE",
+    "DEFAULT_CHECK",
+    "DEFAULT_CONSENT",
+    "LANGUAGE",
+    "MAX_ANNOTATORS",
+    "MAX_ASSIGNMENTS",
+    "SIZE",
+    "ConsentVersion",
+    "Question",
+    "Study",
+    "new_token",
+]

@@ -1,0 +1,98 @@
+"""Where a study stands, and what that rules out."""
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annotation.allocation import APPROVED
+from annotation.allocation.locks import require_allocated
+from annotation.allocation.shares import lease_ran_out
+from annotation.errors import InputError
+from annotation.models import (
+    TAKING_PART,
+    Assignment,
+    CounterNarrative,
+    Judgment,
+    Participant,
+    Study,
+)
+from annotation.studies.allocating.marks import (
+    Step,
+    steps_of,
+)
+from annotation.studies.life_cycle.contents import paired_texts
+
+
+def under_way(study: Study) -> QuerySet[Participant]:
+    """Those who have agreed to take part, and have pairs left. A crowd's drop-outs are not."""
+    queued = Assignment.objects.filter(participant=OuterRef("pk"), done=False)
+    people = study.participants.filter(TAKING_PART, Exists(queued), consented_at__isnull=False)
+    return people.exclude(lease_ran_out(study)) if study.is_pool else people
+
+
+def answered_in_full(studies: QuerySet[Study]) -> QuerySet[Study]:
+    """Those with no pair left for anyone who is taking part, or for a free place."""
+    queued = Assignment.objects.filter(participant=OuterRef("pk"), done=False)
+    behind = Participant.objects.filter(TAKING_PART, Exists(queued), study=OuterRef("pk"))
+    return studies.filter(~Exists(behind))
+
+
+def has_judgments(study: Study) -> bool:
+    """Those that do not count too: exclusion deletes nothing."""
+    answered = Assignment.objects.filter(participant__study=study, done=True)
+    return answered.filter(Exists(Judgment.objects.filter(assignment=OuterRef("pk")))).exists()
+
+
+def is_deletable(study: Study) -> bool:
+    """Judgments made here exist nowhere else, so their study is kept."""
+    return study.opened_at is None or not has_judgments(study)
+
+
+def require_unjudged(study: Study) -> None:
+    if not is_deletable(study):
+        raise InputError(
+            f"The study “{study.name}” has judgments, so it is kept as it was opened. "
+            "To start again, close it and work on a copy."
+        )
+
+
+def require_ready(draft: Study) -> None:
+    """What opening asks of the claims and texts. Allocation checks the design."""
+    require_draft(draft)
+    texts = paired_texts(draft)
+    if pending := texts.filter(status=CounterNarrative.Status.PENDING).count():
+        raise InputError(f"Texts that still await review: {pending}. Approve or reject them first.")
+    if blank := draft.claims.filter(text="").first():
+        raise InputError(f"Claim {blank.key} has no wording to show to annotators.")
+    if not draft.draws_pairs and (text := texts.filter(text="", status=APPROVED).first()):
+        raise InputError(
+            f"{text} of claim {text.claim.key} has no wording. Fill it in or reject it."
+        )
+
+
+def require_written(study: Study) -> None:
+    """Its texts, and its queues."""
+    require_allocated(study)
+    if study.status == Study.Status.BUILDING:
+        raise InputError(
+            f"The texts of the study “{study.name}” are unfinished. Its page says how they stand."
+        )
+
+
+def require_pages(study: Study) -> None:
+    require_written(study)
+    if study.kind == Study.Kind.IMPORTED or study.simulated:
+        raise InputError(f"Nobody judges “{study.name}” here, so it has no pages to translate.")
+
+
+def require_editable(study: Study) -> None:
+    """A new design may take the place of one that is being allocated, once its pairs are there."""
+    if not study.allocating or Step.COPY in steps_of(study):
+        require_draft(study)
+
+
+def require_draft(study: Study) -> None:
+    require_written(study)
+    if study.kind == Study.Kind.IMPORTED:
+        raise InputError(f"The study “{study.name}” was imported, so its design is fixed.")
+    if study.status != Study.Status.DRAFT:
+        way_out = "A copy can be changed" if has_judgments(study) else "As a draft it could change"
+        raise InputError(f"The study “{study.name}” has opened, so its design is fixed. {way_out}.")
