@@ -19,6 +19,7 @@ from analysis.phrases import count
 from annotation.access.scope import permitted
 from annotation.admin.importing.progress import unseen_imports
 from annotation.models import CounterNarrative, Study
+from annotation.outages.causes import Outage
 from annotation.studies import activity
 from cnstudy.serving import restarts
 from cnstudy.serving.diagnosis import disk_warnings
@@ -46,7 +47,10 @@ def notices_for(user: Any) -> list[Notice]:
         Study.objects.all(), user, "annotation.view_study", "annotation.change_study"
     )
     disks = [Notice(subject, problem, urgent=True) for subject, problem in disk_warnings()]
-    urgent = [*disks, *_no_worker(runs, studies), *_lost_keys(user), *_stopped(runs)]
+    # On a full disk a live worker cannot report in, and may hold paid replies in its memory.
+    full = any(notice.subject == Outage.FULL_DISK.title for notice in disks)
+    no_worker = () if full else _no_worker(runs, studies)
+    urgent = [*disks, *no_worker, *_lost_keys(user), *_stopped(runs)]
     news = [*map(_restarted, restarts.recent()), *_imports(user)]
     notices = [*urgent, *news, *_unreviewed(user), *_waiting(studies)]
     return sorted(notices, key=lambda notice: not notice.urgent)

@@ -28,4 +28,5 @@ def main() -> None:
     server.run_until(stop)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -58,6 +58,7 @@ class Connection(HTTPChannel):
     parser_class = Request
     # In waitress, `request` is the one that is arriving and `requests` are those with a thread.
     request: Any
+    server: Any
     socket: Any
     _used = False
     _refused_at = 0.0

@@ -10,7 +10,8 @@ from contextlib import closing
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from waitress import create_server, wasyncore
+from waitress import wasyncore
+from waitress.server import create_server
 
 from cnstudy.serving.web.connections import MAX_BODY_BYTES, Connection
 from cnstudy.serving.web.sizes import SPARE_CONNECTIONS
@@ -26,7 +27,7 @@ class WebServer:
     ) -> None:
         self._application = application
         self._sockets: dict[int, Any] = {}
-        self._server: Any = create_server(
+        server: Any = create_server(
             self._respond,
             map=self._sockets,
             sockets=[listener],
@@ -45,7 +46,8 @@ class WebServer:
             clear_untrusted_proxy_headers=False,
             log_socket_errors=False,
         )
-        self._server.channel_class = Connection
+        server.channel_class = Connection
+        self._server = server
         # It warns whenever a request waits for a thread.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
 

@@ -1,3 +1,4 @@
+import errno
 import re
 
 from django.db import connection
@@ -106,3 +107,13 @@ def test_queries_stop_growing_and_long_lists_are_counted(admin_client):
     for notice in admin_client.get("/admin/").context["notices"]:
         if notice.action == "See them all":
             assert admin_client.get(notice.url).status_code == 200, notice
+
+
+def test_a_full_disk_is_not_taken_for_a_missing_worker(admin_client, topic, monkeypatch):
+    def full(folder):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    add_run(topic, "queued")
+    assert notices(admin_client) == {("No worker is running", "See the runs")}
+    monkeypatch.setattr("cnstudy.serving.diagnosis.try_folder", full)
+    assert notices(admin_client) == {("The disk is full", "")}
