@@ -105,6 +105,7 @@ def awaiting(
     query["since"] = str(since)
     # What a page had seen is gone from it, so it takes whatever comes.
     query.pop("seen", None)
+    task.step = task.step or f"Computing the {noun}"
     return task_progress(task, noun, f"{poll or request.path}?{query.urlencode()}")
 
 
@@ -132,6 +133,7 @@ def _awaited(request: HttpRequest, filename: str, order: Order, back: str) -> Ht
     if isinstance(found, Task):
         if found.error and not polls:
             return _failed(request, filename, found, back)
+        found.step = found.step or "Making the file"
         context |= task_progress(found, "download", address)
     elif polls:
         found.close()

@@ -1,6 +1,7 @@
 """The demo's report in Chromium, as a researcher first meets it."""
 
 import json
+import time
 from urllib.parse import urljoin
 
 import numpy as np
@@ -77,6 +78,17 @@ def test_the_first_screen_answers_in_few_words(open_report):
     expect(page.locator("#work .downloads")).to_have_count(1)
     words = page.locator("#work").evaluate(VISIBLE_WORDS)
     assert 100 < len(words) < 350, " ".join(words)
+
+
+def test_a_file_comes_by_itself_after_its_progress(open_report):
+    page = open_report()
+    address = urljoin(page.url, page.get_by_label("Report (HTML)").get_attribute("href"))
+    with page.expect_download(timeout=120_000) as started:
+        # Where a click leads once the file has taken over a moment, as the ZIP does.
+        assert "Progress of the download" in page.goto(f"{address}?since={time.time()}").text()
+    assert "What was found" in started.value.path().read_text()
+    page.get_by_role("link", name="Go back").click()
+    expect(page.locator(".answer")).to_have_count(3)
 
 
 def test_four_kpis_fit_the_first_screen(demo, open_report, tmp_path):

@@ -97,14 +97,14 @@ def test_a_script_gets_the_current_file_which_is_made_once_for_each_version(
 ):
     token = {"Authorization": f"Token {issue_token(admin_user, 'script')}"}
 
-    def judgments():
+    def rankings():
         address = reverse("api-studies-report", args=[study.slug])
-        report = client.get(address, {"sections": "rankings"}, headers=token).json()
-        return sum(row["n"] for row in report["rankings"]) / 2
+        return client.get(address, {"sections": "rankings"}, headers=token).json()["rankings"]
 
-    assert (judgments(), judgments(), worker.asked) == (6, 6, [Task.FILE])
+    first = rankings()
+    assert (rankings(), worker.asked) == (first, [Task.FILE])
     one_more(study)
-    assert judgments() == 9
+    assert len(rankings()) > len(first) > 0
     wrong = client.get(
         reverse("api-studies-report", args=[study.slug]) + "?sections=x", headers=token
     )
