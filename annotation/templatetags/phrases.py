@@ -1,8 +1,10 @@
 """The words of the annotator's pages."""
 
+from html import escape
 from typing import Any
 
 from django import template
+from django.utils.safestring import SafeString
 
 from annotation.languages.phrasebook import Phrasebook
 
@@ -14,6 +16,10 @@ def say(context: template.Context, key: str, **values: Any) -> str:
     return context["phrases"].say(key, **values)
 
 
-@register.filter
-def direction_of(phrases: Phrasebook, text: str) -> str:
-    return phrases.direction_of(text)
+@register.simple_tag(takes_context=True)
+def language_of(context: template.Context, own: str = "") -> str:
+    """The attributes of a study's text. Pass a researcher's own, which may be left in English."""
+    phrases: Phrasebook = context["phrases"]
+    direction = phrases.direction_of(own) if own else phrases.direction
+    language = f' lang="{escape(phrases.language)}"' if phrases.language else ""
+    return SafeString(f'dir="{direction}"{language}')
