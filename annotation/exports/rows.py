@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from annotation.allocation.locks import current, require_allocated
 from annotation.allocation.material import replies
 from annotation.models import Assignment, CounterNarrative, Judgment, Study, Topic
 from annotation.models.counting import LEFT_CHOSEN
@@ -144,6 +145,8 @@ def assignment_rows(study: Study) -> Generator[Row]:
     all_kpis = " ".join(study.questions.values_list("kpi__slug", flat=True))
     assignments = (
         Assignment.objects.filter(participant__study=study, participant__withdrawn_at=None)
+        # In the same statement, since an allocation may begin while this export waits its turn.
+        .filter(participant__study__allocating={})
         .order_by("participant_id", "position")
         .values_list(
             "participant__pseudonym",
@@ -174,6 +177,8 @@ def assignment_rows(study: Study) -> Generator[Row]:
             "skipped": int(skipped),
             "simulated": int(study.simulated),
         }
+    if previous is None:
+        require_allocated(current(study))
 
 
 def text_rows(topic: Topic) -> Generator[Row]:

@@ -14,6 +14,7 @@ from rest_framework.test import APIClient
 from annotation.allocation import places
 from annotation.batches import deleting, writing
 from annotation.errors import InputError
+from annotation.exports.rows import assignment_rows
 from annotation.models import Assignment, CounterNarrative, Pair, Study, Task
 from annotation.studies import life_cycle, redrafting
 from annotation.studies.allocating import marks, work
@@ -216,6 +217,13 @@ def test_the_api_refuses_a_half_written_draft_and_answers_with_a_whole_one(
 def test_a_command_finishes_what_a_crash_left_before_it_reads(topic, monkeypatch):
     _, whole = half_written(topic, monkeypatch)
     assert len(command("export_assignments", "trial").splitlines()) == 1 + len(whole[0])
+
+
+def test_an_export_that_was_asked_for_earlier_gives_no_half(topic, monkeypatch):
+    study, _ = half_written(topic, monkeypatch)
+    study.allocating = {}
+    with pytest.raises(InputError, match="is being allocated"):
+        next(assignment_rows(study))
 
 
 def test_a_marked_draft_that_has_lost_its_task_gets_one(topic, monkeypatch):
