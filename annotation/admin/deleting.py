@@ -18,7 +18,7 @@ from unfold.admin import ModelAdmin
 from annotation.access.admin import TopicScoped
 from annotation.access.rights import why_not
 from annotation.access.scope import first_barred, topic_of, unstaged
-from annotation.admin.holds.holders import holders
+from annotation.admin.holds.holders import WAIT, holders
 from annotation.admin.holds.naming import counted, line_for_each, link_to, names_of
 from annotation.batches.deleting import can_hide, delete, too_many
 from annotation.batches.reach import Reach, Rows, reach
@@ -125,13 +125,14 @@ class ExplainsDeletion(ModelAdmin):
         # The page asks for as many rows as it names, as well as for what goes with them.
         seen = f"{n}-{found.digest}"
         outdated = request.POST.get("seen", seen) != seen
+        instead = "" if refusal or WAIT in found.holders else self.instead_of_deleting
         page = {
             "consequences": found,
             "what": name_of(rows.get()) if n == 1 else counted(self.model, n),
             "names": names_of(rows) if n > 1 else "",
             "seen": seen,
             "outdated": outdated,
-            "note": self.instead_of_deleting if found.holders else self.deletion_note,
+            "note": instead if found.holders else self.deletion_note,
         }
         lacking = [] if found.holders else _may_not_delete(reached, request)
         return page, {}, lacking, bool(found.holders or outdated)

@@ -11,7 +11,6 @@ from django.db.models import (
     Model,
     OuterRef,
     ProtectedError,
-    Q,
     RestrictedError,
     UniqueConstraint,
     Value,
@@ -108,13 +107,9 @@ def _end_studies(studies: Rows, staging: Topic) -> None:
     opened.exclude(consented_at=None).update(revoked_at=timezone.now())
     pairs, text = Pair._base_manager.exclude(study__in=studies), OuterRef("pk")
     shared = Exists(pairs.filter(first=text)) | Exists(pairs.filter(second=text))
-    texts = CounterNarrative._base_manager
-    drafted = texts.filter(drafted_for__in=studies)
+    drafted = CounterNarrative._base_manager.filter(drafted_for__in=studies)
     if drafted.filter(shared).exists():
         raise InputError(HELD)
-    checks = Pair._base_manager.filter(study__in=studies, pair_type=Pair.Type.CHECK)
-    notices = Q(pk__in=checks.values("second"), origin=CounterNarrative.Origin.CHECK)
-    _move_texts(texts.filter(notices, ~shared), staging)
     _move_texts(drafted, staging)
 
 

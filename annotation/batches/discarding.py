@@ -8,13 +8,13 @@ from graphlib import TopologicalSorter
 from typing import Any
 
 from django.db import connection
-from django.db.models import SET_NULL, ForeignKey, Model
+from django.db.models import SET_NULL, Exists, ForeignKey, Model, OuterRef
 from django.db.models.signals import post_delete, pre_delete
 
 from annotation.batches.reach import Reach, Rows, is_large, keys_to, pointing_at, reach, with_ids
 from annotation.batches.writing import in_batches
 from annotation.errors import InputError
-from annotation.models import Assignment
+from annotation.models import Assignment, CounterNarrative, Pair
 from annotation.models.topics import staging_topics
 from annotation.worker.tasks import TaskLease
 
@@ -69,7 +69,8 @@ def _steps(reached: Reach) -> Iterator[Step]:
             elif key.model is not model and key.model in pointing:
                 pointing[model].append(key.model)
     for model in TopologicalSorter[Any](pointing).static_order():
-        yield _ids(reached.deleted[model]), partial(_delete, model)
+        write = _delete_pairs if model is Pair else partial(_delete, model)
+        yield _ids(reached.deleted[model]), write
 
 
 def _ids(rows: Rows) -> Sequence[int]:
@@ -79,6 +80,15 @@ def _ids(rows: Rows) -> Sequence[int]:
 
 def _empty(key: ForeignKey, ids: Sequence[int]) -> None:
     with_ids(key.model, ids).update(**{key.name: None})
+
+
+def _delete_pairs(ids: Sequence[int]) -> None:
+    """A topic's studies share the notices of attention checks. Each goes with its last pair."""
+    notices = with_ids(Pair, ids).filter(second__origin=CounterNarrative.Origin.CHECK)
+    shown = with_ids(CounterNarrative, set(notices.values_list("second", flat=True)))
+    _delete(Pair, ids)
+    first, second = (Pair.objects.filter(**{side: OuterRef("pk")}) for side in ("first", "second"))
+    shown.filter(~Exists(first), ~Exists(second)).delete()
 
 
 def _delete(model: type[Model], ids: Sequence[int]) -> None:

@@ -3,7 +3,7 @@ from itertools import count
 import pytest
 from django.apps import apps
 from django.db import connection
-from django.db.models.signals import post_init
+from django.db.models.signals import post_delete, post_init
 
 from agents.models import Run
 from annotation.batches import discarding
@@ -77,7 +77,7 @@ def test_a_crash_after_any_batch_loses_no_real_row_and_the_next_try_finishes(top
     assert everything_stored() == before
 
 
-def test_progress_runs_through_all_tables_and_no_row_is_loaded(topic, monkeypatch):
+def test_progress_runs_through_all_tables_and_rows_load_only_for_signals(topic, monkeypatch):
     judged_study(topic, "going")
     noted, loaded = [], []
     monkeypatch.setattr(tasks.TaskLease, "note", lambda _, *progress: noted.append(progress[:2]))
@@ -91,7 +91,7 @@ def test_progress_runs_through_all_tables_and_no_row_is_loaded(topic, monkeypatc
     done, totals = zip(*noted, strict=True)
     assert list(done) == sorted(set(done))
     assert set(totals) == {done[-1]}
-    assert set(loaded) == {Task, Study}
+    assert set(loaded) <= {Task, *filter(post_delete.has_listeners, (Study, Topic))}
 
 
 def test_a_real_run_and_a_stored_report_lose_their_study(transactional_db):
