@@ -10,10 +10,10 @@ from analysis.phrases import count
 from annotation.allocation.bulk.limits import Load, load_of, require_within_limit
 from annotation.allocation.crowds import deal_to_crowd, seating_of
 from annotation.allocation.material import (
+    APPROVED,
     Dealt,
     Shares,
     anchors_per_claim,
-    approved_pairs,
     judges_per_pair,
 )
 from annotation.errors import InputError
@@ -23,7 +23,7 @@ from annotation.models import Pair, Study
 def deal(study: Study) -> Shares:
     """The whole design."""
     rng = random.Random(f"{study.seed}/deal")
-    approved = approved_pairs(study)
+    approved = dealt_pairs(study)
     require_dealable(study, approved)
     if study.claims_per_annotator:
         approved = approved.select_related("first", "second")
@@ -36,6 +36,12 @@ def deal(study: Study) -> Shares:
     own = [pair for pair in pairs if pair not in anchors]
     hands = _hands(own, study.annotator_count, judges, rng)
     return [_with_balanced_sides([*anchors, *hand], rng) for hand in hands]
+
+
+def dealt_pairs(draft: Study) -> QuerySet[Pair]:
+    """With any checks and repeats that came ready-made."""
+    approved = draft.pairs.filter(first__status=APPROVED, second__status=APPROVED)
+    return approved.exclude(pair_type=Pair.Type.PRACTICE)
 
 
 def require_enough_pairs(study: Study, pairs: int) -> None:

@@ -8,9 +8,8 @@ from django.db.models import Max
 
 from annotation.allocation.auxiliary import drop_unused_notices, practice_pairs
 from annotation.allocation.bulk.clearing import clear
-from annotation.allocation.dealing import deal, require_dealable
+from annotation.allocation.dealing import deal, dealt_pairs, require_dealable
 from annotation.allocation.drawing import draw, require_drawable
-from annotation.allocation.material import approved_pairs
 from annotation.allocation.queues import Queues, ordered, store
 from annotation.batches import writing
 from annotation.batches.writing import in_batches, insert
@@ -27,7 +26,7 @@ def queues_if_few(draft: Study, claims: Sequence[Claim] = ()) -> Queues | None:
     if draft.draws_pairs:
         load = require_drawable(draft, claims or draft.claims.all())
     else:
-        load = require_dealable(draft, approved_pairs(draft))
+        load = require_dealable(draft, dealt_pairs(draft))
     return first_queues(draft, claims) if load.assignments <= writing.MANY_ROWS else None
 
 

@@ -162,16 +162,16 @@ def return_to_draft(study: Study, finish: Finish = allocate_here) -> None:
         with transaction.atomic():
             lock()
             life_cycle.release_annotators(draft)
-            draft.status, draft.opened_at, draft.resumed_at = Study.Status.DRAFT, None, None
-            draft.refit_basis, draft.refit = "", {}
-            draft.save()
             if needs_batches(draft):
                 _remove_pairs_on_screen(draft)
-                mark(draft, Step.CLEAR, Step.RESET)
+                mark(draft, Step.CLEAR, Step.RESET, last_own=0)
             else:
                 clear(draft)
                 drop_unused_notices(draft)
                 reset_places(draft)
+            draft.status, draft.opened_at, draft.resumed_at = Study.Status.DRAFT, None, None
+            draft.refit_basis, draft.refit = "", {}
+            draft.save()
             fill(draft)
         return draft
 

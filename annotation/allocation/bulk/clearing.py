@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation.batches import writing
 from annotation.batches.writing import in_batches
@@ -20,11 +20,16 @@ _CHILDREN: dict[Any, tuple[str, list[Any]]] = {
 }
 
 
-def allocated(draft: Study) -> tuple[QuerySet[Assignment], QuerySet[Pair]]:
-    """Ready-made pairs are none of it."""
-    extras = draft.pairs.filter(pair_type__in=Pair.AUXILIARY)
-    pairs = draft.pairs.all() if draft.draws_pairs else extras
-    return Assignment.objects.filter(participant__study=draft), pairs
+def allocated(study: Study) -> tuple[QuerySet[Assignment], QuerySet[Pair]]:
+    """Ready-made pairs are none of it, nor are checks that came with them and were never dealt."""
+    pairs = study.pairs.all()
+    if not study.draws_pairs:
+        extras = Q(pair_type=Pair.Type.PRACTICE)
+        if study.opened_at or study.allocating:
+            dealt_from = study.allocating.get("last_own", 0)
+            extras |= Q(pair_type__in=Pair.AUXILIARY, pk__gt=dealt_from)
+        pairs = pairs.filter(extras)
+    return Assignment.objects.filter(participant__study=study), pairs
 
 
 def are_many(*rows: QuerySet[Any]) -> bool:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, Max, OuterRef
 
 from annotation.allocation.bulk.clearing import allocated, are_many
 from annotation.allocation.locks import current, locked
@@ -48,7 +48,12 @@ def needs_batches(draft: Study) -> bool:
 
 
 def mark(draft: Study, *steps: Step, failure: str = "", **facts: Any) -> None:
-    """Call it with the draft locked. These steps take the place of any optional ones."""
+    """Call it with the draft locked. These steps take the place of any optional ones.
+
+    `last_own` is the last pair that it had before, so that clearing knows what came after.
+    """
+    if not draft.allocating:
+        facts.setdefault("last_own", draft.pairs.aggregate(last=Max("pk"))["last"] or 0)
     owed = [step for step in steps_of(draft) if step not in OPTIONAL]
     listed = [step.value for step in Step if step in (*owed, *steps)]
     draft.allocating = draft.allocating | facts | {"steps": listed} if listed else {}

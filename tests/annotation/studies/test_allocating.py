@@ -118,6 +118,14 @@ def begin_opening(topic, slug):
     yield draft
 
 
+def begin_opening_with_a_check_of_its_own(topic, slug):
+    draft = ready_made(topic, slug)
+    draft.pairs.filter(pk=draft.pairs.first().pk).update(pair_type="check")
+    yield
+    open_study(draft, leave_to_worker)
+    yield draft
+
+
 def begin_rewording(topic, slug):
     draft = make_study(topic, slug, opened=False, **DESIGN)
     draft.language = "de"
@@ -142,7 +150,15 @@ def begin_going_back(topic, slug):
 
 
 @pytest.mark.parametrize(
-    "begin", [begin_saving, begin_opening, begin_rewording, begin_copying, begin_going_back]
+    "begin",
+    [
+        begin_saving,
+        begin_opening,
+        begin_opening_with_a_check_of_its_own,
+        begin_rewording,
+        begin_copying,
+        begin_going_back,
+    ],
 )
 def test_a_crash_in_any_batch_ends_as_one_transaction_would(topic, monkeypatch, begin):
     monkeypatch.setattr(life_cycle, "unused_seed", lambda: 7)

@@ -64,6 +64,7 @@ OUT_OF_REACH = {
     "annotation_study_change",
     "postset",
     *(f"run_{page}" for page in ("calibrations", "generator", "generator_news", "launch", "table")),
+    "study_allocating",
     "study_decide",
     "run_report_file",
     "study_report_file",
