@@ -139,7 +139,7 @@ class ExplainsDeletion(ModelAdmin):
 
     def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> Any:
         """Django's transaction would hold SQLite's write lock while a large topic is counted."""
-        unlocked = self._delete_view  # type: ignore[attr-defined]
+        unlocked = self._delete_view
         view = unlocked if can_hide(self.model) else super().delete_view
         return _deleting(request, lambda: view(request, object_id, extra_context))
 
@@ -163,7 +163,7 @@ class ExplainsDeletion(ModelAdmin):
             super().log_deletions(request, rows)
         else:
             LogEntry.objects.create(
-                user_id=request.user.pk,
+                user_id=request.user.pk,  # type: ignore[misc]
                 content_type=get_content_type_for_model(self.model),
                 object_repr=counted(self.model, len(rows)),
                 action_flag=DELETION,

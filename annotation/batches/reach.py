@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from graphlib import TopologicalSorter
 from typing import Any
 
@@ -20,7 +19,7 @@ from django.db.models import (
 from django.db.models.expressions import RawSQL
 
 from annotation.batches import writing
-from annotation.models import Topic
+from annotation.models import Assignment, Pair, Participant, Topic
 
 Rows = QuerySet[Any]
 
@@ -109,7 +108,6 @@ def _outside(rows: Rows, name: str, others: Rows) -> Rows:
     return rows.filter(~Exists(others.filter(pk=OuterRef(name))))
 
 
-@cache
 def _cascades(root: type[Model], staged: bool) -> dict[type[Model], list[Any]]:
     """For each model that goes with the root, parents first, the foreign keys by which it does."""
     found: dict[type[Model], list[Any]] = {}
@@ -122,6 +120,9 @@ def _cascades(root: type[Model], staged: bool) -> dict[type[Model], list[Any]]:
                 if key.model not in found:
                     waiting.append(key.model)
                 found.setdefault(key.model, []).append(key)
+    if Participant in found and not staged:
+        # Only a staged queue can hold another study's pairs, and looking for one takes seconds.
+        found[Assignment] = [key for key in found[Assignment] if key.related_model is not Pair]
     parents = {model: [key.related_model for key in keys] for model, keys in found.items()}
     order = TopologicalSorter[Any](parents).static_order()
     return {model: found[model] for model in order if model is not root}

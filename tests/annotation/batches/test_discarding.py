@@ -140,3 +140,16 @@ def test_every_foreign_key_has_an_index():
             keys = (key for key in model._meta.fields if key.is_relation and not key.primary_key)
             missing += [str(key) for key in keys if key.column not in first]
     assert not missing
+
+
+def test_a_staged_queue_loses_the_pairs_of_a_study_that_goes(topic):
+    study, holder = make_study(topic, "going"), make_study(topic, "half-added")
+    newcomer = holder.participants.first()
+    newcomer.assignments.filter(pk=newcomer.assignments.first().pk).update(pair=study.pairs.first())
+    queued = newcomer.assignments.count()
+    going, arriving = new_staging_topic(), new_staging_topic()
+    Study.objects.filter(pk=study.pk).update(topic=going)
+    Study.objects.filter(pk=holder.pk).update(topic=arriving)
+    discard(going)
+    connection.check_constraints()
+    assert newcomer.assignments.count() == queued - 1
