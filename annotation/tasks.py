@@ -96,6 +96,4 @@ def sweep_tasks(overdue: timedelta) -> None:
             chore()
     for pool in POOLS:
         pool.look_for_work()
-        # Not in the first sweep, when the web server is starting too.
-        if overdue:
-            pool.tidy()
+        pool.tidy()
