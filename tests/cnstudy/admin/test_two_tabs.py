@@ -62,6 +62,7 @@ OVERWRITES_NOTHING = {
 OUT_OF_REACH = {
     *(f"{model}_change" for model in ("agents_call", "agents_postset", "agents_run")),
     "annotation_study_change",
+    "clearing",
     "postset",
     *(f"run_{page}" for page in ("calibrations", "generator", "generator_news", "launch", "table")),
     "study_allocating",
