@@ -43,7 +43,8 @@ def in_batches(
             write(batch)
             lease.note(done, len(items), step)
         held = max(time.monotonic() - started, 0.001)
-        size = max(1, min(int(size * BATCH_SECONDS / held), 2 * size, LARGEST_BATCH))
+        # With a floor, since a slow disk costs as much for a batch of one.
+        size = max(FIRST_BATCH, min(int(size * BATCH_SECONDS / held), 2 * size, LARGEST_BATCH))
         if connection.vendor == "sqlite" and not connection.in_atomic_block:
             time.sleep(min(held, REST_SECONDS))
 
