@@ -64,8 +64,9 @@ def fit_l1(
     sides = dummies if isinstance(dummies, Sides) else Sides(dummies, np.indices(outcome.shape))
     totals = np.maximum(weights.sum(axis=0), 1)
     precision = np.float64 if start is None else np.float32
-    tolerance = _EXACT if start is None else _ROUGH / np.sqrt(totals)
     bound = _Bound(sides, sides.cells.T @ weights, totals, penalty)
+    tolerances = np.vstack([bound.sds, np.ones(len(totals))])
+    tolerances *= _EXACT if start is None else _ROUGH / np.sqrt(totals)
     halves = (weights / totals / 2).astype(precision)
     signs = np.where(outcome, 1, -1).astype(precision)[:, None]
     cells, n_cells = sides.cells.astype(precision), sides.of_cell.shape[0]
@@ -88,14 +89,13 @@ def fit_l1(
         overall = by_cell[:n_cells].sum(axis=0)
         pull = bound.across @ by_cell - bound.means * overall
         slopes = bound.step(ahead[:-1], pull)
-        met = np.abs(slopes - ahead[:-1]) <= tolerance * bound.sizes * bound.sds
-        if met.all() and (np.abs(overall) <= tolerance).all():
+        # The pull that the penalty leaves, which is 0 at the optimum.
+        downhill = np.vstack([(slopes - ahead[:-1]) * bound.curvatures, overall])
+        if (np.abs(downhill) <= tolerances).all():
             return np.vstack([slopes, ahead[-1] - (bound.means * slopes).sum(axis=0)])
         moved = np.vstack([bound.descend(ahead[:-1], pull, slopes, steps), ahead[-1] + 4 * overall])
         # Momentum starts afresh in a fit that has overshot.
-        overshot = bound.product((ahead - moved)[:-1], (moved - found)[:-1])
-        overshot += (ahead - moved)[-1] * (moved - found)[-1] / 4
-        run = np.where(overshot > 0, 0, run + 1)
+        run = np.where((downhill * (moved - found)).sum(axis=0) < 0, 0, run + 1)
         ahead, found = moved + run / (run + 3) * (moved - found), moved
     raise ConvergenceError(f"The LASSO did not converge in {_MAX_PASSES:,} steps.")
 
@@ -108,13 +108,13 @@ class _Bound:
         self._shares = (counts / totals).reshape(len(sides.shown), -1, len(totals))
         self.means = self.across @ counts / totals
         self.sds = np.sqrt(self.means * (1 - self.means))
-        # Safe steps. A constant dummy gets none, and stays at 0.
-        most = np.diff(sides.of_cell.indptr).max() * self.means * len(sides.shown) / 4
-        self.sizes = np.divide(1, most, out=np.zeros_like(most), where=self.sds > 0)
-        self._shrinkage = penalty * self.sds * self.sizes
+        self.curvatures = np.diff(sides.of_cell.indptr).max() * self.means * len(sides.shown) / 4
+        # A constant dummy takes no step, and stays at 0.
+        self._sizes = np.divide(1, self.curvatures, out=np.zeros_like(self.sds), where=self.sds > 0)
+        self._shrinkage = penalty * self.sds * self._sizes
 
     def step(self, slopes: np.ndarray, pull: np.ndarray) -> np.ndarray:
-        moved = slopes + self.sizes * pull
+        moved = slopes + self._sizes * pull
         return moved - np.minimum(np.maximum(moved, -self._shrinkage), self._shrinkage)
 
     def descend(
@@ -126,9 +126,6 @@ class _Bound:
             moved = self.step(ahead, pull - self._curved(ahead - start))
             ahead, found = moved + run / (run + 3) * (moved - found), moved
         return found
-
-    def product(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
-        return (one * self._curved(other)).sum(axis=0)
 
     def _curved(self, change: np.ndarray) -> np.ndarray:
         weighted = (self._dummies @ change).reshape(self._shares.shape) * self._shares

@@ -147,3 +147,19 @@ def test_one_pair_and_choices_without_noise_give_finite_figures(results):
     report = build_report(labelled(choices(*results * 30)), ["lasso"], bootstraps=5)
     assert np.isfinite(report.lasso["coefficient"]).all()
     assert np.isfinite(report.lasso_model["log_loss"].item())
+
+
+def test_few_texts_judged_without_noise_converge():
+    """Their dummies repeat one another, so the loss is flat in many directions."""
+    rng = np.random.default_rng(1)
+    technique, style, strength = (
+        rng.integers(2, size=6),
+        rng.integers(3, size=6),
+        rng.normal(size=6),
+    )
+    names = np.array([f"{t}{s}{n}" for n, (t, s) in enumerate(zip(technique, style, strict=True))])
+    left = rng.integers(6, size=150)
+    right = (left + rng.integers(1, 6, size=150)) % 6
+    signs = np.where(strength[left] > strength[right], ">", "<")
+    frame = labelled(choices(*map("".join, zip(names[left], signs, names[right], strict=True))))
+    assert build_report(frame, ["lasso"], bootstraps=2).lasso_model["log_loss"].item() < 0.3
