@@ -14,8 +14,10 @@ from annotation.models import TAKING_PART, Assignment, Study
 from annotation.models.studies import MAX_ASSIGNMENTS
 
 # An addition shows all at once, so these rows are written or moved in one short transaction.
-MAX_ADDED_PAIRS = 50_000
+MAX_ADDED_PAIRS = 30_000
 MAX_ADDED_AT_ONCE = 10_000
+# Rows for more annotators lie so far apart that they take twice as long.
+MANY_QUEUES = 1_000
 
 
 @dataclass(frozen=True)
@@ -102,12 +104,13 @@ def require_small_addition(load: Load, at_once: bool, new_pairs: bool = True) ->
             f"This would add {pairs:,} pairs, with their checks and repeats. One addition can have "
             f"up to {MAX_ADDED_PAIRS:,}. Add them in parts, such as a few claims at a time."
         )
+    most = MAX_ADDED_AT_ONCE // (2 if load.annotators > MANY_QUEUES else 1)
     # Only new places can be staged, and not inside a caller's transaction.
-    if (at_once or connection.in_atomic_block) and load.assignments > MAX_ADDED_AT_ONCE:
+    if (at_once or connection.in_atomic_block) and load.assignments > most:
         raise InputError(
             f"This would hand out {load.assignments:,} pairs to annotators. An addition like this "
-            f"can hand out up to {MAX_ADDED_AT_ONCE:,}. Add them in parts, such as a few claims "
-            "at a time."
+            f"can hand out up to {most:,}. Add them in parts, such as a few claims at a time, "
+            "or start another study for them."
         )
 
 

@@ -127,6 +127,16 @@ def test_an_addition_just_past_a_limit_is_refused(
     assert add()
 
 
+def test_many_queues_get_half_as_much_at_once(topic, monkeypatch):
+    add = more_drawn(topic)
+    monkeypatch.setattr(limits, "MAX_ADDED_AT_ONCE", 15)
+    monkeypatch.setattr(limits, "MANY_QUEUES", 1)
+    with pytest.raises(InputError, match="up to 7"):
+        add()
+    monkeypatch.setattr(limits, "MANY_QUEUES", 2)
+    assert add() == 8
+
+
 def test_a_study_stored_past_a_newer_limit_can_be_saved_and_copied(topic):
     study = make_study(topic)
     Study.objects.update(claims_per_annotator=2_000_000, judges_per_pair=20_000)
