@@ -99,7 +99,7 @@ def share_out(participant: Participant) -> int:
         share = _to_pass_on(Participant.objects.get(pk=participant.pk))
         others = study.participants.counted().filter(TAKING_PART).exclude(pk=participant.pk)
         waiting = Count("assignments", filter=Q(assignments__done=False))
-        takers = list(others.only("given_claims").annotate(waiting=waiting).order_by("pk"))
+        takers = list(others.only("study", "given_claims").annotate(waiting=waiting).order_by("pk"))
         shares = _spread(study, share, takers, _holders_of(share, others))
         given = [(taker.pk, own) for taker, own in zip(takers, shares, strict=True) if own]
         with transaction.atomic():

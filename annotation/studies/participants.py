@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 
 from django.db import connection, transaction
+from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
 from analysis.phrases import count
@@ -18,6 +19,8 @@ from annotation.models.counting import counted_annotator
 from annotation.models.studies import new_token
 from annotation.models.topics import KEY_LENGTH
 from annotation.studies.life_cycle import require_draft
+
+PLACE = ("pk", "pseudonym", "token")
 
 
 def exclude(participant: Participant, reason: str) -> None:
@@ -70,9 +73,14 @@ def set_join_link(study: Study, working: bool) -> None:
     study.save(update_fields=["join_token"])
 
 
-@transaction.atomic
 def invite_again(study: Study, people: Sequence[Participant]) -> None:
     """Give a draft's first places to annotators of earlier studies, under their full pseudonyms."""
+    prefetch_related_objects(people, "study")
+    _invite_again(study, people)
+
+
+@transaction.atomic
+def _invite_again(study: Study, people: Sequence[Participant]) -> None:
     study = locked(study)
     require_draft(study)
     if study.is_pool:
@@ -86,7 +94,7 @@ def invite_again(study: Study, people: Sequence[Participant]) -> None:
         if len(person.full_pseudonym) > KEY_LENGTH:
             raise InputError(f"{person.full_pseudonym} is over {KEY_LENGTH} characters long.")
     set_up_places(study)
-    places = list(study.participants.filter(withdrawn_at=None).only("pseudonym", "token"))
+    places = list(study.participants.filter(withdrawn_at=None).values_list(*PLACE, named=True))
     invited = {place.pseudonym for place in places}
     wanted = dict.fromkeys(person.full_pseudonym for person in people)
     names = [name for name in wanted if name not in invited]
