@@ -120,13 +120,14 @@ def store(
     had = set(ends_of(places))
     in_batches(queues.pairs, store_pairs, lease, "Saving pairs")
     in_batches(queues.assignments, store_assignments, lease, "Saving assignments")
+    # Before any annotator's row is locked, since it can take a while.
+    if len(queues.assignments) > MANY_FOR_PLANS:
+        refresh_statistics([Assignment, Pair, Participant])
     changed = _claims_changed(study, given, {places[index] for index in had})
     in_batches(changed, _store_claims, lease, "Saving each annotator's claims")
     skips = Assignment.objects.filter(participant__in=[places[n] for n in had], skipped=True)
     for skipper in set(skips.filter(NOTED).values_list("participant", flat=True)):
         pass_over_skipped(skipper)
-    if len(queues.assignments) > MANY_FOR_PLANS:
-        refresh_statistics([Assignment, Pair, Participant])
 
 
 def _claims_changed(
