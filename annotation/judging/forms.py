@@ -6,6 +6,7 @@ The templates word their errors, in the study's language. Django's own messages 
 import hashlib
 import time
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from django import forms
@@ -29,12 +30,24 @@ class WrittenField(forms.CharField):
         return tidy((super().to_python(value) or "").replace("\0", ""))
 
 
-class PairForm(forms.Form):
+# All forms share these. Django would copy declared fields, for a tenth of a request's time.
+_PAIR_FIELDS: dict[str, forms.Field] = {
     # When the pair was sent. It travels in the form, so that showing a pair writes nothing.
-    shown = WrittenField(required=False, widget=forms.HiddenInput)
-    comment = WrittenField(required=False, max_length=COMMENT_LENGTH)
-    flag_a = forms.BooleanField(required=False)
-    flag_b = forms.BooleanField(required=False)
+    "shown": WrittenField(required=False),
+    "comment": WrittenField(required=False, max_length=COMMENT_LENGTH),
+    "flag_a": forms.BooleanField(required=False),
+    "flag_b": forms.BooleanField(required=False),
+}
+
+
+@cache
+def _choice_field(ties: bool, required: bool) -> forms.Field:
+    answers = (*SIDES, TIE) if ties else SIDES
+    return forms.ChoiceField(choices=[(answer, answer) for answer in answers], required=required)
+
+
+class PairForm(forms.Form):
+    comment_length = COMMENT_LENGTH
 
     def __init__(
         self,
@@ -47,23 +60,29 @@ class PairForm(forms.Form):
         questions = questions_asked(study, kpi_id)
         self.kpi_ids = {f"choice_{question.kpi.slug}": question.kpi_id for question in questions}
         started = time.time() - ((earlier and earlier.seconds) or 0)
-        initial: dict[str, Any] = {"shown": signing.Signer(salt=SHOWN_SALT).sign(f"{started:.3f}")}
+        initial: dict[str, Any] = {"comment": "", "flag_a": False, "flag_b": False}
+        if data is None:
+            initial["shown"] = signing.Signer(salt=SHOWN_SALT).sign(f"{started:.3f}")
         if earlier:
             initial |= {name: earlier.sides.get(kpi) for name, kpi in self.kpi_ids.items()}
             initial |= {"flag_a": earlier.left_flagged, "flag_b": earlier.right_flagged}
             initial["comment"] = earlier.comment
         super().__init__(data, initial=initial)
         self.skipped = "skip" in self.data
-        answers = (*SIDES, TIE) if study.ties else SIDES
-        for name, question in zip(self.kpi_ids, questions, strict=True):
-            self.fields[name] = forms.ChoiceField(
-                label=question.wording,
-                choices=[(answer, answer) for answer in answers],
-                required=not self.skipped,
-            )
+        self._wording = [question.wording for question in questions]
+        choice = _choice_field(study.ties, required=not self.skipped)
+        self.fields = _PAIR_FIELDS | dict.fromkeys(self.kpi_ids, choice)
 
-    def questions(self) -> list[Any]:
-        return [self[name] for name in self.kpi_ids]
+    def filled_in(self) -> Mapping[str, Any]:
+        """By field. Like `questions`, it is plain, since templates read dictionaries fastest."""
+        return {name: self[name].value() for name in self.fields} if self.is_bound else self.initial
+
+    def questions(self) -> list[dict[str, Any]]:
+        given, errors = self.filled_in(), self.errors
+        return [
+            {"name": name, "label": label, "value": given.get(name), "errors": name in errors}
+            for name, label in zip(self.kpi_ids, self._wording, strict=True)
+        ]
 
     def first_error(self) -> str:
         """The name of the field to bring on screen."""

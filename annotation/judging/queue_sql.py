@@ -4,15 +4,15 @@ They are plain SQL because building them in the ORM took three quarters of a req
 unchanged on SQLite and PostgreSQL.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import datetime
-from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
-from django.db import DEFAULT_DB_ALIAS, connection
-from django.db.models import Model
+from django.db import connection
 
 from annotation.models import Assignment, Participant, Study
+from annotation.plain_sql import changes, first_row, reader
 
 
 class Card(NamedTuple):
@@ -51,7 +51,7 @@ _CARDS = """
 
 def holder(token: str) -> Participant | None:
     """Whose link this is, with their study."""
-    people, studies = _reader(Participant), _reader(Study)
+    people, studies = reader(Participant), reader(Study)
     sql = f"""
         SELECT {people.columns}, {studies.columns}
         FROM annotation_participant
@@ -59,7 +59,7 @@ def holder(token: str) -> Participant | None:
         JOIN annotation_topic ON annotation_topic.id = topic_id
         WHERE token = %s AND revoked_at IS NULL AND NOT staging
     """
-    if not (row := _first_row(sql, token)):
+    if not (row := first_row(sql, token)):
         return None
     participant: Participant = people.instance(row[: len(people.names)])
     participant.study = studies.instance(row[len(people.names) :])
@@ -67,13 +67,12 @@ def holder(token: str) -> Participant | None:
 
 
 def card(participant: Participant, pk: int) -> Card | None:
-    row = _first_row(_CARDS + "AND a.id = %s", participant.pk, pk)
+    row = first_row(_CARDS + "AND a.id = %s", participant.pk, pk)
     return Card(*row) if row else None
 
 
 def next_card(participant: Participant) -> Card | None:
-    sql = _CARDS + "AND a.done = %s ORDER BY a.position LIMIT 1"
-    row = _first_row(sql, participant.pk, False)
+    row = first_row(_CARDS + "AND a.done = FALSE ORDER BY a.position LIMIT 1", participant.pk)
     return Card(*row) if row else None
 
 
@@ -84,7 +83,7 @@ def progress(participant: Participant) -> tuple[int, int]:
         FROM annotation_assignment
         WHERE participant_id = %s AND NOT (skipped AND answered_at IS NULL)
     """
-    done, total = _first_row(sql, participant.pk)
+    done, total = first_row(sql, participant.pk)
     return done, total
 
 
@@ -98,69 +97,30 @@ def hold_place(participant: Participant, now: datetime) -> bool:
         WHERE id = %s AND withdrawn_at IS NULL AND screened_out_at IS NULL
             AND revoked_at IS NULL AND replaced_at IS NULL
     """
-    return _changes(sql, _stamp(now), participant.pk)
+    return changes(sql, _stamp(now), participant.pk)
 
 
 def mark_done(pk: int, columns: Mapping[str, Any], now: datetime) -> bool:
     """False if it was done already, or is gone."""
-    changes = "".join(f", {name} = %s" for name in columns)
+    settings = "".join(f", {name} = %s" for name in columns)
     sql = f"""
-        UPDATE annotation_assignment SET done = TRUE, answered_at = %s{changes}
+        UPDATE annotation_assignment SET done = TRUE, answered_at = %s{settings}
         WHERE id = %s AND NOT done
     """
-    return _changes(sql, _stamp(now), *columns.values(), pk)
+    return changes(sql, _stamp(now), *columns.values(), pk)
 
 
 def add_judgments(
     pk: int, chosen: Mapping[int, int | None], seconds: float | None, now: datetime
 ) -> None:
     """`chosen` gives a text's id for each KPI's, or None for a tie."""
-    sql = """
+    sql = f"""
         INSERT INTO annotation_judgment (assignment_id, kpi_id, chosen_id, seconds, submitted_at)
-        VALUES (%s, %s, %s, %s, %s)
+        VALUES {", ".join(["(%s, %s, %s, %s, %s)"] * len(chosen))}
     """
     stamp = _stamp(now)
-    with connection.cursor() as cursor:
-        cursor.executemany(sql, [(pk, *choice, seconds, stamp) for choice in chosen.items()])
-
-
-class _Reader:
-    """Builds a model from its columns. `raw()` would work out how on every request."""
-
-    def __init__(self, model: type[Model]) -> None:
-        self._model, table, fields = model, model._meta.db_table, model._meta.concrete_fields
-        self.names = [field.attname for field in fields]
-        self.columns = ", ".join(f'{table}."{field.column}"' for field in fields)
-        self._converters = [
-            (place, column, convert)
-            for place, column in enumerate(field.get_col(table) for field in fields)
-            for source in (
-                connection.ops.get_db_converters(column),
-                column.get_db_converters(connection),
-            )
-            for convert in source
-        ]
-
-    def instance(self, row: Sequence[Any]) -> Any:
-        values = list(row)
-        for place, column, convert in self._converters:
-            values[place] = convert(values[place], column, connection)
-        return self._model.from_db(DEFAULT_DB_ALIAS, self.names, values)
-
-
-_reader = cache(_Reader)
-
-
-def _first_row(sql: str, *parameters: Any) -> Any:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, parameters)
-        return cursor.fetchone()
-
-
-def _changes(sql: str, *parameters: Any) -> bool:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, parameters)
-        return bool(cursor.rowcount)
+    if rows := [(pk, *choice, seconds, stamp) for choice in chosen.items()]:
+        changes(sql, *chain.from_iterable(rows))
 
 
 def _stamp(moment: datetime) -> Any:
