@@ -4,7 +4,7 @@ The same answers at the same times are certain, and the results library counts t
 answers alone are only a sign, of which a study's report warns.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime
 
 import numpy as np
@@ -17,17 +17,13 @@ from analysis.judgments import annotator_numbers, codes_of, pair_numbers, signs_
 from analysis.phrases import listed, some_of
 from analysis.ranking.bradley_terry import fit_strengths
 from analysis.ranking.comparisons import Comparisons
+from analysis.reliability.twins import FALSE_ALARMS, find_twins
+from analysis.reliability.twins import FEWEST_REPEATED as FEWEST_REPEATED
+from analysis.reliability.twins import MOST_CHANGED as MOST_CHANGED
 
-# Two people could agree on fewer by chance.
-FEWEST_REPEATED = 10
 # Times that have seconds meet by chance far less often than whole minutes do.
 FEWEST_TO_THE_SECOND = 3
-# A copy may differ in this share of its answers, as when one was changed after an export.
-MOST_CHANGED = 0.02
-# The level of the test, over all annotators together.
-_FALSE_ALARMS = 0.01
 _PAIRS_A_TEXT = 2
-_CELLS_AT_ONCE = 2_000_000
 
 
 def same_person(meetings: Iterable[tuple[datetime, bool]]) -> bool:
@@ -69,7 +65,9 @@ def copied_annotators(judgments: pd.DataFrame) -> list[list[str]]:
     )
     votes = sparse.csr_array((for_first, at)).sign()
     ties = sparse.csr_array((signs == 0, at)) > abs(votes)
-    nearest, n_compared, twins = _compare([votes > 0, votes < 0, ties])
+    twins, nearest, n_compared = find_twins(
+        (votes > 0) * np.int8(1) + (votes < 0) * np.int8(2) + ties * np.int8(3)
+    )
     # Two who always click one button match as well, and the position section shows those.
     answers = np.bincount(annotator)
     varied = np.max([np.bincount(annotator, signs == sign) for sign in (1, 0, -1)], 0) < answers
@@ -86,45 +84,11 @@ def copied_annotators(judgments: pd.DataFrame) -> list[list[str]]:
     slips, trials = (np.rint(n * per_answer).astype(int) for n in (changed, shared))
     luck = special.bdtr(slips, trials, 1 - closest)
     # `nearest` is already the best of many, which leaves one test for each annotator.
-    copied = luck * min(n_compared, len(answers)) < _FALSE_ALARMS
+    copied = luck * min(n_compared, len(answers)) < FALSE_ALARMS
     links = sparse.coo_array((shared[copied], (one[copied], other[copied])), (len(answers),) * 2)
     group = connected_components(links, directed=False)[1]
     names = judgments["annotator"].cat.categories[np.unique(codes_of(judgments, "annotator"))]
     return [list(names[group == own]) for own in np.flatnonzero(np.bincount(group) > 1)]
-
-
-def _compare(answers: list[sparse.csr_array]) -> tuple[np.ndarray, int, np.ndarray]:
-    """From annotators x questions, for each answer: a pair's two texts, and a tie.
-
-    Gives each annotator's highest agreement with anyone but a twin, the number of twos compared,
-    and a row for each two twins: their numbers, the answers that they share, and how many differ.
-    """
-    nearest, n_compared, twins = np.zeros(answers[0].shape[0]), 0, [np.zeros((0, 4), dtype=int)]
-    for one, other, shared, changed in _overlaps(answers):
-        alike = changed <= MOST_CHANGED * shared
-        np.maximum.at(nearest, one[~alike], 1 - changed[~alike] / shared[~alike])
-        n_compared += int((one < other).sum())
-        # Where a crowd shares easy pairs, millions are alike, and nearly as close to others.
-        twin = alike & (one < other) & (nearest[one] ** shared < _FALSE_ALARMS)
-        twins.append(np.column_stack([column[twin] for column in (one, other, shared, changed)]))
-    return nearest, n_compared, np.concatenate(twins)
-
-
-def _overlaps(answers: list[sparse.csr_array]) -> Iterator[tuple[np.ndarray, ...]]:
-    """Every two annotators who share enough answers, in batches that fit in little memory."""
-    asked = sum(answers[1:], answers[0])
-    busy = np.flatnonzero(asked.sum(axis=1) >= FEWEST_REPEATED)
-    given = sparse.hstack(answers, format="csr")
-    own = [matrix[busy].astype(np.int32) for matrix in (asked, given)]
-    everyone = [matrix.T.tocsr() for matrix in own]
-    size = max(1, _CELLS_AT_ONCE // max(1, len(busy)))
-    for start in range(0, len(busy), size):
-        shared, same = (
-            (one[start : start + size] @ others).toarray()
-            for one, others in zip(own, everyone, strict=True)
-        )
-        at = np.nonzero(shared >= FEWEST_REPEATED)
-        yield busy[at[0] + start], busy[at[1]], shared[at], shared[at] - same[at]
 
 
 def _follows_ranking(judgments: pd.DataFrame) -> np.ndarray:

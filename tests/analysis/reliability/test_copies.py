@@ -46,7 +46,7 @@ def test_copies_are_found_in_part_turned_round_or_with_a_changed_answer():
 
 
 def test_one_copy_is_found_in_a_crowd(monkeypatch):
-    monkeypatch.setattr("analysis.reliability.copies._CELLS_AT_ONCE", 20_000)
+    monkeypatch.setattr("analysis.reliability.twins._CELLS_AT_ONCE", 20_000)
     frame = on_the_same_pairs(400, 100, sd=1)
     assert copies(frame, copy_of(frame, "377")) == [["377", "copy"]]
 
