@@ -19,7 +19,12 @@ _TIE_TOLERANCE = 1e-9
 SOLVE_TOLERANCE = 1e-6
 # So that the solver's arrays stay in the processor's cache.
 _COLUMNS_AT_ONCE = 96
+_MOST_OVER_PRIOR = 100
 _MAX_STEPS = 100
+# Solving for each text's variance beats inverting where texts^2 is this many times the entries.
+_SPARSE_RATIO = 120
+_VARIANCES_AT_ONCE = 32
+_VARIANCE_TOLERANCE = 1e-6
 
 
 def fit_strengths(comparisons: Comparisons) -> np.ndarray:
@@ -45,13 +50,19 @@ def fit_strengths(comparisons: Comparisons) -> np.ndarray:
 
 
 def standard_errors(comparisons: Comparisons, strengths: np.ndarray) -> np.ndarray:
-    """Posterior SDs of each strength minus the mean of a connected group (Laplace's method)."""
+    """Posterior SDs of each strength minus the mean of a connected group (Laplace's method).
+
+    Choices say nothing of the mean, so its prior variance is in every strength's. Left in, it
+    would keep the intervals of a few texts wide however many judgments they had.
+    """
+    n = len(strengths)
+    # A text costs the solver about as much as ten pairs do.
+    if n**2 > _SPARSE_RATIO * (len(comparisons.showings[0]) + 10 * n):
+        return np.sqrt(_solved_variances(comparisons, strengths))
     # The transpose of a symmetric matrix is the same matrix, in the layout LAPACK can overwrite.
     factor = linalg.cholesky(_curvature(comparisons, strengths).T, lower=True, overwrite_a=True)
     inverse, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
-    # Choices say nothing of the mean, so its prior variance is in every strength's. Left in,
-    # it would keep the intervals of a few texts wide however many judgments they had.
-    return np.sqrt(np.einsum("ij,ij->j", inverse, inverse) - 1 / len(strengths))
+    return np.sqrt(np.einsum("ij,ij->j", inverse, inverse) - 1 / n)
 
 
 def average_ranks(strengths: np.ndarray) -> np.ndarray:
@@ -67,8 +78,8 @@ def average_ranks(strengths: np.ndarray) -> np.ndarray:
 def solve_sparse(
     precision: sparse.csr_array, columns: np.ndarray, tolerance: float = SOLVE_TOLERANCE
 ) -> np.ndarray:
-    """In single precision, which is quicker and about as exact as the tolerance."""
-    precision = precision.astype(np.float32)
+    """`precision` is a Laplacian plus the prior's diagonal."""
+    precision = _single_if_safe(precision)
     scaling = 1 / precision.diagonal()[:, None]
     totals = columns.reshape(len(columns), columns[0].size)
     # Each column is solved at length 1, where its squares cannot underflow.
@@ -76,10 +87,33 @@ def solve_sparse(
     solved, used = np.zeros(totals.shape), np.flatnonzero(lengths)
     for start in range(0, len(used), _COLUMNS_AT_ONCE):
         batch = used[start : start + _COLUMNS_AT_ONCE]
-        units = (totals.take(batch, axis=1) / lengths[batch]).astype(np.float32)
+        units = (totals.take(batch, axis=1) / lengths[batch]).astype(precision.dtype)
         found = conjugate_gradients(precision.dot, units, scaling.__mul__, tolerance)
         solved[:, batch] = found * lengths[batch]
     return solved.reshape(columns.shape)
+
+
+def _single_if_safe(precision: sparse.csr_array) -> sparse.csr_array:
+    """Single precision is quicker, but would round the prior away beside a much judged pair."""
+    safe = precision.diagonal().max() < _MOST_OVER_PRIOR * precision.sum(axis=1).min()
+    return precision.astype(np.float32) if safe else precision
+
+
+def _solved_variances(comparisons: Comparisons, strengths: np.ndarray) -> np.ndarray:
+    """With no texts x texts matrix, whose inverse takes the cube of their number."""
+    n = len(strengths)
+    curvature = comparisons.laplacian(_information(comparisons, strengths)) + sparse.eye_array(n)
+    curvature = _single_if_safe(curvature)
+    scaling, variances = 1 / curvature.diagonal()[:, None], np.empty(n)
+    # A variance errs by at most the squared residual, which the solver measures after scaling.
+    tolerance = float(np.sqrt(_VARIANCE_TOLERANCE * scaling.min()))
+    for start in range(0, n, _VARIANCES_AT_ONCE):
+        own = np.arange(start, min(n, start + _VARIANCES_AT_ONCE))
+        gaps = np.full((n, len(own)), -1 / n, dtype=curvature.dtype)
+        gaps[own, own - start] += 1
+        solved = conjugate_gradients(curvature.dot, gaps, scaling.__mul__, tolerance)
+        variances[own] = solved[own, own - start] - solved.mean(axis=0)
+    return variances
 
 
 def _gradient(comparisons: Comparisons, strengths: np.ndarray) -> np.ndarray:

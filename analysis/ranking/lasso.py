@@ -209,12 +209,14 @@ def _cross_validate(problem: _Problem, rng: np.random.Generator) -> tuple[float,
     fold_of = rng.permutation(problem.n_pairs) % FOLDS
     held = [problem.weights(fold_of == fold) for fold in range(min(FOLDS, problem.n_pairs))]
     seen = [weights - unseen for unseen in held]
-    fits = np.zeros((len(slopes) + 1, 1))
+    fits = before = np.zeros((len(slopes) + 1, 1))
     folds, rows = np.nonzero(held)
     counts, signs = np.array(held)[folds, rows], np.where(problem.outcome[rows], 1, -1)
     penalties, losses = largest * _PENALTY_RATIO ** np.arange(_MAX_PENALTIES), []
     for penalty in penalties:
-        fits = problem.fit(seen, penalty, fits)
+        # Coefficients move nearly in step with the penalty, so the last move foretells the next.
+        start = np.where(fits, fits + _PENALTY_RATIO * (fits - before), 0)
+        fits, before = problem.fit(seen, penalty, start), fits
         surprise = np.logaddexp(0, -signs * problem.sides.margins(fits)[rows, folds])
         losses.append(counts @ surprise / weights.sum())
         if len(losses) - 1 - np.argmin(losses) >= _PATIENCE:
@@ -227,8 +229,8 @@ def _stability(
 ) -> np.ndarray:
     """How often each left interaction wins when pairs are resampled, at the chosen penalty."""
     wins, n = np.zeros(len(problem.interactions)), problem.n_pairs
-    # Small batches stay in the processor's cache.
-    for size in batch_sizes(bootstraps, 4 * len(problem.outcome)):
+    # Small batches stay in the processor's cache. The solver holds many arrays of coefficients.
+    for size in batch_sizes(bootstraps, 2 * len(problem.outcome) + 20 * len(fit)):
         draws = (np.bincount(rng.integers(n, size=n), minlength=n) for _ in range(size))
         found = problem.fit(list(map(problem.weights, draws)), penalty, fit)
         coefficients = found[problem.left_interactions]

@@ -16,11 +16,13 @@ MAX_DENSE_TEXTS = 600
 
 class DenseOwnTerms:
     def __init__(self, laplacian: sparse.csr_array, scale: float) -> None:
-        precision = laplacian.toarray()
+        precision = laplacian.toarray(order="F")
         np.fill_diagonal(precision, precision.diagonal() + scale**-2)
         self._root = inverse_root(precision)
-        self._covariance = self._root @ self._root.T
-        self.variances = self._covariance.diagonal()
+        # The upper triangle of root @ root.T, at a third of the work.
+        upper, _ = linalg.lapack.dlauum(self._root)
+        self._covariance, self.variances = upper + upper.T, upper.diagonal().copy()
+        np.fill_diagonal(self._covariance, self.variances)
 
     def solve(self, columns: np.ndarray, tolerance: float = SOLVE_TOLERANCE) -> np.ndarray:
         return self._covariance @ columns
