@@ -30,6 +30,8 @@ class Size(NamedTuple):
 class Design:
     base: Size
     simulate: Callable[[Size, np.random.Generator], pd.DataFrame]
+    # For a design that is there to strain these sections, with no need of the shared fit.
+    only: tuple[str, ...] = ()
 
 
 def _world(size: Size, rng: np.random.Generator, spreads: Spreads = TYPICAL) -> World:
@@ -68,6 +70,22 @@ def overlapping_pilot(size: Size, rng: np.random.Generator) -> pd.DataFrame:
 def crowd(size: Size, rng: np.random.Generator) -> pd.DataFrame:
     """Everyone judges 10 pairs for each 130 texts, whose strengths are independent."""
     return _world(size, rng, INDEPENDENT).study(size.annotators, size.texts // 13, rng)
+
+
+def wide_grid(size: Size, rng: np.random.Generator) -> pd.DataFrame:
+    """A crowd, on three times the paper's combinations of technique and style."""
+    world = World.drawn(
+        rng, claims=size.claims, techniques=26, styles=15, texts=size.texts, spreads=INDEPENDENT
+    )
+    return world.study(size.annotators, size.texts // 13, rng)
+
+
+def shared_pairs(size: Size, rng: np.random.Generator) -> pd.DataFrame:
+    """A crowd that all judge the same pairs, but for one in ten who stop early."""
+    judgments = overlapping_pilot(size, rng)
+    who = judgments.groupby("annotator")
+    done = np.where(rng.random(size.annotators) < 0.1, rng.random(size.annotators), 1)
+    return judgments[who.cumcount() < done[who.ngroup()] * len(judgments) / size.annotators]
 
 
 def uneven_crowd(size: Size, rng: np.random.Generator) -> pd.DataFrame:
@@ -119,4 +137,7 @@ DESIGNS = {
     "uneven_crowd": Design(Size(100, 20, 20), uneven_crowd),
     "validation": Design(Size(10, 10, 20), validation),
     "systems": Design(Size(30, 40, 6), systems),
+    "one_claim": Design(Size(5, 1, 500), disjoint_pilot, only=("rankings",)),
+    "shared_pairs": Design(Size(200, 1, 50), shared_pairs, only=("rankings",)),
+    "wide_grid": Design(Size(200, 1, 390), wide_grid, only=("lasso",)),
 }

@@ -3,7 +3,8 @@
     python -m benchmarks.growth [DESIGN ...] [--factor N]
 
 A section's time is the processor time to compute it, write it and draw its figures. Checking the
-judgments, and the fit of the effects model that several sections share, have rows of their own.
+judgments, the search for copied annotators that is part of it, and the fit of the effects model
+that several sections share have rows of their own.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import pandas as pd
 from analysis.inference.resampling import random_stream
 from analysis.judgments import for_ranking, prepare
 from analysis.ranking.effects.tables import fit_each_kpi
+from analysis.reliability.copies import copied_annotators
 from analysis.report import ReportBuilder
 from analysis.sections.parts import Labels
 from analysis.sections.registry import section_specs
@@ -49,15 +51,19 @@ def compute_and_write(builder: ReportBuilder, key: str) -> bool:
     return not section_specs()[key].write(report, Labels({}, {})).section.empty
 
 
-def timings(judgments: pd.DataFrame, keys: tuple[str, ...], said: set[str]) -> dict[str, float]:
+def timings(
+    judgments: pd.DataFrame, keys: tuple[str, ...], said: set[str], fit: bool
+) -> dict[str, float]:
     """Adds to `said` the sections that had something to say."""
-    builder = ReportBuilder(judgments, keys)
+    builder, prepared = ReportBuilder(judgments, keys), prepare(judgments)[0]
     seconds = {
         "(checking)": least_seconds(partial(ReportBuilder, judgments, keys)),
-        "(shared fit)": least_seconds(partial(fit_each_kpi, for_ranking(prepare(judgments)[0]))),
+        "(copies)": least_seconds(partial(copied_annotators, prepared)),
     }
-    # The builder keeps the fit that this section asks for, so no section's time includes it.
-    builder.compute("position")
+    if fit:
+        seconds["(shared fit)"] = least_seconds(partial(fit_each_kpi, for_ranking(prepared)))
+        # The builder keeps the fit that this section asks for, so no section's time includes it.
+        builder.compute("position")
     for key in keys:
 
         def work(key: str = key) -> None:
@@ -78,8 +84,10 @@ def growth(name: str, design: Design, factor: int, said: set[str]) -> pd.DataFra
     studies = {key: design.simulate(s, random_stream(0, name, key)) for key, s in sizes.items()}
     counts = ", ".join(f"{len(judgments):,}" for judgments in studies.values())
     print(f"\n{name}: {design.base}; simulated judgments: {counts}", flush=True)
-    keys = ReportBuilder(studies["base"]).settings.sections
-    seconds = pd.DataFrame({key: timings(rows, keys, said) for key, rows in studies.items()})
+    keys = design.only or ReportBuilder(studies["base"]).settings.sections
+    seconds = pd.DataFrame(
+        {key: timings(rows, keys, said, not design.only) for key, rows in studies.items()}
+    )
     ratios = seconds[list(Size._fields)].div(seconds["base"], axis=0)
     print(pd.concat([seconds["base"].round(3).rename("seconds"), ratios.round(1)], axis=1))
     return ratios
