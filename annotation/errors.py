@@ -1,6 +1,7 @@
 """The error that tells a researcher what is wrong with their input."""
 
 from collections.abc import Collection
+from typing import ClassVar
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db.models import Model
@@ -14,6 +15,15 @@ class InputError(Exception):
     Commands print it without a traceback and the admin shows it on the form. Whoever raises it
     leaves nothing written.
     """
+
+
+class Crowded(InputError):
+    """Too many requests wait for a worker."""
+
+    retry_seconds = 5
+    # By this header, `cnstudy serve` knows to hold the request back and repeat it.
+    MARK = "X-Cnstudy-Crowded"
+    HEADERS: ClassVar = {"Retry-After": str(retry_seconds), MARK: "yes"}
 
 
 def validate(row: Model, exclude: Collection[str] = ()) -> None:

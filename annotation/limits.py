@@ -68,6 +68,11 @@ class Limit:
         """For a model's field."""
         return [MinValueValidator(self.low), MaxValueValidator(self.high)]
 
+    @property
+    def digit_errors(self) -> dict[str, str]:
+        """For a decimal field, which would else refuse too large a value by counting its digits."""
+        return dict.fromkeys(("max_digits", "max_whole_digits"), f"Give {self}.")
+
     def require(self, value: float, name: str) -> None:
         if value not in self:
             raise InputError(f"{name} must be {self}.")

@@ -3,6 +3,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from cnstudy.admin.first_account import first_account
+from cnstudy.admin.search import search
 from cnstudy.admin.token_page import api_tokens
 from cnstudy.serving import error_pages
 from cnstudy.serving.health import health
@@ -18,6 +19,7 @@ urlpatterns = [
     path("health/", health, name="health"),
     path("api/", include("cnstudy.api.urls")),
     path("admin/tokens/", admin.site.admin_view(api_tokens), name="api_tokens"),
+    path("admin/search/", admin.site.admin_view(search)),
     path("admin/", admin.site.urls),
     path("first-account/<slug:token>/", first_account, name="first-account"),
 ]

@@ -2,10 +2,12 @@
 
 from django.core.cache import cache
 
+import agents
 from agents.library.rankings import Evidence
 from agents.library.sources import EvidenceSources
 from annotation.models import Claim, Task
 from annotation.reports.kept_files.values import Computed
+from annotation.reports.version import source_version
 from annotation.studies.version import digest
 from annotation.worker import tasks
 
@@ -38,7 +40,8 @@ def _evidence(claim_id: int) -> Evidence:
 
 
 def _version(claim_id: int) -> str:
-    return digest(EvidenceSources.of(Claim.objects.get(pk=claim_id).topic))
+    topic = Claim.objects.get(pk=claim_id).topic
+    return digest(source_version(agents), EvidenceSources.of(topic))
 
 
 def _key(claim: Claim, sources: EvidenceSources) -> str:

@@ -15,7 +15,7 @@ from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from annotation.admin.pages import came_from, csv_download, show, show_error, task_progress
-from annotation.errors import InputError
+from annotation.errors import Crowded, InputError
 from annotation.models import Task
 from annotation.reports.files import NO_SUCH_FILE, content_type, file_response
 from annotation.reports.kept_files.orders import Order, unnoted
@@ -112,15 +112,16 @@ def awaiting(
 def _for_script(request: HttpRequest, filename: str, order: Order, back: str) -> HttpResponseBase:
     try:
         return _attached(order.wait(), filename)
-    except tasks.Crowded as error:
+    except Crowded as error:
         response = show_error(request, 503, "The server is busy", str(error))
-        response["Retry-After"] = str(error.retry_seconds)
+        for name, value in error.HEADERS.items():
+            response[name] = value
         return response
     except InputError as error:
         if str(error) == NO_SUCH_FILE:
             raise Http404(NO_SUCH_FILE) from error
         # A script would follow a redirect, and save that page as its file.
-        return show_error(request, 500, f"{filename} could not be made", str(error))
+        return show_error(request, 400, f"{filename} could not be made", str(error))
 
 
 def _awaited(request: HttpRequest, filename: str, order: Order, back: str) -> HttpResponseBase:

@@ -21,7 +21,7 @@ from annotation.admin.stale_pages import KeepsNewerWork
 from annotation.errors import InputError
 from annotation.models import Task, Topic
 from annotation.tables.writing import Rows, csv_lines
-from annotation.worker.messages import why_waiting
+from annotation.worker.messages import waits_its_turn, why_waiting
 
 
 @dataclass(frozen=True)
@@ -97,9 +97,14 @@ def show(
 
 def task_progress(task: Task, noun: str, poll: str) -> dict[str, Any]:
     """For admin/pages/task_progress.html, which asks `poll` for itself again every second."""
-    counts = f"{task.done:,} of {task.total:,}"
-    waiting = why_waiting(task, noun)
-    return {"task": task, "noun": noun, "poll": poll, "counts": counts, "why_waiting": waiting}
+    return {
+        "task": task,
+        "noun": noun,
+        "poll": poll,
+        "counts": f"{task.done:,} of {task.total:,}",
+        "why_waiting": why_waiting(task, noun),
+        "waits_its_turn": waits_its_turn(task),
+    }
 
 
 def came_from(request: HttpRequest) -> str:

@@ -93,6 +93,8 @@ def apply_settings(study: Study, options: Options, warn: Warn) -> bool:
     given |= {name: _text(name, options, warn) for name in TEXTS}
     given = {name: value for name, value in given.items() if value is not None}
     for name, field in fields_for_model(Study, list(given)).items():
+        if name in ("reward", "screen_out_reward"):
+            field.error_messages |= limit_of(Study, name).digit_errors
         try:
             setattr(study, name, field.clean(given[name]))
         except ValidationError as error:

@@ -47,6 +47,10 @@ class Outage(Enum):
         return self in (Outage.FULL_DISK, Outage.READ_ONLY, Outage.BUSY)
 
 
+class ReportedOutage(Exception):
+    """One that a worker has met. It is given `str(outage)`, as a task's row keeps it."""
+
+
 _BY_ERRNO: dict[int | None, Outage] = {
     errno.ENOSPC: Outage.FULL_DISK,
     errno.EDQUOT: Outage.FULL_DISK,
@@ -107,6 +111,8 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _shown_by(error: BaseException) -> Outage | None:
+    if isinstance(error, ReportedOutage):
+        return next((outage for outage in Outage if str(outage) == str(error)), None)
     if isinstance(error, OSError):
         # What `tempfile` says when it could write to none of its folders.
         if "No usable temporary directory" in str(error):
@@ -115,6 +121,9 @@ def _shown_by(error: BaseException) -> Outage | None:
     driver = error.__cause__ if isinstance(error, Error) else error
     if code := getattr(driver, "sqlite_errorcode", None):
         return _BY_SQLITE_CODE.get(code) or _BY_SQLITE_CODE.get(code & 0xFF)
+    # SQLite has no connection to lose. With no code, the fault is in a value or in our code.
+    if isinstance(driver, sqlite3.Error):
+        return None
     if state := getattr(driver, "sqlstate", None):
         return _BY_SQLSTATE.get(state) or _BY_SQLSTATE.get(state[:2])
     if isinstance(error, OperationalError | InterfaceError):

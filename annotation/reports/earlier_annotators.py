@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+from annotation.errors import Crowded
 from annotation.models import Study
 from annotation.reports.downloads import as_of
 from annotation.reports.kept_files.values import Computed
@@ -13,7 +14,6 @@ from annotation.reports.store import Store
 from annotation.reports.study_report import MAX_QUICK_JUDGMENTS, has_at_most, study_report
 from annotation.reports.version import version_of
 from annotation.studies.monitoring import AnnotatorProgress, progress_of
-from annotation.worker.tasks import Crowded
 
 if TYPE_CHECKING:
     import pandas as pd

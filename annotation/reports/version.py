@@ -5,6 +5,7 @@ from functools import cache, reduce
 from importlib import metadata
 from operator import add
 from pathlib import Path
+from types import ModuleType
 
 from django.db.models import BigIntegerField, F, Sum
 from django.db.models.functions import Coalesce
@@ -39,9 +40,18 @@ def code_version() -> str:
 
     Whole packages, so that no move can take code out of its reach.
     """
-    folders = [Path(package.__path__[0]) for package in (analysis, annotation)]
-    sources = [file.read_bytes() for folder in folders for file in sorted(folder.rglob("*.py"))]
+    sources = [_sources(package) for package in (analysis, annotation)]
     return digest(sources, [metadata.version(name) for name in _LIBRARIES])
+
+
+@cache
+def source_version(package: ModuleType) -> str:
+    """For what a package above this one computes, which `code_version` does not reach."""
+    return digest(_sources(package))
+
+
+def _sources(package: ModuleType) -> list[bytes]:
+    return [file.read_bytes() for file in sorted(Path(package.__path__[0]).rglob("*.py"))]
 
 
 def _checksums(study: Study) -> list[object]:

@@ -3,7 +3,8 @@
 import logging
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
@@ -85,6 +86,22 @@ def take(row: QuerySet[Row], **changes: Any) -> int | None:
     if not unattended(row).update(**claimed, **changes):
         return None
     return row.values_list("lease_token", flat=True).get()
+
+
+def on_own_connection(write: Callable[[], object]) -> None:
+    """SQLite lets no connection write while it is still reading rows, once others have written."""
+
+    def write_and_close() -> None:
+        try:
+            write()
+        finally:
+            connection.close()
+
+    if connection.in_atomic_block:
+        write()
+        return
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(write_and_close).result()
 
 
 def revoked() -> dict[str, Any]:

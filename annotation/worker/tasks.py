@@ -7,16 +7,25 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any, TypeVar
 
 from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from annotation.errors import InputError
+from annotation.errors import Crowded, InputError
 from annotation.models import Task
-from annotation.outages.causes import in_one_line, outage_of
-from annotation.worker.lease import BaseLease, LeaseLost, is_held, revoked, take, unattended
+from annotation.outages.causes import ReportedOutage, in_one_line, outage_of
+from annotation.worker.lease import (
+    BaseLease,
+    LeaseLost,
+    is_held,
+    on_own_connection,
+    revoked,
+    take,
+    unattended,
+)
 from annotation.worker.messages import nudge, worker_is_running
 from annotation.worker.sweep import stopping
 
@@ -37,12 +46,6 @@ Result = TypeVar("Result")
 logger = logging.getLogger(__name__)
 
 _waiting_places = threading.Semaphore(MAX_WAITING)
-
-
-class Crowded(InputError):
-    """Too many requests wait for a worker."""
-
-    retry_seconds = 5
 
 
 @dataclass(frozen=True)
@@ -124,11 +127,11 @@ def carry_out(lease: TaskLease, work: Callable[[TaskLease], object]) -> None:
     except Exception as error:
         if outage := outage_of(error):
             logger.warning("%s will be tried again. %s", lease.task, in_one_line(error))
-            lease.put_off(str(outage))
+            on_own_connection(partial(lease.put_off, str(outage)))
         else:
             trace = not isinstance(error, InputError)
             logger.error("%s failed: %s", lease.task, cause(error), exc_info=trace)
-            lease.release(error=cause(error))
+            on_own_connection(partial(lease.release, error=cause(error)))
     else:
         lease.finish()
 
@@ -187,10 +190,13 @@ def see_done(kind: str, subject: int, work: Callable[[TaskLease], object], **det
             if task.delay:
                 # Whoever is told that it failed must not find it done later.
                 cancel(kind, subject)
-                raise InputError(task.delay)
+                raise ReportedOutage(task.delay)
             time.sleep(RETRY_SECONDS)
         if task is None:
             return
+        if task.error.isidentifier() or task.error == GIVEN_UP:
+            # `cause` kept only a fault's name. It is not the caller's mistake.
+            raise RuntimeError(f"{task} failed on the worker: {task.error}")
         if task.error:
             raise InputError(task.error)
     do_here(kind, subject, work, **details)

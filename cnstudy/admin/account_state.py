@@ -6,7 +6,7 @@ from typing import Any
 from axes.models import AccessAttempt
 from django.conf import settings
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet, Sum
 from django.utils import timezone
 
@@ -32,12 +32,12 @@ def state_of(user: Any) -> str:
     return "Locked out" if user.locked_out else "Active"
 
 
-@transaction.atomic
 def keep_a_superuser(leaving: Iterable[User]) -> None:
     """Call it in the transaction that shuts them out, so that two cannot remove each other."""
     superusers = User.objects.filter(is_superuser=True, is_active=True, is_staff=True)
     able = superusers.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).order_by("pk")
-    found = list(able.select_for_update(no_key=True))
+    # A page that only asks has no transaction, and needs no lock.
+    found = list(able.select_for_update(no_key=True) if connection.in_atomic_block else able)
     if found and set(found) <= set(leaving):
         are = "is the only superuser" if len(found) == 1 else "are the only superusers"
         raise InputError(

@@ -8,9 +8,8 @@ from drf_spectacular.authentication import TokenScheme
 from rest_framework import authentication, exceptions, pagination
 from rest_framework.response import Response
 
-from annotation.errors import InputError
+from annotation.errors import Crowded, InputError
 from annotation.outages.causes import outage_of
-from annotation.worker.tasks import Crowded
 from cnstudy.api.tokens import holder_of
 
 
@@ -46,8 +45,7 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     from rest_framework.views import exception_handler
 
     if isinstance(error, Crowded):
-        headers = {"Retry-After": str(error.retry_seconds)}
-        return Response({"detail": str(error)}, status=503, headers=headers)
+        return Response({"detail": str(error)}, status=503, headers=error.HEADERS)
     if outage_of(error):
         # Also behind an InputError, it is no fault of the caller's. `error_pages` answers 503.
         return None

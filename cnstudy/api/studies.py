@@ -13,6 +13,7 @@ from rest_framework.response import Response
 
 from annotation.allocation.locks import require_allocated
 from annotation.errors import InputError
+from annotation.limits import limit_of
 from annotation.models import Question, Study, Topic
 from annotation.models.studies import MAX_ANNOTATORS
 from annotation.reports.kept_files.studies import current_json
@@ -26,6 +27,10 @@ from cnstudy.api.base import Named, Strict, TopicViewSet
 STATE = ["kind", "status", "rehearsal", "simulated", "created_at", "opened_at"]
 # A viewer who read one could claim payment.
 CODES = ["completion_code", "screen_out_code"]
+REWARDS = {
+    name: {"error_messages": limit_of(Study, name).digit_errors}
+    for name in ("reward", "screen_out_reward")
+}
 
 
 class SettingsSerializer(Strict, serializers.ModelSerializer):
@@ -39,6 +44,7 @@ class SettingsSerializer(Strict, serializers.ModelSerializer):
     class Meta:
         model = Study
         fields = [*life_cycle.SETTINGS, "phrases"]
+        extra_kwargs = REWARDS
 
 
 class StudySerializer(SettingsSerializer):
@@ -96,6 +102,7 @@ class StudySerializer(SettingsSerializer):
             "name": {"required": False},
             "slug": {"required": False},
             **{name: {"write_only": True} for name in CODES},
+            **REWARDS,
         }
 
     def to_representation(self, study: Any) -> Any:

@@ -3,6 +3,7 @@
 import logging
 from typing import BinaryIO, NamedTuple
 
+import agents
 from agents.models import Run
 from agents.runs.jobs import JOBS, Report
 from agents.runs.reports.document import run_document
@@ -15,6 +16,7 @@ from analysis.rendering.figure_sources import figures_from
 from annotation.reports.files import write_content
 from annotation.reports.kept_files.orders import Note, Order, noting_rows
 from annotation.reports.kept_files.values import Computed
+from annotation.reports.version import source_version
 from annotation.studies.version import digest
 from annotation.tables.writing import WRITERS
 from annotation.worker import tasks
@@ -31,7 +33,7 @@ def run_version(run_id: int) -> str:
     """Of all that its report shows. A report that is quick to make is its own version."""
     run = Run.objects.get(pk=run_id)
     if rests_on := JOBS[run.kind].rests_on:
-        return digest(run.heading, run_state(run), rests_on(run))
+        return digest(source_version(agents), run.heading, run_state(run), rests_on(run))
     report = run_report(run)
     with figures_from(lambda key, draw: key):
         return digest(run.heading, report, run_document(run, report))

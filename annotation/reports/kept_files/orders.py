@@ -8,19 +8,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from django.conf import settings
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from annotation.errors import Crowded
 from annotation.models import Task
 from annotation.reports.version import code_version
 from annotation.studies.version import digest
 from annotation.tables.writing import Rows
 from annotation.worker import tasks
+from annotation.worker.lease import on_own_connection
 from annotation.worker.tasks import TaskLease
 
 KEPT = timedelta(days=1)
@@ -93,7 +96,7 @@ class Order:
         """Waits until a moment after `since`, unless too many requests are waiting already."""
         order = replace(self, version=self.version and cache(self.version))
         found = order.ask(since)
-        with suppress(tasks.Crowded), tasks.waiting():
+        with suppress(Crowded), tasks.waiting():
             while isinstance(found, Task) and time.time() < since + PATIENCE_SECONDS:
                 if found.error:
                     break
@@ -120,7 +123,7 @@ def make_file(lease: TaskLease) -> None:
     def note(done: int, total: int, step: str) -> None:
         nonlocal noted
         if time.time() - noted >= NOTE_SECONDS:
-            lease.note(done, total, step)
+            on_own_connection(partial(lease.note, done, total, step))
             noted = time.time()
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -158,9 +161,11 @@ def delete_old_files() -> None:
         with suppress(FileNotFoundError):
             if path.stat().st_ctime < (now - kept).timestamp():
                 path.unlink()
-    failed = Task.objects.filter(kind=Task.FILE, waiting_since__lt=now - KEPT).exclude(error="")
-    if failed.exists():
-        failed.delete()
+    failed = ~Q(error="") & Q(waiting_since__lt=now - KEPT)
+    # Each attempt at a file with no room fills the disk. A page that still waits asks again.
+    put_off = ~Q(delay="") & Q(waiting_since__lt=now - tasks.AFTER_OUTAGE / 2)
+    if (ended := Task.objects.filter(failed | put_off, kind=Task.FILE)).exists():
+        ended.delete()
 
 
 def _folder(study: int | None) -> Path:

@@ -11,6 +11,7 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.utilities import RequestEntityTooLarge
 
+from annotation.errors import Crowded
 from annotation.tables.limits import MAX_FILE_BYTES
 from cnstudy.serving.web.sizes import SPARE_CONNECTIONS
 
@@ -44,6 +45,10 @@ class TooLarge(Exception):
     pass
 
 
+class TryLater(BaseException):
+    """Raised in place of an answer. Waitress would turn an ordinary exception into a 500."""
+
+
 class Request(HTTPRequestParser):
     def received(self, data: bytes) -> int:
         consumed = super().received(data)
@@ -61,7 +66,8 @@ class Connection(HTTPChannel):
     server: Any
     socket: Any
     _used = False
-    _refused_at = 0.0
+    _refused_at = _try_again_at = 0.0
+    _client_is_behind = False
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -75,8 +81,20 @@ class Connection(HTTPChannel):
 
     def writable(self) -> bool:
         # A thread sends its own response. Waitress would spin meanwhile, for a third more work.
-        unsent = self.total_outbufs_len and not self.requests
+        unsent = self.total_outbufs_len and (self._client_is_behind or not self.requests)
         return bool(unsent or self.will_close or self.close_when_flushed)
+
+    def write_soon(self, data: bytes) -> int:
+        written = super().write_soon(data)
+        self._client_is_behind = bool(self.total_outbufs_len)
+        return written
+
+    def service(self) -> None:
+        try:
+            super().service()
+        except TryLater:
+            # The request stays first in this connection's line, and its thread is free.
+            self._try_again_at = time.time() + Crowded.retry_seconds
 
     def received(self, data: bytes) -> bool:
         if self._refused_at:
@@ -98,6 +116,9 @@ class Connection(HTTPChannel):
 
     def enforce_deadlines(self, now: float) -> None:
         silence = now - self.last_activity
+        if 0 < self._try_again_at <= now:
+            self._try_again_at = 0
+            self.server.add_task(self)
         if self.requests:
             return
         if self._refused_at:

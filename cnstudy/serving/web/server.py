@@ -13,7 +13,8 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from waitress import wasyncore
 from waitress.server import create_server
 
-from cnstudy.serving.web.connections import MAX_BODY_BYTES, Connection
+from annotation.errors import Crowded
+from cnstudy.serving.web.connections import MAX_BODY_BYTES, Connection, TryLater
 from cnstudy.serving.web.sizes import SPARE_CONNECTIONS
 
 BACKLOG = 2048
@@ -75,6 +76,10 @@ class WebServer:
 
     def _respond(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         response: Any = self._application(environ, start_response)
+        is_crowded = Crowded.MARK in getattr(response, "headers", ())
+        if is_crowded and environ["REQUEST_METHOD"] in ("GET", "HEAD"):
+            response.close()
+            raise TryLater
         if environ["REQUEST_METHOD"] == "HEAD":
             # Django leaves it to the server to drop the body, and waitress to the application.
             response.close()

@@ -3,12 +3,14 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 from django.urls import reverse
 
 from agents.kinds.judge import report as judge_report
 from agents.models import ModelProfile, Run
+from agents.runs.reports import kept
 from agents.runs.reports.document import run_document
 from agents.runs.reports.kept import run_version
 from agents.runs.reports.report import run_report
@@ -59,6 +61,14 @@ def test_a_judge_s_version_changes_with_all_that_its_report_shows(judged):
         version, shown = state()
         assert (version != before[0], shown != before[1]) == (True, True), changes.index(change)
         before = version, shown
+
+
+def test_a_judge_s_kept_report_does_not_outlive_its_code(judged, monkeypatch):
+    before, read = run_version(judged[0].pk), Path.read_bytes
+    edited = Path(judge_report.__file__)
+    monkeypatch.setattr(Path, "read_bytes", lambda file: read(file) + b"#" * (file == edited))
+    monkeypatch.setattr(kept, "source_version", kept.source_version.__wrapped__)
+    assert run_version(judged[0].pk) != before
 
 
 @pytest.mark.django_db(transaction=True)

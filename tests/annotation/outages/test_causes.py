@@ -96,3 +96,13 @@ def test_a_fault_in_the_code_is_no_outage(transactional_db, tmp_path):
     errors = [error_of(save), error_of(execute, "SELECT * FROM absent")]
     errors.append(error_of(Path.read_text, tmp_path / "absent"))
     assert [outage_of(error) for error in errors] == [None] * 3
+
+
+@on_sqlite
+def test_text_that_sqlite_cannot_decode_is_no_outage(db):
+    def read():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT CAST(x'ff' AS TEXT)")
+            cursor.fetchall()
+
+    assert outage_of(error_of(read)) is None

@@ -6,17 +6,23 @@ import io
 import re
 import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
+from django.db import connection
+from django.db.models import F
 from django.urls import reverse
+from django.utils import timezone
 from openpyxl import load_workbook
 
 from analysis.report import ReportBuilder
 from annotation.admin.studies import files
+from annotation.errors import Crowded
 from annotation.judging.flow import withdraw
-from annotation.models import Task
+from annotation.models import Judgment, Study, Task
 from annotation.reports import downloads, store
 from annotation.reports.kept_files import orders
 from annotation.tables import writing
@@ -119,13 +125,17 @@ def test_a_script_gets_the_current_file_which_is_made_once_for_each_version(
     assert b"9 judgments" in zipfile.ZipFile(io.BytesIO(archive)).read("methods.txt")
 
 
-def test_waiting_requests_leave_threads_for_annotators(admin_client, study, worker):
+def test_waiting_requests_leave_threads_for_annotators(admin_client, admin_user, study, worker):
+    token = {"Authorization": f"Token {issue_token(admin_user, 'script')}"}
     worker.busy, address = True, f"{page_url(study)}current/methods.txt"
     with ExitStack() as others:
         for _ in range(tasks.MAX_WAITING):
             others.enter_context(tasks.waiting())
         refused = admin_client.get(address)
         assert (refused.status_code, refused["Retry-After"]) == (503, "5")
+        api = admin_client.get(reverse("api-studies-report", args=[study.slug]), headers=token)
+        assert Crowded.HEADERS.items() <= dict(refused.items()).items()
+        assert Crowded.HEADERS.items() <= dict(api.items()).items()
         assert "task-progress" in admin_client.get(address, headers=BROWSER, follow=True).text
 
 
@@ -173,7 +183,8 @@ def test_a_long_table_comes_from_the_worker_or_says_why_not(
     monkeypatch.setattr(writing, "MAX_ROWS", 1)
     refused = admin_client.get(address, {"format": "xlsx"}, headers=BROWSER, follow=True)
     assert "Use CSV instead" in refused.text
-    assert admin_client.get(address, {"format": "xlsx"}).status_code == 500
+    refused = admin_client.get(address, {"format": "xlsx"})
+    assert (refused.status_code, "Use CSV instead" in refused.text) == (400, True)
 
     def no_room(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -181,6 +192,62 @@ def test_a_long_table_comes_from_the_worker_or_says_why_not(
     monkeypatch.setattr(orders.os, "fsync", no_room)
     assert "The disk is full" in admin_client.get(address, headers=BROWSER, follow=True).text
     assert not list(tmp_path.glob("reports/**/*.part"))
+
+
+@pytest.mark.parametrize(("most_rows", "status"), [(100, 200), (1, 400)])
+def test_a_long_table_is_written_or_refused_while_people_judge(
+    admin_client, study, worker, monkeypatch, most_rows, status
+):
+    """SQLite refuses a write by a connection that is still reading what others have changed."""
+
+    def save():
+        Study.objects.update(seed=F("seed") + 1)
+        connection.close()
+
+    def rows(study):
+        for pk in Judgment.objects.values_list("pk", flat=True).iterator(2):
+            with ThreadPoolExecutor(1) as annotator:
+                annotator.submit(save).result()
+            yield {"id": pk}
+
+    monkeypatch.setitem(files.LONG_TABLES, "judgments", (["id"], rows))
+    monkeypatch.setattr(files, "MAX_WRITTEN_IN_PLACE", 0)
+    monkeypatch.setattr(orders, "NOTE_SECONDS", 0)
+    monkeypatch.setattr(writing, "MAX_ROWS", most_rows)
+    address = reverse("admin:study_judgments", args=[study.pk])
+    assert admin_client.get(address, {"format": "xlsx"}).status_code == status
+
+
+@pytest.mark.parametrize(
+    ("error", "status"), [(OSError(errno.ENOSPC, "No space left"), 503), (KeyError("x"), 500)]
+)
+def test_a_script_is_not_blamed_for_an_outage_or_a_fault(
+    admin_client, admin_user, study, worker, monkeypatch, error, status
+):
+    monkeypatch.setattr(orders.os, "fsync", Mock(side_effect=error))
+    admin_client.raise_request_exception = False
+    token = {"Authorization": f"Token {issue_token(admin_user, 'script')}"}
+    api = reverse("api-studies-report", args=[study.slug]) + "?sections=rankings"
+    for address in (api, f"{page_url(study)}current/methods.txt"):
+        answer = admin_client.get(address, headers=token)
+        assert (answer.status_code, "The disk is full" in answer.text) == (status, status == 503)
+
+
+def test_a_file_with_no_room_is_tried_again_only_for_someone_who_waits(
+    admin_client, study, worker, monkeypatch
+):
+    """Each attempt at one that is too large fills the disk, and annotators cannot save."""
+    with monkeypatch.context() as patch:
+        patch.setattr(orders.os, "fsync", Mock(side_effect=OSError(errno.ENOSPC, "No space left")))
+        page = admin_client.get(f"{page_url(study)}current/methods.txt", headers=BROWSER).url
+    orders.delete_old_files()
+    assert "The disk is full" in admin_client.get(page).text
+
+    Task.objects.update(waiting_since=timezone.now() - tasks.AFTER_OUTAGE * 0.7)
+    orders.delete_old_files()
+    assert not Task.objects.exists()
+    admin_client.get(page, headers=POLL)
+    assert b"6 judgments" in admin_client.get(page).getvalue()
 
 
 def test_the_pages_around_a_report_wait_for_the_worker_too(admin_client, study, worker):

@@ -7,8 +7,10 @@ from datetime import timedelta
 
 import pytest
 from django.db import OperationalError, connection
+from django.template.loader import render_to_string
 from django.utils import timezone
 
+from annotation.admin.pages import task_progress
 from annotation.errors import InputError
 from annotation.judging.flow import withdraw
 from annotation.models import Study, Task
@@ -229,3 +231,18 @@ def test_a_restore_brings_back_no_task(study, tmp_path):
     command("backup", tmp_path / "lab.zip")
     command("restore", tmp_path / "lab.zip", "--replace")
     assert (Study.objects.count(), Task.objects.count()) == (1, 0)
+
+
+def test_a_task_behind_another_is_said_to_wait_its_turn(monkeypatch):
+    monkeypatch.setattr("annotation.worker.messages.worker_is_running", lambda: True)
+    tasks.request(Task.IMPORT, 1)
+    tasks.request(Task.ALLOCATE, 1)
+    Task.objects.update(waiting_since=timezone.now() - timedelta(minutes=5))
+    behind = Task.objects.get(kind=Task.ALLOCATE)
+    assert "has not taken this allocation up" in why_waiting(behind, "allocation")
+
+    tasks.claim(Task.IMPORT, 1)
+    page = render_to_string(
+        "admin/pages/task_progress.html", task_progress(behind, "allocation", "/")
+    )
+    assert ("Waiting for its turn" in page, "error" in page) == (True, False)

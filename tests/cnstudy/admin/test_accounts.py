@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 from axes.models import AccessAttempt
 from django.core.management import CommandError
+from django.db import connection
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
@@ -163,3 +164,16 @@ def test_deleting_an_account_lists_the_losses_and_offers_deactivation(admin_clie
 
     submit(admin_client, page_of(nadia, "delete"))
     assert not User.objects.filter(username="nadia").exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_asking_whether_to_delete_an_account_takes_no_lock(admin_client, nadia):
+    in_transaction = []
+
+    def watch(execute, *given):
+        in_transaction.append(connection.in_atomic_block)
+        return execute(*given)
+
+    with connection.execute_wrapper(watch):
+        assert "nadia" in admin_client.get(page_of(nadia, "delete")).text
+    assert set(in_transaction) == {False}

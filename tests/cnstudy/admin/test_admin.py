@@ -1,5 +1,6 @@
 import logging
 
+import pytest
 from django.contrib import admin
 from django.urls import reverse
 
@@ -50,3 +51,8 @@ def test_the_first_account_link_works_once(client, db):
 def test_logs_hide_the_tokens_in_links():
     record = logging.makeLogRecord({"msg": "Error: /judge/abc-123/withdraw/"})
     assert RedactingFormatter().format(record) == "Error: /judge/[hidden]/withdraw/"
+
+
+@pytest.mark.parametrize(("page", "status"), [("1", 200), ("nan", 404), ("2", 404), ("-1", 404)])
+def test_the_search_refuses_a_page_that_it_lacks(admin_client, page, status):
+    assert admin_client.get("/admin/search/", {"s": "stud", "page": page}).status_code == status

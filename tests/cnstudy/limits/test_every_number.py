@@ -32,9 +32,6 @@ def changes(statements):
 
 
 def names(bound, text):
-    """A reward's limit is that of its digits, and is named so."""
-    if str(bound) == "999999.99" and "no more than 8 digits" in text:
-        return True
     return re.search(rf"(?<![\d.]){re.escape(str(bound))}(?!\d)", text.replace(",", ""))
 
 

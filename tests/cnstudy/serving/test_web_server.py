@@ -14,6 +14,7 @@ import pytest
 from django.http import FileResponse, HttpResponse, StreamingHttpResponse
 from waitress.buffers import TempfileBasedBuffer
 
+from annotation.errors import Crowded
 from cnstudy.serving.supervisor import listen
 from cnstudy.serving.web import connections, server
 from tests.running import wait_for
@@ -45,8 +46,12 @@ class Served:
         self.bodies.append(body)
         if path == "/slow":
             self.release.wait(30)
-        if path == "/rows":
+        if path == "/crowded" and not self.release.is_set():
+            response = HttpResponse(status=503, headers=Crowded.HEADERS | {"Content-Length": 0})
+        elif path == "/rows":
             response = StreamingHttpResponse(ROW for _ in range(ROWS))
+        elif path == "/large":
+            response = HttpResponse(ROW * ROWS, headers={"Content-Length": len(ROW) * ROWS})
         elif path == "/file":
             response = FileResponse(open(__file__, "rb"))  # noqa: SIM115, PTH123
         else:
@@ -54,7 +59,7 @@ class Served:
             response["Content-Length"] = len(response.content)
         # Its own would also tidy database connections.
         response.close = lambda: self.closed.append(path)
-        start_response("200 OK", list(response.items()))
+        start_response(f"{response.status_code} {response.reason_phrase}", list(response.items()))
         return response
 
     def connect(self, sending=b""):
@@ -205,6 +210,39 @@ def test_head_has_no_body_to_spoil_the_next_answer(served):
     with link.makefile("rb") as answers:
         *heads, body = answers.read().split(b"\r\n\r\n")
     assert ([head[:12] for head in heads], body) == ([b"HTTP/1.1 200"] * 3, b"ok")
+
+
+def test_a_script_that_finds_no_place_waits_without_a_thread(served, monkeypatch):
+    monkeypatch.setattr(Crowded, "retry_seconds", 0)
+    script = served.connect(b"GET /crowded HTTP/1.1\r\n\r\n")
+    wait_for(lambda: served.closed.count("/crowded") >= 2)
+    assert served.ask("POST", "/", b"answer") == (200, b"ok")
+    # Only a request that reads is safe to repeat.
+    assert served.ask("POST", "/crowded", b"x")[0] == 503
+    served.release.set()
+    assert answer_on(script) == (200, b"ok")
+    script.sendall(b"GET / HTTP/1.1\r\n\r\n")
+    assert answer_on(script) == (200, b"ok")
+
+
+def test_a_client_that_asks_before_it_sends_is_told_at_once(served):
+    asking = POST + b"Expect: 100-continue\r\nContent-Length: %d\r\n\r\n"
+    link = served.connect(asking % 2)
+    assert link.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
+    link.sendall(b"q=")
+    assert (answer_on(link), served.bodies) == ((200, b"ok"), [b"q="])
+    assert answer_on(served.connect(asking % 10**10))[0] == 413
+
+
+def test_a_large_answer_is_not_held_back_by_the_request_behind_it(served):
+    link = served.connect(b"GET /large HTTP/1.1\r\n\r\nGET /slow HTTP/1.1\r\n\r\n")
+    link.settimeout(10)
+    wait_for(lambda: len(served.bodies) == 2)
+    try:
+        assert answer_on(link) == (200, ROW * ROWS)
+    finally:
+        served.release.set()
+    assert answer_on(link) == (200, b"ok")
 
 
 def test_a_proxys_header_reaches_the_site(served):

@@ -14,6 +14,7 @@ from annotation.admin.forms import LanguageField, StyledForm
 from annotation.allocation import pilot_texts
 from annotation.languages.shipped import shipped_languages
 from annotation.languages.tags import name_of
+from annotation.limits import limit_of
 from annotation.models import Claim, CounterNarrative, Study
 from annotation.models.wording import UNOPENED
 from annotation.studies.allocating.marks import leave_to_worker
@@ -92,6 +93,8 @@ class StudyForm(StyledForm, forms.ModelForm):
         for name, field in self.fields.items():
             if isinstance(field.widget, forms.Textarea):
                 field.widget.attrs |= {"rows": 6 if name == "consent_text" else 3, "dir": "auto"}
+            if name in ("reward", "screen_out_reward"):
+                field.error_messages |= limit_of(Study, name).digit_errors
             # A request that leaves one of these out keeps the value that it has.
             if (
                 name in (*TOLD, *FOLDED, *ALLOCATION, *ADAPTIVE, "claims_per_annotator")
