@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from annotation.allocation.material import APPROVED, Dealt, Shares
+from annotation.batches.reach import in_no_pair
 from annotation.batches.writing import in_batches
 from annotation.models import Assignment, CounterNarrative, Pair, Study
 from annotation.models.judgments import PASSED_OVER
@@ -177,6 +178,5 @@ def reword_checks(draft: Study, lease: TaskLease | None = None) -> None:
 
 def drop_unused_notices(study: Study) -> None:
     notices = CounterNarrative.objects.filter(claim__topic=study.topic_id, origin=CHECK)
-    first, second = (Pair.objects.filter(**{side: OuterRef("pk")}) for side in ("first", "second"))
-    if unused := list(notices.filter(~Exists(first), ~Exists(second)).values_list("pk", flat=True)):
-        notices.filter(~Exists(second), pk__in=unused).delete()
+    if unused := list(notices.filter(in_no_pair()).values_list("pk", flat=True)):
+        notices.filter(in_no_pair(), pk__in=unused).delete()

@@ -133,7 +133,7 @@ def store(
 def _claims_changed(
     study: Study, given: Sequence[tuple[int, list[int]]], continuing: set[int]
 ) -> list[tuple[str, int]]:
-    people = Participant.objects.filter(pk__in=[pk for pk, _ in given])
+    people = Participant._base_manager.filter(pk__in=[pk for pk, _ in given])
     stored, changed = dict(people.values_list("pk", "given_claims")), []
     for pk, claims in given:
         earlier = stored[pk] if pk in continuing and study.deals_claims else []

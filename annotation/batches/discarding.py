@@ -8,10 +8,19 @@ from graphlib import TopologicalSorter
 from typing import Any
 
 from django.db import connection
-from django.db.models import SET_NULL, Exists, ForeignKey, Model, OuterRef
+from django.db.models import SET_NULL, ForeignKey, Model
 from django.db.models.signals import post_delete, pre_delete
 
-from annotation.batches.reach import Reach, Rows, is_large, keys_to, pointing_at, reach, with_ids
+from annotation.batches.reach import (
+    Reach,
+    Rows,
+    in_no_pair,
+    is_large,
+    keys_to,
+    pointing_at,
+    reach,
+    with_ids,
+)
 from annotation.batches.writing import in_batches
 from annotation.errors import InputError
 from annotation.models import Assignment, CounterNarrative, Pair
@@ -87,14 +96,18 @@ def _delete_pairs(ids: Sequence[int]) -> None:
     notices = with_ids(Pair, ids).filter(second__origin=CounterNarrative.Origin.CHECK)
     shown = with_ids(CounterNarrative, set(notices.values_list("second", flat=True)))
     _delete(Pair, ids)
-    first, second = (Pair.objects.filter(**{side: OuterRef("pk")}) for side in ("first", "second"))
-    shown.filter(~Exists(first), ~Exists(second)).delete()
+    shown.filter(in_no_pair()).delete()
 
 
 def _delete(model: type[Model], ids: Sequence[int]) -> None:
     if pre_delete.has_listeners(model) or post_delete.has_listeners(model):
         with_ids(model, ids).delete()
-        return
+    else:
+        delete_where(model, "id", ids)
+
+
+def delete_where(model: type[Model], column: str, ids: Sequence[int]) -> None:
+    """It builds no model, and deletes nothing else."""
     with connection.cursor() as cursor:
         listed = ", ".join(map(str, ids))
-        cursor.execute(f"DELETE FROM {model._meta.db_table} WHERE id IN ({listed})")
+        cursor.execute(f"DELETE FROM {model._meta.db_table} WHERE {column} IN ({listed})")

@@ -14,6 +14,7 @@ from django.db.models import (
     ForeignKey,
     Model,
     OuterRef,
+    Q,
     QuerySet,
 )
 from django.db.models.expressions import RawSQL
@@ -76,6 +77,12 @@ def with_ids(model: type[Model], ids: Iterable[int]) -> Rows:
     listed = ", ".join(map(str, map(int, ids)))
     rows = model._base_manager
     return rows.filter(pk__in=RawSQL(listed, ())) if listed else rows.none()
+
+
+def in_no_pair() -> Q:
+    """Of texts. A staged pair holds its texts too."""
+    text, pairs = OuterRef("pk"), Pair._base_manager
+    return Q(~Exists(pairs.filter(first=text)), ~Exists(pairs.filter(second=text)))
 
 
 def keys_to(model: type[Model]) -> Iterator[Any]:

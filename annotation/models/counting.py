@@ -11,11 +11,10 @@ marks, since it knows no database. A test holds the two to the same result.
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, Self
 
-from django.db.models import Case, Count, Exists, F, Manager, OuterRef, Q, QuerySet, When
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, When
 
 from annotation.models.pairs import Pair
-from annotation.models.studies import Study
-from annotation.models.topics import staging_topics
+from annotation.models.unstaged import Unstaged
 
 if TYPE_CHECKING:
     from annotation.models.judgments import Assignment, Judgment  # noqa: F401
@@ -50,14 +49,9 @@ def counted_annotator(path: str = "") -> Q:
     return Q(**{path + name: value for name, value in _COUNTED.items()})
 
 
-def _unstaged(path: str = "") -> Q:
-    """Not in a study that is half imported, or deleted. See `annotation.batches`."""
-    return ~Q(**{f"{path}study__in": Study._base_manager.filter(topic__in=staging_topics())})
-
-
 class ParticipantQuerySet(QuerySet["Participant"]):
     def counted(self) -> Self:
-        return self.filter(counted_annotator(), _unstaged())
+        return self.filter(counted_annotator())
 
     def excluded_from_reports(self) -> Self:
         """Whoever has also withdrawn is reported as withdrawn."""
@@ -67,8 +61,7 @@ class ParticipantQuerySet(QuerySet["Participant"]):
 class AssignmentQuerySet(QuerySet["Assignment"]):
     def counted(self) -> Self:
         """Those that have judgments that count."""
-        answered = self.filter(_unstaged("participant__"), done=True, skipped=False)
-        return answered.by_counted_annotators().on_design_pairs()
+        return self.by_counted_annotators().on_design_pairs().filter(done=True, skipped=False)
 
     def by_counted_annotators(self) -> Self:
         return self.filter(counted_annotator("participant__"))
@@ -124,9 +117,6 @@ class JudgmentQuerySet(QuerySet["Judgment"]):
         return self.annotate(agrees=Case(both_tied, default=same_text))
 
 
-class UnstagedJudgments(Manager["Judgment"]):
-    def get_queryset(self) -> QuerySet["Judgment"]:
-        return super().get_queryset().filter(_unstaged("assignment__participant__"))
-
-
-JudgmentManager = UnstagedJudgments.from_queryset(JudgmentQuerySet)
+ParticipantManager = Unstaged.from_queryset(ParticipantQuerySet)
+AssignmentManager = Unstaged.from_queryset(AssignmentQuerySet)
+JudgmentManager = Unstaged.from_queryset(JudgmentQuerySet)

@@ -3,7 +3,7 @@
 from django.db import models
 from django.db.models import F, Q
 
-from annotation.models.counting import AssignmentQuerySet, JudgmentManager
+from annotation.models.counting import AssignmentManager, JudgmentManager
 from annotation.models.pairs import Pair
 from annotation.models.participants import Participant
 from annotation.models.studies import new_token  # noqa: F401  (migrations name it here)
@@ -41,7 +41,7 @@ class Assignment(models.Model):
     seconds = models.FloatField(null=True, blank=True)
     answered_at = models.DateTimeField(null=True, blank=True)
 
-    objects = AssignmentQuerySet.as_manager()
+    objects = AssignmentManager()
 
     class Meta:
         constraints = [

@@ -4,6 +4,7 @@ from django.db.models import F, Q
 from annotation.models.studies import Study
 from annotation.models.texts import CounterNarrative
 from annotation.models.topics import Claim, Kpi
+from annotation.models.unstaged import Unstaged
 
 
 class Pair(models.Model):
@@ -42,6 +43,8 @@ class Pair(models.Model):
         CounterNarrative, models.RESTRICT, null=True, blank=True, related_name="+"
     )
     note = models.CharField(max_length=200, blank=True)
+
+    objects = Unstaged["Pair"]()
 
     class Meta:
         constraints = [

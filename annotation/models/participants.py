@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
-from annotation.models.counting import ParticipantQuerySet, annotator_counts
+from annotation.models.counting import ParticipantManager, annotator_counts
 from annotation.models.studies import ConsentVersion, Study, new_token
 from annotation.models.topics import KEY_LENGTH
 
@@ -57,7 +57,7 @@ class Participant(models.Model):
     )
     exclusion_reason = models.CharField(max_length=300, blank=True)
 
-    objects = ParticipantQuerySet.as_manager()
+    objects = ParticipantManager()
 
     class Meta:
         ordering = ["pk"]

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annotation.models.studies import Study
 from annotation.models.topics import KEY_LENGTH, Claim, Style, Technique
+from annotation.models.unstaged import Unstaged
 from annotation.models.wording import UNOPENED, FrozenWording
 from annotation.tables.text import tidy
 
@@ -32,6 +33,9 @@ class TextQuerySet(models.QuerySet["CounterNarrative"]):
         """Those that have any of these texts in a pair."""
         sides = (self.order_by().values(f"pairs_as_{side}__study") for side in ("first", "second"))
         return Study.objects.filter(reduce(or_, (models.Q(pk__in=side) for side in sides)))
+
+
+TextManager = Unstaged.from_queryset(TextQuerySet)
 
 
 class CounterNarrative(FrozenWording):
@@ -71,7 +75,7 @@ class CounterNarrative(FrozenWording):
     reviewed_at = models.DateTimeField(null=True, blank=True)
     withdrawal_reason = models.CharField(max_length=300, blank=True, editable=False)
 
-    objects = TextQuerySet.as_manager()
+    objects = TextManager()
 
     class Meta:
         ordering = ["pk"]

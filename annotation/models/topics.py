@@ -8,6 +8,7 @@ from django.core.validators import RegexValidator
 from django.db import models
 
 from annotation.limits import Limit, stored_past_limits
+from annotation.models.unstaged import Unstaged
 from annotation.models.wording import UNOPENED, Frozen, FrozenWording, in_words, opened
 
 KEY_LENGTH = 100
@@ -173,6 +174,8 @@ class Claim(FrozenWording):
     correction = models.TextField(
         blank=True, help_text="What is true. Annotators read it when they finish."
     )
+
+    objects = Unstaged["Claim"]()
 
     class Meta:
         ordering = ["pk"]

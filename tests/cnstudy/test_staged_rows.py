@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from django.db.models import Manager
 from django.test import Client
 
 from agents.material.posts.importing import import_posts
@@ -10,8 +11,19 @@ from agents.models import Panel, PostSet
 from annotation.batches import discarding, staging, writing
 from annotation.batches.deleting import delete
 from annotation.imports.plans.stage import Stage
-from annotation.models import Assignment, Claim, Judgment, Participant, Study, Task, Topic
+from annotation.models import (
+    Assignment,
+    Claim,
+    CounterNarrative,
+    Judgment,
+    Pair,
+    Participant,
+    Study,
+    Task,
+    Topic,
+)
 from annotation.models.topics import staging_topics
+from annotation.models.unstaged import Unstaged
 from annotation.worker import tasks
 from cnstudy.api.tokens import issue_token
 from tests.cnstudy.lab import make_lab, member
@@ -32,6 +44,7 @@ JUDGMENTS = "annotator,claim,kpi,left,right,left_chosen\n" + "".join(
     for kpi in ("shareability", "persuasiveness")
     for left in (1, 3, 6)
 )
+HIDDEN = (Claim, CounterNarrative, Study, Pair, Participant, Assignment, Judgment)
 STUDY_EXPORTS = ("judgments", "annotators", "assignments", "feedback", "revisions")
 
 
@@ -56,8 +69,9 @@ def seen_by(clients, routes):
         seen["command", name] = command(f"export_{name}", "trial")
     for name in ("export_texts", "export_library"):
         seen["command", name] = command(name, "--topic", "moon")
-    for rows in (Topic.objects.all(), Study.objects.all(), Judgment.objects.all()):
-        seen["script", rows.model] = rows.count()
+    for model in (Topic, *HIDDEN):
+        seen["script", model] = model.objects.count()
+    seen["script", "pairs of claims"] = [claim.pairs.count() for claim in Claim.objects.all()]
     for model in (Judgment, Assignment, Participant):
         seen["counted", model] = model.objects.counted().count()
     return seen
@@ -145,8 +159,10 @@ def test_every_page_and_export_is_the_same_beside_staged_rows(
     assert Judgment._base_manager.count() - Judgment.objects.count() > 80
     assert differences(seen_by(clients, pages), before) == {}
 
-    # The walk can fail: a superuser's lists rest on this one filter.
+    # The walk can fail: a superuser's lists and scripts rest on these two filters.
     monkeypatch.setattr("annotation.access.scope.unstaged", lambda rows: rows)
-    lists = ["/admin/annotation/claim/", "/api/v1/texts/", "/api/v1/participants/"]
+    monkeypatch.setattr(Unstaged, "get_queryset", Manager.get_queryset)
+    lists = ["/admin/annotation/claim/", "/admin/annotation/counternarrative/"]
     leaking = differences(seen_by({"superuser": root}, lists), before)
-    assert list(leaking) == [("superuser", address) for address in lists]
+    assert {("superuser", address) for address in lists} <= set(leaking)
+    assert {("script", model) for model in HIDDEN} <= set(leaking)

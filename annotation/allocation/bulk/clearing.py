@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from django.db import connection
 from django.db.models import Q, QuerySet
 
 from annotation.batches import writing
+from annotation.batches.discarding import delete_where
 from annotation.batches.writing import in_batches
 from annotation.models import Assignment, Judgment, Pair, Revision, Study
 from annotation.worker.tasks import TaskLease
@@ -51,8 +51,7 @@ def remove(rows: QuerySet[Any], lease: TaskLease | None = None, step: str = "") 
 
 
 def _delete(model: Any, ids: Sequence[int]) -> None:
-    (key, children), listed = _CHILDREN[model], ", ".join(map(str, ids))
-    with connection.cursor() as cursor:
-        for child in children:
-            cursor.execute(f"DELETE FROM {child._meta.db_table} WHERE {key} IN ({listed})")
-        cursor.execute(f"DELETE FROM {model._meta.db_table} WHERE id IN ({listed})")
+    key, children = _CHILDREN[model]
+    for child in children:
+        delete_where(child, key, ids)
+    delete_where(model, "id", ids)

@@ -19,7 +19,8 @@ from annotation.languages.phrasebook import Phrasebook
 from annotation.languages.shipped import ENGLISH, Phrase, default_text
 from annotation.languages.tags import name_of, same_language
 from annotation.limits import SEED, Limit, stored_past_limits
-from annotation.models.topics import LANGUAGE, Claim, Topic, staging_topics
+from annotation.models.topics import LANGUAGE, Claim, Topic
+from annotation.models.unstaged import Unstaged
 from annotation.models.wording import UNOPENED
 from annotation.tables.text import tidy
 
@@ -37,11 +38,6 @@ CODE = RegexValidator(r"^[A-Za-z0-9_-]*\Z", "Use letters, digits, hyphens and un
 
 def new_token() -> str:
     return secrets.token_urlsafe(24)
-
-
-class StudyManager(models.Manager["Study"]):
-    def get_queryset(self) -> models.QuerySet["Study"]:
-        return super().get_queryset().exclude(topic__in=staging_topics())
 
 
 class Study(models.Model):
@@ -287,7 +283,7 @@ class Study(models.Model):
     # Why that last came to nothing.
     allocation_failure = models.TextField(blank=True, editable=False)
 
-    objects = StudyManager()
+    objects = Unstaged["Study"]()
 
     class Meta:
         ordering = ["-pk"]

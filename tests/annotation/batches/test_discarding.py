@@ -121,7 +121,9 @@ def test_nothing_goes_while_a_real_study_uses_any_of_it(topic, used):
         study.pairs.update(claim=staging.claims.first())
     else:
         first = Assignment.objects.filter(participant__study=study).first()
-        Assignment.objects.filter(pk=first.pk).update(pair=Pair.objects.filter(study=hidden)[0])
+        Assignment.objects.filter(pk=first.pk).update(
+            pair=Pair._base_manager.filter(study=hidden)[0]
+        )
     hide(staging)
     before = everything_stored()
     tasks.request(Task.DISCARD, staging.pk)

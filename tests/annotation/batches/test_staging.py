@@ -31,7 +31,7 @@ def fail_after_filling(error):
 
 
 def is_clean():
-    return not (staging_topics() or Claim.objects.all() or Task.objects.all())
+    return not (staging_topics() or Claim._base_manager.all() or Task.objects.all())
 
 
 def test_an_empty_one_goes_at_once_and_no_worker_hears_of_it(messages, monkeypatch):
@@ -74,11 +74,11 @@ def test_the_first_error_is_reported_when_clearing_up_fails_too(monkeypatch):
 def test_a_write_that_is_stopped_leaves_its_rows_to_the_next_one(stop, messages):
     with pytest.raises(stop):
         fail_after_filling(stop)
-    assert Claim.objects.count() == 20
+    assert Claim._base_manager.count() == 20
     assert Task.objects.get().lease_expires_at is None
     assert len(messages) == 1
     with staged():
-        assert not Claim.objects.exists()
+        assert not Claim._base_manager.exists()
     assert is_clean()
 
 
