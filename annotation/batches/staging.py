@@ -11,17 +11,24 @@ from django.utils import timezone
 
 from annotation.batches.discarding import discard
 from annotation.batches.reach import is_large
+from annotation.errors import InputError
 from annotation.models import Task, Topic
 from annotation.models.topics import staging_topics
 from annotation.worker import tasks
 from annotation.worker.lease import LeaseLost
 from annotation.worker.messages import worker_is_running
+from annotation.worker.sweep import stopping
 from annotation.worker.tasks import TaskLease
 
 # A discard that failed is tried again after this long. Nobody is there to ask for that.
 RETRY = timedelta(minutes=5)
+LAPSED = "The work stood still for too long, so nothing of it was saved. Try again."
 
 logger = logging.getLogger(__name__)
+
+
+class Lapsed(InputError):
+    """A writer stood still, as on a laptop that slept, and its rows were taken for leftovers."""
 
 
 def hidden_slug() -> str:
@@ -54,8 +61,10 @@ def staged() -> Iterator[tuple[Topic, TaskLease]]:
     try:
         with lease.kept_alive():
             yield topic, lease
-    except (KeyboardInterrupt, SystemExit, LeaseLost):
+    except (KeyboardInterrupt, SystemExit, LeaseLost) as error:
         stopped = True
+        if isinstance(error, LeaseLost) and not (stopping.is_set() or _holds(lease)):
+            raise Lapsed(LAPSED) from None
         raise
     finally:
         with _left_for_later():
@@ -88,6 +97,11 @@ def discard_leftovers() -> None:
 
 def _new_topic() -> Topic:
     return Topic.objects.create(name="Staging", slug=hidden_slug(), staging=True)
+
+
+def _holds(lease: TaskLease) -> bool:
+    task = tasks.find(Task.DISCARD, lease.task.subject)
+    return task is not None and (task.pk, task.lease_token) == (lease.task.pk, lease.token)
 
 
 def _leave(lease: TaskLease, hurry: bool) -> None:

@@ -9,12 +9,12 @@ COMPARED_UNDER_LOCK = 10_000
 
 
 class Basis:
-    def __init__(self, rows: QuerySet[Any]) -> None:
+    def __init__(self, rows: QuerySet[Any], always_in_full: bool = False) -> None:
         """Make it before reading the rows, so that no change can slip in between."""
         self._rows = rows.order_by()
         self._outline = self._outline_now()
         self._content = self._content_now()
-        self.is_large = self._outline["count"] > COMPARED_UNDER_LOCK
+        self.is_large = not always_in_full and self._outline["count"] > COMPARED_UNDER_LOCK
 
     def holds(self, quickly: bool) -> bool:
         if self._outline_now() != self._outline:

@@ -6,6 +6,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from django.db.models import Model, QuerySet
 
+from annotation.batches.reach import with_ids
 from annotation.batches.staging import hidden_slug
 from annotation.defaults import DEFAULT_KPIS
 from annotation.errors import InputError
@@ -115,9 +116,15 @@ class Plan(Generic[Result]):
 
     def change(self, rows: Collection[Model], names: Sequence[str]) -> None:
         """Stored rows of one model, whose fields of these names have new values."""
-        self.steps.append(partial(Stage.change, rows=list(rows), names=names))
+        if not rows:
+            return
         self._changed += len(rows)
         self._require_room()
+        self.steps.append(partial(Stage.change, rows=list(rows), names=names))
+        # However large the topic, no edit of these is overwritten: a withdrawal, for one.
+        stored = with_ids(type(next(iter(rows))), (row.pk for row in rows)).order_by("pk")
+        self._bases.append(Basis(stored.values_list(*names), always_in_full=True))
+        self.locks.append(stored.select_for_update(no_key=True).values_list("pk"))
 
     @property
     def rows_touched(self) -> int:
@@ -129,5 +136,5 @@ class Plan(Generic[Result]):
                 f"One file can attach up to {MAX_MOVED:,} new rows to what the topic {self.topic} "
                 f"has, or complete up to {MAX_CHANGED:,} of its rows. This one attaches at least "
                 f"{self._moved:,} and completes {self._changed:,}. Import it in parts, or into a "
-                "new topic."
+                "new topic. Judgments stay one study if you first import their texts, in parts."
             )

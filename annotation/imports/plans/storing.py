@@ -9,7 +9,7 @@ from django.db import IntegrityError, transaction
 
 from annotation.access.members import make_founder
 from annotation.batches import writing
-from annotation.batches.staging import hidden_slug, staged
+from annotation.batches.staging import Lapsed, hidden_slug, staged
 from annotation.errors import InputError
 from annotation.imports.plans.plan import Plan
 from annotation.imports.plans.stage import Stage
@@ -61,7 +61,7 @@ def store(make_plan: Callable[[], Plan[Result]], task: TaskLease | None = None) 
                 _store_in_batches(plan, task)
             else:
                 _store_at_once(plan, task)
-        except _OutdatedError:
+        except (_OutdatedError, Lapsed):
             continue
         except LeaseLost:
             # Outside the batch's transaction, which would undo the handing back.
@@ -70,7 +70,7 @@ def store(make_plan: Callable[[], Plan[Result]], task: TaskLease | None = None) 
             raise
         except IntegrityError:
             # A rival took a name, or a row that the new ones point at was deleted.
-            if plan.holds(under_lock=True):
+            if plan.holds(under_lock=False) and plan.holds(under_lock=True):
                 raise
         else:
             return plan.result

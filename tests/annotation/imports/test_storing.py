@@ -4,6 +4,7 @@ import pytest
 from django.apps import apps
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from agents.material.persona_import import plan_personas
 from agents.material.posts.importing import plan_posts
@@ -11,6 +12,7 @@ from agents.material.source_import import plan_sources
 from agents.material.topic_loading import merge_topic_file
 from agents.models import Persona, Post, Source
 from annotation.batches import writing
+from annotation.batches.staging import discard_leftovers
 from annotation.errors import InputError
 from annotation.exports.rows import judgment_rows
 from annotation.imports.claims import plan_claims
@@ -19,6 +21,7 @@ from annotation.imports.pairs import import_pairs, plan_pairs
 from annotation.imports.plans import basis, plan, stage, store
 from annotation.imports.texts import import_texts, plan_texts
 from annotation.models import Claim, CounterNarrative, Judgment, Pair, Study, Task, Topic
+from annotation.studies.changes import withdraw_text
 from annotation.studies.life_cycle import open_study
 from tests.annotation.batches.conftest import small_batches  # noqa: F401
 
@@ -253,6 +256,45 @@ class TestRivals:
         assert CounterNarrative._base_manager.count() == 4
 
 
+def just_before_the_lock(monkeypatch, rival):
+    """In a topic so large that the last step cannot compare all of its texts."""
+
+    def holds(self, under_lock):
+        result = really(self, under_lock)
+        if left and not under_lock:
+            left.pop()()
+        return result
+
+    left, really = [rival], plan.Plan.holds
+    monkeypatch.setattr(basis, "COMPARED_UNDER_LOCK", 0)
+    monkeypatch.setattr(plan.Plan, "holds", holds)
+
+
+def test_a_text_withdrawn_at_the_last_moment_stays_withdrawn(owls, monkeypatch):
+    texts = CounterNarrative.objects.filter(key="a")
+    just_before_the_lock(monkeypatch, lambda: withdraw_text(texts.get(), "Rude."))
+    import_texts(TEXTS, "t.csv", "owls")
+    assert texts.values_list("status", "style__key").get() == ("rejected", "dry")
+
+
+def test_an_id_taken_at_the_last_moment_has_the_file_read_again(owls, monkeypatch):
+    texts = CounterNarrative.objects.filter(claim__key="1")
+    just_before_the_lock(monkeypatch, lambda: texts.filter(key="b").update(key="1"))
+    import_texts(b"claim,text\n1,They hunt by ear.", "t.csv", "owls")
+    assert [text.key for text in texts] == ["a", "1", "2"]
+
+
+@pytest.mark.usefixtures("small_batches")
+def test_an_import_that_slept_until_its_rows_were_cleared_starts_again(owls, monkeypatch):
+    def wake_up_late():
+        Task.objects.update(lease_expires_at=timezone.now())
+        discard_leftovers()
+
+    just_before_the_lock(monkeypatch, wake_up_late)
+    assert import_judgments(JUDGMENTS, "j.csv", "new", "owls").added == 12
+    assert (Judgment._base_manager.count(), Topic._base_manager.count()) == (12, 1)
+
+
 @pytest.mark.parametrize(
     ("limit", "row"), [("MAX_MOVED", b"1,,Text %d.,\n"), ("MAX_CHANGED", b"1,%c,,dry\n")]
 )
@@ -273,3 +315,15 @@ def test_an_opened_study_takes_only_so_many_pairs_at_a_time(owls, monkeypatch):
     with pytest.raises(InputError, match="in parts"):
         plan_pairs(PAIRS, "p.csv", "draft", "owls")
     assert import_pairs(PAIRS.rsplit(b"\n", 2)[0], "p.csv", "draft", "owls").added == 1
+
+
+def test_judgments_of_too_many_new_texts_go_in_whole_after_their_texts(owls, monkeypatch):
+    rows = (f"ann,1,1,x{n},Left {n}.,y{n},Right {n}.,1\n" for n in range(3))
+    file = f"annotator,claim,kpi,left,left_text,right,right_text,left_chosen\n{''.join(rows)}"
+    monkeypatch.setattr(plan, "MAX_MOVED", 3)
+    with pytest.raises(InputError, match="first import their texts, in parts"):
+        import_judgments(file.encode(), "j.csv", "new", "owls")
+    for key, side in (("x", "Left"), ("y", "Right")):
+        texts = "".join(f"1,{key}{n},{side} {n}.\n" for n in range(3))
+        import_texts(f"claim,id,text\n{texts}".encode(), "t.csv", "owls")
+    assert import_judgments(file.encode(), "j.csv", "new", "owls").added == 3
