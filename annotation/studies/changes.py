@@ -195,18 +195,29 @@ def withdraw_text(text: CounterNarrative, reason: str, reviewer_id: int | None =
         waiting = queued.count()
         # So that a worker does the rest, should this process die.
         tasks.request(Task.WITHDRAW, text.pk)
-    tasks.do_here(Task.WITHDRAW, text.pk, take_out_of_queues)
+    try:
+        tasks.do_here(Task.WITHDRAW, text.pk, take_out_of_queues)
+    except BaseException:
+        tasks.request(Task.WITHDRAW, text.pk)
+        raise
     return waiting
 
 
 def take_out_of_queues(lease: TaskLease) -> None:
-    """A withdrawn text's many pairs, those that would be shown soonest first."""
+    """A withdrawn text's many pairs. None is shown meanwhile, but they count as still to do."""
 
     def take_out(some: Sequence[int]) -> None:
         _remove_unanswered(Assignment.objects.filter(pk__in=some))
 
     queued = _queued(lease.task.subject).order_by("position").values_list("pk", flat=True)
     in_batches(list(queued), take_out, lease)
+
+
+def finish_withdrawals() -> None:
+    """After a restore, since no task is in a backup."""
+    for text in CounterNarrative.objects.exclude(withdrawal_reason="").values_list("pk", flat=True):
+        # Whoever withdrew has their answered pairs as unanswered ones, and is shown none.
+        remove(_queued(text).filter(participant__withdrawn_at=None))
 
 
 def _queued(text: int) -> QuerySet[Assignment]:

@@ -23,6 +23,7 @@ from annotation.batches.staging import discard_leftovers
 from annotation.errors import InputError
 from annotation.outages.causes import outage_of
 from annotation.query_plans import refresh_statistics
+from annotation.studies.changes import finish_withdrawals
 from cnstudy.backups.contents import FORMAT, MANIFEST, all_tables, kept_tables, member_name
 
 BATCH_SIZE = 2000
@@ -70,8 +71,9 @@ def restore_backup(path: Path, replace: bool = False) -> int:
         shutil.rmtree(settings.DATA_DIR / folder, ignore_errors=True)
     ContentType.objects.clear_cache()
     call_command("migrate", verbosity=0, interactive=False)
-    # The backup may be from the middle of a large import or deletion.
+    # The backup may be from the middle of a large write.
     discard_leftovers()
+    finish_withdrawals()
     return rows
 
 
