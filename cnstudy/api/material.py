@@ -160,6 +160,9 @@ class TextFilter(filters.FilterSet):
 class EditableViewSet(TopicViewSet):
     @transaction.atomic
     def partial_update(self, request: Request, **lookup: Any) -> Response:
+        found = self.to_change()
+        # Read again under its lock: saving a row as it was would undo a deletion or a withdrawal.
+        list(type(found)._base_manager.select_for_update(no_key=True).filter(pk=found.pk))
         row = self.to_change()
         changes = self.given(self.get_serializer_class(), instance=row, partial=True)
         for name in ("topic", "claim"):

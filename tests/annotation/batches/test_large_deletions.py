@@ -6,6 +6,7 @@ from django.contrib.admin.models import LogEntry
 from django.db import connection
 from django.test import Client
 from django.urls import reverse
+from rest_framework.test import APIClient
 
 from agents.material.posts.importing import import_posts
 from agents.models import Panel, PostSet, Run
@@ -20,6 +21,7 @@ from annotation.models import Assignment, Claim, CounterNarrative, Study, Task, 
 from annotation.models.topics import staging_topics
 from annotation.studies.life_cycle import delete_study
 from annotation.tasks import do_task
+from cnstudy.api.material import TopicsViewSet
 from tests.annotation.admin.addresses import url
 from tests.cnstudy.lab import everything_stored, member
 from tests.factories import command, make_study, make_topic
@@ -56,7 +58,7 @@ def test_a_study_is_gone_at_once_and_its_rows_follow(admin_client, topic):
 
     page = admin_client.post(reverse("admin:study_delete", args=[study.pk]), follow=True).text
     assert "Deleted Trial." in page
-    assert Assignment.objects.exists()
+    assert Assignment._base_manager.exists()
     assert [Client().get(link).status_code for link in links] == [404, 404]
     assert not Study._base_manager.filter(slug="trial").exists()
 
@@ -73,7 +75,7 @@ def test_a_small_study_goes_in_the_request(admin_client, topic, monkeypatch):
     study = make_study(topic)
     page = admin_client.post(reverse("admin:study_delete", args=[study.pk]), follow=True).text
     assert "cleared away" not in page
-    assert not Assignment.objects.exists()
+    assert not Assignment._base_manager.exists()
     assert not Task.objects.exists()
 
 
@@ -98,7 +100,7 @@ def test_a_studys_own_texts_go_with_it_and_its_run_stays(topic):
     assert not run.text_checks.exists()
     assert "Written for it." not in command("export_texts", "--topic", "moon")
     work()
-    assert CounterNarrative.objects.count() == 12
+    assert CounterNarrative._base_manager.count() == 12
 
 
 def test_a_notice_goes_with_the_last_study_that_shows_it(topic):
@@ -108,7 +110,7 @@ def test_a_notice_goes_with_the_last_study_that_shows_it(topic):
     assert kept.pairs.filter(pair_type="check", second__claim__topic=topic).count() == 4
     delete_study(kept)
     work()
-    assert CounterNarrative.objects.count() == 12
+    assert CounterNarrative._base_manager.count() == 12
 
 
 def test_what_a_deleted_study_holds_says_to_wait_and_can_be_edited(admin_client, admin_user, topic):
@@ -198,3 +200,16 @@ def test_a_delete_page_counts_outside_any_transaction(transactional_db, admin_cl
     admin_client.post(url(topic, "delete"), {"post": "yes"})
     assert in_transaction == [False, False]
     assert not Topic.objects.exists()
+
+
+def test_an_edit_that_was_on_its_way_brings_no_deleted_topic_back(topic, admin_user, monkeypatch):
+    def read_then_delete(view):
+        row = really(view)
+        deleting.delete(Topic.objects.all())
+        return row
+
+    api, really = APIClient(), TopicsViewSet.to_change
+    api.force_authenticate(admin_user)
+    monkeypatch.setattr(TopicsViewSet, "to_change", read_then_delete)
+    assert api.patch("/api/v1/topics/moon/", {"name": "Luna"}, format="json").status_code == 404
+    assert not Topic.objects.filter(name="Luna").exists()
