@@ -18,6 +18,10 @@ MAX_ADDED_PAIRS = 30_000
 MAX_ADDED_AT_ONCE = 10_000
 # Rows for more annotators lie so far apart that they take twice as long.
 MANY_QUEUES = 1_000
+IN_PARTS = (
+    "Add them in parts: fewer new annotators, claims, systems or rows of a file at a time. "
+    "Or start another study for them."
+)
 
 
 @dataclass(frozen=True)
@@ -102,15 +106,14 @@ def require_small_addition(load: Load, at_once: bool, new_pairs: bool = True) ->
     if (pairs := load.pairs * new_pairs + load.extras) > MAX_ADDED_PAIRS:
         raise InputError(
             f"This would add {pairs:,} pairs, with their checks and repeats. One addition can have "
-            f"up to {MAX_ADDED_PAIRS:,}. Add them in parts, such as a few claims at a time."
+            f"up to {MAX_ADDED_PAIRS:,}. {IN_PARTS}"
         )
     most = MAX_ADDED_AT_ONCE // (2 if load.annotators > MANY_QUEUES else 1)
     # Only new places can be staged, and not inside a caller's transaction.
     if (at_once or connection.in_atomic_block) and load.assignments > most:
         raise InputError(
             f"This would hand out {load.assignments:,} pairs to annotators. An addition like this "
-            f"can hand out up to {most:,}. Add them in parts, such as a few claims at a time, "
-            "or start another study for them."
+            f"can hand out up to {most:,}. {IN_PARTS}"
         )
 
 

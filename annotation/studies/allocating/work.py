@@ -64,9 +64,9 @@ def _do_steps(draft: Study, lease: TaskLease) -> None:
             life_cycle.label_drawn(draft)
 
 
-def _texts(draft: Study) -> set[int]:
-    """Those that it may draw from. Ready-made pairs hold theirs."""
-    offered = pilot_texts().filter(claim__studies=draft).values_list("pk", flat=True)
+def _texts(draft: Study) -> set[tuple[int, int]]:
+    """Those that it may draw from, each with its claim. Ready-made pairs hold theirs."""
+    offered = pilot_texts().filter(claim__studies=draft).values_list("pk", "claim")
     return set(offered) if draft.draws_pairs else set()
 
 

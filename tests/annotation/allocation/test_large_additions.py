@@ -174,7 +174,7 @@ def test_a_staged_addition_shows_whole_or_not_at_all(transactional_db, topic, mo
             assert seen(study) == before
     assert crash_at > 4
     assert seen(study) == seen(small)
-    assert (Study._base_manager.count(), Assignment.objects.count()) == (2, 2 * 36)
+    assert (Study._base_manager.count(), Assignment._base_manager.count()) == (2, 2 * 36)
 
 
 @pytest.mark.parametrize(("new", "many"), [(0, False), (1, False), (1, True)])
@@ -243,3 +243,12 @@ def test_a_worker_finishes_withdrawing_a_text_from_many_queues(topic, monkeypatc
     assert Assignment.objects.count() == 180 - 25
     assert withdraw_text(topic.claims.last().texts.first(), "Rude.") == 25
     assert (Assignment.objects.count(), Task.objects.count()) == (180 - 50, 0)
+
+
+def test_a_crowd_that_is_refused_so_many_places_gets_them_in_parts(topic, monkeypatch):
+    study = make_study(topic, enrolment="open", pairs_per_claim=1)
+    monkeypatch.setattr(limits, "MAX_ADDED_PAIRS", 8)
+    with pytest.raises(InputError, match="fewer new annotators"):
+        add_pairs(study, 2, new_annotators=4)
+    assert [add_pairs(study, 2, new_annotators=2) for _ in range(2)] == [8, 8]
+    assert [place.assignments.count() for place in study.participants.all()] == [2, 2, 4, 4, 4, 4]

@@ -22,6 +22,7 @@ from annotation.naming import unused_keys
 from annotation.studies.allocating.marks import allocate_here
 from annotation.studies.life_cycle import asked_kpis, copy_questions, open_study, save_design
 from annotation.studies.review import review_texts
+from annotation.tables.text import tidy
 
 
 @dataclass(frozen=True)
@@ -81,24 +82,26 @@ def save_drafts(
     require_same_claim(claim, generator.brief["claim"], generator.run_id)
     keys = unused_keys(claim.texts.values_list("key", flat=True))
     origins = CounterNarrative.Origin
-    saved = {}
+    saved, generations = {}, []
     # Saved in random order, so that a reviewer cannot tell the sources apart by id or place.
     rng = random.Random(f"{study.seed}/{generator.number}")
     for place in rng.sample(range(len(drafts)), len(drafts)):
         draft = drafts[place]
-        saved[place] = CounterNarrative.objects.create(
+        saved[place] = CounterNarrative(
             claim=claim,
             key=next(keys),
-            text=draft.wording,
+            text=tidy(draft.wording),
             technique_id=draft.generator.technique_id if draft.generator else None,
             style_id=draft.generator.style_id if draft.generator else None,
             condition=draft.condition,
             origin=origins.REHEARSAL if study.rehearsal else origins.GENERATED,
             drafted_for=study,
         )
-        Generation.objects.create(
-            text=saved[place], run=run, prompt=draft.prompt, step=draft.step, written=draft.wording
-        )
+        written = {"prompt": draft.prompt, "step": draft.step, "written": draft.wording}
+        generations.append(Generation(text=saved[place], run=run, **written))
+    # In bulk, since callers hold the write lock.
+    CounterNarrative.objects.bulk_create(saved.values())
+    Generation.objects.bulk_create(generations)
     save_checks(run, {text: drafts[place].findings for place, text in saved.items()})
     return [saved[place] for place in range(len(drafts))]
 
