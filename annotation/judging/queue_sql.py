@@ -72,7 +72,13 @@ def card(participant: Participant, pk: int) -> Card | None:
 
 
 def next_card(participant: Participant) -> Card | None:
-    row = first_row(_CARDS + "AND a.done = FALSE ORDER BY a.position LIMIT 1", participant.pk)
+    """A withdrawn text takes a while to leave many queues, and is not shown meanwhile."""
+    sql = f"""{_CARDS} AND a.done = FALSE
+        AND (l.withdrawal_reason = '' OR l.status = 'approved')
+        AND (r.withdrawal_reason = '' OR r.status = 'approved')
+        ORDER BY a.position LIMIT 1
+    """
+    row = first_row(sql, participant.pk)
     return Card(*row) if row else None
 
 
