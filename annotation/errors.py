@@ -1,10 +1,10 @@
 """The error that tells a researcher what is wrong with their input."""
 
 from collections.abc import Collection
-from typing import ClassVar
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db.models import Model
+from django.http import HttpResponse
 
 REASON_LENGTH = 300
 
@@ -23,7 +23,11 @@ class Crowded(InputError):
     retry_seconds = 5
     # By this header, `cnstudy serve` knows to hold the request back and repeat it.
     MARK = "X-Cnstudy-Crowded"
-    HEADERS: ClassVar = {"Retry-After": str(retry_seconds), MARK: "yes"}
+
+    def mark(self, response: HttpResponse) -> None:
+        response["Retry-After"], response[self.MARK] = self.retry_seconds, "yes"
+        # Django would log each repeat as a server error.
+        vars(response)["_has_been_logged"] = True
 
 
 def validate(row: Model, exclude: Collection[str] = ()) -> None:

@@ -114,8 +114,7 @@ def _for_script(request: HttpRequest, filename: str, order: Order, back: str) ->
         return _attached(order.wait(), filename)
     except Crowded as error:
         response = show_error(request, 503, "The server is busy", str(error))
-        for name, value in error.HEADERS.items():
-            response[name] = value
+        error.mark(response)
         return response
     except InputError as error:
         if str(error) == NO_SUCH_FILE:

@@ -2,8 +2,10 @@
 
 import logging
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -41,13 +43,18 @@ class Child:
     """The worker's end of `annotation.worker.child`."""
 
     def __init__(self, niceness: int) -> None:
+        # Its own, since it may be killed with a spreadsheet of judgments half written there.
+        self._temporary: dict[str, str] = {}
+        # Most tasks need none, so a full disk must not stop them here.
+        with suppress(OSError):
+            self._temporary["TMPDIR"] = tempfile.mkdtemp(prefix="cnstudy-")
         self._pipe, theirs = Pipe()
         with theirs:
             # -P: a folder called `agents` or `analysis` where the user stands must not shadow ours.
             module = [sys.executable, "-P", "-m", "annotation.worker.child"]
             self.process = subprocess.Popen(
                 [*module, str(theirs.fileno()), str(niceness)],
-                env=os.environ | ONE_THREAD,
+                env=os.environ | ONE_THREAD | self._temporary,
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
             )
@@ -82,6 +89,8 @@ class Child:
         self.process.kill()
         self.process.wait()
         self._pipe.close()
+        for folder in self._temporary.values():
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 @dataclass

@@ -7,6 +7,6 @@ from django.http import Http404, HttpRequest, HttpResponse
 
 def search(request: HttpRequest) -> HttpResponse:
     try:
-        return admin.site.search(request)  # type: ignore[attr-defined,no-any-return]
+        return admin.site.search(request)  # type: ignore[attr-defined]
     except InvalidPage as error:
         raise Http404 from error

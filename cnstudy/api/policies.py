@@ -45,7 +45,9 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     from rest_framework.views import exception_handler
 
     if isinstance(error, Crowded):
-        return Response({"detail": str(error)}, status=503, headers=error.HEADERS)
+        response = Response({"detail": str(error)}, status=503)
+        error.mark(response)
+        return response
     if outage_of(error):
         # Also behind an InputError, it is no fault of the caller's. `error_pages` answers 503.
         return None

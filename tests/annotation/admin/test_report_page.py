@@ -193,7 +193,7 @@ def test_with_no_worker_the_page_says_so_and_goes_on_once_one_starts(
     report_in()
     assert "Waiting for the report" in admin_client.get(poll_url(waiting)).text
     Task.objects.update(waiting_since=F("waiting_since") - timedelta(minutes=1))
-    assert "busy with other runs or reports" in admin_client.get(poll_url(waiting)).text
+    assert "has not taken this report up" in admin_client.get(poll_url(waiting)).text
     do_task("report", judged.pk)
     final = admin_client.get(admin_client.get(poll_url(waiting))["HX-Redirect"]).text
     assert "What was found" in final

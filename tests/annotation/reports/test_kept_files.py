@@ -125,7 +125,9 @@ def test_a_script_gets_the_current_file_which_is_made_once_for_each_version(
     assert b"9 judgments" in zipfile.ZipFile(io.BytesIO(archive)).read("methods.txt")
 
 
-def test_waiting_requests_leave_threads_for_annotators(admin_client, admin_user, study, worker):
+def test_waiting_requests_leave_threads_for_annotators(
+    admin_client, admin_user, study, worker, caplog
+):
     token = {"Authorization": f"Token {issue_token(admin_user, 'script')}"}
     worker.busy, address = True, f"{page_url(study)}current/methods.txt"
     with ExitStack() as others:
@@ -134,8 +136,8 @@ def test_waiting_requests_leave_threads_for_annotators(admin_client, admin_user,
         refused = admin_client.get(address)
         assert (refused.status_code, refused["Retry-After"]) == (503, "5")
         api = admin_client.get(reverse("api-studies-report", args=[study.slug]), headers=token)
-        assert Crowded.HEADERS.items() <= dict(refused.items()).items()
-        assert Crowded.HEADERS.items() <= dict(api.items()).items()
+        assert (Crowded.MARK in refused, Crowded.MARK in api) == (True, True)
+        assert "Service Unavailable" not in caplog.text
         assert "task-progress" in admin_client.get(address, headers=BROWSER, follow=True).text
 
 

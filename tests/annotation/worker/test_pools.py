@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -20,6 +21,7 @@ pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.slow]
 WORK = {
     "quick": work.sign,
     "fatal": work.run_out_of_memory,
+    "untidy": work.leave_a_file,
     "steps": work.go_in_steps,
     "stuck": work.never_look_up,
 }
@@ -116,6 +118,15 @@ def test_a_killed_child_costs_an_attempt_and_harms_no_other_task(bench, monkeypa
     handed_back = tasks.find("steps", 1)
     assert (handed_back.attempts, handed_back.lease_expires_at, handed_back.error) == (0, None, "")
     assert not is_running(other)
+
+
+def test_a_killed_child_leaves_no_temporary_file(bench, monkeypatch):
+    """That of a spreadsheet holds judgments, which a withdrawal could not reach."""
+    monkeypatch.setattr(tasks, "MAX_ATTEMPTS", 1)
+    bench.pool()
+    bench.ask("untidy")
+    bench.rest()
+    assert not Path((bench.folder / "untidy").read_text()).exists()
 
 
 def test_a_task_gives_way_and_a_cancelled_one_that_never_looks_up_is_killed(bench, monkeypatch):

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import tempfile
 import time
 from pathlib import Path
 
@@ -13,6 +14,11 @@ def sign(lease):
 
 def run_out_of_memory(lease):
     sign(lease)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def leave_a_file(lease):
+    Path(lease.task.details["log"]).write_text(tempfile.mkstemp()[1])
     os.kill(os.getpid(), signal.SIGKILL)
 
 

@@ -47,7 +47,8 @@ class Served:
         if path == "/slow":
             self.release.wait(30)
         if path == "/crowded" and not self.release.is_set():
-            response = HttpResponse(status=503, headers=Crowded.HEADERS | {"Content-Length": 0})
+            response = HttpResponse(status=503, headers={"Content-Length": 0})
+            Crowded().mark(response)
         elif path == "/rows":
             response = StreamingHttpResponse(ROW for _ in range(ROWS))
         elif path == "/large":
