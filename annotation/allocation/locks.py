@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from django.db import IntegrityError
 from django.db.models import Count, Max, Sum
 from django.db.models.functions import Length
 
@@ -59,8 +60,9 @@ def with_lock_last(study: Study, change: Callable[[Study, Callable[[], None]], R
     """
     for _ in range(ATTEMPTS):
         now = current(study)
+        stamp = _stamp(now)
 
-        def lock(seen: object = _stamp(now)) -> None:
+        def lock(seen: object = stamp) -> None:
             if _stamp(locked(study)) != seen:
                 raise Overtaken
 
@@ -68,6 +70,10 @@ def with_lock_last(study: Study, change: Callable[[Study, Callable[[], None]], R
             return change(now, lock)
         except Overtaken:
             continue
+        except IntegrityError:
+            # Staged rows are written before the lock, and what they point at may have gone.
+            if _stamp(current(study)) == stamp:
+                raise
     raise InputError(
         f"The study “{study.name}” or its texts kept changing meanwhile, so nothing was done. "
         "Try again once imports and reviews in its topic have ended."

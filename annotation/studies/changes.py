@@ -215,7 +215,8 @@ def take_out_of_queues(lease: TaskLease) -> None:
 
 def finish_withdrawals() -> None:
     """After a restore, since no task is in a backup."""
-    for text in CounterNarrative.objects.exclude(withdrawal_reason="").values_list("pk", flat=True):
+    withdrawn = CounterNarrative.objects.exclude(withdrawal_reason="").exclude(status=APPROVED)
+    for text in withdrawn.values_list("pk", flat=True):
         # Whoever withdrew has their answered pairs as unanswered ones, and is shown none.
         remove(_queued(text).filter(participant__withdrawn_at=None))
 

@@ -252,3 +252,19 @@ def test_a_crowd_that_is_refused_so_many_places_gets_them_in_parts(topic, monkey
         add_pairs(study, 2, new_annotators=4)
     assert [add_pairs(study, 2, new_annotators=2) for _ in range(2)] == [8, 8]
     assert [place.assignments.count() for place in study.participants.all()] == [2, 2, 4, 4, 4, 4]
+
+
+def test_a_text_deleted_before_its_pairs_are_staged_has_them_drawn_again(
+    transactional_db, topic, monkeypatch
+):
+    def ordered(*arguments):
+        unused.delete()
+        return really(*arguments)
+
+    study, really = make_study(topic, pairs_per_claim=1), additions.ordered
+    topic.claims.first().texts.create(key="new", text="In no pair yet.", status="approved")
+    unused = topic.claims.first().texts.filter(key="new")
+    monkeypatch.setattr(additions, "ordered", ordered)
+    large(monkeypatch)
+    assert add_pairs(study, 3, new_annotators=2) == 12
+    assert Assignment._base_manager.count() == 4 + 12

@@ -49,6 +49,8 @@ def test_restoring_a_backup_of_that_moment_does_the_rest(
     transactional_db, topic, monkeypatch, tmp_path
 ):
     study, text = cut_short(topic, monkeypatch)
+    # One that was withdrawn before any study had it, and approved again, stays.
+    topic.claims.last().texts.exclude(pk=text.pk).update(withdrawal_reason="A slip.")
     write_backup(tmp_path / "lab.zip")
     restore_backup(tmp_path / "lab.zip", replace=True)
     assert [text.text in row for row in queues(study)[0]] == [False] * 75

@@ -4,11 +4,14 @@ from collections import Counter
 
 import pytest
 from django.core.management import CommandError
+from django.db import connection
 from django.db.models import F
 from django.urls import reverse
 
 from agents.kinds.simulation.roles import RATER
 from agents.models import Run
+from annotation.allocation import places
+from annotation.batches import writing
 from annotation.models import Study
 from tests.agents.runs.driving import SMALL, report
 from tests.agents.studying import improved, start, table, with_faults
@@ -153,3 +156,19 @@ def test_one_button_turns_its_texts_into_a_study(model, lone_persona, admin_clie
     record_answers(participant, choose=lambda left, _: "A" if left.startswith("Version") else "B")
     rows = json.loads(command("report", "check", "--sections", "validation"))["validation"]
     assert {(row["kpi"], row["n"], row["accuracy"]) for row in rows} == {(k, 4, 1) for k in KPIS}
+
+
+def test_a_large_comparison_is_dealt_with_no_lock_held(
+    transactional_db, model, lone_persona, monkeypatch
+):
+    def ordered(*arguments):
+        locked.append(connection.in_atomic_block)
+        return really(*arguments)
+
+    run, locked, really = simulate(planted(model), "--texts-each", 2), [], places.ordered
+    monkeypatch.setattr(places, "ordered", ordered)
+    monkeypatch.setattr(writing, "MANY_ROWS", 1)
+    command("build_comparison", "check", "--from-run", run.pk, "--annotators", 2, "--approve")
+    study = Study.objects.get()
+    assert (study.status, study.allocating, locked) == ("open", {}, [False])
+    assert [place.assignments.count() for place in study.participants.all()] == [12, 12]
