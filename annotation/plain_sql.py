@@ -51,8 +51,8 @@ reader = cache(Reader)
 def _cursor() -> Any:
     cursor = connection.cursor()
     if connection.vendor == "postgresql":
-        from django.db.backends.postgresql.base import ServerBindingCursor
+        from psycopg import Cursor
 
-        # With this kind, PostgreSQL keeps a statement's plan. Planning took longer than running.
-        cursor.cursor = ServerBindingCursor(connection.connection)
+        # Unlike Django's, it lets PostgreSQL keep a plan. Planning took longer than running.
+        cursor.cursor = Cursor(connection.connection)
     return cursor
