@@ -98,6 +98,6 @@ def database(folder: Path) -> dict[str, Any]:
     elif config["ENGINE"].endswith("postgresql"):
         # Of all queries, only those of `annotation.plain_sql` can be prepared.
         config["OPTIONS"] = (
-            POSTGRESQL_PATIENCE | {"prepare_threshold": 5} | config.get("OPTIONS", {})
+            POSTGRESQL_PATIENCE | {"prepare_threshold": 0} | config.get("OPTIONS", {})
         )
     return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}

@@ -28,6 +28,8 @@ class Card(NamedTuple):
     claim_text: str
     left_text: str
     right_text: str
+    # As from `progress`, where the same statement read it.
+    progress: tuple[int, int] | None = None
 
     @classmethod
     def of(cls, assignment: Assignment) -> "Card":
@@ -39,13 +41,24 @@ class Card(NamedTuple):
 
 _CARDS = """
     SELECT a.id, a.done, a.revision, p.pair_type, p.kpi_id, a.left_id, a.right_id,
-        c.text, l.text, r.text
+        c.text AS claim, l.text AS left_text, r.text AS right_text
     FROM annotation_assignment a
     JOIN annotation_pair p ON p.id = a.pair_id
     JOIN annotation_claim c ON c.id = p.claim_id
     JOIN annotation_counternarrative l ON l.id = a.left_id
     JOIN annotation_counternarrative r ON r.id = a.right_id
     WHERE a.participant_id = %s
+"""
+_NEXT_CARD = f"""
+    {_CARDS} AND a.done = FALSE
+        AND (l.withdrawal_reason = '' OR l.status = 'approved')
+        AND (r.withdrawal_reason = '' OR r.status = 'approved')
+    ORDER BY a.position LIMIT 1
+"""
+_PROGRESS = """
+    SELECT COUNT(CASE WHEN done THEN 1 END) AS answered, COUNT(*) AS total
+    FROM annotation_assignment
+    WHERE participant_id = %s AND NOT (skipped AND answered_at IS NULL)
 """
 
 
@@ -73,23 +86,14 @@ def card(participant: Participant, pk: int) -> Card | None:
 
 def next_card(participant: Participant) -> Card | None:
     """A withdrawn text takes a while to leave many queues, and is not shown meanwhile."""
-    sql = f"""{_CARDS} AND a.done = FALSE
-        AND (l.withdrawal_reason = '' OR l.status = 'approved')
-        AND (r.withdrawal_reason = '' OR r.status = 'approved')
-        ORDER BY a.position LIMIT 1
-    """
-    row = first_row(sql, participant.pk)
-    return Card(*row) if row else None
+    sql = f"SELECT * FROM ({_NEXT_CARD}) AS card, ({_PROGRESS}) AS progress"
+    row = first_row(sql, participant.pk, participant.pk)
+    return Card._make([*row[:-2], row[-2:]]) if row else None
 
 
 def progress(participant: Participant) -> tuple[int, int]:
     """Their pairs done, and in all, without those PASSED_OVER."""
-    sql = """
-        SELECT COUNT(CASE WHEN done THEN 1 END), COUNT(*)
-        FROM annotation_assignment
-        WHERE participant_id = %s AND NOT (skipped AND answered_at IS NULL)
-    """
-    done, total = first_row(sql, participant.pk)
+    done, total = first_row(_PROGRESS, participant.pk)
     return done, total
 
 

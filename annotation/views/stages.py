@@ -99,7 +99,7 @@ def pair_page(
     revises: int | None = None,
     draft: str = "",
 ) -> HttpResponse:
-    done, total = progress(participant)
+    done, total = card.progress or progress(participant)
     place = {"number": done + (revises is None), "done": done, "total": total}
     context = {"card": card, "form": form, "note": note, "revises": revises, "draft": draft}
     return screen.show("pair", status, **context, **place)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from django.urls import reverse
 
 from analysis.sections import registry
-from annotation.admin.studies.report import _step_label
+from annotation.reports.building import step_label
 from tests.analysis.sections import volume
 from tests.cnstudy.lab import member
 from tests.factories import Annotator, command, make_study
@@ -44,4 +44,4 @@ def test_it_is_in_the_admin_the_command_the_api_and_the_downloads(
 def test_the_progress_bar_uses_its_words(monkeypatch):
     monkeypatch.setattr(registry, "MODULES", (*registry.MODULES, volume.__name__))
     monkeypatch.setattr(volume, "SECTION", replace(volume.SECTION, progress="Counting"))
-    assert _step_label("volume") == "Counting"
+    assert step_label("volume") == "Counting"

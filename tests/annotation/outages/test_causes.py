@@ -41,6 +41,8 @@ def execute(sql):
 @on_sqlite
 def test_sqlites_outages_are_told_apart(transactional_db, tmp_path):
     with reconnected():
+        # Or the row would fit into pages that earlier tests left free.
+        execute("VACUUM")
         execute("PRAGMA max_page_count = 1")
         assert outage_of(error_of(save)) is Outage.FULL_DISK
     with reconnected(), locked():
