@@ -98,7 +98,8 @@ def main() -> int:
                     spans[name] = start, time.monotonic()
         astray = crowd.answers_astray()
 
-    print(*crowd.faults[:10], sep="\n")
+    for fault in crowd.faults[:10]:
+        print(fault)
     slowest = []
     for name, (start, end) in spans.items():
         waits = 1000 * crowd.waits(start, end)

@@ -11,7 +11,7 @@ from enum import StrEnum
 from statistics import median_high
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -125,11 +125,21 @@ def whole_share(first: int) -> list[Dealt]:
     return list(found.values())
 
 
+def longest_queue(places: QuerySet[Participant]) -> int:
+    """Among the first of them."""
+    own = Assignment._base_manager.filter(participant=OuterRef("pk")).values("participant")
+    lengths = places.values_list(Subquery(own.annotate(n=Count("*")).values("n")), flat=True)
+    return max(filter(None, lengths[:PLACES_COUNTED]), default=0)
+
+
 def paid_share(study: Study, first: int) -> list[Dealt]:
     """The whole share. One with under half the usual pairs is filled up from other shares."""
-    share = whole_share(first)
-    intact = study.participants.filter(cut_short=False).values("pk")[:PLACES_COUNTED]
-    queues = showable(Assignment.objects.filter(participant__in=intact)).values("participant")
+    share, intact = whole_share(first), study.participants.filter(cut_short=False)
+    # Nearly always so, and quickly seen. Newcomers take turns while this is asked.
+    if 2 * len(share) >= longest_queue(intact):
+        return share
+    some = intact.values("pk")[:PLACES_COUNTED]
+    queues = showable(Assignment.objects.filter(participant__in=some)).values("participant")
     usual = median_high([*queues.annotate(n=Count("pk")).values_list("n", flat=True)] or [0])
     if 2 * len(share) >= usual:
         return share

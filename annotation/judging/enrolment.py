@@ -7,19 +7,19 @@ in, and nobody loses their place to a newcomer.
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils.crypto import salted_hmac
 
 from annotation.allocation.handover import give_again, hand_over, make_whole
 from annotation.allocation.locks import locked
 from annotation.allocation.material import approved_pairs
 from annotation.allocation.shares import (
-    PLACES_COUNTED,
     Share,
     ShareState,
     fellow_holders,
     first_holder,
     lease_ran_out,
+    longest_queue,
     neediest_first,
     paid_share,
     shares_of,
@@ -43,7 +43,9 @@ def entrant(study: Study, visitor: str) -> Participant | None:
 
 def vacant_places(study: Study) -> QuerySet[Participant]:
     waiting = showable(Assignment.objects.filter(participant=OuterRef("pk")))
-    return study.participants.filter(TAKING_PART, Exists(waiting), consented_at=None)
+    # Given EXISTS, PostgreSQL reads the queues of everyone who came before, for each newcomer.
+    places = study.participants.alias(waiting=Subquery(waiting.values("pk")[:1]))
+    return places.filter(TAKING_PART, waiting__isnull=False, consented_at=None)
 
 
 def lapsed_places(study: Study) -> QuerySet[Participant]:
@@ -84,13 +86,11 @@ def longest_share(study: Study) -> int:
     if not places.exists():
         # A paid newcomer may get anyone's share by the time that they agree.
         places = study.participants.all() if study.is_paid else lapsed_places(study)
-    # Shares are nearly equal, so the next places stand for all.
-    queued = Assignment.objects.filter(participant__in=places.values("pk")[:PLACES_COUNTED])
-    sizes = [*dict(queued.values_list("participant").annotate(Count("pk"))).values()]
+    sizes = [longest_queue(places)]
     if study.is_paid and (first := _next_share(study)):
         pairs = len(paid_share(study, first))
         sizes.append(pairs + min(pairs, study.check_pairs) + min(pairs, study.repeat_pairs))
-    return max(sizes, default=0)
+    return max(sizes)
 
 
 @transaction.atomic
