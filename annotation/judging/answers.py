@@ -1,6 +1,7 @@
 """Saving the answer to a pair, and changing the last one."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum, auto
@@ -13,7 +14,7 @@ from django.utils import timezone
 from annotation.allocation.auxiliary import pass_over_skipped
 from annotation.allocation.material import APPROVED
 from annotation.errors import InputError
-from annotation.judging.queue_sql import Card, add_judgments, hold_place, mark_done, next_card
+from annotation.judging.queue_sql import Card, add_judgments, hold_place, next_card, store_answer
 from annotation.models import Assignment, Judgment, Pair, Participant, Preference, Revision, Study
 from annotation.models.judgments import PASSED_OVER
 
@@ -56,11 +57,13 @@ class Outcome(Enum):
 
 def save_answer(participant: Participant, card: Card, answer: Answer) -> Outcome:
     """The first answer stands. When this returns SAVED, it is committed."""
-    now = timezone.now()
-    with transaction.atomic():
-        if hold_place(participant, now) and mark_done(card.pk, answer.columns(), now):
-            _store_choices(participant, card, answer, now)
-            if not answer.sides:
+    now, chosen = timezone.now(), _chosen(participant, card, answer)
+    is_check = card.pair_type == Pair.Type.CHECK
+    with transaction.atomic() if is_check or not chosen else nullcontext():
+        if store_answer(participant, card.pk, answer.columns(), chosen, now):
+            if is_check:
+                _screen(participant, now)
+            if not chosen:
                 pass_over_skipped(participant.pk)
             return Outcome.SAVED
     return compare_with_stored(card, answer)
@@ -103,7 +106,9 @@ def revise_answer(participant: Participant, card: Card, revision: int, answer: A
         answer = replace(answer, seconds=round(last.seconds + (answer.seconds or 0), 2))
     changes = answer.columns() | {"revision": revision + 1, "answered_at": now}
     Assignment.objects.filter(pk=last.pk).update(**changes)
-    _store_choices(participant, card, answer, now)
+    add_judgments(card.pk, _chosen(participant, card, answer), answer.seconds, now)
+    if card.pair_type == Pair.Type.CHECK:
+        _screen(participant, now)
     if last.skipped or not answer.sides:
         pass_over_skipped(participant.pk)
     return Outcome.SAVED
@@ -134,14 +139,11 @@ def _failed(checks: QuerySet[Assignment]) -> QuerySet[Assignment]:
     return checks.filter(Q(failed=True) | Exists(wrong))
 
 
-def _store_choices(participant: Participant, card: Card, answer: Answer, now: datetime) -> None:
+def _chosen(participant: Participant, card: Card, answer: Answer) -> dict[int, int | None]:
     if TIE in answer.sides.values() and not participant.study.ties:
         raise InputError(f"{participant.study} allows no ties. Answer A or B.")
     texts = {"A": card.left_id, "B": card.right_id, TIE: None}
-    chosen = {kpi_id: texts[side] for kpi_id, side in answer.sides.items()}
-    add_judgments(card.pk, chosen, answer.seconds, now)
-    if card.pair_type == Pair.Type.CHECK:
-        _screen(participant, now)
+    return {kpi_id: texts[side] for kpi_id, side in answer.sides.items()}
 
 
 def _screen(participant: Participant, now: datetime) -> None:

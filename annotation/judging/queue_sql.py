@@ -1,7 +1,6 @@
 """The statements behind every saved pair.
 
-They are plain SQL because building them in the ORM took three quarters of a request. They run
-unchanged on SQLite and PostgreSQL.
+They are plain SQL because building them in the ORM took three quarters of a request.
 """
 
 from collections.abc import Mapping
@@ -9,7 +8,7 @@ from datetime import datetime
 from itertools import chain
 from typing import Any, NamedTuple
 
-from django.db import connection
+from django.db import connection, transaction
 
 from annotation.models import Assignment, Participant, Study
 from annotation.plain_sql import changes, first_row, reader
@@ -60,6 +59,14 @@ _PROGRESS = """
     FROM annotation_assignment
     WHERE participant_id = %s AND NOT (skipped AND answered_at IS NULL)
 """
+_HOLD_PLACE = """
+    UPDATE annotation_participant SET active_at = %s
+    WHERE id = %s AND withdrawn_at IS NULL AND screened_out_at IS NULL
+        AND revoked_at IS NULL AND replaced_at IS NULL
+"""
+_ADD_JUDGMENTS = """
+    INSERT INTO annotation_judgment (assignment_id, kpi_id, chosen_id, seconds, submitted_at)
+"""
 
 
 def holder(token: str) -> Participant | None:
@@ -102,32 +109,47 @@ def hold_place(participant: Participant, now: datetime) -> bool:
 
     The row's lock orders an answer against a withdrawal or a handover.
     """
-    sql = """
-        UPDATE annotation_participant SET active_at = %s
-        WHERE id = %s AND withdrawn_at IS NULL AND screened_out_at IS NULL
-            AND revoked_at IS NULL AND replaced_at IS NULL
+    return changes(_HOLD_PLACE, _stamp(now), participant.pk)
+
+
+def store_answer(
+    participant: Participant,
+    pk: int,
+    columns: Mapping[str, Any],
+    chosen: Mapping[int, int | None],
+    now: datetime,
+) -> bool:
+    """Hold their place, mark the pair done and add its judgments, all or nothing.
+
+    False if their part has ended, or the pair was done already or is gone.
     """
-    return changes(sql, _stamp(now), participant.pk)
-
-
-def mark_done(pk: int, columns: Mapping[str, Any], now: datetime) -> bool:
-    """False if it was done already, or is gone."""
     settings = "".join(f", {name} = %s" for name in columns)
-    sql = f"""
+    mark_done = f"""
         UPDATE annotation_assignment SET done = TRUE, answered_at = %s{settings}
         WHERE id = %s AND NOT done
     """
-    return changes(sql, _stamp(now), *columns.values(), pk)
+    marked = _stamp(now), *columns.values(), pk
+    if connection.vendor == "postgresql" and chosen:
+        # One trip to the server in place of five.
+        sql = f"""
+            WITH held AS ({_HOLD_PLACE} RETURNING id),
+                marked AS ({mark_done} AND EXISTS (SELECT FROM held) RETURNING *)
+            {_ADD_JUDGMENTS} SELECT marked.id, kpi, chosen, marked.seconds, marked.answered_at
+            FROM marked, (VALUES {", ".join(["(%s::bigint, %s::bigint)"] * len(chosen))})
+                AS given (kpi, chosen)
+        """
+        return changes(sql, now, participant.pk, *marked, *chain.from_iterable(chosen.items()))
+    with transaction.atomic():
+        if stored := hold_place(participant, now) and changes(mark_done, *marked):
+            add_judgments(pk, chosen, columns["seconds"], now)
+    return stored
 
 
 def add_judgments(
     pk: int, chosen: Mapping[int, int | None], seconds: float | None, now: datetime
 ) -> None:
     """`chosen` gives a text's id for each KPI's, or None for a tie."""
-    sql = f"""
-        INSERT INTO annotation_judgment (assignment_id, kpi_id, chosen_id, seconds, submitted_at)
-        VALUES {", ".join(["(%s, %s, %s, %s, %s)"] * len(chosen))}
-    """
+    sql = f"{_ADD_JUDGMENTS} VALUES {', '.join(['(%s, %s, %s, %s, %s)'] * len(chosen))}"
     stamp = _stamp(now)
     if rows := [(pk, *choice, seconds, stamp) for choice in chosen.items()]:
         changes(sql, *chain.from_iterable(rows))

@@ -1,7 +1,7 @@
 """Undo, skips, comments and flags, and what a failed save leaves on screen."""
 
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection
 
 from annotation.exports.annotators import feedback_rows, revision_rows
 from annotation.exports.rows import judgment_rows
@@ -139,13 +139,14 @@ def test_a_revoked_link_saves_nothing_and_a_new_one_resumes(client, annotator, s
     assert client.get(annotator.url).status_code == 404
 
 
-def test_a_locked_database_does_not_pass_for_a_save(annotator, study, monkeypatch):
-    def locked(*arguments, **options):
-        raise OperationalError("database is locked")
+def test_a_locked_database_does_not_pass_for_a_save(annotator, study):
+    def locked(execute, sql, *arguments):
+        if "INSERT INTO annotation_judgment" in sql:
+            raise OperationalError("database is locked")
+        return execute(sql, *arguments)
 
     answers = annotator.answers()
-    with monkeypatch.context() as patch:
-        patch.setattr("annotation.judging.answers._store_choices", locked)
+    with connection.execute_wrapper(locked):
         response = annotator.post(answers)
     assert (response.status_code, "not saved yet" in response.text) == (503, True)
     assert response.text.count('value="A" required checked') == 3

@@ -1,12 +1,15 @@
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
+from threading import Event
 
 import pytest
-from django.db import IntegrityError, connection
+from django.db import IntegrityError, connection, transaction
 from django.test import Client
 
 from annotation.exports.rows import judgment_rows
+from annotation.judging.flow import withdraw
 from annotation.models import CounterNarrative, Judgment
 from annotation.studies.life_cycle import close_study
 from tests.factories import Annotator, make_study, make_topic
@@ -140,6 +143,31 @@ def test_simultaneous_posts_save_one_whole_answer(transactional_db):
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(submit, [annotator.answers(side) for side in "AB" * 4])) == {200}
     assert [row["left_chosen"] for row in judgment_rows(study)] in ([0, 0, 0], [1, 1, 1])
+
+
+def test_an_answer_that_waits_for_a_withdrawal_is_not_saved(transactional_db):
+    participant = make_study(make_topic()).participants.first()
+    annotator = Annotator(Client(), participant).consent()
+    answers, saving = annotator.answers(), Event()
+
+    def noting(execute, sql, *arguments):
+        if sql.startswith("BEGIN") or "UPDATE annotation_participant" in sql:
+            saving.set()
+        return execute(sql, *arguments)
+
+    def submit():
+        with closing(connection), connection.execute_wrapper(noting):
+            return annotator.post(answers).status_code
+
+    with ThreadPoolExecutor(1) as pool:
+        with transaction.atomic():
+            withdraw(participant)
+            sent = pool.submit(submit)
+            assert saving.wait(30)
+            assert not wait([sent], timeout=0.2).done
+        assert sent.result() == 200
+    assert not Judgment.objects.exists()
+    assert not participant.assignments.filter(done=True).exists()
 
 
 def test_serving_pages_loads_no_heavy_library():
