@@ -123,26 +123,26 @@ def store_answer(
 
     False if their part has ended, or the pair was done already or is gone.
     """
-    settings = "".join(f", {name} = %s" for name in columns)
-    mark_done = f"""
-        UPDATE annotation_assignment SET done = TRUE, answered_at = %s{settings}
-        WHERE id = %s AND NOT done
-    """
-    marked = _stamp(now), *columns.values(), pk
     if connection.vendor == "postgresql" and chosen:
         # One trip to the server in place of five.
         sql = f"""
             WITH held AS ({_HOLD_PLACE} RETURNING id),
-                marked AS ({mark_done} AND EXISTS (SELECT FROM held) RETURNING *)
+                marked AS ({_marking(columns)} AND EXISTS (SELECT FROM held) RETURNING *)
             {_ADD_JUDGMENTS} SELECT marked.id, kpi, chosen, marked.seconds, marked.answered_at
             FROM marked, (VALUES {", ".join(["(%s::bigint, %s::bigint)"] * len(chosen))})
                 AS given (kpi, chosen)
         """
-        return changes(sql, now, participant.pk, *marked, *chain.from_iterable(chosen.items()))
+        given = chain.from_iterable(chosen.items())
+        return changes(sql, now, participant.pk, now, *columns.values(), pk, *given)
     with transaction.atomic():
-        if stored := hold_place(participant, now) and changes(mark_done, *marked):
+        if stored := hold_place(participant, now) and mark_done(pk, columns, now):
             add_judgments(pk, chosen, columns["seconds"], now)
     return stored
+
+
+def mark_done(pk: int, columns: Mapping[str, Any], now: datetime) -> bool:
+    """False if it was done already, or is gone."""
+    return changes(_marking(columns), _stamp(now), *columns.values(), pk)
 
 
 def add_judgments(
@@ -153,6 +153,14 @@ def add_judgments(
     stamp = _stamp(now)
     if rows := [(pk, *choice, seconds, stamp) for choice in chosen.items()]:
         changes(sql, *chain.from_iterable(rows))
+
+
+def _marking(columns: Mapping[str, Any]) -> str:
+    settings = "".join(f", {name} = %s" for name in columns)
+    return f"""
+        UPDATE annotation_assignment SET done = TRUE, answered_at = %s{settings}
+        WHERE id = %s AND NOT done
+    """
 
 
 def _stamp(moment: datetime) -> Any:
