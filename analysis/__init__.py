@@ -9,6 +9,8 @@ from analysis.old_paths import MOVED
 _HOMES = {
     "build_report": "report",
     "build_leaderboard": "report",
+    "build_experiment_report": "scale_report",
+    "build_ratings_report": "scale_report",
     "Report": "report",
     "SECTIONS": "report",
     "JudgmentsError": "judgments",

@@ -1,5 +1,6 @@
 """A study's report: judgments in, labelled tables out, as JSON or as a document."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
@@ -18,7 +19,7 @@ from analysis.ranking.lasso import BOOTSTRAPS
 from analysis.ranking.systems.votes import named
 from analysis.reliability.copies import copy_warnings
 from analysis.results import Result, records
-from analysis.sections.data import COMPARES, SYSTEMS, ReportData, Settings, StudyData
+from analysis.sections.data import COMPARES, ON_SCALES, SYSTEMS, ReportData, Settings, StudyData
 from analysis.sections.extent import Extent
 from analysis.sections.registry import section_specs
 from analysis.sections.spec import SectionSpec
@@ -37,14 +38,14 @@ class Report(ReportData):
     if not TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> pd.DataFrame | None:
-            if any(name in spec.table_keys for spec in section_specs().values()):
+            if any(name in spec.table_keys for spec in _every_spec()):
                 return self.tables.get(name)
             raise AttributeError(f"A report has no table or attribute {name!r}.")
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values that are valid in strict JSON: None, never NaN."""
         tables = self.tables
-        for key, spec in section_specs().items():
+        for key, spec in section_specs(self.compares).items():
             if spec.json_columns and key in tables:
                 tables[key] = tables[key][list(spec.json_columns)]
         return {
@@ -73,12 +74,14 @@ def build_report(
     concordance_permutations: int = 500,
     bootstraps: int = BOOTSTRAPS,
     compares: str = "",
+    background: pd.DataFrame | None = None,
 ) -> Report:
     """Compute the named sections, or those that fit the data. Row order changes nothing.
 
     `compares` is the study's question: "replies", "techniques" or "systems". It changes no figure.
+    `background` has a row for each annotator, by their id, and a column for each question.
     """
-    builder = ReportBuilder(
+    return ReportBuilder(
         judgments,
         sections,
         seed=seed,
@@ -86,10 +89,8 @@ def build_report(
         concordance_permutations=concordance_permutations,
         bootstraps=bootstraps,
         compares=compares,
-    )
-    for section in builder.settings.sections:
-        builder.compute(section)
-    return builder.report()
+        background=background,
+    ).complete()
 
 
 def build_leaderboard(judgments: pd.DataFrame) -> Report:
@@ -114,8 +115,75 @@ def build_leaderboard(judgments: pd.DataFrame) -> Report:
     return build_report(judgments, ["leaderboard", "head_to_head"], compares=SYSTEMS)
 
 
-class ReportBuilder:
-    """`build_report` a section at a time, for a caller that shows progress."""
+class SectionBuilder(ABC):
+    """A report a section at a time, for a caller that shows progress."""
+
+    def __init__(self, compares: str, sections: Sequence[str] | None, settings: Settings) -> None:
+        if isinstance(sections, str):
+            raise ValueError(f"sections must be a list of names, such as [{sections!r}].")
+        self.specs = section_specs(compares)
+        if unknown := [repr(name) for name in sections or () if name not in self.specs]:
+            raise ValueError(f"Unknown section {', '.join(unknown)}; use {', '.join(self.specs)}.")
+        self.settings, self._compares, self._extent = settings, compares, Extent()
+        self._warnings: list[str] = []
+        self._results: dict[str, Result] = {}
+
+    @one_thread()
+    def compute(self, section: str) -> None:
+        spec = self.specs[section]
+        try:
+            self._results[section] = spec.compute(self._data_for(spec))
+        except ConvergenceError as error:
+            if spec.essential:
+                raise
+            line = f"The section {section} is not given. {error}"
+            self._results[section] = Result({}, (Caution(line) if spec.stage == 0 else line,))
+
+    def complete(self) -> Report:
+        for section in self.settings.sections:
+            self.compute(section)
+        return self.report()
+
+    def report(self) -> Report:
+        """Of the sections computed so far."""
+        results = [self._results[key] for key in self.specs if key in self._results]
+        lines = [*self._warnings, *(line for result in results for line in result.warnings)]
+        tables: dict[str, Any] = {k: t for result in results for k, t in result.tables.items()}
+        known = {f.name: tables.pop(f.name) for f in fields(Report) if f.name in tables}
+        return Report(
+            self.settings,
+            tuple(dict.fromkeys(lines)),
+            *self._counts(),
+            extent=self._extent,
+            further_tables=tables,
+            compares=self._compares,
+            **known,
+        )
+
+    def _choose(self, sections: Sequence[str] | None) -> None:
+        """Those named and what they bring, or else all that suit the data."""
+        if sections is not None:
+            sections = [*sections, *(key for name in sections for key in self.specs[name].brings)]
+        chosen = tuple(
+            key
+            for key, spec in self.specs.items()
+            if (self._suits(spec) if sections is None else key in sections)
+        )
+        self.settings = replace(self.settings, sections=chosen)
+
+    @abstractmethod
+    def _data_for(self, spec: SectionSpec) -> StudyData: ...
+
+    @abstractmethod
+    def _suits(self, spec: SectionSpec) -> bool: ...
+
+    @abstractmethod
+    def _counts(self) -> tuple[int, int, int]:
+        """The answers, people and claims that were analysed."""
+
+
+class ReportBuilder(SectionBuilder):
+    """`build_report` a section at a time."""
 
     def __init__(
         self,
@@ -127,15 +195,12 @@ class ReportBuilder:
         concordance_permutations: int = 500,
         bootstraps: int = BOOTSTRAPS,
         compares: str = "",
+        background: pd.DataFrame | None = None,
     ) -> None:
         if compares not in ("", *COMPARES):
             raise ValueError(f"compares is {compares!r}; use {', '.join(COMPARES)}.")
-        if isinstance(sections, str):
-            raise ValueError(f"sections must be a list of names, such as [{sections!r}].")
-        specs = section_specs()
-        if unknown := [repr(name) for name in sections or () if name not in specs]:
-            raise ValueError(f"Unknown section {', '.join(unknown)}; use {', '.join(specs)}.")
         repeats = consistency_permutations, concordance_permutations, bootstraps
+        super().__init__(compares, sections, Settings((), int(seed), *map(int, repeats)))
         if min(repeats) < 1:
             raise ValueError("The number of permutations or bootstrap samples must be at least 1.")
 
@@ -143,48 +208,14 @@ class ReportBuilder:
         self._warnings += copy_warnings(self._frame)
         self._ranked = for_ranking(self._frame)
         self._fixed = self._ranked[self._ranked["pair_type"] != "adaptive"]
-        self._extent = Extent.of(self._frame)
+        self._extent, self._background = Extent.of(self._frame), background
         self._compares = compares or _question_of(self._frame, self._extent)
-        self.settings = Settings((), int(seed), *map(int, repeats))
-        if sections is not None:
-            sections = [*sections, *(key for name in sections for key in specs[name].brings)]
-        chosen = [
-            spec
-            for key, spec in specs.items()
-            if (self._suits(spec) if sections is None else key in sections)
-        ]
-        self.settings = replace(self.settings, sections=tuple(spec.key for spec in chosen))
-        self._warnings += self._left_out({spec.pairs for spec in chosen})
-        self._results: dict[str, Result] = {}
+        self._choose(sections)
+        self._warnings += self._left_out({self.specs[key].pairs for key in self.settings.sections})
 
-    @one_thread()
-    def compute(self, section: str) -> None:
-        spec = section_specs()[section]
-        try:
-            self._results[section] = spec.compute(self._data_for(spec))
-        except ConvergenceError as error:
-            if spec.essential:
-                raise
-            line = f"The section {section} is not given. {error}"
-            self._results[section] = Result({}, (Caution(line) if spec.stage == 0 else line,))
-
-    def report(self) -> Report:
-        """Of the sections computed so far."""
-        results = [self._results[key] for key in section_specs() if key in self._results]
-        lines = [*self._warnings, *(line for result in results for line in result.warnings)]
-        tables: dict[str, Any] = {k: t for result in results for k, t in result.tables.items()}
-        known = {f.name: tables.pop(f.name) for f in fields(Report) if f.name in tables}
-        return Report(
-            settings=self.settings,
-            warnings=tuple(dict.fromkeys(lines)),
-            n_judgments=len(self._frame),
-            n_annotators=self._frame["annotator"].nunique(),
-            n_claims=self._frame["claim"].nunique(),
-            extent=self._extent,
-            further_tables=tables,
-            compares=self._compares,
-            **known,
-        )
+    def _counts(self) -> tuple[int, int, int]:
+        frame = self._frame
+        return len(frame), frame["annotator"].nunique(), frame["claim"].nunique()
 
     @cached_property
     def _fits(self) -> dict[str, Fit]:
@@ -192,7 +223,14 @@ class ReportBuilder:
 
     def _data_for(self, spec: SectionSpec) -> StudyData:
         judgments = {"all": self._frame, "ranking": self._ranked, "fixed": self._fixed}[spec.pairs]
-        return StudyData(judgments, self.settings, self._extent, lambda: self._fits, self._compares)
+        return StudyData(
+            judgments,
+            self.settings,
+            self._extent,
+            lambda: self._fits,
+            self._compares,
+            self._background,
+        )
 
     def _suits(self, spec: SectionSpec) -> bool:
         if self._frame.empty:
@@ -218,6 +256,10 @@ class ReportBuilder:
                 "They depend on earlier answers, so shuffling gives no baseline."
             )
         return warnings
+
+
+def _every_spec() -> list[SectionSpec]:
+    return [spec for compares in ("", *ON_SCALES) for spec in section_specs(compares).values()]
 
 
 def _question_of(frame: pd.DataFrame, extent: Extent) -> str:

@@ -35,13 +35,13 @@ def write_sections(
     """The sections that the report has, by key."""
     return {
         spec.key: spec.write(report, labels)
-        for spec in in_document_order()
+        for spec in in_document_order(report.compares)
         if spec.key not in skip and spec.key in report.tables
     }
 
 
 def assemble(report: ReportData, sections: Mapping[str, Written]) -> Document:
-    specs = [spec for spec in in_document_order() if spec.key in sections]
+    specs = [spec for spec in in_document_order(report.compares) if spec.key in sections]
     written = {spec.key: sections[spec.key] for spec in specs}
     opening = _for_opening(report, written)
     certainty = tuple(sentence for part in opening for sentence in part.certainty)

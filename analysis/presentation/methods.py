@@ -245,7 +245,7 @@ def _of_sections(report: "ReportData") -> Iterator[str]:
     from analysis.sections.registry import in_document_order
 
     filled = {key for key, table in report.tables.items() if not table.empty}
-    for spec in in_document_order():
+    for spec in in_document_order(report.compares):
         for key, sentence in spec.methods.items():
             if key in filled:
                 yield sentence if isinstance(sentence, str) else sentence(report)

@@ -11,6 +11,8 @@ from analysis.sections.extent import Extent
 
 # What a study can set out to compare. Its report takes its words and its first screen from that.
 REPLIES, TECHNIQUES, SYSTEMS = COMPARES = ("replies", "techniques", "systems")
+# The questions of an experiment and of a rating study, whose reports have sections of their own.
+BELIEF, RATINGS = ON_SCALES = ("belief", "ratings")
 
 
 @dataclass(frozen=True)
@@ -24,19 +26,29 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class StudyData:
-    # Prepared, and only of the pairs that the section asked for.
+    # Prepared, and only of the pairs that the section asked for. On scales, see `rows`.
     judgments: pd.DataFrame
     settings: Settings
     # Of the whole study.
     extent: Extent
     # The effects model of each KPI, fitted once for all the sections that call this.
     fits: Callable[[], dict[str, Fit]]
-    # One of `COMPARES`, or "" where nobody said and the data do not tell.
+    # One of `COMPARES` or `ON_SCALES`, or "" where nobody said and the data do not tell.
     compares: str = ""
+    # Answers to background questions: a row for each person, by their id, and a column for each.
+    background: pd.DataFrame | None = None
+    # What led to an experiment's arms: condition, kind, source, kpi, kpi_name, value, low, high
+    # and rehearsal.
+    earlier: pd.DataFrame | None = None
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """An experiment's prepared responses, or a rating study's ratings."""
+        return self.judgments
 
     @property
     def about_techniques(self) -> bool:
-        return self.compares not in (REPLIES, SYSTEMS)
+        return self.compares in ("", TECHNIQUES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +89,7 @@ class ReportData:
     @property
     def about_techniques(self) -> bool:
         """Whether it may speak of techniques and styles, and of refinement, which they start."""
-        return self.compares not in (REPLIES, SYSTEMS)
+        return self.compares in ("", TECHNIQUES)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:

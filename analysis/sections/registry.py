@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from analysis.sections.data import BELIEF, RATINGS
 from analysis.sections.spec import SectionSpec
 
 # Each module has a `SECTION`.
@@ -21,13 +22,16 @@ MODULES = (
     "analysis.sections.systems.leaderboard",
     "analysis.sections.systems.head_to_head",
 )
+EXPERIMENT_MODULES: tuple[str, ...] = ()
+RATING_MODULES: tuple[str, ...] = ()
 
 
-def section_specs() -> dict[str, SectionSpec]:
-    """By key, in the order of computing: as listed, but the slow ones last."""
-    specs = [import_module(module).SECTION for module in MODULES]
+def section_specs(compares: str = "") -> dict[str, SectionSpec]:
+    """Those for a study's question, by key, in the order of computing: the slow ones last."""
+    modules = {BELIEF: EXPERIMENT_MODULES, RATINGS: RATING_MODULES}.get(compares, MODULES)
+    specs = [import_module(module).SECTION for module in modules]
     return {spec.key: spec for spec in sorted(specs, key=lambda spec: spec.slow)}
 
 
-def in_document_order() -> list[SectionSpec]:
-    return sorted(section_specs().values(), key=lambda spec: spec.order)
+def in_document_order(compares: str = "") -> list[SectionSpec]:
+    return sorted(section_specs(compares).values(), key=lambda spec: spec.order)

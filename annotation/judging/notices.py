@@ -64,7 +64,7 @@ def writers_of(study: Study) -> str:
     said = study.written_by
     if said == Writers.AI:
         return said
-    texts = CounterNarrative.objects.paired_in(study)
+    texts = CounterNarrative.objects.shown_in(study)
     if not texts.filter(origin__in=BY_AI).exists():
         return said or UNKNOWN
     if not texts.filter(origin=Origin.SUPPLIED).exists():

@@ -117,6 +117,13 @@ class JudgmentQuerySet(QuerySet["Judgment"]):
         return self.annotate(agrees=Case(both_tied, default=same_text))
 
 
+class ScaleAnswerQuerySet(QuerySet[Any]):
+    def counted(self) -> Self:
+        """An experiment's main result also keeps the excluded: it takes people as assigned."""
+        return self.filter(counted_annotator("participant__"))
+
+
+ScaleAnswerManager = Unstaged.from_queryset(ScaleAnswerQuerySet)
 ParticipantManager = Unstaged.from_queryset(ParticipantQuerySet)
 AssignmentManager = Unstaged.from_queryset(AssignmentQuerySet)
 JudgmentManager = Unstaged.from_queryset(JudgmentQuerySet)

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 
@@ -28,6 +30,8 @@ class Participant(models.Model):
     )
     # Their consent said that people wrote every reply.
     told_no_ai = models.BooleanField(default=False, editable=False)
+    # A background answer screened them out, before they saw any claim.
+    ineligible = models.BooleanField(default=False, editable=False)
     briefed = models.BooleanField(default=False)
     background = models.JSONField(default=dict, blank=True)
     practised = models.PositiveSmallIntegerField(default=0)
@@ -80,6 +84,11 @@ class Participant(models.Model):
     def counts(self) -> bool:
         """Whether `Participant.objects.counted()` holds them."""
         return annotator_counts(self)
+
+    @property
+    def queue(self) -> models.QuerySet[Any]:
+        """Their assignments or items, which share position, done, skipped, seconds, answered_at."""
+        return (self.items if self.study.uses_scales else self.assignments).all()
 
     @property
     def ended(self) -> bool:

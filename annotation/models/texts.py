@@ -29,10 +29,16 @@ class TextQuerySet(models.QuerySet["CounterNarrative"]):
         claims = Claim.objects.filter(topic=study.topic_id)
         return self.filter(models.Exists(first) | models.Exists(second), claim__in=claims)
 
+    def shown_in(self, study: Study) -> Self:
+        if study.uses_scales:
+            return self.filter(pk__in=study.stimuli.values("text"))
+        return self.paired_in(study)
+
     def studies(self) -> models.QuerySet[Study]:
-        """Those that have any of these texts in a pair."""
-        sides = (self.order_by().values(f"pairs_as_{side}__study") for side in ("first", "second"))
-        return Study.objects.filter(reduce(or_, (models.Q(pk__in=side) for side in sides)))
+        """Those that have any of these texts, in a pair or alone."""
+        ways = ("pairs_as_first", "pairs_as_second", "stimuli")
+        using = (self.order_by().values(f"{way}__study") for way in ways)
+        return Study.objects.filter(reduce(or_, (models.Q(pk__in=ids) for ids in using)))
 
 
 TextManager = Unstaged.from_queryset(TextQuerySet)

@@ -6,6 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
+from django.db.models import Q
 
 from annotation.limits import Limit, stored_past_limits
 from annotation.models.unstaged import Unstaged
@@ -186,7 +187,8 @@ class Claim(FrozenWording):
 
     def opened_studies(self) -> Sequence[models.Model]:
         studies = self.topic.studies.exclude(status__in=UNOPENED)
-        return list(studies.filter(pk__in=self.pairs.values("study")))
+        on_scales = self.studies.filter(compares__in=studies.model.ON_SCALES).values("pk")
+        return list(studies.filter(Q(pk__in=self.pairs.values("study")) | Q(pk__in=on_scales)))
 
     def frozen_by(self) -> Sequence[models.Model]:
         return list(dict.fromkeys([*self.opened_studies(), *self._answered_for()]))

@@ -27,6 +27,11 @@ _STAGED = {
     "Pair": ("study", _STUDIES),
     "Participant": ("study", _STUDIES),
     "Assignment": ("participant", _PARTICIPANTS),
+    "Stimulus": ("study", _STUDIES),
+    "Allotment": ("study", _STUDIES),
+    "Item": ("participant", _PARTICIPANTS),
+    "Response": ("participant", _PARTICIPANTS),
+    "Rating": ("participant", _PARTICIPANTS),
     "Judgment": ("assignment__participant", _PARTICIPANTS),
 }
 

@@ -14,7 +14,10 @@ from annotation.studies.redrafting import settings_warnings
 
 # Options that set the study's field of the same name.
 DESIGN: dict[str, dict[str, Any]] = {
-    "compares": {"choices": Study.Compares.values, "help": "the question, for the report's words"},
+    "compares": {
+        "choices": [one.value for one in Study.ON_PAIRS],
+        "help": "the question, for the report's words",
+    },
     "ties": {"action": "store_true", "help": "offer “no preference”"},
     "claims_per_annotator": number(
         "claims_per_annotator", "each annotator sees only this many claims"

@@ -19,7 +19,7 @@ class Command(StudyCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--name")
-        parser.add_argument("--compares", choices=Study.Compares.values)
+        parser.add_argument("--compares", choices=[one.value for one in Study.ON_PAIRS])
         parser.add_argument("--ties", action=BooleanOptionalAction, help="offer “no preference”")
         parser.add_argument("--annotators", dest="annotator_count", **number("annotator_count"))
         parser.add_argument(

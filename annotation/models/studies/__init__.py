@@ -1,7 +1,7 @@
 """A study, with its questions and the versions of its consent."""
 
 from analysis.design.feasibility import MAX_ANNOTATORS
-from annotation.models.studies.frozen import ConsentVersion, Question
+from annotation.models.studies.frozen import ConsentVersion, OpeningPlan, Question
 from annotation.models.studies.study import (
     CODE,
     DEFAULT_CHECK,
@@ -22,6 +22,7 @@ __all__ = [
     "MAX_ASSIGNMENTS",
     "SIZE",
     "ConsentVersion",
+    "OpeningPlan",
     "Question",
     "Study",
     "new_token",

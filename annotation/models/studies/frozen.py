@@ -41,3 +41,14 @@ class Question(models.Model):
 
     def __str__(self) -> str:
         return self.wording
+
+
+class OpeningPlan(models.Model):
+    """The study plan as it stood at opening. Studies that opened before plans existed have none."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="opening_plan")
+    content = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Plan of study {self.study_id}"

@@ -19,6 +19,7 @@ from annotation.languages.phrasebook import Phrasebook
 from annotation.languages.shipped import ENGLISH, Phrase, default_text
 from annotation.languages.tags import name_of, same_language
 from annotation.limits import SEED, Limit, stored_past_limits
+from annotation.models.studies.scale_settings import ScaleSettings
 from annotation.models.topics import LANGUAGE, Claim, Topic
 from annotation.models.unstaged import Unstaged
 from annotation.models.wording import UNOPENED
@@ -40,13 +41,15 @@ def new_token() -> str:
     return secrets.token_urlsafe(24)
 
 
-class Study(models.Model):
+class Study(ScaleSettings):
     class Kind(models.TextChoices):
         PILOT = "pilot"
         VALIDATION = "validation"
         PAIRS = "pairs", "Ready-made pairs"
         IMPORTED = "imported"
         SYSTEMS = "systems", "Comparison of systems"
+        EXPERIMENT = "experiment"
+        RATINGS = "ratings", "Rating study"
 
     class Compares(models.TextChoices):
         """The researcher's question, which gives the report its words."""
@@ -54,6 +57,12 @@ class Study(models.Model):
         REPLIES = "replies", "Which reply is best?"
         TECHNIQUES = "techniques", "Which technique and style work?"
         SYSTEMS = "systems", "Which system is best?"
+        BELIEF = "belief", "Does a reply change belief?"
+        RATINGS = "ratings", "How does each reply rate?"
+
+    # Their answers lie on scales. An imported study is known for one by this alone.
+    ON_SCALES = (Compares.BELIEF, Compares.RATINGS)
+    ON_PAIRS = (Compares.REPLIES, Compares.TECHNIQUES, Compares.SYSTEMS)
 
     class Status(models.TextChoices):
         BUILDING = "building", "Texts unfinished"
@@ -408,6 +417,19 @@ class Study(models.Model):
         if self.status in UNOPENED:
             return self.phrasebook.as_shown(self.check_text)
         return self.frozen_check or tidy(self.check_text)
+
+    @property
+    def is_experiment(self) -> bool:
+        return self.compares == self.Compares.BELIEF
+
+    @property
+    def is_rating_study(self) -> bool:
+        return self.compares == self.Compares.RATINGS
+
+    @property
+    def uses_scales(self) -> bool:
+        """Whether its people answer on scales. Those of any other study judge pairs."""
+        return self.compares in self.ON_SCALES
 
     @property
     def draws_pairs(self) -> bool:

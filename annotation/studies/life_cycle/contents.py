@@ -95,7 +95,8 @@ def asked_kpis(study: Study) -> list[Kpi]:
 
 
 def paired_texts(study: Study) -> QuerySet[CounterNarrative]:
-    return CounterNarrative.objects.paired_in(study)
+    """Or, where the study has no pairs, those that it shows alone."""
+    return CounterNarrative.objects.shown_in(study)
 
 
 def is_rehearsal(study: Study) -> bool:

@@ -1,0 +1,1 @@
+"""A study's people, and its main result in each of their groups."""

@@ -1,0 +1,1 @@
+"""Whether a reply changes belief: the statistics of a randomised experiment."""

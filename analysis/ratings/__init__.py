@@ -1,0 +1,1 @@
+"""Single replies rated on scales: their means, and how far raters agree."""

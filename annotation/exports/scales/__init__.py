@@ -1,0 +1,1 @@
+"""The rows of experiments and rating studies."""

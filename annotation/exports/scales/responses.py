@@ -1,0 +1,76 @@
+"""An experiment's responses as rows. The importer reads them back unchanged."""
+
+from collections.abc import Iterator
+from datetime import UTC
+
+from annotation.exports.rows import CHUNK_SIZE, Row
+from annotation.models import Response, Study
+from annotation.studies.life_cycle import is_rehearsal
+
+RESPONSE_COLUMNS = [
+    "participant",
+    "claim",
+    "condition",
+    "text",
+    "measure",
+    "before",
+    "after",
+    "excluded",
+    "withdrawn",
+    "seconds",
+    "submitted_at",
+    "scale_min",
+    "scale_max",
+    "aim",
+    "measure_name",
+    "question",
+    "claim_text",
+    "wording",
+    "origin",
+    "rehearsal",
+    "simulated",
+]
+_FIELDS = {
+    "participant": "participant__pseudonym",
+    "claim": "claim__key",
+    "condition": "participant__allotment__arm__name",
+    "text": "text__key",
+    "measure": "scale__slug",
+    "before": "before",
+    "after": "after",
+    "excluded": "participant__excluded",
+    "seconds": "seconds",
+    "submitted_at": "submitted_at",
+    "scale_min": "scale__lowest",
+    "scale_max": "scale__highest",
+    "aim": "scale__aim",
+    "measure_name": "scale__name",
+    "question": "scale__wording",
+    "claim_text": "claim__text",
+    "wording": "text__text",
+    "origin": "text__origin",
+}
+
+
+def response_columns(study: Study) -> list[str]:
+    return [*RESPONSE_COLUMNS, *study.covariates]
+
+
+def response_rows(study: Study) -> Iterator[Row]:
+    """Everyone who was assigned. Whoever withdrew has one row, with nothing but their arm."""
+    blank = dict.fromkeys(response_columns(study))
+    blank |= {
+        "withdrawn": 0,
+        "rehearsal": int(is_rehearsal(study)),
+        "simulated": int(study.simulated),
+    }
+    stored = Response.objects.filter(participant__study=study).order_by("participant", "pk")
+    for *cells, covariates in stored.values_list(*_FIELDS.values(), "covariates").iterator(
+        CHUNK_SIZE
+    ):
+        row = blank | dict(zip(_FIELDS, cells, strict=True)) | covariates
+        when = row["submitted_at"] and row["submitted_at"].astimezone(UTC).isoformat()
+        yield row | {"excluded": int(row["excluded"]), "submitted_at": when}
+    gone = study.allotments.exclude(participant__withdrawn_at=None).order_by("participant")
+    for name, arm in gone.values_list("participant__pseudonym", "arm__name"):
+        yield blank | {"participant": name, "condition": arm, "excluded": 0, "withdrawn": 1}
