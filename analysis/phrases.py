@@ -10,6 +10,10 @@ def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
+def people(n: int) -> str:
+    return "1 person" if n == 1 else f"{n:,} people"
+
+
 def these(n: int, noun: str) -> str:
     return f"this {noun}" if n == 1 else f"these {count(n, noun)}"
 
