@@ -8,7 +8,8 @@ from django.http.response import HttpResponseBase
 from django.urls import reverse
 
 from annotation.admin.downloads import ordered_download, table_download, table_ending
-from annotation.admin.pages import Page
+from annotation.admin.pages import Page, show_error
+from annotation.errors import InputError
 from annotation.exports import codebook
 from annotation.exports.annotators import (
     CONSENT_COLUMNS,
@@ -20,13 +21,9 @@ from annotation.exports.annotators import (
     feedback_rows,
     revision_rows,
 )
-from annotation.exports.rows import (
-    ASSIGNMENT_COLUMNS,
-    JUDGMENT_COLUMNS,
-    assignment_rows,
-    judgment_rows,
-)
-from annotation.models import TAKING_PART, Assignment, Study
+from annotation.exports.answers import answer_columns, answer_rows, require_table
+from annotation.exports.rows import ASSIGNMENT_COLUMNS, assignment_rows
+from annotation.models import TAKING_PART, Assignment, Rating, Response, Study
 from annotation.reports.archive import write_archive
 from annotation.reports.kept_files.orders import Note, Order, noting_rows
 from annotation.studies.invites import invite_urls
@@ -34,10 +31,10 @@ from annotation.tables.writing import WRITERS, Rows
 from annotation.worker import tasks
 
 VIEW, CHANGE = "annotation.view_study", "annotation.change_study"
-# Assignments. The worker writes the long tables of a study that has more.
+# Assignments, responses or ratings. The worker writes the long tables of a study that has more.
 MAX_WRITTEN_IN_PLACE = 300
+ANSWER_TABLES = ("judgments", "responses", "ratings")
 LONG_TABLES: dict[str, tuple[Sequence[str], Callable[[Study], Rows]]] = {
-    "judgments": (JUDGMENT_COLUMNS, judgment_rows),
     "assignments": (ASSIGNMENT_COLUMNS, assignment_rows),
     "feedback": (FEEDBACK_COLUMNS, feedback_rows),
     "revisions": (REVISION_COLUMNS, revision_rows),
@@ -48,24 +45,48 @@ def _file(
     name: str, columns: Sequence[str], rows: Callable[[Study], Rows], permission: str = VIEW
 ) -> Page:
     def view(request: HttpRequest, study: Study) -> HttpResponseBase:
-        if name in LONG_TABLES and _is_large(study):
-            ending, back = table_ending(request), reverse("admin:study", args=[study.pk])
-            order = Order(_write_table, (study.pk, name, ending), study.pk)
-            return ordered_download(request, f"{study.slug}-{name}{ending}", order, back)
         return table_download(request, f"{study.slug}-{name}", columns, rows(study))
 
     return Page(f"<int:pk>/{name}.csv", view, f"study_{name}", permission)
 
 
+def _long_file(name: str) -> Page:
+    def view(request: HttpRequest, study: Study) -> HttpResponseBase:
+        try:
+            require_table(study, name)
+        except InputError as error:
+            return show_error(request, 404, "There is no such file", str(error))
+        background = name in ANSWER_TABLES and request.GET.get("background") == "true"
+        stem = f"{study.slug}-{name}{'-with-background' * background}"
+        if _is_large(study):
+            ending, back = table_ending(request), reverse("admin:study", args=[study.pk])
+            order = Order(_write_table, (study.pk, name, ending, background), study.pk)
+            return ordered_download(request, stem + ending, order, back)
+        return table_download(request, stem, *_long_table(study, name, background))
+
+    return Page(f"<int:pk>/{name}.csv", view, f"study_{name}", VIEW)
+
+
+def _long_table(study: Study, name: str, background: bool) -> tuple[Sequence[str], Rows]:
+    if name in LONG_TABLES:
+        columns, rows = LONG_TABLES[name]
+        return columns, rows(study)
+    columns = answer_columns(study, background)
+    return columns, answer_rows(study, columns)
+
+
 def _is_large(study: Study) -> bool:
     """With no worker, a CSV file is streamed at any size."""
-    assignments = Assignment.objects.filter(participant__study=study)
-    return tasks.can_hand_over() and assignments[MAX_WRITTEN_IN_PLACE:].exists()
+    model = Response if study.is_experiment else Rating if study.is_rating_study else Assignment
+    rows = model.objects.filter(participant__study=study)
+    return tasks.can_hand_over() and rows[MAX_WRITTEN_IN_PLACE:].exists()
 
 
-def _write_table(file: BinaryIO, note: Note, pk: int, name: str, ending: str) -> None:
-    columns, rows = LONG_TABLES[name]
-    WRITERS[ending](columns, noting_rows(rows(Study.objects.get(pk=pk)), note), file)
+def _write_table(
+    file: BinaryIO, note: Note, pk: int, name: str, ending: str, background: bool = False
+) -> None:
+    columns, rows = _long_table(Study.objects.get(pk=pk), name, background)
+    WRITERS[ending](columns, noting_rows(rows, note), file)
 
 
 def _write_archive(file: BinaryIO, note: Note, pk: int) -> None:
@@ -99,7 +120,7 @@ PAGES = [
         lambda study: codebook.codebook_rows(codebook.study_files(study), study.ties),
     ),
     Page("<int:pk>/replication.zip", archive_file, "study_archive", VIEW),
-    *(_file(name, *table) for name, table in LONG_TABLES.items()),
+    *map(_long_file, [*ANSWER_TABLES, *LONG_TABLES]),
     _file("consent", CONSENT_COLUMNS, consent_rows),
     _file("links", ["annotator", "link"], _link_rows, CHANGE),
     Page("<int:pk>/annotators.csv", annotators_file, "study_annotators", VIEW),

@@ -1,6 +1,6 @@
 """A rating study's ratings as rows. The importer reads them back unchanged."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from datetime import UTC
 
 from annotation.exports.rows import CHUNK_SIZE, Row
@@ -29,7 +29,7 @@ _FIELDS = {
 RATING_COLUMNS = [*_FIELDS, "rehearsal", "simulated"]
 
 
-def rating_rows(study: Study) -> Iterator[Row]:
+def rating_rows(study: Study) -> Generator[Row]:
     labels = {"rehearsal": int(is_rehearsal(study)), "simulated": int(study.simulated)}
     stored = Rating.objects.filter(participant__study=study).order_by("participant", "pk")
     for cells in stored.values_list(*_FIELDS.values()).iterator(CHUNK_SIZE):

@@ -1,12 +1,14 @@
 """An experiment's responses as rows. The importer reads them back unchanged."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from datetime import UTC
 
 from annotation.exports.rows import CHUNK_SIZE, Row
 from annotation.models import Response, Study
 from annotation.studies.life_cycle import is_rehearsal
 
+# Before a covariate's name. It keeps that apart from the other columns, and tells the importer.
+COVARIATE = "covariate: "
 RESPONSE_COLUMNS = [
     "participant",
     "claim",
@@ -53,10 +55,10 @@ _FIELDS = {
 
 
 def response_columns(study: Study) -> list[str]:
-    return [*RESPONSE_COLUMNS, *study.covariates]
+    return [*RESPONSE_COLUMNS, *(COVARIATE + name for name in study.covariates)]
 
 
-def response_rows(study: Study) -> Iterator[Row]:
+def response_rows(study: Study) -> Generator[Row]:
     """Everyone who was assigned. Whoever withdrew has one row, with nothing but their arm."""
     blank = dict.fromkeys(response_columns(study))
     blank |= {
@@ -68,7 +70,8 @@ def response_rows(study: Study) -> Iterator[Row]:
     for *cells, covariates in stored.values_list(*_FIELDS.values(), "covariates").iterator(
         CHUNK_SIZE
     ):
-        row = blank | dict(zip(_FIELDS, cells, strict=True)) | covariates
+        row = blank | dict(zip(_FIELDS, cells, strict=True))
+        row |= {COVARIATE + name: value for name, value in covariates.items()}
         when = row["submitted_at"] and row["submitted_at"].astimezone(UTC).isoformat()
         yield row | {"excluded": int(row["excluded"]), "submitted_at": when}
     gone = study.allotments.exclude(participant__withdrawn_at=None).order_by("participant")
