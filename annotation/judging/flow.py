@@ -58,12 +58,6 @@ def needs_briefing(participant: Participant) -> bool:
     return not participant.briefed and bool(study.instructions or study.background_questions)
 
 
-def finish_briefing(participant: Participant, background: Mapping[str, str]) -> None:
-    unbriefed = _consenting(participant).filter(briefed=False)
-    unbriefed.update(briefed=True, background=dict(background), active_at=timezone.now())
-    participant.briefed = True
-
-
 def practice_for(study: Study) -> list[Card]:
     """They have no assignment, since nothing is kept of one but that it was done."""
     pairs = study.pairs.filter(
@@ -151,6 +145,8 @@ def forget_prolific_id(participant: Participant) -> None:
 
 def corrected_claims(participant: Participant) -> QuerySet[Claim]:
     """The claims that this annotator has seen and that have a correction to read."""
+    if participant.ineligible:
+        return Claim.objects.none()
     queue, study = participant.assignments, participant.study
     seen = Q(pk__in=queue.filter(done=True).values("pair__claim"))
     seen |= Q(pk__in=study.pairs.filter(pair_type=Pair.Type.PRACTICE).values("claim"))

@@ -3,7 +3,6 @@
 The templates word their errors, in the study's language. Django's own messages are never shown.
 """
 
-import hashlib
 import time
 from collections.abc import Mapping
 from functools import cache
@@ -13,7 +12,6 @@ from django import forms
 from django.core import signing
 from django.http import QueryDict
 
-from annotation.background import parse_questions
 from annotation.judging.answers import SIDES, TIE, Answer
 from annotation.judging.flow import questions_asked
 from annotation.models import Study
@@ -118,25 +116,3 @@ def drafted_answer(draft: str, assignment_id: int) -> Answer | None:
     except signing.BadSignature:
         return None
     return Answer(dict(sides), *rest) if drafted_for == assignment_id else None
-
-
-class BackgroundForm(forms.Form):
-    def __init__(self, study: Study, data: Mapping[str, Any] | None = None) -> None:
-        super().__init__(data, label_suffix="")
-        phrases = study.phrasebook
-        no_answer = phrases.say("briefing.no_answer")
-        wording_attrs = {"dir": phrases.direction, "lang": phrases.language or False}
-        for wording, choices in parse_questions(study.background_questions).items():
-            # Named for its wording, so that an edit cannot put an answer under another question.
-            name = "about_" + hashlib.sha256(wording.encode()).hexdigest()[:12]
-            options = [("", no_answer), *((choice, choice) for choice in choices)]
-            self.fields[name] = (
-                forms.ChoiceField(label=wording, required=False, choices=options)
-                if choices
-                else WrittenField(label=wording, required=False, max_length=COMMENT_LENGTH)
-            )
-            self.fields[name].widget.attrs |= wording_attrs
-
-    def answers(self) -> dict[str, str]:
-        given = self.cleaned_data.items()
-        return {str(self.fields[name].label): answer for name, answer in given if answer}

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from analysis.phrases import count
+from annotation.background import has_screening
 from annotation.models import CounterNarrative, Participant, Study, Topic
 
 Origin, Writers, ClaimKind = CounterNarrative.Origin, Study.Writers, Topic.ClaimKind
@@ -40,6 +41,8 @@ def consent_notices(study: Study) -> list[str]:
     # On Prolific, nobody loses their place by waiting.
     if study.enrolment == Study.Enrolment.OPEN:
         keys.append("consent.lease")
+    if has_screening(study.background_questions):
+        keys.append("consent.eligibility")
     if study.screen_out_after:
         keys.append("consent.screening")
     if study.enrolment == Study.Enrolment.PROLIFIC:

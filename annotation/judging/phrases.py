@@ -1,5 +1,6 @@
 """Which phrases a study's annotators can be shown."""
 
+from annotation.background import read_questions
 from annotation.judging.notices import AT_CONSENT, IN_DEBRIEF, consent_notices, debrief_notices
 from annotation.languages.phrasebook import Source
 from annotation.languages.shipped import ENGLISH, catalog, default_key, default_keys
@@ -14,6 +15,7 @@ _NOTICES = {
     "consent.lease",
     "consent.pairs",
     "consent.screening",
+    "consent.eligibility",
     "consent.prolific_id",
     "consent.cookie",
 }
@@ -49,19 +51,27 @@ def _conditions(study: Study) -> list[tuple[object, str]]:
     """What must hold for these keys, or whole groups, to be shown."""
     enrolments = Study.Enrolment
     on_prolific = study.enrolment == enrolments.PROLIFIC
-    screens_out = study.screen_out_after
+    asked = read_questions(study.background_questions)
+    selects, requires = any(one.screens_out for one in asked), any(one.required for one in asked)
+    screens_out = study.screen_out_after or selects
     gives_code = study.completion_code or (screens_out and study.screen_out_code)
     return [
         (study.rehearsal, "page.rehearsal"),
         (study.asks_to_share_comments, "consent.share_comments"),
         (study.instructions or study.background_questions, "briefing"),
         (study.instructions, "briefing.instructions"),
-        (study.background_questions, "briefing.about_you briefing.optional"),
-        ("|" in study.background_questions, "briefing.no_answer briefing.invalid_choice"),
+        (asked, "briefing.about_you"),
+        (asked and not requires, "briefing.optional"),
+        (requires, "briefing.required briefing.missing"),
+        (any(one.choices for one in asked), "briefing.invalid_choice"),
+        (any(one.choices and not one.required for one in asked), "briefing.no_answer"),
+        (any(one.choices and one.required for one in asked), "briefing.choose"),
+        (selects, "briefing.decides screened_out.ineligible"),
         (study.practice_pairs, "pair.not_recorded pair.practice_number"),
         (study.ties, "pair.tie pair.choose_or_tie keys.tie"),
         (not study.ties, "pair.choose"),
-        (screens_out, "screened_out.heading screened_out.text"),
+        (screens_out, "screened_out.heading"),
+        (study.screen_out_after, "screened_out.text"),
         (study.completion_code, "finished.code_below withdraw.no_code"),
         (gives_code, "crowd.code withdraw.keeps_code screened_out.code_below"),
         (study.is_pool, "crowd.full_heading"),

@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 
 from annotation.allocation.material import approved_pairs, showing
 from annotation.judging import flow
+from annotation.judging.background import BackgroundForm
 from annotation.judging.enrolment import longest_share
-from annotation.judging.forms import BackgroundForm
 from annotation.judging.queue_sql import Card
 from annotation.models import Study
 from annotation.studies.invites import previewed_study

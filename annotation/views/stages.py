@@ -6,9 +6,10 @@ from django.http import HttpResponse
 
 from annotation.judging import flow, notices
 from annotation.judging.answers import last_answered, stored_answer
+from annotation.judging.background import BackgroundForm
 from annotation.judging.codes import earned, hand_out
 from annotation.judging.consent import current_consent
-from annotation.judging.forms import BackgroundForm, PairForm, drafted_answer
+from annotation.judging.forms import PairForm, drafted_answer
 from annotation.judging.queue_sql import Card, next_card, progress
 from annotation.models import Participant, Study
 from annotation.views.screens import Screen
@@ -18,7 +19,9 @@ def current_page(screen: Screen, participant: Participant, note: str = "") -> Ht
     study = participant.study
     if participant.screened_out_at:
         code = hand_out(participant, earned(participant))
-        return _ending(screen, participant, "screened_out", note, code=code)
+        return _ending(
+            screen, participant, "screened_out", note, code=code, ineligible=participant.ineligible
+        )
     if participant.cut_short:
         return _ending(screen, participant, "replaced", note)
     card = next_card(participant)

@@ -6,8 +6,9 @@ from django.urls import reverse
 
 from annotation.judging import codes, flow, notices, queue_sql
 from annotation.judging.answers import Outcome, compare_with_stored, revise_answer, save_answer
+from annotation.judging.background import BackgroundForm, finish_briefing
 from annotation.judging.consent import current_consent
-from annotation.judging.forms import BackgroundForm, PairForm, drafted_answer
+from annotation.judging.forms import PairForm, drafted_answer
 from annotation.models import ConsentVersion, Participant, Study
 from annotation.outages.causes import outage_of
 from annotation.views import stages
@@ -104,7 +105,7 @@ def _accept(screen: Screen, participant: Participant) -> HttpResponse | str:
         form = BackgroundForm(study, data)
         if not (form.is_valid() and is_open):
             return screen.show("briefing", 422, form=form, note="" if is_open else study.status)
-        flow.finish_briefing(participant, form.answers())
+        finish_briefing(participant, form.answers())
     elif is_open and (number := whole_number(data.get("practice"))):
         cards = flow.practice_for(study)
         is_due = participant.practised < number <= len(cards)

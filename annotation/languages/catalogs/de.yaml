@@ -11,6 +11,7 @@ consent:
   replies: "Einige oder alle Erwiderungen sind KI-generiert und können Fehler enthalten."
   withdrawal: "Sie können Ihre Teilnahme jederzeit über diesen Link widerrufen. Beim Widerruf werden Ihre Antworten gelöscht."
   screening: "Einige Paare prüfen, ob Sie die Texte lesen. Wenn Sie diese Prüfungen nicht bestehen, endet Ihre Teilnahme vorzeitig."
+  eligibility: "Zuerst werden Ihnen Fragen zu Ihrer Person gestellt. Je nach Ihren Antworten kann Ihre Teilnahme danach enden."
   prolific_id: "Ihre Prolific-ID wird zusammen mit Ihren Antworten gespeichert, damit Sie bezahlt werden können."
   cookie: "Ein Cookie sorgt dafür, dass dieser Link Sie an die Stelle zurückbringt, an der Sie aufgehört haben."
   share_comments: "Freiwillig: Meine schriftlichen Kommentare dürfen ohne meinen Namen und ohne mein Pseudonym an ein KI-Modell gegeben werden, um die Erwiderungen zu verbessern. Das Modell wird möglicherweise von einem externen Unternehmen betrieben. Wenn ich meine Teilnahme widerrufe, werden die Kommentare aus den Daten dieser Studie gelöscht, nicht aber aus denen des Unternehmens."
@@ -43,6 +44,10 @@ briefing:
   continue: "Weiter"
   no_answer: "Keine Angabe"
   invalid_choice: "Wählen Sie eine der Antworten aus der Liste."
+  choose: "Antwort auswählen"
+  required: "(Pflichtfrage)"
+  missing: "Beantworten Sie diese Frage, um fortzufahren."
+  decides: "Ihre Antworten entscheiden darüber, ob Sie teilnehmen können. Sie lassen sich danach nicht mehr ändern."
 
 pair:
   progress: "Erledigte Paare"
@@ -133,6 +138,7 @@ replaced:
 
 screened_out:
   heading: "Ihre Teilnahme an der Studie ist beendet"
+  ineligible: "Ihren Antworten zufolge gehören Sie nicht zu der Gruppe, die für diese Studie gesucht wird. Vielen Dank für Ihre Zeit."
   text: "Einige Paare haben geprüft, ob Sie die Texte lesen, und zu viele dieser Prüfungen wurden nicht bestanden. Vielen Dank für Ihre Zeit."
   code_below: "Ihr Code steht am Ende dieser Seite."
 

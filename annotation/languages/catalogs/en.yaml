@@ -12,6 +12,7 @@ consent:
   replies: "Some or all of the replies are AI-generated, and may contain errors."
   withdrawal: "You can withdraw at any time through this link, which deletes your answers."
   screening: "Some pairs check that you are reading. Failing them ends your part early."
+  eligibility: "You will first be asked about yourself. Depending on your answers, your part may end there."
   prolific_id: "Your Prolific id is stored with your answers, so that you can be paid."
   cookie: "A cookie lets this link bring you back to your place."
   share_comments: "Optional: an AI model may be given my written comments, without my name or pseudonym, to improve the replies. An outside company may run it. Withdrawing erases them from this study's records, but not from that company's."
@@ -44,6 +45,10 @@ briefing:
   continue: "Continue"
   no_answer: "Prefer not to say"
   invalid_choice: "Choose one of the answers in the list."
+  choose: "Choose an answer"
+  required: "(required)"
+  missing: "Answer this question to go on."
+  decides: "Your answers decide whether you can take part. They cannot be changed afterwards."
 
 pair:
   progress: "Pairs done"
@@ -134,6 +139,7 @@ replaced:
 
 screened_out:
   heading: "Your part in the study has ended"
+  ineligible: "Your answers do not match the group that this study is looking for. Thank you for your time."
   text: "Some pairs checked that you were reading, and too many of those were missed. Thank you for your time."
   code_below: "Your code is at the end of this page."
 

@@ -11,6 +11,7 @@ consent:
   replies: "Algunas de las réplicas, o todas, han sido generadas por IA y pueden contener errores."
   withdrawal: "Puede retirarse del estudio en cualquier momento a través de este enlace. Al retirarse, se eliminan sus respuestas."
   screening: "Algunos pares comprueban que usted está leyendo. Si no los supera, su participación termina antes de tiempo."
+  eligibility: "Primero se le harán preguntas sobre usted. Según sus respuestas, su participación puede terminar ahí."
   prolific_id: "Su identificador de Prolific se guarda junto con sus respuestas, para que se le pueda pagar."
   cookie: "Una cookie le permite volver con este enlace al punto donde se quedó."
   share_comments: "Opcional: mis comentarios escritos pueden entregarse a un modelo de IA, sin mi nombre ni mi seudónimo, para mejorar las réplicas. Es posible que el modelo lo opere una empresa externa. Si me retiro, mis comentarios se eliminarán de los registros de este estudio, pero no de los de esa empresa."
@@ -46,6 +47,10 @@ briefing:
   continue: "Continuar"
   no_answer: "Prefiero no responder"
   invalid_choice: "Elija una de las respuestas de la lista."
+  choose: "Elija una respuesta"
+  required: "(obligatoria)"
+  missing: "Responda a esta pregunta para continuar."
+  decides: "Sus respuestas determinan si puede participar. No se pueden cambiar después."
 
 pair:
   progress: "Pares completados"
@@ -136,6 +141,7 @@ replaced:
 
 screened_out:
   heading: "Su participación en el estudio ha terminado"
+  ineligible: "Sus respuestas no corresponden al grupo que busca este estudio. Gracias por su tiempo."
   text: "Algunos pares comprobaban que usted estaba leyendo, y hubo demasiados fallos en ellos. Gracias por su tiempo."
   code_below: "Su código está al final de esta página."
 

@@ -11,6 +11,7 @@ consent:
   replies: "Certaines répliques, voire toutes, sont générées par une IA et peuvent contenir des erreurs."
   withdrawal: "Vous pouvez vous retirer de l’étude à tout moment par ce lien. Votre retrait supprime vos réponses."
   screening: "Certaines paires vérifient que vous lisez les textes. Si vous échouez à ces vérifications, votre participation prend fin plus tôt que prévu."
+  eligibility: "Des questions vous concernant vous seront d’abord posées. Selon vos réponses, votre participation peut s’arrêter là."
   prolific_id: "Votre identifiant Prolific est enregistré avec vos réponses, afin que vous puissiez recevoir votre rémunération."
   cookie: "Un cookie permet à ce lien de vous ramener là où vous en étiez."
   share_comments: "Facultatif : mes commentaires écrits peuvent être transmis à un modèle d’IA, sans mon nom ni mon pseudonyme, pour améliorer les répliques. Ce modèle peut être exploité par une entreprise extérieure. Si je me retire, mes commentaires seront effacés des données de cette étude, mais pas de celles de cette entreprise."
@@ -46,6 +47,10 @@ briefing:
   continue: "Continuer"
   no_answer: "Je préfère ne pas répondre"
   invalid_choice: "Choisissez l’une des réponses de la liste."
+  choose: "Choisissez une réponse"
+  required: "(obligatoire)"
+  missing: "Répondez à cette question pour continuer."
+  decides: "Vos réponses déterminent si vous pouvez participer. Elles ne pourront plus être modifiées ensuite."
 
 pair:
   progress: "Paires terminées"
@@ -136,6 +141,7 @@ replaced:
 
 screened_out:
   heading: "Votre participation à l’étude a pris fin"
+  ineligible: "Vos réponses ne correspondent pas au groupe recherché pour cette étude. Merci pour le temps que vous nous avez accordé."
   text: "Certaines paires vérifiaient que vous lisiez les textes, et trop de ces vérifications n’ont pas été réussies. Merci pour le temps que vous nous avez accordé."
   code_below: "Votre code se trouve au bas de cette page."
 

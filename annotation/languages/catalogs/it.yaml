@@ -11,6 +11,7 @@ consent:
   replies: "Alcune repliche, o tutte, sono generate dall’IA e possono contenere errori."
   withdrawal: "Può ritirarsi dallo studio in qualsiasi momento tramite questo link. Il ritiro cancella le sue risposte."
   screening: "Alcune coppie verificano che lei stia leggendo. Se non supera queste verifiche, la sua partecipazione termina in anticipo."
+  eligibility: "Prima le verranno poste alcune domande su di lei. In base alle sue risposte, la sua partecipazione potrebbe terminare lì."
   prolific_id: "Il suo identificativo Prolific viene salvato insieme alle sue risposte, affinché lei possa ricevere il compenso."
   cookie: "Un cookie consente a questo link di riportarla al punto in cui aveva interrotto."
   share_comments: "Facoltativo: i miei commenti scritti possono essere forniti a un modello di IA, senza il mio nome né il mio pseudonimo, per migliorare le repliche. Il modello potrebbe essere gestito da un’azienda esterna. Se mi ritiro, i commenti vengono cancellati dagli archivi di questo studio, ma non da quelli di tale azienda."
@@ -46,6 +47,10 @@ briefing:
   continue: "Continua"
   no_answer: "Preferisco non rispondere"
   invalid_choice: "Scelga una delle risposte dell’elenco."
+  choose: "Scelga una risposta"
+  required: "(obbligatoria)"
+  missing: "Risponda a questa domanda per continuare."
+  decides: "Le sue risposte stabiliscono se può partecipare. In seguito non potranno essere modificate."
 
 pair:
   progress: "Coppie completate"
@@ -136,6 +141,7 @@ replaced:
 
 screened_out:
   heading: "La sua partecipazione allo studio è terminata"
+  ineligible: "Le sue risposte non corrispondono al gruppo cercato per questo studio. Grazie per il suo tempo."
   text: "Alcune coppie verificavano che lei stesse leggendo, e troppe di queste verifiche non sono state superate. Grazie per il suo tempo."
   code_below: "Il suo codice si trova in fondo a questa pagina."
 

@@ -11,6 +11,7 @@ consent:
   replies: "Niektóre lub wszystkie repliki zostały wygenerowane przez sztuczną inteligencję i mogą zawierać błędy."
   withdrawal: "W każdej chwili można wycofać się z badania, korzystając z tego linku. Wycofanie się powoduje usunięcie Państwa odpowiedzi."
   screening: "Niektóre pary sprawdzają, czy czytają Państwo teksty. Ich niezaliczenie kończy udział w badaniu przed czasem."
+  eligibility: "Najpierw zadamy kilka pytań na Państwa temat. W zależności od odpowiedzi udział w badaniu może się na tym zakończyć."
   prolific_id: "Państwa identyfikator Prolific jest przechowywany razem z odpowiedziami, aby można było wypłacić Państwu wynagrodzenie."
   cookie: "Dzięki ciasteczku w przeglądarce ten link pozwala wrócić do punktu, w którym przerwano badanie."
   share_comments: "Opcjonalnie: moje pisemne komentarze mogą zostać przekazane modelowi sztucznej inteligencji, bez mojego imienia, nazwiska i pseudonimu, w celu ulepszenia replik. Model może być obsługiwany przez firmę zewnętrzną. Wycofanie się z badania usuwa komentarze z danych tego badania, ale nie z danych tej firmy."
@@ -49,6 +50,10 @@ briefing:
   continue: "Dalej"
   no_answer: "Wolę nie odpowiadać"
   invalid_choice: "Prosimy wybrać jedną z odpowiedzi z listy."
+  choose: "Prosimy wybrać odpowiedź"
+  required: "(wymagane)"
+  missing: "Aby przejść dalej, prosimy odpowiedzieć na to pytanie."
+  decides: "Od odpowiedzi zależy, czy mogą Państwo wziąć udział w badaniu. Nie można ich później zmienić."
 
 pair:
   progress: "Ukończone pary"
@@ -139,6 +144,7 @@ replaced:
 
 screened_out:
   heading: "Państwa udział w badaniu dobiegł końca"
+  ineligible: "Z odpowiedzi wynika, że nie należą Państwo do grupy, której dotyczy to badanie. Dziękujemy za poświęcony czas."
   text: "Niektóre pary sprawdzały, czy czytają Państwo teksty, i zbyt wielu z nich nie zaliczono. Dziękujemy za poświęcony czas."
   code_below: "Państwa kod znajduje się na końcu tej strony."
 

@@ -11,6 +11,7 @@ consent:
   replies: "Algumas das réplicas, ou todas, foram geradas por IA e podem conter erros."
   withdrawal: "Pode desistir do estudo a qualquer momento através deste link. Ao desistir, as suas respostas são apagadas."
   screening: "Alguns pares servem para verificar a sua atenção na leitura. Se falhar nesses pares, a sua participação termina mais cedo."
+  eligibility: "Primeiro, serão feitas perguntas a seu respeito. Conforme as suas respostas, a sua participação pode terminar aí."
   prolific_id: "O seu identificador do Prolific é guardado com as suas respostas, para que possa receber o pagamento."
   cookie: "Um cookie permite voltar, com este link, ao ponto em que parou."
   share_comments: "Opcional: os meus comentários escritos podem ser fornecidos a um modelo de IA, sem o meu nome nem o meu nome fictício, para melhorar as réplicas. O modelo pode ser operado por uma empresa externa. Se eu desistir, os comentários serão apagados dos arquivos deste estudo, mas não dos arquivos dessa empresa."
@@ -46,6 +47,10 @@ briefing:
   continue: "Continuar"
   no_answer: "Prefiro não responder"
   invalid_choice: "Escolha uma das respostas da lista."
+  choose: "Escolha uma resposta"
+  required: "(obrigatória)"
+  missing: "Responda a esta pergunta para continuar."
+  decides: "As suas respostas determinam se pode participar. Não podem ser alteradas depois."
 
 pair:
   progress: "Pares concluídos"
@@ -136,6 +141,7 @@ replaced:
 
 screened_out:
   heading: "A sua participação no estudo terminou"
+  ineligible: "As suas respostas não correspondem ao grupo que este estudo procura. Agradecemos o seu tempo."
   text: "Alguns pares serviam para verificar a sua atenção na leitura, e houve falhas demais nesses pares. Agradecemos o seu tempo."
   code_below: "O seu código está no final desta página."
 

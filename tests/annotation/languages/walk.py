@@ -51,6 +51,7 @@ class Walk:
         self._mistakes()
         self._failures()
         self._crowds()
+        self._screening()
         self._other_notices()
 
     @property
@@ -164,6 +165,14 @@ class Walk:
         self.visit(reverse("join", args=[study.join_token]))
         replace(person)
         self.visit(url)
+
+    def _screening(self):
+        url, briefing = self.begin(
+            self.study(background_questions="500 | 1 [screen out] | 2").participants.first()
+        )
+        question = briefing.partition('<select name="')[2].partition('"')[0]
+        self.visit(url, filled_in(briefing) | {question: ""}, 422)
+        self.visit(url, filled_in(briefing) | {question: "1"})
 
     def _other_notices(self):
         study = self.study(written_by="people", annotator_count=3)

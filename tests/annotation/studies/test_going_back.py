@@ -6,7 +6,8 @@ from django.urls import reverse
 
 from annotation.errors import InputError
 from annotation.judging.enrolment import enrol
-from annotation.judging.flow import finish_briefing, finish_practice, give_consent, withdraw
+from annotation.judging.background import finish_briefing
+from annotation.judging.flow import finish_practice, give_consent, withdraw
 from annotation.models import TAKING_PART, CounterNarrative, Judgment, Study
 from annotation.studies.changes import withdraw_text
 from annotation.studies.invites import preview_path
