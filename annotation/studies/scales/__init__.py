@@ -1,0 +1,1 @@
+"""Drafting and planning experiments and rating studies."""
