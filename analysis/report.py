@@ -19,9 +19,9 @@ from analysis.ranking.lasso import BOOTSTRAPS
 from analysis.ranking.systems.votes import named
 from analysis.reliability.copies import copy_warnings
 from analysis.results import Result, records
-from analysis.sections.data import COMPARES, ON_SCALES, SYSTEMS, ReportData, Settings, StudyData
+from analysis.sections.data import COMPARES, SYSTEMS, ReportData, Settings, StudyData
 from analysis.sections.extent import Extent
-from analysis.sections.registry import section_specs
+from analysis.sections.registry import every_spec, section_specs
 from analysis.sections.spec import SectionSpec
 from analysis.threads import one_thread
 
@@ -38,7 +38,7 @@ class Report(ReportData):
     if not TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> pd.DataFrame | None:
-            if any(name in spec.table_keys for spec in _every_spec()):
+            if any(name in spec.table_keys for spec in every_spec()):
                 return self.tables.get(name)
             raise AttributeError(f"A report has no table or attribute {name!r}.")
 
@@ -256,10 +256,6 @@ class ReportBuilder(SectionBuilder):
                 "They depend on earlier answers, so shuffling gives no baseline."
             )
         return warnings
-
-
-def _every_spec() -> list[SectionSpec]:
-    return [spec for compares in ("", *ON_SCALES) for spec in section_specs(compares).values()]
 
 
 def _question_of(frame: pd.DataFrame, extent: Extent) -> str:

@@ -4,6 +4,8 @@ from django.dispatch import Signal
 
 # Sent with `participant`, inside the transaction that deletes what they gave.
 withdrawing = Signal()
+# Sent with `study`, once its first opening is committed.
+opened = Signal()
 # Sent with `texts`. A receiver returns their Marks, by each text's primary key.
 marks_wanted = Signal()
 # Sent with `row`. A receiver returns the runs whose reports name it.

@@ -7,15 +7,17 @@ from analysis.document import Answer, Document, Section, Tab
 from analysis.evaluation.validation import LOW_PAIRS_HAVE_NO_ACCURACY
 from analysis.phrases import count
 from analysis.ranking.effects.tables import UNCONNECTED_STRENGTHS
-from analysis.sections.data import SYSTEMS, ReportData
+from analysis.sections.data import BELIEF, RATINGS, SYSTEMS, ReportData
 from analysis.sections.parts import Labels, Written
 from analysis.sections.registry import in_document_order
 
 # Where several sections answer for a KPI, the first of these gives the finding.
 # The leaderboard answers only in a study of systems.
-ANSWERING = ("leaderboard", "validation", "effects", "strengths")
+ANSWERING = ("leaderboard", "validation", "effects", "strengths", "condition_effects", "ratings")
 # These all tell whether choices are more than noise, and the first that can speaks for the rest.
 _AGREEING = ("validation", "agreement", "split_half", "concordance", "consistency")
+# What a report calls one answer and one person, where those are not a judgment and an annotator.
+_NOUNS = {BELIEF: ("response", "participant"), RATINGS: ("rating", "annotator")}
 
 
 def report_document(
@@ -146,21 +148,26 @@ def _w_suffices(report: ReportData) -> bool:
     return bool(report.concordance["w"].notna().all() and not minority.any())
 
 
+def _nouns(report: ReportData) -> tuple[str, str]:
+    return _NOUNS.get(report.compares, ("judgment", "annotator"))
+
+
 def _scope(report: ReportData) -> str:
+    answer, person = _nouns(report)
     if not report.n_judgments:
-        return "No judgments count towards this report yet, so it has no findings."
+        return f"No {answer}s count towards this report yet, so it has no findings."
     return (
-        f"This report rests on {count(report.n_judgments, 'judgment')} by "
-        f"{count(report.n_annotators, 'annotator')} on {count(report.n_claims, 'claim')}."
+        f"This report rests on {count(report.n_judgments, answer)} by "
+        f"{count(report.n_annotators, person)} on {count(report.n_claims, 'claim')}."
     )
 
 
 def _short_scope(report: ReportData) -> str:
     counts = report.n_judgments, report.n_annotators, report.n_claims
-    return ", ".join(map(count, counts, ("judgment", "annotator", "claim"))) + "."
+    return ", ".join(map(count, counts, (*_nouns(report), "claim"))) + "."
 
 
 def _general_advice(report: ReportData) -> str:
     if not report.n_judgments:
-        return "Collect or import judgments, then come back."
+        return f"Collect or import {_nouns(report)[0]}s, then come back."
     return "Read each figure against chance, and the warnings, before quoting it."

@@ -22,9 +22,9 @@ _ALLOCATIONS = {
     ),
 }
 _ENROLMENTS = {
-    "invited": "Annotators were invited by personal link",
-    "open": "Annotators joined through an open link",
-    "prolific": "Annotators were recruited on Prolific",
+    "invited": "were invited by personal link",
+    "open": "joined through an open link",
+    "prolific": "were recruited on Prolific",
 }
 _ORIGINS = {
     "supplied": "supplied by the researchers",
@@ -89,6 +89,8 @@ class StudyDescription:
     hides_source: bool = False
     # A newcomer got the whole of a share that someone else had held.
     whole_shares: bool = False
+    # How many people a background answer screened out.
+    ineligible: int = 0
 
 
 def methods_paragraph(study: StudyDescription, report: "ReportData") -> str:
@@ -119,14 +121,18 @@ def _material(study: StudyDescription, report: "ReportData") -> Iterator[str]:
             yield f"Pairs were judged on {listed([name.lower() for name, _ in study.questions])}."
         yield "[The judgments were imported: describe recruitment, the questions and allocation.]"
         return
-    if len(study.origins) == 1:
-        yield f"The texts were {_ORIGINS[study.origins[0][0]]}."
-    elif study.origins:
-        origins = [f"{n:,} {_ORIGINS[origin]}" for origin, n in study.origins]
-        yield f"The design held these texts: {listed(origins)}."
+    yield from origins(study)
     if study.questions:
         asked = [f"{name.lower()} (“{question}”)" for name, question in study.questions]
         yield f"The questions concerned {listed(asked)}."
+
+
+def origins(study: StudyDescription) -> Iterator[str]:
+    if len(study.origins) == 1:
+        yield f"The texts were {_ORIGINS[study.origins[0][0]]}."
+    elif study.origins:
+        counted = [f"{n:,} {_ORIGINS[origin]}" for origin, n in study.origins]
+        yield f"The design held these texts: {listed(counted)}."
 
 
 def _compared(report: "ReportData") -> str:
@@ -141,11 +147,12 @@ def _compared(report: "ReportData") -> str:
     return f"{texts} to {claims}{f', covering {kinds}' if kinds else ''}"
 
 
-def _collection(study: StudyDescription) -> Iterator[str]:
+def recruitment(study: StudyDescription, person: str, work: str) -> Iterator[str]:
+    people = f"{person.capitalize()}s"
     if study.enrolment:
-        yield f"{_ENROLMENTS[study.enrolment]}, and gave consent before judging."
+        yield f"{people} {_ENROLMENTS[study.enrolment]}, and gave consent before {work}."
     if study.languages:
-        shown = [f"in {name} to {count(n, 'annotator')}" for name, n in study.languages]
+        shown = [f"in {name} to {count(n, person)}" for name, n in study.languages]
         yield f"The pages were shown {listed(shown)}."
     if study.model_translated:
         yield (
@@ -153,7 +160,11 @@ def _collection(study: StudyDescription) -> Iterator[str]:
             "[Translation: say whether a native speaker read them.]"
         )
     if study.hides_source:
-        yield "Annotators were told who wrote the replies only in the debrief."
+        yield f"{people} were told who wrote the replies only in the debrief."
+
+
+def _collection(study: StudyDescription) -> Iterator[str]:
+    yield from recruitment(study, "annotator", "judging")
     if study.conditions_meet:
         yield "Every two systems were paired on each claim that both had answered."
     if study.claims_per_annotator:
@@ -191,12 +202,18 @@ def _collection(study: StudyDescription) -> Iterator[str]:
         yield f"Failing {count(study.screen_out_after, 'check')} ended an annotator's session."
 
 
-def _sample(study: StudyDescription, report: "ReportData") -> Iterator[str]:
+def departures(study: StudyDescription, person: str) -> Iterator[str]:
+    if study.ineligible:
+        yield f"Background questions screened out {count(study.ineligible, person)} at the start."
     if study.withdrawn:
-        yield f"We deleted the data of {count(study.withdrawn, 'annotator')} who withdrew."
+        yield f"We deleted the data of {count(study.withdrawn, person)} who withdrew."
     if excluded := sum(n for _, n in study.exclusions):
         reasons = "; ".join(f"{why or 'no reason recorded'}: {n:,}" for why, n in study.exclusions)
-        yield f"We excluded {count(excluded, 'annotator')} ({reasons})."
+        yield f"We excluded {count(excluded, person)} ({reasons})."
+
+
+def _sample(study: StudyDescription, report: "ReportData") -> Iterator[str]:
+    yield from departures(study, "annotator")
     if study.skipped:
         yield f"Annotators skipped a pair {count(study.skipped, 'time')}."
     extent = report.extent
@@ -221,7 +238,7 @@ def _sample(study: StudyDescription, report: "ReportData") -> Iterator[str]:
 
 
 def _analysis(study: StudyDescription, report: "ReportData") -> Iterator[str]:
-    yield from dict.fromkeys(filter(None, _of_sections(report)))
+    yield from dict.fromkeys(filter(None, of_sections(report)))
     if report.validation is not None and (unscored := report.extent.unscored_judgments):
         unchanged = ", or whose prompt the refinement left unchanged"
         yield (
@@ -240,7 +257,7 @@ def _analysis(study: StudyDescription, report: "ReportData") -> Iterator[str]:
     yield f"We used {study.software}, with analysis seed {report.settings.seed}."
 
 
-def _of_sections(report: "ReportData") -> Iterator[str]:
+def of_sections(report: "ReportData") -> Iterator[str]:
     # The sections load pandas, which a caller of `StudyDescription` alone has no use for.
     from analysis.sections.registry import in_document_order
 

@@ -33,5 +33,9 @@ def section_specs(compares: str = "") -> dict[str, SectionSpec]:
     return {spec.key: spec for spec in sorted(specs, key=lambda spec: spec.slow)}
 
 
+def every_spec() -> list[SectionSpec]:
+    return [spec for asked in ("", BELIEF, RATINGS) for spec in section_specs(asked).values()]
+
+
 def in_document_order(compares: str = "") -> list[SectionSpec]:
     return sorted(section_specs(compares).values(), key=lambda spec: spec.order)

@@ -115,7 +115,8 @@ class Migration(migrations.Migration):
             name='OpeningPlan',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('content', models.JSONField()),
+                ("facts", models.JSONField()),
+                ("html", models.TextField(blank=True)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('study', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='opening_plan', to='annotation.study')),
             ],

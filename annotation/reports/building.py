@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 # The steps that are no section.
 _STEPS = {
-    "reading": "Reading the judgments",
+    "reading": "Reading the answers",
     "figures": "Drawing the figures",
     "saving": "Saving the report",
 }
@@ -74,10 +74,10 @@ def build_for_page(lease: TaskLease) -> None:
 
 
 def step_label(step: str) -> str:
-    from analysis.sections.registry import section_specs
+    from analysis.sections.registry import every_spec
     from analysis.sections.spec import SectionSpec
 
-    labels = _STEPS | {key: spec.progress for key, spec in section_specs().items()}
+    labels = _STEPS | {spec.key: spec.progress for spec in every_spec()}
     return labels.get(step, SectionSpec.progress)
 
 
@@ -88,7 +88,7 @@ def in_words(note: Note) -> Note:
 
 def load_libraries() -> None:
     """They take longer than a small study's report."""
-    for name in ("analysis.report", "analysis.presentation.assemble", "matplotlib.figure"):
+    for name in ("analysis.scale_report", "analysis.presentation.assemble", "matplotlib.figure"):
         import_module(name)
     code_version()
 
@@ -109,15 +109,13 @@ def _build(
     stored = store.load(slot)
     written: dict[str, Written] = {}
     if stored is None or not stored.stamp.complete or stored.stamp.version != version:
-        from analysis.sections.registry import section_specs
-
         builder = report_builder(study, sections, **options)
         if _read_version(study)[1] != version:
             # The rows changed while they were read, so they may belong to neither version.
             version = f"changing-{secrets.token_hex(6)}"
         # After a failure, what a reader has already is not taken away again.
         shown = stored.stamp.stage if stored and stored.stamp.version == version else -1
-        specs = (section_specs()[key] for key in builder.settings.sections)
+        specs = (builder.specs[key] for key in builder.settings.sections)
         steps = sorted(specs, key=lambda spec: spec.stage)
         for done, spec in enumerate(steps):
             observer(done, len(steps) + 1, spec.key)

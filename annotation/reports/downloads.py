@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 
 from analysis.document import Caution, Document
 from analysis.phrases import listed
-from analysis.presentation.methods import methods_paragraph
 from annotation.models import Study
 from annotation.reports.drawing import figures_put_off
 from annotation.reports.files import FIGURE_FORMATS, document_file
@@ -65,4 +64,4 @@ def _json(study: Study, stored: Stored) -> str:
 
 
 def _methods(stored: Stored) -> str:
-    return methods_paragraph(stored.context.description, stored.report) + "\n"
+    return stored.context.methods(stored.report) + "\n"

@@ -15,9 +15,11 @@ from annotation.studies.life_cycle import is_rehearsal, paired_texts
 
 def describe(study: Study) -> StudyDescription:
     people = study.participants.all()
-    excluded = people.excluded_from_reports()
+    excluded = people.excluded_from_reports().filter(ineligible=False)
     replies = paired_texts(study).exclude(origin=CounterNarrative.Origin.CHECK)
     checks, repeats = (_allocated(study, kind) for kind in (Pair.Type.CHECK, Pair.Type.REPEAT))
+    if study.uses_scales:
+        checks = {study.check_pairs}
     each = study.claims_per_annotator
     # By what each agreed to, since the settings may have changed since.
     agreed = people.exclude(consent=None).filter(withdrawn_at=None)
@@ -57,6 +59,7 @@ def describe(study: Study) -> StudyDescription:
         model_translated=agreed.filter(consent__model_translated=True).exists(),
         hides_source=set(agreed.values_list("consent__hides_source", flat=True)) == {True},
         whole_shares=study.is_paid and judged_again(study) > 0,
+        ineligible=people.filter(ineligible=True).count(),
     )
 
 
@@ -64,5 +67,7 @@ def _allocated(study: Study, kind: str) -> set[int]:
     """The numbers of such pairs that annotators had. A short queue has no room for all."""
     pairs = Assignment.objects.filter(pair__study=study, pair__pair_type=kind)
     held = dict(pairs.values_list("participant").annotate(Count("pk")))
-    people = study.participants.filter(withdrawn_at=None).exclude(consented_at=None)
+    people = study.participants.filter(withdrawn_at=None, ineligible=False).exclude(
+        consented_at=None
+    )
     return {held.get(pk, 0) for pk in people.values_list("pk", flat=True)} or {0}

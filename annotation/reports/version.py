@@ -8,15 +8,23 @@ from pathlib import Path
 from types import ModuleType
 
 from django.db.models import BigIntegerField, F, Sum
-from django.db.models.functions import Coalesce
+from django.db.models.functions import Cast, Coalesce
 
 import analysis
 import annotation
-from annotation.models import Assignment, Judgment, Study
+from annotation.models import Assignment, Judgment, Rating, Response, Study
 from annotation.reports.study_report import ReportContext
 from annotation.studies.version import data_version, digest
 
-_LIBRARIES = ("matplotlib", "numpy", "pandas", "scikit-learn", "scikit-posthocs", "scipy")
+_LIBRARIES = (
+    "matplotlib",
+    "numpy",
+    "pandas",
+    "scikit-learn",
+    "scikit-posthocs",
+    "scipy",
+    "statsmodels",
+)
 # Beyond this many judgments, reading a study's version takes too long for a page to wait.
 MAX_PROMPTLY_CHECKED = 200_000
 # Products of two numbers under this prime fit in the databases' 64-bit integers.
@@ -26,7 +34,10 @@ _WEIGHTS = (95_070_637, 74_293_829, 122_687_417, 62_089_913, 134_371_459)
 
 
 def report_version(study: Study, context: ReportContext) -> str:
-    return digest(code_version(), data_version(study), context, _checksums(study))
+    checksums = _scale_checksums(study) if study.uses_scales else _checksums(study)
+    # Background answers come and go with `active_at` and withdrawal, which the data version has.
+    asked = study.background_questions
+    return digest(code_version(), data_version(study), context, checksums, asked)
 
 
 def version_of(study_id: int) -> str:
@@ -69,6 +80,24 @@ def _checksums(study: Study) -> list[object]:
         judgments.annotate(text=text).aggregate(hash=_hash(["pk", "assignment"], ["text", "kpi"])),
         shown.aggregate(hash=_hash(["pk", "participant", "pair"], ["left", "right"])),
         list(kinds.alias(gold_or_0=gold).annotate(hash=_hash(["pk"], ["gold_or_0", "pk"]))),
+    ]
+
+
+def _scale_checksums(study: Study) -> list[object]:
+    def whole(name: str) -> Coalesce:
+        thousandths = Cast(F(name) * 1000, BigIntegerField()) % _PRIME
+        return Coalesce(thousandths, -1, output_field=BigIntegerField())
+
+    text = Coalesce("text", 0, output_field=BigIntegerField())
+    responses = Response.objects.filter(participant__study=study)
+    responses = responses.annotate(first=whole("before"), last=whole("after"), shown=text)
+    ratings = Rating.objects.filter(participant__study=study).annotate(given=whole("value"))
+    arms = study.allotments.exclude(arm=None)
+    return [
+        responses.aggregate(hash=_hash(["pk", "participant"], ["first", "last", "shown"])),
+        ratings.aggregate(hash=_hash(["pk", "participant"], ["given", "text", "scale"])),
+        arms.aggregate(hash=_hash(["participant"], ["arm"])),
+        study.covariates,
     ]
 
 

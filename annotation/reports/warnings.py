@@ -13,6 +13,9 @@ from annotation.allocation.shares import ShareState, judged_again, shares_of
 from annotation.judging.enrolment import vacant_places
 from annotation.models import Assignment, Pair, Study
 from annotation.models.counting import ParticipantQuerySet
+from annotation.models.scales.words import words_of
+from annotation.reports.background import background_warnings
+from annotation.reports.scales.describing import scale_warnings
 from annotation.studies.life_cycle import is_rehearsal, paired_texts
 
 REHEARSAL_WARNING = (
@@ -23,6 +26,10 @@ SIMULATED_WARNING = (
     "Simulated: a program made these judgments, and no person took part. The results say nothing "
     "about these texts, techniques or styles."
 )
+SIMULATED_ANSWERS = (
+    "Simulated: a program made these answers, and no person took part. The results say nothing "
+    "about these texts."
+)
 # What a study of systems or of replies is told in their place.
 WITHOUT_TECHNIQUES = {
     REHEARSAL_WARNING: REHEARSAL_WARNING.replace("about refinement or about", "about"),
@@ -32,30 +39,43 @@ WITHOUT_TECHNIQUES = {
 
 def study_warnings(study: Study) -> list[str]:
     warnings = [REHEARSAL_WARNING] if is_rehearsal(study) else []
-    warnings += [SIMULATED_WARNING] if study.simulated else []
+    if study.simulated:
+        warnings.append(SIMULATED_ANSWERS if study.uses_scales else SIMULATED_WARNING)
     warnings += _exclusions(study)
     if study.opened_at:
+        warnings += _withdrawn_texts(study)
+    if study.opened_at and study.uses_scales:
+        warnings += scale_warnings(study)
+    elif study.opened_at:
         warnings += [*_missing_pairs(study), *_missing_annotators(study), *_adaptation(study)]
-    return warnings
+    return warnings + background_warnings(study)
 
 
 def _exclusions(study: Study) -> Iterator[str]:
     by_reason = defaultdict(list)
-    excluded = study.participants.excluded_from_reports()
+    person = words_of(study).person
+    # Naming them would tell how each answered a background question.
+    if ineligible := study.participants.filter(ineligible=True).count():
+        yield f"Screened out by a background question: {count(ineligible, person)}."
+    excluded = study.participants.excluded_from_reports().filter(ineligible=False)
     for name, reason in excluded.values_list("pseudonym", "exclusion_reason"):
         by_reason[reason or "No reason was recorded"].append(name)
     for reason, names in by_reason.items():
-        yield f"Excluded: {count(len(names), 'annotator')} ({some_of(names, 10)}). Reason: {reason}"
+        yield f"Excluded: {count(len(names), person)} ({some_of(names, 10)}). Reason: {reason}"
+
+
+def _withdrawn_texts(study: Study) -> Iterator[str]:
+    given = "Answers given" if study.uses_scales else "Judgments made"
+    withdrawn = paired_texts(study).exclude(withdrawal_reason="").exclude(status=APPROVED)
+    for text in withdrawn.select_related("claim").order_by("pk"):
+        yield (
+            f"Text {text.key} of claim {text.claim.key} was withdrawn. {given} before "
+            f"that still count. Reason: {text.withdrawal_reason}"
+        )
 
 
 def _missing_pairs(study: Study) -> Iterator[str]:
     pairs = design_pairs(study)
-    withdrawn = paired_texts(study).exclude(withdrawal_reason="").exclude(status=APPROVED)
-    for text in withdrawn.select_related("claim").order_by("pk"):
-        yield (
-            f"Text {text.key} of claim {text.claim.key} was withdrawn. Judgments made before "
-            f"that still count. Reason: {text.withdrawal_reason}"
-        )
     if dropped := pairs.exclude(Exists(Assignment.objects.filter(pair=OuterRef("pk")))).count():
         yield (
             f"{dropped} of {pairs.count()} pairs were never shown, because a researcher "
@@ -69,7 +89,7 @@ def _missing_pairs(study: Study) -> Iterator[str]:
 
 
 def _missing_annotators(study: Study) -> Iterator[str]:
-    people = study.participants.all()
+    people = study.participants.filter(ineligible=False)
     if study.is_pool:
         # A place that nobody took is not an annotator.
         people = people.exclude(consented_at=None)

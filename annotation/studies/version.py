@@ -4,7 +4,16 @@ import hashlib
 
 from django.db.models import Exists, OuterRef, Q
 
-from annotation.models import Claim, CounterNarrative, Pair, Participant, Question, Study
+from annotation.models import (
+    Claim,
+    CounterNarrative,
+    Pair,
+    Participant,
+    Question,
+    Scale,
+    Stimulus,
+    Study,
+)
 
 
 def data_version(*studies: Study) -> str:
@@ -18,6 +27,8 @@ def data_version(*studies: Study) -> str:
     paired = Exists(pairs.filter(first=OuterRef("pk"))) | Exists(
         pairs.filter(second=OuterRef("pk"))
     )
+    if on_scales := [study.pk for study in studies if study.uses_scales]:
+        paired |= Exists(Stimulus.objects.filter(study__in=on_scales, text=OuterRef("pk")))
     claims = Claim.objects.filter(topic__in={study.topic_id for study in studies})
     texts = CounterNarrative.objects.filter(paired, claim__in=claims).annotate(blank=Q(text=""))
     tables = [
@@ -41,6 +52,8 @@ def data_version(*studies: Study) -> str:
             "blank",
         ),
     ]
+    if on_scales:
+        tables.append(Scale.objects.filter(study__in=on_scales).values_list())
     return digest([list(rows.order_by("pk")) for rows in tables])
 
 

@@ -139,6 +139,9 @@ def _shown(request: HttpRequest, study: Study, stored: Stored, failed: bool) -> 
 
 
 def _actions(request: HttpRequest, study: Study, stored: Stored, starts: list[Start]) -> Actions:
+    if study.uses_scales:
+        back = Action("Back to the study", reverse("admin:study", args=[study.pk]))
+        return Actions.allowed(request.user, [back], [], [])
     shown, others = judge_actions(study)
     if not stored.report.about_techniques:
         return Actions.allowed(request.user, [_read_on(request, study, stored)], shown, others)

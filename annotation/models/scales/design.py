@@ -39,6 +39,13 @@ class Scale(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def in_words(self) -> str:
+        """Its range, such as: 0 “Not at all” to 100 “Completely”."""
+        if self.lowest is None or self.highest is None:
+            return ""
+        low, high = (f" “{self.labels[end]}”" if self.labels else "" for end in (0, -1))
+        return f"{self.lowest}{low} to {self.highest}{high}"
+
 
 class Arm(models.Model):
     """One group of an experiment. Files and reports call it a condition."""
@@ -64,6 +71,8 @@ class Stimulus(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="stimuli")
     text = models.ForeignKey(CounterNarrative, models.RESTRICT, related_name="stimuli")
     arm = models.ForeignKey(Arm, models.CASCADE, null=True, blank=True, related_name="stimuli")
+    # In a rating study, its condition when the first share was dealt. All are dealt by the same.
+    dealt_as = models.TextField(null=True, blank=True, editable=False)  # noqa: DJ001
 
     objects = Unstaged["Stimulus"]()
 

@@ -47,7 +47,10 @@ class OpeningPlan(models.Model):
     """The study plan as it stood at opening. Studies that opened before plans existed have none."""
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="opening_plan")
-    content = models.JSONField()
+    # What later states are compared with. See `annotation.studies.plan`.
+    facts = models.JSONField()
+    # The document's body. It is written just after opening, outside the study's lock.
+    html = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -1,0 +1,1 @@
+"""What the report of an experiment or a rating study is built from."""
