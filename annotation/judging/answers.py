@@ -147,8 +147,12 @@ def _chosen(participant: Participant, card: Card, answer: Answer) -> dict[int, i
 
 
 def _screen(participant: Participant, now: datetime) -> None:
-    limit = participant.study.screen_out_after
-    failed = _failed(participant.assignments.filter(pair__pair_type=Pair.Type.CHECK)).count()
+    checks = participant.assignments.filter(pair__pair_type=Pair.Type.CHECK)
+    screen_out_if_due(participant, _failed(checks), now)
+
+
+def screen_out_if_due(participant: Participant, failures: QuerySet[Any], now: datetime) -> None:
+    limit, failed = participant.study.screen_out_after, failures.count()
     if limit and failed >= limit:
         participant.screened_out_at, participant.excluded = now, True
         participant.exclusion_reason = f"Screened out for failed attention checks ({failed})"

@@ -1,6 +1,6 @@
 """Who has finished, and the code with which an annotator claims payment."""
 
-from annotation.models import Participant
+from annotation.models import Participant, work_left
 
 
 def hand_out(participant: Participant, code: str) -> str:
@@ -18,9 +18,9 @@ def is_finisher(participant: Participant) -> bool:
     if participant.has_finished:
         return True
     left = participant.withdrawn_at or participant.screened_out_at or participant.cut_short
-    if left or participant.consented_at is None:
+    if left or participant.stopped_at or participant.consented_at is None:
         return False
-    return not participant.assignments.filter(done=False).exists()
+    return not Participant.objects.filter(work_left(participant.study), pk=participant.pk).exists()
 
 
 def earned(participant: Participant) -> str:

@@ -13,6 +13,8 @@ from django.utils.crypto import salted_hmac
 from annotation.allocation.handover import give_again, hand_over, make_whole
 from annotation.allocation.locks import locked
 from annotation.allocation.material import approved_pairs
+from annotation.allocation.places import add_places
+from annotation.allocation.scales.queues import dealable_claims, queue_length
 from annotation.allocation.shares import (
     Share,
     ShareState,
@@ -27,6 +29,7 @@ from annotation.allocation.shares import (
 )
 from annotation.errors import InputError
 from annotation.judging.flow import give_consent
+from annotation.judging.scales import places as on_scales
 from annotation.models import TAKING_PART, Assignment, ConsentVersion, Participant, Study
 from annotation.models.counting import counted_annotator
 from annotation.models.topics import KEY_LENGTH
@@ -42,6 +45,8 @@ def entrant(study: Study, visitor: str) -> Participant | None:
 
 
 def vacant_places(study: Study) -> QuerySet[Participant]:
+    if study.uses_scales:
+        return on_scales.vacant_places(study)
     waiting = showable(Assignment.objects.filter(participant=OuterRef("pk")))
     # Given EXISTS, PostgreSQL reads the queues of everyone who came before, for each newcomer.
     places = study.participants.alias(waiting=Subquery(waiting.values("pk")[:1]))
@@ -53,6 +58,8 @@ def lapsed_places(study: Study) -> QuerySet[Participant]:
 
     On Prolific they keep them even then.
     """
+    if study.uses_scales:
+        return on_scales.lapsed_places(study)
     given_up = ~Q(withdrawn_at=None, screened_out_at=None, revoked_at=None) | lease_ran_out(study)
     theirs = Assignment.objects.filter(participant=OuterRef("pk"), pair__in=approved_pairs(study))
     work_left = Exists(theirs.filter(done=False)) | (~counted_annotator() & Exists(theirs))
@@ -73,15 +80,19 @@ def at_limit(study: Study) -> bool:
 
 
 def has_room(study: Study) -> bool:
+    if study.uses_scales and not dealable_claims(study).exists():
+        return False
     if vacant_places(study).exists():
         return True
     if study.enrolment == Study.Enrolment.PROLIFIC:
-        return not at_limit(study) and approved_pairs(study).exists()
+        return not at_limit(study) and (study.uses_scales or approved_pairs(study).exists())
     return lapsed_places(study).exists()
 
 
 def longest_share(study: Study) -> int:
-    """The most pairs that a newcomer may get."""
+    """The most pairs, or pages, that a newcomer may get."""
+    if study.uses_scales:
+        return queue_length(study)
     places = vacant_places(study)
     if not places.exists():
         # A paid newcomer may get anyone's share by the time that they agree.
@@ -103,7 +114,7 @@ def enrol(
         return known
     if study.opened_at is None:
         return None
-    place = _place_for_newcomer(study)
+    place = _place_on_scales(study) if study.uses_scales else _place_for_newcomer(study)
     if place is None:
         return None
     place.entry_key = _entry_key(visitor)
@@ -152,6 +163,20 @@ def _place_for_newcomer(study: Study) -> Participant | None:
     # With the lock, an answer that renews the lease at this moment either counts or comes too late.
     holder = _longest_gone(study).select_for_update(no_key=True).first()
     return hand_over(study, holder) if holder else None
+
+
+def _place_on_scales(study: Study) -> Participant | None:
+    """It has no queue yet, so any place is as good as another."""
+    if not has_room(study):
+        return None
+    if place := vacant_places(study).first():
+        return place
+    if study.enrolment == Study.Enrolment.PROLIFIC:
+        return add_places(study, 1)[0]
+    lapsed = _longest_gone(study).select_for_update(no_key=True)
+    # Someone who is only silent may yet come back.
+    holder = lapsed.exclude(TAKING_PART).first() or lapsed.first()
+    return on_scales.hand_over(study, holder) if holder else None
 
 
 def _next_share(study: Study) -> int | None:

@@ -15,6 +15,7 @@ from annotation.judging.answers import Answer, save_answer
 from annotation.judging.codes import earned, is_finisher
 from annotation.judging.notices import says_no_ai
 from annotation.judging.queue_sql import Card
+from annotation.judging.scales.leaving import claims_seen, erase_answers
 from annotation.models import (
     TAKING_PART,
     Assignment,
@@ -104,7 +105,7 @@ def record_choices(assignment: Assignment, sides: Mapping[int, str], seconds: fl
 
 @transaction.atomic
 def withdraw(participant: Participant) -> None:
-    """Delete all that they gave. Their link then leads to no more pairs.
+    """Delete all that they gave. Their link then leads to no more pages.
 
     Whoever has earned a code keeps it, and their Prolific id is kept to pay them by.
     """
@@ -117,6 +118,9 @@ def withdraw(participant: Participant) -> None:
     for_pay = ["has_finished", "shown_code", "prolific_id"]
     participant.save(update_fields=["withdrawn_at", "background", "shares_comments", *for_pay])
     withdrawing.send(Participant, participant=participant)
+    if participant.study.uses_scales:
+        erase_answers(participant)
+        return
     Judgment.objects.filter(assignment__participant=participant).delete()
     Revision.objects.filter(assignment__participant=participant).delete()
     participant.assignments.update(
@@ -148,6 +152,8 @@ def corrected_claims(participant: Participant) -> QuerySet[Claim]:
     if participant.ineligible:
         return Claim.objects.none()
     queue, study = participant.assignments, participant.study
+    if study.uses_scales:
+        return claims_seen(participant).exclude(correction="")
     seen = Q(pk__in=queue.filter(done=True).values("pair__claim"))
     seen |= Q(pk__in=study.pairs.filter(pair_type=Pair.Type.PRACTICE).values("claim"))
     if on_screen := next_assignment(participant):

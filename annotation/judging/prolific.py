@@ -5,6 +5,7 @@ from math import ceil
 from analysis.design.effort import Effort
 from analysis.phrases import count
 from annotation.allocation.material import anchors_per_claim, design_pairs, judges_per_pair
+from annotation.allocation.scales.queues import expected_seconds
 from annotation.models import Study
 
 # In a longer study, Prolific lets nobody be rejected for one failed check.
@@ -17,13 +18,17 @@ def policy_warnings(study: Study) -> list[str]:
     """For a saved study, whether a draft or open."""
     if study.enrolment != Study.Enrolment.PROLIFIC or study.screen_out_after != 1:
         return []
-    minutes = READING_MINUTES + 60 * Effort(1, _pairs_each(study)).hours_each
+    if study.uses_scales:
+        minutes = expected_seconds(study) / 60
+    else:
+        minutes = READING_MINUTES + 60 * Effort(1, _pairs_each(study)).hours_each
     # People may well take twice the estimate.
     if 2 * minutes <= SHORT_MINUTES:
         return []
     way_out = "Screen out after 2 failed checks"
     if study.check_pairs < 2:
-        way_out = "Give each annotator 2 or more checks and screen out after 2"
+        who = "participant" if study.is_experiment else "annotator"
+        way_out = f"Give each {who} 2 or more checks and screen out after 2"
     if study.check_pairs < 2 and study.opened_at:
         way_out = "Work on a copy with 2 or more checks"
     return [

@@ -62,7 +62,7 @@ _PROGRESS = """
 _HOLD_PLACE = """
     UPDATE annotation_participant SET active_at = %s
     WHERE id = %s AND withdrawn_at IS NULL AND screened_out_at IS NULL
-        AND revoked_at IS NULL AND replaced_at IS NULL
+        AND revoked_at IS NULL AND replaced_at IS NULL AND stopped_at IS NULL
 """
 _ADD_JUDGMENTS = """
     INSERT INTO annotation_judgment (assignment_id, kpi_id, chosen_id, seconds, submitted_at)

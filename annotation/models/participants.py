@@ -8,7 +8,9 @@ from annotation.models.studies import ConsentVersion, Study, new_token
 from annotation.models.topics import KEY_LENGTH
 
 # Neither the annotator nor a researcher has ended their part in the study.
-TAKING_PART = Q(withdrawn_at=None, screened_out_at=None, revoked_at=None, replaced_at=None)
+TAKING_PART = Q(
+    withdrawn_at=None, screened_out_at=None, revoked_at=None, replaced_at=None, stopped_at=None
+)
 
 
 class Participant(models.Model):
@@ -54,6 +56,8 @@ class Participant(models.Model):
     screened_out_at = models.DateTimeField(null=True, blank=True)
     revoked_at = models.DateTimeField(null=True, blank=True)
     replaced_at = models.DateTimeField(null=True, blank=True)
+    # On scales: they read the debrief before finishing, so they cannot go on. Their answers stay.
+    stopped_at = models.DateTimeField(null=True, blank=True, editable=False)
     cut_short = models.BooleanField(default=False, help_text="Replaced before they had finished.")
     redone = models.BooleanField(default=False, help_text="Even their judged pairs were passed on.")
     excluded = models.BooleanField(
@@ -92,7 +96,8 @@ class Participant(models.Model):
 
     @property
     def ended(self) -> bool:
-        return any((self.withdrawn_at, self.screened_out_at, self.revoked_at, self.replaced_at))
+        left = self.withdrawn_at or self.stopped_at
+        return any((left, self.screened_out_at, self.revoked_at, self.replaced_at))
 
 
 class RetiredLink(models.Model):
@@ -100,6 +105,10 @@ class RetiredLink(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="retired_links")
     token = models.CharField(max_length=64, db_index=True, editable=False)
+    # Whose part it ended. On scales it still gives them the debrief.
+    participant = models.ForeignKey(
+        Participant, models.SET_NULL, null=True, blank=True, editable=False, related_name="+"
+    )
 
     def __str__(self) -> str:
         return f"Retired link {self.pk}"
