@@ -92,6 +92,11 @@ def share_out(participant: Participant) -> int:
 
     def change(study: Study, lock: Callable[[], None]) -> int:
         require_opened(study)
+        if study.uses_scales:
+            raise InputError(
+                f"In the study “{study.name}”, nobody takes on more than their own part. "
+                "Replace them instead."
+            )
         if study.is_pool:
             raise InputError(
                 "A crowd does not come back. Open a new place for these pairs instead."

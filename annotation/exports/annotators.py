@@ -9,6 +9,7 @@ from annotation.background import parse_questions
 from annotation.exports.rows import CHUNK_SIZE, Row
 from annotation.models import Assignment, Revision, Study
 from annotation.models.judgments import NOTED, PASSED_OVER
+from annotation.models.scales.words import words_of
 from annotation.studies.life_cycle import is_rehearsal
 from annotation.studies.monitoring import add_pace, progress_of
 
@@ -50,38 +51,70 @@ _ANNOTATOR_COLUMNS = [
     *_LABEL_COLUMNS,
     "shares_comments",
 ]
+# After the person's own, which `words_of` names.
+_SCALE_COLUMNS = [
+    "pseudonym",
+    "state",
+    "consent_version",
+    "consented_at",
+    "last_answer_at",
+    "pages",
+    "done",
+    "skipped",
+    "median_seconds",
+    "same_share",
+    "checks",
+    "failed_checks",
+    "flags",
+    "excluded",
+    "exclusion_reason",
+    *_LABEL_COLUMNS,
+]
 
 
-def annotator_columns(study: Study, prolific_ids: bool = False) -> list[str]:
-    """With one for each background question, those since reworded or removed included."""
+def annotator_columns(
+    study: Study, prolific_ids: bool = False, background: bool | None = None
+) -> list[str]:
+    """Where nobody says, only a study of pairs gives `background` answers, as it always has."""
+    if study.uses_scales:
+        columns = [words_of(study).person, *_SCALE_COLUMNS]
+    else:
+        columns = [*_ANNOTATOR_COLUMNS, *(["ties", "tie_share"] if study.ties else [])]
+    if background is None:
+        background = not study.uses_scales
+    ids = ["prolific_id"] if prolific_ids else []
+    return [*columns, *ids, *(background_columns(study) if background else [])]
+
+
+def background_columns(study: Study) -> list[str]:
+    """One for each question, those since reworded or removed included."""
     answered = study.participants.values_list("background", flat=True)
     asked = [*parse_questions(study.background_questions), *(q for own in answered for q in own)]
-    background = [f"background: {question}" for question in dict.fromkeys(asked)]
-    ties = ["ties", "tie_share"] if study.ties else []
-    return [*_ANNOTATOR_COLUMNS, *ties, *(["prolific_id"] if prolific_ids else []), *background]
+    return [f"background: {question}" for question in dict.fromkeys(asked)]
 
 
 def annotator_rows(study: Study, columns: list[str]) -> Generator[Row]:
-    labels = study_labels(study)
+    labels, words = study_labels(study), words_of(study)
     versions = dict(study.consent_versions.values_list("pk", "number"))
     everyone = progress_of(study)
     add_pace(everyone)
     for progress in everyone:
         person = progress.participant
         row = {
-            "annotator": person.pseudonym,
+            words.person: person.pseudonym,
             "pseudonym": person.full_pseudonym,
             "state": progress.state,
             "consent_version": versions.get(person.consent_id or 0),
             "shares_comments": int(person.shares_comments),
             "consented_at": _time(person.consented_at),
             "last_answer_at": _time(progress.last_answer),
-            "pairs": progress.given,
+            f"{words.page}s": progress.given,
             "done": progress.done,
             "skipped": progress.skips,
             "median_seconds": progress.median_seconds,
             "left_share": progress.left_share,
             "side_bias_p": None if progress.left_share is None else progress.side_bias_p,
+            "same_share": progress.same_share,
             "ties": progress.ties,
             "tie_share": progress.tie_share,
             "checks": progress.checks,

@@ -6,6 +6,7 @@ from decimal import Decimal
 from annotation.exports.annotators import study_labels
 from annotation.exports.rows import Row
 from annotation.models import Study
+from annotation.models.scales.words import words_of
 from annotation.pay.sheet import PaySheet
 
 _COLUMNS = [
@@ -33,19 +34,22 @@ _COLUMNS = [
 def pay_columns(study: Study, secrets: bool) -> list[str]:
     """The `secrets` are a code, which claims payment, and an id, which leads to a person."""
     ids = ["prolific_id"] if study.enrolment == Study.Enrolment.PROLIFIC else []
-    return [*_COLUMNS, "shown_code", *ids] if secrets else _COLUMNS
+    words = words_of(study)
+    names = {"annotator": words.person, "pairs": f"{words.page}s"}
+    columns = [names.get(column, column) for column in _COLUMNS]
+    return [*columns, "shown_code", *ids] if secrets else columns
 
 
 def pay_rows(sheet: PaySheet, columns: list[str]) -> Generator[Row]:
-    labels = study_labels(sheet.study)
+    labels, words = study_labels(sheet.study), words_of(sheet.study)
     for one in sheet.rows:
         person = one.participant
         row = {
-            "annotator": person.pseudonym,
+            words.person: person.pseudonym,
             "outcome": one.outcome.value,
             "approval": "approve" if one.to_approve else "review" if one.to_review else "",
             "done": None if person.withdrawn_at else one.done,
-            "pairs": one.given,
+            f"{words.page}s": one.given,
             "skipped": one.progress.skips,
             "failed_checks": one.progress.failed_checks,
             "excluded": int(person.excluded),

@@ -19,7 +19,7 @@ NEARLY_ALL = 0.8
 
 class Outcome(StrEnum):
     FINISHED = "finished"
-    # For good: their link leads to no more pairs.
+    # For good: their link leads to no more work.
     STOPPED = "stopped"
     SCREENED_OUT = "screened out"
     WITHDREW = "withdrew"
@@ -77,7 +77,8 @@ class PayRow:
 
     @property
     def skipped_nearly_all(self) -> bool:
-        skips = self.progress.design_skips
+        # Pages are also passed over for a withdrawn text, which is not their doing.
+        skips = self.progress.design_skips if self.progress.skips else 0
         return bool(skips) and skips / (skips + self.progress.judged) >= NEARLY_ALL
 
     @cached_property
@@ -138,16 +139,19 @@ class PayRow:
 
     def _notes(self) -> Iterator[str]:
         person, progress = self.participant, self.progress
+        on_scales = person.study.uses_scales
         if person.withdrawn_at and self.outcome != Outcome.WITHDREW:
             yield "Withdrew afterwards"
-        elif self.outcome == Outcome.FINISHED and self.done != self.given:
+        elif self.outcome == Outcome.FINISHED and self.done != self.given and not on_scales:
             yield "Was given more pairs after finishing"
+        if person.ineligible:
+            yield "Ineligible by a background answer"
         if not person.counts and not person.withdrawn_at and self.outcome != Outcome.SCREENED_OUT:
             yield "Excluded"
         if progress.failed_checks:
             yield f"Failed {progress.failed_checks} of {count(progress.checks, 'check')}"
         if skips := progress.design_skips:
-            yield f"Skipped {skips} and judged {progress.judged}"
+            yield f"Skipped {skips} and {'answered' if on_scales else 'judged'} {progress.judged}"
         if self.given is None and self.pay:
             yield f"Paid as if given {self.full_share}, the longest queue here"
         if self.outcome != Outcome.STOPPED and Bonus.Kind.PART_PAY in self.paid:

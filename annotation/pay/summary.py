@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from analysis.phrases import count
 from annotation.models import Study
+from annotation.models.scales.words import words_of
 from annotation.pay.rows import Outcome
 from annotation.pay.sheet import PaySheet
 
@@ -26,7 +27,7 @@ def _to_pay(sheet: PaySheet) -> str:
     if not sheet.outcomes[Outcome.FINISHED]:
         return "Nobody has finished yet."
     verb = "Approve" if sheet.study.enrolment == Study.Enrolment.PROLIFIC else "Pay"
-    answer = f"{verb} {count(len(sheet.due('approve')), 'annotator')} who finished"
+    answer = f"{verb} {count(len(sheet.due('approve')), words_of(sheet.study).person)} who finished"
     held = len(sheet.due("review"))
     return f"{answer}, and look at {held:,} more first." if held else f"{answer}."
 

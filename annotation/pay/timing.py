@@ -8,7 +8,8 @@ from operator import itemgetter
 
 from django.db import connection
 
-from annotation.models import Assignment, Participant, Study
+from annotation.models import Participant, Study
+from annotation.studies.monitoring import queued
 
 # A page that took longer held a break, or a pause of the study. It counts as this long.
 LONGEST_PAGE = timedelta(minutes=5)
@@ -23,7 +24,7 @@ class Time:
 def times_of(study: Study, people: Iterable[Participant]) -> dict[int, Time]:
     """By participant id, for those who have an answer."""
     began = {person.pk: person.consented_at for person in people}
-    answered = Assignment.objects.filter(participant__study=study, answered_at__isnull=False)
+    answered = queued(study).filter(participant__study=study, answered_at__isnull=False)
     moments = answered.order_by("participant").values_list("participant", "answered_at")
     # No time is kept of the instructions and practice, so the first gap holds several pages.
     first_pages = 1 + bool(study.instructions or study.background_questions) + study.practice_pairs

@@ -24,7 +24,8 @@ from django.utils import timezone
 
 from analysis.phrases import count
 from annotation.allocation.shares import ShareState, shares_of
-from annotation.models import TAKING_PART, Assignment, Participant, Study
+from annotation.models import TAKING_PART, Assignment, Participant, Study, work_left
+from annotation.models.scales.words import words_of
 
 # Invited annotators hold no lease, and often work in several sittings.
 INVITED_SILENCE = timedelta(days=1)
@@ -53,9 +54,7 @@ def stopped(people: QuerySet[Participant]) -> QuerySet[Participant]:
 def finished(studies: QuerySet[Study]) -> QuerySet[Any]:
     """The open ones in which nobody is judging or yet to start. Each gains `pairs_left`."""
     queued = Assignment.objects.filter(done=False)
-    behind = Participant.objects.filter(
-        TAKING_PART, Exists(queued.filter(participant=OuterRef("pk"))), study=OuterRef("pk")
-    )
+    behind = Participant.objects.filter(TAKING_PART, work_left(), study=OuterRef("pk"))
     expected = behind.exclude(Exists(stopped(Participant.objects.filter(pk=OuterRef("pk")))))
     left = queued.filter(participant__study=OuterRef("pk")).values(n=Func("pk", function="COUNT"))
     at_rest = studies.filter(~Exists(expected), status=Study.Status.OPEN)
@@ -65,7 +64,12 @@ def finished(studies: QuerySet[Study]) -> QuerySet[Any]:
 def say_finished(study: Any) -> str:
     """Of a study that `finished` gave."""
     at_rest = "Everyone has finished or stopped."
-    if study.is_paid:
+    if study.uses_scales:
+        done, planned = finishers(study).count(), study.annotator_count
+        if done < planned:
+            people = count(planned, words_of(study).person)
+            return f"{at_rest} {done:,} finished and can be counted, of the {people} planned."
+    elif study.is_paid:
         # Whoever stopped keeps their pairs, though someone else may have done the whole share.
         done, shares = finished_shares(study)
         if done < shares:
@@ -74,6 +78,16 @@ def say_finished(study: Any) -> str:
     if study.pairs_left:
         return f"{at_rest} Those who stopped left {count(study.pairs_left, 'pair')}."
     return "Everyone taking part has finished."
+
+
+def finishers(study: Study) -> QuerySet[Participant]:
+    """Of an experiment or a rating study: those who count, and left none of their pages."""
+    return study.participants.counted().filter(~work_left(study), cut_short=False)
+
+
+def more_to_ask(study: Study) -> str:
+    """What a researcher can add to a study that has finished."""
+    return f"{words_of(study).person}s" if study.uses_scales else "pairs"
 
 
 def finished_shares(study: Study) -> tuple[int, int]:

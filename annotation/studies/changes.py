@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from analysis.phrases import count
+from analysis.phrases import count, listed
 from annotation.allocation.bulk.clearing import are_many, remove
 from annotation.allocation.bulk.limits import require_room_for
 from annotation.allocation.dealing import deal_further
@@ -23,9 +23,11 @@ from annotation.allocation.systems.lineup import (
 from annotation.batches.writing import in_batches
 from annotation.errors import InputError, required_reason
 from annotation.models import Assignment, Claim, CounterNarrative, Pair, Study, Task
+from annotation.models.scales.words import words_of
 from annotation.models.studies import MAX_ANNOTATORS, MAX_ASSIGNMENTS
 from annotation.studies.allocating.additions import hand_out, taking_part
 from annotation.studies.life_cycle import paired_texts
+from annotation.studies.scales.changes import pages_waiting
 from annotation.worker import tasks
 from annotation.worker.tasks import TaskLease
 
@@ -39,7 +41,7 @@ def add_pairs(
     """
 
     def change(study: Study, lock: Callable[[], None]) -> int:
-        require_opened(study)
+        require_pairs(study)
         if study.kind == Study.Kind.SYSTEMS:
             raise InputError(
                 f"In the study “{study.name}”, the systems decide the pairs. "
@@ -133,8 +135,18 @@ def systems_in(study: Study) -> list[str]:
     return sorted(set(texts.values_list("condition", flat=True)))
 
 
-def _require_comparison(study: Study) -> None:
+def require_pairs(study: Study) -> None:
+    """For whatever adds pairs to a study."""
+    if study.uses_scales:
+        raise InputError(
+            f"The study “{study.name}” shows one reply at a time. To enlarge it, add "
+            f"{words_of(study).person}s: on its page, or with the command add_participants."
+        )
     require_opened(study)
+
+
+def _require_comparison(study: Study) -> None:
+    require_pairs(study)
     if study.kind != Study.Kind.SYSTEMS:
         raise InputError(f"The study “{study.name}” is not a comparison of systems.")
 
@@ -143,7 +155,7 @@ def add_ready_pairs(study: Study, pairs: Sequence[Pair], new_annotators: int = 0
     """Like `add_pairs`, for unsaved pairs that the caller has chosen."""
 
     def change(study: Study, lock: Callable[[], None]) -> int:
-        require_opened(study)
+        require_pairs(study)
         _check_ready_pairs(study, pairs)
         present = takers(study, new_annotators)
         require_room_for(study, len(pairs), new_annotators)
@@ -178,7 +190,7 @@ def _check_ready_pairs(study: Study, pairs: Sequence[Pair]) -> None:
 
 
 def withdraw_text(text: CounterNarrative, reason: str, reviewer_id: int | None = None) -> int:
-    """Take a text out of every queue, and return how many pairs went. Its judgments stay."""
+    """Take a text out of every queue, and return how many pairs or pages went. Answers stay."""
     reason = required_reason(reason)
     with transaction.atomic():
         # The locks keep a newcomer from being handed a copy of a pair that is about to go.
@@ -190,9 +202,10 @@ def withdraw_text(text: CounterNarrative, reason: str, reviewer_id: int | None =
             reviewed_by=reviewer_id,
             reviewed_at=timezone.now(),
         )
+        pages = pages_waiting(text)
         if not are_many(queued := _queued(text.pk)):
-            return _remove_unanswered(queued)
-        waiting = queued.count()
+            return pages + _remove_unanswered(queued)
+        waiting = pages + queued.count()
         # So that a worker does the rest, should this process die.
         tasks.request(Task.WITHDRAW, text.pk)
     try:
@@ -201,6 +214,13 @@ def withdraw_text(text: CounterNarrative, reason: str, reviewer_id: int | None =
         tasks.request(Task.WITHDRAW, text.pk)
         raise
     return waiting
+
+
+def say_taken_out(text: CounterNarrative, removed: int) -> str:
+    """Of what `withdraw_text` returned."""
+    studies = CounterNarrative.objects.filter(pk=text.pk).studies()
+    kinds = sorted({f"{words_of(study).page}s" for study in studies}, reverse=True) or ["pairs"]
+    return f"{listed(kinds).capitalize()} taken out of queues: {removed:,}."
 
 
 def take_out_of_queues(lease: TaskLease) -> None:

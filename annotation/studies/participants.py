@@ -8,14 +8,17 @@ from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
 from analysis.phrases import count
+from annotation.allocation import handover
 from annotation.allocation.locks import locked
 from annotation.allocation.material import approved_pairs
 from annotation.allocation.places import set_up_places
 from annotation.allocation.shares import fellow_holders
 from annotation.batches.writing import insert
 from annotation.errors import InputError, required_reason
+from annotation.judging.scales import places as scale_places
 from annotation.models import Participant, RetiredLink, Study
 from annotation.models.counting import counted_annotator
+from annotation.models.scales.words import words_of
 from annotation.models.studies import new_token
 from annotation.models.topics import KEY_LENGTH
 from annotation.studies.life_cycle import require_draft
@@ -30,9 +33,17 @@ def exclude(participant: Participant, reason: str) -> None:
     _update(participant, excluded=True, exclusion_reason=required_reason(reason))
 
 
+def exclusion_note(study: Study) -> str:
+    """What an exclusion does, where that is not simply to leave someone out."""
+    if not study.is_experiment:
+        return ""
+    return "The report now gives both results: of everyone as assigned, and without the excluded."
+
+
 def inclusion_warning(participant: Participant) -> str:
     """What to know before `include`, or "" if it only undoes the exclusion."""
-    if participant.counts or participant.withdrawn_at:
+    # On scales, a further person's answers double nobody's.
+    if participant.counts or participant.withdrawn_at or participant.study.uses_scales:
         return ""
     judged = participant.assignments.filter(
         pair__in=approved_pairs(participant.study), done=True, skipped=False
@@ -53,8 +64,16 @@ def include(participant: Participant) -> None:
     _update(participant, excluded=False, exclusion_reason="")
 
 
+def replace(participant: Participant) -> Participant:
+    """End their part, and return the place that takes it on."""
+    if participant.study.uses_scales:
+        return scale_places.replace(participant)
+    return handover.replace(participant)
+
+
 def revoke_link(participant: Participant) -> None:
-    _retire(participant.study, participant.token)
+    """On scales, the dead link still gives them the debrief."""
+    participant.study.retired_links.create(token=participant.token, participant=participant)
     _update(participant, token=new_token(), revoked_at=timezone.now())
 
 
@@ -84,7 +103,7 @@ def _invite_again(study: Study, people: Sequence[Participant]) -> None:
     study = locked(study)
     require_draft(study)
     if study.is_pool:
-        raise InputError("Only a study by invitation can choose its annotators.")
+        raise InputError(f"Only a study by invitation can choose its {words_of(study).person}s.")
     gone = set(study.participants.exclude(withdrawn_at=None).values_list("pseudonym", flat=True))
     for person in people:
         if person.withdrawn_at or person.full_pseudonym in gone or person.study_id == study.pk:
@@ -102,7 +121,7 @@ def _invite_again(study: Study, people: Sequence[Participant]) -> None:
     if len(names) > len(free):
         raise InputError(
             f"The study has {len(free)} of {len(places)} places free, too few for {len(names)} "
-            "more. Raise its number of annotators first."
+            f"more. Raise its number of {words_of(study).person}s first."
         )
     # A link that was handed out for the place must not lead to somebody else's name.
     given = list(zip(free, names, strict=False))

@@ -27,3 +27,6 @@ def answer_links(study: Study) -> dict[str, object]:
         "study": study,
         "has_background": has_background(study),
     }
+
+
+register.filter(has_background)

@@ -19,6 +19,7 @@ from analysis.phrases import count
 from annotation.access.scope import permitted
 from annotation.admin.importing.progress import unseen_imports
 from annotation.models import CounterNarrative, Study
+from annotation.models.scales.words import words_of
 from annotation.outages.causes import Outage
 from annotation.studies import activity
 from cnstudy.serving import restarts
@@ -141,11 +142,11 @@ def _unreviewed(user: Any) -> Iterator[Notice]:
 
 def _waiting(studies: QuerySet[Study]) -> Iterator[Notice]:
     def finished(study: Study) -> Notice:
-        problem = f"{activity.say_finished(study)} Close it, or add pairs."
+        problem = f"{activity.say_finished(study)} Close it, or add {activity.more_to_ask(study)}."
         return Notice(str(study), problem, "Go to the study", _page("study", study))
 
     def paused(study: Study) -> Notice:
-        problem = "Paused, so its annotators cannot go on."
+        problem = f"Paused, so its {words_of(study).person}s cannot go on."
         return Notice(str(study), problem, "Go to the study", _page("study", study))
 
     def draft(study: Any) -> Notice:

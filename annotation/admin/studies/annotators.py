@@ -19,18 +19,23 @@ from annotation.admin.studies import pay
 from annotation.allocation import handover
 from annotation.errors import InputError
 from annotation.judging.flow import delete_data, forget_prolific_id
-from annotation.models import Assignment, Participant, Study
+from annotation.models import Allotment, Assignment, Participant, Study
+from annotation.models.scales.words import words_of
 from annotation.reports.earlier_annotators import consistency_source, ranked_by
 from annotation.studies import participants
 from annotation.studies.activity import finish_of, finished_shares
 from annotation.studies.invites import invite_url
 from annotation.studies.monitoring import (
+    EXPECTED,
+    AnnotatorProgress,
     Tally,
     add_pace,
     add_repeats,
     counted_judgments,
     progress_of,
+    queued,
 )
+from annotation.studies.monitoring.scales import Coverage, tally_arms
 
 VIEW, CHANGE = "annotation.view_study", "annotation.change_study"
 ROWS_A_PAGE = 50
@@ -51,26 +56,50 @@ def dashboard(request: HttpRequest, study: Study) -> HttpResponse:
     started = sorted(everyone, key=lambda row: (not row.flags, not row.done))
     page = Paginator(started, ROWS_A_PAGE).get_page(request.GET.get("page"))
     add_pace(page)
-    add_repeats(study, page)
     since = timezone.now() - timedelta(minutes=RECENT_MINUTES)
-    recent = Assignment.objects.filter(
+    recent = queued(study).filter(
         participant__study=study, participant__active_at__gte=since, answered_at__gte=since
     )
-    context = {
+    context: dict[str, Any] = {
         "study": study,
         "page": page,
         "states": Counter(row.state for row in everyone).most_common(),
         "flagged": len(flagged),
         "excluded": study.participants.excluded_from_reports().count(),
-        "tally": Tally.of(everyone),
+        "ineligible": any(row.participant.ineligible for row in everyone),
         "judgments": counted_judgments(study),
         "finish": finish_of(study),
-        "shares": study.is_paid and finished_shares(study),
         "recent": recent.count(),
         "recent_minutes": RECENT_MINUTES,
+    }
+    if study.uses_scales:
+        template = "dashboard_scales"
+        context |= _of_scales(study, everyone)
+    else:
+        template = "dashboard"
+        add_repeats(study, page)
+        context |= _of_pairs(study, everyone)
+    title = f"Dashboard: {study.name}"
+    return show(request, f"admin/pages/{template}.html", title, study, **context)
+
+
+def _of_pairs(study: Study, everyone: list[AnnotatorProgress]) -> dict[str, Any]:
+    return {
+        "tally": Tally.of(everyone),
+        "shares": study.is_paid and finished_shares(study),
         "leaders": study.allocation == Study.Allocation.ADAPTIVE and leaders(study),
     }
-    return show(request, "admin/pages/dashboard.html", f"Dashboard: {study.name}", study, **context)
+
+
+def _of_scales(study: Study, everyone: list[AnnotatorProgress]) -> dict[str, Any]:
+    states = Counter(row.state for row in everyone if row.participant.counts)
+    hoped_for = sum(states[state] for state in ("finished", *EXPECTED))
+    return {
+        "finishers": states["finished"],
+        "lacking": max(study.annotator_count - hoped_for, 0),
+        "arms": study.is_experiment and tally_arms(study, everyone),
+        "coverage": study.is_rating_study and Coverage.of(study),
+    }
 
 
 def annotator(request: HttpRequest, study: Study, number: int) -> HttpResponse:
@@ -78,6 +107,8 @@ def annotator(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     [progress] = progress_of(study, only=person)
     add_pace([progress])
     has_link = study.kind != Study.Kind.IMPORTED and (person.consented_at or not study.is_pool)
+    words = words_of(study)
+    given = f"{words.answer}s" if study.uses_scales else "judgments, comments"
     context = {
         "study": study,
         "person": person,
@@ -85,8 +116,10 @@ def annotator(request: HttpRequest, study: Study, number: int) -> HttpResponse:
         "link": has_link and request.user.has_perm(CHANGE) and invite_url(person),
         "doubling": participants.inclusion_warning(person),
         "revisions": person.assignments.filter(revision__gt=0).count(),
+        "deletes": f"This deletes their {given} and background answers for good.",
     }
-    return show(request, "admin/pages/annotator.html", f"Annotator {person}", study, **context)
+    title = f"{words.person.capitalize()} {person}"
+    return show(request, "admin/pages/annotator.html", title, study, **context)
 
 
 @require_POST
@@ -94,7 +127,8 @@ def decide(request: HttpRequest, study: Study, number: int, action: str) -> Http
     person = get_object_or_404(study.participants, pk=number)
     if action == "exclude":
         reason = request.POST.get("reason", "")
-        attempt(request, lambda: participants.exclude(person, reason), "They are excluded.")
+        said = f"They are excluded. {participants.exclusion_note(study)}".strip()
+        attempt(request, lambda: participants.exclude(person, reason), said)
     elif action == "include":
         _include(request, person)
     elif action == "replace":
@@ -114,21 +148,26 @@ def _include(request: HttpRequest, person: Participant) -> None:
     if participants.inclusion_warning(person) and not request.POST.get("warned"):
         messages.warning(request, "They are still excluded. Read the warning below first.")
     else:
-        attempt(request, lambda: participants.include(person), "Their judgments count again.")
+        said = f"Their {words_of(person.study).answer}s count again."
+        attempt(request, lambda: participants.include(person), said)
 
 
 def _replace(request: HttpRequest, person: Participant) -> None:
     try:
-        holder = handover.replace(person)
+        holder = participants.replace(person)
     except InputError as error:
         messages.error(request, str(error))
     else:
-        messages.success(request, f"Their pairs are now with annotator {holder}.")
+        said = f"Their pairs are now with annotator {holder}."
+        if person.study.uses_scales:
+            said = f"The place of {words_of(person.study).person} {holder} replaces theirs."
+        messages.success(request, said)
 
 
 def invite(request: HttpRequest, study: Study) -> HttpResponse:
     judged = Assignment.objects.filter(participant__study=OuterRef("pk"), done=True)
-    earlier = study.topic.studies.filter(Exists(judged), simulated=False)
+    allotted = Allotment.objects.filter(study=OuterRef("pk"))
+    earlier = study.topic.studies.filter(Exists(judged) | Exists(allotted), simulated=False)
     source = earlier.filter(slug=request.GET.get("from")).first() or earlier.first()
     if request.method == "POST" and source:
         pseudonyms = request.POST.getlist("annotator")
@@ -142,13 +181,14 @@ def invite(request: HttpRequest, study: Study) -> HttpResponse:
             return redirect("admin:study", study.pk)
     context: dict[str, Any] = {"study": study, "earlier": earlier, "source": source}
     if source:
-        table, as_of = consistency_source(source)
+        table, as_of = (None, "") if source.uses_scales else consistency_source(source)
         context |= {
             "candidates": ranked_by(source, table),
             "as_of": as_of,
-            "unscored": table is None,
+            "unscored": table is None and not source.uses_scales,
         }
-    return show(request, "admin/pages/invite.html", "Invite earlier annotators", study, **context)
+    title = f"Invite earlier {words_of(study).person}s"
+    return show(request, "admin/pages/invite.html", title, study, **context)
 
 
 PAGES = [

@@ -16,6 +16,7 @@ from analysis.phrases import count
 from annotation.admin.forms import StyledForm
 from annotation.admin.pages import Page, attempt, form_page, posted, show, warn
 from annotation.admin.studies.design.forms import Checkboxes, ClaimsField, usable_claims
+from annotation.admin.studies.scales.more_people import add_people
 from annotation.allocation import APPROVED
 from annotation.allocation.material import judges_per_pair, replies
 from annotation.allocation.shares import ShareState, judged_again, neediest_first
@@ -25,10 +26,12 @@ from annotation.exports.annotators import feedback
 from annotation.judging import enrolment
 from annotation.limits import ID
 from annotation.models import Claim, Study
+from annotation.models.scales.words import words_of
 from annotation.models.studies import MAX_ANNOTATORS, SIZE
 from annotation.studies import changes
 from annotation.studies.life_cycle import paired_texts
 from annotation.studies.opening import warnings_of_further_pairs
+from annotation.studies.scales.changes import claims_lost
 
 VIEW, CHANGE = "annotation.view_study", "annotation.change_study"
 NOTES_A_PAGE = SHARES_A_PAGE = 50
@@ -68,6 +71,9 @@ class WithdrawTextForm(StyledForm, forms.Form):
 
 
 def read_feedback(request: HttpRequest, study: Study) -> HttpResponse:
+    if study.uses_scales:
+        messages.info(request, f"The study “{study.name}” takes no comments or flags.")
+        return redirect("admin:study_dashboard", study.pk)
     notes = feedback(study)
     flaggers = {
         *notes.filter(left_flagged=True).values_list("left", "participant"),
@@ -86,6 +92,8 @@ def read_feedback(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def add_pairs(request: HttpRequest, study: Study) -> HttpResponse:
+    if study.uses_scales:
+        return redirect("admin:study_add_annotators", study.pk)
     if study.kind == Study.Kind.SYSTEMS:
         return _add_meetings(request, study)
     initial = {"claims": study.claims.all(), "new_annotators": _fewest_new(study)}
@@ -139,6 +147,8 @@ def _add_meetings(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def add_annotators(request: HttpRequest, study: Study) -> HttpResponse:
+    if study.uses_scales:
+        return add_people(request, study)
     judges = judges_per_pair(study, study.annotator_count)
     same_work = -(-study.annotator_count // judges)
     form = MoreJudgesForm(*posted(request), initial={"new_annotators": same_work, "seen": judges})
@@ -177,6 +187,9 @@ def _fewest_new(study: Study) -> int:
 
 
 def unfinished_shares(request: HttpRequest, study: Study) -> HttpResponse:
+    if study.uses_scales:
+        # It says how many more people are needed.
+        return redirect("admin:study_dashboard", study.pk)
     if not (study.is_paid and study.opened_at):
         messages.info(request, "Only a paid crowd study that has opened keeps track of shares.")
         return redirect("admin:study", study.pk)
@@ -210,6 +223,8 @@ def unfinished_shares(request: HttpRequest, study: Study) -> HttpResponse:
 
 @require_POST
 def reopen_shares(request: HttpRequest, study: Study) -> HttpResponse:
+    if study.uses_scales:
+        return redirect("admin:study_add_annotators", study.pk)
     attempt(request, lambda: enrolment.reopen_shares(study), "The places are open.")
     return redirect("admin:study_shares", study.pk)
 
@@ -227,13 +242,17 @@ def withdraw_text(request: HttpRequest, study: Study) -> HttpResponse:
                 f"The study “{study.name}” is showing no text {key!r} for claim {claim.key}."
             )
         removed = changes.withdraw_text(text, form.cleaned_data["reason"], request.user.pk)
-        messages.success(request, f"{text} is withdrawn. Pairs taken out of queues: {removed:,}.")
-        return redirect("admin:study_comments", study.pk)
+        messages.success(request, f"{text} is withdrawn. {changes.say_taken_out(text, removed)}")
+        warn(request, claims_lost(text))
+        return redirect("admin:study" if study.uses_scales else "admin:study_comments", study.pk)
 
     intro = (
-        "The text is rejected, and leaves every queue of every study for good. Judgments that it "
-        "already has still count, and reports say that it was withdrawn."
+        "The text is rejected, and leaves every queue of every study for good. "
+        f"{words_of(study).answer.capitalize()}s that it already has still count, and reports say "
+        "that it was withdrawn."
     )
+    if study.is_experiment:
+        intro += " If its arm has no other text for the claim, no arm gets that claim from now on."
     return form_page(request, form, save, "Withdraw a text", study, intro=intro, button="Withdraw")
 
 

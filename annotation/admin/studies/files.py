@@ -102,7 +102,8 @@ def _link_rows(study: Study) -> Rows:
 def annotators_file(request: HttpRequest, study: Study) -> HttpResponseBase:
     # A Prolific id leads to a person, and with the study's link to their place.
     with_ids = study.enrolment == Study.Enrolment.PROLIFIC and request.user.has_perm(CHANGE)
-    columns = annotator_columns(study, with_ids)
+    background = {"true": True, "false": False}.get(request.GET.get("background", ""))
+    columns = annotator_columns(study, with_ids, background)
     return table_download(
         request, f"{study.slug}-annotators", columns, annotator_rows(study, columns)
     )

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 
 from annotation.admin.downloads import table_download
 from annotation.admin.pages import Page, attempt, show
+from annotation.background import has_screening
 from annotation.errors import InputError
 from annotation.exports.pay import pay_columns, pay_rows
 from annotation.models import Study
@@ -48,6 +49,9 @@ def pay(request: HttpRequest, study: Study) -> HttpResponse:
         "summary": summary(sheet),
         "outcomes": {outcome.value: n for outcome, n in sheet.outcomes.items() if n},
         "moved_on": sheet.outcomes[Outcome.FINISHED] - still_finished,
+        "screened_out": (screened_out := sheet.outcomes[Outcome.SCREENED_OUT]),
+        "screen_out_total": screened_out * (study.screen_out_reward or NOTHING),
+        "screens_out": study.screen_out_after or has_screening(study.background_questions),
         "page": page,
         "rows": [(row, duration(row.total_seconds), duration(row.working_seconds)) for row in page],
         "lists": {name: _list(sheet, name, may_pay) for name in LISTS},

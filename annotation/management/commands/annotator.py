@@ -23,7 +23,7 @@ ACTIONS: dict[str, Callable[[Participant], object]] = {
 
 
 class Command(StudyCommand):
-    help = "Decide about one annotator of a study. A new link is printed."
+    help = "Decide about one annotator or participant of a study. A new link is printed."
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
@@ -36,10 +36,12 @@ class Command(StudyCommand):
         action = options["action"]
         if action == "exclude":
             participants.exclude(person, options["reason"])
+            if note := participants.exclusion_note(study):
+                self.note(note)
         elif action == "include":
             self.include(person)
         elif action == "replace":
-            successor = handover.replace(person)
+            successor = participants.replace(person)
             self.print_links([] if study.is_pool else [invite_url(successor)])
         else:
             ACTIONS[action](person)

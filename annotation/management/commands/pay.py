@@ -8,6 +8,7 @@ from annotation.exports.pay import pay_columns, pay_rows
 from annotation.management.files import ExportCommand
 from annotation.management.studies import StudyCommand
 from annotation.models import Study
+from annotation.models.scales.words import words_of
 from annotation.pay import ledger
 from annotation.pay.amounts import RATE, typed_rate
 from annotation.pay.sheet import BONUS_LISTS, LISTS, PaySheet, pay_sheet
@@ -53,4 +54,5 @@ class Command(StudyCommand, ExportCommand):
         elif lines and name in BONUS_LISTS:
             self.note("Pasting a list twice pays twice. With --mark-paid, later lists omit these.")
         if missing := len(sheet.due(name)) - len(lines):
-            self.note(f"Left out, since their id is deleted: {count(missing, 'annotator')}.")
+            people = count(missing, words_of(sheet.study).person)
+            self.note(f"Left out, since their id is deleted: {people}.")

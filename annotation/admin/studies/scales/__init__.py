@@ -1,0 +1,1 @@
+"""Pages that only an experiment or a rating study has."""
