@@ -6,10 +6,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation.allocation.handover import replace
+from annotation.allocation import handover
 from annotation.allocation.locks import locked
 from annotation.allocation.shares import showable
 from annotation.background import read_questions
+from annotation.judging.scales import places
 from annotation.models import TAKING_PART, Allotment, Participant
 
 
@@ -37,8 +38,12 @@ def _screen_out(participant: Participant, answers: Mapping[str, str]) -> None:
         briefed=True, background=dict(answers), active_at=now, screened_out_at=now, ineligible=True
     )
     # A crowd's next newcomer finds the place. With invitations, there must be a link to send.
-    if ended and not study.is_pool and showable(participant.assignments.all()).exists():
-        replace(participant)
+    if not ended or study.is_pool:
+        return
+    if study.uses_scales:
+        places.replace(participant)
+    elif showable(participant.assignments.all()).exists():
+        handover.replace(participant)
 
 
 def _has_begun(participant: Participant) -> bool:

@@ -1,20 +1,26 @@
 """Background answers as a frame. Written answers never reach it."""
 
-import pandas as pd
+from typing import TYPE_CHECKING
+
 from django.db.models import QuerySet
 
 from annotation.background import read_questions
 from annotation.models import Participant, Response, Study
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 # A file does not say which questions had choices. More values than this are no list of them.
 MAX_IMPORTED_ANSWERS = 12
 
 
-def background_frame(study: Study) -> pd.DataFrame:
+def background_frame(study: Study) -> "pd.DataFrame":
     """A row for each person who took part, by pseudonym, and a column for each question.
 
     Columns are categorical, in the order of the choices. With no answers it is empty.
     """
+    import pandas as pd
+
     imported = study.kind == Study.Kind.IMPORTED
     if not (study.background_questions or imported):
         return pd.DataFrame()
@@ -40,8 +46,10 @@ def took_part(study: Study) -> QuerySet[Participant]:
     return people if study.kind == Study.Kind.IMPORTED else people.exclude(consented_at=None)
 
 
-def _constant_covariates(study: Study) -> pd.DataFrame:
+def _constant_covariates(study: Study) -> "pd.DataFrame":
     """Those that describe a person: nobody has two values of one."""
+    import pandas as pd
+
     if not study.covariates:
         return pd.DataFrame()
     stored = Response.objects.filter(participant__study=study)
@@ -57,8 +65,10 @@ def _label(value: object) -> str:
     return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
-def _few_values(column: pd.Series) -> tuple[str, ...]:
+def _few_values(column: "pd.Series") -> tuple[str, ...]:
     """Numbers in their order, and then words."""
+    import pandas as pd
+
     values = pd.Series(sorted(set(column.dropna()) - {""}), dtype=object)
     if len(values) > MAX_IMPORTED_ANSWERS:
         return ()

@@ -1,19 +1,9 @@
-"""What a report says of the people and the answers that its frame leaves out."""
+"""What a report says of the answers that its frame leaves out."""
 
 from analysis.phrases import people
 from annotation.background import read_questions
 from annotation.models import Study
 from annotation.reports.background.answers import took_part
-
-
-def screening_sentence(study: Study) -> str:
-    """For the methods paragraph. It names no answer, since few may have given it."""
-    if not (number := study.participants.filter(ineligible=True).count()):
-        return ""
-    return (
-        f"Background questions screened out {people(number)} before they saw "
-        "any claim; no other figure includes them."
-    )
 
 
 def background_warnings(study: Study) -> list[str]:
