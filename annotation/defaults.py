@@ -60,9 +60,13 @@ def reply_scale(kpi: Kpi) -> Scale:
         wording=_wording("reply", kpi),
         lowest=1,
         highest=len(_FIVE_POINTS),
-        labels=list(map(default_text, _FIVE_POINTS)),
+        labels=five_points(),
         aim=Scale.Aim.HIGHER,
     )
+
+
+def five_points() -> list[str]:
+    return list(map(default_text, _FIVE_POINTS))
 
 
 def _of_claim(slug: str, name: str, wording: str, top: str) -> Scale:

@@ -171,6 +171,14 @@ class Catalog:
             and (id(text), "origin") not in self._said
         )
 
+    def label_rehearsal_texts(self) -> None:
+        """In a rehearsal, a new text of no stated origin may be a placeholder, so it is one."""
+        for text in self.new_texts:
+            text.origin = text.origin or Origin.REHEARSAL
+        for text in self.filled_texts.values():
+            if self.origin_is_open(text):
+                text.origin = Origin.REHEARSAL
+
     def review(self, text: CounterNarrative, status: str, user: Any = None) -> None:
         text.status = status
         if status != Status.PENDING:

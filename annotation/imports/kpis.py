@@ -115,8 +115,7 @@ class KpiReader:
                 )
 
     def _add(self, value: str, name: str) -> Kpi:
-        slug = value if SLUG.fullmatch(value) else slugify(value).replace("-", "_")[:KEY_LENGTH]
-        slug = first_unused(slug or "kpi", [kpi.slug for kpi in self.listed + self.custom])
+        slug = slug_for(value, "kpi", [kpi.slug for kpi in self.listed + self.custom])
         kpi = Kpi(topic=self.topic, slug=slug, question=f"Which reply is better on: {name}?")
         self._name(kpi, name)
         self.custom.append(kpi)
@@ -127,6 +126,11 @@ class KpiReader:
             if other is not kpi and loose(other.name) == loose(name):
                 raise CellError("kpi", f"{quoted(value)} has the same kpi_name, {quoted(name)}")
         kpi.name = name
+
+
+def slug_for(value: str, otherwise: str, taken: list[str]) -> str:
+    slug = value if SLUG.fullmatch(value) else slugify(value).replace("-", "_")[:KEY_LENGTH]
+    return first_unused(slug or otherwise, taken)
 
 
 def _is_slug(value: str) -> bool:

@@ -17,6 +17,9 @@ from annotation.tables.writing import Rows, csv_lines, write_table
 
 
 class ImportCommand(DomainCommand):
+    # Those of the layout's prefixes that the command has a flag for.
+    prefixes: tuple[str, ...] = ()
+
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", help="A CSV, TSV, xlsx, JSON or JSON Lines file.")
         parser.add_argument(
@@ -54,6 +57,7 @@ class ImportCommand(DomainCommand):
             columns=_by_name("--column", options["column"] or []),
             values=_by_name("--value", options["value"] or []),
             systems=tuple(options.get("system") or ()),
+            prefixed={name: tuple(dict.fromkeys(options[name] or ())) for name in self.prefixes},
             encoding=options["encoding"] or "",
             sheet=options["sheet"] or "",
         )

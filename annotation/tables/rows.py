@@ -72,8 +72,7 @@ def _of_system(row: Row, system: str, text: str) -> Row:
 
 
 def _warn_of_unread(table: Table, header: list[str], matcher: Matcher) -> None:
-    if matcher.options.columns.keys() >= set(matcher.layout.names):
-        # Every column was chosen, as the preview does.
+    if matcher.all_are_chosen:
         offered = matcher.options.previewed
         later = [name for name in distinct_headers(header) if name not in offered]
         if offered and later and table.unit != "Row":
@@ -88,7 +87,8 @@ def _warn_of_unread(table: Table, header: list[str], matcher: Matcher) -> None:
         if name is None and plain_name(cell) not in expected
     ]
     if unread:
-        table.warnings.append(f"These columns are not known and were left out: {some(unread)}.")
+        warning = f"These columns are not known and were left out: {some(unread)}."
+        table.warnings.append(f"{warning} {matcher.layout.unread_advice}".rstrip())
 
 
 def _aligned_records(

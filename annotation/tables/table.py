@@ -71,6 +71,11 @@ class Table:
         present = [column for column in columns if column in self.headers]
         return {cells.get(column, "") for column in present for _, cells in self.rows} - {""}
 
+    def prefixed(self, prefix: str) -> dict[str, str]:
+        """The columns under one of the layout's prefixes, each with the rest of its name."""
+        lead = f"{prefix}: "
+        return {name: name.removeprefix(lead) for name in self.headers if name.startswith(lead)}
+
     def place(self, number: int) -> str:
         """Names a row in the middle of a sentence."""
         return f"{self.unit.lower()} {number}"

@@ -96,7 +96,7 @@ def _write_xlsx(columns: Sequence[str], rows: Rows, file: BinaryIO) -> None:
         text_cell.data_type = "s"
         return text_cell
 
-    sheet.append(list(columns))
+    sheet.append([cell(column) for column in columns])
     try:
         for number, row in enumerate(rows, 1):
             if number > MAX_ROWS:

@@ -34,6 +34,15 @@ LABELS = {
     "choice": "Chosen side (A, B or tie)",
     "gold": "Gold answer",
     "invented": "Invented (1 or 0)",
+    "before": "Rating before",
+    "after": "Rating after",
+    "wording": "Text's wording, beside its id",
+    "measure_name": "Measure's name",
+    "scale_min": "Scale's lowest point",
+    "scale_max": "Scale's highest point",
+    "aim": "Aim (lower or higher)",
+    "covariate": "Covariate, to adjust for",
+    "background": "Background answer",
 }
 # By the names that Python's codecs give themselves.
 ENCODINGS = {
@@ -62,7 +71,8 @@ ENCODINGS = {
 
 
 def label(name: str) -> str:
-    return LABELS.get(name, name.replace("_", " ").capitalize())
+    prefix, colon, header = name.partition(": ")
+    return LABELS.get(name, prefix.replace("_", " ").capitalize() + colon + header)
 
 
 def file_digest(content: bytes) -> str:
@@ -114,7 +124,7 @@ class ColumnChoices:
         faults = [
             f'Several columns are read as "{label(name)}". Choose it for one only.'
             for name, times in Counter(self.names).items()
-            if times > 1 and name not in ("", SYSTEM)
+            if times > 1 and name not in ("", SYSTEM, *self.layout.prefixes)
         ]
         if SYSTEM in self.names and (clash := {"text", "condition"} & set(self.names)):
             faults.append(
@@ -133,6 +143,7 @@ class ColumnChoices:
             self.file_options,
             columns=chosen.columns,
             systems=chosen.systems,
+            prefixed=chosen.prefixed,
             values=self.values,
             sheet=self.sheet.title,
             previewed=tuple(self.sheet.headers) if self.sheet.is_cut else (),
@@ -159,7 +170,8 @@ class ColumnChoices:
 
 
 def _offered(layout: Layout) -> list[str]:
-    return [*layout.required, *([SYSTEM] if layout.takes_systems else []), *layout.optional]
+    several = [*([SYSTEM] if layout.takes_systems else []), *layout.prefixes]
+    return [*layout.required, *several, *layout.optional]
 
 
 def _unfilled(layout: Layout, names: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""What the pages for claims, texts, pairs and judgments import, and who may do that where."""
+"""What the pages for claims, texts, pairs and answers import, and who may do that where."""
 
 from collections.abc import Callable
 from typing import Any, ClassVar
@@ -8,7 +8,7 @@ from django.urls import reverse
 from annotation.access.rights import why_not
 from annotation.access.scope import topics_with
 from annotation.errors import InputError
-from annotation.imports import claims, judgments, pairs, texts
+from annotation.imports import claims, judgments, pairs, scales, texts
 from annotation.imports.importer import Importer, Upload
 from annotation.imports.names import named_study, named_topic
 from annotation.imports.plans import Plan
@@ -94,8 +94,12 @@ class PairImporter(MaterialImporter):
         return reverse("admin:study", args=[result.study.pk])
 
 
-class JudgmentImporter(TopicImporter):
-    layout = judgments.LAYOUT
+class AnswerImporter(TopicImporter):
+    """Of a file that becomes a closed study."""
+
+    plan_file: ClassVar[Callable[..., Plan[Any]]]
+    # The form's fields that `plan_file` takes.
+    asks: ClassVar[tuple[str, ...]] = ()
 
     def named_topic(self) -> Topic:
         return Importer.topic(self) if self.given["topic"] else Topic(name=self.given["study"])
@@ -103,15 +107,37 @@ class JudgmentImporter(TopicImporter):
     def plan(self, upload: Upload) -> Plan[Any]:
         theirs = Study.objects.filter(topic__in=topics_with(self.user, "annotation.view_study"))
         study = named_study(self.given["study"], theirs)
-        return judgments.plan_judgments(
-            upload.content,
-            upload.filename,
-            study.slug,
-            self.topic().slug or None,
-            user=self.user,
-            options=upload.options,
-            name=study.new_name,
-        ).stating(self.facts())
+        return (
+            type(self)
+            .plan_file(
+                upload.content,
+                upload.filename,
+                study.slug,
+                self.topic().slug or None,
+                user=self.user,
+                options=upload.options,
+                name=study.new_name,
+                **{name: self.given[name] for name in self.asks},
+            )
+            .stating(self.facts())
+        )
 
     def next_url(self, result: Any) -> str:
         return reverse("admin:study", args=[result.study.pk])
+
+
+class JudgmentImporter(AnswerImporter):
+    layout = judgments.LAYOUT
+    plan_file = judgments.plan_judgments
+
+
+class ResponseImporter(AnswerImporter):
+    layout = scales.RESPONSES
+    plan_file = scales.plan_responses
+    asks = ("control", "aim", "labels")
+
+
+class RatingImporter(AnswerImporter):
+    layout = scales.RATINGS
+    plan_file = scales.plan_ratings
+    asks = ("aim", "labels")

@@ -1,4 +1,4 @@
-"""The pages that import claims, texts, pairs and judgments."""
+"""The pages that import claims, texts, pairs, judgments, responses and ratings."""
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
@@ -9,11 +9,13 @@ from annotation.admin.importing.importers import (
     ClaimImporter,
     JudgmentImporter,
     PairImporter,
+    RatingImporter,
+    ResponseImporter,
     TextImporter,
 )
 from annotation.admin.importing.page import import_page
 from annotation.admin.pages import page_topics, posted
-from annotation.models import Claim, CounterNarrative, Study, Topic
+from annotation.models import Claim, CounterNarrative, Scale, Study, Topic
 from annotation.models.studies import MAX_ANNOTATORS
 
 
@@ -68,6 +70,35 @@ class JudgmentUploadForm(TopicUploadForm):
     )
 
 
+class RatingUploadForm(JudgmentUploadForm):
+    field_order = ["file", "study", "topic", "control", "aim", "labels"]
+    aim = forms.ChoiceField(
+        label="Which way is good",
+        required=False,
+        choices=[
+            ("", "Not stated"),
+            (Scale.Aim.LOWER, "A good reply gives lower ratings"),
+            (Scale.Aim.HIGHER, "A good reply gives higher ratings"),
+        ],
+        help_text="Unless you or the file say so, the report calls no result good or bad.",
+    )
+    labels = forms.CharField(
+        label="Labels, if the ratings are words",
+        required=False,
+        max_length=5000,
+        help_text="All of them, from the lowest up, as in: Poor; Fair; Good",
+    )
+
+
+class ResponseUploadForm(RatingUploadForm):
+    control = forms.CharField(
+        label="The control's name in the file",
+        required=False,
+        max_length=100,
+        help_text="If it is not called control.",
+    )
+
+
 def upload_claims(request: HttpRequest) -> HttpResponse:
     intro = (
         "One row a claim. It may also have an id, a correction and a theme. Choose the file, and "
@@ -106,3 +137,26 @@ def upload_judgments(request: HttpRequest) -> HttpResponse:
         "chosen, or that it was a tie. The file becomes a closed study."
     )
     return import_page(request, form, JudgmentImporter, "Import judgments", Study, intro)
+
+
+def upload_responses(request: HttpRequest) -> HttpResponse:
+    form = ResponseUploadForm(*posted(request))
+    form.limit_choices(topic=page_topics(request))
+
+    intro = (
+        "An experiment that ran elsewhere. One row a participant and claim: their condition, and "
+        "their rating afterwards. Keep the rows of those who dropped out. The file becomes a "
+        "closed study."
+    )
+    return import_page(request, form, ResponseImporter, "Import responses", Study, intro)
+
+
+def upload_ratings(request: HttpRequest) -> HttpResponse:
+    form = RatingUploadForm(*posted(request))
+    form.limit_choices(topic=page_topics(request))
+
+    intro = (
+        "One row a rating: who gave it, the claim, the text, the KPI and the rating. The file "
+        "becomes a closed study."
+    )
+    return import_page(request, form, RatingImporter, "Import ratings", Study, intro)

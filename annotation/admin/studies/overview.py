@@ -14,7 +14,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from annotation.admin.actions import Action, Actions, Writer, judge_actions, writer_of
-from annotation.admin.importing.uploads import upload_judgments, upload_pairs
+from annotation.admin.importing import uploads
 from annotation.admin.pages import Page, WorkflowAdmin, attempt, show
 from annotation.admin.studies import annotators, changes, files, life_cycle, phrases, report, signs
 from annotation.admin.studies.design import allocating
@@ -169,8 +169,10 @@ class StudyAdmin(WorkflowAdmin):
     pages = [
         Page("add/", new_study, "study_new", ADD),
         Page("plan/", plan, "study_plan", VIEW),
-        Page("import/", upload_judgments, "import_judgments", ADD),
-        Page("import-pairs/", upload_pairs, "import_pairs", ADD),
+        Page("import/", uploads.upload_judgments, "import_judgments", ADD),
+        Page("import-responses/", uploads.upload_responses, "import_responses", ADD),
+        Page("import-ratings/", uploads.upload_ratings, "import_ratings", ADD),
+        Page("import-pairs/", uploads.upload_pairs, "import_pairs", ADD),
         Page("<int:pk>/", overview, "study", VIEW),
         Page("<int:pk>/design/", edit_study, "study_design", CHANGE),
         Page("<int:pk>/settings/", edit_settings, "study_settings", CHANGE),

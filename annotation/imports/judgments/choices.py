@@ -4,7 +4,7 @@ from datetime import datetime
 from statistics import median
 from typing import NamedTuple
 
-from annotation.imports.catalog import Catalog, Origin, Status
+from annotation.imports.catalog import Catalog, Status
 from annotation.imports.judgments.answers import AnswerReader, member
 from annotation.imports.judgments.layout import LAYOUT, TEXT_FIELDS
 from annotation.imports.kpis import KpiReader
@@ -104,15 +104,6 @@ class ChoiceReader:
             f"pair would have taken {usual:,.0f} seconds. If they are, read that column as "
             "milliseconds."
         ]
-
-    def label_rehearsal_texts(self) -> None:
-        """In a rehearsal, a new text of no stated origin may be a placeholder, so it is one."""
-        if self.rehearsal:
-            for text in self.catalog.new_texts:
-                text.origin = text.origin or Origin.REHEARSAL
-            for text in self.catalog.filled_texts.values():
-                if self.catalog.origin_is_open(text):
-                    text.origin = Origin.REHEARSAL
 
     def _read_showing(self, row: Row) -> Showing:
         annotator = _id(row, "annotator")

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from annotation.errors import InputError
 from annotation.exports.rows import judgment_rows
 from annotation.imports.catalog import Catalog, any_rehearsal
+from annotation.imports.closed_studies import confirm_same, topic_for, warn_of_study, what_file_adds
 from annotation.imports.judgments.choices import Choice, ChoiceReader, Showing
 from annotation.imports.judgments.copies import warn_of_copies
 from annotation.imports.judgments.layout import LAYOUT
@@ -17,11 +17,10 @@ from annotation.imports.kpis import KpiReader
 from annotation.imports.plans import Plan, storing
 from annotation.imports.slugs import check_slug, name_from_slug
 from annotation.models import Question, Study, Topic
-from annotation.naming import first_unused
 from annotation.tables.columns.layout import NO_OPTIONS, ReadOptions
 from annotation.tables.ids import doubtful_ids, unify_ids
 from annotation.tables.reading import read_table
-from annotation.tables.table import Table, some
+from annotation.tables.table import Table
 
 ID_COLUMNS = [
     ["annotator"],
@@ -78,12 +77,12 @@ def plan_judgments(
         table.warnings += doubtful_ids(table, columns)
     plan: Plan[JudgmentImport]
     if study := Study.objects.filter(slug=study_slug).first():
-        _confirm_same(study, table, topic_slug)
+        confirm_same(study, "judgments", topic_slug, lambda: _difference(study, table))
         plan = Plan(study.topic)
         plan.result = JudgmentImport(study, 0, len(table.rows), table.warnings)
         return plan
     name = name or name_from_slug(study_slug)
-    plan = Plan(_existing_topic(topic_slug) if topic_slug else _new_topic(study_slug, name), user)
+    plan = Plan(topic_for(study_slug, name, topic_slug), user)
     reader = _read_choices(table, plan)
     if topic_slug:
         table.warnings += warn_of_copies(reader.choices, plan.topic)
@@ -99,7 +98,8 @@ def _read_choices(table: Table, plan: Plan[Any]) -> ChoiceReader:
     table = replace(table, rows=with_ids(table, catalog))
     reader = ChoiceReader(table, catalog, KpiReader(plan, plan.is_new, table))
     table.for_each(reader.read)
-    reader.label_rehearsal_texts()
+    if reader.rehearsal:
+        catalog.label_rehearsal_texts()
     return reader
 
 
@@ -131,55 +131,14 @@ def _add_study(plan: Plan[Any], reader: ChoiceReader, slug: str, name: str) -> J
     warnings = [*reader.answers.warnings(), *reader.table.warnings, *reader.catalog.warnings()]
     warnings += [*rows.warnings, *reader.kpis.warnings(), *reader.warnings()]
     warnings += warn_of_systems(reader.table, reader.texts)
-    if not plan.is_new:
-        warnings += _topic_changes(reader.catalog)
-    elif topic.slug != slug:
-        warnings.append(f"The topic {slug!r} was left alone. The study's topic is {topic.slug!r}.")
-    if study.rehearsal:
-        warnings.append("The study is labelled as a rehearsal: some of its texts are placeholders.")
+    warnings += warn_of_study(study, reader.catalog)
     if study.simulated:
         warnings.append("The study is labelled as simulated: the file says that a program judged.")
     return JudgmentImport(study, len(reader.choices), 0, warnings, ties)
 
 
-def _existing_topic(slug: str) -> Topic:
-    topic = Topic.objects.filter(slug=slug).first()
-    if topic is None:
-        raise InputError(f"There is no topic {slug!r}. Name none, and the study gets a new one.")
-    return topic
-
-
-def _new_topic(study_slug: str, name: str) -> Topic:
-    slug = first_unused(study_slug, set(Topic.objects.values_list("slug", flat=True)))
-    return Topic(slug=slug, name=name + slug.removeprefix(study_slug))
-
-
-def _topic_changes(catalog: Catalog) -> list[str]:
-    changes = {
-        "Added to the topic's claims": [claim.key for claim in catalog.new_claims],
-        "Added to the topic's texts": [text.key for text in catalog.new_texts],
-        "The file filled gaps in these texts": [text.key for text in catalog.filled_texts.values()],
-    }
-    return [f"{lead}: {some(keys)}." for lead, keys in changes.items() if keys]
-
-
-def _confirm_same(study: Study, table: Table, topic_slug: str | None) -> None:
-    """Raise unless the study already holds just what the file says."""
-    taken = f"The study {study.slug!r} already exists"
-    advice = "Import under another short name."
-    if study.kind != Study.Kind.IMPORTED:
-        raise InputError(f"{taken}, and was not imported. {advice}")
-    if topic_slug not in (None, study.topic.slug):
-        raise InputError(f"{taken}, in the topic {study.topic.slug!r}. {advice}")
-    try:
-        reader = _read_choices(table, Plan(study.topic))
-    except InputError as error:
-        raise InputError(f"{taken}, and the file does not match it.\n{error}") from error
-    if difference := _difference(study, reader, table):
-        raise InputError(f"{taken}, with other content: {difference}. {advice}")
-
-
-def _difference(study: Study, reader: ChoiceReader, table: Table) -> str:
+def _difference(study: Study, table: Table) -> str:
+    reader = _read_choices(table, Plan(study.topic))
     stored = {
         Choice(
             Showing(*(row[field] for field in Showing._fields)),
@@ -198,10 +157,4 @@ def _difference(study: Study, reader: ChoiceReader, table: Table) -> str:
     for name, is_excluded in study.participants.values_list("pseudonym", "excluded"):
         if name in reader.excluded and reader.excluded[name][0] != is_excluded:
             return f"annotator {name!r} is {'' if is_excluded else 'not '}excluded there"
-    if reader.catalog.changed:
-        return "the file says more about its claims or texts, which a texts import can add"
-    if reader.rehearsal and not study.rehearsal:
-        return "the file is labelled as a rehearsal"
-    if reader.simulated and not study.simulated:
-        return "the file is labelled as simulated"
-    return ""
+    return what_file_adds(study, reader.catalog, reader.rehearsal, reader.simulated)

@@ -1,7 +1,7 @@
 from typing import Any
 
-from annotation.exports.rows import ASSIGNMENT_COLUMNS, assignment_rows
 from annotation.exports.answers import require_table
+from annotation.exports.rows import ASSIGNMENT_COLUMNS, assignment_rows
 from annotation.management.files import ExportCommand
 from annotation.management.studies import StudyCommand
 from annotation.models import Study

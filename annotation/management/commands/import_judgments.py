@@ -1,20 +1,11 @@
 from typing import Any
 
-from django.core.management.base import CommandParser
-
 from annotation.imports.judgments import plan_judgments
-from annotation.management.topics import TopicImportCommand
+from annotation.management.answers import AnswerImportCommand
 
 
-class Command(TopicImportCommand):
+class Command(AnswerImportCommand):
     help = "Make a closed study of a file with annotator, claim, left, right, kpi, left_chosen."
-
-    def add_arguments(self, parser: CommandParser) -> None:
-        super().add_arguments(parser)
-        parser.add_argument("--study", required=True, metavar="SLUG", help="The new study's name.")
-        parser.add_argument(
-            "--topic", metavar="SLUG", help="An existing topic. By default the study gets its own."
-        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         file, how = (self.read(options["file"]), options["file"]), self.read_options(options)

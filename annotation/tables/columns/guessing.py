@@ -18,13 +18,14 @@ SHORTEST_SENTENCE = 12
 
 def guess(headers: Sequence[str], rows: Sequence[Sequence[str]], layout: Layout) -> list[str]:
     """The name that each column probably has, or "". `rows` are the first few."""
-    lengths = [_sentence_length(row[place] for row in rows) for place in range(len(headers))]
+    lengths = [sentence_length(row[place] for row in rows) for place in range(len(headers))]
     names = [""] * len(headers)
     own_names = Matcher(layout).names(headers)
     # Of "claim" and "claim_id", the id is the claim, and the other is then free to be its wording.
     for place in sorted(range(len(headers)), key=lambda at: "id" not in _words(headers[at])):
         if (name := own_names[place]) and name not in names:
             names[place] = name
+    names = [name.partition(": ")[0] for name in names]
     # Beside "Reply", a column called "Text" is what it answers.
     if layout.takes_systems and "text" in names and "claim" not in names:
         others = [header for header, name in zip(headers, names, strict=True) if not name]
@@ -65,7 +66,11 @@ def as_options(headers: Sequence[str], names: Sequence[str], layout: Layout) -> 
     """Options that read just these columns, each as its name."""
     chosen = list(zip(names, headers, strict=True))
     columns: Mapping[str, str] = {name: dict(chosen).get(name, "") for name in layout.names}
-    return ReadOptions(columns, systems=tuple(header for name, header in chosen if name == SYSTEM))
+    several = {
+        wanted: tuple(header for name, header in chosen if name == wanted)
+        for wanted in (SYSTEM, *layout.prefixes)
+    }
+    return ReadOptions(columns, systems=several.pop(SYSTEM), prefixed=several)
 
 
 def _guess_by_content(names: list[str], lengths: Sequence[float], layout: Layout) -> None:
@@ -114,7 +119,7 @@ def _words(header: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
-def _sentence_length(column: Iterable[str]) -> float:
+def sentence_length(column: Iterable[str]) -> float:
     """The mean length of a column of sentences, and 0 for any other column."""
     cells = [cell.strip() for cell in column if cell.strip()]
     # Scripts such as Chinese have no spaces, and say more in a character.

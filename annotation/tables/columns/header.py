@@ -17,6 +17,9 @@ from annotation.tables.columns.layout import (
 from annotation.tables.limits import MAX_COLUMNS
 from annotation.tables.table import Record, quoted, some
 
+# R reads "covariate: age" as "covariate..age".
+PREFIXED = re.compile(r"([A-Za-z]+) ?(?::|\.\.) ?(.+)")
+
 
 def plain_name(name: str) -> str:
     """`Left chosen`, `leftChosen`, `left.chosen` and `left_chosen` are one name."""
@@ -44,7 +47,13 @@ class Matcher:
     @cached_property
     def _chosen(self) -> list[tuple[str, str]]:
         named = [(name, header) for name, header in self.options.columns.items() if header]
-        return [*named, *((SYSTEM, header) for header in self.options.systems)]
+        several = {SYSTEM: self.options.systems, **self.options.prefixed}
+        return [*named, *((name, header) for name in several for header in several[name])]
+
+    @property
+    def all_are_chosen(self) -> bool:
+        """As in a preview, where no column is read by its own name."""
+        return self.options.columns.keys() >= set(self.layout.names)
 
     @cached_property
     def _known(self) -> dict[str, str]:
@@ -55,10 +64,21 @@ class Matcher:
     def names(self, cells: Sequence[str]) -> list[str | None]:
         """The layout's name for each header cell, or None."""
         names = [self._known.get(plain_name(cell)) for cell in cells]
+        split = [self._split(header) for header in distinct_headers(cells) if self.layout.prefixes]
+        for at, (prefix, rest) in enumerate(split):
+            if prefix and not self.all_are_chosen:
+                names[at] = f"{prefix}: {rest}"
         for (name, _), place in zip(self._chosen, self._places(cells), strict=True):
             if place is not None:
-                names[place] = name
+                is_prefix = name in self.layout.prefixes
+                names[place] = f"{name}: {split[place][1]}" if is_prefix else name
         return names
+
+    def _split(self, header: str) -> tuple[str, str]:
+        found = PREFIXED.fullmatch(header)
+        if found and found[1].lower() in self.layout.prefixes:
+            return found[1].lower(), found[2]
+        return "", header
 
     def count(self, cells: Sequence[str]) -> int:
         return len(set(self.names(cells[:MAX_COLUMNS])) - {None})
@@ -99,6 +119,10 @@ class Matcher:
                 )
             seen |= dict.fromkeys(["text", "condition"], "the systems' columns")
         for cell, name in zip(headers, (each or "" for each in self.names(cells)), strict=True):
+            if name in seen and name not in self.layout.names:
+                raise InputError(
+                    f"Both {seen[name]} and {quoted(cell)} give {quoted(name)}. Rename one."
+                )
             if name in seen:
                 raise ChoiceNeededError(
                     f"{unit} {number}: {seen[name]} and the column {quoted(cell)} both give "

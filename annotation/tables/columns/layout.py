@@ -37,6 +37,10 @@ class Layout:
     refused: Mapping[str, str] = field(default_factory=dict)
     # The texts may stand in one column for each system.
     takes_systems: bool = False
+    # Any number of columns can be read as each of these. They are then called "PREFIX: HEADER".
+    prefixes: tuple[str, ...] = ()
+    # Added to the warning of columns that were left out.
+    unread_advice: str = ""
     # Its cells name real people, so no page or message may show one as it is in the file.
     private: bool = False
 
@@ -63,6 +67,8 @@ class ReadOptions:
     values: Mapping[str, str] = field(default_factory=dict)
     # Headers whose cells are texts, and which name those texts' condition.
     systems: tuple[str, ...] = ()
+    # The headers to read under each of the layout's prefixes, beside those that start with it.
+    prefixed: Mapping[str, Sequence[str]] = field(default_factory=dict)
     encoding: str = ""
     sheet: str = ""
     # From 1. With 0 the header is found.

@@ -1,0 +1,1 @@
+"""What the columns say of people, claims, texts, scales and covariates."""
