@@ -50,6 +50,13 @@ VALUES: dict[str, dict[str, Any]] = {
     ),
     "min_seconds": number("min_seconds", "a faster pair counts as speeding; default: 4"),
 }
+# The design of an experiment or a rating study, which opening fixes.
+SCALE_FLAGS: dict[str, dict[str, Any]] = {
+    "asks_before": {"action": BooleanOptionalAction, "help": "an experiment's rating before"},
+    "planned_effect": number("planned_effect", "the effect to detect, in points"),
+    "planned_sd": number("planned_sd", "the expected standard deviation, in points"),
+    "ratings_per_text": number("ratings_per_text", "in a rating study"),
+}
 # The fields that can also come from a file, with their flags.
 TEXTS = {
     "consent_text": "--consent",

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Field, Model, QuerySet
+from django.db.models import Field, Model, Q, QuerySet
 
 from analysis.phrases import listed
 from annotation.models.studies import Study
@@ -82,7 +82,8 @@ def _change(field: Field, stored: Model, edited: Model) -> str:
 
 def _studies(row: Any) -> QuerySet[Study]:
     if isinstance(row, Claim):
-        return Study.objects.filter(pk__in=row.pairs.values("study"))
+        on_scales = row.studies.filter(compares__in=Study.ON_SCALES).values("pk")
+        return Study.objects.filter(Q(pk__in=row.pairs.values("study")) | Q(pk__in=on_scales))
     if isinstance(row, Theme):
         return Study.objects.filter(pk__in=row.claims.values("pairs__study"))
     if isinstance(row, Kpi):

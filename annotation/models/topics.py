@@ -185,6 +185,20 @@ class Claim(FrozenWording):
     def __str__(self) -> str:
         return f"{self.key}. {self.text}" if self.text else f"Claim {self.key}"
 
+    def check_wording(self) -> None:
+        """Whoever took part in an experiment may yet come back for its debrief."""
+        super().check_wording()
+        if self._state.adding or self.correction.strip():
+            return
+        had_one = Claim.objects.filter(pk=self.pk).exclude(correction="")
+        experiments = self.studies.filter(kind="experiment").exclude(opened_at=None)
+        if (studies := list(experiments)) and had_one.exists():
+            message = (
+                f"The claim is in {opened(studies)}, and participants must be able to read its "
+                "correction. You can reword it, but not remove it."
+            )
+            raise ValidationError({"correction": message})
+
     def opened_studies(self) -> Sequence[models.Model]:
         studies = self.topic.studies.exclude(status__in=UNOPENED)
         on_scales = self.studies.filter(compares__in=studies.model.ON_SCALES).values("pk")

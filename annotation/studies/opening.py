@@ -20,10 +20,14 @@ from annotation.judging.language_checks import Leftover, language_warnings, left
 from annotation.judging.notices import writers_warning
 from annotation.judging.prolific import policy_warnings
 from annotation.marks import FAIL, Mark, marks_for
-from annotation.models import Claim, CounterNarrative, Pair, Question, Study
+from annotation.models import Claim, CounterNarrative, Pair, Question, Scale, Study
 from annotation.models.labels import name_of
 from annotation.studies import life_cycle
 from annotation.studies.allocating.marks import Finish, allocate_here
+from annotation.studies.life_cycle.scale_rules import Uncorrected, arms_of
+from annotation.studies.life_cycle.status import scales_as_opened
+from annotation.studies.scales.drafting import texts_of
+from annotation.studies.scales.warnings import size_warning
 from annotation.studies.version import digest
 
 Failures = list[tuple[CounterNarrative, list[Mark]]]
@@ -34,6 +38,8 @@ class Opening:
     study: Study
     # Why the study cannot open. Where there is one, the rest is empty.
     obstacle: str = ""
+    # The claims that keep an experiment from opening.
+    uncorrected: Sequence[Claim] = ()
     questions: Sequence[Question] = ()
     claims: Sequence[Claim] = ()
     # Those that annotators will see.
@@ -55,6 +61,11 @@ class Opening:
     # Of a comparison of systems: those that take part, and what to know of their texts.
     systems: Sequence[str] = ()
     lineup_warnings: Sequence[str] = ()
+    # Of an experiment or a rating study.
+    scales: Sequence[Scale] = ()
+    # By the text's id.
+    arms: dict[int, str] = field(default_factory=dict)
+    rejected: int = 0
 
     @cached_property
     def in_english(self) -> list[Leftover]:
@@ -91,6 +102,10 @@ class Opening:
             )
         if self.dropped:
             found["dropped"] = f"Left out for a rejected text: {count(self.dropped, 'pair')}."
+        if self.rejected:
+            found["rejected"] = f"Left out, since rejected: {count(self.rejected, 'text')}."
+        if self.study.uses_scales and (weak := size_warning(self.study)):
+            found["size"] = weak
         if self.without_verdict:
             named = some_of([f"{name} has {n}" for name, n in self.without_verdict.items()])
             found["without_verdict"] = (
@@ -121,6 +136,7 @@ class Opening:
             self.study.pairs.aggregate(Max("pk")),
             self.pairs,
             self.warnings,
+            *scales_as_opened(self.study),
         )
 
 
@@ -128,7 +144,11 @@ def opening_of(draft: Study) -> Opening:
     """It writes nothing."""
     try:
         life_cycle.require_ready(draft)
+        if draft.uses_scales:
+            return _on_scales(draft)
         return _of_drawn_pairs(draft) if draft.draws_pairs else _of_ready_pairs(draft)
+    except Uncorrected as error:
+        return Opening(draft, obstacle=str(error), uncorrected=error.claims)
     except InputError as error:
         return Opening(draft, obstacle=str(error))
 
@@ -222,6 +242,22 @@ def _of_ready_pairs(draft: Study) -> Opening:
         failed=failures(texts),
         dropped=design_pairs(draft).count() - len(made),
         without_verdict=_without_verdict(draft),
+    )
+
+
+def _on_scales(draft: Study) -> Opening:
+    texts = sorted(texts_of(draft), key=lambda text: text.claim_id)
+    claims = list(dict.fromkeys(text.claim for text in texts))
+    waiting = CounterNarrative.objects.awaiting_review().filter(drafted_for=None)
+    return Opening(
+        draft,
+        claims=claims,
+        texts=texts,
+        failed=failures(texts),
+        unreviewed=waiting.filter(claim__in=claims).count(),
+        scales=draft.asked_scales(),
+        arms={text.pk: name for name, own in arms_of(draft).items() for text in own},
+        rejected=draft.stimuli.count() - len(texts),
     )
 
 

@@ -30,12 +30,15 @@ from annotation.models import (
     Assignment,
     Claim,
     CounterNarrative,
+    OpeningPlan,
     Pair,
     Participant,
     Study,
 )
+from annotation.models.studies.scale_faults import foreign_fields
 from annotation.studies import life_cycle
 from annotation.studies.allocating.marks import Finish, Step, allocate_here, mark, needs_batches
+from annotation.studies.scales import drafting
 from annotation.worker.tasks import TaskLease
 
 # What a script can change in a draft of any kind.
@@ -47,6 +50,7 @@ REDESIGNED = [
     "claims_per_annotator",
     "allocation",
     "judges_per_pair",
+    *life_cycle.SCALE_DESIGN,
 ]
 # An invited annotator's place before they have followed its link.
 UNVISITED: dict[str, object] = {
@@ -55,6 +59,7 @@ UNVISITED: dict[str, object] = {
     "told_no_ai": False,
     "shares_comments": False,
     "briefed": False,
+    "ineligible": False,
     "background": {},
     "practised": 0,
     "active_at": None,
@@ -69,6 +74,9 @@ def redesign(
     """Change fields of `REDESIGNED`. A number of judges implies its allocation."""
     if not changes and judges_per_pair is None:
         raise InputError("Nothing was changed, since no setting was given.")
+    if draft.uses_scales:
+        _redesign_on_scales(draft, changes | {"judges_per_pair": judges_per_pair})
+        return
     if changes.get("pairs_per_claim") and not draft.draws_pairs:
         raise InputError(f"The study “{draft.name}” has ready-made pairs. Give no number of them.")
     for name, value in changes.items():
@@ -78,6 +86,15 @@ def redesign(
             raise InputError("A number of annotators a pair needs a shared allocation.")
         draft.set_judges(judges_per_pair)
     life_cycle.save_design(draft, list(draft.claims.all()), life_cycle.asked_kpis(draft), finish)
+
+
+def _redesign_on_scales(draft: Study, changes: dict[str, Any]) -> None:
+    for name, value in changes.items():
+        if name not in foreign_fields(draft):
+            setattr(draft, name, value)
+        elif value is not None:
+            raise InputError(f"{name} does not apply to {draft.kind_in_words}. Leave it out.")
+    drafting.save_again(draft)
 
 
 def settings_warnings(study: Study) -> list[str]:
@@ -93,7 +110,7 @@ def require_copyable(study: Study) -> None:
     if study.kind == Study.Kind.IMPORTED:
         raise InputError(
             f"The study “{study.name}” was imported, so it has no design to copy. "
-            "Start a new study of its topic, or import its pairs."
+            f"Start a new study of its topic{'' if study.uses_scales else ', or import its pairs'}."
         )
     life_cycle.require_written(study)
     if study.drafted_texts.filter(status=CounterNarrative.Status.PENDING).exists():
@@ -108,7 +125,8 @@ def copy_study(study: Study, name: str, slug: str = "", finish: Finish = allocat
     def change(original: Study, lock: Callable[[], None]) -> Study:
         require_copyable(original)
         same = ["topic", "kind", "rehearsal", *life_cycle.DESIGN, *life_cycle.SETTINGS]
-        copy = Study(**{field: getattr(original, field) for field in same + life_cycle.PHRASES})
+        same += life_cycle.SCALE_DESIGN + life_cycle.PHRASES
+        copy = Study(**{field: getattr(original, field) for field in same})
         copy.name, copy.slug = name, slug or life_cycle.unused_slug(name)
         copy.seed = life_cycle.unused_seed()
         for field in stored_past_limits(original):
@@ -122,7 +140,9 @@ def copy_study(study: Study, name: str, slug: str = "", finish: Finish = allocat
             copy.save()
             copy.claims.set(claims)
             life_cycle.copy_questions(copy, life_cycle.asked_kpis(original))
-            if not copy.draws_pairs:
+            if copy.uses_scales:
+                drafting.copy_design(original, copy)
+            elif not copy.draws_pairs:
                 last = original.pairs.aggregate(last=Max("pk"))["last"] or 0
                 if are_many(design_pairs(original)):
                     mark(copy, Step.CLEAR, Step.COPY, original=original.pk, last=last)
@@ -162,7 +182,11 @@ def return_to_draft(study: Study, finish: Finish = allocate_here) -> None:
         with transaction.atomic():
             lock()
             life_cycle.release_annotators(draft)
-            if needs_batches(draft):
+            OpeningPlan.objects.filter(study=draft).delete()
+            if draft.uses_scales:
+                drafting.reopen_design(draft)
+                reset_places(draft)
+            elif needs_batches(draft):
                 _remove_pairs_on_screen(draft)
                 mark(draft, Step.CLEAR, Step.RESET, last_own=0)
             else:

@@ -13,7 +13,7 @@ from django.utils.text import capfirst
 from analysis.words import over_limit
 from annotation.allocation.material import replies
 from annotation.errors import InputError
-from annotation.models import Claim, CounterNarrative, Pair, Study
+from annotation.models import Claim, CounterNarrative, Pair, Stimulus, Study
 from annotation.models.labels import name_of
 from annotation.tables.text import UNSTORABLE, tidy
 
@@ -88,5 +88,7 @@ def _reword(edit: Decision, reviewer_id: int | None) -> None:
 
 def _in_opened_study() -> Q:
     # An imported study shows its texts to nobody, so their status is free.
-    opened = Pair.objects.filter(study__in=Study.objects.exclude(opened_at=None))
-    return Q(pk__in=opened.values("first_id")) | Q(pk__in=opened.values("second_id"))
+    studies = Study.objects.exclude(opened_at=None)
+    opened = Pair.objects.filter(study__in=studies)
+    alone = Q(pk__in=Stimulus.objects.filter(study__in=studies).values("text_id"))
+    return Q(pk__in=opened.values("first_id")) | Q(pk__in=opened.values("second_id")) | alone

@@ -16,6 +16,7 @@ from annotation.access.scope import unstaged
 from annotation.admin.holds.naming import counted, line_for_each, link_to, names_of
 from annotation.batches.reach import Rows
 from annotation.models import Assignment, CounterNarrative, Judgment, Study
+from annotation.models.scales.words import words_of
 from annotation.studies.life_cycle import is_deletable
 from annotation.worker.messages import worker_is_running
 
@@ -31,11 +32,12 @@ def way_out(holder: Model) -> str:
         return "Runs are kept, as the record of what was asked of a model."
     if holder.status in (Study.Status.BUILDING, Study.Status.DRAFT):
         return "It is a draft: change or delete it on its page."
+    answers = f"{words_of(holder).answer}s"
     if not is_deletable(holder):
-        return "It has judgments, so it is kept."
+        return f"It has {answers}, so it is kept."
     if holder.kind == Study.Kind.IMPORTED:
         return "It was imported: delete it on its page, and import its file again afterwards."
-    return "It has no judgments: take it back to draft, or delete it, on its page."
+    return f"It has no {answers}: take it back to draft, or delete it, on its page."
 
 
 def holds(holder: Model, held: Rows) -> str:

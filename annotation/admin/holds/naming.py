@@ -18,6 +18,10 @@ from annotation.models.wording import MOST_NAMED, FrozenWording
 NOUNS = {
     "admin.logentry": ("entry in the history of edits", "entries in the history of edits"),
     "agents.generation": ("record of how a text was written", "records of how texts were written"),
+    "annotation.allotment": ("record of what someone was given", "records of who was given what"),
+    "annotation.item": ("page in someone's queue", "pages in people's queues"),
+    "annotation.openingplan": ("study plan, as stored at opening", "study plans"),
+    "annotation.stimulus": ("choice of a text to show", "choices of texts to show"),
     "annotation.assignment": ("pair in an annotator's queue", "pairs in annotators' queues"),
     "annotation.consentversion": ("version of the consent", "versions of the consent"),
     "annotation.membership": ("membership of a topic", "memberships of topics"),

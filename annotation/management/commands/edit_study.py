@@ -4,7 +4,13 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation.management.studies import StudyCommand
-from annotation.management.study_settings import add_settings, apply_settings, number
+from annotation.management.study_settings import (
+    SCALE_FLAGS,
+    add_settings,
+    apply_settings,
+    flag_of,
+    number,
+)
 from annotation.models import Study
 from annotation.studies.invites import links_to_send
 from annotation.studies.life_cycle import save_settings
@@ -21,18 +27,24 @@ class Command(StudyCommand):
         parser.add_argument("--name")
         parser.add_argument("--compares", choices=[one.value for one in Study.ON_PAIRS])
         parser.add_argument("--ties", action=BooleanOptionalAction, help="offer “no preference”")
-        parser.add_argument("--annotators", dest="annotator_count", **number("annotator_count"))
+        parser.add_argument(
+            "--annotators", "--participants", dest="annotator_count", **number("annotator_count")
+        )
         parser.add_argument(
             "--pairs-per-claim", **number("pairs_per_claim", "per annotator; for a pilot")
         )
         parser.add_argument(
-            "--claims-per-annotator", **number("claims_per_annotator", "0 lifts the limit", low=0)
+            "--claims-per-annotator",
+            "--claims-per-participant",
+            **number("claims_per_annotator", "0 lifts the limit", low=0),
         )
         parser.add_argument("--allocation", choices=Study.Allocation.values)
         parser.add_argument(
             "--judges-per-pair",
             **number("judges_per_pair", "1 is disjoint, and more shared", low=1),
         )
+        for name, details in SCALE_FLAGS.items():
+            parser.add_argument(flag_of(name), **details)
         add_settings(parser)
 
     def handle_study(self, study: Study, options: dict[str, Any]) -> None:

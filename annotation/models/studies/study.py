@@ -12,13 +12,14 @@ from django.db import models
 from analysis.design.adaptive.fixed_share import FIXED_SHARE, TOP
 from analysis.design.feasibility import MAX_ANNOTATORS
 from analysis.phrases import count
-from annotation.background import validate_questions
+from annotation.background import has_screening, validate_questions
 from annotation.errors import InputError
 from annotation.languages.own import checked
 from annotation.languages.phrasebook import Phrasebook
 from annotation.languages.shipped import ENGLISH, Phrase, default_text
 from annotation.languages.tags import name_of, same_language
 from annotation.limits import SEED, Limit, stored_past_limits
+from annotation.models.studies.scale_faults import faults_of_kind
 from annotation.models.studies.scale_settings import ScaleSettings
 from annotation.models.topics import LANGUAGE, Claim, Topic
 from annotation.models.unstaged import Unstaged
@@ -26,6 +27,7 @@ from annotation.models.wording import UNOPENED
 from annotation.tables.text import tidy
 
 if TYPE_CHECKING:
+    from annotation.models.scales import Scale
     from annotation.models.studies.frozen import Question
 
 MAX_ASSIGNMENTS = 1_000_000
@@ -244,7 +246,8 @@ class Study(ScaleSettings):
     background_questions = models.TextField(
         blank=True,
         validators=[validate_questions],
-        help_text="One a line, always optional. Give choices after bars: Age | 18-39 | 40 or over",
+        help_text="One a line, with any choices after bars. Markers are optional and never shown: "
+        "Age [required] | Under 18 [screen out] | 18-39 | 40 or over",
     )
     debrief = models.TextField(
         blank=True, help_text="Shown at the end, above the corrections of the claims."
@@ -303,10 +306,15 @@ class Study(ScaleSettings):
         return f"{self.name} ({', '.join(labels)})" if labels else self.name
 
     def clean_fields(self, exclude: Collection[str] | None = None) -> None:
-        super().clean_fields({*(exclude or ()), *stored_past_limits(self)})
+        exclude = {*(exclude or ()), *stored_past_limits(self)}
+        # An earlier release took questions that are refused now. They stay, in a copy too.
+        asked = self.background_questions
+        if asked and Study.objects.filter(background_questions=asked).exists():
+            exclude.add("background_questions")
+        super().clean_fields(exclude)
 
     def clean(self) -> None:
-        faults = self.faults_of_allocation()
+        faults = faults_of_kind(self) or ({} if self.uses_scales else self.faults_of_allocation())
         if (self.screen_out_after or 0) > (self.check_pairs or 0):
             faults["screen_out_after"] = (
                 f"Nobody can fail {self.screen_out_after} of {self.check_pairs} attention checks. "
@@ -315,7 +323,7 @@ class Study(ScaleSettings):
         if self.enrolment == self.Enrolment.PROLIFIC:
             if not self.completion_code:
                 faults["completion_code"] = "A Prolific study needs its completion code."
-            elif self.screen_out_after and self.screen_out_code in ("", self.completion_code):
+            elif self.screens_out and self.screen_out_code in ("", self.completion_code):
                 faults["screen_out_code"] = "Those who are screened out need a code of their own."
         if faults:
             raise ValidationError(faults)
@@ -381,6 +389,15 @@ class Study(ScaleSettings):
                 question.wording = phrasebook.as_shown(question.kpi.question)
         return questions
 
+    def asked_scales(self) -> list["Scale"]:
+        """As people read them. A draft's defaults follow its language, and opening freezes them."""
+        scales = list(self.scales.all())
+        if self.status in UNOPENED:
+            shown = self.phrasebook.as_shown
+            for scale in scales:
+                scale.wording, scale.labels = shown(scale.wording), list(map(shown, scale.labels))
+        return scales
+
     @property
     def shown_language(self) -> str:
         """A draft with no language follows its topic, and opening writes that down."""
@@ -432,6 +449,12 @@ class Study(ScaleSettings):
         return self.compares in self.ON_SCALES
 
     @property
+    def kind_in_words(self) -> str:
+        if self.uses_scales:
+            return "an experiment" if self.is_experiment else "a rating study"
+        return "a study of pairs"
+
+    @property
     def draws_pairs(self) -> bool:
         """Whether its pairs follow from its claims' texts. Other studies' come ready-made."""
         return self.kind in (self.Kind.PILOT, self.Kind.SYSTEMS)
@@ -457,6 +480,10 @@ class Study(ScaleSettings):
     @property
     def is_pool(self) -> bool:
         return self.enrolment != self.Enrolment.INVITED
+
+    @property
+    def screens_out(self) -> bool:
+        return bool(self.screen_out_after) or has_screening(self.background_questions)
 
     @property
     def is_paid(self) -> bool:

@@ -18,6 +18,7 @@ from annotation.models import (
     Study,
     Topic,
 )
+from annotation.models.studies.scale_faults import OF_EXPERIMENTS, OF_RATINGS, foreign_fields
 from annotation.naming import first_unused, short_form
 
 # What opening a study fixes.
@@ -41,6 +42,8 @@ DESIGN = [
     "check_text",
     "repeat_pairs",
 ]
+# The same, of an experiment or a rating study.
+SCALE_DESIGN = OF_EXPERIMENTS + OF_RATINGS
 # What a researcher may still change once a study has opened.
 SETTINGS = [
     "name",
@@ -61,6 +64,12 @@ SETTINGS = [
 ]
 # These may change too, through `Study.set_phrases`.
 PHRASES = ["phrases", "phrases_language"]
+
+
+def design_fields(study: Study) -> list[str]:
+    """Those that its kind has."""
+    foreign = foreign_fields(study)
+    return [name for name in DESIGN + SCALE_DESIGN if name not in foreign]
 
 
 def claims_with_texts(topic: Topic) -> QuerySet[Claim]:
@@ -106,7 +115,7 @@ def is_rehearsal(study: Study) -> bool:
 
 
 def label_drawn(draft: Study) -> None:
-    """Call it after drawing: a draft is a rehearsal only by the texts that it pairs now."""
+    """Call it after drawing: a draft is a rehearsal only by the texts that it has now."""
     draft.rehearsal = False
     draft.rehearsal = is_rehearsal(draft)
     draft.save(update_fields=["rehearsal"])

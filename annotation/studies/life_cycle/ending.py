@@ -10,6 +10,7 @@ from annotation.errors import InputError
 from annotation.models import (
     Pair,
     Participant,
+    Stimulus,
     Study,
     Task,
 )
@@ -41,9 +42,11 @@ def delete_study(study: Study) -> int | None:
     release_annotators(study)
     written = study.drafted_texts.all()
     sharing = Pair.objects.filter(Q(first__in=written) | Q(second__in=written))
-    if pair := sharing.filter(study__in=Study.objects.exclude(pk=study.pk)).first():
+    others = Study.objects.exclude(pk=study.pk)
+    shown = Stimulus.objects.filter(text__in=written, study__in=others)
+    if use := sharing.filter(study__in=others).first() or shown.first():
         raise InputError(
-            f"The study “{pair.study.name}” uses texts that were written for “{study.name}”, and "
+            f"The study “{use.study.name}” uses texts that were written for “{study.name}”, and "
             "that would go with it. Delete that study first, or keep both."
         )
     staging_id = delete(Study.objects.filter(pk=study.pk))

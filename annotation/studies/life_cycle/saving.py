@@ -34,6 +34,7 @@ from annotation.studies.life_cycle.contents import (
 from annotation.studies.life_cycle.states import (
     require_editable,
     require_pages,
+    require_pairs,
 )
 
 
@@ -47,6 +48,7 @@ def save_design(
     if study.pk:
         require_editable(current(study))
     validate(study)
+    require_pairs(study)
     if not claims:
         raise InputError(f"The topic {study.topic.slug} has no approved texts. Import some first.")
     if not kpis:

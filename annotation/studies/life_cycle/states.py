@@ -12,31 +12,39 @@ from annotation.models import (
     CounterNarrative,
     Judgment,
     Participant,
+    Rating,
+    Response,
     Study,
+    work_left,
 )
+from annotation.models.scales.words import words_of
 from annotation.studies.allocating.marks import (
     Step,
     steps_of,
 )
 from annotation.studies.life_cycle.contents import paired_texts
+from annotation.studies.life_cycle.scale_rules import require_ready_on_scales
 
 
 def under_way(study: Study) -> QuerySet[Participant]:
-    """Those who have agreed to take part, and have pairs left. A crowd's drop-outs are not."""
-    queued = Assignment.objects.filter(participant=OuterRef("pk"), done=False)
-    people = study.participants.filter(TAKING_PART, Exists(queued), consented_at__isnull=False)
+    """Those who have agreed to take part, and have work left. A crowd's drop-outs are not."""
+    people = study.participants.filter(TAKING_PART, work_left(study), consented_at__isnull=False)
     return people.exclude(lease_ran_out(study)) if study.is_pool else people
 
 
 def answered_in_full(studies: QuerySet[Study]) -> QuerySet[Study]:
-    """Those with no pair left for anyone who is taking part, or for a free place."""
-    queued = Assignment.objects.filter(participant=OuterRef("pk"), done=False)
-    behind = Participant.objects.filter(TAKING_PART, Exists(queued), study=OuterRef("pk"))
+    """Those with no work left for anyone who is taking part, or for a free place."""
+    behind = Participant.objects.filter(TAKING_PART, work_left(), study=OuterRef("pk"))
     return studies.filter(~Exists(behind))
 
 
 def has_judgments(study: Study) -> bool:
-    """Those that do not count too: exclusion deletes nothing."""
+    """Or responses, or ratings. Those that do not count too: exclusion deletes nothing."""
+    if study.is_experiment:
+        responses = Response.objects.filter(participant__study=study)
+        return responses.exclude(before=None, after=None).exists()
+    if study.is_rating_study:
+        return Rating.objects.filter(participant__study=study).exists()
     answered = Assignment.objects.filter(participant__study=study, done=True)
     return answered.filter(Exists(Judgment.objects.filter(assignment=OuterRef("pk")))).exists()
 
@@ -49,8 +57,17 @@ def is_deletable(study: Study) -> bool:
 def require_unjudged(study: Study) -> None:
     if not is_deletable(study):
         raise InputError(
-            f"The study “{study.name}” has judgments, so it is kept as it was opened. "
-            "To start again, close it and work on a copy."
+            f"The study “{study.name}” has {words_of(study).answer}s, so it is kept as it was "
+            "opened. To start again, close it and work on a copy."
+        )
+
+
+def require_pairs(study: Study) -> None:
+    """For what an experiment or a rating study has no use for."""
+    if study.uses_scales:
+        raise InputError(
+            f"“{study.name}” is {study.kind_in_words}, and that is only for studies in which "
+            "people choose between two replies."
         )
 
 
@@ -61,11 +78,13 @@ def require_ready(draft: Study) -> None:
     if pending := texts.filter(status=CounterNarrative.Status.PENDING).count():
         raise InputError(f"Texts that still await review: {pending}. Approve or reject them first.")
     if blank := draft.claims.filter(text="").first():
-        raise InputError(f"Claim {blank.key} has no wording to show to annotators.")
+        raise InputError(f"Claim {blank.key} has no wording to show to {words_of(draft).person}s.")
     if not draft.draws_pairs and (text := texts.filter(text="", status=APPROVED).first()):
         raise InputError(
             f"{text} of claim {text.claim.key} has no wording. Fill it in or reject it."
         )
+    if draft.uses_scales:
+        require_ready_on_scales(draft)
 
 
 def require_written(study: Study) -> None:
@@ -80,7 +99,8 @@ def require_written(study: Study) -> None:
 def require_pages(study: Study) -> None:
     require_written(study)
     if study.kind == Study.Kind.IMPORTED or study.simulated:
-        raise InputError(f"Nobody judges “{study.name}” here, so it has no pages to translate.")
+        verb = "takes part in" if study.uses_scales else "judges"
+        raise InputError(f"Nobody {verb} “{study.name}” here, so it has no pages to translate.")
 
 
 def require_editable(study: Study) -> None:

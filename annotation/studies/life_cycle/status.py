@@ -18,6 +18,7 @@ from annotation.models import (
     Assignment,
     Study,
 )
+from annotation.models.scales.words import words_of
 from annotation.studies.allocating.marks import (
     Finish,
     Step,
@@ -28,6 +29,7 @@ from annotation.studies.allocating.marks import (
 from annotation.studies.life_cycle.contents import (
     DESIGN,
     PHRASES,
+    SCALE_DESIGN,
     SETTINGS,
     asked_kpis,
     copy_questions,
@@ -35,7 +37,9 @@ from annotation.studies.life_cycle.contents import (
     needs_drawing,
     paired_texts,
 )
+from annotation.studies.life_cycle.scale_rules import freeze
 from annotation.studies.life_cycle.states import require_ready
+from annotation.studies.plan import store_plan
 from annotation.studies.version import digest
 
 
@@ -73,17 +77,21 @@ def open_if(study: Study, agreed: Callable[[Study], bool], finish: Finish) -> bo
 def _require_people(study: Study) -> None:
     if study.kind == Study.Kind.IMPORTED:
         raise InputError(
-            f"The study “{study.name}” was imported, so it has no annotators to open to."
+            f"The study “{study.name}” was imported, so it has no {words_of(study).person}s "
+            "to open to."
         )
     if study.simulated:
         raise InputError(
-            f"The judgments of “{study.name}” are simulated, so people's cannot join them."
+            f"The {words_of(study).answer}s of “{study.name}” are simulated, so people's cannot "
+            "join them."
         )
 
 
 def _still_to_write(draft: Study) -> tuple[Queues | None, list[Step]]:
     """What opening must store: a few queues at once, or else by these steps."""
     require_ready(draft)
+    if draft.uses_scales:
+        return None, []
     if draft.draws_pairs and not needs_drawing(draft):
         checks = Assignment.objects.filter(pair__in=stale_checks(draft))
         return None, [Step.OPEN] * are_many(checks)
@@ -96,9 +104,12 @@ def _still_to_write(draft: Study) -> tuple[Queues | None, list[Step]]:
 def let_in(study: Study) -> None:
     """The last step of opening, with the study locked and its queues whole."""
     changed = ["status", "resumed_at"]
-    if study.opened_at is None:
-        reword_checks(study)
-        copy_questions(study, asked_kpis(study))
+    if is_first := study.opened_at is None:
+        if study.uses_scales:
+            freeze(study)
+        else:
+            reword_checks(study)
+            copy_questions(study, asked_kpis(study))
         study.rehearsal = is_rehearsal(study)
         study.language, study.frozen_check = study.shown_language, study.shown_check
         publish_consent(study)
@@ -107,6 +118,8 @@ def let_in(study: Study) -> None:
     if study.status != Study.Status.OPEN:
         study.status, study.resumed_at = Study.Status.OPEN, timezone.now()
     study.save(update_fields=changed)
+    if is_first:
+        store_plan(study)
 
 
 def as_opened(draft: Study) -> str:
@@ -119,7 +132,23 @@ def as_opened(draft: Study) -> str:
         list(draft.claims.order_by("pk").values_list("pk", "text")),
         list(texts.exclude(origin=CHECK).values_list("pk", "text", "status", "condition")),
         draft.draws_pairs or design_pairs(draft).count(),
+        *scales_as_opened(draft),
     )
+
+
+def scales_as_opened(draft: Study) -> list[object]:
+    """What an experiment or a rating study adds to that."""
+    if not draft.uses_scales:
+        return []
+    return [
+        [getattr(draft, name) for name in SCALE_DESIGN],
+        [
+            (one.slug, one.name, one.wording, one.lowest, one.highest, one.labels, one.aim)
+            for one in draft.asked_scales()
+        ],
+        list(draft.stimuli.values_list("text", "arm__name")),
+        list(draft.claims.order_by("pk").values_list("correction")),
+    ]
 
 
 def pause_study(study: Study) -> None:
