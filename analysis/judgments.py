@@ -157,26 +157,26 @@ def _checked(judgments: pd.DataFrame) -> _Columns:
     columns["left_chosen"] = _shares(judgments)
     columns["pair_type"] = _labels(judgments, "pair_type", default="ordinary")
     columns["gold"] = _labels(judgments, "gold", default="")
-    codes, notes = pd.factorize(_filled(judgments, "note", default=""))
+    codes, notes = pd.factorize(cells_in(judgments, "note", default=""))
     unchanged = [str(note).strip().lower() == UNCHANGED_PROMPT for note in notes]
     columns["unchanged_prompt"] = np.array(unchanged, dtype=bool)[codes]
-    columns["excluded"] = _flags(judgments, "excluded", default=False)
+    columns["excluded"] = flags_in(judgments, "excluded", default=False)
     for name in LABEL_COLUMNS:
         columns[name] = _labels(judgments, name, default="")
     for name in (*CONDITION_COLUMNS, "theme"):
-        columns[name] = _names(judgments, name)
+        columns[name] = names_in(judgments, name)
     for side in ("left", "right"):
-        codes, texts = pd.factorize(_filled(judgments, f"{side}_text", default=""))
+        codes, texts = pd.factorize(cells_in(judgments, f"{side}_text", default=""))
         columns[f"{side}_length"] = np.array([len(str(text)) for text in texts], dtype=int)[codes]
 
     left, right, gold, pair_type = (columns[c] for c in ("left", "right", "gold", "pair_type"))
-    _refuse(left == right, left, "the text {!r} is on both sides")
-    _refuse(
+    refuse_rows(left == right, left, "the text {!r} is on both sides")
+    refuse_rows(
         ~np.isin(pair_type, PAIR_TYPES),
         pair_type,
         "pair_type is {!r}; use one of " + ", ".join(PAIR_TYPES),
     )
-    _refuse(
+    refuse_rows(
         (gold != "") & (gold != left) & (gold != right),
         gold,
         "gold is {!r}, which is neither the left nor the right text",
@@ -229,13 +229,13 @@ def _in_order(columns: _Columns) -> pd.DataFrame:
 
 
 def _labels(judgments: pd.DataFrame, name: str, default: str | None = None) -> np.ndarray:
-    values = _filled(judgments, name, default)
+    values = cells_in(judgments, name, default)
     if name in LABEL_COLUMNS and name in judgments and judgments[name].dtype.kind == "f":
         # One blank cell makes pandas read a column of whole numbers as floats.
         whole = [int(v) if isinstance(v, float) and v.is_integer() else v for v in values]
         values = np.array(whole, dtype=object)
     if pd.api.types.infer_dtype(values) not in ("string", "integer"):
-        _refuse(
+        refuse_rows(
             np.array([isinstance(v, bool) or not isinstance(v, str | Integral) for v in values]),
             values,
             name + " is {!r}; use text or a whole number (read files with dtype=str)",
@@ -244,19 +244,19 @@ def _labels(judgments: pd.DataFrame, name: str, default: str | None = None) -> n
     return np.array([str(value) for value in distinct], dtype=object)[codes]
 
 
-def _names(judgments: pd.DataFrame, name: str) -> np.ndarray:
+def names_in(judgments: pd.DataFrame, name: str) -> np.ndarray:
     """Any value names a group: a condition can be a temperature, such as 0.7."""
-    codes, distinct = pd.factorize(_filled(judgments, name, default=""))
+    codes, distinct = pd.factorize(cells_in(judgments, name, default=""))
     whole = (int(v) if isinstance(v, float) and v.is_integer() else v for v in distinct)
     return np.array([str(value) for value in whole], dtype=object)[codes]
 
 
 def _shares(judgments: pd.DataFrame) -> np.ndarray:
-    values = _filled(judgments, "left_chosen", None)
+    values = cells_in(judgments, "left_chosen", None)
     cells = pd.Index(values, dtype=object)
     left, right = cells.isin([True, 1, "1", "1.0"]), cells.isin([False, 0, "0", "0.0"])
     tie = cells.isin([TIE, str(TIE)])
-    _refuse(
+    refuse_rows(
         ~(left | right | tie),
         values,
         "left_chosen is {!r}; use True/False or 1/0, or 0.5 for a tie",
@@ -264,16 +264,16 @@ def _shares(judgments: pd.DataFrame) -> np.ndarray:
     return left + TIE * tie
 
 
-def _flags(judgments: pd.DataFrame, name: str, default: bool | None = None) -> np.ndarray:
-    values = _filled(judgments, name, default)
+def flags_in(judgments: pd.DataFrame, name: str, default: bool | None = None) -> np.ndarray:
+    values = cells_in(judgments, name, default)
     # astype(bool) alone would read the text "False" as true.
     cells = pd.Index(values, dtype=object)
     true, false = cells.isin([True, 1, "1"]), cells.isin([False, 0, "0"])
-    _refuse(~true & ~false, values, name + " is {!r}; use True/False or 1/0")
+    refuse_rows(~true & ~false, values, name + " is {!r}; use True/False or 1/0")
     return true
 
 
-def _filled(judgments: pd.DataFrame, name: str, default: str | bool | None) -> np.ndarray:
+def cells_in(judgments: pd.DataFrame, name: str, default: str | bool | None) -> np.ndarray:
     """The column with its blanks set to the default. With no default, a blank is an error."""
     if name not in judgments.columns:
         return np.full(len(judgments), default, dtype=object)
@@ -282,11 +282,11 @@ def _filled(judgments: pd.DataFrame, name: str, default: str | bool | None) -> n
     blank[~blank] = values[~blank] == ""
     values[blank] = default
     if default is None:
-        _refuse(blank, values, f"{name} is empty")
+        refuse_rows(blank, values, f"{name} is empty")
     return values
 
 
-def _refuse(wrong: np.ndarray, values: np.ndarray, cause: str) -> None:
+def refuse_rows(wrong: np.ndarray, values: np.ndarray, cause: str) -> None:
     rows = np.flatnonzero(wrong)
     if len(rows):
         others = f" (and {count(len(rows) - 1, 'more row')})" if len(rows) > 1 else ""
