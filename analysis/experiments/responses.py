@@ -83,6 +83,12 @@ def conditions_of(rows: pd.DataFrame) -> list[str]:
     return sorted(set(rows["condition"].unique()) - {CONTROL}, key=natural_key)
 
 
+def aim_of(rows: pd.DataFrame) -> str:
+    """Of one measure's rows. "" unless those that name one agree."""
+    named = set(rows["aim"].unique()) - {""}
+    return str(named.pop()) if len(named) == 1 else ""
+
+
 def covariates_of(rows: pd.DataFrame) -> list[str]:
     """Their columns in a prepared frame."""
     return [name for name in rows.columns if str(name).startswith(COVARIATE)]
