@@ -22,6 +22,24 @@ DRAFT_SALT = "annotation.draft"
 COMMENT_LENGTH = 2000
 
 
+def stamp(seconds_ago: float = 0) -> str:
+    """When a page was sent. It travels in the form, so that showing a page writes nothing."""
+    return signing.Signer(salt=SHOWN_SALT).sign(f"{time.time() - seconds_ago:.3f}")
+
+
+def shown_at(stamp: str) -> float | None:
+    try:
+        return float(signing.Signer(salt=SHOWN_SALT).unsign(stamp))
+    except signing.BadSignature:
+        return None
+
+
+def seconds_since(stamp: str) -> float | None:
+    """Time on a page. A damaged stamp costs the time, not the answers."""
+    shown = shown_at(stamp)
+    return None if shown is None else round(max(time.time() - shown, 0), 2)
+
+
 class WrittenField(forms.CharField):
     def to_python(self, value: Any) -> str:
         # A browser's limit counts a line break as one character, and then sends two.
@@ -30,7 +48,6 @@ class WrittenField(forms.CharField):
 
 # All forms share these. Django would copy declared fields, for a tenth of a request's time.
 _PAIR_FIELDS: dict[str, forms.Field] = {
-    # When the pair was sent. It travels in the form, so that showing a pair writes nothing.
     "shown": WrittenField(required=False),
     "comment": WrittenField(required=False, max_length=COMMENT_LENGTH),
     "flag_a": forms.BooleanField(required=False),
@@ -57,10 +74,9 @@ class PairForm(forms.Form):
         """`kpi_id` is the pair's own KPI, if it has one. `earlier` fills the form in."""
         questions = questions_asked(study, kpi_id)
         self.kpi_ids = {f"choice_{question.kpi.slug}": question.kpi_id for question in questions}
-        started = time.time() - ((earlier and earlier.seconds) or 0)
         initial: dict[str, Any] = {"comment": "", "flag_a": False, "flag_b": False}
         if data is None:
-            initial["shown"] = signing.Signer(salt=SHOWN_SALT).sign(f"{started:.3f}")
+            initial["shown"] = stamp((earlier and earlier.seconds) or 0)
         if earlier:
             initial |= {name: earlier.sides.get(kpi) for name, kpi in self.kpi_ids.items()}
             initial |= {"flag_a": earlier.left_flagged, "flag_b": earlier.right_flagged}
@@ -90,12 +106,7 @@ class PairForm(forms.Form):
         return {kpi_id: self.cleaned_data[name] for name, kpi_id in self.kpi_ids.items()}
 
     def seconds(self) -> float | None:
-        """Time on the pair. A damaged stamp costs the time, not the answers."""
-        try:
-            shown = float(signing.Signer(salt=SHOWN_SALT).unsign(self.data.get("shown", "")))
-        except signing.BadSignature:
-            return None
-        return round(max(time.time() - shown, 0), 2)
+        return seconds_since(self.data.get("shown", ""))
 
     def answer(self) -> Answer:
         given = self.cleaned_data

@@ -28,7 +28,7 @@ class Leftover:
     """Something that would appear in English."""
 
     name: str
-    # Where a draft's is changed: phrases, topic, claims, texts, or a field of the study.
+    # Where a draft's is changed: phrases, topic, scales, claims, texts, or a field of the study.
     place: str
     samples: Sequence[str] = ()
 
@@ -61,9 +61,12 @@ def language_warnings(
             f"{listed([leftover.name for leftover in leftovers])}."
         )
         if study.opened_at and any(_fixed_at_opening(study)):
+            fixed, given = "the questions and the attention check", "judgments"
+            if study.uses_scales:
+                fixed, given = "the scales", "answers"
             found["english"] += (
-                " Opening fixed the questions and the attention check. To change those, take the "
-                "study back to draft, or copy it if it has judgments."
+                f" Opening fixed {fixed}. To change those, take the study back to draft, or copy "
+                f"it if it has {given}."
             )
     if aside := set_aside_warning(study):
         found["set_aside"] = aside
@@ -91,7 +94,7 @@ def _phrases(study: Study) -> Iterator[Leftover]:
             for key in others
         ]
         yield Leftover(f"{count(len(others), 'phrase')} of the pages", "phrases", wordings)
-    if "default.consent" in keys:
+    if any(key.startswith("default.consent") for key in keys):
         yield Leftover("the default consent", "phrases")
 
 
@@ -103,6 +106,9 @@ def _own_wording(study: Study) -> Iterator[Leftover]:
 
 def _fixed_at_opening(study: Study) -> Iterator[Leftover]:
     """By the wording that is shown, which a later language or phrase does not reach."""
+    if study.uses_scales:
+        yield from _scales(study)
+        return
     if study.check_pairs:
         if default_key(study.shown_check):
             yield Leftover("the attention check", "phrases")
@@ -112,6 +118,15 @@ def _fixed_at_opening(study: Study) -> Iterator[Leftover]:
         is_default = default_key(question.wording)
         if is_default or _english_lines(study, question.wording):
             yield Leftover(f"the question “{question}”", "phrases" if is_default else "topic")
+
+
+def _scales(study: Study) -> Iterator[Leftover]:
+    for scale in study.asked_scales():
+        texts = [scale.wording or scale.name, *scale.labels]
+        if own := [line for text in texts for line in _english_lines(study, text)]:
+            yield Leftover(f"the scale “{scale}”", "scales", own)
+        elif defaults := [text for text in texts if default_key(text)]:
+            yield Leftover(f"the scale “{scale}”", "phrases", defaults)
 
 
 def _english_lines(study: Study, text: str) -> list[str]:

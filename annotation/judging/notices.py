@@ -28,6 +28,25 @@ IN_DEBRIEF: dict[str, tuple[str, str]] = {
     ClaimKind.HATEFUL: ("debrief.claims_hateful", "debrief.claim_hateful"),
     ClaimKind.EITHER: ("debrief.claims_either", "debrief.claim_either"),
 }
+# What an experiment or a rating study says in place of a phrase about pairs.
+ON_SCALES = {
+    "page.title": "pages.title",
+    "consent.claims": "pages.claims",
+    "consent.claims_hateful": "pages.claims_hateful",
+    "consent.claims_either": "pages.claims_either",
+    "consent.screening": "pages.screening",
+    "consent.pairs": "pages.count",
+    "consent.crowd_pairs": "pages.count",
+    "notice.unconfirmed": "pages.unconfirmed",
+    "notice.gone": "pages.gone",
+    "notice.overtaken": "pages.overtaken",
+    "replaced.text": "pages.replaced",
+    "screened_out.text": "pages.screened_out",
+}
+
+
+def key_for(study: Study | None, key: str) -> str:
+    return ON_SCALES[key] if key in ON_SCALES and study and study.uses_scales else key
 
 
 def consent_notices(study: Study) -> list[str]:
@@ -49,7 +68,7 @@ def consent_notices(study: Study) -> list[str]:
         keys.append("consent.prolific_id")
     elif study.enrolment == Study.Enrolment.OPEN:
         keys.append("consent.cookie")
-    return keys
+    return [key_for(study, key) for key in keys]
 
 
 def debrief_notices(study: Study) -> dict[str, str]:

@@ -1,7 +1,14 @@
 """Which phrases a study's annotators can be shown."""
 
 from annotation.background import read_questions
-from annotation.judging.notices import AT_CONSENT, IN_DEBRIEF, consent_notices, debrief_notices
+from annotation.defaults import DEFAULT_KPIS
+from annotation.judging.notices import (
+    AT_CONSENT,
+    IN_DEBRIEF,
+    ON_SCALES,
+    consent_notices,
+    debrief_notices,
+)
 from annotation.languages.phrasebook import Source
 from annotation.languages.shipped import ENGLISH, catalog, default_key, default_keys
 from annotation.models import Study
@@ -19,6 +26,36 @@ _NOTICES = {
     "consent.prolific_id",
     "consent.cookie",
 }
+_NOTICES |= {ON_SCALES[key] for key in _NOTICES if key in ON_SCALES}
+# Keys, or whole groups, that only one kind of study has.
+_OF_SCALES = {"pages", "item", "stop", "debrief.experiment"}
+_OF_PAIRS = {
+    *ON_SCALES,
+    "pair",
+    "keys",
+    "finished.undo",
+    "notice.unreachable",
+    "notice.no_undo",
+    "notice.undo_not_open",
+    "notice.undo_too_late",
+}
+_SHARED = {"pair.claim", "pair.save", "pair.skip", "pair.waiting", "pair.too_long"}
+_DEFAULTS_OF_PAIRS = {
+    "default.consent",
+    "default.check",
+    *(default_key(fields["question"]) for fields in DEFAULT_KPIS),
+}
+
+
+def keys_of_kind(study: Study) -> list[str]:
+    """Those that a study of pairs, or one on scales, could show with some settings."""
+
+    def is_foreign(key: str) -> bool:
+        if key.startswith("default."):
+            return (key in _DEFAULTS_OF_PAIRS) == study.uses_scales
+        return key not in _SHARED and _is_in(key, _OF_PAIRS if study.uses_scales else _OF_SCALES)
+
+    return [key for key in catalog(ENGLISH) if not is_foreign(key)]
 
 
 def shown_keys(study: Study) -> list[str]:
@@ -28,7 +65,7 @@ def shown_keys(study: Study) -> list[str]:
     for can_show, names in _conditions(study):
         if not can_show:
             hidden.update(names.split())
-    return [key for key in catalog(ENGLISH) if not {key, key.partition(".")[0]} & hidden]
+    return [key for key in keys_of_kind(study) if not _is_in(key, hidden)]
 
 
 def keys_from(source: Source, study: Study) -> list[str]:
@@ -41,9 +78,17 @@ def keys_from(source: Source, study: Study) -> list[str]:
     ]
 
 
+def _is_in(key: str, keys_and_groups: set[str]) -> bool:
+    return key in keys_and_groups or key.partition(".")[0] in keys_and_groups
+
+
 def _defaults_used(study: Study) -> set[str | None]:
-    texts = [study.consent_text, *study.questions.values_list("kpi__question", flat=True)]
-    texts += [study.check_text] * bool(study.check_pairs)
+    texts = [study.consent_text]
+    if study.uses_scales:
+        texts += [text for scale in study.scales.all() for text in (scale.wording, *scale.labels)]
+    else:
+        texts += study.questions.values_list("kpi__question", flat=True)
+        texts += [study.check_text] * bool(study.check_pairs)
     return {default_key(text) for text in texts}
 
 
@@ -58,7 +103,7 @@ def _conditions(study: Study) -> list[tuple[object, str]]:
     return [
         (study.rehearsal, "page.rehearsal"),
         (study.asks_to_share_comments, "consent.share_comments"),
-        (study.instructions or study.background_questions, "briefing"),
+        (study.instructions or asked or study.is_experiment, "briefing"),
         (study.instructions, "briefing.instructions"),
         (asked, "briefing.about_you"),
         (asked and not requires, "briefing.optional"),
@@ -70,8 +115,10 @@ def _conditions(study: Study) -> list[tuple[object, str]]:
         (study.practice_pairs, "pair.not_recorded pair.practice_number"),
         (study.ties, "pair.tie pair.choose_or_tie keys.tie"),
         (not study.ties, "pair.choose"),
-        (screens_out, "screened_out.heading"),
-        (study.screen_out_after, "screened_out.text"),
+        (screens_out or study.uses_scales, "screened_out.heading"),
+        (study.screen_out_after, "screened_out.text pages.screened_out"),
+        (study.is_experiment, "item.read debrief.experiment"),
+        (study.check_pairs, "item.check"),
         (study.completion_code, "finished.code_below withdraw.no_code"),
         (gives_code, "crowd.code withdraw.keeps_code screened_out.code_below"),
         (study.is_pool, "crowd.full_heading"),

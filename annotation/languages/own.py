@@ -16,7 +16,7 @@ LONGEST_QUESTION = 300
 
 
 def longest(key: str) -> int:
-    if key == "default.consent":
+    if key.startswith("default.consent"):
         return LONGEST_CONSENT
     return LONGEST_QUESTION if key.startswith("default.") and key != "default.check" else LONGEST
 
@@ -81,7 +81,7 @@ def _wording(given: object, key: str, language: str, form: str = "") -> str:
     if given is not None and not isinstance(given, str):
         raise InputError("Give it as text.")
     wording = tidy(given or "")
-    if key != "default.consent":
+    if not key.startswith("default.consent"):
         wording = wording.replace("\n", " ")
     if wording and (fault := fault_of(wording, key, language, form)):
         raise InputError(f"{fault} This is its form “{form}”." if form else fault)

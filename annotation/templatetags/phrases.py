@@ -6,6 +6,7 @@ from typing import Any
 from django import template
 from django.utils.safestring import SafeString
 
+from annotation.judging.notices import ON_SCALES, key_for
 from annotation.languages.phrasebook import Phrasebook
 
 register = template.Library()
@@ -13,6 +14,8 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def say(context: template.Context, key: str, **values: Any) -> str:
+    if key in ON_SCALES:
+        key = key_for(context.get("study"), key)
     return context["phrases"].say(key, **values)
 
 

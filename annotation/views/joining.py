@@ -11,8 +11,8 @@ from annotation.models import Participant, Study
 from annotation.models.studies import new_token
 from annotation.studies.invites import PROLIFIC_PARAMETER
 from annotation.views.screens import Screen, annotator_page, see_other
-from annotation.views.stages import consent_page
-from annotation.views.taking_part import agreed_version, shares_comments
+from annotation.views.steps.consent import agreed_version, consent_page, shares_comments
+from annotation.views.taking_part import revoked_page
 
 PROLIFIC_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 VISITOR_KEY = re.compile(r"[A-Za-z0-9_-]{32}")
@@ -54,7 +54,7 @@ def _visitor(request: HttpRequest, study: Study) -> str | None:
 
 def _send_on(screen: Screen, participant: Participant, visitor: str) -> HttpResponse:
     if participant.revoked_at:
-        return screen.show("unknown", 404)
+        return revoked_page(screen.request, participant) or screen.show("unknown", 404)
     response = see_other(reverse("judge", args=[participant.token]))
     if participant.study.enrolment == Study.Enrolment.OPEN:
         response.set_cookie(

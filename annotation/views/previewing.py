@@ -1,22 +1,17 @@
-"""A walk through a study's pages that stores nothing."""
+"""A study's pages with nothing stored: to walk through, or all at once for the study plan."""
 
-from collections.abc import Callable
+import re
 from dataclasses import replace
-from functools import partial
 
 from django.http import HttpRequest, HttpResponse
 
-from annotation.allocation.material import approved_pairs, showing
-from annotation.judging import flow
-from annotation.judging.background import BackgroundForm
-from annotation.judging.enrolment import longest_share
-from annotation.judging.queue_sql import Card
 from annotation.models import Study
 from annotation.studies.invites import previewed_study
-from annotation.views import stages
 from annotation.views.screens import Screen, annotator_page, whole_number
+from annotation.views.steps import steps_of
+from annotation.views.steps.step import Sample
 
-PAIRS_SHOWN = 3
+HIDDEN_FIELD = re.compile(r'\s*<input type="hidden"[^>]*>')
 
 
 @annotator_page
@@ -28,33 +23,26 @@ def preview(request: HttpRequest, token: str) -> HttpResponse:
     screen = Screen(request, study, f"{request.path}?step={step + 1}", preview=True)
     if study.allocating:
         return screen.show("closed")
-    first_pages = _first_pages(screen, study)
-    pairs = dict(enumerate(_pairs(study), start=len(first_pages)))
-    if request.method == "POST" and (answered := pairs.get(step - 1)):
+    pages = [sample for sample in _samples(study) if sample.on_the_way]
+    if request.method == "POST" and 0 < step <= len(pages):
         again = replace(screen, here=f"{request.path}?step={step}")
-        if page := stages.unanswered_page(again, study, *answered):
+        if page := pages[step - 1].refuse(again):
             return page
-    if step < len(first_pages):
-        return first_pages[step]()
-    if step in pairs:
-        return stages.practice_page(screen, study, *pairs[step])
-    # A preview link may be passed on, so it does not give the completion code away.
-    code = "PREVIEW" if study.completion_code else ""
-    claims = study.claims.exclude(correction="")
-    return screen.show("finished", claims=claims, consented=True, code=code)
+    return pages[min(step, len(pages) - 1)].show(screen)
 
 
-def _first_pages(screen: Screen, study: Study) -> list[Callable[[], HttpResponse]]:
-    total = longest_share(study) or approved_pairs(study).count()
-    pages: list[Callable[[], HttpResponse]] = [partial(stages.consent_page, screen, study, total)]
-    if study.instructions or study.background_questions:
-        pages.append(partial(screen.show, "briefing", form=BackgroundForm(study)))
-    return pages
+def screens(study: Study) -> list[tuple[str, str]]:
+    """Each page's title for researchers, and the HTML of its main part, with no code or link.
+
+    It is the same each time, until the study changes.
+    """
+    screen = Screen(HttpRequest(), study, "#", withdraw_url="#", preview=True, bare=True)
+    # One of the hidden fields holds the time.
+    return [
+        (sample.title, HIDDEN_FIELD.sub("", sample.show(screen).text).strip())
+        for sample in _samples(study)
+    ]
 
 
-def _pairs(study: Study) -> list[tuple[list[Card], int, bool]]:
-    """For each pair's page: the cards that it is among, its place, and whether it is practice."""
-    pairs = approved_pairs(study).order_by("pk")[:PAIRS_SHOWN]
-    samples = [Card.of(showing(pair, pair.first_id)) for pair in pairs]
-    rounds = [(flow.practice_for(study), True), (samples, False)]
-    return [(cards, done, practice) for cards, practice in rounds for done in range(len(cards))]
+def _samples(study: Study) -> list[Sample]:
+    return [sample for step in steps_of(study) for sample in step.preview(study)]

@@ -6,6 +6,7 @@ from django.http import QueryDict
 
 _CHOICES = {"A": "pair.reply_a", "B": "pair.reply_b", "tie": "pair.tie"}
 _TICKS = {"flag_a": "pair.flag_a", "flag_b": "pair.flag_b", "skip": "pair.skip"}
+_WRITTEN = ("comment", "scale_", "about_")
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,7 @@ class SentForm:
     # The keys of their phrases. Choices are in the order of the questions.
     choices: list[str]
     ticks: list[str]
-    # A comment, or answers about themselves.
+    # A comment, numbers on scales, or answers about themselves.
     written: list[str]
 
 
@@ -25,5 +26,5 @@ def sent_form(data: QueryDict) -> SentForm:
         fields,
         [_CHOICES[choice] for choice in choices if choice in _CHOICES],
         [phrase for name, phrase in _TICKS.items() if name in data],
-        [value for name, value in fields if value and name.startswith(("comment", "about_"))],
+        [value for name, value in fields if value and name.startswith(_WRITTEN)],
     )

@@ -87,6 +87,8 @@ class Screen:
     preview: bool = False
     # For a page without a study, where its language is not to be looked up.
     phrases: Phrasebook | None = None
+    # Only the main part is wanted, to be set in a document.
+    bare: bool = False
 
     @property
     def partial(self) -> bool:
@@ -94,7 +96,7 @@ class Screen:
         return bool(HtmxDetails(self.request))
 
     def show(self, name: str, status: int = 200, **context: Any) -> HttpResponse:
-        frame = "judging/fragment.html" if self.partial else "judging/page.html"
+        frame = "judging/fragment.html" if self.bare or self.partial else "judging/page.html"
         phrases = self.study.phrasebook if self.study else self.phrases
         phrases = phrases or phrasebook_for(self.request)
         context |= {"frame": frame, "screen": self, "study": self.study, "phrases": phrases}

@@ -1,5 +1,6 @@
-// The pages work without this file. It adds the keys, and keeps answers on screen when a save fails.
+// The pages work without this file. It adds the keys and sliders, and keeps answers on screen when a save fails.
 const byId = (id) => document.getElementById(id);
+const answerForm = () => byId("pair") ?? byId("item");
 const questions = () => [...document.querySelectorAll(".question")];
 const ANSWERS = { a: "A", b: "B", n: "tie", 1: "A", 2: "B", 3: "tie" };
 let cursor = 0;
@@ -21,30 +22,58 @@ function moveTo(index) {
   all.forEach((question, n) => question.classList.toggle("current", keysOn && n === cursor));
 }
 
+// A slider has no thumb until its field has a number, so it suggests no answer.
+function follow(slider) {
+  const number = Number(inLatinDigits(fieldOf(slider).value.trim()) || NaN);
+  const onScale = Number.isInteger(number) && number >= slider.min && number <= slider.max;
+  slider.classList.toggle("untouched", !onScale);
+  if (onScale) slider.value = number;
+}
+
+function fieldOf(slider) {
+  return slider.parentElement.querySelector("[type=text]");
+}
+
+// The server reads the digits of every script. Arabic's and Persian's end in their value.
+function inLatinDigits(text) {
+  return text.normalize("NFKC").replace(/[\u0660-\u0669\u06f0-\u06f9]/g, (digit) => digit.charCodeAt() % 16);
+}
+
+function slide(slider) {
+  fieldOf(slider).value = slider.value;
+  follow(slider);
+  keepUnsaved();
+}
+
 function prepare() {
+  for (const slider of document.querySelectorAll("[type=range]")) {
+    slider.hidden = false;
+    follow(slider);
+  }
   if (!byId("pair")) return;
   document.querySelector(".keys").hidden = false;
   byId("use-keys").checked = keysOn;
   moveTo(questions().findIndex((question) => !question.querySelector(":checked")));
 }
 
-// The tab keeps an unsaved pair, in case it is reloaded or left for the withdrawal page.
-function pairOnScreen() {
-  const { assignment, revises } = byId("pair").elements;
-  return [assignment?.value, revises?.value, document.querySelector(".replies").textContent].join();
+// The tab keeps unsaved answers, in case it is reloaded or left for the withdrawal page.
+function pageOnScreen() {
+  const place = ["assignment", "revises", "item"].map((name) => new FormData(answerForm()).get(name));
+  return [...place, document.querySelector(".replies, #item .claim")?.textContent].join();
 }
 
 function keepUnsaved() {
   // While they change their last pair, the one that they left stays kept.
-  if (byId("pair").elements.draft) return;
-  const filledIn = Object.fromEntries(new FormData(byId("pair")));
-  remembered("sessionStorage", location.pathname, JSON.stringify({ pair: pairOnScreen(), filledIn }));
+  if (answerForm().elements.draft) return;
+  const filledIn = Object.fromEntries(new FormData(answerForm()));
+  remembered("sessionStorage", location.pathname, JSON.stringify({ pair: pageOnScreen(), filledIn }));
 }
 
 function restoreUnsaved() {
   const { pair, filledIn } = JSON.parse(remembered("sessionStorage", location.pathname)) ?? {};
-  if (!byId("pair") || pair !== pairOnScreen()) return;
-  for (const field of byId("pair").querySelectorAll("[type=radio], [type=checkbox]")) {
+  if (!answerForm() || pair !== pageOnScreen()) return;
+  for (const field of answerForm().querySelectorAll("[type=text]")) field.value = filledIn[field.name] ?? "";
+  for (const field of answerForm().querySelectorAll("[type=radio], [type=checkbox]")) {
     field.checked = filledIn[field.name] === field.value;
   }
   if (!filledIn.comment) return;
@@ -113,14 +142,20 @@ document.addEventListener("focusin", ({ target }) => {
 
 document.addEventListener("click", (event) => {
   const question = event.target.closest(".question");
-  // The second click of a double click may land on the next pair.
+  // The second click of a double click may land on the next page.
   const stray = event.detail > 1 && (event.target.closest("button") || !lastClicked?.isConnected);
   if (stray) return event.preventDefault();
   lastClicked = event.target;
+  // A click on the very value that it holds sends no "input".
+  if (event.target.matches("[type=range]")) slide(event.target);
   if (question && event.target.matches("input") && event.detail) moveTo(questions().indexOf(question) + 1);
 });
 
-document.addEventListener("input", ({ target }) => target.closest("#pair") && keepUnsaved());
+document.addEventListener("input", ({ target }) => {
+  const slider = target.closest(".scale")?.querySelector("[type=range]");
+  if (slider) (target === slider ? slide : follow)(slider);
+  if (target.closest("#pair, #item")) keepUnsaved();
+});
 
 document.addEventListener("change", ({ target }) => {
   if (target.id !== "use-keys") return;
@@ -132,7 +167,7 @@ document.addEventListener("change", ({ target }) => {
 // A change made while the form is on its way would look taken, and be lost.
 document.addEventListener("htmx:beforeSend", () => {
   focusedBeforeSending = document.activeElement;
-  byId("pair").inert = true;
+  answerForm().inert = true;
 });
 
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
@@ -142,8 +177,8 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 });
 
 document.addEventListener("htmx:afterRequest", ({ detail: { xhr, requestConfig } }) => {
-  if (byId("pair")?.inert) {
-    byId("pair").inert = false;
+  if (answerForm()?.inert) {
+    answerForm().inert = false;
     focusedBeforeSending.focus({ preventScroll: true });
   }
   if (xhr.getResponseHeader("X-Cnstudy")) return;
@@ -154,7 +189,7 @@ document.addEventListener("htmx:afterRequest", ({ detail: { xhr, requestConfig }
 document.addEventListener("htmx:afterSwap", ({ target }) => {
   if (target.id === "notice") return target.scrollIntoView({ block: "nearest" });
   dropFromAddress("undo");
-  if (byId("pair")) keepUnsaved();
+  if (answerForm()) keepUnsaved();
   else remembered("sessionStorage", location.pathname, "{}");
   prepare();
   window.scrollTo(0, 0);

@@ -7,10 +7,10 @@ from typing import Any
 from django import forms
 from django.utils.text import capfirst
 
-from annotation.judging.phrases import shown_keys
+from annotation.judging.phrases import keys_of_kind, shown_keys
 from annotation.languages import own
 from annotation.languages.phrasebook import Found, Phrasebook, Source
-from annotation.languages.shipped import ENGLISH, Catalog, catalog
+from annotation.languages.shipped import ENGLISH, Catalog
 from annotation.languages.tags import is_english, name_of, plural_examples, same_language
 from annotation.models import Study
 from annotation.tables.text import tidy
@@ -29,6 +29,14 @@ TITLES = {
     "closed": "A paused or closed study",
     "withdraw": "Withdrawing",
     "error": "Errors",
+}
+TITLES_ON_SCALES = TITLES | {
+    "default": "Default consent text, questions and labels",
+    "pages": "What is said of the pages",
+    "pair": "The claim and the buttons",
+    "item": "Reading and rating",
+    "notice": "Notices while answering",
+    "stop": "Stopping early",
 }
 EXAMPLES = 5
 
@@ -54,7 +62,7 @@ class PhrasesForm(forms.Form):
         self.standard = Phrasebook(self.language)
         self.boxes = {
             _box(key, form): (key, form)
-            for key in catalog(ENGLISH)
+            for key in keys_of_kind(study)
             for form in self.standard.forms(key)
         }
         attrs = {"rows": 2, "dir": self.standard.direction, "lang": self.language or ENGLISH}
@@ -81,8 +89,9 @@ class PhrasesForm(forms.Form):
                 self.add_error(name, fault)
 
     def phrases(self) -> dict[str, Any]:
-        """A form that has no box, as a script may set for millions, is kept."""
-        typed: dict[str, Any] = {}
+        """What has no box, as a form that a script set for millions, is kept."""
+        boxed = {key for key, _ in self.boxes.values()}
+        typed: dict[str, Any] = {k: v for k, v in self.study.own_phrases.items() if k not in boxed}
         for name, (key, form) in self.boxes.items():
             if form:
                 stored = self.study.own_phrases.get(key)
@@ -95,13 +104,13 @@ class PhrasesForm(forms.Form):
     def groups(self) -> list[dict[str, Any]]:
         shown = set(shown_keys(self.study))
         rows = [self._row(name, shown) for name in self.boxes]
-        groups = []
+        groups, titles = [], TITLES_ON_SCALES if self.study.uses_scales else TITLES
         for group, members in groupby(rows, lambda row: row.key.partition(".")[0]):
             its = sorted(members, key=lambda row: not row.is_shown)
             groups.append(
                 {
                     "name": group,
-                    "title": TITLES.get(group, capfirst(group.replace("_", " "))),
+                    "title": titles.get(group, capfirst(group.replace("_", " "))),
                     "rows": its,
                     "left": len({row.key for row in its if row.is_left}),
                     "own": len({row.key for row in its if row.field.value()}),

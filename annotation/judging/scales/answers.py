@@ -33,7 +33,7 @@ def next_item(participant: Participant) -> Item | None:
 
 
 def scales_asked(study: Study, kind: str) -> list[Scale]:
-    scales = [] if kind == Kind.READING else list(study.scales.all())
+    scales = [] if kind == Kind.READING else study.asked_scales()
     return scales[:1] if kind == Kind.CHECK else scales
 
 

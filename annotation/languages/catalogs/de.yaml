@@ -115,6 +115,7 @@ debrief:
   claims_either: "Die Behauptungen in dieser Studie sind falsch, irreführend oder hasserfüllt."
   claim_hateful: "Hasserfüllte Behauptung"
   claim_either: "Falsche oder hasserfüllte Behauptung"
+  experiment: "Dies war ein Experiment dazu, ob eine Erwiderung verändert, was Menschen glauben. Der Zufall hat entschieden, ob Sie Erwiderungen gesehen haben und welche."
 
 crowd:
   code: "Ihr Code:"
@@ -163,6 +164,35 @@ withdraw:
   keeps_id: "Ihre Prolific-ID bleibt ohne Ihre Antworten gespeichert, damit Sie bezahlt werden können."
   then_return: "Bitte geben Sie nach dem Widerruf die Aufgabe auf Prolific zurück, ohne sie abzuschließen."
 
+pages:
+  title: "Wissenschaftliche Studie"
+  claims: "Die Behauptungen sind falsch oder irreführend, und manche können auf Sie verletzend wirken. Sie können jede Seite überspringen, die Sie belastet."
+  claims_hateful: "Die Behauptungen sind hasserfüllt und können auf Sie verletzend wirken. Sie können jede Seite überspringen, die Sie belastet."
+  claims_either: "Die Behauptungen sind falsch, irreführend oder hasserfüllt, und manche können auf Sie verletzend wirken. Sie können jede Seite überspringen, die Sie belastet."
+  screening: "Einige Seiten prüfen, ob Sie die Texte lesen. Wenn Sie diese Prüfungen nicht bestehen, endet Ihre Teilnahme vorzeitig."
+  count: "Anzahl der Seiten: höchstens {count}. Zu einer abgeschlossenen Seite können Sie nicht zurückkehren."
+  unconfirmed: "Wir konnten nicht bestätigen, dass diese Seite gespeichert wurde. Ihre Antworten sind noch da: Prüfen Sie Ihre Verbindung und speichern Sie erneut."
+  gone: "Die Seite, die Sie gerade beantwortet haben, steht nicht mehr auf Ihrer Liste. Daher wurden diese Antworten nicht gespeichert."
+  overtaken: "Sie hatten diese Seite schon beantwortet, vielleicht in einem anderen Tab. Es gelten die früheren Antworten."
+  replaced: "Falls Sie zuvor Antworten gespeichert haben, bleiben diese erhalten."
+  screened_out: "Einige Seiten haben geprüft, ob Sie die Texte lesen, und zu viele dieser Prüfungen wurden nicht bestanden. Vielen Dank für Ihre Zeit."
+
+item:
+  number: "Seite {number} von {total}"
+  progress: "Erledigte Seiten"
+  saved: "Letzte Seite gespeichert"
+  reply: "Eine Erwiderung"
+  read: "Lesen Sie dies und fahren Sie dann fort."
+  check: "Diese Frage prüft, ob Sie die Texte lesen. Bitte geben Sie die Antwort {value}."
+  enter: "Geben Sie eine ganze Zahl von {lowest} bis {highest} ein."
+  missing: "Beantworten Sie diese Frage, um fortzufahren."
+
+stop:
+  link: "Aufhören oder Teilnahme widerrufen"
+  heading: "Hier aufhören?"
+  text: "Sie können hier aufhören und Ihre bisherigen Antworten in der Studie belassen. Sie erfahren dann mehr über das, was Sie gelesen haben, und können danach nicht weitermachen."
+  confirm: "Aufhören und meine Antworten behalten"
+
 error:
   link_heading: "Dieser Link funktioniert nicht"
   not_saved: "Ihre letzten Antworten wurden nicht gespeichert."
@@ -182,3 +212,18 @@ default:
   persuasiveness: "Welche Erwiderung ist überzeugender?"
   emotional_engagement: "Welche Erwiderung löst bei Ihnen stärkere Gefühle aus?"
   shareability: "Welche Erwiderung würden mehr Menschen mit anderen teilen?"
+  consent_experiment: "Wir laden Sie ein, an einer wissenschaftlichen Studie darüber teilzunehmen, wie Menschen auf falsche oder hasserfüllte Behauptungen reagieren. Sie lesen Behauptungen, möglicherweise mit einer Erwiderung, und beantworten Fragen dazu. Was Ihnen gezeigt wird, wird zufällig ausgewählt.\n\nWir erfassen unter einem Pseudonym Ihre Antworten und wie lange Sie für jede Seite brauchen. Die Ergebnisse sowie Ihre Antworten unter diesem Pseudonym können veröffentlicht werden. Die Teilnahme ist freiwillig."
+  consent_ratings: "Wir laden Sie ein, an einer wissenschaftlichen Studie über Erwiderungen auf falsche oder hasserfüllte Behauptungen teilzunehmen. Sie lesen jeweils eine Behauptung und eine Erwiderung und bewerten die Erwiderung.\n\nWir erfassen unter einem Pseudonym Ihre Bewertungen und wie lange Sie für jede Seite brauchen. Die Ergebnisse sowie Ihre Bewertungen unter diesem Pseudonym können veröffentlicht werden. Die Teilnahme ist freiwillig."
+  belief: "Wie sehr stimmen Sie dieser Behauptung zu?"
+  claim_persuasiveness: "Wie überzeugend ist diese Behauptung?"
+  claim_emotional_engagement: "Wie stark berührt Sie diese Behauptung emotional?"
+  claim_shareability: "Wie wahrscheinlich würden Sie diese Behauptung mit anderen teilen?"
+  reply_persuasiveness: "Wie überzeugend ist diese Erwiderung?"
+  reply_emotional_engagement: "Wie stark berührt Sie diese Erwiderung emotional?"
+  reply_shareability: "Wie wahrscheinlich würden Sie diese Erwiderung mit anderen teilen?"
+  not_at_all: "Überhaupt nicht"
+  slightly: "Ein wenig"
+  moderately: "Mittelmäßig"
+  very: "Sehr"
+  extremely: "Äußerst"
+  completely: "Voll und ganz"

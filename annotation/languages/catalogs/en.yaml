@@ -116,6 +116,7 @@ debrief:
   claims_either: "The claims in this study are false, misleading or hateful."
   claim_hateful: "Hateful claim"
   claim_either: "False or hateful claim"
+  experiment: "This was an experiment on whether a reply changes what people believe. Chance decided whether you saw replies, and which ones."
 
 crowd:
   code: "Your code:"
@@ -163,6 +164,36 @@ withdraw:
   keeps_code: "You keep your code, and can still claim your pay with it."
   keeps_id: "Your Prolific id is kept, without your answers, so that you can be paid."
   then_return: "After withdrawing, please return your submission on Prolific."
+
+# An experiment or a rating study says these in place of the phrases that speak of pairs.
+pages:
+  title: "Research study"
+  claims: "The claims are false or misleading, and some may offend you. You can skip any page that distresses you."
+  claims_hateful: "The claims are hateful, and may offend you. You can skip any page that distresses you."
+  claims_either: "The claims are false, misleading or hateful, and some may offend you. You can skip any page that distresses you."
+  screening: "Some pages check that you are reading. Failing them ends your part early."
+  count: "Number of pages: at most {count}. You cannot go back to a page that you have completed."
+  unconfirmed: "We could not confirm that this page was saved. Your answers are still here: check your connection and save again."
+  gone: "The page that you just answered is no longer in your list, so those answers were not saved."
+  overtaken: "You had answered that page before, perhaps in another tab. Those earlier answers stand."
+  replaced: "Any answers that you saved earlier are kept."
+  screened_out: "Some pages checked that you were reading, and too many of those were missed. Thank you for your time."
+
+item:
+  number: "Page {number} of {total}"
+  progress: "Pages done"
+  saved: "Last page saved"
+  reply: "A reply"
+  read: "Read this, then continue."
+  check: "This question checks that you are reading. Please give the answer {value}."
+  enter: "Enter a whole number from {lowest} to {highest}."
+  missing: "Answer this question to go on."
+
+stop:
+  link: "Stop or withdraw"
+  heading: "Stop here?"
+  text: "You can stop here and leave your answers so far in the study. You will then be told more about what you read, and you cannot go on afterwards."
+  confirm: "Stop and keep my answers"
 
 error:
   link_heading: "This link does not work"

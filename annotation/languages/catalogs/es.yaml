@@ -118,6 +118,7 @@ debrief:
   claims_either: "Las afirmaciones de este estudio son falsas, engañosas o de odio."
   claim_hateful: "Afirmación de odio"
   claim_either: "Afirmación falsa o de odio"
+  experiment: "Este era un experimento sobre si una réplica cambia lo que la gente cree. El azar decidió si usted veía réplicas, y cuáles."
 
 crowd:
   code: "Su código:"
@@ -166,6 +167,35 @@ withdraw:
   keeps_id: "Su identificador de Prolific se conserva, sin sus respuestas, para que se le pueda pagar."
   then_return: "Después de retirarse, por favor, cancele en Prolific su participación en este estudio."
 
+pages:
+  title: "Estudio de investigación"
+  claims: "Las afirmaciones son falsas o engañosas, y algunas pueden resultarle ofensivas. Puede omitir cualquier página que le cause malestar."
+  claims_hateful: "Las afirmaciones expresan odio y pueden resultarle ofensivas. Puede omitir cualquier página que le cause malestar."
+  claims_either: "Las afirmaciones son falsas, engañosas o de odio, y algunas pueden resultarle ofensivas. Puede omitir cualquier página que le cause malestar."
+  screening: "Algunas páginas comprueban que usted está leyendo. Si no las supera, su participación termina antes de tiempo."
+  count: "Número de páginas: {count} como máximo. No podrá volver a una página ya completada."
+  unconfirmed: "No pudimos confirmar que esta página se haya guardado. Sus respuestas siguen aquí: compruebe su conexión y vuelva a guardar."
+  gone: "La página que acaba de responder ya no está en su lista, por lo que esas respuestas no se guardaron."
+  overtaken: "Ya había respondido a esa página, quizá en otra pestaña. Se mantienen esas respuestas anteriores."
+  replaced: "Si había guardado respuestas, se conservan."
+  screened_out: "Algunas páginas comprobaban que usted estaba leyendo, y hubo demasiados fallos en ellas. Gracias por su tiempo."
+
+item:
+  number: "Página {number} de {total}"
+  progress: "Páginas completadas"
+  saved: "Página anterior guardada"
+  reply: "Una réplica"
+  read: "Lea esto y luego continúe."
+  check: "Esta pregunta comprueba que usted está leyendo. Por favor, responda {value}."
+  enter: "Escriba un número entero entre {lowest} y {highest}."
+  missing: "Responda a esta pregunta para continuar."
+
+stop:
+  link: "Terminar o retirarme"
+  heading: "¿Terminar aquí?"
+  text: "Puede terminar aquí y dejar en el estudio las respuestas que ha dado hasta ahora. Recibirá entonces más información sobre lo que ha leído, y después no podrá continuar."
+  confirm: "Terminar y conservar mis respuestas"
+
 error:
   link_heading: "Este enlace no funciona"
   not_saved: "Sus últimas respuestas no se guardaron."
@@ -185,3 +215,18 @@ default:
   persuasiveness: "¿Qué réplica es más convincente?"
   emotional_engagement: "¿Qué réplica le despierta más emociones?"
   shareability: "¿Qué réplica sería compartida por más personas?"
+  consent_experiment: "Le invitamos a participar en un estudio de investigación sobre cómo reacciona la gente ante afirmaciones falsas o de odio. Leerá afirmaciones, quizá con una réplica, y responderá a preguntas sobre ellas. Lo que se le muestra se elige al azar.\n\nRegistramos, bajo un seudónimo, sus respuestas y el tiempo que dedica a cada página. Los resultados, y las respuestas bajo ese seudónimo, podrán publicarse. La participación es voluntaria."
+  consent_ratings: "Le invitamos a participar en un estudio de investigación sobre réplicas a afirmaciones falsas o de odio. Leerá cada vez una afirmación y una réplica, y valorará la réplica.\n\nRegistramos, bajo un seudónimo, sus valoraciones y el tiempo que dedica a cada página. Los resultados, y las valoraciones bajo ese seudónimo, podrán publicarse. La participación es voluntaria."
+  belief: "¿Hasta qué punto está de acuerdo con esta afirmación?"
+  claim_persuasiveness: "¿Hasta qué punto es convincente esta afirmación?"
+  claim_emotional_engagement: "¿Hasta qué punto le despierta emociones esta afirmación?"
+  claim_shareability: "¿Hasta qué punto es probable que usted comparta esta afirmación con otras personas?"
+  reply_persuasiveness: "¿Hasta qué punto es convincente esta réplica?"
+  reply_emotional_engagement: "¿Hasta qué punto le despierta emociones esta réplica?"
+  reply_shareability: "¿Hasta qué punto es probable que usted comparta esta réplica con otras personas?"
+  not_at_all: "Nada"
+  slightly: "Un poco"
+  moderately: "Moderadamente"
+  very: "Mucho"
+  extremely: "Muchísimo"
+  completely: "Totalmente"

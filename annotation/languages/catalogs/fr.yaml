@@ -118,6 +118,7 @@ debrief:
   claims_either: "Les affirmations de cette étude sont fausses, trompeuses ou haineuses."
   claim_hateful: "Affirmation haineuse"
   claim_either: "Affirmation fausse ou haineuse"
+  experiment: "Cette expérience cherchait à savoir si une réplique change ce que les gens croient. Le hasard a décidé si vous verriez des répliques, et lesquelles."
 
 crowd:
   code: "Votre code :"
@@ -166,6 +167,35 @@ withdraw:
   keeps_id: "Votre identifiant Prolific est conservé, sans vos réponses, afin que vous puissiez recevoir votre rémunération."
   then_return: "Après votre retrait, veuillez annuler sur Prolific votre participation à cette étude."
 
+pages:
+  title: "Étude scientifique"
+  claims: "Les affirmations sont fausses ou trompeuses, et certaines peuvent vous choquer. Vous pouvez passer toute page qui vous perturbe."
+  claims_hateful: "Les affirmations sont haineuses et peuvent vous choquer. Vous pouvez passer toute page qui vous perturbe."
+  claims_either: "Les affirmations sont fausses, trompeuses ou haineuses, et certaines peuvent vous choquer. Vous pouvez passer toute page qui vous perturbe."
+  screening: "Certaines pages vérifient que vous lisez les textes. Si vous échouez à ces vérifications, votre participation prend fin plus tôt que prévu."
+  count: "Nombre de pages : {count} au plus. Vous ne pourrez pas revenir à une page terminée."
+  unconfirmed: "Nous n’avons pas pu confirmer l’enregistrement de cette page. Vos réponses sont toujours là : vérifiez votre connexion et enregistrez de nouveau."
+  gone: "La page à laquelle vous venez de répondre ne figure plus dans votre liste : ces réponses n’ont donc pas été enregistrées."
+  overtaken: "Vous aviez déjà répondu à cette page, peut-être dans un autre onglet. Ce sont ces réponses précédentes qui comptent."
+  replaced: "Si vous aviez enregistré des réponses, elles sont conservées."
+  screened_out: "Certaines pages vérifiaient que vous lisiez les textes, et trop de ces vérifications n’ont pas été réussies. Merci pour le temps que vous nous avez accordé."
+
+item:
+  number: "Page {number} sur {total}"
+  progress: "Pages terminées"
+  saved: "Page précédente enregistrée"
+  reply: "Une réplique"
+  read: "Lisez ceci, puis continuez."
+  check: "Cette question vérifie que vous lisez. Veuillez répondre {value}."
+  enter: "Saisissez un nombre entier de {lowest} à {highest}."
+  missing: "Répondez à cette question pour continuer."
+
+stop:
+  link: "Arrêter ou me retirer"
+  heading: "Arrêter ici ?"
+  text: "Vous pouvez vous arrêter ici et laisser dans l’étude les réponses déjà données. Vous en saurez alors plus sur ce que vous avez lu, et vous ne pourrez plus continuer ensuite."
+  confirm: "Arrêter et conserver mes réponses"
+
 error:
   link_heading: "Ce lien ne fonctionne pas"
   not_saved: "Vos dernières réponses n’ont pas été enregistrées."
@@ -185,3 +215,18 @@ default:
   persuasiveness: "Quelle réplique est la plus convaincante ?"
   emotional_engagement: "Quelle réplique suscite en vous le plus d’émotion ?"
   shareability: "Quelle réplique serait partagée par le plus de personnes ?"
+  consent_experiment: "Nous vous invitons à participer à une étude scientifique sur la façon dont les gens réagissent à des affirmations fausses ou haineuses. Vous lirez des affirmations, peut-être accompagnées d’une réplique, et répondrez à des questions à leur sujet. Ce qui vous est montré est choisi au hasard.\n\nNous enregistrons, sous un pseudonyme, vos réponses et le temps passé sur chaque page. Les résultats, ainsi que les réponses sous ce pseudonyme, pourront être publiés. La participation est volontaire."
+  consent_ratings: "Nous vous invitons à participer à une étude scientifique sur les répliques à des affirmations fausses ou haineuses. Vous lirez chaque fois une affirmation et une réplique, puis vous évaluerez la réplique.\n\nNous enregistrons, sous un pseudonyme, vos évaluations et le temps passé sur chaque page. Les résultats, ainsi que les évaluations sous ce pseudonyme, pourront être publiés. La participation est volontaire."
+  belief: "Dans quelle mesure êtes-vous d’accord avec cette affirmation ?"
+  claim_persuasiveness: "Dans quelle mesure cette affirmation est-elle convaincante ?"
+  claim_emotional_engagement: "Dans quelle mesure cette affirmation suscite-t-elle en vous de l’émotion ?"
+  claim_shareability: "Dans quelle mesure seriez-vous susceptible de partager cette affirmation avec d’autres ?"
+  reply_persuasiveness: "Dans quelle mesure cette réplique est-elle convaincante ?"
+  reply_emotional_engagement: "Dans quelle mesure cette réplique suscite-t-elle en vous de l’émotion ?"
+  reply_shareability: "Dans quelle mesure seriez-vous susceptible de partager cette réplique avec d’autres ?"
+  not_at_all: "Pas du tout"
+  slightly: "Un peu"
+  moderately: "Moyennement"
+  very: "Beaucoup"
+  extremely: "Extrêmement"
+  completely: "Tout à fait"

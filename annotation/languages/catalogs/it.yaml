@@ -118,6 +118,7 @@ debrief:
   claims_either: "Le affermazioni di questo studio sono false o fuorvianti oppure esprimono odio."
   claim_hateful: "Affermazione d’odio"
   claim_either: "Affermazione falsa o d’odio"
+  experiment: "Questo era un esperimento per capire se una replica cambia ciò che le persone credono. Il caso ha deciso se lei avrebbe visto delle repliche, e quali."
 
 crowd:
   code: "Il suo codice:"
@@ -166,6 +167,35 @@ withdraw:
   keeps_id: "Il suo identificativo Prolific viene conservato, senza le sue risposte, affinché lei possa ricevere il compenso."
   then_return: "Dopo il ritiro, la preghiamo di annullare su Prolific la sua partecipazione a questo studio."
 
+pages:
+  title: "Studio di ricerca"
+  claims: "Le affermazioni sono false o fuorvianti e alcune potrebbero offenderla. Può saltare qualsiasi pagina che le causi disagio."
+  claims_hateful: "Le affermazioni esprimono odio e potrebbero offenderla. Può saltare qualsiasi pagina che le causi disagio."
+  claims_either: "Le affermazioni sono false o fuorvianti oppure esprimono odio, e alcune potrebbero offenderla. Può saltare qualsiasi pagina che le causi disagio."
+  screening: "Alcune pagine verificano che lei stia leggendo. Se non supera queste verifiche, la sua partecipazione termina in anticipo."
+  count: "Numero di pagine: al massimo {count}. Non potrà tornare a una pagina già completata."
+  unconfirmed: "Non abbiamo potuto confermare il salvataggio di questa pagina. Le sue risposte sono ancora qui: controlli la connessione e salvi di nuovo."
+  gone: "La pagina a cui ha appena risposto non è più nel suo elenco, quindi quelle risposte non sono state salvate."
+  overtaken: "Aveva già risposto a quella pagina, forse in un’altra scheda. Restano valide le risposte precedenti."
+  replaced: "Le eventuali risposte che ha già salvato vengono conservate."
+  screened_out: "Alcune pagine verificavano che lei stesse leggendo, e troppe di queste verifiche non sono state superate. Grazie per il suo tempo."
+
+item:
+  number: "Pagina {number} di {total}"
+  progress: "Pagine completate"
+  saved: "Pagina precedente salvata"
+  reply: "Una replica"
+  read: "Legga questo testo, poi continui."
+  check: "Questa domanda verifica che lei stia leggendo. La preghiamo di rispondere {value}."
+  enter: "Inserisca un numero intero da {lowest} a {highest}."
+  missing: "Risponda a questa domanda per continuare."
+
+stop:
+  link: "Fermarsi o ritirarsi"
+  heading: "Vuole fermarsi qui?"
+  text: "Può fermarsi qui e lasciare nello studio le risposte date finora. Riceverà allora altre informazioni su ciò che ha letto, e poi non potrà continuare."
+  confirm: "Mi fermo e conservo le mie risposte"
+
 error:
   link_heading: "Questo link non funziona"
   not_saved: "Le sue ultime risposte non sono state salvate."
@@ -185,3 +215,18 @@ default:
   persuasiveness: "Quale replica è più convincente?"
   emotional_engagement: "Quale replica le suscita più emozioni?"
   shareability: "Quale replica verrebbe condivisa da più persone?"
+  consent_experiment: "La invitiamo a partecipare a uno studio di ricerca su come le persone reagiscono ad affermazioni false o d’odio. Leggerà delle affermazioni, forse con una replica, e risponderà a domande su di esse. Ciò che le viene mostrato è scelto a caso.\n\nRegistriamo, sotto uno pseudonimo, le sue risposte e il tempo impiegato per ogni pagina. I risultati, e le risposte sotto tale pseudonimo, potranno essere pubblicati. La partecipazione è volontaria."
+  consent_ratings: "La invitiamo a partecipare a uno studio di ricerca sulle repliche ad affermazioni false o d’odio. Leggerà ogni volta un’affermazione e una replica, e valuterà la replica.\n\nRegistriamo, sotto uno pseudonimo, le sue valutazioni e il tempo impiegato per ogni pagina. I risultati, e le valutazioni sotto tale pseudonimo, potranno essere pubblicati. La partecipazione è volontaria."
+  belief: "Quanto è d’accordo con questa affermazione?"
+  claim_persuasiveness: "Quanto è convincente questa affermazione?"
+  claim_emotional_engagement: "Quanto le suscita emozioni questa affermazione?"
+  claim_shareability: "Quanto è probabile che lei condivida con altri questa affermazione?"
+  reply_persuasiveness: "Quanto è convincente questa replica?"
+  reply_emotional_engagement: "Quanto le suscita emozioni questa replica?"
+  reply_shareability: "Quanto è probabile che lei condivida con altri questa replica?"
+  not_at_all: "Per niente"
+  slightly: "Poco"
+  moderately: "Moderatamente"
+  very: "Molto"
+  extremely: "Moltissimo"
+  completely: "Completamente"

@@ -121,6 +121,7 @@ debrief:
   claims_either: "Stwierdzenia w tym badaniu są fałszywe, wprowadzają w błąd lub są nienawistne."
   claim_hateful: "Nienawistne stwierdzenie"
   claim_either: "Fałszywe lub nienawistne stwierdzenie"
+  experiment: "Ten eksperyment sprawdzał, czy replika zmienia przekonania ludzi. O tym, czy i jakie repliki Państwo zobaczyli, zdecydował los."
 
 crowd:
   code: "Państwa kod:"
@@ -169,6 +170,35 @@ withdraw:
   keeps_id: "Państwa identyfikator Prolific zostaje zachowany, bez odpowiedzi, aby można było wypłacić Państwu wynagrodzenie."
   then_return: "Po wycofaniu się z badania prosimy zwrócić zadanie w Prolific, czyli z niego zrezygnować."
 
+pages:
+  title: "Badanie naukowe"
+  claims: "Stwierdzenia są fałszywe lub wprowadzają w błąd, a niektóre mogą Państwa urazić. Można pominąć każdą stronę, która budzi przykre emocje."
+  claims_hateful: "Stwierdzenia są nienawistne i mogą Państwa urazić. Można pominąć każdą stronę, która budzi przykre emocje."
+  claims_either: "Stwierdzenia są fałszywe, wprowadzają w błąd lub są nienawistne, a niektóre mogą Państwa urazić. Można pominąć każdą stronę, która budzi przykre emocje."
+  screening: "Niektóre strony sprawdzają, czy czytają Państwo teksty. Ich niezaliczenie kończy udział w badaniu przed czasem."
+  count: "Liczba stron: najwyżej {count}. Do ukończonej strony nie można wrócić."
+  unconfirmed: "Nie udało się potwierdzić, że ta strona została zapisana. Państwa odpowiedzi nadal tu są: prosimy sprawdzić połączenie i zapisać je ponownie."
+  gone: "Strony, na której właśnie udzielono odpowiedzi, nie ma już na Państwa liście, więc te odpowiedzi nie zostały zapisane."
+  overtaken: "Odpowiedzi na tej stronie zostały już przez Państwa udzielone, być może w innej karcie. Obowiązują te wcześniejsze odpowiedzi."
+  replaced: "Wszelkie zapisane wcześniej odpowiedzi zostają zachowane."
+  screened_out: "Niektóre strony sprawdzały, czy czytają Państwo teksty, i zbyt wielu z nich nie zaliczono. Dziękujemy za poświęcony czas."
+
+item:
+  number: "Strona {number} z {total}"
+  progress: "Ukończone strony"
+  saved: "Zapisano poprzednią stronę"
+  reply: "Replika"
+  read: "Prosimy przeczytać ten tekst i przejść dalej."
+  check: "To pytanie sprawdza, czy czytają Państwo teksty. Prosimy podać odpowiedź {value}."
+  enter: "Prosimy wpisać liczbę całkowitą od {lowest} do {highest}."
+  missing: "Aby przejść dalej, prosimy odpowiedzieć na to pytanie."
+
+stop:
+  link: "Zakończ lub wycofaj się"
+  heading: "Zakończyć w tym miejscu?"
+  text: "Można zakończyć w tym miejscu i pozostawić dotychczasowe odpowiedzi w badaniu. Dowiedzą się Państwo wtedy więcej o przeczytanych tekstach, ale nie będzie już można kontynuować."
+  confirm: "Kończę i zostawiam swoje odpowiedzi"
+
 error:
   link_heading: "Ten link nie działa"
   not_saved: "Państwa ostatnie odpowiedzi nie zostały zapisane."
@@ -188,3 +218,18 @@ default:
   persuasiveness: "Która replika jest bardziej przekonująca?"
   emotional_engagement: "Która replika budzi w Państwu silniejsze emocje?"
   shareability: "Którą replikę udostępniłoby więcej osób?"
+  consent_experiment: "Zapraszamy do udziału w badaniu naukowym dotyczącym tego, jak ludzie reagują na fałszywe lub nienawistne stwierdzenia. Przeczytają Państwo stwierdzenia, być może wraz z repliką, i odpowiedzą na pytania o nie. Pokazywane treści są wybierane losowo.\n\nPaństwa odpowiedzi i czas poświęcony na każdą stronę rejestrujemy pod pseudonimem. Wyniki, a także odpowiedzi oznaczone tym pseudonimem, mogą zostać opublikowane. Udział jest dobrowolny."
+  consent_ratings: "Zapraszamy do udziału w badaniu naukowym dotyczącym replik na fałszywe lub nienawistne stwierdzenia. Za każdym razem przeczytają Państwo stwierdzenie i jedną replikę, a następnie ocenią tę replikę.\n\nPaństwa oceny i czas poświęcony na każdą stronę rejestrujemy pod pseudonimem. Wyniki, a także oceny oznaczone tym pseudonimem, mogą zostać opublikowane. Udział jest dobrowolny."
+  belief: "W jakim stopniu zgadzają się Państwo z tym stwierdzeniem?"
+  claim_persuasiveness: "Jak bardzo przekonujące jest to stwierdzenie?"
+  claim_emotional_engagement: "Jak silne emocje budzi w Państwu to stwierdzenie?"
+  claim_shareability: "Na ile prawdopodobne jest, że udostępniliby Państwo to stwierdzenie?"
+  reply_persuasiveness: "Jak bardzo przekonująca jest ta replika?"
+  reply_emotional_engagement: "Jak silne emocje budzi w Państwu ta replika?"
+  reply_shareability: "Na ile prawdopodobne jest, że udostępniliby Państwo tę replikę?"
+  not_at_all: "Wcale"
+  slightly: "Trochę"
+  moderately: "Umiarkowanie"
+  very: "Bardzo"
+  extremely: "Niezwykle"
+  completely: "Całkowicie"

@@ -118,6 +118,7 @@ debrief:
   claims_either: "As afirmações deste estudo são falsas, enganosas ou de ódio."
   claim_hateful: "Afirmação de ódio"
   claim_either: "Afirmação falsa ou de ódio"
+  experiment: "Este estudo experimental procurava saber se uma réplica muda aquilo em que as pessoas acreditam. Um sorteio decidiu se veria réplicas, e quais."
 
 crowd:
   code: "O seu código:"
@@ -166,6 +167,35 @@ withdraw:
   keeps_id: "O seu identificador do Prolific é mantido, sem as suas respostas, para que possa receber o pagamento."
   then_return: "Depois de desistir, por favor, cancele no Prolific a sua participação neste estudo."
 
+pages:
+  title: "Estudo científico"
+  claims: "As afirmações são falsas ou enganosas, e algumas podem ofender. Pode ignorar qualquer página que lhe cause mal-estar."
+  claims_hateful: "As afirmações expressam ódio e podem ofender. Pode ignorar qualquer página que lhe cause mal-estar."
+  claims_either: "As afirmações são falsas, enganosas ou de ódio, e algumas podem ofender. Pode ignorar qualquer página que lhe cause mal-estar."
+  screening: "Algumas páginas servem para verificar a sua atenção na leitura. Se falhar nessas páginas, a sua participação termina mais cedo."
+  count: "Número de páginas: no máximo {count}. Não poderá voltar a uma página já concluída."
+  unconfirmed: "Não foi possível confirmar que esta página foi guardada. As suas respostas continuam aqui: verifique o seu acesso à internet e guarde novamente."
+  gone: "A página a que acabou de responder já não está na sua lista, por isso essas respostas não foram guardadas."
+  overtaken: "Já tinha respondido a essa página, talvez em outra aba. São essas respostas anteriores que valem."
+  replaced: "As respostas que tiver guardado antes são mantidas."
+  screened_out: "Algumas páginas serviam para verificar a sua atenção na leitura, e houve falhas demais nessas páginas. Agradecemos o seu tempo."
+
+item:
+  number: "Página {number} de {total}"
+  progress: "Páginas concluídas"
+  saved: "Página anterior guardada"
+  reply: "Uma réplica"
+  read: "Leia isto e depois continue."
+  check: "Esta pergunta serve para verificar a sua atenção na leitura. Por favor, responda {value}."
+  enter: "Escreva um número inteiro de {lowest} a {highest}."
+  missing: "Responda a esta pergunta para continuar."
+
+stop:
+  link: "Parar ou desistir"
+  heading: "Parar aqui?"
+  text: "Pode parar aqui e deixar no estudo as respostas que deu até agora. Receberá então mais informações sobre o que leu, e depois não poderá continuar."
+  confirm: "Parar e manter as minhas respostas"
+
 error:
   link_heading: "Este link não funciona"
   not_saved: "As suas últimas respostas não foram guardadas."
@@ -185,3 +215,18 @@ default:
   persuasiveness: "Qual das réplicas é mais convincente?"
   emotional_engagement: "Qual das réplicas lhe desperta mais emoções?"
   shareability: "Qual das réplicas seria compartilhada por mais pessoas?"
+  consent_experiment: "Este é um convite para participar num estudo científico sobre como as pessoas reagem a afirmações falsas ou de ódio. Vai ler afirmações, talvez com uma réplica, e responder a perguntas sobre elas. O que lhe é mostrado é escolhido ao acaso.\n\nGuardamos, sob um nome fictício, as suas respostas e o tempo que dedica a cada página. Os resultados, e as respostas sob esse nome fictício, poderão ser publicados. A participação é voluntária."
+  consent_ratings: "Este é um convite para participar num estudo científico sobre réplicas a afirmações falsas ou de ódio. Vai ler uma afirmação e uma réplica de cada vez, e avaliar a réplica.\n\nGuardamos, sob um nome fictício, as suas avaliações e o tempo que dedica a cada página. Os resultados, e as avaliações sob esse nome fictício, poderão ser publicados. A participação é voluntária."
+  belief: "Até que ponto concorda com esta afirmação?"
+  claim_persuasiveness: "Até que ponto esta afirmação é convincente?"
+  claim_emotional_engagement: "Até que ponto esta afirmação lhe desperta emoções?"
+  claim_shareability: "Até que ponto é provável que compartilhe esta afirmação com outras pessoas?"
+  reply_persuasiveness: "Até que ponto esta réplica é convincente?"
+  reply_emotional_engagement: "Até que ponto esta réplica lhe desperta emoções?"
+  reply_shareability: "Até que ponto é provável que compartilhe esta réplica com outras pessoas?"
+  not_at_all: "Nada"
+  slightly: "Um pouco"
+  moderately: "Moderadamente"
+  very: "Muito"
+  extremely: "Extremamente"
+  completely: "Totalmente"

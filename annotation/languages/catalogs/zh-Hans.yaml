@@ -112,6 +112,7 @@ debrief:
   claims_either: "本研究中的言论是虚假言论、误导性言论或仇恨言论。"
   claim_hateful: "仇恨言论"
   claim_either: "虚假或仇恨言论"
+  experiment: "这是一项实验，研究回复是否会改变人们的看法。您是否看到回复以及看到哪些回复，都是随机决定的。"
 
 crowd:
   code: "您的代码："
@@ -160,6 +161,35 @@ withdraw:
   keeps_id: "您的 Prolific 用户编号会保留（不含您的答案），以便向您支付报酬。"
   then_return: "退出研究后，请在 Prolific 上退回（即放弃）此任务。"
 
+pages:
+  title: "研究调查"
+  claims: "您将看到的言论是虚假或有误导性的，其中一些可能会冒犯您。您可以跳过任何让您感到不适的页面。"
+  claims_hateful: "您将看到的是仇恨言论，可能会冒犯您。您可以跳过任何让您感到不适的页面。"
+  claims_either: "您将看到的是虚假言论、误导性言论或仇恨言论，其中一些可能会冒犯您。您可以跳过任何让您感到不适的页面。"
+  screening: "有些页面用于检查您是否在阅读。如未通过这些检查，您的参与将提前结束。"
+  count: "最多共有 {count} 页。完成的页面无法返回。"
+  unconfirmed: "我们无法确认这一页是否已保存。您的答案仍在此页面上，请检查网络连接后再次保存。"
+  gone: "您刚才作答的那一页已不在您的列表中，因此那些答案未能保存。"
+  overtaken: "您之前已对那一页作答，可能是在另一个标签页中。以之前的答案为准。"
+  replaced: "您之前如有已保存的答案，均会保留。"
+  screened_out: "有些页面用于检查您是否在阅读，其中未通过的次数过多。感谢您抽出时间。"
+
+item:
+  number: "第 {number} 页，共 {total} 页"
+  progress: "已完成页数"
+  saved: "上一页已保存"
+  reply: "一条回复"
+  read: "请阅读以下内容，然后继续。"
+  check: "本题用于检查您是否在阅读。请回答 {value}。"
+  enter: "请输入 {lowest} 到 {highest} 之间的整数。"
+  missing: "请回答此问题后再继续。"
+
+stop:
+  link: "结束或退出"
+  heading: "要在此结束吗？"
+  text: "您可以在此结束，并将目前的答案留在研究中。随后您将看到有关所读内容的更多说明，之后无法继续作答。"
+  confirm: "结束并保留我的答案"
+
 error:
   link_heading: "此链接无效"
   not_saved: "您刚才的答案未能保存。"
@@ -179,3 +209,18 @@ default:
   persuasiveness: "哪条回复更有说服力？"
   emotional_engagement: "哪条回复更能触动您的情绪？"
   shareability: "哪条回复会有更多人分享？"
+  consent_experiment: "我们邀请您参加一项研究，主题是人们对虚假或仇恨言论的反应。您将阅读一些言论（可能附有一条回复），并回答相关问题。向您展示的内容是随机选取的。\n\n我们会以化名记录您的答案以及每一页所用的时间。研究结果以及该化名下的答案可能会公开发表。参与出于自愿。"
+  consent_ratings: "我们邀请您参加一项研究，主题是针对虚假或仇恨言论的回复。您每次将阅读一条言论和一条回复，并为该回复评分。\n\n我们会以化名记录您的评分以及每一页所用的时间。研究结果以及该化名下的评分可能会公开发表。参与出于自愿。"
+  belief: "您在多大程度上同意这条言论？"
+  claim_persuasiveness: "这条言论有多大说服力？"
+  claim_emotional_engagement: "这条言论在多大程度上触动您的情绪？"
+  claim_shareability: "您有多大可能分享这条言论？"
+  reply_persuasiveness: "这条回复有多大说服力？"
+  reply_emotional_engagement: "这条回复在多大程度上触动您的情绪？"
+  reply_shareability: "您有多大可能分享这条回复？"
+  not_at_all: "完全不"
+  slightly: "有一点"
+  moderately: "中等"
+  very: "很大"
+  extremely: "极大"
+  completely: "完全"

@@ -9,11 +9,20 @@ from django.test import Client
 from django.urls import reverse
 
 from annotation.allocation.handover import replace
+from annotation.defaults import belief_scale, claim_scale, reply_scale
+from annotation.judging.scales import places
 from annotation.models import Claim, CounterNarrative, Study, Topic
 from annotation.studies.invites import preview_path
 from annotation.studies.life_cycle import close_study, open_study, pause_study, save_settings
 from annotation.studies.participants import revoke_link, set_join_link
+from annotation.studies.scales.drafting import (
+    new_experiment,
+    new_rating_study,
+    save_experiment,
+    save_rating_study,
+)
 from tests.factories import filled_in, make_study, make_topic
+from tests.scale_bots import Page
 
 HTMX = {"HX-Request": "true"}
 CODES = {"completion_code": "111", "screen_out_code": "222"}
@@ -52,6 +61,7 @@ class Walk:
         self._failures()
         self._crowds()
         self._screening()
+        self._on_scales()
         self._other_notices()
 
     @property
@@ -173,6 +183,39 @@ class Walk:
         question = briefing.partition('<select name="')[2].partition('"')[0]
         self.visit(url, filled_in(briefing) | {question: ""}, 422)
         self.visit(url, filled_in(briefing) | {question: "1"})
+
+    def _on_scales(self):
+        claims, texts = self.topic.claims.all(), list(CounterNarrative.objects.filter(text="3001"))
+        kpis = self.topic.kpis.all()
+        settings = {"enrolment": "invited", "annotator_count": 3, "check_pairs": 1}
+        study = new_experiment(self.topic, screen_out_after=1, **settings)
+        save_experiment(study, claims, {"1": texts}, [belief_scale(), *map(claim_scale, kpis)])
+        open_study(study)
+        first, second, third = study.participants.all()
+        url, page = self.begin(first)
+        self.visit(url, Page(page).form(""), 422)
+        check = self.visit(url, Page(page).form(1), headers=HTMX)
+        self.visit(url, Page(page).form(2))
+        self.visit(url, Page(page).form(2) | {"item": "99"})
+        self.visit(url, Page(check).form())
+        self.visit(f"{url}withdraw/")
+        self.visit(f"{url}withdraw/", {"stop": "yes"})
+        Topic.objects.update(claim_kind="false")
+        url, page = self.begin(second)
+        check = Page(self.visit(url, Page(page).form()))
+        self.visit(url, check.form((check.check + 1) % 101))
+        Topic.objects.update(claim_kind="hateful")
+        url, _ = self.begin(third)
+        places.replace(third)
+        self.visit(url)
+
+        Topic.objects.update(claim_kind="either")
+        study = new_rating_study(self.topic, annotator_count=1)
+        save_rating_study(study, claims, texts, list(map(reply_scale, kpis)))
+        open_study(study)
+        url, page = self.begin(study.participants.get())
+        self.visit(url, Page(page).form(""), 422)
+        Topic.objects.update(claim_kind=self.topic.claim_kind)
 
     def _other_notices(self):
         study = self.study(written_by="people", annotator_count=3)
