@@ -24,7 +24,7 @@ def balance(rows: pd.DataFrame) -> pd.DataFrame:
     """Each arm's mean, or share in a category, over all its people who gave the value.
 
     `difference` is from the control, in standard deviations. `p` is of a Kruskal-Wallis test over
-    all the arms, and Holm's adjustment is over the variables and their categories.
+    the arms that are shown, and Holm's adjustment is over the variables and their categories.
     """
     arm_of = rows.groupby("participant")["condition"].first()
     arms, parts = arms_of(rows), []
@@ -34,7 +34,8 @@ def balance(rows: pd.DataFrame) -> pd.DataFrame:
         means = by_arm.mean().reindex(arms).where(n >= FEWEST_SHOWN)
         difference = (means - means.get(CONTROL, np.nan)) / (values.std() or np.nan)
         part = pd.DataFrame({"condition": arms, "n": n, "mean": means, "difference": difference})
-        p = _kruskal_wallis(levelled, arm_of[values.index])
+        tested = levelled[arm_of[values.index].map(n) >= FEWEST_SHOWN]
+        p = _kruskal_wallis(tested, arm_of[tested.index])
         parts.append(part.assign(**dict(zip(_WHAT, what, strict=True)), p=p))
     adjusted = holm([part["p"].iloc[0] for part in parts])
     return stacked(

@@ -5,7 +5,11 @@ from importlib import import_module
 from analysis.sections.data import BELIEF, RATINGS
 from analysis.sections.spec import SectionSpec
 
-# Each module has a `SECTION`.
+# Each module has a `SECTION`. These suit every kind of study.
+AUDIENCE_MODULES = (
+    "analysis.sections.audiences.participants",
+    "analysis.sections.audiences.audiences",
+)
 MODULES = (
     "analysis.sections.reliability.consistency",
     "analysis.sections.reliability.concordance",
@@ -22,14 +26,20 @@ MODULES = (
     "analysis.sections.systems.leaderboard",
     "analysis.sections.systems.head_to_head",
 )
-EXPERIMENT_MODULES: tuple[str, ...] = ()
+EXPERIMENT_MODULES: tuple[str, ...] = (
+    "analysis.sections.experiments.condition_effects",
+    "analysis.sections.experiments.text_effects",
+    "analysis.sections.experiments.attrition",
+    "analysis.sections.experiments.balance",
+    "analysis.sections.experiments.earlier_results",
+)
 RATING_MODULES: tuple[str, ...] = ()
 
 
 def section_specs(compares: str = "") -> dict[str, SectionSpec]:
     """Those for a study's question, by key, in the order of computing: the slow ones last."""
     modules = {BELIEF: EXPERIMENT_MODULES, RATINGS: RATING_MODULES}.get(compares, MODULES)
-    specs = [import_module(module).SECTION for module in modules]
+    specs = [import_module(module).SECTION for module in (*modules, *AUDIENCE_MODULES)]
     return {spec.key: spec for spec in sorted(specs, key=lambda spec: spec.slow)}
 
 
