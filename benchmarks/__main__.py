@@ -67,6 +67,7 @@ BENCHMARKS = {
         "allocation", "--world none --seeds 1", "--world none --seeds 40"
     ),
     "leaderboard_coverage": Benchmark("leaderboard_coverage", "--studies 2", "--studies 300"),
+    "audiences": Benchmark("audiences", "--studies 1 --people 300"),
     "ties": Benchmark("ties", "--studies 2"),
     "condition_coverage": Benchmark("condition_coverage", "--studies 4", "--studies 500"),
     "experiment_coverage": Benchmark("experiment_coverage", "--studies 2"),

@@ -62,7 +62,7 @@ def new_site(django_db_blocker):
 
 
 def outside_file(variable, name):
-    """Public judgments, which are not ours to ship."""
+    """Public data, which are not ours to ship."""
     path = Path(os.environ.get(variable, OUTSIDE_DATA / name))
     if not path.exists():
         pytest.skip(f"{name} is absent; set {variable}")
@@ -77,6 +77,11 @@ def pilot_file():
 @pytest.fixture(scope="session")
 def llmfao_file():
     return outside_file("CNSTUDY_LLMFAO_FILE", "llmfao_crowd.csv")
+
+
+@pytest.fixture(scope="session")
+def persuasion_file():
+    return outside_file("CNSTUDY_PERSUASION_FILE", "persuasion_responses.csv")
 
 
 @pytest.fixture

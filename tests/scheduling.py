@@ -29,6 +29,7 @@ DIFFERENT_ON_POSTGRESQL = (
     "tests/cnstudy/test_outages.py",
     # Plain SQL, bulk writes and sums of large numbers.
     "tests/annotation/admin/test_large_imports.py",
+    "tests/annotation/imports/scales/test_round_trip.py",
     "tests/annotation/imports/test_judgments.py",
     "tests/annotation/imports/test_storing.py",
     "tests/annotation/judging/",

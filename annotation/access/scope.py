@@ -14,6 +14,8 @@ _PATHS = {
     "annotation.counternarrative": "claim__topic",
     "annotation.participant": "study__topic",
     "annotation.judgment": "assignment__participant__study__topic",
+    "annotation.response": "participant__study__topic",
+    "annotation.rating": "participant__study__topic",
     "agents.source": "claim__topic",
     "agents.call": "run__topic",
     "agents.persona": "panel__topic",

@@ -2,21 +2,20 @@
 
 from collections.abc import Generator, Iterable, Sequence
 
-from annotation.background import parse_questions
 from annotation.errors import InputError
+from annotation.exports.annotators import background_columns
 from annotation.exports.rows import JUDGMENT_COLUMNS, Row, judgment_rows
 from annotation.exports.scales.ratings import RATING_COLUMNS, rating_rows
 from annotation.exports.scales.responses import response_columns, response_rows
 from annotation.models import Study
+from annotation.models.scales.words import words_of
 
 BACKGROUND = "background: "
 
 
 def answers_name(study: Study) -> str:
     """As in the commands import_NAME and export_NAME."""
-    if study.uses_scales:
-        return "responses" if study.is_experiment else "ratings"
-    return "judgments"
+    return f"{words_of(study).answer}s"
 
 
 def require_table(study: Study, name: str) -> None:
@@ -32,7 +31,7 @@ def require_table(study: Study, name: str) -> None:
 def answer_columns(study: Study, background: bool = False) -> list[str]:
     own = RATING_COLUMNS if study.is_rating_study else JUDGMENT_COLUMNS
     columns = response_columns(study) if study.is_experiment else own
-    return [*columns, *(_background_columns(study) if background else ())]
+    return [*columns, *(background_columns(study) if background else ())]
 
 
 def answer_rows(study: Study, columns: Sequence[str] = ()) -> Generator[Row]:
@@ -48,15 +47,8 @@ def has_background(study: Study) -> bool:
     return bool(study.background_questions) or study.participants.exclude(background={}).exists()
 
 
-def _background_columns(study: Study) -> list[str]:
-    """With questions that have since been reworded or removed."""
-    answered = study.participants.values_list("background", flat=True)
-    asked = [*parse_questions(study.background_questions), *(q for own in answered for q in own)]
-    return [BACKGROUND + question for question in dict.fromkeys(asked)]
-
-
 def _with_background(study: Study, rows: Iterable[Row], columns: list[str]) -> Generator[Row]:
-    who = "participant" if study.is_experiment else "annotator"
+    who = words_of(study).person
     answers = dict(study.participants.values_list("pseudonym", "background"))
     for row in rows:
         own = answers.get(row[who], {})

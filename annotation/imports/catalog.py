@@ -16,7 +16,16 @@ from annotation.imports.updates.likeness import (
     warn_of_near_repeats,
 )
 from annotation.imports.updates.record import FIELD_NAMES, Updates
-from annotation.models import Claim, CounterNarrative, Pair, Study, Style, Technique, Theme
+from annotation.models import (
+    Claim,
+    CounterNarrative,
+    Pair,
+    Stimulus,
+    Study,
+    Style,
+    Technique,
+    Theme,
+)
 from annotation.models.topics import KEY_LENGTH
 from annotation.models.wording import UNOPENED
 from annotation.tables import cells
@@ -207,7 +216,12 @@ class Catalog:
         """A study that has opened since the file was read has frozen its wording."""
         texts = CounterNarrative.objects.filter(pk__in=list(self.corrected_texts))
         pairs = Pair.objects.filter(claim__in=list(self.corrected_claims))
-        using = texts.studies() | Study.objects.filter(pk__in=pairs.values("study"))
+        on_scales = Study.claims.through.objects.filter(
+            claim__in=list(self.corrected_claims), study__compares__in=Study.ON_SCALES
+        )
+        using = texts.studies() | Study.objects.filter(
+            Q(pk__in=pairs.values("study")) | Q(pk__in=on_scales.values("study"))
+        )
         return not using.exclude(status__in=UNOPENED).exists()
 
     def _label_rehearsals(self) -> None:
@@ -215,7 +229,9 @@ class Catalog:
             Q(first__origin=Origin.REHEARSAL) | Q(second__origin=Origin.REHEARSAL),
             study=OuterRef("pk"),
         )
-        self.topic.studies.filter(Exists(pairs), rehearsal=False).update(rehearsal=True)
+        alone = Stimulus.objects.filter(text__origin=Origin.REHEARSAL, study=OuterRef("pk"))
+        showing = self.topic.studies.filter(Exists(pairs) | Exists(alone), rehearsal=False)
+        showing.update(rehearsal=True)
 
     def warnings(self) -> list[str]:
         warnings = [*self.techniques.warnings(), *self.styles.warnings(), *self.themes.warnings()]

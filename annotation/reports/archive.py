@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import IO, Any
 
 from django.conf import settings
@@ -17,19 +17,15 @@ from annotation.exports.annotators import (
     annotator_rows,
     consent_rows,
 )
-from annotation.exports.rows import (
-    ASSIGNMENT_COLUMNS,
-    JUDGMENT_COLUMNS,
-    TEXT_COLUMNS,
-    assignment_rows,
-    judgment_rows,
-    rows_of_texts,
-)
+from annotation.exports.answers import answer_columns, answer_rows, answers_name, has_background
+from annotation.exports.rows import ASSIGNMENT_COLUMNS, TEXT_COLUMNS, assignment_rows, rows_of_texts
+from annotation.exports.scales.design import scales_and_arms
+from annotation.exports.scales.meanings import people_file
 from annotation.models import CounterNarrative, Study
 from annotation.reports.building import current_report, in_words, report_as_read
 from annotation.reports.downloads import download
 from annotation.reports.kept_files.orders import Note, unnoted
-from annotation.studies.life_cycle import DESIGN, is_rehearsal, paired_texts
+from annotation.studies.life_cycle import design_fields, is_rehearsal, paired_texts
 from annotation.tables.writing import Rows, csv_lines
 
 WORDING = ["instructions", "background_questions", "debrief", "language", "screen_out_after"]
@@ -47,22 +43,32 @@ OPTIONS = [
 ]
 # Where what annotators read is not the field of that name.
 AS_SHOWN = {"check_text": "shown_check", "language": "shown_language", "phrases": "own_phrases"}
+_OF_PEOPLE = "Progress and quality figures, and the reasons for exclusions"
+CONTENTS = {
+    "texts": "The texts",
+    "assignments": "Who was given which pair, in what order and on which side",
+    "judgments": "One row a choice",
+    "responses": "One row a participant, claim and measure, with drop-outs and the withdrawn",
+    "ratings": "One row an annotator, text and KPI",
+    "annotators": _OF_PEOPLE,
+    "participants": _OF_PEOPLE,
+    "consent": "Each version of the consent, as it was shown",
+    "codebook": "What each column holds",
+}
+WITHOUT_BACKGROUND = """
+Background answers are not in this archive, so that report lacks the tables that rest on them.
+"""
 README = """{title}
 
 design.json      The design, its seed, the questions and the claims
-texts.csv        The texts
-assignments.csv  Who was given which pair, in what order and on which side
-judgments.csv    One row a choice
-annotators.csv   Progress and quality figures, and the reasons for exclusions
-consent.csv      Each version of the consent, as it was shown
-codebook.csv     What each column holds
-report.html, report.json, methods.txt  The report of these judgments
+{tables}
+report.html, report.json, methods.txt  The report of these {answers}
 
 To compute the report again, with cnstudy {version}:
 
-    cnstudy import_judgments judgments.csv --study copy
+    cnstudy import_{answers} {answers}.csv --study copy
     cnstudy report copy --format json
-
+{caveat}
 The CSV files are UTF-8 with a byte-order mark. Read ids as text. Text that starts with =, +, - or @
 has an apostrophe in front, so that no spreadsheet runs it.
 """
@@ -85,24 +91,36 @@ def write_archive(study: Study, file: IO[bytes], note: Note = unnoted) -> None:
 
 
 def _write_tables(study: Study, archive: zipfile.ZipFile) -> None:
-    columns = [name for name in annotator_columns(study) if not name.startswith("background")]
+    columns = annotator_columns(study, background=False)
     tables: dict[str, tuple[Sequence[str], Rows]] = {
         "texts": (TEXT_COLUMNS, rows_of_texts(_texts(study))),
         "assignments": (ASSIGNMENT_COLUMNS, assignment_rows(study)),
-        "judgments": (JUDGMENT_COLUMNS, judgment_rows(study)),
-        "annotators": (columns, annotator_rows(study, columns)),
+        answers_name(study): (answer_columns(study), answer_rows(study)),
+        people_file(study): (columns, annotator_rows(study, columns)),
         "consent": (CONSENT_COLUMNS, consent_rows(study)),
     }
+    if study.uses_scales:
+        del tables["assignments"]
     files = {name: table[0] for name, table in tables.items()}
-    tables["codebook"] = codebook.COLUMNS, codebook.codebook_rows(files, study.ties)
-    title = f"REHEARSAL, not a result: {study.name}" if is_rehearsal(study) else study.name
-    title = f"SIMULATED judgments, not people's: {title}" if study.simulated else title
-    archive.writestr("README.txt", README.format(title=title, version=settings.CNSTUDY_VERSION))
+    tables["codebook"] = codebook.COLUMNS, codebook.codebook_rows(study, files)
+    archive.writestr("README.txt", _readme(study, tables))
     design = json.dumps(_design(study), indent=2, ensure_ascii=False, cls=DjangoJSONEncoder)
     archive.writestr("design.json", design)
     for name, table in tables.items():
         with archive.open(f"{name}.csv", "w", force_zip64=True) as member:
             member.writelines(line.encode() for line in csv_lines(*table, bom=True))
+
+
+def _readme(study: Study, tables: Iterable[str]) -> str:
+    answers = answers_name(study)
+    title = f"REHEARSAL, not a result: {study.name}" if is_rehearsal(study) else study.name
+    return README.format(
+        title=f"SIMULATED {answers}, not people's: {title}" if study.simulated else title,
+        tables="\n".join(f"{name + '.csv':<17}{CONTENTS[name]}" for name in tables),
+        answers=answers,
+        version=settings.CNSTUDY_VERSION,
+        caveat=WITHOUT_BACKGROUND if has_background(study) else "",
+    )
 
 
 def _texts(study: Study) -> Any:
@@ -115,10 +133,11 @@ def _texts(study: Study) -> Any:
 
 def _design(study: Study) -> dict[str, Any]:
     """An imported study's allocation is unknown, so none is stated."""
-    known = [] if study.kind == Study.Kind.IMPORTED else [*DESIGN, *WORDING, "opened_at"]
+    is_imported = study.kind == Study.Kind.IMPORTED
+    known = [] if is_imported else [*design_fields(study), *WORDING, "opened_at"]
     known = [name for name in known if name not in OPTIONS]
     known += [name for name in OPTIONS if _setting(study, name)]
-    questions = study.asked_questions()
+    questions = {asked.kpi.slug: asked.wording for asked in study.asked_questions()}
     return {
         "cnstudy": settings.CNSTUDY_VERSION,
         "study": study.slug,
@@ -126,7 +145,7 @@ def _design(study: Study) -> dict[str, Any]:
         "rehearsal": is_rehearsal(study),
         "simulated": study.simulated,
         **{name: _setting(study, name) for name in ["name", "kind", "status", *known]},
-        "questions": {asked.kpi.slug: asked.wording for asked in questions},
+        **(scales_and_arms(study) if study.uses_scales else {"questions": questions}),
         "claims": list(study.claims.values("key", "text", "correction")),
     }
 

@@ -34,6 +34,7 @@ COLUMNS = {
     "excluded": "assignment__participant__excluded",
     "rehearsal": "assignment__participant__study__rehearsal",
     "simulated": "assignment__participant__study__simulated",
+    "background": "assignment__participant__background",
 }
 
 
@@ -44,6 +45,12 @@ class ParticipantSerializer(serializers.ModelSerializer):
     annotator = serializers.CharField(source="pseudonym")
     pseudonym = serializers.CharField(source="full_pseudonym", help_text="The same in all studies.")
     simulated = serializers.BooleanField(source="study.simulated", help_text="Not a person.")
+    condition = serializers.CharField(
+        source="allotment.arm.name",
+        allow_null=True,
+        read_only=True,
+        help_text="In an experiment, once they are assigned. It outlasts a withdrawal.",
+    )
 
     class Meta:
         model = Participant
@@ -61,6 +68,7 @@ class ParticipantSerializer(serializers.ModelSerializer):
             "excluded",
             "exclusion_reason",
             "simulated",
+            "condition",
         ]
 
 
@@ -71,7 +79,19 @@ class WarnedParticipantSerializer(ParticipantSerializer):
         fields = [*ParticipantSerializer.Meta.fields, "warnings"]
 
 
-class JudgmentSerializer(serializers.Serializer):
+class WithBackground(serializers.Serializer):
+    background = serializers.DictField(
+        required=False, help_text="Their background answers, only with `background=true`."
+    )
+
+    def to_representation(self, instance: Any) -> Any:
+        row = super().to_representation(instance)
+        if self.context["request"].query_params.get("background") != "true":
+            del row["background"]
+        return row
+
+
+class JudgmentSerializer(WithBackground):
     id = serializers.IntegerField()
     study = serializers.CharField()
     annotator = serializers.CharField()
@@ -109,6 +129,13 @@ class FlagFilter(filters.TypedChoiceFilter):
         )
 
 
+class BackgroundFilter(FlagFilter):
+    """It chooses what `WithBackground` shows, and leaves out no row."""
+
+    def filter(self, qs: Any, value: Any) -> Any:
+        return qs
+
+
 class ParticipantFilter(filters.FilterSet):
     study = filters.CharFilter("study__slug")
     excluded = FlagFilter()
@@ -122,6 +149,7 @@ class JudgmentFilter(filters.FilterSet):
     pair_type = filters.ChoiceFilter(COLUMNS["pair_type"], choices=Pair.Type.choices)
     excluded = FlagFilter(COLUMNS["excluded"])
     since = filters.IsoDateTimeFilter(method="submitted_since")
+    background = BackgroundFilter()
 
     def on_kpi(self, rows: QuerySet[Judgment], _: str, slug: str) -> Any:
         """The sum keeps SQLite off the KPI's index, which a third of all rows share."""
@@ -135,7 +163,7 @@ class JudgmentFilter(filters.FilterSet):
 
 
 class ParticipantsViewSet(TopicViewSet):
-    queryset = Participant.objects.select_related("study__topic")
+    queryset = Participant.objects.select_related("study__topic", "allotment__arm")
     serializer_class = ParticipantSerializer
     filterset_class = ParticipantFilter
     permission = "annotation.{}_study"

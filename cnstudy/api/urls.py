@@ -2,7 +2,8 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from cnstudy.api import judgments, material, pay, runs, studies
+from cnstudy.api import judgments, material, pay, runs, scale_rows, studies
+from cnstudy.api.proposals.views import ProposalViewSet
 
 router = SimpleRouter()
 router.register("topics", material.TopicsViewSet, "api-topics")
@@ -11,6 +12,8 @@ router.register("texts", material.TextsViewSet, "api-texts")
 router.register("studies", studies.StudiesViewSet, "api-studies")
 router.register("participants", judgments.ParticipantsViewSet, "api-participants")
 router.register("judgments", judgments.JudgmentsViewSet, "api-judgments")
+router.register("responses", scale_rows.ResponsesViewSet, "api-responses")
+router.register("ratings", scale_rows.RatingsViewSet, "api-ratings")
 router.register("runs", runs.RunsViewSet, "api-runs")
 
 urlpatterns = [
@@ -18,6 +21,9 @@ urlpatterns = [
         "v1/studies/<slug:slug>/pay/",
         pay.PayViewSet.as_view({"get": "retrieve", "post": "mark_paid"}),
         name="api-studies-pay",
+    ),
+    path(
+        "v1/test-on-people/", ProposalViewSet.as_view({"post": "create"}), name="api-test-on-people"
     ),
     path("v1/", include(router.urls)),
     path("schema/", SpectacularAPIView.as_view(), name="api_schema"),

@@ -115,11 +115,7 @@ def archive_file(request: HttpRequest, study: Study) -> HttpResponseBase:
 
 
 PAGES = [
-    _file(
-        "codebook",
-        codebook.COLUMNS,
-        lambda study: codebook.codebook_rows(codebook.study_files(study), study.ties),
-    ),
+    _file("codebook", codebook.COLUMNS, codebook.codebook_rows),
     Page("<int:pk>/replication.zip", archive_file, "study_archive", VIEW),
     *map(_long_file, [*ANSWER_TABLES, *LONG_TABLES]),
     _file("consent", CONSENT_COLUMNS, consent_rows),

@@ -67,13 +67,17 @@ def response_rows(study: Study) -> Generator[Row]:
         "simulated": int(study.simulated),
     }
     stored = Response.objects.filter(participant__study=study).order_by("participant", "pk")
+    # Whoever withdraws while this is read has their rows or that one, and never both.
+    listed = set()
     for *cells, covariates in stored.values_list(*_FIELDS.values(), "covariates").iterator(
         CHUNK_SIZE
     ):
         row = blank | dict(zip(_FIELDS, cells, strict=True))
         row |= {COVARIATE + name: value for name, value in covariates.items()}
+        listed.add(row["participant"])
         when = row["submitted_at"] and row["submitted_at"].astimezone(UTC).isoformat()
         yield row | {"excluded": int(row["excluded"]), "submitted_at": when}
     gone = study.allotments.exclude(participant__withdrawn_at=None).order_by("participant")
     for name, arm in gone.values_list("participant__pseudonym", "arm__name"):
-        yield blank | {"participant": name, "condition": arm, "excluded": 0, "withdrawn": 1}
+        if name not in listed:
+            yield blank | {"participant": name, "condition": arm, "excluded": 0, "withdrawn": 1}

@@ -118,7 +118,8 @@ def _existing_study(plan: Plan[Any], slug: str) -> Study | None:
     study = Study.objects.filter(slug=slug).first()
     if study is None:
         return None
-    if study.topic != plan.topic or not (study.opened_at or study.kind == Study.Kind.PAIRS):
+    takes_pairs = study.kind == Study.Kind.PAIRS or (study.opened_at and not study.uses_scales)
+    if study.topic != plan.topic or not takes_pairs:
         raise InputError(f"The short name {slug!r} is taken by a study that cannot take these.")
     require_allocated(study)
     same = Study.objects.filter(pk=study.pk, opened_at=study.opened_at, allocating={})

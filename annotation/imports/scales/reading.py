@@ -69,7 +69,7 @@ class AnswerReader(ABC):
         staying = replace(
             table, rows=[row for row in table.rows if not present[row.get(self.who)].withdrawn]
         )
-        staying.for_each(self.scales.describe)
+        self.scales.describe(staying)
         staying.for_each(lambda row: self.read_answer(row, present[row.get(self.who)]))
         self.scales.refuse_codes(staying, self.rated)
         if self.rehearsal:

@@ -152,7 +152,7 @@ class TextVersions:
 
     def _may_correct(self, row: Row, said: Said, text: CounterNarrative) -> bool:
         """Other systems, techniques and styles often give nearly the same words."""
-        if text.claim.key != said.claim and text.claim.pairs.exists():
+        if text.claim.key != said.claim and (text.claim.pairs.exists() or text.stimuli.exists()):
             return False
         if not said.suits(text):
             return self._is_copy and said.wording == comparable(text.text)

@@ -11,7 +11,7 @@ from annotation.tables.writing import replacing
 
 
 class Command(LowPriorityCommand, StudyCommand):
-    help = "Write a study's replication archive: design, texts, judgments and report."
+    help = "Write a study's replication archive: design, texts, answers and report."
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)

@@ -19,6 +19,7 @@ from annotation.imports.claims import plan_claims
 from annotation.imports.judgments import import_judgments, plan_judgments
 from annotation.imports.pairs import import_pairs, plan_pairs
 from annotation.imports.plans import basis, plan, stage, store
+from annotation.imports.scales import plan_ratings, plan_responses
 from annotation.imports.texts import import_texts, plan_texts
 from annotation.models import Claim, CounterNarrative, Judgment, Pair, Study, Task, Topic
 from annotation.studies.changes import withdraw_text
@@ -41,10 +42,20 @@ PAIRS = b"""claim,left_text,right_text,gold,kpi
 Owls are wise.,Their brains are small.,Crows outdo them.,right,
 Bats are blind.,Bats see well.,Some see colour.,,2
 """
+RESPONSES = b"""participant,claim,condition,text,after,covariate: age,background: Town
+1,1,control,,50,30,Ely
+2,1,facts,a,40,,Rye
+2,9,facts,new,,41,
+3,2,humour,c,45.5,52,
+"""
+RATINGS = b"annotator,claim,text,kpi,rating\nann,1,a,1,4\nann,9,new,2,3\nbo,1,a,1,5\n"
 PERSONAS = b"pseudonym,summary,invented,own_posts\n%s,Doubts it.,1,Who says so\n%s,Trusts it.,1,\n"
 PLANS = {
     "judgments": lambda _: plan_judgments(JUDGMENTS, "j.csv", "new"),
     "judgments into a topic": lambda _: plan_judgments(JUDGMENTS, "j.csv", "new", "owls"),
+    "responses": lambda _: plan_responses(RESPONSES, "r.csv", "new"),
+    "responses into a topic": lambda _: plan_responses(RESPONSES, "r.csv", "new", "owls"),
+    "ratings into a topic": lambda _: plan_ratings(RATINGS, "r.csv", "new", "owls"),
     "texts": lambda _: plan_texts(TEXTS, "t.csv", "new"),
     "texts into a topic": lambda _: plan_texts(TEXTS, "t.csv", "owls"),
     "claims": lambda _: plan_claims(b"claim,theme\nOwls see all.,x\nBats bite.,y", "c.csv", "owls"),

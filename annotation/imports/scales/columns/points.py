@@ -39,10 +39,16 @@ class Points:
         self._places = {loose(label): place for place, label in enumerate(self.labels)}
         self._place_of = {value: self._places.get(loose(value)) for value in table.values(columns)}
 
+    def fit(self, row: Row, scale: Scale) -> None:
+        """Give the scale its labels and their ends, if the row uses one."""
+        for column in self._numbers:
+            if self._place_of.get(row.get(column)) is not None:
+                self._label(scale, column)
+
     def read(self, row: Row, column: str, scale: Scale) -> float | None:
         value = row.get(column)
         if (place := self._place_of.get(value)) is not None:
-            return self._labelled(scale, column) + place
+            return (scale.lowest or 0) + place
         if found := not value[-1:].isdigit() and WITH_LABEL.fullmatch(value):
             point: float | None = float(found[1] or found[2])
         else:
@@ -60,8 +66,7 @@ class Points:
             cause = f"this is not a number{', or one of the labels' * bool(self.labels)}"
             raise CellError(column, f"{cause}. Leave the cell empty for no answer") from error
 
-    def _labelled(self, scale: Scale, column: str) -> int:
-        """The lowest point of a scale that has these labels."""
+    def _label(self, scale: Scale, column: str) -> None:
         steps = len(self.labels) - 1
         if scale.lowest is None:
             scale.lowest = 1 if scale.highest is None else scale.highest - steps
@@ -72,7 +77,6 @@ class Points:
                 f"{scale.highest}. Give a label, or the number, for every point",
             )
         scale.highest, scale.labels = scale.lowest + steps, self.labels
-        return scale.lowest
 
     def _guess_labels(self, words: list[str]) -> None:
         """Only our own, since others leave their order or their number of points open."""

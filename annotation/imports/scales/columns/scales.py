@@ -31,7 +31,7 @@ class Scales:
     ) -> None:
         self.found: dict[str, Scale] = {}
         self.points = points
-        self._table, self._column, self._named = table, column, named
+        self._column, self._named = column, named
         self._columns: Sequence[str] = (column, f"{column}_name", "question", "aim", *ENDS)
         self._ends = {name: Numbers(table, name) for name in ENDS}
         self._agreed = Agreed(table)
@@ -39,8 +39,13 @@ class Scales:
         self._by_cell: dict[str, Scale] = {}
         self._used: dict[str, set[float]] = defaultdict(set)
 
-    def describe(self, row: Row) -> None:
-        """Call it for all rows first, since any of them may state the ends."""
+    def describe(self, rows: Table) -> None:
+        """Before any rating is read, since any row may state the ends."""
+        rows.for_each(self._describe)
+        if self.points.labels:
+            rows.for_each(lambda row: self.points.fit(row, self.of(row)))
+
+    def _describe(self, row: Row) -> None:
         said = tuple(map(row.cells.get, self._columns))
         if said in self._described:
             return
