@@ -17,6 +17,7 @@ from benchmarks import simulated_systems
 
 # Each text's strength owes nothing to its technique or style.
 INDEPENDENT = Spreads(technique=0, style=0, interaction=0, text=1)
+CROWD = 30
 
 
 class Size(NamedTuple):
@@ -128,6 +129,15 @@ def systems(size: Size, rng: np.random.Generator) -> pd.DataFrame:
         left_text=texts[judgments["claim"], judgments["left"]],
         right_text=texts[judgments["claim"], judgments["right"]],
     )
+
+
+def background_of(judgments: pd.DataFrame) -> pd.DataFrame | None:
+    """A crowd answers two questions. A few annotators would make no groups until they grew."""
+    people = judgments["annotator"].unique()
+    if len(people) < CROWD:
+        return None
+    number = np.arange(len(people))
+    return pd.DataFrame({"Age": number % 3, "Voter": number % 5 < 2}, index=people)
 
 
 DESIGNS = {

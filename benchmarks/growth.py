@@ -24,7 +24,7 @@ from analysis.report import ReportBuilder
 from analysis.sections.parts import Labels
 from analysis.sections.registry import section_specs
 from analysis.threads import one_thread
-from benchmarks.growing_studies import DESIGNS, Design, Size
+from benchmarks.growing_studies import DESIGNS, Design, Size, background_of
 from benchmarks.scratch import MISSED
 
 FACTOR, TARGET = 10, 12
@@ -55,7 +55,8 @@ def timings(
     judgments: pd.DataFrame, keys: tuple[str, ...], said: set[str], fit: bool
 ) -> dict[str, float]:
     """Adds to `said` the sections that had something to say."""
-    builder, prepared = ReportBuilder(judgments, keys), prepare(judgments)[0]
+    builder = ReportBuilder(judgments, keys, background=background_of(judgments))
+    prepared = prepare(judgments)[0]
     seconds = {
         "(checking)": least_seconds(partial(ReportBuilder, judgments, keys)),
         "(copies)": least_seconds(partial(copied_annotators, prepared)),
@@ -84,7 +85,8 @@ def growth(name: str, design: Design, factor: int, said: set[str]) -> pd.DataFra
     studies = {key: design.simulate(s, random_stream(0, name, key)) for key, s in sizes.items()}
     counts = ", ".join(f"{len(judgments):,}" for judgments in studies.values())
     print(f"\n{name}: {design.base}; simulated judgments: {counts}", flush=True)
-    keys = design.only or ReportBuilder(studies["base"]).settings.sections
+    base = studies["base"]
+    keys = design.only or ReportBuilder(base, background=background_of(base)).settings.sections
     seconds = pd.DataFrame(
         {key: timings(rows, keys, said, not design.only) for key, rows in studies.items()}
     )

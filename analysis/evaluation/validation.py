@@ -121,13 +121,12 @@ def validation(judgments: pd.DataFrame) -> Result:
                 f"pairs {reason}."
             )
 
-    rows, annotator_rows, low_rows, agreement_rows = [], [], [], []
+    rows: list[tuple[object, ...]] = []
+    annotator_rows, low_rows, agreement_rows = [], [], []
     for (kpi, pair_type), choices in groups(judgments, COLUMNS[:2]):
         if pair_type != "low":
             scored = choices[~(unchanged | no_gold)[choices.index]]
-            figures = _accuracy(scored, warnings, kpi=kpi)
-            verdict = _verdict(scored, _chose_gold(scored))
-            rows.append((kpi, pair_type, *figures, *verdict, _ties(scored), _is_refined(scored)))
+            rows.append(_accuracy_row(kpi, pair_type, scored, warnings))
             if agreement := _agreement(scored, warnings, kpi):
                 agreement_rows.append((kpi, pair_type, *agreement))
             for (annotator,), own in groups(scored, ["annotator"]):
@@ -156,11 +155,34 @@ def validation(judgments: pd.DataFrame) -> Result:
     return Result(tables, warnings.lines())
 
 
+def scored_rows(judgments: pd.DataFrame) -> pd.DataFrame:
+    """Of prepared judgments: those that count towards an accuracy."""
+    pair_type = judgments["pair_type"]
+    unchanged = (pair_type == "high") & judgments["unchanged_prompt"]
+    return judgments[(judgments["gold"] != "") & (pair_type != "low") & ~unchanged]
+
+
+def accuracies(scored: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the table `validation` for `scored_rows`, without its slower companions."""
+    rows = [
+        _accuracy_row(kpi, pair_type, own, Warnings())
+        for (kpi, pair_type), own in groups(scored, COLUMNS[:2])
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _accuracy_row(
+    kpi: str, pair_type: str, scored: pd.DataFrame, warnings: Warnings
+) -> tuple[object, ...]:
+    figures, verdict = _accuracy(scored, warnings, kpi=kpi), _verdict(scored, chose_gold(scored))
+    return kpi, pair_type, *figures, *verdict, _ties(scored), _is_refined(scored)
+
+
 def _gold_left(choices: pd.DataFrame) -> np.ndarray:
     return choices["gold"].to_numpy() == choices["left"].to_numpy()
 
 
-def _chose_gold(choices: pd.DataFrame) -> np.ndarray:
+def chose_gold(choices: pd.DataFrame) -> np.ndarray:
     """The gold text's share of each win."""
     return np.where(_gold_left(choices), left_shares(choices), 1 - left_shares(choices))
 
@@ -198,7 +220,7 @@ def _accuracy(choices: pd.DataFrame, warnings: Warnings, **place: str) -> tuple[
     if choices.empty:
         warnings.add(_NO_GOLD, **place)
         return 0, *[np.nan] * 5, 0, *[np.nan] * 4
-    gold_left, chose_left, hits = _gold_left(choices), left_shares(choices), _chose_gold(choices)
+    gold_left, chose_left, hits = _gold_left(choices), left_shares(choices), chose_gold(choices)
     accuracy, low, high, p = against_half(hits)
     if gold_left.all() or not gold_left.any():
         # Kappa would be 0, or 0 / 0, whatever was chosen.
@@ -225,7 +247,7 @@ def _gold_share(choices: pd.DataFrame, warnings: Warnings, kpi: str) -> tuple[fl
     choices = choices[(choices["gold"] != "") & ~choices["unchanged_prompt"]]
     if choices.empty:
         return 0, np.nan, np.nan, np.nan
-    hits = _chose_gold(choices)
+    hits = chose_gold(choices)
     return len(hits), hits.mean(), *_by_claim(choices, hits, warnings, kpi=kpi)[1:]
 
 

@@ -97,7 +97,8 @@ def test_rows_have_the_documented_fields(no_prediction):
     }
 
 
-OF_A_GRID = [key for key in SECTIONS[6:] if key not in ("leaderboard", "head_to_head")]
+NEED_MORE = ("leaderboard", "head_to_head", "participants", "audiences")
+OF_A_GRID = [key for key in SECTIONS[6:] if key not in NEED_MORE]
 
 
 @pytest.mark.parametrize(

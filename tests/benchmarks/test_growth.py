@@ -3,13 +3,14 @@ import pytest
 from analysis.inference.resampling import random_stream
 from analysis.report import SECTIONS, ReportBuilder
 from benchmarks import growth
-from benchmarks.growing_studies import DESIGNS
+from benchmarks.growing_studies import DESIGNS, background_of
 from benchmarks.scratch import MISSED
 
 
 def test_the_designs_have_every_section_between_them():
     studies = (design.simulate(design.base, random_stream(0)) for design in DESIGNS.values())
-    keys = {key for study in studies for key in ReportBuilder(study).settings.sections}
+    builders = (ReportBuilder(study, background=background_of(study)) for study in studies)
+    keys = {key for builder in builders for key in builder.settings.sections}
     assert keys == set(SECTIONS)
 
 

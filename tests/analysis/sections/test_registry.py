@@ -48,8 +48,9 @@ def test_a_file_and_a_line_add_a_section(tmp_path):
     )
     result = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
     slow = analysis.report.SLOW_SECTIONS
-    quick = [key for key in analysis.SECTIONS if key not in slow]
-    assert result.stdout.decode().split() == [*quick, "volume", *slow, "3"], result.stderr
+    *quick, of_any_study = [key for key in analysis.SECTIONS if key not in slow]
+    expected = [*quick, "volume", of_any_study, *slow, "3"]
+    assert result.stdout.decode().split() == expected, result.stderr
 
 
 def test_its_table_is_an_attribute_that_survives_storing(register):
