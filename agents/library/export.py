@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from agents.checks.marks import marks_of
 from agents.library.evidence import evidence_of
 from agents.library.listing import Entry, entries, library_texts
+from agents.library.measured import Measured, answered_experiments, effects_in
 from agents.library.provenance import Provenance, provenance_of, with_origins
 from agents.library.sources import EvidenceSources
 from annotation.exports.rows import Row
@@ -44,21 +45,37 @@ COLUMNS = (
     "rehearsal",
     "claim_text",
 )
+# Only where the topic has an experiment, by the fields of `Measured`.
+MEASURED = {
+    "measured_effect": "effect",
+    "measured_low": "low",
+    "measured_high": "high",
+    "measured_n": "n",
+    "measure": "measure",
+    "measured_evidence": "evidence",
+    "experiment": "study",
+    "experiment_open": "is_open",
+}
 
 
 def library_columns(topic: Topic) -> tuple[str, ...]:
     judgments = Judgment.objects.filter(kpi__topic=topic).with_preference()
-    return (*COLUMNS, "ties") if judgments.filter(preference=Preference.TIE).exists() else COLUMNS
+    ties = ("ties",) * judgments.filter(preference=Preference.TIE).exists()
+    return (*COLUMNS, *ties, *(MEASURED if answered_experiments(topic).exists() else ()))
 
 
 def library_rows(topic: Topic) -> Generator[Row]:
     sources, kpis = EvidenceSources.of(topic), list(topic.kpis.all())
     slugs = dict(topic.studies.values_list("pk", "slug"))
+    effects = effects_in(topic)
     for claim in _claims(topic):
         texts = list(with_origins(library_texts().filter(claim=claim)))
         provenance, marks = provenance_of(texts), marks_of(texts)
         about = {
-            text.pk: _about(text, provenance[text.pk]) | _checks(marks[text.pk]) for text in texts
+            text.pk: _about(text, provenance[text.pk])
+            | _checks(marks[text.pk])
+            | _measured(effects.of(text))
+            for text in texts
         }
         evidence = evidence_of(claim, sources)
         for kpi in kpis:
@@ -99,6 +116,13 @@ def _checks(marks: Marks) -> Row:
     for check, mark in zip(CHECKS, marks, strict=True):
         row |= {check: mark.label, f"{check}_state": mark.state}
     return row
+
+
+def _measured(found: list[Measured]) -> Row:
+    if not found:
+        return dict.fromkeys(MEASURED) | {"measured_evidence": "none"}
+    row = {column: getattr(found[0], field) for column, field in MEASURED.items()}
+    return row | {"experiment_open": int(found[0].is_open)}
 
 
 def _evidence(entry: Entry, sources: EvidenceSources, slugs: dict[int, str]) -> Row:

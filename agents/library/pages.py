@@ -7,18 +7,24 @@ from typing import Any, BinaryIO
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from django.views.decorators.http import require_POST
 
 from agents.checks.marks import marks_of
 from agents.library.evidence import ask_evidence, kept_evidence
+from agents.library.experiment import propose_best_replies
 from agents.library.export import library_columns, library_rows
 from agents.library.listing import Entry, entries, library_texts
+from agents.library.measured import Effects, ask_effects
 from agents.library.provenance import provenance_of, with_origins
 from agents.library.rankings import Evidence
-from agents.library.sources import EvidenceSources
+from agents.library.sources import RANKED_AT_ONCE, EvidenceSources
+from agents.permissions import ADD_STUDY
 from annotation.access.rights import require
 from annotation.admin.downloads import awaiting, ordered_download, waiting_since
 from annotation.admin.pages import Page, ask_for_topic, chosen_topic, show
+from annotation.admin.studies.proposals.pages import to_draft
 from annotation.models import Claim, Kpi, Task, Topic
 from annotation.reports.kept_files.orders import Note, Order, noting_rows
 from annotation.tables.writing import WRITERS
@@ -33,8 +39,6 @@ FORMATS = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSON Lines"}
 TEXTS_A_PAGE = 50
 # More claims are folded away, since their buttons would push the ranking off the screen.
 CLAIMS_IN_SIGHT = 20
-# With more answered pairs than this in the topic, the page opens before its ranking is ready.
-RANKED_AT_ONCE = 10_000
 
 
 def library(request: HttpRequest) -> HttpResponse:
@@ -48,6 +52,7 @@ def library(request: HttpRequest) -> HttpResponse:
         sources = EvidenceSources.of(topic)
         waits = "wait" in request.GET or sources.answered <= RANKED_AT_ONCE
         context |= {"claim": claim, "kpi": kpi, "simulated": sources.simulated}
+        context["can_test"] = sources.answered and request.user.has_perm(ADD_STUDY)
         context["many_claims"] = len(claims) > CLAIMS_IN_SIGHT
         since = waiting_since(request)
         evidence = ask_evidence(claim, sources, since) if waits else kept_evidence(claim, sources)
@@ -57,7 +62,10 @@ def library(request: HttpRequest) -> HttpResponse:
             # Or the page's links would ask for this ranking still, once it is out of date.
             vars(request)["GET"] = query = request.GET.copy()
             query.pop("since", None)
-            context |= _ranking(request, claim, kpi, evidence)
+            effects, waiting = ask_effects(claim, since)
+            context |= _ranking(request, claim, kpi, evidence, effects)
+            context["measuring_failed"] = any(task.error for task in waiting)
+            context["measuring"] = not all(task.error for task in waiting) and str(since)
     return show(request, "admin/pages/library.html", f"{TITLE}: {topic}", Topic, **context)
 
 
@@ -69,6 +77,14 @@ def download(request: HttpRequest) -> HttpResponseBase:
     back = f"{reverse('admin:library')}?topic={topic.slug}"
     order = Order(_write, (topic.pk, ending))
     return ordered_download(request, f"{topic.slug}-library.{ending}", order, back)
+
+
+@require_POST
+def from_library(request: HttpRequest, topic: Topic, kpi_id: int) -> HttpResponse:
+    require(request.user, PERMISSION, *ALSO_NEEDED)
+    kpi = get_object_or_404(topic.kpis, pk=kpi_id)
+    back = f"{reverse('admin:library')}?topic={topic.slug}&kpi={kpi.pk}"
+    return to_draft(request, lambda: propose_best_replies(topic, kpi), back)
 
 
 def _write(file: BinaryIO, note: Note, topic_id: int, ending: str) -> None:
@@ -87,7 +103,9 @@ def _chosen(request: HttpRequest, name: str, rows: Sequence[Any]) -> Any:
     return next((row for row in rows if str(row.pk) == request.GET.get(name)), rows[0])
 
 
-def _ranking(request: HttpRequest, claim: Claim, kpi: Kpi, evidence: Evidence) -> dict[str, Any]:
+def _ranking(
+    request: HttpRequest, claim: Claim, kpi: Kpi, evidence: Evidence, effects: Effects
+) -> dict[str, Any]:
     texts = library_texts().filter(claim=claim)
     listed = entries(list(texts.values_list("pk", flat=True)), kpi, evidence)
     page = Paginator(listed, TEXTS_A_PAGE).get_page(request.GET.get("page"))
@@ -98,7 +116,7 @@ def _ranking(request: HttpRequest, claim: Claim, kpi: Kpi, evidence: Evidence) -
     def row(entry: Entry) -> dict[str, Any]:
         pk = entry.text_id
         about = {"text": shown[pk], "source": provenance[pk], "marks": marks[pk]}
-        return about | {"placing": entry.placing}
+        return about | {"placing": entry.placing, "measured": effects.of(shown[pk])}
 
     sections = [
         {
@@ -119,10 +137,17 @@ def _ranking(request: HttpRequest, claim: Claim, kpi: Kpi, evidence: Evidence) -
         "wordings": len({entry.ranking.question for entry in listed if entry.ranking}),
         "of_conditions": len({text.condition for text in shown.values()} - {""}) > 1,
         "left_out": evidence.left_out,
+        "any_measured": any(map(effects.of, shown.values())),
     }
 
 
 PAGES = [
     Page("library/", library, "library", PERMISSION),
     Page("library/download/", download, "library_download", PERMISSION),
+    Page(
+        "<int:pk>/library/<int:kpi_id>/test-on-people/",
+        from_library,
+        "library_test_on_people",
+        ADD_STUDY,
+    ),
 ]

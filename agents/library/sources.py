@@ -9,6 +9,9 @@ from django.db.models import Count, Exists, OuterRef, Subquery
 from annotation.models import Assignment, Participant, Question, Study, Topic
 from annotation.studies.version import data_version
 
+# With more answered pairs than this in the topic, no request fits its rankings.
+RANKED_AT_ONCE = 10_000
+
 
 class Annotator(NamedTuple):
     pk: int
@@ -35,7 +38,7 @@ class EvidenceSources:
 
     @classmethod
     def of(cls, topic: Topic) -> Self:
-        studies = topic.studies.in_bulk()
+        studies = topic.studies.exclude(compares__in=Study.ON_SCALES).in_bulk()
         # First, so that no later change is taken for part of it. Drafts have no answers.
         unopened = (Study.Status.BUILDING, Study.Status.DRAFT)
         version = data_version(*(each for each in studies.values() if each.status not in unopened))

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, When
 
 from agents.models import Panel, PostSet, Run
+from agents.pipeline.scale_stages import SCALE_STAGES
 from agents.runs.jobs import JOBS
 from agents.runs.stages import StageSpec, TopicContents
 from annotation.allocation.material import APPROVED, replies
-from annotation.models import Assignment, Claim, Participant, Study, Topic
+from annotation.models import Assignment, Claim, Participant, Rating, Response, Study, Topic
 
 
 def contents_of(topics: Sequence[Topic]) -> list[TopicContents]:
@@ -27,23 +28,39 @@ def contents_of(topics: Sequence[Topic]) -> list[TopicContents]:
     panels = Panel.objects.annotate(
         size=Count("personas"), testable=Count("personas", filter=~Q(personas__held_out_posts=[]))
     )
-    answers = Assignment.objects.counted().filter(participant=OuterRef("pk"))
-    counted = Participant.objects.filter(Exists(answers), study=OuterRef("pk"))
     lists: dict[str, QuerySet[Any]] = {
         "runs": _runs(),
-        "studies": Study.objects.defer("refit").annotate(answered=Exists(counted)),
         "panels": panels.filter(size__gt=0).order_by("pk"),
         "post_sets": PostSet.objects.all(),
     }
     for name, rows in lists.items():
         for row in rows.filter(topic__in=held):
             getattr(held[row.topic_id], name).append(row)
+    for study in _studies().filter(topic__in=held):
+        own = held[study.topic_id]
+        on_scales = own.experiments if study.is_experiment else own.rating_studies
+        (on_scales if study.uses_scales else own.studies).append(study)
     return list(held.values())
 
 
 def stage_specs() -> list[StageSpec]:
     specs = (spec for job in JOBS.values() for spec in job.stages)
-    return sorted(specs, key=lambda spec: spec.place)
+    return sorted((*specs, *SCALE_STAGES), key=lambda spec: spec.place)
+
+
+def _studies() -> QuerySet[Study]:
+    def anyone_gave(answers: QuerySet[Any]) -> Exists:
+        own = answers.filter(participant=OuterRef("pk"))
+        return Exists(Participant.objects.filter(Exists(own), study=OuterRef("pk")))
+
+    answered = Case(
+        When(
+            compares=Study.Compares.BELIEF, then=anyone_gave(Response.objects.exclude(after=None))
+        ),
+        When(compares=Study.Compares.RATINGS, then=anyone_gave(Rating.objects.counted())),
+        default=anyone_gave(Assignment.objects.counted()),
+    )
+    return Study.objects.defer("refit").annotate(answered=answered)
 
 
 def _runs() -> QuerySet[Run]:

@@ -17,6 +17,8 @@ from agents.runs.stages import StageSpec
 from agents.runs.workload import Workload
 from analysis.document import Document
 from analysis.old_paths import keep_old_names
+from annotation.errors import InputError
+from annotation.studies.scales.proposals import Proposal
 from annotation.tables.writing import Rows
 
 if TYPE_CHECKING:
@@ -87,6 +89,8 @@ class Job:
     # Buttons for its own runs, the main one first, and for runs of other kinds that it can follow.
     next_steps: Callable[[Run], Sequence[NextStep]] = lambda run: ()
     offers: Callable[[Run], Sequence[NextStep]] = lambda run: ()
+    # The experiment that a run proposes once it is done, for the button "Test on people".
+    propose: Callable[[Run], Proposal] | None = None
     # Its rows on a topic's pipeline page.
     stages: Sequence[StageSpec] = ()
     # Its options, for the admin, the API and commands alike.
@@ -136,6 +140,17 @@ def next_steps_of(run: Run) -> list[NextStep]:
     for step in (*JOBS[run.kind].next_steps(run), *study, *offered):
         steps.setdefault(step.url, step)
     return list(steps.values())
+
+
+def proposal_of(run: Run) -> Proposal:
+    propose = JOBS[run.kind].propose
+    if propose is None or run.status != Run.Status.DONE or run.trial_of:
+        what = "trial" if run.trial_of else f"{run.kind} run that is {run.status}"
+        raise InputError(
+            f"Run {run.pk} is a {what}. An experiment is drafted from a whole simulation, or a "
+            "model as judge, that is done."
+        )
+    return propose(run)
 
 
 keep_old_names(__name__)

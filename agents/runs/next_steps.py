@@ -7,7 +7,9 @@ from typing import Any
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from agents.permissions import ADD_RUN, VIEW_STUDY
+from agents.models import Run
+from agents.permissions import ADD_RUN, ADD_STUDY, VIEW_STUDY
+from annotation.studies.scales.proposals import LABEL, made_from
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,14 @@ def launch_button(label: str, kind: str, *permissions: str, **query: Any) -> Nex
 def study_button(study_id: int, note: str = "") -> NextStep:
     url = reverse("admin:study", args=[study_id])
     return NextStep("Go to the study", url, note=note, permissions=[VIEW_STUDY])
+
+
+def experiment_button(run: Run, source: str, note: str = "") -> NextStep:
+    """It drafts the experiment that a run proposes, and from then on leads to it."""
+    if study := made_from(run.topic, source).first():
+        return button("Go to the experiment", reverse("admin:study", args=[study.pk]), VIEW_STUDY)
+    url = reverse("admin:run_test_on_people", args=[run.pk])
+    return NextStep(LABEL, url, note=note, post=True, permissions=[ADD_STUDY])
 
 
 def admin_url(name: str, **query: Any) -> str:

@@ -107,8 +107,10 @@ class TopicContents:
     conditions: int = 0
     # The latest first, without inputs or results, and with every StageSpec's annotations.
     runs: list[Any] = field(default_factory=list)
-    # Each with `answered`: it has answers that count.
+    # Those of pairs, each with `answered`: it has answers that count. The next two likewise.
     studies: list[Any] = field(default_factory=list)
+    experiments: list[Any] = field(default_factory=list)
+    rating_studies: list[Any] = field(default_factory=list)
     # Those with personas, each with `size` and `testable` (the personas with held-out posts).
     panels: list[Any] = field(default_factory=list)
     post_sets: list[PostSet] = field(default_factory=list)
@@ -119,7 +121,7 @@ class TopicContents:
 
 @dataclass(frozen=True)
 class StageSpec:
-    # Stages go in rising order of this, from 10 for claims to 120 for the simulation.
+    # Stages go in rising order of this, from 10 for claims to 130 for the experiment.
     place: int
     describe: Callable[[TopicContents], Stage]
     # What else it needs to know of runs, as for QuerySet.annotate.

@@ -13,6 +13,7 @@ from agents.providers.registry import PROVIDERS
 from annotation.errors import InputError, validate
 from annotation.models import Participant, Study, Topic
 from annotation.studies.life_cycle import claims_with_texts, open_study, save_design
+from cnstudy.demo.experiment import add_simulated_experiment
 from cnstudy.demo.samples import (
     SYSTEMS_TOPIC,
     add_simulated_comparison,
@@ -58,7 +59,7 @@ def _add_samples(topic: Topic) -> None:
     use_full_grid(topic)
     add_simulated_study(topic)
     if not Topic.objects.filter(slug=SYSTEMS_TOPIC).exists():
-        add_simulated_comparison()
+        add_simulated_experiment(add_simulated_comparison())
     # By provider, since a profile that is merely called rehearsal could cost money.
     if profile := ModelProfile.objects.filter(provider="rehearsal").first():
         queue_rehearsal(topic, profile)

@@ -11,6 +11,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from agents.admin.runs.actions import run_actions
 from agents.admin.runs.controls import CONTROL_PAGES
+from agents.admin.runs.experiments import EXPERIMENT_PAGES
 from agents.admin.runs.launch import launch_page, new_refinement
 from agents.admin.runs.prompts import PROMPT_PAGES
 from agents.models import Run
@@ -184,6 +185,7 @@ class RunAdmin(WorkflowAdmin):
         Page("<int:pk>/report/<str:name>", report_download, "run_report_file", VIEW),
         Page("<int:pk>/tables/<slug:name>.csv", table_file, "run_table", VIEW),
         *CONTROL_PAGES,
+        *EXPERIMENT_PAGES,
         *PROMPT_PAGES,
     ]
 

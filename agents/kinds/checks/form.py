@@ -45,7 +45,7 @@ class TextChecksForm(ChecksForm):
     )
 
     def prepare(self) -> dict[str, Any]:
-        self.limit_choices(study=self.topic.studies.all())
+        self.limit_choices(study=self.topic.studies.exclude(compares__in=Study.ON_SCALES))
         return usual_toxicity(self.topic)
 
     def prefill(self, query: QueryDict) -> dict[str, Any]:

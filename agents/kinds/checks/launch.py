@@ -39,6 +39,11 @@ def launch_checks(
     study: Study | None = None,
     in_queue: bool = False,
 ) -> Run:
+    if study and study.uses_scales:
+        raise InputError(
+            f"“{study.name}” is {study.kind_in_words}, and only a study of pairs can be named "
+            "here. Name no study, and its texts are checked among the topic's."
+        )
     if study:
         require_allocated(study)
     chosen = chosen_texts(topic, statuses, study, in_queue)

@@ -7,6 +7,7 @@ from agents.kinds.judge.next_steps import next_steps
 from agents.kinds.judge.presentation import comparing, document
 from agents.kinds.judge.presentation.exports import EXPORTS
 from agents.kinds.judge.presentation.methods import methods
+from agents.kinds.judge.reporting import experiment
 from agents.kinds.judge.roles import JUDGE
 from agents.kinds.refusals import mostly_done
 from agents.permissions import VIEW_RUN, VIEW_STUDY
@@ -47,6 +48,7 @@ JOB = Job(
     methods=methods,
     exports=EXPORTS,
     next_steps=next_steps,
+    propose=experiment.propose,
     stages=(StageSpec(35, _stage),),
     form=JudgeForm,
     clone=cloned_values,

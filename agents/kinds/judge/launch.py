@@ -16,6 +16,7 @@ from agents.runs.workload import Demand, Workload, tokens_for, tokens_in
 from annotation.errors import InputError
 from annotation.models import Study
 from annotation.studies.life_cycle import is_rehearsal, require_written
+from annotation.studies.life_cycle.states import require_pairs
 
 KIND = JUDGE_KIND
 DEFAULT_PAIRS = 1000
@@ -57,6 +58,7 @@ def launch_judge(
 
 
 def check_choices(study: Study, setup: Setup, panel: Panel | None, max_pairs: int) -> None:
+    require_pairs(study)
     if not 1 <= max_pairs <= MOST_PAIRS:
         raise InputError(f"The number of pairs must be from 1 to {MOST_PAIRS:,}.")
     if panel:

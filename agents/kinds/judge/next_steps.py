@@ -8,11 +8,12 @@ from agents.kinds.judge.form import with_worded_pairs
 from agents.kinds.judge.inputs import JUDGE_KIND
 from agents.kinds.judge.presentation.comparing import rivals
 from agents.kinds.judge.report import calibration_of
+from agents.kinds.judge.reporting.experiment import has_systems, source_of
 from agents.kinds.judge.reporting.tables import Judged, Row
 from agents.kinds.judge.reporting.validity import why_not_real
 from agents.models import Run
 from agents.permissions import ADD_RUN, VIEW_RUN
-from agents.runs.next_steps import NextStep, launch_url, study_button
+from agents.runs.next_steps import NextStep, experiment_button, launch_url, study_button
 from agents.runs.reports.kept import shown
 from agents.runs.stages import latest_done
 from analysis.evaluation.calibration import terms
@@ -38,6 +39,12 @@ def study_actions(study: Study) -> list[Action]:
 def next_steps(run: Run) -> list[NextStep]:
     if run.status != Run.Status.DONE:
         return []
+    if run.kind == JUDGE_KIND and has_systems(run):
+        return [*_on_judging(run), experiment_button(run, source_of(run))]
+    return _on_judging(run)
+
+
+def _on_judging(run: Run) -> list[NextStep]:
     judged, again = Judged(run), launch_url(run.kind, clone=run.pk)
     other = "Try another panel or model" if judged.given.readers else "Try another model"
     others = [NextStep(other, again, permissions=[ADD_RUN])]

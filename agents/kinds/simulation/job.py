@@ -15,12 +15,13 @@ from agents.kinds.simulation.inputs import SimulationInputs
 from agents.kinds.simulation.launch import KIND
 from agents.kinds.simulation.methods import methods, methods_by_condition
 from agents.kinds.simulation.roles import RATER, VANILLA
+from agents.kinds.simulation.study import experiment
 from agents.kinds.simulation.study.pages import compare
 from agents.models import Run
 from agents.permissions import ADD_STUDY
 from agents.roles.prompts import CHECKER, GENERATOR
 from agents.runs.jobs import Export, Job
-from agents.runs.next_steps import NextStep, launch_button
+from agents.runs.next_steps import NextStep, experiment_button, launch_button
 from agents.runs.stages import Stage, StageSpec, TopicContents
 from annotation.admin.pages import Page
 from annotation.tables.writing import Rows
@@ -44,21 +45,17 @@ DIFFERENCE_COLUMNS = (
 
 
 def _next_steps(run: Run) -> list[NextStep]:
-    if run.status != Run.Status.DONE or run.study_id:
+    if run.status != Run.Status.DONE or not run.claim_ratings.exists():
         return []
+    note = "These readers were simulated. Next, measure what the same texts do to people."
+    steps = [experiment_button(run, experiment.source_of(run), note)]
     if run.parent_id is None:
-        note = "These readers were simulated. Next, let people compare the same texts."
-        return study_with_people(run.topic, note)
-    if not run.claim_ratings.exists():
-        return []
-    step = NextStep(
-        "Draft a vanilla-against-refined study",
-        reverse("admin:run_compare", args=[run.pk]),
-        note="Next, let people compare these same texts. Drafting the study calls no model.",
-        post=True,
-        permissions=[ADD_STUDY],
-    )
-    return [step]
+        return [*steps, *study_with_people(run.topic)]
+    if not run.study_id:
+        url = reverse("admin:run_compare", args=[run.pk])
+        label = "Draft a vanilla-against-refined study"
+        steps.append(NextStep(label, url, post=True, permissions=[ADD_STUDY]))
+    return steps
 
 
 def _stage(contents: TopicContents) -> Stage:
@@ -127,6 +124,7 @@ JOB = Job(
     },
     next_steps=_next_steps,
     offers=_offers,
+    propose=experiment.propose,
     stages=(StageSpec(120, _stage),),
     form=TopicSimulationForm,
     follow_up_form=SimulationForm,

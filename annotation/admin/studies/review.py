@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html_join
@@ -15,7 +16,7 @@ from annotation.admin.pages import show
 from annotation.admin.stale_pages import locked_on_post
 from annotation.errors import InputError
 from annotation.marks import failing, marks_for
-from annotation.models import CounterNarrative, Study
+from annotation.models import CounterNarrative, Pair, Stimulus, Study
 from annotation.models.texts import TextQuerySet
 from annotation.studies.life_cycle import paired_texts
 from annotation.studies.review import review_texts
@@ -30,8 +31,8 @@ def review(request: HttpRequest, study: Study) -> HttpResponse:
         messages.error(request, f"{unsaved}Texts are reviewed while their study is a draft.")
         return redirect("admin:study", study.pk)
     merge, error = Merge(request), ""
-    with locked_on_post(request, study.drafted_texts.all()):
-        texts = study.drafted_texts.select_related("claim").order_by("claim_id", "pk")
+    with locked_on_post(request, _to_review(study)):
+        texts = _to_review(study).select_related("claim").order_by("claim_id", "pk")
         for text in texts:
             decided = [] if text.status == Status.PENDING else [text.status]
             # By its wording, since its id could tell which prompt wrote it.
@@ -61,6 +62,19 @@ def review(request: HttpRequest, study: Study) -> HttpResponse:
     return show(request, "admin/pages/review.html", "Review texts", study, **context)
 
 
+def _to_review(study: Study) -> TextQuerySet:
+    """On scales, all that it shows and that no opened study has fixed, whoever it is for."""
+    if not study.uses_scales:
+        return study.drafted_texts.all()
+    texts, text = paired_texts(study), OuterRef("pk")
+    opened = Study.objects.filter(topic=study.topic_id).exclude(opened_at=None)
+    pairs = Pair.objects.filter(study__in=opened)
+    alone = Stimulus.objects.filter(study__in=opened, text=text)
+    for fixing in (pairs.filter(first=text), pairs.filter(second=text), alone):
+        texts = texts.exclude(Exists(fixing))
+    return texts
+
+
 def review_or_explain(request: HttpRequest, texts: TextQuerySet, status: Status) -> None:
     """A refusal names the studies that hold the texts, and the way out of each."""
     try:
@@ -87,7 +101,7 @@ def warn_of_held_back(request: HttpRequest, number: int) -> None:
 @transaction.atomic
 def _save_decisions(request: HttpRequest, study: Study, merge: Merge) -> None:
     merge.require_no_conflict()
-    texts = study.drafted_texts.all()
+    texts = _to_review(study)
     ids = list(texts.values_list("pk", flat=True))
     for status in (Status.APPROVED, Status.REJECTED):
         chosen = [pk for pk in ids if merge.data.get(f"text-{pk}") == status]

@@ -25,7 +25,7 @@ def button(page, label):
 
 def test_a_new_topic_starts_with_its_claims(db):
     found = states(Topic.objects.create(slug="new", name="New"))
-    assert list(found.values()) == ["ready*", *["waiting"] * 3, "ready", *["waiting"] * 8]
+    assert list(found.values()) == ["ready*", *["waiting"] * 4, "ready", *["waiting"] * 9]
 
 
 def test_states_follow_the_work(moon, model, lone_persona, nudges):
@@ -37,7 +37,7 @@ def test_states_follow_the_work(moon, model, lone_persona, nudges):
     real = improved(model, *SMALL)
     refine(*SMALL, "--iterations", 1, model="dry")
     assert {"Refinement": "done", "Validation": "ready*"}.items() <= states(moon).items()
-    assert stages_of(moon)[-1].actions[0].url.endswith(f"parent={real.pk}")
+    assert stages_of(moon)[-2].actions[0].url.endswith(f"parent={real.pk}")
     start("build_validation", "check", "--from-run", real.pk, "--annotators", 2)
     assert states(moon)["Validation"] == "attention*"
     moon.studies.update(status="closed")

@@ -1,6 +1,8 @@
 import json
 import math
 
+from django.urls import reverse
+
 from agents.material.topic_loading import load_topic
 from agents.models import Run
 from annotation.models import Assignment, CounterNarrative, Judgment, Study
@@ -16,7 +18,7 @@ def test_the_demo_has_a_study_to_judge_simulated_ones_and_a_rehearsal(
     with django_capture_on_commit_callbacks(execute=True):
         demo = prepare_demo()
         prepare_demo()
-    assert sent == ["annotation.do_task", "annotation.do_task", "agents.advance_run"]
+    assert sent == [*["annotation.do_task"] * 3, "agents.advance_run"]
     assert Run.objects.get().is_rehearsal
     assert not demo.annotator.study.simulated
     finished = Study.objects.filter(status="closed", simulated=True)
@@ -52,3 +54,22 @@ def test_the_demo_s_comparison_of_systems_has_ties_and_finds_the_planted_winner(
     [winner] = [row for row in report["leaderboard"] if row["rank_high"] == 1]
     assert (winner["condition"], winner["n_claims"]) == ("Explainer", 8)
     assert winner["ties"] > 0
+
+
+def test_the_demo_s_experiment_is_labelled_and_finds_what_was_planted(db, admin_client):
+    prepare_demo()
+    study = Study.objects.get(slug="demo-experiment")
+    report = json.loads(command("report", study.slug))
+    assert report["simulated"]
+    effects = {row["condition"]: row for row in report["condition_effects"]}
+    assert effects["Explainer"]["high"] < -8
+    assert effects["Joker"]["low"] > 0
+    by_answer = [row for row in report["audiences"] if row["condition"] == "Explainer"]
+    assert min(by_answer, key=lambda row: row["effect"])["answer"] == "A little"
+    assert study.participants.filter(responses__after=None).distinct().count() == 7
+
+    library = admin_client.get(reverse("admin:library"), {"topic": study.topic.slug}).text
+    assert library.count("Simulated, not a result") == 3
+    assert "Measured effect" not in library
+    headline = reverse("admin:topic_study_results", args=[study.topic_id, study.pk])
+    assert "Simulated, not a result" in admin_client.get(headline).text

@@ -1,1 +1,1 @@
-"""The study in which people compare a simulation's vanilla and refined texts."""
+"""The studies in which people meet a simulation's texts: a comparison, and an experiment."""

@@ -1,5 +1,7 @@
 """A simulation's texts as a study, in which people compare vanilla with refined."""
 
+from collections.abc import Collection
+
 from django.db import transaction
 
 from agents.checks.gates import CheckedInputs
@@ -15,10 +17,10 @@ from agents.kinds.simulation.inputs import SimulationInputs
 from agents.kinds.simulation.launch import KIND
 from agents.kinds.simulation.report import generators_rated
 from agents.kinds.simulation.texts import findings_of, sides_by_kpi, text_step, texts_by_claim
-from agents.models import Generator, Run, SimulationText
+from agents.models import Run, SimulationText
 from analysis.conventions import REFINED, VANILLA
 from annotation.errors import InputError
-from annotation.models import Pair, Study
+from annotation.models import CounterNarrative, Pair, Study
 
 # A vanilla text, and a refined one.
 Match = tuple[SimulationText, SimulationText]
@@ -56,9 +58,7 @@ def draft_comparison(
         study, run, generators, sum(map(len, by_claim.values())), run.is_rehearsal
     )
     save_study()
-    for claim_id, matches in by_claim.items():
-        own = {each.pk: each for each in generators if each.claim_id == claim_id}
-        _pair(run, study, own, matches)
+    _pair(run, study, [match for matches in by_claim.values() for match in matches])
     study.status = Study.Status.DRAFT
     study.save(update_fields=["status"])
     Run.objects.filter(pk=run.pk).update(study=study)
@@ -75,19 +75,31 @@ def _matches(texts: list[SimulationText]) -> list[Match]:
     ]
 
 
-def _pair(run: Run, study: Study, generators: dict[int, Generator], matches: list[Match]) -> None:
-    inputs = SimulationInputs.of(run)
+def save_texts(
+    run: Run, study: Study, texts: Collection[SimulationText]
+) -> dict[SimulationText, CounterNarrative]:
+    """As texts that were written for `study`, and await review."""
+    inputs, generators = SimulationInputs.of(run), generators_rated(run)
+    writers = {each.pk: Writer.of(each) for each in generators}
+    firsts = {each.claim_id: each for each in reversed(generators)}
 
     def draft(text: SimulationText) -> Draft:
         step, found = text_step(inputs, text), findings_of(text)
         if text.generator_id is None:
             return Draft(text.text, VANILLA, step, findings=found)
-        writer = Writer.of(generators[text.generator_id])
+        writer = writers[text.generator_id]
         return Draft(text.text, REFINED, step, writer.generator, writer.best, found)
 
-    texts = sorted({text for match in matches for text in match}, key=lambda text: text.pk)
-    drafts = save_drafts(run, study, next(iter(generators.values())), list(map(draft, texts)))
-    saved = dict(zip(texts, drafts, strict=True))
+    saved: dict[SimulationText, CounterNarrative] = {}
+    for claim_id, first in sorted(firsts.items(), key=lambda pair: pair[1].number):
+        own = sorted({t for t in texts if t.claim_id == claim_id}, key=lambda text: text.pk)
+        if own:
+            saved |= zip(own, save_drafts(run, study, first, list(map(draft, own))), strict=True)
+    return saved
+
+
+def _pair(run: Run, study: Study, matches: list[Match]) -> None:
+    saved = save_texts(run, study, [text for match in matches for text in match])
     Pair.objects.bulk_create(
         Pair(
             study=study,

@@ -1,0 +1,1 @@
+"""The button “Test on people”."""

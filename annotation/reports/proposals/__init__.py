@@ -1,0 +1,1 @@
+"""The experiments that a study's results propose."""

@@ -1,0 +1,1 @@
+"""Experiments that earlier results propose."""
