@@ -133,7 +133,7 @@ def _with_columns(responses: pd.DataFrame, covariates: Sequence[str]) -> pd.Data
         )
     return pd.DataFrame(
         {
-            key: responses[name].to_numpy() if name in responses else None
+            key: responses[name].to_numpy() if name in responses else np.nan
             for key, name in sources.items()
         },
         index=range(len(responses)),
@@ -142,6 +142,8 @@ def _with_columns(responses: pd.DataFrame, covariates: Sequence[str]) -> pd.Data
 
 def _parsed(values: pd.Series) -> tuple[pd.Series, pd.Series]:
     """As floats, and which cells hold something else than a number or a gap."""
+    if values.dtype.kind in "biuf":
+        return values.astype(float), pd.Series(np.isinf(values.to_numpy(dtype=float)))
     words = as_text(values)
     numbers = pd.to_numeric(values.where(words != ""), errors="coerce").astype(float)
     return numbers, (words != "") & ~np.isfinite(numbers)
@@ -214,8 +216,9 @@ def _refuse(wrong: pd.Series, fault: str, way_out: str, values: pd.Series | None
 
 
 def _ranks(labels: pd.Series) -> np.ndarray:
-    order = {label: rank for rank, label in enumerate(sorted(labels.unique(), key=natural_key))}
-    return labels.map(order).to_numpy(dtype=int)
+    codes, distinct = pd.factorize(labels.to_numpy())
+    order = sorted(range(len(distinct)), key=lambda code: natural_key(distinct[code]))
+    return np.argsort(order)[codes]
 
 
 def _on_adjustments(rows: pd.DataFrame) -> Iterator[str]:
