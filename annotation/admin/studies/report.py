@@ -13,6 +13,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from annotation.admin.actions import Action, Actions, judge_actions
 from annotation.admin.downloads import report_file_download, waiting_since
 from annotation.admin.pages import Page, show
+from annotation.admin.studies.proposals.pages import leaderboard_actions
 from annotation.models import Study, Task
 from annotation.outages.causes import outage_of
 from annotation.reports.building import current_report, step_label
@@ -143,6 +144,7 @@ def _actions(request: HttpRequest, study: Study, stored: Stored, starts: list[St
         back = Action("Back to the study", reverse("admin:study", args=[study.pk]))
         return Actions.allowed(request.user, [back], [], [])
     shown, others = judge_actions(study)
+    shown = [*leaderboard_actions(study, stored), *shown]
     if not stored.report.about_techniques:
         return Actions.allowed(request.user, [_read_on(request, study, stored)], shown, others)
     runs, topic = ["agents.add_run"], f"?topic={study.topic.slug}"

@@ -7,7 +7,7 @@ from django.db.models import F
 
 from annotation.exports.rows import Row
 from annotation.exports.scales.ratings import rating_rows
-from annotation.exports.scales.responses import response_rows
+from annotation.exports.scales.responses import COVARIATE, response_rows
 from annotation.models import EarlierResult, Study
 
 if TYPE_CHECKING:
@@ -51,9 +51,9 @@ def scale_builder(
     if study.is_rating_study:
         ratings = _frame(rating_rows(study), ANALYSED_RATINGS)
         return RatingsBuilder(ratings, sections, background=background, seed=seed)
-    earlier = earlier_results(study)
+    earlier, covariates = earlier_results(study), [COVARIATE + name for name in study.covariates]
     return ExperimentBuilder(
-        _frame(response_rows(study), [*ANALYSED_RESPONSES, *study.covariates]),
+        _frame(response_rows(study), [*ANALYSED_RESPONSES, *covariates]),
         sections,
         covariates=study.covariates,
         background=background,
