@@ -1,4 +1,4 @@
-"""Mean ratings by condition and by text, with annotators' offsets removed."""
+"""Mean ratings by condition, with annotators' offsets removed."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -12,8 +12,8 @@ from analysis.inference.multiple_tests import holm
 from analysis.judgments import natural_key
 from analysis.phrases import some_of
 from analysis.ratings.offsets import Layout, Model, indicators
-from analysis.ratings.rows import by_kpi
-from analysis.ratings.spread import Spread, two_way
+from analysis.ratings.rows import by_kpi, ends_of
+from analysis.ratings.spread import Spread, on_scale, two_way, with_interval
 from analysis.results import Result, Warnings, stacked
 
 _SIZES = ("n_texts", "n_claims", "n_annotators")
@@ -23,8 +23,6 @@ COLUMNS = {
         *("kpi", "condition", "other", "difference", "low", "high"),
         *("se", "df", "p", "p_adjusted"),
     ),
-    "text_ratings": ("kpi", "claim", "text", "condition", "n", "mean", "low", "high", "raw_mean"),
-    "annotator_offsets": ("kpi", "annotator", "n", "offset", "raw_mean"),
     "rating_scales": ("kpi", "scale_min", "scale_max", "aim", "n", *_SIZES),
 }
 # With more on one KPI, conditions get means alone.
@@ -45,14 +43,10 @@ THIS_CLAIM = Caution(
     "having tried only these texts."
 )
 ONE_TEXT = Caution("No interval is given for a condition with one text. See that text's own.")
-NO_VARIATION = "No interval is given where all ratings are the same."
+NO_VARIATION = "No interval is given where the ratings show no variation to base one on."
 TOO_MANY = Caution(
     f"With over {MAX_CONDITIONS} conditions, they get no intervals and are not compared. "
     "Check that the condition names a group of texts, and not each text."
-)
-RATED_ONCE = (
-    "No text was rated twice, so single texts have no interval, and offsets rest on each "
-    "annotator having had a like mix of texts."
 )
 CONFOUNDED = Caution(
     "Annotators and conditions are confounded: most ratings of a condition come from people who "
@@ -71,8 +65,6 @@ def mean_ratings(rows: pd.DataFrame) -> Result:
     parts = {
         "ratings": [fit.conditions for fit in fits],
         "rating_differences": [fit.differences for fit in fits],
-        "text_ratings": [fit.texts for fit in fits],
-        "annotator_offsets": [fit.annotators for fit in fits],
         "rating_scales": [fit.scale for fit in fits],
     }
     warnings = Warnings()
@@ -98,16 +90,14 @@ class Means:
         self.kpi, self._layout = kpi, Layout.of(rows)
         layout = self._layout
         self._model = Model.fitted(layout)
-        self._rows = rows.assign(adjusted=layout.rating - self._model.offsets[layout.annotator])
-        self._text_sizes = np.bincount(layout.text)
-        self._ends = rows["scale_min"].min(), rows["scale_max"].max()
+        self._rows = rows.assign(adjusted=self._model.adjusted)
         self._groups = self._rows.groupby("condition", sort=False).agg(
             n=("rating", "size"),
             n_claims=("claim", "nunique"),
             n_annotators=("annotator", "nunique"),
             n_values=("rating", "nunique"),
         )
-        each = 1 / self._text_sizes[layout.text]
+        each = 1 / np.bincount(layout.text)[layout.text]
         n_texts = np.bincount(layout.condition, each).round().astype(int)
         self._groups["n_texts"], self._weights = n_texts, each / n_texts[layout.condition]
         for name, source in (("mean", "adjusted"), ("raw_mean", "rating")):
@@ -119,7 +109,7 @@ class Means:
         se, df = np.diag(self._spread.se), np.diag(self._spread.df)
         se = np.where(self._groups["n_values"] > 1, se, np.nan)
         table = self._groups.reset_index().assign(kpi=self.kpi)
-        table = self._on_scale(_with_interval(table, "mean", se, df))
+        table = on_scale(with_interval(table, "mean", se, df), self._rows)
         return table.iloc[self._in_order]
 
     @cached_property
@@ -134,35 +124,15 @@ class Means:
         if table.empty:
             return table.reindex(columns=COLUMNS["rating_differences"])
         spread = self._spread
-        table = _with_interval(table, "difference", spread.se[one, other], spread.df[one, other])
+        table = with_interval(table, "difference", spread.se[one, other], spread.df[one, other])
         p = 2 * special.stdtr(table["df"], -(table["difference"] / table["se"]).abs())
         return table.assign(p=p, p_adjusted=holm(p))
-
-    @cached_property
-    def texts(self) -> pd.DataFrame:
-        table = self._rows.groupby(["claim", "text"], sort=False, as_index=False).agg(
-            condition=("condition", "first"),
-            n=("rating", "size"),
-            mean=("adjusted", "mean"),
-            raw_mean=("rating", "mean"),
-        )
-        return self._on_scale(
-            _with_interval(table.assign(kpi=self.kpi), "mean", *self._text_errors())
-        )
-
-    @cached_property
-    def annotators(self) -> pd.DataFrame:
-        table = self._rows.groupby("annotator", sort=False, as_index=False).agg(
-            n=("rating", "size"), raw_mean=("rating", "mean")
-        )
-        order = sorted(table.index, key=table["annotator"].map(natural_key).tolist().__getitem__)
-        return table.assign(kpi=self.kpi, offset=self._model.offsets).iloc[order]
 
     @property
     def scale(self) -> pd.DataFrame:
         layout = self._layout
         sizes = (int(ids.max()) + 1 for ids in (layout.text, layout.claim, layout.annotator))
-        row = self.kpi, *self._ends, self._rows["aim"].max(), len(self._rows), *sizes
+        row = self.kpi, *ends_of(self._rows), self._rows["aim"].max(), len(self._rows), *sizes
         return pd.DataFrame([row], columns=COLUMNS["rating_scales"])
 
     def doubts(self) -> Iterator[tuple[str, list[str]]]:
@@ -171,8 +141,7 @@ class Means:
         if len(groups) > MAX_CONDITIONS:
             yield TOO_MANY, []
             return
-        flat = groups["n_values"] == 1
-        flat |= (self.conditions["se"].isna().sort_index().to_numpy()) & self._testable
+        flat = self.conditions["se"].sort_index().isna().to_numpy()
         where = {**self._lacks, NO_VARIATION: flat & self._testable}
         if len(groups) > 1:
             mixing = self._rows.groupby("annotator")["condition"].transform("nunique") > 1
@@ -182,8 +151,6 @@ class Means:
                 yield message, [] if applies.all() else sorted(groups.index[applies])
         if self._one_claim and self._testable.any():
             yield THIS_CLAIM, []
-        if self._text_sizes.max() == 1 and layout.annotator.any():
-            yield RATED_ONCE, []
         on = (indicators(layout.condition).T @ layout.claims > 0).astype(int)[groups.index != ""]
         both = (on @ on.T).toarray()
         if (both < _SAME_CLAIMS * (np.diag(both)[:, None] + np.diag(both) - both)).any():
@@ -219,33 +186,3 @@ class Means:
         )
         given = np.outer(self._testable, self._testable) & (found.se > 1e-6 * layout.rating.std())
         return Spread(np.where(given, found.se, np.nan), found.df)
-
-    def _text_errors(self) -> tuple[np.ndarray, np.ndarray]:
-        """A text has too few ratings for a spread of its own, so all share the model's noise."""
-        layout, sizes, noise = self._layout, self._text_sizes, self._model.noise_variance
-        people = len(self._model.offsets)
-        again = len(layout.rating) - len(sizes)
-        if not again or not noise > 1e-12:
-            return np.full(len(sizes), np.nan), np.full(len(sizes), np.nan)
-        annotators, _, texts = self._model.ratios
-        # What each rating tells of its annotator's offset. A text's own cannot help its mean.
-        tells = 1 - 1 / (sizes[layout.text] + 1 / texts)
-        known = np.bincount(layout.annotator, tells)[layout.annotator] - tells + 1 / annotators
-        own = noise * (sizes + np.bincount(layout.text, (1 - 1 / people) / known)) / sizes**2
-        # Other annotators would be more or less generous on average.
-        common = noise * annotators / people
-        df = (own + common) / (own / max(again / 2, 1) + common / (people - 1))
-        return np.sqrt(own + common), df
-
-    def _on_scale(self, table: pd.DataFrame) -> pd.DataFrame:
-        """No true mean lies beyond the scale's ends, though removing offsets can put one there."""
-        lowest, highest = (None if np.isnan(end) else end for end in self._ends)
-        return table.assign(**{k: table[k].clip(lowest, highest) for k in ("mean", "low", "high")})
-
-
-def _with_interval(
-    table: pd.DataFrame, column: str, se: np.ndarray, df: np.ndarray
-) -> pd.DataFrame:
-    df = np.where(np.isnan(se), np.nan, df)
-    margin = special.stdtrit(df, 0.975) * se
-    return table.assign(se=se, df=df, low=table[column] - margin, high=table[column] + margin)

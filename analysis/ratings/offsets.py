@@ -4,9 +4,8 @@ A rating is its condition's mean, plus random effects of its claim, its text and
 plus noise. An offset is an annotator's predicted effect. It is shrunk where they gave few ratings,
 and it exists even where no text was rated twice.
 
-statsmodels' MixedLM takes minutes for crossed effects at the size of a real study. Here the
-variances come from the pseudo-expectation method of Schaeffer (1986), which equals REML in a
-balanced design, and each step is linear in the number of ratings.
+statsmodels' MixedLM fits the same model, but not crossed effects at the size of a real study.
+Here each step is linear in the number of ratings.
 """
 
 from dataclasses import dataclass
@@ -20,8 +19,10 @@ from analysis.inference.solving import conjugate_gradients
 from analysis.ratings.rows import text_numbers
 
 # Bounds on a variance, as a multiple of the noise's.
-_LEAST, _MOST = 1e-6, 1e6
+_LEAST, _MOST = 1e-6, 1e5
 _STEPS, _SETTLED, _TOLERANCE = 60, 0.002, 1e-10
+# For one effect's probes: the fewest random signs, and a size up to which more cost little.
+_SIGNS, _CELLS = 256, 20_000
 
 
 def indicators(numbers: np.ndarray) -> sparse.csr_array:
@@ -98,32 +99,42 @@ class Model:
 
     @classmethod
     def fitted(cls, layout: Layout) -> "Model":
-        effects = layout.annotator, layout.claim, layout.text
-        sizes = np.bincount(layout.condition)
-        means = np.bincount(layout.condition, layout.rating) / sizes
-        within = layout.rating - means[layout.condition]
-        if np.allclose(within, 0, atol=1e-12):
+        """By REML, with the fixed-point steps of Harville (1977)."""
+        means = np.bincount(layout.condition, layout.rating) / np.bincount(layout.condition)
+        if np.allclose(layout.rating, means[layout.condition], rtol=1e-12, atol=0):
             return cls(layout, np.full(3, _LEAST))
-        sums = [np.bincount(numbers, within) for numbers in effects]
-        # How much of each effect the conditions' means leave to be seen.
-        cells = (indicators(numbers).T @ indicators(layout.condition) for numbers in effects)
-        room = np.array([len(within) - (n.power(2).sum(axis=0) / sizes).sum() for n in cells])
-        model = cls(layout, np.where(room > 1e-6, 1, _LEAST))
+        effects = layout.annotator, layout.claim, layout.text
+        each = [_probes(numbers) for numbers in effects]
+        probes = np.hstack(each)
+        of_effect = np.repeat(np.arange(3), [own.shape[1] for own in each])
+        model = cls(layout, np.ones(3))
         for _ in range(_STEPS):
-            seen = [np.bincount(n, model.noise) @ s for n, s in zip(effects, sums, strict=True)]
-            change = np.array(seen) / np.maximum(room, 1e-6) / model.noise_variance
-            # An early step can come out below 0, and no variance would come back from there.
-            ratios = np.clip(model.ratios * np.maximum(change, 0.25), _LEAST, _MOST)
-            if np.allclose(ratios, model.ratios, _SETTLED, _SETTLED / 50):
+            seen = np.array([(np.bincount(ids, model.noise) ** 2).sum() for ids in effects])
+            expected = np.bincount(of_effect, model._unexplained(probes))
+            # An effect that the conditions' means take up whole, as of one annotator, has none.
+            change = seen / np.where(expected > 1e-8, expected * model.noise_variance, np.inf)
+            ratios = np.clip(model.ratios * change, _LEAST, _MOST)
+            if np.allclose(ratios, model.ratios, _SETTLED, _SETTLED / 20):
                 break
             model = cls(layout, ratios)
         return model
+
+    @property
+    def adjusted(self) -> np.ndarray:
+        """Each rating less its annotator's offset."""
+        return self.layout.rating - self.offsets[self.layout.annotator]
 
     def on_raw_ratings(self, weights: np.ndarray) -> np.ndarray:
         """For each column, the weights that give its sum of adjusted ratings from the raw ones."""
         totals = self.layout.terms.T @ weights
         totals[: self.layout.n_conditions] = 0
         return weights - self._weighed(self.layout.terms @ self._solve(totals))
+
+    def _unexplained(self, columns: np.ndarray) -> np.ndarray:
+        """Each column's weighted sum of squares once the model is fitted to it."""
+        weighed = self._weighed(columns)
+        totals = self.layout.terms.T @ weighed
+        return (columns * weighed).sum(axis=0) - (totals * self._solve(totals)).sum(axis=0)
 
     def _weighed(self, values: np.ndarray) -> np.ndarray:
         return values - self._shared @ (self._shared.T @ values)
@@ -136,3 +147,16 @@ class Model:
             lambda x: x / self._diagonal[:, None],
             _TOLERANCE,
         )
+
+
+def _probes(numbers: np.ndarray) -> np.ndarray:
+    """Columns whose quadratic forms add up to a trace over an effect's levels.
+
+    A column for each level gives it exactly. Where that is too much work, a few of random signs
+    give it closely (Hutchinson 1989), and more closely the more levels there are.
+    """
+    levels = int(numbers.max()) + 1
+    wanted = max(-(-_SIGNS // levels), _CELLS // len(numbers))
+    if levels <= wanted:
+        return np.eye(levels)[numbers]
+    return np.random.default_rng(0).choice([-1, 1], (levels, wanted))[numbers] / np.sqrt(wanted)

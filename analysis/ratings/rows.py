@@ -58,6 +58,11 @@ def text_numbers(rows: pd.DataFrame) -> np.ndarray:
     return rows.groupby(["claim", "text"], sort=False).ngroup().to_numpy()
 
 
+def ends_of(rows: pd.DataFrame) -> tuple[float, float]:
+    """Of one KPI's scale. NaN where it is not known."""
+    return rows["scale_min"].min(), rows["scale_max"].max()
+
+
 def _checked(ratings: pd.DataFrame) -> pd.DataFrame:
     if not isinstance(ratings, pd.DataFrame):
         raise JudgmentsError("The ratings must be a DataFrame. Read a file with pandas.read_csv.")

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import sparse, special
 
 from analysis.ratings.offsets import indicators
+from analysis.ratings.rows import ends_of
 
 # For degrees of freedom only: how much a cluster's ratings of one condition are taken to share.
 _SHARED = 0.1
@@ -41,8 +42,23 @@ def two_way(
     )
     variance = np.maximum.reduce([one + other - twice, one, other])
     # As in Cochran and Cox's test: each source brings its own t, by its share of the variance.
-    df = (one + other + _TINY) / (one / one_df + other / other_df + _TINY)
-    return Spread(np.sqrt(variance), df)
+    share = one / (one + other + _TINY)
+    t = share * special.stdtrit(one_df, 0.975) + (1 - share) * special.stdtrit(other_df, 0.975)
+    return Spread(np.sqrt(variance), special.stdtridf(0.975, t))
+
+
+def with_interval(table: pd.DataFrame, column: str, se: np.ndarray, df: np.ndarray) -> pd.DataFrame:
+    df = np.where(np.isnan(se), np.nan, df)
+    margin = special.stdtrit(df, 0.975) * se
+    return table.assign(se=se, df=df, low=table[column] - margin, high=table[column] + margin)
+
+
+def on_scale(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """No true mean lies beyond the scale's ends, though removing offsets can put one there."""
+    lowest, highest = (None if np.isnan(end) else end for end in ends_of(rows))
+    return table.assign(
+        **{key: table[key].clip(lowest, highest) for key in ("mean", "low", "high")}
+    )
 
 
 def _one_way(

@@ -33,7 +33,12 @@ EXPERIMENT_MODULES: tuple[str, ...] = (
     "analysis.sections.experiments.balance",
     "analysis.sections.experiments.earlier_results",
 )
-RATING_MODULES: tuple[str, ...] = ()
+RATING_MODULES: tuple[str, ...] = (
+    "analysis.sections.ratings.ratings",
+    "analysis.sections.ratings.texts",
+    "analysis.sections.ratings.agreement",
+    "analysis.sections.ratings.annotators",
+)
 
 
 def section_specs(compares: str = "") -> dict[str, SectionSpec]:
