@@ -21,7 +21,16 @@ from django.utils import timezone
 from annotation.batches.reach import Rows, is_large, keys_to, pointing_at, with_ids
 from annotation.batches.staging import hidden_slug, new_staging_topic
 from annotation.errors import InputError
-from annotation.models import Claim, CounterNarrative, Membership, Pair, Participant, Study, Task
+from annotation.models import (
+    Claim,
+    CounterNarrative,
+    Membership,
+    Pair,
+    Participant,
+    Stimulus,
+    Study,
+    Task,
+)
 from annotation.models.topics import Topic
 from annotation.worker import tasks
 
@@ -84,6 +93,9 @@ def _hide(rows: Rows) -> int | None:
     if rows.model is Study:
         _end_studies(rows, staging)
     if rows.model is Claim:
+        # A pair holds its claim too, but a text that is shown alone holds only itself.
+        if Stimulus._base_manager.filter(text__claim__in=rows).exists():
+            raise InputError(HELD)
         Study.claims.through.objects.filter(claim__in=rows).delete()
         _drop_records(CounterNarrative._base_manager.filter(claim__in=rows))
     _let_go(rows)
@@ -107,6 +119,7 @@ def _end_studies(studies: Rows, staging: Topic) -> None:
     opened.exclude(consented_at=None).update(revoked_at=timezone.now())
     pairs, text = Pair._base_manager.exclude(study__in=studies), OuterRef("pk")
     shared = Exists(pairs.filter(first=text)) | Exists(pairs.filter(second=text))
+    shared |= Exists(Stimulus._base_manager.exclude(study__in=studies).filter(text=text))
     drafted = CounterNarrative._base_manager.filter(drafted_for__in=studies)
     if drafted.filter(shared).exists():
         raise InputError(HELD)

@@ -41,7 +41,7 @@ def add_pairs(
     """
 
     def change(study: Study, lock: Callable[[], None]) -> int:
-        require_pairs(study)
+        require_takes_pairs(study)
         if study.kind == Study.Kind.SYSTEMS:
             raise InputError(
                 f"In the study “{study.name}”, the systems decide the pairs. "
@@ -135,8 +135,7 @@ def systems_in(study: Study) -> list[str]:
     return sorted(set(texts.values_list("condition", flat=True)))
 
 
-def require_pairs(study: Study) -> None:
-    """For whatever adds pairs to a study."""
+def require_takes_pairs(study: Study) -> None:
     if study.uses_scales:
         raise InputError(
             f"The study “{study.name}” shows one reply at a time. To enlarge it, add "
@@ -146,7 +145,7 @@ def require_pairs(study: Study) -> None:
 
 
 def _require_comparison(study: Study) -> None:
-    require_pairs(study)
+    require_takes_pairs(study)
     if study.kind != Study.Kind.SYSTEMS:
         raise InputError(f"The study “{study.name}” is not a comparison of systems.")
 
@@ -155,7 +154,7 @@ def add_ready_pairs(study: Study, pairs: Sequence[Pair], new_annotators: int = 0
     """Like `add_pairs`, for unsaved pairs that the caller has chosen."""
 
     def change(study: Study, lock: Callable[[], None]) -> int:
-        require_pairs(study)
+        require_takes_pairs(study)
         _check_ready_pairs(study, pairs)
         present = takers(study, new_annotators)
         require_room_for(study, len(pairs), new_annotators)

@@ -1,5 +1,6 @@
 """A lab with two topics. All that is stored of the topic `moon` carries a word that could leak."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.apps import apps
@@ -7,11 +8,15 @@ from django.test import Client
 
 from agents.material.posts.importing import import_posts
 from agents.models import ModelProfile, Panel, PromptVersion, Run
-from annotation.models import Claim, CounterNarrative, Study, Topic
+from annotation.defaults import belief_scale
+from annotation.models import Claim, CounterNarrative, EarlierResult, Study, Topic
+from annotation.studies.life_cycle import open_study
+from annotation.studies.scales import drafting
 from cnstudy.api.tokens import issue_token
 from cnstudy.backups.contents import kept_tables
 from cnstudy.models import User
 from tests.factories import Annotator, command, make_study, make_topic
+from tests.scale_answers import record_pages
 
 # In what any member may read, and in what needs a permission of its own.
 OF_THE_TOPIC, SENSITIVE = "zanzibar", "quetzal"
@@ -23,6 +28,8 @@ class Lab:
     other: Topic
     study: Study
     run: Run
+    # Filled by `add_scale_studies`.
+    on_scales: Sequence[Study] = ()
 
 
 def make_lab():
@@ -55,6 +62,31 @@ def make_lab():
     annotator.post(annotator.undo("B") | {"comment": f"{OF_THE_TOPIC} 🦇\n=1+1"})
     study.participants.update(prolific_id=SENSITIVE, background={"b": "é", "a": "1"})
     return Lab(topic, other, study, Run.objects.get())
+
+
+def add_scale_studies(lab):
+    """An experiment and a rating study under way, with a row in each of their tables."""
+    topic, asked = lab.topic, f"{OF_THE_TOPIC}? | {OF_THE_TOPIC} | Other"
+    texts = list(CounterNarrative.objects.filter(claim__topic=topic, status="approved", key__lt=3))
+    fields = {"annotator_count": 4, "enrolment": "invited", "written_by": "people"}
+    fields |= {"completion_code": SENSITIVE, "background_questions": asked, "check_pairs": 1}
+    scale = belief_scale()
+    scale.name = scale.wording = OF_THE_TOPIC
+    earlier = EarlierResult(kind="simulated", source=OF_THE_TOPIC, kpi="belief", value=-2.5)
+
+    experiment = drafting.new_experiment(topic, name=f"{OF_THE_TOPIC} test", slug="tried", **fields)
+    arms, claims = {OF_THE_TOPIC: texts}, topic.claims.all()
+    drafting.save_experiment(experiment, claims, arms, [scale], {OF_THE_TOPIC: [earlier]})
+    rated = drafting.new_rating_study(topic, name=f"{OF_THE_TOPIC} rated", slug="rated", **fields)
+    drafting.save_rating_study(rated, claims, texts, [scale])
+    for study in (experiment, rated):
+        open_study(study)
+        study.refresh_from_db()
+        for person, pages in zip(study.participants.all(), (None, None, 1), strict=False):
+            record_pages(person, pages, background={f"{OF_THE_TOPIC}?": OF_THE_TOPIC})
+        study.participants.update(prolific_id=SENSITIVE)
+    lab.on_scales = [experiment, rated]
+    return lab
 
 
 def member(name, *places):

@@ -8,10 +8,23 @@ from django.test import Client
 
 from agents.models import Run
 from annotation.batches.staging import staged
-from annotation.models import Judgment, Study
+from annotation.models import (
+    Allotment,
+    Arm,
+    EarlierResult,
+    Item,
+    Judgment,
+    OpeningPlan,
+    Rating,
+    Response,
+    Scale,
+    Stimulus,
+    Study,
+)
 from cnstudy.backups import writing
-from tests.cnstudy.lab import everything_stored, make_lab, member
+from tests.cnstudy.lab import add_scale_studies, everything_stored, make_lab, member
 from tests.factories import Annotator, command, make_study, make_topic
+from tests.scale_answers import record_pages
 
 pytestmark = pytest.mark.slow
 
@@ -25,6 +38,8 @@ def lab(transactional_db):
 
 def test_a_lab_moves_to_another_database_and_back_row_for_row(lab, tmp_path, new_site, settings):
     """The other database is SQLite, so on PostgreSQL this crosses between the two both ways."""
+    experiment, _ = add_scale_studies(lab).on_scales
+    Response.objects.update(covariates={"age": 0.1 + 0.2, "é": None})
     Run.objects.update(results={"none": None, "tiny": 1e-9, "list": ["é", 1]})
     before, there, back = everything_stored(), tmp_path / "there.zip", tmp_path / "back.zip"
     command("backup", there)
@@ -40,10 +55,26 @@ def test_a_lab_moves_to_another_database_and_back_row_for_row(lab, tmp_path, new
     command("restore", back, "--replace")
     assert everything_stored() == before
     assert sum(map(bool, before.values())) > 25
+    on_scales = (
+        Scale,
+        Arm,
+        Stimulus,
+        EarlierResult,
+        OpeningPlan,
+        Allotment,
+        Item,
+        Response,
+        Rating,
+    )
+    assert all(before[model._meta.db_table] for model in on_scales)
     # New rows get new ids, and the old links still work.
     make_topic("after")
     Annotator(Client(), lab.study.participants.first()).judge(1)
     assert Judgment.objects.count() == 6
+    # An experiment goes on from its place in the sequence.
+    newcomer = record_pages(experiment.participants.last())
+    assert newcomer.allotment.number == 3
+    assert not newcomer.responses.filter(after=None).exists()
 
 
 def test_a_backup_from_the_middle_of_a_large_write_restores_without_it(lab, tmp_path):

@@ -11,9 +11,16 @@ from django.urls import URLResolver, get_resolver
 
 from agents.kinds import KINDS
 from annotation.access.scope import topic_of
-from annotation.models import Judgment, Participant
+from annotation.models import Judgment, Participant, Rating, Response, Study
 from cnstudy.models import User
-from tests.cnstudy.lab import OF_THE_TOPIC, SENSITIVE, everything_stored, make_lab, member
+from tests.cnstudy.lab import (
+    OF_THE_TOPIC,
+    SENSITIVE,
+    add_scale_studies,
+    everything_stored,
+    make_lab,
+    member,
+)
 from tests.factories import Annotator
 
 pytestmark = pytest.mark.slow
@@ -33,18 +40,28 @@ def routes(patterns=None, prefix=""):
             yield route
 
 
-def own_row(route, lab):
-    """The id of the topic's row that this route is about."""
+def studies(lab):
+    return [lab.study, *lab.on_scales]
+
+
+def own_rows(route, lab):
+    """The id of the topic's row that this route is about: of each kind of study, one."""
     api = {"claims": "claim", "texts": "counternarrative", "participants": "participant"}
     api |= {"judgments": "judgment", "runs": "run"}
     area, app, name = route.split("/")[:3]
+    if model := {"responses": Response, "ratings": Rating}.get(name):
+        return [model.objects.first().pk]
     name = api[name] if area == "api" else name
     if name in ("user", "group", "modelprofile") or app == "r":
-        return 1
+        return [1]
     [model] = (each for each in apps.get_models() if each._meta.model_name == name)
-    if model in (Judgment, Participant):
-        return model.objects.first().pk
-    return next(row.pk for row in model.objects.all() if topic_of(row) == lab.topic)
+    if model is Study:
+        return [study.pk for study in studies(lab)]
+    if model is Participant:
+        return [study.participants.first().pk for study in studies(lab)]
+    if model is Judgment:
+        return [model.objects.first().pk]
+    return [next(row.pk for row in model.objects.all() if topic_of(row) == lab.topic)]
 
 
 def addresses(lab):
@@ -54,12 +71,12 @@ def addresses(lab):
         "after": [0],
         "member": [lab.topic.memberships.first().pk],
         "run_id": [lab.run.pk],
-        "study_id": [lab.study.pk],
+        "study_id": [study.pk for study in studies(lab)],
         "kind": list(KINDS),
         "action": ["exclude", "withdraw", "renew"],
         "version": ["current"],
         "name": ["report.html", "iterations", "prompts", "generator.system"],
-        "slug": ["moon", "trial"],
+        "slug": ["moon", *(study.slug for study in studies(lab))],
         "app_label": ["annotation", "agents"],
         "content_type_id": [1],
     }
@@ -67,9 +84,17 @@ def addresses(lab):
         filled = [route]
         for found in PARAMETER.finditer(route):
             name = found[1] or found[2]
-            options = values.get(name) or [own_row(route, lab)]
+            options = values.get(name) or own_rows(route, lab)
             filled = [each.replace(found[0], str(value)) for each in filled for value in options]
         yield from (f"/{each}" for each in dict.fromkeys(filled))
+    for study in lab.on_scales:
+        page, theirs = f"/admin/annotation/study/{study.pk}", study.participants.first().pk
+        yield f"{page}/annotators/{theirs}/"
+        yield from (f"{page}/annotators/{theirs}/{action}/" for action in values["action"])
+        for name in ("annotators", "responses", "ratings"):
+            yield f"{page}/{name}.csv?background=true"
+        for name in ("participants", "responses", "ratings"):
+            yield f"/api/v1/{name}/?study={study.slug}"
     run = lab.run.pk
     for kind in KINDS:
         for query in ("topic=moon", f"parent={run}", f"clone={run}"):
@@ -100,7 +125,13 @@ def body(response):
 def where_seen(client, lab, words, post=True):
     """For each word, the addresses whose reply holds it."""
     plausible = {"topic": "moon", "reason": "x", "status": "rejected", "kind": "refinement"}
-    plausible |= {"post": "yes", "action": "reject", "select_across": 1, "_selected_action": 1}
+    plausible |= {
+        "more": 1,
+        "post": "yes",
+        "action": "reject",
+        "select_across": 1,
+        "_selected_action": 1,
+    }
     seen = {word: [] for word in words}
     for address in addresses(lab):
         replies = [client.get(address)]
@@ -122,12 +153,12 @@ def where_seen(client, lab, words, post=True):
 @pytest.fixture
 def lab(transactional_db, monkeypatch):
     monkeypatch.setattr("rest_framework.throttling.UserRateThrottle.allow_request", lambda *_: True)
-    return make_lab()
+    return add_scale_studies(make_lab())
 
 
 def test_no_route_leaks_or_changes_what_is_not_theirs(lab):
     person = lab.study.participants.first()
-    secrets = [SENSITIVE, person.token]
+    secrets = [SENSITIVE, *(study.participants.first().token for study in studies(lab))]
     annotator = Client(headers={"Authorization": f"Token {person.token}"})
     assert OF_THE_TOPIC in Annotator(annotator, person).page()
     outsiders = {
@@ -145,7 +176,12 @@ def test_no_route_leaks_or_changes_what_is_not_theirs(lab):
         seen = where_seen(client, lab, [OF_THE_TOPIC, *secrets])
         assert not any(seen.values()), (name, seen)
     seen = where_seen(viewer, lab, [OF_THE_TOPIC, *secrets])
-    assert len(seen.pop(OF_THE_TOPIC)) > 30
+    read = seen.pop(OF_THE_TOPIC)
+    assert len(read) > 30
+    for study, rows in zip(lab.on_scales, ("responses", "ratings"), strict=True):
+        page = f"/admin/annotation/study/{study.pk}"
+        wanted = {f"{page}/{end}" for end in ("dashboard/", "report/", f"{rows}.csv")}
+        assert wanted <= set(read)
     assert not any(seen.values()), seen
     assert of_the_topic(everything_stored()) == before
     assert User.objects.count() == 2
@@ -154,7 +190,7 @@ def test_no_route_leaks_or_changes_what_is_not_theirs(lab):
 @pytest.mark.postgresql
 def test_the_walk_reaches_the_pages_that_hold_the_secrets(lab):
     owner = member("owner", (lab.topic, "owner", *ALL_RIGHTS))
-    secrets = [SENSITIVE, lab.study.participants.first().token]
+    secrets = [SENSITIVE, *(study.participants.first().token for study in studies(lab))]
     assert all(len(found) > 2 for found in where_seen(owner, lab, secrets, post=False).values())
 
 

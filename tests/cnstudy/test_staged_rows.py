@@ -12,12 +12,17 @@ from annotation.batches import discarding, staging, writing
 from annotation.batches.deleting import delete
 from annotation.imports.plans.stage import Stage
 from annotation.models import (
+    Allotment,
     Assignment,
     Claim,
     CounterNarrative,
+    Item,
     Judgment,
     Pair,
     Participant,
+    Rating,
+    Response,
+    Stimulus,
     Study,
     Task,
     Topic,
@@ -26,9 +31,11 @@ from annotation.models.topics import staging_topics
 from annotation.models.unstaged import Unstaged
 from annotation.worker import tasks
 from cnstudy.api.tokens import issue_token
-from tests.cnstudy.lab import make_lab, member
+from tests.cnstudy.lab import add_scale_studies, make_lab, member
 from tests.cnstudy.test_every_route import ALL_RIGHTS, addresses, body
 from tests.factories import command, make_study, make_topic, record_answers
+from tests.scale_answers import record_pages
+from tests.scale_studies import bare_experiment, bare_rating_study
 
 pytestmark = pytest.mark.slow
 
@@ -44,7 +51,15 @@ JUDGMENTS = "annotator,claim,kpi,left,right,left_chosen\n" + "".join(
     for kpi in ("shareability", "persuasiveness")
     for left in (1, 3, 6)
 )
+FILES = {
+    "judgments": JUDGMENTS,
+    "responses": "participant,claim,condition,text,after\n"
+    + "".join(f"a{n},1,control,,50\nb{n},1,facts,1,40\nc{n},new,facts,1,30\n" for n in range(3)),
+    "ratings": "annotator,claim,text,kpi,rating\n"
+    + "".join(f"{who},{claim},1,shareability,3\n" for who in "abc" for claim in ("1", "new")),
+}
 HIDDEN = (Claim, CounterNarrative, Study, Pair, Participant, Assignment, Judgment)
+HIDDEN += (Stimulus, Allotment, Item, Response, Rating)
 STUDY_EXPORTS = ("judgments", "annotators", "assignments", "feedback", "revisions")
 
 
@@ -53,7 +68,7 @@ def lab(transactional_db, monkeypatch):
     monkeypatch.setattr("rest_framework.throttling.UserRateThrottle.allow_request", lambda *_: True)
     # So that a second import does not clear the first away.
     monkeypatch.setattr(staging, "discard_unless_a_worker_will", lambda: None)
-    return make_lab()
+    return add_scale_studies(make_lab())
 
 
 def seen_by(clients, routes):
@@ -67,12 +82,14 @@ def seen_by(clients, routes):
             seen[name, address] = f"{reply.status_code} {PASSING.sub('', body(reply))}"
     for name in STUDY_EXPORTS:
         seen["command", name] = command(f"export_{name}", "trial")
+    for name, slug in (("responses", "tried"), ("ratings", "rated")):
+        seen["command", name] = command(f"export_{name}", slug)
     for name in ("export_texts", "export_library"):
         seen["command", name] = command(name, "--topic", "moon")
     for model in (Topic, *HIDDEN):
         seen["script", model] = model.objects.count()
     seen["script", "pairs of claims"] = [claim.pairs.count() for claim in Claim.objects.all()]
-    for model in (Judgment, Assignment, Participant):
+    for model in (Judgment, Assignment, Participant, Response, Rating):
         seen["counted", model] = model.objects.counted().count()
     return seen
 
@@ -93,16 +110,19 @@ def cut_imports_short(tmp_path, patch):
         raise KeyboardInterrupt
 
     patch.setattr(Stage, "publish", stop)
-    (file := tmp_path / "judgments.csv").write_text(JUDGMENTS)
-    for topic in (["--topic", "moon"], []):
-        with pytest.raises(KeyboardInterrupt):
-            command("import_judgments", file, *topic, "--study", "halfway")
+    for name, rows in FILES.items():
+        (file := tmp_path / f"{name}.csv").write_text(rows)
+        for topic in (["--topic", "moon"], []):
+            with pytest.raises(KeyboardInterrupt):
+                command(f"import_{name}", file, *topic, "--study", "halfway")
 
 
 def add_rows_to_delete(lab):
     for slug in ("half-gone", "going"):
         study = make_study(lab.topic, slug)
         record_answers(study.participants.first())
+    for make, slug in ((bare_experiment, "going-tried"), (bare_rating_study, "going-rated")):
+        record_pages(make(lab.topic, slug).participants.first())
     claim = lab.topic.claims.create(key="going", text="Going.", theme=lab.topic.themes.get())
     claim.texts.create(key="1", text="Pending.", condition="going")
     claim.sources.create(title="Going", passage="Going.")
@@ -112,7 +132,7 @@ def add_rows_to_delete(lab):
     make_topic("going").memberships.create(user=lab.topic.memberships.get().user, role="owner")
     return [
         Study.objects.filter(slug="half-gone"),
-        Study.objects.filter(slug="going"),
+        Study.objects.filter(slug__startswith="going"),
         Claim.objects.filter(key="going"),
         Panel.objects.filter(name="Going"),
         PostSet.objects.filter(name="Going"),
@@ -155,7 +175,7 @@ def test_every_page_and_export_is_the_same_beside_staged_rows(
         staging_ids = [delete(rows) for rows in going]
         cut_imports_short(tmp_path, patch)
         cut_discard_short(staging_ids[0], patch)
-    assert staging_topics().count() == len(going) + 2
+    assert staging_topics().count() == len(going) + 2 * len(FILES)
     assert Judgment._base_manager.count() - Judgment.objects.count() > 80
     assert differences(seen_by(clients, pages), before) == {}
 

@@ -18,6 +18,7 @@ from annotation.admin.pages import Page, attempt, show
 from annotation.admin.studies import pay
 from annotation.allocation import handover
 from annotation.errors import InputError
+from annotation.judging.enrolment import at_limit
 from annotation.judging.flow import delete_data, forget_prolific_id
 from annotation.models import Allotment, Assignment, Participant, Study
 from annotation.models.scales.words import words_of
@@ -97,6 +98,7 @@ def _of_scales(study: Study, everyone: list[AnnotatorProgress]) -> dict[str, Any
     return {
         "finishers": states["finished"],
         "lacking": max(study.annotator_count - hoped_for, 0),
+        "at_limit": at_limit(study),
         "arms": study.is_experiment and tally_arms(study, everyone),
         "coverage": study.is_rating_study and Coverage.of(study),
     }

@@ -233,6 +233,8 @@ def withdraw_text(request: HttpRequest, study: Study) -> HttpResponse:
     form = WithdrawTextForm(*posted(request), initial=request.GET.dict())
     form.limit_choices(claim=study.claims.all())
     form.fields["claim"].label = f"Claim of {study.topic}"
+    texts = reverse("admin:annotation_counternarrative_changelist")
+    form.fields["text"].help_text = format_html('As in <a href="{}">the list of texts</a>.', texts)
 
     def save() -> HttpResponse:
         claim, key = form.cleaned_data["claim"], form.cleaned_data["text"]

@@ -7,7 +7,7 @@ from annotation.management.base import find
 from annotation.management.studies import StudyCommand
 from annotation.management.study_settings import number
 from annotation.models import Study
-from annotation.studies.changes import add_judges, add_meetings, add_pairs, require_pairs
+from annotation.studies.changes import add_judges, add_meetings, add_pairs, require_takes_pairs
 from annotation.studies.invites import links_to_send
 from annotation.studies.opening import warnings_of_further_pairs
 
@@ -34,7 +34,7 @@ class Command(StudyCommand):
 
     def handle_study(self, study: Study, options: dict[str, Any]) -> None:
         if study.uses_scales:
-            require_pairs(study)
+            require_takes_pairs(study)
         claims = [find(study.topic.claims.all(), "key", key) for key in options["claim"] or []]
         conditions, new = options["condition"] or [], options["new_annotators"]
         pairs, more = options["pairs_per_claim"], options["more_judges"]

@@ -11,7 +11,7 @@ from annotation.batches.staging import new_staging_topic
 from annotation.models import Assignment, Judgment, Pair, Study, Task, Topic
 from annotation.reports.store import Store
 from annotation.worker import tasks
-from tests.cnstudy.lab import everything_stored, make_lab
+from tests.cnstudy.lab import add_scale_studies, everything_stored, make_lab
 from tests.factories import make_study, make_topic, record_answers
 
 pytestmark = pytest.mark.usefixtures("db", "small_batches")
@@ -39,7 +39,7 @@ def judged_study(topic, slug):
 
 
 def test_a_topic_goes_with_its_studies_runs_and_all_else(transactional_db):
-    lab = make_lab()
+    lab = add_scale_studies(make_lab())
     judged_study(lab.other, "kept")
     discard(hide(lab.topic))
     connection.check_constraints()

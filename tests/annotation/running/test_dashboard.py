@@ -11,12 +11,14 @@ from django.utils import timezone
 from django.utils.html import strip_tags
 
 from annotation.judging.background import finish_briefing
+from annotation.judging.enrolment import enrol
 from annotation.judging.flow import give_consent, withdraw
 from annotation.judging.scales.leaving import stop
 from annotation.models import Item, Response
 from annotation.studies.activity import finish_of
 from annotation.studies.monitoring import counted_judgments, progress_of
 from annotation.studies.participants import exclude, replace
+from annotation.studies.scales.changes import add_people
 from tests.annotation.running.pages import address, table
 from tests.factories import make_study
 from tests.scale_answers import record_pages
@@ -65,7 +67,7 @@ def test_everyone_assigned_is_in_one_column_of_their_arm(moon, admin_client):
     for number, person in enumerate(people[:8]):
         row = expected[person.allotment.arm.name]
         row[0] += 1
-        row[{"finished": 1, "answering": 2}.get(states[number], 3)] += 1
+        row[{"finished": 1, "answering": 3}.get(states[number], 2)] += 1
         row[4] += number in (1, 7)
     assert table(page, "arms") == expected
     assert table(page, "people") == {s.capitalize(): [n] for s, n in Counter(states).items()}
@@ -135,6 +137,19 @@ def test_an_experiments_signs_rest_on_what_came_before_any_reply(db):
     record_pages(quick_later, seconds=lambda item: 9 if first(item) else 1)
     record_pages(quick_first, seconds=lambda item: 1 if first(item) else 9)
     assert flags(study) == [[], ["straight-lining"], [], [], ["speeding"]]
+
+
+def test_a_prolific_study_at_its_limit_says_so_and_added_places_admit_more(
+    moon, admin_client, monkeypatch
+):
+    study = bare_rating_study(moon, annotator_count=2, enrolment="prolific", completion_code="C")
+    assert "turns away" not in admin_client.get(address(study, "dashboard")).text
+    monkeypatch.setattr("annotation.judging.enrolment.most_entrants", lambda _: 2)
+    consent = study.consent_versions.last()
+    assert [bool(enrol(study, name, consent)) for name in "abc"] == [True, True, False]
+    assert "turns away" in admin_client.get(address(study, "dashboard")).text
+    add_people(study, 1)
+    assert enrol(study, "c", consent)
 
 
 def test_an_imported_persons_claims_stand_for_pages(moon):
