@@ -27,7 +27,7 @@ from annotation.studies.allocating.marks import Finish, allocate_here
 from annotation.studies.life_cycle.scale_rules import Uncorrected, arms_of
 from annotation.studies.life_cycle.status import scales_as_opened
 from annotation.studies.scales.drafting import texts_of
-from annotation.studies.scales.warnings import size_warning
+from annotation.studies.scales.warnings import design_warnings
 from annotation.studies.version import digest
 
 Failures = list[tuple[CounterNarrative, list[Mark]]]
@@ -104,8 +104,8 @@ class Opening:
             found["dropped"] = f"Left out for a rejected text: {count(self.dropped, 'pair')}."
         if self.rejected:
             found["rejected"] = f"Left out, since rejected: {count(self.rejected, 'text')}."
-        if self.study.uses_scales and (weak := size_warning(self.study)):
-            found["size"] = weak
+        if self.study.uses_scales:
+            found |= design_warnings(self.study)
         if self.without_verdict:
             named = some_of([f"{name} has {n}" for name, n in self.without_verdict.items()])
             found["without_verdict"] = (

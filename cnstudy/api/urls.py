@@ -2,14 +2,15 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from cnstudy.api import judgments, material, pay, runs, scale_rows, studies
+from cnstudy.api import judgments, material, pay, runs, scale_rows
 from cnstudy.api.proposals.views import ProposalViewSet
+from cnstudy.api.studies.views import StudiesViewSet
 
 router = SimpleRouter()
 router.register("topics", material.TopicsViewSet, "api-topics")
 router.register("claims", material.ClaimsViewSet, "api-claims")
 router.register("texts", material.TextsViewSet, "api-texts")
-router.register("studies", studies.StudiesViewSet, "api-studies")
+router.register("studies", StudiesViewSet, "api-studies")
 router.register("participants", judgments.ParticipantsViewSet, "api-participants")
 router.register("judgments", judgments.JudgmentsViewSet, "api-judgments")
 router.register("responses", scale_rows.ResponsesViewSet, "api-responses")

@@ -20,10 +20,12 @@ from annotation.admin.deleting import consequences, show_clearing
 from annotation.admin.forms import StyledForm
 from annotation.admin.pages import Page, attempt, form_page, posted, show, warn
 from annotation.admin.stale_pages import locked_on_post
+from annotation.admin.studies.design.scales.facts import design_facts
 from annotation.admin.studies.review import review_or_explain
 from annotation.errors import InputError
 from annotation.models import Assignment, CounterNarrative, Study
 from annotation.models.judgments import NOTED
+from annotation.models.scales.words import words_of
 from annotation.studies import life_cycle, redrafting
 from annotation.studies.allocating.marks import leave_to_worker
 from annotation.studies.invites import preview_path
@@ -67,6 +69,7 @@ def open_study(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method != "POST":
         return _ask_to_open(request, study) if study.status == Study.Status.DRAFT else _back(study)
     if "redraw" in request.POST:
+        life_cycle.require_pairs(study)
         claims, kpis = list(study.claims.all()), life_cycle.asked_kpis(study)
         life_cycle.save_design(study, claims, kpis, leave_to_worker)
         if study.allocating:
@@ -110,6 +113,7 @@ def _ask_to_open(request: HttpRequest, study: Study) -> HttpResponse:
         "opening": opening,
         "warnings": opening.warnings,
         "claims": _by_claim(opening),
+        "facts": design_facts(study) if opening.scales else None,
         "preview_path": preview_path(study),
         "writers": Study.Writers.choices,
         "in_english": [(left, _way_out(study, left.place)) for left in opening.in_english],
@@ -136,7 +140,10 @@ def _way_out(study: Study, place: str) -> str:
 
 def _by_claim(opening: Opening) -> list[dict[str, Any]]:
     most = TEXTS_SHOWN // max(len(opening.claims), 1)
-    grouped = [(claim, list(own)) for claim, own in groupby(opening.texts, lambda text: text.claim)]
+    grouped = [
+        (claim, [(text, opening.arms.get(text.pk, text.condition)) for text in own])
+        for claim, own in groupby(opening.texts, lambda text: text.claim)
+    ]
     return [
         {"claim": claim, "count": len(texts), "texts": texts[:most], "more": len(texts[most:])}
         for claim, texts in grouped
@@ -178,6 +185,12 @@ def copy_study(request: HttpRequest, study: Study) -> HttpResponse:
         f"The copy is a draft with the same claims, questions and settings, and a new seed. "
         f"{pairs} It gets new links, and none of the annotators or judgments."
     )
+    if study.uses_scales:
+        words = words_of(study)
+        intro = (
+            "The copy is a draft with the same claims, texts, questions and settings, and a new "
+            f"seed. It gets new links, and none of the {words.person}s or {words.answer}s."
+        )
     if study.completion_code:
         intro += " The completion code is copied too: change it if the new wave has its own."
     return form_page(request, form, save, f"Copy “{study.name}”", study, intro=intro, button="Copy")

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -20,12 +21,16 @@ from annotation.admin.studies import annotators, changes, files, life_cycle, phr
 from annotation.admin.studies.design import allocating
 from annotation.admin.studies.design.pages import check_design, edit_settings, edit_study, new_study
 from annotation.admin.studies.design.plan import plan
+from annotation.admin.studies.design.scales.aims import edit_aims
+from annotation.admin.studies.design.scales.facts import design_facts
+from annotation.admin.studies.proposals import pages as proposals
 from annotation.admin.studies.review import review
 from annotation.allocation import design_pairs
-from annotation.models import Study
+from annotation.models import CounterNarrative, Study
+from annotation.models.scales.words import words_of
 from annotation.reports.page.finding import stored_finding
 from annotation.studies import activity, invites, monitoring
-from annotation.studies.life_cycle import has_judgments, is_deletable
+from annotation.studies.life_cycle import has_judgments, is_deletable, paired_texts
 from annotation.studies.participants import set_join_link
 
 VIEW, ADD, CHANGE = (f"annotation.{verb}_study" for verb in ("view", "add", "change"))
@@ -40,7 +45,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
     # A link is an annotator's only credential, so those who may only look do not get it.
     has_links = study.kind != Study.Kind.IMPORTED and not study.simulated
     with_links = has_links and request.user.has_perm(CHANGE)
-    drafted = dict(Counter(study.drafted_texts.values_list("status", flat=True)))
+    drafted = dict(Counter(_to_review(study).values_list("status", flat=True)))
     writer = writer_of(study)
     context: dict[str, Any] = {
         "actions": _actions(study, request.user, drafted, writer),
@@ -55,6 +60,13 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         "drafted": drafted,
         "finished": activity.finish_of(study),
     }
+    is_draft = study.status == Study.Status.DRAFT
+    context["has_downloads"] = study.status != Study.Status.BUILDING
+    if study.uses_scales:
+        context["design"] = design_facts(study)
+        context["has_downloads"] = not is_draft or (with_links and not study.is_pool)
+        if not is_draft and request.user.has_perm(CHANGE):
+            context["unaimed"] = study.scales.filter(aim="")
     if not study.is_pool:
         page = Paginator(study.participants.all(), PLACES_A_PAGE).get_page(request.GET.get("page"))
         people = study.participants.filter(pk__in=[person.pk for person in page])
@@ -62,6 +74,13 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         links = invites.invite_urls([place.participant for place in places])
         context |= {"page": page, "places": list(zip(places, links, strict=True))}
     return show(request, "admin/pages/study.html", study.name, study, **context)
+
+
+def _to_review(study: Study) -> QuerySet[CounterNarrative]:
+    """A study on scales may also show texts that were written for another, or still wait."""
+    if not study.uses_scales:
+        return study.drafted_texts.all()
+    return paired_texts(study).filter(Q(status="pending") | Q(drafted_for__isnull=False))
 
 
 def _actions(study: Study, user: Any, drafted: dict[str, int], writer: Writer | None) -> Actions:
@@ -76,11 +95,12 @@ def _actions(study: Study, user: Any, drafted: dict[str, int], writer: Writer | 
     if study.status == Study.Status.DRAFT and writer:
         more += writer.ways_on
     if study.status != Study.Status.BUILDING and study.kind != Study.Kind.IMPORTED:
-        preview = Action("Preview as an annotator", invites.preview_path(study), new_tab=True)
+        who = "a participant" if study.is_experiment else "an annotator"
+        preview = Action(f"Preview as {who}", invites.preview_path(study), new_tab=True)
         (beside if study.status == Study.Status.DRAFT else more).insert(0, preview)
         if not drafted.get("pending"):
             more.append(_to(study, "Copy the study", "copy", "annotation.add_study"))
-    shown, others = judge_actions(study)
+    shown, others = ([], []) if study.uses_scales else judge_actions(study)
     beside, more = [*beside, *shown], [*others, *more]
     if is_deletable(study):
         more.append(_to(study, "Delete", "delete", "annotation.delete_study"))
@@ -100,9 +120,10 @@ def _of_draft(study: Study, drafted: dict[str, int]) -> _Groups:
     more = [review] if drafted and step is not review else []
     more.append(_to(study, "Edit the design", "design", CHANGE))
     more.append(_to(study, "Phrases", "phrases", CHANGE))
-    more.append(_to(study, "Check the allocation", "allocation"))
+    if not study.uses_scales:
+        more.append(_to(study, "Check the allocation", "allocation"))
     if not study.is_pool:
-        more.append(_to(study, "Invite earlier annotators", "invite", CHANGE))
+        more.append(_to(study, f"Invite earlier {words_of(study).person}s", "invite", CHANGE))
     return [step], [], more
 
 
@@ -110,7 +131,9 @@ def _of_opened(study: Study, judged: bool) -> _Groups:
     report, dashboard = _to(study, "Report", "report"), _to(study, "Dashboard", "dashboard")
     steps, beside = ([report], [dashboard]) if judged else ([dashboard], [report])
     more = []
-    if judged:
+    if study.uses_scales:
+        more.append(_to(study, "What a good reply does", "scales", CHANGE))
+    elif judged:
         query = urlencode({"topic": study.topic.slug, "study": str(study.pk)})
         launch = f"{reverse('admin:run_launch', args=['calibration'])}?{query}"
         more.append(Action("Calibrate a panel", launch, ["agents.add_run"]))
@@ -120,12 +143,15 @@ def _of_opened(study: Study, judged: bool) -> _Groups:
     more.append(_to(study, "Phrases", "phrases", CHANGE))
     if study.draws_pairs:
         more.append(_to(study, "Add pairs", "add_pairs", CHANGE))
-    if study.kind == Study.Kind.SYSTEMS:
-        more.append(_to(study, "Add annotators", "add_annotators", CHANGE))
+    if study.kind == Study.Kind.SYSTEMS or study.uses_scales:
+        more.append(_to(study, f"Add {words_of(study).person}s", "add_annotators", CHANGE))
+    if study.uses_scales:
+        withdraw = "annotation.change_counternarrative"
+        more.append(_to(study, "Withdraw a text", "withdraw_text", withdraw))
     pay = _to(study, "Pay", "pay")
     paying = [pay] if study.is_paid or study.reward else []
     more += [] if paying else [pay]
-    if study.is_paid:
+    if study.is_paid and not study.uses_scales:
         more.append(_to(study, "Unfinished shares", "shares"))
     # With nothing seen, a study that has gone back to draft meanwhile asks first.
     reopen = replace(_to(study, "Open again", "open", CHANGE), post=True, field="seen")
@@ -176,17 +202,20 @@ class StudyAdmin(WorkflowAdmin):
         Page("<int:pk>/", overview, "study", VIEW),
         Page("<int:pk>/design/", edit_study, "study_design", CHANGE),
         Page("<int:pk>/settings/", edit_settings, "study_settings", CHANGE),
+        Page("<int:pk>/scales/", edit_aims, "study_scales", CHANGE),
         Page("<int:pk>/allocation/", check_design, "study_allocation", VIEW),
         Page("<int:pk>/review/", review, "study_review", "annotation.change_counternarrative"),
         Page("<int:pk>/link/renew/", renew_link, "study_renew_link", CHANGE),
         Page("<int:pk>/link/revoke/", revoke_link, "study_revoke_link", CHANGE),
         *life_cycle.PAGES,
         *phrases.PAGES,
+        *proposals.PAGES,
         *report.PAGES,
         *annotators.PAGES,
         *changes.PAGES,
         *files.PAGES,
         *signs.PAGES,
+        *plan_document.PAGES,
     ]
     pages = [*map(allocating.when_allocated, pages), *allocating.PAGES]
 

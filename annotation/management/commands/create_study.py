@@ -3,14 +3,10 @@ from typing import Any
 
 from annotation.allocation.summary import balance, design_warnings
 from annotation.errors import InputError
-from annotation.imports.slugs import check_slug
-from annotation.management.base import DomainCommand, find
-from annotation.management.study_settings import add_settings, apply_settings, flag_of, number
-from annotation.models import Study, Topic
-from annotation.studies.invites import links_to_send
+from annotation.management.creating import CreateCommand, Options
+from annotation.management.study_settings import flag_of, number
+from annotation.models import Claim, Study, Topic
 from annotation.studies.life_cycle import default_claims, save_design
-from annotation.studies.opening import open_and_warn
-from annotation.studies.redrafting import settings_warnings
 
 # Options that set the study's field of the same name.
 DESIGN: dict[str, dict[str, Any]] = {
@@ -32,7 +28,6 @@ DESIGN: dict[str, dict[str, Any]] = {
     "adaptive_aim": {"choices": Study.Aim.values, "help": "default: ranking"},
     "best_few": number("best_few", "with --adaptive-aim best; default: 5"),
     "fixed_percent": number("fixed_percent", "of an adaptive study's pairs; default: 25"),
-    "enrolment": {"choices": Study.Enrolment.values, "help": "default: invited"},
     "practice_pairs": number("practice_pairs"),
     "check_pairs": number("check_pairs", "attention checks for each annotator"),
     "repeat_pairs": number("repeat_pairs"),
@@ -42,13 +37,10 @@ NEEDS_ALLOCATION = {"judges_per_pair": "shared", "anchor_pairs": "anchored"} | d
 )
 
 
-class Command(DomainCommand):
+class Command(CreateCommand):
     help = "Create a study, and print one invite link a line, or the one link of a pool."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("slug")
-        parser.add_argument("--name", help="default: the short name")
-        parser.add_argument("--topic", required=True)
+    def add_design(self, parser: ArgumentParser) -> None:
         parser.add_argument("--annotators", required=True, **number("annotator_count"))
         parser.add_argument("--pairs-per-claim", **number("pairs_per_claim", "per annotator"))
         parser.add_argument(
@@ -59,17 +51,11 @@ class Command(DomainCommand):
         parser.add_argument(
             "--condition", action="append", help="a system that takes part; default: all"
         )
-        parser.add_argument("--claim", action="append", help="default: all with approved texts")
         parser.add_argument("--seed", default=0, **number("seed"))
-        parser.add_argument("--open", action="store_true", help="let annotators in at once")
         for name, details in DESIGN.items():
             parser.add_argument(flag_of(name), **details)
-        add_settings(parser)
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        check_slug(options["slug"], "study")
-        topic = find(Topic.objects.all(), "slug", options["topic"])
-        claims = [find(topic.claims.all(), "key", key) for key in options["claim"] or []]
+    def unsaved(self, topic: Topic, options: Options) -> Study:
         if options["compares"] == Study.Compares.SYSTEMS and options["pairs_per_claim"] is None:
             options["compare_conditions"] = True
         judges = None
@@ -78,23 +64,18 @@ class Command(DomainCommand):
         _check_flags(options)
         study = Study(
             topic=topic,
-            slug=options["slug"],
-            name=options["name"] or options["slug"],
             annotator_count=options["annotators"],
             pairs_per_claim=options["pairs_per_claim"],
             seed=options["seed"],
             **{name: options[name] for name in DESIGN if options[name] is not None},
         )
-        apply_settings(study, options, self.note)
         if options["compare_conditions"]:
             study.compare_systems(options["condition"] or (), judges)
-        save_design(study, claims or default_claims(study), list(topic.kpis.all()))
-        warnings = open_and_warn(study) if options["open"] else settings_warnings(study)
-        self.print_links(links_to_send(study))
-        for warning in dict.fromkeys(warnings + design_warnings(study, balance(study))):
-            self.note(warning)
-        if not options["open"]:
-            self.note(f"The links work once the study is open: cnstudy open_study {study.slug}")
+        return study
+
+    def save(self, study: Study, claims: list[Claim], options: Options) -> list[str]:
+        save_design(study, claims or default_claims(study), list(study.topic.kpis.all()))
+        return design_warnings(study, balance(study))
 
 
 def _check_flags(options: dict[str, Any]) -> None:

@@ -15,6 +15,7 @@ from annotation.models import Study
 from annotation.studies.invites import links_to_send
 from annotation.studies.life_cycle import save_settings
 from annotation.studies.redrafting import REDESIGNED, redesign, settings_warnings
+from annotation.studies.scales.warnings import draft_warnings
 
 
 class Command(StudyCommand):
@@ -64,5 +65,6 @@ class Command(StudyCommand):
             self.print_links(links_to_send(study))
         else:
             self.note("The settings are saved.")
-        for warning in settings_warnings(study):
+        of_design = draft_warnings(study) if changes and study.uses_scales else []
+        for warning in settings_warnings(study) + of_design:
             self.note(warning)

@@ -3,11 +3,13 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from annotation.errors import InputError
 from annotation.management.studies import StudyCommand
 from annotation.models import Study
-from annotation.studies.life_cycle import DESIGN, SETTINGS
+from annotation.studies.life_cycle import DESIGN, SCALE_DESIGN, SETTINGS, design_fields
+from annotation.studies.scales.scripted import described
 
-SHOWN = [*SETTINGS, "phrases", *DESIGN]
+SHOWN = [*SETTINGS, "phrases", *DESIGN, *SCALE_DESIGN, "arms", "texts", "scales"]
 
 
 class Command(StudyCommand):
@@ -25,7 +27,11 @@ class Command(StudyCommand):
         )
 
     def handle_study(self, study: Study, options: dict[str, Any]) -> None:
-        values = {name: getattr(study, name) for name in SHOWN} | {"phrases": study.own_phrases}
+        names = [*SETTINGS, "phrases", *design_fields(study)]
+        values = {name: getattr(study, name) for name in names} | {"phrases": study.own_phrases}
+        values |= described(study)
+        if options["setting"] and options["setting"] not in values:
+            raise InputError(f"{options['setting']} does not apply to {study.kind_in_words}.")
         shown = values[options["setting"]] if options["setting"] else values
         if isinstance(shown, dict | list | bool):
             shown = json.dumps(shown, ensure_ascii=False, indent=2, default=str)

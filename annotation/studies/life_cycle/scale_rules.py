@@ -34,8 +34,8 @@ class Uncorrected(InputError):
         named = some_of([f"claim {claim.key}" for claim in claims])
         super().__init__(
             "An experiment shows its claims to people, so each needs a correction for the debrief. "
-            f"There is none for {named}. Write them on the claims' pages, or import the claims "
-            "again with a column “correction” and --update."
+            f"There is none for {named}. Write each on its claim's page, or import the claims "
+            "again with a column “correction”."
         )
         self.claims = claims
 

@@ -10,7 +10,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Model
 
 from analysis.conventions import CONTROL
-from analysis.experiments.planning import POWER, Assumptions, people_needed, power, usual_effect
+from analysis.experiments.planning import POWER, people_needed, power
 from annotation.allocation.locks import current, locked
 from annotation.allocation.places import set_up_places
 from annotation.batches.writing import in_batches, insert
@@ -39,6 +39,7 @@ from annotation.studies.life_cycle.scale_rules import (
     require_scales,
     thawed_scales,
 )
+from annotation.studies.scales.power import Power, power_with
 
 EXPERIMENT_STEM, RATINGS_STEM = "Experiment", "Ratings"
 USUAL_PARTICIPANTS, USUAL_CLAIMS_EACH, USUAL_RATINGS = 300, 3, 3
@@ -87,7 +88,7 @@ def save_experiment(
     require_experiment(study, claims, arms, len(scales))
     if study.claims_per_annotator:
         study.claims_per_annotator = min(study.claims_per_annotator, len(claims))
-    _require_plan(study, scales[0])
+    require_plan(study, scales[0])
     _store(study, claims, {CONTROL: [], **arms}, scales, earlier or {})
 
 
@@ -137,21 +138,16 @@ def texts_of(study: Study) -> list[CounterNarrative]:
     return [stimulus.text for stimulus in kept_stimuli(study).select_related("text__claim")]
 
 
+def planned_power(study: Study, claims: int, arms: int, first: Scale) -> Power:
+    return power_with(study, claims, arms, first.lowest or 0, first.highest or 0)
+
+
 def enough_participants(study: Study, claims: int, arms: int, first: Scale) -> int:
     """For 80% power, or as many as a study can have. `arms` leaves out the control."""
-    ends = first.lowest or 0, first.highest or 100
-    assumed = Assumptions.for_scale(
-        *ends,
-        arms=max(arms, 1),
-        sd=study.planned_sd,
-        asks_before=study.asks_before,
-        claims=max(claims, 1),
-        claims_each=max(min(study.claims_per_annotator or claims, claims), 1),
-    )
-    effect = study.planned_effect or usual_effect(*ends)
-    if power(effect, MAX_ANNOTATORS, assumed) < POWER:
+    plan = planned_power(study, claims, arms, first)
+    if power(plan.effect, MAX_ANNOTATORS, plan.assumed) < POWER:
         return MAX_ANNOTATORS
-    return min(people_needed(effect, assumed), MAX_ANNOTATORS)
+    return min(people_needed(plan.effect, plan.assumed), MAX_ANNOTATORS)
 
 
 def _new(topic: Topic, stem: str, fields: dict[str, Any]) -> Study:
@@ -193,7 +189,7 @@ def _usable(
     return texts
 
 
-def _require_plan(study: Study, first: Scale) -> None:
+def require_plan(study: Study, first: Scale) -> None:
     length = (first.highest or 0) - (first.lowest or 0)
     if (study.planned_effect or 0) > length or (study.planned_sd or 0) > length / 2:
         raise InputError(

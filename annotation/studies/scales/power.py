@@ -63,12 +63,17 @@ class Power:
 
 def power_of(study: Study) -> Power:
     """Of a saved experiment, on its first scale."""
-    lowest, highest = ends_of(study)
-    claims = max(study.claims.count(), 1)
+    arms = study.arms.exclude(name=CONTROL).count()
+    return power_with(study, study.claims.count(), arms, *ends_of(study))
+
+
+def power_with(study: Study, claims: int, arms: int, lowest: int, highest: int) -> Power:
+    """The same before it is saved. `arms` leaves out the control."""
+    claims = max(claims, 1)
     assumed = Assumptions.for_scale(
         lowest,
         highest,
-        arms=max(study.arms.exclude(name=CONTROL).count(), 1),
+        arms=max(arms, 1),
         sd=study.planned_sd,
         asks_before=study.asks_before,
         claims=claims,

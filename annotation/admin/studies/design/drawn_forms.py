@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from math import ceil, comb
-from typing import Any, ClassVar, cast
+from typing import Any, cast
 
 from django import forms
 from django.db.models import QuerySet
@@ -15,7 +15,7 @@ from annotation.admin.studies.design.forms import (
     TOLD,
     Checkboxes,
     ClaimsField,
-    DesignForm,
+    QuestionForm,
     usable_claims,
 )
 from annotation.allocation.material import judges_per_pair
@@ -31,16 +31,13 @@ from annotation.models.studies import MAX_ANNOTATORS, MAX_ASSIGNMENTS
 from annotation.studies.allocating.marks import leave_to_worker
 from annotation.studies.life_cycle import asked_kpis, save_design
 
-CLAIMS_IN_SIGHT = 10
 USUAL_PAIRS = 10
 USUAL_JUDGES = 3
 # About a quarter of an hour's work.
 PAIRS_FOR_A_WORKER = 30
 
 
-class DrawnForm(DesignForm):
-    kind: ClassVar[Study.Kind]
-    compares = forms.ChoiceField(choices=Study.Compares.choices, required=False, label="Question")
+class DrawnForm(QuestionForm):
     claims = ClaimsField()
     kpis = forms.ModelMultipleChoiceField(
         Kpi.objects.none(),
@@ -64,10 +61,8 @@ class DrawnForm(DesignForm):
         else:
             start = {"kpis": asked_kpis(instance)} | self.stored(instance)
         super().__init__(*args, instance=instance, initial=start | initial)
-        self.limit_choices(claims=claims, kpis=kpis)
-        self.fields["claims"].label = f"Claims of {instance.topic}"
-        if len(claims) > CLAIMS_IN_SIGHT:
-            self.fields["claims"].help_text = f"The list scrolls. It has {len(claims):,} claims."
+        self.limit_choices(kpis=kpis)
+        self.offer_claims(claims)
 
     def offered_claims(self, study: Study) -> QuerySet[Claim]:
         return usable_claims(study)

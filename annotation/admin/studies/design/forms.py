@@ -1,12 +1,13 @@
 """What the forms of a study share, and those of ready-made pairs and of the settings."""
 
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 from django import forms
 from django.db.models import Count, Q, QuerySet
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.safestring import SafeString
 from unfold.widgets import UnfoldAdminRadioSelectWidget
 
 from analysis.phrases import listed
@@ -64,6 +65,18 @@ SHOWN_IF = {
 }
 ALLOCATION = ["allocation", "judges_per_pair", "anchor_pairs"]
 ADAPTIVE = ["adaptive_aim", "best_few", "fixed_percent"]
+CLAIMS_IN_SIGHT = 10
+# Where the model's own words are of pairs.
+ON_SCALES = {
+    "Practice and checks": "Attention checks",
+    "a pair counts as speeding": "a page counts as speeding",
+    "Shown after consent, and at hand beside every pair.": "Shown after consent.",
+    "For each annotator, on top of their pairs. Reports leave them out.": "For each annotator. "
+    "Each is a page that asks for a given answer.",
+    "The same seed and texts give the same pairs, order and sides.": "The same seed and texts give "
+    "each place the same pages.",
+    "The questions and attention checks keep": "The questions and their labels keep",
+}
 
 
 @dataclass(frozen=True)
@@ -74,6 +87,9 @@ class Group:
 
 
 class StudyForm(StyledForm, forms.ModelForm):
+    folded: ClassVar[dict[str, list[str]]] = GROUPS
+    # The question whose words it uses, if that is one on scales.
+    worded_for = ""
     language = LanguageField()
     written_by = forms.ChoiceField(
         choices=[*Study.Writers.choices, ("", "Not known: annotators are told that AI may have")],
@@ -119,16 +135,40 @@ class StudyForm(StyledForm, forms.ModelForm):
             _phrases_link(study),
         )
 
+    def word_for(self, compares: str) -> None:
+        """For an experiment or a rating study. Call it before any label holds a user's text."""
+        self.worded_for = compares
+        for field in self.fields.values():
+            field.label = field.label and self._worded(field.label)
+            field.help_text = self._worded(field.help_text)
+        for name in {"enrolment", "written_by"} & {*self.fields}:
+            choice: Any = self.fields[name]
+            choice.choices = [(value, self._worded(label)) for value, label in choice.choices]
+
+    def _worded(self, words: Any) -> str:
+        said = str(words)
+        for old, new in ON_SCALES.items() if self.worded_for else ():
+            said = said.replace(old, new)
+        if self.worded_for == Study.Compares.BELIEF:
+            said = said.replace("an annotator", "a participant")
+            said = said.replace("annotator", "participant").replace("Annotator", "Participant")
+        return SafeString(said) if isinstance(words, SafeString) else said
+
     def groups(self) -> list[Group]:
         # The question stands above them all.
-        main = [name for name in self.fields if name not in (*FOLDED, "compares")]
+        aside = {"compares"}.union(*self.folded.values())
+        main = [name for name in self.fields if name not in aside]
         groups = []
-        for title, names in {"": main, **GROUPS}.items():
+        for title, names in {"": main, **self.folded}.items():
             fields = [self[name] for name in names if name in self.fields]
-            in_use = self.instance.opened_at is not None or any(field.errors for field in fields)
+            in_use = self.instance.opened_at is not None or any(map(self.stays_in_sight, fields))
             if fields:
-                groups.append(Group(title, [(f, self._shown_if(f)) for f in fields], in_use))
+                shown = [(field, self._shown_if(field)) for field in fields]
+                groups.append(Group(self._worded(title), shown, in_use))
         return groups
+
+    def stays_in_sight(self, field: forms.BoundField) -> bool:
+        return bool(field.errors)
 
     def _shown_if(self, field: forms.BoundField) -> str:
         other, values = SHOWN_IF.get(field.name, ("", ""))
@@ -143,11 +183,12 @@ def _phrases_link(study: Study) -> str:
 
 
 def _has_supplied_texts(study: Study) -> bool:
-    """In its pairs, or among those that it may draw."""
+    """Among those that it has, or may draw."""
     supplied = CounterNarrative.objects.filter(origin=CounterNarrative.Origin.SUPPLIED)
-    if study.draws_pairs and (supplied & pilot_texts()).filter(claim__topic=study.topic).exists():
+    chooses = study.draws_pairs or (study.uses_scales and study.opened_at is None)
+    if chooses and (supplied & pilot_texts()).filter(claim__topic=study.topic).exists():
         return True
-    return bool(study.pk) and supplied.paired_in(study).exists()
+    return bool(study.pk) and supplied.shown_in(study).exists()
 
 
 class DesignForm(StudyForm):
@@ -163,6 +204,19 @@ class DesignForm(StudyForm):
     def save_design(self) -> list[str]:
         """Returns what the researcher should be told."""
         raise NotImplementedError
+
+
+class QuestionForm(DesignForm):
+    """That of one of the questions that a study can start from."""
+
+    kind: ClassVar[Study.Kind]
+    compares = forms.ChoiceField(choices=Study.Compares.choices, required=False, label="Question")
+
+    def offer_claims(self, claims: QuerySet[Claim]) -> None:
+        self.limit_choices(claims=claims)
+        self.fields["claims"].label = f"Claims of {self.instance.topic}"
+        if len(claims) > CLAIMS_IN_SIGHT:
+            self.fields["claims"].help_text = f"The list scrolls. It has {len(claims):,} claims."
 
 
 class ClaimsField(forms.ModelMultipleChoiceField):
@@ -211,3 +265,5 @@ class SettingsForm(StudyForm):
         if not instance.is_pool:
             for name in FOR_CROWDS:
                 del self.fields[name]
+        if instance.uses_scales:
+            self.word_for(instance.compares)

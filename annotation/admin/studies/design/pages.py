@@ -10,10 +10,12 @@ from annotation.admin.pages import ask_for_topic, chosen_topic, form_page, show,
 from annotation.admin.stale_pages import merged_form
 from annotation.admin.studies.design.choosing import form_by_question
 from annotation.admin.studies.design.forms import DesignForm, ReadyPairsForm, SettingsForm
+from annotation.admin.studies.design.guards import for_pairs
 from annotation.admin.studies.life_cycle import refuse
 from annotation.allocation.summary import balance, design_warnings, whole_balance
 from annotation.errors import InputError
 from annotation.models import Study
+from annotation.models.scales.words import words_of
 from annotation.studies.life_cycle import (
     claims_with_texts,
     require_editable,
@@ -30,7 +32,7 @@ def new_study(request: HttpRequest) -> HttpResponse:
     if topic is None:
         return ask_for_topic(request, "New study", Study)
     intro = (
-        "Pairs, sides and order are drawn at random, and balanced. "
+        "Who sees what is drawn at random, and balanced. "
         "You can check the draft before anyone sees it."
     )
     if not claims_with_texts(topic).exists():
@@ -49,14 +51,14 @@ def edit_study(request: HttpRequest, study: Study) -> HttpResponse:
         if request.method != "POST" or study.opened_at is None:
             return refused
     form: DesignForm
-    if study.draws_pairs:
+    if study.draws_pairs or study.uses_scales:
         form, context = form_by_question(request, study)
     else:
         form, context = (
             merged_form(request, lambda *data: ReadyPairsForm(*data, instance=study)),
             {},
         )
-    intro = "Annotators who remain keep their links."
+    intro = f"{words_of(study).person.capitalize()}s who remain keep their links."
     return _design_page(request, form, "Edit the design", study, intro=intro, **context)
 
 
@@ -78,6 +80,7 @@ def edit_settings(request: HttpRequest, study: Study) -> HttpResponse:
     return form_page(request, form, save, "Settings", study, intro=intro, button="Save")
 
 
+@for_pairs
 def check_design(request: HttpRequest, study: Study) -> HttpResponse:
     try:
         found = whole_balance(study)

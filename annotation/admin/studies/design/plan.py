@@ -4,17 +4,19 @@ from typing import Any, cast
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from annotation.admin.forms import StyledForm
 from annotation.admin.pages import page_topics
 from annotation.admin.studies.design.choosing import posted_question
+from annotation.admin.studies.design.scales.forms import ScaleForm
 from annotation.allocation.systems.lineup import among_contested
 from annotation.errors import InputError
 from annotation.models import Claim, Study
 from annotation.models.studies import MAX_ANNOTATORS
 from annotation.studies import forecasts
+from annotation.views.screens import whole_number
 
 EXTRAS = ("practice_pairs", "check_pairs", "repeat_pairs")
 OPTIONAL = ("judges_per_pair", "anchor_pairs", *EXTRAS)
@@ -88,15 +90,35 @@ PLANS: dict[str, type[PlanForm]] = {Study.Kind.PILOT: PilotPlan, Study.Kind.SYST
 def plan(request: HttpRequest) -> HttpResponse:
     question = posted_question(request)
     kind = question.form.kind if question else Study.Kind.PILOT
-    form = (ReadyPairsPlan if "study" in request.POST else PLANS[kind])(request)
-    return render(request, "admin/pages/study_plan.html", _forecast(form)._asdict())
+    if question and issubclass(question.form, ScaleForm):
+        found = _on_scales(request, question.form)
+    else:
+        found = _forecast((ReadyPairsPlan if "study" in request.POST else PLANS[kind])(request))
+    return render(request, "admin/pages/study_plan.html", found._asdict())
+
+
+def _on_scales(request: HttpRequest, kind: type[ScaleForm]) -> forecasts.Forecast:
+    """Their own forms know the design best. The study is never saved."""
+    topic_id, draft = (whole_number(request.POST.get(name, "")) for name in ("topic", "draft"))
+    topic = get_object_or_404(page_topics(request), pk=topic_id)
+    drafts = topic.studies.filter(compares__in=Study.ON_SCALES, status=Study.Status.DRAFT)
+    study = drafts.filter(pk=draft).first() or Study(topic=topic)
+    form = kind(request.POST, instance=study, initial={})
+    if not form.is_valid():
+        return _faults(form)
+    try:
+        return form.forecast()
+    except InputError as error:
+        return forecasts.Forecast([], [str(error)])
+
+
+def _faults(form: forms.BaseForm) -> forecasts.Forecast:
+    return forecasts.Forecast([], [f"{one.label}: {one.errors[0]}" for one in form if one.errors])
 
 
 def _forecast(form: PlanForm) -> forecasts.Forecast:
     if not form.is_valid():
-        return forecasts.Forecast(
-            [], [f"{one.label}: {one.errors[0]}" for one in form if one.errors]
-        )
+        return _faults(form)
     given = form.cleaned_data
     try:
         return form.forecast(forecasts.Rates(given["seconds_per_pair"], given["hourly_pay"] or 0))

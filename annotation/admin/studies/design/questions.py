@@ -10,14 +10,17 @@ from django.urls import reverse
 
 from annotation.admin.actions import Action
 from annotation.admin.studies.design.drawn_forms import (
-    DrawnForm,
     RepliesForm,
     SystemsForm,
     TechniquesForm,
 )
+from annotation.admin.studies.design.forms import QuestionForm
+from annotation.admin.studies.design.scales.experiment_form import ExperimentForm
+from annotation.admin.studies.design.scales.forms import RatingForm
 from annotation.allocation import pilot_texts
 from annotation.allocation.systems.lineup import system_texts, systems_by_claim
 from annotation.models import Study, Topic
+from annotation.studies.scales.drafting import EXPERIMENT_STEM, RATINGS_STEM
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Material:
 class ResearchQuestion:
     compares: Study.Compares
     about: str
-    form: type[DrawnForm]
+    form: type[QuestionForm]
     # Its studies are named by this and a number.
     stem: str
     works: Callable[[Material], bool]
@@ -97,6 +100,24 @@ QUESTIONS = {
             "text's condition.",
             fit=lambda has: 3 if has.is_lineup else 1,
         ),
+        ResearchQuestion(
+            Study.Compares.BELIEF,
+            "A randomised experiment: people rate a claim after reading it with a reply, or alone.",
+            ExperimentForm,
+            stem=EXPERIMENT_STEM,
+            works=lambda has: True,
+            needs="",
+            fit=lambda has: -1,
+        ),
+        ResearchQuestion(
+            Study.Compares.RATINGS,
+            "Scores single replies on labelled scales. It suits a rubric, or one reply a claim.",
+            RatingForm,
+            stem=RATINGS_STEM,
+            works=lambda has: True,
+            needs="",
+            fit=lambda has: -1 if has.has_pairs else 1,
+        ),
     ]
 }
 
@@ -117,11 +138,20 @@ def question_of(study: Study, material: Material) -> ResearchQuestion:
     )
 
 
-def choices(material: Material) -> list[Choice]:
+def questions_for(study: Study) -> dict[str, ResearchQuestion]:
+    """A saved study stays on pairs, or on scales."""
+    return {
+        name: one
+        for name, one in QUESTIONS.items()
+        if not study.pk or (name in Study.ON_SCALES) == study.uses_scales
+    }
+
+
+def choices(study: Study, material: Material) -> list[Choice]:
     best = question_of(Study(), material)
     return [
         Choice(one, one.works(material), one is best and one.works(material))
-        for one in QUESTIONS.values()
+        for one in questions_for(study).values()
     ]
 
 

@@ -6,147 +6,32 @@ from django.db.models import Prefetch
 from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.allocation.locks import require_allocated
 from annotation.errors import InputError
-from annotation.limits import limit_of
-from annotation.models import Question, Study, Topic
-from annotation.models.studies import MAX_ANNOTATORS
+from annotation.models import Question, Study
 from annotation.reports.kept_files.studies import current_json
 from annotation.studies import life_cycle
 from annotation.studies.allocating.marks import see_allocated
 from annotation.studies.invites import links_to_send
 from annotation.studies.opening import open_and_warn, opening_of
-from annotation.studies.redrafting import REDESIGNED, copy_study, redesign, settings_warnings
-from cnstudy.api.base import Named, Strict, TopicViewSet
-
-STATE = ["kind", "status", "rehearsal", "simulated", "created_at", "opened_at"]
-# A viewer who read one could claim payment.
-CODES = ["completion_code", "screen_out_code"]
-REWARDS = {
-    name: {"error_messages": limit_of(Study, name).digit_errors}
-    for name in ("reward", "screen_out_reward")
-}
-
-
-class SettingsSerializer(Strict, serializers.ModelSerializer):
-    phrases = serializers.DictField(
-        source="own_phrases",
-        required=False,
-        help_text="All the study's own wording of the annotator's pages, by key. Each is a text, "
-        "or a text for each plural form.",
-    )
-
-    class Meta:
-        model = Study
-        fields = [*life_cycle.SETTINGS, "phrases"]
-        extra_kwargs = REWARDS
-
-
-class StudySerializer(SettingsSerializer):
-    topic = Named(slug_field="slug", queryset=Topic.objects.all())
-    claims = serializers.ListField(
-        child=serializers.CharField(),
-        source="claim_keys",
-        required=False,
-        help_text="Their keys. By default, all that have approved texts.",
-    )
-    kpis = serializers.ListField(
-        child=serializers.CharField(),
-        source="kpi_slugs",
-        required=False,
-        help_text="Their slugs. By default, all.",
-    )
-    conditions = serializers.ListField(
-        child=serializers.CharField(),
-        required=False,
-        help_text="In a comparison of systems, those that take part. By default, all.",
-    )
-    compare_conditions = serializers.BooleanField(
-        required=False,
-        write_only=True,
-        help_text="Every two conditions meet on every claim. Needs no pairs_per_claim.",
-    )
-    judges_per_pair = serializers.IntegerField(
-        required=False,
-        min_value=1,
-        max_value=MAX_ANNOTATORS,
-        help_text="With a shared allocation (default: 2), or compare_conditions (default: 1).",
-    )
-
-    allocating = serializers.BooleanField(
-        source="is_allocating",
-        read_only=True,
-        help_text="A large draft's pairs are being saved. Until then its links and report wait.",
-    )
-
-    class Meta:
-        model = Study
-        fields = [
-            "slug",
-            "compare_conditions",
-            "topic",
-            "claims",
-            "kpis",
-            *STATE,
-            "allocating",
-            *life_cycle.DESIGN,
-            *SettingsSerializer.Meta.fields,
-        ]
-        read_only_fields = STATE
-        extra_kwargs = {
-            "name": {"required": False},
-            "slug": {"required": False},
-            **{name: {"write_only": True} for name in CODES},
-            **REWARDS,
-        }
-
-    def to_representation(self, study: Any) -> Any:
-        study.is_allocating = bool(study.allocating)
-        study.claim_keys = [claim.key for claim in study.claims.all()]
-        study.kpi_slugs = [question.kpi.slug for question in study.questions.all()]
-        return super().to_representation(study)
-
-
-class CodesSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Study
-        fields = CODES
-
-
-class DesignSerializer(Strict, serializers.ModelSerializer):
-    judges_per_pair = serializers.IntegerField(
-        required=False,
-        min_value=1,
-        max_value=MAX_ANNOTATORS,
-        help_text="1 is disjoint, and more shared.",
-    )
-
-    class Meta:
-        model = Study
-        fields = REDESIGNED
-
-
-class WarnedStudySerializer(StudySerializer):
-    warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
-
-    class Meta(StudySerializer.Meta):
-        fields = [*StudySerializer.Meta.fields, "warnings"]
-
-
-class CopySerializer(Strict, serializers.ModelSerializer):
-    class Meta:
-        model = Study
-        fields = ["name", "slug"]
-        extra_kwargs = {name: {"required": False} for name in fields}
-
-
-class LinksSerializer(serializers.Serializer):
-    links = serializers.ListField(child=serializers.CharField())
+from annotation.studies.redrafting import copy_study, redesign, settings_warnings
+from annotation.studies.scales.scripted import save_named
+from annotation.studies.scales.warnings import draft_warnings
+from cnstudy.api.base import TopicViewSet
+from cnstudy.api.studies import scales
+from cnstudy.api.studies.serializers import (
+    CodesSerializer,
+    CopySerializer,
+    DesignSerializer,
+    LinksSerializer,
+    SettingsSerializer,
+    StudySerializer,
+    WarnedStudySerializer,
+)
 
 
 class StudyFilter(filters.FilterSet):
@@ -167,11 +52,18 @@ class StudiesViewSet(TopicViewSet):
     lookup_value_regex = "[-a-zA-Z0-9_]+"
 
     def create(self, request: Request) -> Response:
-        """Draft a pilot, or a comparison of systems. It is allocated at once."""
+        """Draft a study of the kind that `compares` names. An experiment or a rating study comes
+        with `warnings`. Any other is allocated at once."""
         fields = self.given(StudySerializer)
         topic = fields["topic"]
         self.require(topic, "annotation.add_study")
         claims = _chosen(topic.claims, "key", fields.pop("claim_keys", None))
+        if fields.get("compares") in Study.ON_SCALES:
+            given = scales.named(fields, claims)
+            study = _with_fields(scales.unsaved(fields), fields | _names(fields))
+            warnings = save_named(study, given) + draft_warnings(study)
+            return Response(self.get_serializer(study).data | {"warnings": warnings}, 201)
+        scales.require_none(fields)
         kpis = _chosen(topic.kpis, "slug", fields.pop("kpi_slugs", None))
         of_systems = fields.pop("compare_conditions", False) or (
             fields.get("compares") == Study.Compares.SYSTEMS and not fields.get("pairs_per_claim")

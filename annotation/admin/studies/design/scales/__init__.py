@@ -1,0 +1,1 @@
+"""Setting up an experiment or a rating study."""
