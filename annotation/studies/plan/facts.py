@@ -1,6 +1,5 @@
 """What can change after a study opens. It is kept as plain values, so an upgrade changes none."""
 
-from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -37,7 +36,7 @@ def store_plan(study: Study) -> None:
     OpeningPlan.objects.update_or_create(
         study=study, defaults={"facts": facts_of(study), "html": ""}
     )
-    transaction.on_commit(partial(opened.send, Study, study=study), robust=True)
+    transaction.on_commit(lambda: opened.send(Study, study=study), robust=True)
 
 
 def facts_of(study: Study) -> Facts:
