@@ -18,7 +18,7 @@ from annotation.admin.actions import Action, Actions, Writer, judge_actions, wri
 from annotation.admin.importing import uploads
 from annotation.admin.pages import Page, WorkflowAdmin, attempt, show
 from annotation.admin.studies import annotators, changes, files, life_cycle, phrases, report, signs
-from annotation.admin.studies.design import allocating
+from annotation.admin.studies.design import allocating, plan_document
 from annotation.admin.studies.design.pages import check_design, edit_settings, edit_study, new_study
 from annotation.admin.studies.design.plan import plan
 from annotation.admin.studies.design.scales.aims import edit_aims
@@ -98,6 +98,7 @@ def _actions(study: Study, user: Any, drafted: dict[str, int], writer: Writer | 
         who = "a participant" if study.is_experiment else "an annotator"
         preview = Action(f"Preview as {who}", invites.preview_path(study), new_tab=True)
         (beside if study.status == Study.Status.DRAFT else more).insert(0, preview)
+        more.append(_to(study, "Study plan", "plan_document"))
         if not drafted.get("pending"):
             more.append(_to(study, "Copy the study", "copy", "annotation.add_study"))
     shown, others = ([], []) if study.uses_scales else judge_actions(study)
