@@ -41,13 +41,16 @@ def test_an_experiments_plan_has_its_power_rules_screens_and_texts():
     assert "a control and 2 conditions: facts and humour" in plan
     assert "With 300 participants, the chance of detecting an effect of 7 points" in plan
     assert "is screened out, before any claim is shown: “Under 18”" in plan
-    assert "Failing 2 ends their part" in plan and "robust (HC2)" in plan
+    assert "Failing 2 ends their part" in plan
+    assert "robust (HC2)" in plan
     screens = plan[plan.index("5. What participants see") : plan.index("6. Claims and texts")]
     for seen in ("What you are shown is chosen at random", "How much do you agree", "It is rock."):
         assert seen in screens
     listed = plan[plan.index("6. Claims and texts") :]
     assert all(text.text in listed for text in CounterNarrative.objects.all())
-    assert "SECRET1" not in plan and study.join_token not in plan and "<script" not in plan
+    assert "SECRET1" not in plan
+    assert study.join_token not in plan
+    assert "<script" not in plan
 
 
 @pytest.mark.parametrize(
@@ -66,10 +69,13 @@ def test_opening_stores_the_plan_of_any_study(make, analysis, opening):
     save_settings(study)
     topic.claims.filter(key="2").update(correction="It is basalt.")
     plan = plan_page(study)
-    assert "As stored when the study opened" in plan and analysis in plan
+    assert "As stored when the study opened" in plan
+    assert analysis in plan
     assert "Read &lt;b&gt;slowly&lt;/b&gt;." in plan
-    assert "Hurry." not in plan and "basalt" not in plan
-    assert "The instructions changed." in plan and "Corrections changed: claim 2." in plan
+    assert "Hurry." not in plan
+    assert "basalt" not in plan
+    assert "The instructions changed." in plan
+    assert "Corrections changed: claim 2." in plan
 
 
 def test_the_report_lists_what_has_changed(opening):
@@ -77,7 +83,8 @@ def test_the_report_lists_what_has_changed(opening):
     assert not any("plan" in line for line in current_report(study).report.warnings)
     command("add_pairs", study.slug, "--pairs-per-claim", 1)
     first, second = CounterNarrative.objects.paired_in(study)[:2]
-    command("withdraw_text", study.slug, first.claim.key, first.key, "--reason", "Unkind")
+    where = "--topic", "moon", "--claim", first.claim.key
+    command("withdraw_text", first.key, *where, "--reason", "Unkind")
     CounterNarrative.objects.filter(pk=second.pk).update(condition="late")
     Study.objects.filter(pk=study.pk).update(reward=3)
     stored = current_report(study, drawn=True)
@@ -123,7 +130,8 @@ def test_the_page_leads_back_downloads_and_runs_no_script(admin_client):
     assert f'href="{back}"' in shown.text
     assert shown["Content-Security-Policy"].startswith("default-src 'none'")
     file = admin_client.get(f"{address}?download")
-    assert "trial-plan.html" in file["Content-Disposition"] and "/admin/" not in file.text
+    assert "trial-plan.html" in file["Content-Disposition"]
+    assert "/admin/" not in file.text
 
 
 def test_an_imported_study_has_no_plan():
