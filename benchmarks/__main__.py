@@ -45,6 +45,7 @@ BENCHMARKS = {
     "responses": Benchmark("responses", "--people 2000"),
     "reliability": Benchmark("reliability", "--only reliability", need=needs.pilot_file),
     "growth": Benchmark("growth", "validation --factor 2"),
+    "scale_growth": Benchmark("scale_growth", "--factor 2"),
     "report_page": Benchmark("report_page", "--turns 1", need=needs.pilot_file),
     "leaderboard": Benchmark(
         "leaderboard", "--votes 5000 --resamples 3 --turns 1", need=needs.evalica
@@ -71,6 +72,8 @@ BENCHMARKS = {
     "ties": Benchmark("ties", "--studies 2"),
     "condition_coverage": Benchmark("condition_coverage", "--studies 4", "--studies 500"),
     "experiment_coverage": Benchmark("experiment_coverage", "--studies 2"),
+    "ratings_coverage": Benchmark("ratings_coverage", "--studies 2 --ratings 2000"),
+    "planner_power": Benchmark("planner_power", "--studies 2"),
     "crowd_planner": Benchmark("crowd_planner", "--studies 2"),
     "prolific_launch": Benchmark("prolific_launch", "--launches 1 --places 5"),
     "confirmation": Benchmark("confirmation", "--generators 2"),
