@@ -19,6 +19,7 @@ from annotation.admin.importing import uploads
 from annotation.admin.pages import Page, WorkflowAdmin, attempt, show
 from annotation.admin.studies import annotators, changes, files, life_cycle, phrases, report, signs
 from annotation.admin.studies.design import allocating, plan_document
+from annotation.admin.studies.design.experiment_plan import experiment_plan, resize
 from annotation.admin.studies.design.pages import check_design, edit_settings, edit_study, new_study
 from annotation.admin.studies.design.plan import plan
 from annotation.admin.studies.design.scales.aims import edit_aims
@@ -98,6 +99,8 @@ def _actions(study: Study, user: Any, drafted: dict[str, int], writer: Writer | 
         who = "a participant" if study.is_experiment else "an annotator"
         preview = Action(f"Preview as {who}", invites.preview_path(study), new_tab=True)
         (beside if study.status == Study.Status.DRAFT else more).insert(0, preview)
+        if not study.simulated:
+            more.append(_to(study, "Study plan", "plan_document"))
         more.append(_to(study, "Study plan", "plan_document"))
         if not drafted.get("pending"):
             more.append(_to(study, "Copy the study", "copy", "annotation.add_study"))
@@ -196,6 +199,8 @@ class StudyAdmin(WorkflowAdmin):
     pages = [
         Page("add/", new_study, "study_new", ADD),
         Page("plan/", plan, "study_plan", VIEW),
+        Page("plan-experiment/", experiment_plan, "experiment_plan", VIEW),
+        Page("<int:pk>/resize/", resize, "experiment_resize", CHANGE),
         Page("import/", uploads.upload_judgments, "import_judgments", ADD),
         Page("import-responses/", uploads.upload_responses, "import_responses", ADD),
         Page("import-ratings/", uploads.upload_ratings, "import_ratings", ADD),
