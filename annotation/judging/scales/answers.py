@@ -43,9 +43,11 @@ def points(scale: Scale) -> range:
 
 
 def check_value(participant: Participant, item: Item, scale: Scale) -> int:
-    """What an attention check tells them to answer."""
+    """What an attention check tells them to answer. It avoids the points of a careless click."""
+    own = points(scale)
+    unlikely = [point for point in own[1:-1] if 2 * point != own[0] + own[-1]]
     chance = stream(participant.study.seed, "check", participant.pseudonym, item.position)
-    return chance.choice(points(scale))
+    return chance.choice(unlikely or own)
 
 
 def save_item(

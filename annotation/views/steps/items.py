@@ -49,7 +49,9 @@ class Items(Step):
     def accept(self, visit: Visit) -> HttpResponse | str | None:
         if "item" not in visit.data:
             return None
-        participant, position = visit.participant, whole_number(visit.data["item"])
+        participant, position = visit.participant, whole_number(visit.data.get("item"))
+        if position is None:
+            return "gone"
         item = visit.item
         if item is None or item.position != position:
             item = participant.items.filter(position=position).first()
@@ -112,7 +114,8 @@ def _of_experiment(study: Study) -> Iterator[tuple[str, Item]]:
     first += study.check_pairs
     for arm in study.arms.all():
         shown = showable(study).filter(arm=arm, text__claim=claim).select_related("text").first()
-        reading = Item(kind=Kind.READING, claim=claim, text=shown and shown.text, position=first)
+        text = shown.text if shown else None
+        reading = Item(kind=Kind.READING, claim=claim, text=text, position=first)
         yield f"Reading, in the condition “{arm}”", reading
     yield "Rating after", Item(kind=Kind.AFTER, claim=claim, position=first + 1)
 

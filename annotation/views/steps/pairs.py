@@ -65,7 +65,7 @@ class Pairs(Step):
     def accept(self, visit: Visit) -> HttpResponse | str | None:
         if "assignment" not in visit.data or "keep" in visit.data:
             return None
-        card = queue_sql.card(visit.participant, whole_number(visit.data["assignment"]) or 0)
+        card = queue_sql.card(visit.participant, whole_number(visit.data.get("assignment")) or 0)
         if "undo" in visit.data:
             return _accept_undo(visit, card)
         return _accept_answer(visit, card) if card else "gone"

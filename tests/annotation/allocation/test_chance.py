@@ -1,7 +1,7 @@
 """An experiment's random choices are balanced, seeded, and free of each other."""
 
 from collections import Counter
-from itertools import permutations, product
+from itertools import pairwise, permutations, product
 
 import pytest
 from scipy.stats import chisquare
@@ -19,7 +19,7 @@ def test_arms_never_differ_by_more_than_one_person(arms):
 
 def test_every_order_of_a_block_is_as_likely_whatever_the_last_one_was():
     blocks = [tuple(arm_for("abc", 1, 3 * block + n) for n in range(3)) for block in range(3601)]
-    seen = Counter(zip(blocks, blocks[1:], strict=False))
+    seen = Counter(pairwise(blocks))
     assert chisquare([seen[two] for two in product(permutations("abc"), repeat=2)]).pvalue > 0.01
 
 

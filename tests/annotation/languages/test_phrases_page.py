@@ -11,6 +11,7 @@ from tests.annotation.languages.conftest import stand_in
 from tests.annotation.languages.test_as_shown import change
 from tests.cnstudy.lab import member
 from tests.factories import Annotator, make_study, make_topic
+from tests.scale_studies import bare_experiment
 from tests.tabs import Tab
 
 pytestmark = pytest.mark.usefixtures("hebrew")
@@ -26,11 +27,13 @@ def shown(study):
 
 def test_it_has_every_phrase_beside_its_english_and_says_who_translated(admin_client, topic):
     page = tab(admin_client, make_study(topic, language="he"))
+    on_scales = tab(admin_client, bare_experiment(topic, "other", language="he"))
     for key in catalog("en"):
         if isinstance(english(key), str):
-            assert key in page.fields
-            assert english(key) in page.text
-            assert stand_in(key) in page.text
+            own = page if key in page.fields else on_scales
+            assert key in own.fields
+            assert english(key) in own.text
+            assert stand_in(key) in own.text
     assert "model-translated" in page.text
     assert "native speaker" in page.text
 

@@ -96,9 +96,8 @@ def test_a_finisher_keeps_their_code_whatever_follows(client, topic):
 
 def test_stopping_does_nothing_in_a_study_of_pairs(client, topic):
     annotator = Annotator(client, make_study(topic).participants.first()).consent()
-    assert (
-        "Pair 1 of" in client.post(f"{annotator.url}withdraw/", {"stop": "yes"}, follow=True).text
-    )
+    client.post(f"{annotator.url}withdraw/", {"stop": "yes"})
+    assert "Pair 1 of" in annotator.page()
 
 
 def test_only_someone_who_will_not_count_is_replaced_and_only_once(client, topic):

@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotation.errors import InputError
 from annotation.judging.codes import is_finisher
 from annotation.judging.flow import give_consent
-from annotation.judging.scales.answers import next_item, save_item
+from annotation.judging.scales.answers import check_value, next_item, save_item
 from annotation.models import CounterNarrative, Item, Rating, Response, Study
 from annotation.studies.life_cycle import close_study, open_study, pause_study
 from tests.forms import fields_of
@@ -166,6 +166,12 @@ def test_failed_checks_screen_out_before_any_reply(client, topic):
     assert ("OUT1" in bot.page.html, "DONE" in bot.page.html) == (True, False)
     person.refresh_from_db()
     assert (person.excluded, person.items.filter(failed=True).count()) == (True, 2)
+
+
+def test_a_check_asks_for_neither_end_nor_the_middle(topic):
+    study = bare_rating_study(topic)
+    person, scale = study.participants.first(), study.scales.first()
+    assert {check_value(person, Item(position=n), scale) for n in range(40)} == {2, 4}
 
 
 def test_a_withdrawn_text_is_not_shown_but_whoever_has_read_it_still_rates(client, topic):
