@@ -87,3 +87,4 @@ def test_each_kind_of_study_is_asked_for_its_own_phrases_alone(admin_client, top
     for study, has in ((experiment, True), (pairs, False)):
         page = admin_client.get(reverse("admin:study_phrases", args=[study.pk])).text
         assert ("Page {number} of" in page, "Pair {number} of" in page) == (has, not has)
+        assert ("participants read" in page) == has
