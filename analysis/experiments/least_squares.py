@@ -15,6 +15,7 @@ from scipy import sparse, special
 
 from analysis.conventions import SIGNIFICANCE
 from analysis.experiments.responses import covariates_of
+from analysis.inference.resampling import batch_sizes
 
 # Why a figure is not given.
 NOT_SEPARABLE = (
@@ -182,8 +183,9 @@ def _enlarged(
     enlarged, unchecked = np.empty_like(values), np.empty_like(values)
     order = np.argsort(person, kind="stable")
     n_rows = np.bincount(person)[person[order]]
-    for n in np.unique(n_rows):
-        own = order[n_rows == n].reshape(-1, n)
+    alike = (order[n_rows == n].reshape(-1, n) for n in np.unique(n_rows))
+    for own in (batch for people in alike for batch in _in_batches(people)):
+        n = own.shape[1]
         left = np.eye(n) * (1 - claim_leverage[own])[:, None] - basis[own] @ basis[own].mT
         sizes, directions = np.linalg.eigh(left)
         free = (sizes > _TINY)[..., None]
@@ -191,3 +193,9 @@ def _enlarged(
         enlarged[own] = directions @ (turned * free / np.sqrt(np.maximum(sizes, _TINY))[..., None])
         unchecked[own] = directions @ (turned * ~free)
     return enlarged, unchecked
+
+
+def _in_batches(people: np.ndarray) -> list[np.ndarray]:
+    """Each participant takes the square of their rows in memory."""
+    sizes = list(batch_sizes(len(people), people.shape[1] ** 2))
+    return np.split(people, np.cumsum(sizes)[:-1])

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _BLUE, _PALE_BLUE, _ORANGE, _GREY, _FAINT = "#1d4ed8", "#a9c3f5", "#c2410c", "#6b7280", "#e5e7eb"
-_WIDTH_INCHES, _AXIS_INCHES, _TITLE_INCHES = 3.44, 0.36, 0.2
+_WIDTH_INCHES, _AXIS_INCHES, _TITLE_INCHES, _NOTE_INCHES = 3.44, 0.36, 0.2, 0.14
 # With more rows, each one's words stand beside its interval and not above it.
 _ROOMY_ROWS = 8
 _ROOMY_INCHES, _CLOSE_INCHES = 0.34, 0.165
@@ -47,6 +47,8 @@ class Panel:
     axis: str
     title: str = ""
     digits: int = 1
+    # A line under that, on how to read the marks.
+    note: str = ""
 
 
 @sourced
@@ -54,7 +56,9 @@ def forest_plot(panels: Sequence[Panel], *, description: str, true_size: bool = 
     """The panels stand one above another."""
     close = max(len(panel.effects) for panel in panels) > _ROOMY_ROWS
     rows = [len(p.effects) * (_CLOSE_INCHES if close else _ROOMY_INCHES) for p in panels]
-    height = sum(rows) + sum(_AXIS_INCHES + _TITLE_INCHES * bool(p.title) for p in panels)
+    height = sum(rows) + sum(
+        _AXIS_INCHES + _TITLE_INCHES * bool(p.title) + _NOTE_INCHES * bool(p.note) for p in panels
+    )
 
     def draw(figure: "Figure") -> None:
         # Placed by hand, from the foot: a stamp may take room at the top.
@@ -66,9 +70,10 @@ def forest_plot(panels: Sequence[Panel], *, description: str, true_size: bool = 
                 figure.text(0.02, (top + 0.06) / whole, label(panel.title, 48), weight="bold")
             top -= inches
             _draw_panel(figure, panel, top / whole, inches / whole, close)
-            top -= _AXIS_INCHES
-            words = label(panel.axis, 58)
-            figure.text(0.5, (top + 0.07) / whole, words, ha="center", color=_GREY, size=7.5)
+            for words, room in ((panel.axis, _AXIS_INCHES), (panel.note, _NOTE_INCHES)):
+                top -= room * bool(words)
+                foot = (top + 0.07) / whole
+                figure.text(0.5, foot, label(words, 58), ha="center", color=_GREY, size=7.5)
 
     return render(draw, height, description, _WIDTH_INCHES, true_size=true_size)
 

@@ -99,7 +99,7 @@ def _finding(outcome: Outcome, both: pd.DataFrame) -> str:
             f"{count(len(measured), 'simulated arm')}."
         )
         if len(sure):
-            parts.append(f"The simulation had the same direction for {same:,} of those.")
+            parts.append(f"The simulation had the same direction for {same or 'none'} of those.")
     return " ".join(parts)
 
 

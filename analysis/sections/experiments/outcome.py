@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.experiments.conclusions import LOWERED, RAISED, conclusions
-from analysis.experiments.responses import DEFAULT_MEASURE, HIGHER, LOWER
+from analysis.experiments.responses import HIGHER, LOWER
 from analysis.phrases import number
 from analysis.rendering.forest import Effect, Panel
 from analysis.rendering.tabulating import KeyField
@@ -18,6 +18,7 @@ from analysis.sections.parts import Labels, low_and_high
 
 CONDITION = KeyField("Condition", "condition")
 MAX_DRAWN = 40
+HOLLOW = "A hollow dot could be luck. Bars are 95% intervals."
 Row = Mapping[Any, Any]
 
 
@@ -38,7 +39,8 @@ class Outcome:
     @property
     def noun(self) -> str:
         """Its name inside a sentence."""
-        return self.title[0].lower() + self.title[1:] if self.title[1:].islower() else self.title
+        name = self.title.lower() if self.title[1:].islower() else self.title
+        return "the outcome" if name == "outcome" else name
 
     @property
     def digits(self) -> int:
@@ -50,10 +52,6 @@ class Outcome:
     def wrong_way(self) -> str:
         """The conclusion that is a backfire, or "" where there is no aim."""
         return {LOWER: RAISED, HIGHER: LOWERED}.get(self.aim, "")
-
-    @property
-    def may_be_belief(self) -> bool:
-        return not self.aim and self.slug == DEFAULT_MEASURE
 
     @cached_property
     def arms(self) -> pd.DataFrame:
@@ -101,7 +99,7 @@ class Outcome:
             )
             for arm in arms.to_dict("records")
         ]
-        return Panel(effects, self.axis, title, self.digits)
+        return Panel(effects, self.axis, title, self.digits, HOLLOW)
 
     @property
     def axis(self) -> str:

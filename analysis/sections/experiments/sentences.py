@@ -25,14 +25,17 @@ def certainty(outcome: Outcome) -> str:
     if not (tested := arms["p"].count()):
         return ""
     parts = [
-        f"Against the control's mean of {number(about['control_mean'], outcome.digits)}, from "
-        f"{count(about['n_people'], 'participant')} on {count(about['n_claims'], 'claim')}."
+        *_could_detect(outcome),
+        f"The control's mean is {number(about['control_mean'], outcome.digits)}.",
     ]
-    if tested > 1:
-        parts.append(f"A filled dot is an effect that holds after correcting for {tested} arms.")
     unsure = arms[arms["conclusion"].isin((SMALL, UNTOLD)) & (arms["low"] * arms["high"] > 0)]
     if len(unsure):
-        parts.append(f"That of {_names(unsure.to_dict('records'))} does not, despite its interval.")
+        parts.append(
+            f"The interval of {_names(unsure.to_dict('records'))} leaves out 0, but among "
+            f"{tested} arms that could be luck."
+        )
+    elif tested > 1:
+        parts.append(f"The conclusions are corrected for testing {tested} arms.")
     parts += _reach(outcome)
     if about["n_excluded"] and not changes_without_excluded(outcome):
         shift = outcome.without_excluded.set_index("condition")["effect"]
@@ -90,14 +93,14 @@ def _changed(outcome: Outcome, way: str) -> Iterator[str]:
             f"{lead} {way} {outcome.noun}. The largest estimate is that of {_name(arms[0])}: "
             f"{outcome.size(arms[0])}."
         )
-    if way == RAISED and outcome.may_be_belief:
+    if way == RAISED and not outcome.aim:
         yield _IF_BELIEF.format("it" if len(arms) == 1 else "they")
 
 
 def _small(outcome: Outcome) -> Iterator[str]:
     if arms := outcome.those(SMALL):
         bound = _up(max(max(-arm["low"], arm["high"]) for arm in arms), outcome)
-        seen = f": {outcome.signed(arms[0])}" if len(arms) == 1 else ""
+        seen = _estimates(outcome, arms)
         within = f": no 95% interval reaches beyond {outcome.points(bound)} either way"
         yield f"Any effect of {_names(arms)} on {outcome.noun} is small{seen or within}."
 
@@ -105,14 +108,29 @@ def _small(outcome: Outcome) -> Iterator[str]:
 def _untold(outcome: Outcome) -> Iterator[str]:
     if not (arms := outcome.those(UNTOLD)):
         return
-    sizes = detectable(outcome.arms)[outcome.arms["conclusion"] == UNTOLD]
-    least, most = (number(size, outcome.digits) for size in (sizes.min(), sizes.max()))
-    seen = f": the estimate is {outcome.signed(arms[0])}" if len(arms) == 1 else ""
     yield (
-        f"The study was too small to tell whether {_names(arms)} changed {outcome.noun}{seen}. "
-        f"It had an 80% chance to detect an effect of {f'{least} to ' * (least != most)}{most} "
-        f"points{', depending on the arm' * (least != most)}."
+        f"The study was too small to tell whether {_names(arms)} changed {outcome.noun}"
+        f"{_estimates(outcome, arms)}."
     )
+
+
+def _estimates(outcome: Outcome, arms: Sequence[Row]) -> str:
+    """In the order of their names, where the arms are few."""
+    if len(outcome.arms) > _MOST_NAMED:
+        return ""
+    lead = "estimate is" if len(arms) == 1 else "estimates are"
+    return f": the {lead} {listed([outcome.signed(arm) for arm in arms])}"
+
+
+def _could_detect(outcome: Outcome) -> Iterator[str]:
+    sizes = detectable(outcome.arms)[outcome.arms["conclusion"] == UNTOLD]
+    if len(sizes):
+        least, most = (number(size, outcome.digits) for size in (sizes.min(), sizes.max()))
+        size = most if least == most else f"{least} to {most}"
+        yield (
+            f"For {_names(outcome.those(UNTOLD))}, the study had an 80% chance to detect an effect "
+            f"of {size} points."
+        )
 
 
 def _not_given(outcome: Outcome) -> Iterator[str]:
@@ -128,20 +146,21 @@ def _not_given(outcome: Outcome) -> Iterator[str]:
                 "too few people have answered for any estimate."
             )
         else:
-            lead = "Nothing is concluded" if reason == NO_SPREAD else "There is no estimate"
-            yield f"{lead} for {_names(own)}. {reason}"
+            lead = "There is no test" if reason == NO_SPREAD else "There is no estimate"
+            yield f"{lead} of the effect of {_names(own)} on {outcome.noun}. {reason}"
 
 
 def _reach(outcome: Outcome) -> Iterator[str]:
     """Whether the effects that were found hold for other texts."""
     sure = [*outcome.those(LOWERED), *outcome.those(RAISED)]
     own = [arm for arm in sure if not arm["general_low"] * arm["general_high"] > 0]
-    yield "The intervals are for the texts that were shown."
     if own:
-        which = f" as {_names(own)}" * (len(own) < len(sure))
-        yield f"Other replies of the same kind{which} may do otherwise."
+        which = f" for {_names(own)}" * (len(own) < len(sure))
+        yield f"The result{which} is of these texts only: others of the kind may do otherwise."
     elif sure:
-        yield "Where an effect was found, the wider interval for such replies also leaves out 0."
+        yield "The general intervals, which allow for other texts of the kind, agree."
+    else:
+        yield "The intervals are for the texts that were shown."
 
 
 def _without_excluded(outcome: Outcome, arm: Row) -> str:

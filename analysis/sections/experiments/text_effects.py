@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.conventions import SIGNIFICANCE
 from analysis.document import Answer, Figure, Section, Table
-from analysis.experiments.conclusions import LOWERED, RAISED
+from analysis.experiments.conclusions import RAISED
 from analysis.experiments.effects import condition_effects
 from analysis.experiments.responses import LOWER
 from analysis.experiments.texts import JSON_COLUMNS, text_effects
@@ -20,7 +20,8 @@ from analysis.sections.parts import CLAIM, Labels, Written, empty_section, text_
 from analysis.sections.spec import SectionSpec
 
 _KEY, _TITLE = "text_effects", "Each text's effect"
-_MOST_DRAWN, _MOST_NAMED, _QUOTED_LETTERS = 8, 3, 90
+_MOST_DRAWN, _MOST_NAMED = 8, 3
+_DRAWN_LETTERS, _QUOTED_LETTERS = 28, 90
 _PARAGRAPHS = (
     "A text's effect compares its readers with the control on the same claim. Few people read any "
     "one text, so the largest effects are mostly luck. The shrunk effect pulls each towards its "
@@ -65,7 +66,7 @@ def write(report: ReportData, labels: Labels) -> Written:
 
 
 def _suspect_way(outcome: Outcome) -> str:
-    return RAISED if outcome.may_be_belief else outcome.wrong_way
+    return outcome.wrong_way or RAISED
 
 
 def _harmful(outcome: Outcome) -> list[str]:
@@ -74,7 +75,7 @@ def _harmful(outcome: Outcome) -> list[str]:
 
 def _backfired(outcome: Outcome, texts: pd.DataFrame) -> Iterator[str]:
     way = _suspect_way(outcome)
-    sign = {RAISED: 1, LOWERED: -1}.get(way, 0)
+    sign = 1 if way == RAISED else -1
     found = texts[(texts["p_adjusted"] < SIGNIFICANCE) & (sign * texts["effect"] > 0)]
     if found.empty:
         return
@@ -84,15 +85,17 @@ def _backfired(outcome: Outcome, texts: pd.DataFrame) -> Iterator[str]:
     if more := len(found) - len(worst):
         lines.append(f"So did {count(more, 'other text')}.")
     if not outcome.aim:
-        lines.append(f"If that is belief in the claim, {'they' if lines[1:] else 'it'} backfired.")
-    yield " ".join(lines)
+        lines.append(f"If that is belief in the claim, {'they' if worst[1:] else 'it'} backfired.")
+    yield " ".join([*lines, "The most extreme of several texts is usually overstated."])
 
 
 def _named(text: Row) -> str:
-    wording = text["wording"]
-    if len(wording) > _QUOTED_LETTERS:
-        wording = wording[:_QUOTED_LETTERS].rstrip() + "…"
+    wording = _start(text["wording"], _QUOTED_LETTERS)
     return f"Text {text['text']} on claim {text['claim']}{f' (“{wording}”)' * bool(wording)}"
+
+
+def _start(words: str, letters: int) -> str:
+    return words if len(words) <= letters else words[: letters - 1].rstrip() + "…"
 
 
 def _overall(outcome: Outcome, texts: pd.DataFrame) -> Iterator[str]:
@@ -113,7 +116,7 @@ def _figure(outcome: Outcome, texts: pd.DataFrame) -> Figure | None:
     ranked = texts.dropna(subset="shrunk").sort_values("shrunk", ascending=outcome.aim == LOWER)
     effects = [
         Effect(
-            f"{text['text']}: {text['wording'] or text['condition']}",
+            _start(f"{text['text']}: {text['wording'] or text['condition']}", _DRAWN_LETTERS),
             *(text[key] for key in ("shrunk", "shrunk_low", "shrunk_high")),
             sure=text["p_adjusted"] < SIGNIFICANCE,
         )

@@ -64,7 +64,7 @@ def test_a_backfire_comes_first_and_goes_by_the_aim(aim, opening):
             1,
             1,
             1,
-            "Any effect of “first” on belief is small: +1.0 points (95% interval -1.0 to +3.0)",
+            "Any effect of “first” on belief is small: the estimate is +1.0 points",
         ),
         (1, 3, 1, "too small to tell whether “first” changed belief: the estimate is +1.0 points"),
         # 3 x (1.972 + 0.843), from a table of Student's t with 198 degrees of freedom.
@@ -74,7 +74,8 @@ def test_a_backfire_comes_first_and_goes_by_the_aim(aim, opening):
     ],
 )
 def test_the_words_follow_the_adjusted_p_and_the_interval(effect, se, arms, said):
-    assert said in document(two_groups(effect, se, arms)).answers[0].finding
+    (answer,) = document(two_groups(effect, se, arms)).answers
+    assert said in f"{answer.finding} {answer.certainty}"
 
 
 def test_the_excluded_count_and_the_opening_says_if_that_matters():
