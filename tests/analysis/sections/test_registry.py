@@ -94,7 +94,7 @@ def test_it_has_its_place_in_the_document_and_the_methods(register):
 
 def test_every_section_gives_the_tables_that_it_declares_and_no_two_share_a_key():
     specs = registry.section_specs()
-    assert len(specs) == len(registry.MODULES)
+    assert len(specs) == len(registry.MODULES) + len(registry.AUDIENCE_MODULES)
     keys = [key for spec in specs.values() for key in spec.table_keys]
     assert len(keys) == len(set(keys))
     assert {key for spec in specs.values() for key in spec.methods} <= set(keys)
