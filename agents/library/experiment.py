@@ -36,7 +36,7 @@ def propose_best_replies(topic: Topic, kpi: Kpi | None = None) -> Proposal:
     notes = [f"The arm holds the best reply on {kpi.name} to each of {count(len(best), 'claim')}."]
     if unranked := topic.claims.filter(pk__in=library_texts().values("claim")).count() - len(best):
         notes.append(f"Left out: {count(unranked, 'claim')} with no wording or no ranked reply.")
-    who = "Simulated annotators" if sources.simulated else "Annotators"
+    who = "the simulated annotators" if sources.simulated else "the annotators"
     return Proposal(
         topic,
         f"Best replies on {kpi.name}, on people",

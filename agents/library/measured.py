@@ -63,7 +63,7 @@ class Effects:
 
 def answered_experiments(topic: Topic, claim: Claim | None = None) -> QuerySet[Study]:
     responses = Response.objects.filter(participant__study=OuterRef("pk"))
-    responses = responses.exclude(after=None).exclude(text=None)
+    responses = responses.exclude(after=None).filter(text__text__gt="")
     responses = responses.filter(claim=claim) if claim else responses
     return topic.studies.filter(Exists(responses), compares=Study.Compares.BELIEF)
 

@@ -31,6 +31,7 @@ def _new(label: str, contents: TopicContents, compares: str) -> NextStep:
 
 def _offering(stage: Stage, contents: TopicContents, new: NextStep) -> Stage:
     stage.finished = any(study.status == Study.Status.CLOSED for study in stage.studies)
+    stage.independent = True
     if contents.texts[APPROVED] or not (stage.actions or stage.studies):
         stage.needs("approved texts", bool(contents.texts[APPROVED]), new)
     return stage

@@ -42,6 +42,8 @@ class Stage:
     optional: bool = False
     # A side trip, which is never put forward as the next step.
     aside: bool = False
+    # It rests on no earlier stage, so it comes first whenever it needs the researcher.
+    independent: bool = False
     is_next: bool = False
 
     @property

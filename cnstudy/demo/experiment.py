@@ -26,7 +26,7 @@ PLANTED = {
 }
 FIRST_BELIEF = {LITTLE: 62, A_LOT: 48}
 # Standard deviations: of first beliefs by claim, person and both, and of changes by text and both.
-OF_CLAIM, OF_PERSON, OF_FIRST, OF_TEXT, OF_CHANGE = 8, 12, 12, 2, 10
+OF_CLAIM, OF_PERSON, OF_FIRST, OF_TEXT, OF_CHANGE = 8, 12, 12, 4, 10
 
 
 @transaction.atomic

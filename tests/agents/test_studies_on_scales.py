@@ -8,7 +8,7 @@ from agents.models import Run
 from agents.pipeline.stages import stages_of
 from agents.runs.next_steps import launch_url
 from annotation.admin.actions import judge_actions
-from annotation.models import Study
+from annotation.models import CounterNarrative, Study
 from tests.agents.runs.driving import SMALL
 from tests.agents.studying import improved, start
 from tests.factories import make_study, record_answers
@@ -62,3 +62,11 @@ def test_each_has_a_stage_of_its_own_and_moves_no_other(moon, on_scales, admin_c
     headline = reverse("admin:topic_study_results", args=[moon.pk, trial.pk])
     assert headline in admin_client.get(reverse("admin:topic_pipeline", args=[moon.pk])).text
     assert "lowered" in admin_client.get(headline).text
+
+
+def test_a_draft_experiment_is_the_next_step_before_any_new_work(moon, admin_user):
+    moon.panels.all().delete()
+    CounterNarrative.objects.update(condition="facts")
+    draft = bare_experiment(moon, opened=False)
+    [stage] = (each for each in stages_of(moon) if each.is_next)
+    assert stage.first_step(admin_user, moon).url == reverse("admin:study", args=[draft.pk])

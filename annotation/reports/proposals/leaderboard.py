@@ -68,7 +68,7 @@ def _or_refusal(study_id: int) -> Proposal | str:
 def _of_study(study_id: int) -> Proposal:
     study = Study.objects.get(pk=study_id)
     texts = paired_texts(study).select_related("claim")
-    who = "Simulated annotators" if study.simulated else "Annotators"
+    who = "the simulated annotators" if study.simulated else "the annotators"
     contest = Contest(
         study.topic,
         f"“{study.name}”",

@@ -23,7 +23,7 @@ Arms = dict[str, list[CounterNarrative]]
 class Proposal:
     topic: Topic
     name: str
-    # Who or what gave the earlier results, in words.
+    # Who or what gave the earlier results, in words that follow "from".
     source: str
     # Each has a text on every claim, and on no other.
     arms: Arms

@@ -3,15 +3,20 @@
 import json
 import math
 import random
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
+from threading import Barrier
 
 import pytest
 from django.core.management import CommandError
+from django.db import connection
 from django.urls import reverse
 
 from annotation.imports.judgments import import_judgments
 from annotation.models import CounterNarrative, EarlierResult, Study
 from annotation.reports.building import current_report
+from annotation.reports.proposals.leaderboard import propose_from_study
+from annotation.studies.scales.proposals import draft_experiment
 from tests.agents.studying import csv_bytes
 from tests.cnstudy.lab import member
 from tests.factories import command
@@ -84,7 +89,7 @@ def test_simulated_judgments_and_placeholders_are_labelled(db):
     CounterNarrative.objects.update(origin="rehearsal")
     experiment, _ = drafted("--study", study.slug)
     result = EarlierResult.objects.first()
-    assert result.source.startswith("Simulated annotators")
+    assert result.source.startswith("the simulated annotators")
     assert (result.rehearsal, experiment.rehearsal, experiment.simulated) == (True, True, False)
 
 
@@ -114,3 +119,19 @@ def test_the_api_does_the_same_for_those_who_may(db):
     assert (first.status_code, second.status_code) == (201, 200)
     assert first.json()["experiment"] == second.json()["experiment"] == Study.objects.first().slug
     assert ask(client, topic=study.topic.slug, kpi="persuasiveness").status_code == 201
+
+
+@pytest.mark.postgresql
+def test_presses_at_the_same_moment_make_one_draft(transactional_db):
+    study, together = judged(claims=[1, 2]), Barrier(4)
+
+    def press(proposal):
+        try:
+            together.wait(60)
+            return draft_experiment(proposal).is_new
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(4) as threads:
+        made = list(threads.map(press, [propose_from_study(study) for _ in range(4)]))
+    assert (made.count(True), Study.objects.count()) == (1, 2)

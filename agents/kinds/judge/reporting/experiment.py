@@ -14,7 +14,7 @@ def has_systems(run: Run) -> bool:
 
 
 def source_of(run: Run) -> str:
-    return f"A model as judge in run {run.pk}: {run.model_name}"
+    return f"the judge in run {run.pk}: the model {run.model_settings['model_id']}"
 
 
 def propose(run: Run) -> Proposal:

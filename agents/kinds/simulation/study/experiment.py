@@ -38,7 +38,8 @@ Candidate = tuple[SimulationText, str, CounterNarrative | None]
 
 def source_of(run: Run) -> str:
     personas = count(len(SimulationInputs.of(run).readers), "persona")
-    return f"Simulated readers of run {run.pk}: {personas}, played by {run.model_name}"
+    model = run.model_settings["model_id"]
+    return f"the simulation in run {run.pk}: {personas}, played by the model {model}"
 
 
 def propose(run: Run) -> Proposal:
@@ -63,7 +64,7 @@ def propose(run: Run) -> Proposal:
     kpis = {kpi.slug: kpi for kpi in run.topic.kpis.all()}
     return Proposal(
         run.topic,
-        f"Simulation of run {run.pk}, on people",
+        f"Simulated texts of run {run.pk}, on people",
         source_of(run),
         arms,
         {name: simulated_effects(run, own, names) for name, own in rows.items()},
@@ -133,7 +134,8 @@ def _written(run: Run) -> list[Candidate]:
     saved = {each.step: each.text for each in run.generations.select_related("text__claim")}
     names: dict[str | None, str] = {None: VANILLA}
     for slug, _ in inputs.questions:
-        names[slug] = f"{REFINED} for {slug}"[:KEY_LENGTH] if inputs.questions[1:] else REFINED
+        own = f"{REFINED} for {slug.replace('_', ' ')}"[:KEY_LENGTH]
+        names[slug] = own if inputs.questions[1:] else REFINED
     shown = shown_texts(run)
     rows = [r for r in run.simulation_texts.select_related("claim", "generator") if r.pk in shown]
     return [

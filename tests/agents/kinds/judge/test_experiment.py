@@ -19,7 +19,7 @@ def test_the_model_s_best_systems_become_arms_with_the_words_that_it_read(study,
         (row["condition"], row["kpi"]): pytest.approx((row["strength"], row["low"], row["high"]))
         for row in report(run)["model_leaderboard"]
     }
-    assert EarlierResult.objects.first().source.startswith(f"A model as judge in run {run.pk}")
+    assert EarlierResult.objects.first().source.startswith(f"the judge in run {run.pk}")
 
     experiment.delete()
     CounterNarrative.objects.filter(pk=CounterNarrative.objects.last().pk).update(text="New.")

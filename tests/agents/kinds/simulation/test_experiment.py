@@ -21,6 +21,10 @@ from tests.forms import submit
 from tests.proposals import arms, drafted, earlier
 
 
+def refined_for(kpi):
+    return f"refined for {kpi}".replace("_", " ")
+
+
 def press(client, run):
     return client.post(reverse("admin:run_test_on_people", args=[run.pk]), follow=True)
 
@@ -39,13 +43,13 @@ def test_each_kpi_s_refined_texts_are_an_arm_and_people_see_them_only_once_appro
 
     simulated = {"control": set()}
     for row in table(run, "texts"):
-        arm = f"refined for {row['kpi']}" if row["kpi"] else "vanilla"
+        arm = refined_for(row["kpi"]) if row["kpi"] else "vanilla"
         simulated.setdefault(arm, set()).add((row["claim"], row["text"]))
     assert arms(study) == simulated
     assert [scale.slug for scale in study.scales.all()] == ["belief", *KPIS]
     assert {key: value for key, (value, *_) in earlier(study).items()} == {
         **{("vanilla", kpi): -20 for kpi in KPIS},
-        **{(f"refined for {kpi}", kpi): -50 for kpi in KPIS},
+        **{(refined_for(kpi), kpi): -50 for kpi in KPIS},
     }
     assert not EarlierResult.objects.filter(rehearsal=True)
 
