@@ -22,6 +22,7 @@ DIFFERENT_ON_POSTGRESQL = (
     "tests/annotation/allocation/",
     "tests/annotation/batches/",
     "tests/annotation/crowds/test_shares.py",
+    "tests/annotation/studies/scales/test_drafting.py",
     "tests/annotation/outages/",
     "tests/annotation/worker/",
     "tests/cnstudy/admin/test_accounts.py",

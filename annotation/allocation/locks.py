@@ -89,6 +89,8 @@ def _stamp(study: Study) -> object:
     return (
         [getattr(study, name) for name in fields],
         list(study.questions.values_list("pk", "kpi__question")),
+        # Saving a design on scales makes these anew.
+        list(study.scales.values_list("pk", "aim")),
         list(Claim.objects.filter(studies=study).order_by("pk").values_list("pk", "text")),
         texts.aggregate(Count("pk"), Max("reviewed_at"), ids=Sum("pk"), size=Sum(Length("text"))),
         own.count(),

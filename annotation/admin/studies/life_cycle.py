@@ -222,6 +222,8 @@ def delete_study(request: HttpRequest, study: Study) -> HttpResponse:
         raise InputError(f"Deleting “{study.name}” would stop the run that is writing it. {lack}")
     life_cycle.require_unjudged(study)
     found = consequences(Study.objects.filter(pk=study.pk), request.user)
+    person = words_of(study).person
+    found = replace(found, deleted=[line.replace("annotator", person) for line in found.deleted])
     withdrawn = study.participants.exclude(withdrawn_at=None).count()
     context = _annotators(study) | {"consequences": found, "withdrawn": withdrawn}
     # While it is being allocated, the numbers of its rows change by the second.

@@ -101,7 +101,6 @@ def _actions(study: Study, user: Any, drafted: dict[str, int], writer: Writer | 
         (beside if study.status == Study.Status.DRAFT else more).insert(0, preview)
         if not study.simulated:
             more.append(_to(study, "Study plan", "plan_document"))
-        more.append(_to(study, "Study plan", "plan_document"))
         if not drafted.get("pending"):
             more.append(_to(study, "Copy the study", "copy", "annotation.add_study"))
     shown, others = ([], []) if study.uses_scales else judge_actions(study)

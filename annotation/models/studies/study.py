@@ -302,7 +302,8 @@ class Study(ScaleSettings):
         verbose_name_plural = "studies"
 
     def __str__(self) -> str:
-        labels = ["rehearsal"] * self.rehearsal + ["simulated judgments"] * self.simulated
+        answers = "answers" if self.uses_scales else "judgments"
+        labels = ["rehearsal"] * self.rehearsal + [f"simulated {answers}"] * self.simulated
         return f"{self.name} ({', '.join(labels)})" if labels else self.name
 
     def clean_fields(self, exclude: Collection[str] | None = None) -> None:

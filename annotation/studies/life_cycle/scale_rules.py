@@ -65,11 +65,15 @@ def earlier_of(study: Study, arms: Arms) -> dict[str, list[EarlierResult]]:
     for arm in study.arms.exclude(earlier_results=None) if study.pk else ():
         had = set(arm.stimuli.values_list("text", flat=True))
         if arm.name in arms and (has := {text.pk for text in arms[arm.name]}) <= had:
-            found[arm.name] = list(arm.earlier_results.all())
-            for result in found[arm.name]:
-                if has < had and not result.source.endswith(WITH_OTHERS):
-                    result.source = result.source[: SOURCE_LENGTH - len(WITH_OTHERS)] + WITH_OTHERS
+            results = arm.earlier_results.all()
+            found[arm.name] = list(map(_with_others, results) if has < had else results)
     return found
+
+
+def _with_others(result: EarlierResult) -> EarlierResult:
+    if not result.source.endswith(WITH_OTHERS):
+        result.source = result.source[: SOURCE_LENGTH - len(WITH_OTHERS)] + WITH_OTHERS
+    return result
 
 
 def require_experiment(study: Study, claims: Sequence[Claim], arms: Arms, scales: int) -> None:
@@ -134,7 +138,11 @@ def require_ready_on_scales(draft: Study) -> None:
         require_ratings(draft, kept_stimuli(draft).count(), scales)
         return
     require_experiment(draft, list(draft.claims.all()), arms_of(draft), scales)
-    if uncorrected := uncorrected_claims(draft):
+    _require_corrections(draft)
+
+
+def _require_corrections(draft: Study) -> None:
+    if draft.is_experiment and (uncorrected := uncorrected_claims(draft)):
         raise Uncorrected(uncorrected)
 
 
@@ -146,11 +154,12 @@ def freeze(draft: Study) -> None:
     """With the draft locked, as it opens."""
     # Whoever is emptying a correction is waited for, and whoever comes later finds it open.
     list(Claim.objects.filter(studies=draft).select_for_update(of=["self"], no_key=True))
-    require_ready_on_scales(draft)
-    results = [one for own in earlier_of(draft, arms_of(draft)).values() for one in own]
-    EarlierResult.objects.bulk_update(results, ["source"])
-    draft.stimuli.filter(text__status=CounterNarrative.Status.REJECTED).delete()
-    draft.claims.remove(*draft.claims.exclude(pk__in=draft.stimuli.values("text__claim")))
+    _require_corrections(draft)
+    if rejected := draft.stimuli.filter(text__status=CounterNarrative.Status.REJECTED):
+        results = EarlierResult.objects.filter(arm__in=rejected.values("arm"))
+        EarlierResult.objects.bulk_update(map(_with_others, results), ["source"])
+        rejected.delete()
+        draft.claims.remove(*draft.claims.exclude(pk__in=draft.stimuli.values("text__claim")))
     Scale.objects.bulk_update(draft.asked_scales(), ["wording", "labels"])
 
 

@@ -40,6 +40,7 @@ from annotation.studies.life_cycle.scale_rules import (
     thawed_scales,
 )
 from annotation.studies.scales.power import Power, power_with
+from annotation.tables.text import tidy
 
 EXPERIMENT_STEM, RATINGS_STEM = "Experiment", "Ratings"
 USUAL_PARTICIPANTS, USUAL_CLAIMS_EACH, USUAL_RATINGS = 300, 3, 3
@@ -134,6 +135,12 @@ def reopen_design(study: Study) -> None:
     Scale.objects.bulk_update(thawed_scales(study), ["wording", "labels"])
 
 
+def consent_for(compares: str, text: str) -> str:
+    """The default of another kind would describe a task that nobody is given."""
+    is_default = tidy(text) in map(default_consent, Study.Compares.values)
+    return default_consent(compares) if is_default else text
+
+
 def texts_of(study: Study) -> list[CounterNarrative]:
     return [stimulus.text for stimulus in kept_stimuli(study).select_related("text__claim")]
 
@@ -166,9 +173,7 @@ def _new(topic: Topic, stem: str, fields: dict[str, Any]) -> Study:
 def _require_savable(study: Study, scales: Sequence[Scale]) -> None:
     if study.pk:
         require_draft(current(study))
-    # The default of another kind would describe a task that nobody is given.
-    if study.consent_text in map(default_consent, Study.Compares.values):
-        study.consent_text = default_consent(study.compares)
+    study.consent_text = consent_for(study.compares, study.consent_text)
     validate(study)
     require_scales(study, scales)
 

@@ -47,6 +47,17 @@ def test_an_experiment_saves_as_it_stands_with_people_enough(admin_client):
     assert f"places for {study.annotator_count} participants" in saved
 
 
+def test_each_question_brings_its_own_consent_whatever_the_line_breaks(admin_client, topic):
+    page = admin_client.get(NEW).text
+    for compares in ("belief", "ratings", "replies"):
+        as_a_browser_sends = fields_of(page)["consent_text"][0].replace("\n", "\r\n")
+        page = go_on(admin_client, NEW, page, compares=compares, consent_text=as_a_browser_sends)
+        assert fields_of(page)["consent_text"] == [default_consent(compares)]
+    page = go_on(admin_client, NEW, page, compares="belief", consent_text="Mine.")
+    go_on(admin_client, NEW, page, annotator_count=4)
+    assert Study.objects.get().consent_text == "Mine."
+
+
 def test_low_power_is_said_on_saving_and_before_opening(admin_client):
     topic_with_conditions()
     page = submit(admin_client, f"{BELIEF}&annotator_count=60&planned_effect=4&asks_before=0").text
@@ -205,8 +216,11 @@ def test_the_direction_of_an_imported_measure_is_asked_for(admin_client):
         "Say what a good reply does"
         in admin_client.get(reverse("admin:study", args=[study.pk])).text
     )
-    page = submit(admin_client, url("scales", study), **{"aim-belief": "higher"}).text
-    assert "Say what a good reply does" not in page
+    one = Tab(admin_client, url("scales", study))
+    untouched, clashing = one.duplicate(), one.duplicate()
+    assert "Say what a good reply does" not in one.save({"aim-belief": "higher"}).text
+    assert untouched.save().saved
+    assert not clashing.save({"aim-belief": "lower"}).saved
     assert study.scales.get().aim == "higher"
 
 

@@ -45,8 +45,8 @@ EDITS_ONE_VALUE = [
     ("run_models", "paused", "model", "{second_model}", "{third_model}"),
     ("topic_starters", "topic", "stance", "One", "Two"),
 ]
-# Their two tabs are in test_role_prompts.py and test_phrases_page.py.
-TRIED_ELSEWHERE = {"role_prompt", "study_phrases"}
+# Their two tabs are in test_role_prompts.py, test_phrases_page.py and test_scale_design.py.
+TRIED_ELSEWHERE = {"role_prompt", "study_phrases", "study_scales"}
 # What is typed on these makes something new, or gives a reason. No stored value is sent back.
 OVERWRITES_NOTHING = {
     "auth_user_password_change",
@@ -69,6 +69,7 @@ OUT_OF_REACH = {
     "study_decide",
     "run_report_file",
     "study_report_file",
+    "study_scales",
     "study_shares",
     "topic_run_results",
     "topic_study_results",

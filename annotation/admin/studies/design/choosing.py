@@ -21,12 +21,20 @@ from annotation.admin.studies.design.questions import (
     ways_out,
 )
 from annotation.models import Study
+from annotation.tables.text import tidy
 
 # The question whose fields a page shows. Its radio buttons may say another.
 FIELDS_FOR = "fields_for"
 # The fields that were typed in under an earlier question, where another may suggest the same value.
 TYPED = "typed_in"
-PLANNED = ("annotator_count", "claims_per_annotator", "planned_effect", "planned_sd", "reward")
+PLANNED = (
+    "annotator_count",
+    "claims_per_annotator",
+    "planned_effect",
+    "planned_sd",
+    "points",
+    "reward",
+)
 
 
 def posted_question(request: HttpRequest) -> ResearchQuestion | None:
@@ -52,9 +60,10 @@ def form_by_question(request: HttpRequest, study: Study) -> tuple[QuestionForm, 
     typed = [name for name in request.POST.get(TYPED, "").split() if name in form.fields]
     if changed:
         # A limit on claims was chosen to suit the number of annotators beside it.
-        has_crowd = "claims_per_annotator" in form.changed_data and form["annotator_count"].value()
+        edited = [name for name in form.changed_data if _is_edited(form, name)]
+        has_crowd = "claims_per_annotator" in edited and form["annotator_count"].value()
         crowd = ["annotator_count"] * bool(has_crowd)
-        typed = list(dict.fromkeys(typed + form.changed_data + crowd))
+        typed = list(dict.fromkeys(typed + edited + crowd))
         form, shown = _carried_over(request, form, typed, (own, shown, wanted)), wanted
     return form, {
         "choices": choices(study, material),
@@ -67,6 +76,12 @@ def form_by_question(request: HttpRequest, study: Study) -> tuple[QuestionForm, 
             way for way in ways_out(study.topic) if request.user.has_perms(way.permissions)
         ],
     }
+
+
+def _is_edited(form: QuestionForm, name: str) -> bool:
+    """A browser sends every line break as two characters, which is no edit."""
+    sent, initial = form[name].value(), form[name].initial
+    return not (isinstance(sent, str) and isinstance(initial, str)) or tidy(sent) != tidy(initial)
 
 
 def _planned(request: HttpRequest, study: Study) -> dict[str, Any]:

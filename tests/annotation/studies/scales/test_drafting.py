@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from django.core.exceptions import ValidationError
 
@@ -191,6 +193,31 @@ def test_opening_is_refused_if_the_design_changed_after_it_was_shown(topic):
     study.scales.update(labels=["No", "Yes"])
     assert not open_as_seen(study, seen)
     assert open_as_seen(study, opening_of(study).digest)
+
+
+@pytest.mark.parametrize(
+    "meanwhile",
+    [
+        lambda study: study.claims.update(correction=""),
+        lambda study: save_experiment(
+            study, study.claims.all(), {"all": texts()}, [belief_scale()]
+        ),
+    ],
+)
+def test_a_change_just_before_the_lock_keeps_it_from_opening(topic, monkeypatch, meanwhile):
+    study = experiment(topic)
+    seen, changes = opening_of(study).digest, [meanwhile]
+
+    def ready_then_changed(draft):
+        life_cycle.require_ready(draft)
+        while changes:
+            changes.pop()(study)
+
+    monkeypatch.setattr("annotation.studies.life_cycle.status.require_ready", ready_then_changed)
+    with suppress(scale_rules.Uncorrected):
+        open_as_seen(study, seen)
+    assert not changes
+    assert Study.objects.get().status == "draft"
 
 
 def test_scales_freeze_as_shown_and_follow_the_language_again_in_a_draft(topic):

@@ -94,12 +94,13 @@ class ExperimentForm(ScaleForm):
             ].help_text += (
                 f" Only the first {TEXTS_OFFERED:,} are listed: give others a condition instead."
             )
-        fields["claims"].help_text += " One that some arm has no text for is left out."
+        fields["claims"].help_text += " A claim is left out unless every arm has a text for it."
         fields["conditions"].label, fields["conditions"].required = "Arms", False
         fields["conditions"].help_text = (
             "A control, which reads each claim with no reply, is always added. "
             "Each participant is in one arm, by chance."
         )
+        fields["own_scales"].label = "Questions and their labels"
         fields["annotator_count"].required = False
         fields[
             "annotator_count"

@@ -7,7 +7,7 @@ from django import forms
 from django.db.models import Count, Q
 
 from analysis.phrases import count, some_of
-from analysis.ratings.shares import MOST_RATINGS, loads, refusal, weakness
+from analysis.ratings.shares import MOST_RATINGS, loads, weakness
 from annotation.admin.studies.design.forms import (
     FOLDED,
     TOLD,
@@ -16,14 +16,18 @@ from annotation.admin.studies.design.forms import (
     QuestionForm,
 )
 from annotation.allocation import pilot_texts
-from annotation.defaults import default_consent
 from annotation.errors import InputError
 from annotation.models import CounterNarrative, Kpi, Scale, Study
 from annotation.models.studies import MAX_ANNOTATORS
 from annotation.models.studies.scale_faults import OF_PAIRS, clear_foreign_fields
 from annotation.studies.forecasts import Forecast
-from annotation.studies.life_cycle.scale_rules import MAX_SCALES, kept_stimuli
-from annotation.studies.scales.drafting import USUAL_RATINGS, save_rating_study
+from annotation.studies.life_cycle.scale_rules import (
+    MAX_SCALES,
+    kept_stimuli,
+    require_ratings,
+    require_scales,
+)
+from annotation.studies.scales.drafting import USUAL_RATINGS, consent_for, save_rating_study
 from annotation.studies.scales.groups import Group, Groups, conditions_of
 from annotation.studies.scales.measures import Measures
 from annotation.studies.scales.typed import EXAMPLE
@@ -59,8 +63,7 @@ class ScaleForm(QuestionForm):
         claims = claims.filter(usable__gt=0).order_by("pk")
         start = self.stored(instance) if is_stored else self.suggested(instance)
         start["claims"] = list(instance.claims.all() if instance.pk else claims)
-        if instance.consent_text in map(default_consent, Study.Compares.values):
-            start["consent_text"] = default_consent(self.asks)
+        start["consent_text"] = consent_for(self.asks, instance.consent_text)
         super().__init__(*args, instance=instance, initial=start | initial)
         self.word_for(self.asks)
         self.offer_claims(claims)
@@ -164,12 +167,12 @@ class RatingForm(ScaleForm):
     def forecast(self) -> Forecast:
         study, texts = self.instance, sum(map(len, self.ticked_texts().values()))
         sizes = texts, study.annotator_count, study.ratings_per_text
-        if reason := refusal(*sizes):
-            raise InputError(reason)
+        require_scales(study, self.scales)
+        require_ratings(study, texts, len(self.scales))
         fewest, most = loads(*sizes)
         sentence = (
-            f"Each annotator rates {f'{fewest:,} or ' * (fewest < most)}{most:,} of the "
-            f"{count(texts, 'text')}, on {count(len(self.scales), 'scale')}."
+            f"With {count(texts, 'text')}, each annotator rates "
+            f"{f'{fewest:,} or ' * (fewest < most)}{most:,} on {count(len(self.scales), 'scale')}."
         )
         return Forecast([sentence], list(filter(None, [weakness(*sizes)])))
 
