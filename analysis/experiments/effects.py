@@ -96,7 +96,7 @@ def _estimate(table: pd.DataFrame, rows: pd.DataFrame, warnings: Warnings) -> No
     claims, unnamed = pd.factorize(rows["claim"])[0], (rows["text"] == "").to_numpy()
     texts = rows.groupby(["claim", "text"], sort=False).ngroup().to_numpy()
     general = np.full(len(table), np.nan)
-    for term in np.flatnonzero(table["reason"] == ""):
+    for term in np.flatnonzero(table["reason"] == "").tolist():
         arm, own = table.iloc[term], terms[:, term] == 1
         if unnamed[own].any() or arm["n_texts"] == 1:
             reason = NO_TEXTS if unnamed[own].any() else ONE_TEXT

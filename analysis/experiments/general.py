@@ -43,7 +43,7 @@ def _extra(fit: Fit, term: int, units: np.ndarray, shown: np.ndarray, by_median:
     whole = cells.sum(axis=1)
     # What `totals @ totals` would be on average if every unit had the same effect.
     noise = (cells.data**2).sum() - 2 * whole @ (cells @ shares) + crowding * whole @ whole
-    df = max(1 / crowding - 1, 1)
+    df = max(float(1 / crowding - 1), 1.0)
     if by_median:
         # The spread of two or three units is mostly below its mean, and would too seldom show.
         noise *= special.chdtri(df, 0.5) / df

@@ -105,7 +105,7 @@ def critical_t(df: np.ndarray | float) -> np.ndarray:
 
 def indicators(labels: pd.Series, names: Sequence[str]) -> np.ndarray:
     """A column for each name, which is 1 in the rows that have it."""
-    places = pd.Index(names, dtype=object).get_indexer(pd.Index(labels))
+    places = pd.Index(np.array(names, dtype=object)).get_indexer(pd.Index(labels))
     return (places[:, None] == np.arange(len(names))).astype(float)
 
 

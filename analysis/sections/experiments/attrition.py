@@ -16,9 +16,10 @@ _KEY, _TITLE = "attrition", "Attrition"
 # Losing more than this can bias an effect even where the arms lose as many.
 _MANY_LOST = 0.2
 _PARAGRAPHS = (
-    "To finish is to give every rating after. While a study is open, those who are still answering "
-    "count as dropped out. The answers that a drop-out gave still count, and those of someone who "
-    "withdrew are deleted. A file that holds only finishers cannot show attrition.",
+    "To finish is to give every rating after. So those who are still answering count as dropped "
+    "out, as do those who were stopped by a failed check, or who passed over a withdrawn text. The "
+    "answers that a drop-out gave still count, and those of someone who withdrew are deleted. A "
+    "file that holds only finishers cannot show attrition.",
     "If a reply drives some people away, those who stay in its arm are no longer like the control, "
     "and its effect can be wrong in either direction. The test asks how often a random deal of the "
     "same people would leave the arms as uneven.",
@@ -59,7 +60,7 @@ def write(report: ReportData, labels: Labels) -> Written:
         how = "unevenly across the arms" if p < SIGNIFICANCE else "with no clear difference by arm"
         said = f"{assigned - finished:,} of {count(assigned, 'participant')} did not finish"
         said += f", {how} ({_p(p)})." if p > 0 else "."
-    advice = ()
+    advice: tuple[str, ...] = ()
     if p < SIGNIFICANCE or finished < (1 - _MANY_LOST) * assigned:
         advice = (
             "Report each arm's attrition beside the effects, which describe those who stayed.",

@@ -34,7 +34,8 @@ def write(report: ReportData, labels: Labels) -> Written:
         )
         return empty_section(_KEY, _TITLE, reason)
     table = table.assign(name=[_name(row, labels) for row in table.to_dict("records")])
-    said, advice = "The arms started with no clear difference.", ()
+    said = "The arms started with no clear difference."
+    advice: tuple[str, ...] = ()
     if uneven := list(table["name"][table["p_adjusted"] < SIGNIFICANCE].unique()):
         said = f"The arms started with a clear difference in {listed(uneven)}."
         advice = ("Check how people were assigned: the arms differed before anyone read a reply.",)

@@ -42,15 +42,15 @@ def compute(study: StudyData) -> Result:
 
 
 def write(report: ReportData, labels: Labels) -> Written:
-    findings, figures, tables, kinds = [], [], [], {}
+    findings, figures, tables, kinds = [], [], [], []
     for outcome, both in _beside(report.tables[_KEY], list(outcomes(report, labels))):
-        kinds[both["kind"].iloc[0] == _SIMULATED] = None
+        kinds.append(both["kind"].iloc[0] == _SIMULATED)
         findings.append(_finding(outcome, both))
         figures.append(_figure(outcome, both))
         tables.append(_table(outcome, both))
     if not tables:
         return empty_section(_KEY, _TITLE, "No arm with answers has an earlier result.")
-    paragraphs = (*(_PARAGRAPHS[kind] for kind in kinds), _PICKED)
+    paragraphs = (*(_PARAGRAPHS[kind] for kind in dict.fromkeys(kinds)), _PICKED)
     return Written(
         Section(_KEY, _TITLE, paragraphs, tuple(figures), tuple(tables), tuple(findings))
     )

@@ -92,8 +92,12 @@ class Outcome:
     def panel(self, arms: pd.DataFrame, general: bool = False, title: str = "") -> Panel:
         effects = [
             Effect(
-                *(arm[key] for key in ("condition", "effect", "low", "high")),
-                *(arm[key] for key in ("general_low", "general_high") if general),
+                arm["condition"],
+                arm["effect"],
+                arm["low"],
+                arm["high"],
+                arm["general_low"] if general else math.nan,
+                arm["general_high"] if general else math.nan,
                 sure=arm["conclusion"] in (LOWERED, RAISED),
                 harmful=arm["conclusion"] == self.wrong_way,
             )

@@ -117,7 +117,9 @@ def _figure(outcome: Outcome, texts: pd.DataFrame) -> Figure | None:
     effects = [
         Effect(
             _start(f"{text['text']}: {text['wording'] or text['condition']}", _DRAWN_LETTERS),
-            *(text[key] for key in ("shrunk", "shrunk_low", "shrunk_high")),
+            text["shrunk"],
+            text["shrunk_low"],
+            text["shrunk_high"],
             sure=text["p_adjusted"] < SIGNIFICANCE,
         )
         for text in at_both_ends(ranked, _MOST_DRAWN).to_dict("records")
