@@ -79,7 +79,8 @@ def _finding(row: pd.Series) -> str:
 
 def _trust(known: dict[str, pd.Series]) -> str:
     alphas = sorted(row["alpha"] for row in known.values())
-    figures = "alpha " + " to ".join(dict.fromkeys(map(number, (alphas[0], alphas[-1]))))
+    least, most = number(alphas[0]), number(alphas[-1])
+    figures = f"alpha {least}" if least == most else f"alpha {least} to {most}, by KPI"
     if all(math.isnan(row["alpha_low"]) for row in known.values()):
         if alphas[0] == 1:
             return f"Annotators gave the same rating wherever they shared a text ({figures})."

@@ -77,7 +77,7 @@ def _finding(one: Verdict, rows: pd.DataFrame) -> str:
     if (level := _level(rows)) > 1:
         return f"{level:,} texts share the {one.end} mean, {one.figure(first['mean'])}."
     return (
-        f"The text rated {one.end} is {first['text']}, for claim {first['claim']}: "
+        f"Text {first['text']} of claim {first['claim']} is rated {one.end}, with a mean of "
         f"{one.mean_in_words(first)} from {count(first['n'], 'rating')}."
     )
 

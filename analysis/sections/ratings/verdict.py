@@ -72,7 +72,10 @@ class Verdict:
         if len(self.leaders) > 1:
             mean = self.figure(self.named["mean"].iloc[0])
             return f"No condition is rated {self.end}: {_few(self.leaders)} are level at {mean}."
-        return f"The condition rated {self.end} is {self.leaders[0]}, with a mean of {first}."
+        lead = f"The condition rated {self.end}"
+        if not self.clear:
+            lead = f"No condition is clearly rated {self.end}. In front"
+        return f"{lead} is {self.leaders[0]}, with a mean of {first}."
 
     @property
     def certainty(self) -> str:
@@ -115,9 +118,9 @@ class Verdict:
         if self.clear:
             return "Clear: its difference from every other condition is beyond chance. "
         if close := list(self.lead.index[self.lead >= SIGNIFICANCE]):
-            return f"Not clear yet: its difference from {_few(close)} could be chance. "
+            return f"Its difference from {_few(close)} could be chance. "
         untested = list(self.lead.index[self.lead.isna()])
-        return f"Not clear: its difference from {_few(untested)} cannot be tested. "
+        return f"Its difference from {_few(untested)} cannot be tested. "
 
     def _whose(self, condition: str) -> str:
         return f" for {condition or 'the other texts'}" if len(self.named) else ""

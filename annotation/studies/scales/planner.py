@@ -115,7 +115,7 @@ class Plan:
     @property
     def left_to_choose(self) -> str:
         """What a new draft cannot take from the plan."""
-        arms = f"Choose {count(self.assumed.arms, 'arm')} besides the control"
+        arms = f"In the draft, choose {count(self.assumed.arms, 'arm')} besides the control"
         if self.is_labelled or self.ends == (0, 100):
             return f"{arms}."
         return "{}, and give it a first measure from {:,} to {:,}.".format(arms, *self.ends)
@@ -205,7 +205,10 @@ def inputs_of(study: Study) -> dict[str, Any]:
     if not study.is_experiment:
         raise InputError(f"“{study.name}” is not an experiment, and this planner is for those.")
     assumed, (lowest, highest) = power_of(study).assumed, ends_of(study)
+    # Rounded down, so that it gives the study's own reward again.
+    pay = study.reward and math.floor(study.reward * 6000 / _minutes(assumed, study)) / 100
     return {
+        "hourly_pay": pay or None,
         "effect": study.planned_effect,
         "sd": study.planned_sd,
         "lowest": lowest,

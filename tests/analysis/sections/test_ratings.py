@@ -23,7 +23,8 @@ def test_the_report_opens_with_the_best_condition_of_each_kpi():
     tone, quality = found.answers
     assert re.match(r"The condition rated highest is system 3, with a mean of \d", quality.finding)
     assert quality.certainty.startswith("Clear")
-    assert tone.certainty.startswith("Not clear yet")
+    assert tone.finding.startswith("No condition is clearly rated highest.")
+    assert "could be chance" in tone.certainty
     assert "system 3" in quality.figure.svg
     assert found.trust.startswith("Annotators agree beyond chance")
     assert "For Quality, quote the means with their intervals." in found.advice

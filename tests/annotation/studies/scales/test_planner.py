@@ -82,6 +82,8 @@ def test_a_draft_gives_its_design_and_its_warning_the_same_size(draft):
     assert "5 points is assumed" in found.assumptions[0]
     draft.annotator_count = needed
     assert power_of(draft).warning == ""
+    draft.reward, draft.check_pairs = Decimal("1.37"), 50
+    assert plan_from({}, draft).reward == draft.reward
 
 
 @pytest.mark.parametrize(
