@@ -50,12 +50,13 @@ def report_seconds(folder: Path, name: str) -> float:
     """Of the report as a page, with its figures. Nothing of it is stored beforehand."""
     flags = ["--aim=higher", *(f"--covariate={each}" for each in COVARIATES)]
     timed_import(folder, name, "import_responses", "--study", "s", *flags)
-    seconds, _, megabytes = measured(folder, "report", "s", "--output", folder / "report.html")
+    seconds, cpu, megabytes = measured(folder, "report", "s", "--output", folder / "report.html")
     report = json.loads(cnstudy(folder, "report", "s", "--format", "json"))
     if len(report["condition_effects"]) != CONDITIONS:
         raise SystemExit(f"The report has {len(report['condition_effects'])} conditions.")
     print(
-        f"Its report, of {len(report['text_effects'])} texts: {seconds:.1f} s, {megabytes:.0f} MB"
+        f"Its report, of {len(report['text_effects'])} texts: {seconds:.1f} s "
+        f"({cpu:.1f} s of CPU), {megabytes:.0f} MB"
     )
     return seconds
 

@@ -58,6 +58,7 @@ def test_votes_between_systems_import_as_they_are_guessed(site, new_page):
     page = new_page()
     first_account(page, site.server)
     page.get_by_role("link", name="Studies").first.click()
+    page.get_by_text("Import", exact=True).click()
     page.get_by_role("link", name="Import judgments").first.click()
     page.get_by_label("The new study's name").fill("Votes")
     page.locator("input[type=file]").set_input_files(CASES / "systems_by_name.csv")

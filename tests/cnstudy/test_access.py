@@ -89,11 +89,15 @@ def test_no_form_writes_into_a_topic_that_is_not_theirs_to_change(topic, sun, pl
     before = [model.objects.count() for model in (Claim, CounterNarrative, Study)]
     pairs = "claim,left_text,right_text\nA new claim,One reply,Another\n"
     judgments = "annotator,claim,left,right,kpi,choice\nx,1,1,2,1,A\n"
+    responses = "participant,claim,condition,after\nx,1,control,5\ny,1,facts,4\n"
+    ratings = "annotator,claim,text,kpi,rating\nx,1,1,1,4\n"
     attempts = {
         "import_texts": {"topic": "moon", "file": upload("claim,text\n1,A late reply\n")},
         "import_claims": {"topic": "moon", "file": upload("claim\nA late claim\n")},
         "import_pairs": {"topic": "moon", "study": study.slug, "file": upload(pairs)},
         "import_judgments": {"topic": topic.pk, "study": "new", "file": upload(judgments)},
+        "import_responses": {"topic": topic.pk, "study": "new", "file": upload(responses)},
+        "import_ratings": {"topic": topic.pk, "study": "new", "file": upload(ratings)},
         "load_topic": {"shipped": "everyday-myths"},
         "annotation_claim_add": {"topic": topic.pk, "key": "9", "text": "A late claim"},
         "annotation_counternarrative_add": {"claim": claim.pk, "key": "9", "text": "A reply"},

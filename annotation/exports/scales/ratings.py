@@ -29,10 +29,16 @@ _FIELDS = {
 RATING_COLUMNS = [*_FIELDS, "rehearsal", "simulated"]
 
 
+def as_typed(rating: float | None) -> float | None:
+    """4, since a spreadsheet with decimal commas would take 4.0 for text."""
+    return int(rating) if rating is not None and rating.is_integer() else rating
+
+
 def rating_rows(study: Study) -> Generator[Row]:
     labels = {"rehearsal": int(is_rehearsal(study)), "simulated": int(study.simulated)}
     stored = Rating.objects.filter(participant__study=study).order_by("participant", "pk")
     for cells in stored.values_list(*_FIELDS.values()).iterator(CHUNK_SIZE):
         row = dict(zip(_FIELDS, cells, strict=True))
         when = row["submitted_at"] and row["submitted_at"].astimezone(UTC).isoformat()
+        row["rating"] = as_typed(row["rating"])
         yield row | {"excluded": int(row["excluded"]), "submitted_at": when} | labels

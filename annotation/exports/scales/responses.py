@@ -4,6 +4,7 @@ from collections.abc import Generator
 from datetime import UTC
 
 from annotation.exports.rows import CHUNK_SIZE, Row
+from annotation.exports.scales.ratings import as_typed
 from annotation.models import Response, Study
 from annotation.studies.life_cycle import is_rehearsal
 
@@ -60,7 +61,7 @@ def response_columns(study: Study) -> list[str]:
 
 def response_rows(study: Study) -> Generator[Row]:
     """Everyone who was assigned. Whoever withdrew has one row, with nothing but their arm."""
-    blank = dict.fromkeys(response_columns(study))
+    blank: Row = dict.fromkeys(response_columns(study))
     blank |= {
         "withdrawn": 0,
         "rehearsal": int(is_rehearsal(study)),
@@ -76,7 +77,8 @@ def response_rows(study: Study) -> Generator[Row]:
         row |= {COVARIATE + name: value for name, value in covariates.items()}
         listed.add(row["participant"])
         when = row["submitted_at"] and row["submitted_at"].astimezone(UTC).isoformat()
-        yield row | {"excluded": int(row["excluded"]), "submitted_at": when}
+        ratings = {name: as_typed(row[name]) for name in ("before", "after")}
+        yield row | ratings | {"excluded": int(row["excluded"]), "submitted_at": when}
     gone = study.allotments.exclude(participant__withdrawn_at=None).order_by("participant")
     for name, arm in gone.values_list("participant__pseudonym", "arm__name"):
         if name not in listed:

@@ -69,6 +69,8 @@ class RatingReader(AnswerReader):
 
     def warnings(self) -> list[str]:
         warnings = []
+        if not {"text", "wording"} & self.table.headers.keys():
+            warnings.append("The file names no texts, so each claim and condition is one text.")
         if rows := self._blank:
             warnings.append(
                 f"Rows with no rating were left out: {len(rows):,}, the first in "

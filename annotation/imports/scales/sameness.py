@@ -35,8 +35,10 @@ def difference(study: Study, reader: AnswerReader) -> str:
         if people.get(name) != reader.people.found.get(name):
             return f"it says something else of {reader.who} {quoted(name)}"
     for scale in study.scales.all():
-        if _facts(scale) != _facts(reader.scales.found[scale.slug]):
-            return f"its scale {quoted(scale.name)} has other ends, another aim or other words"
+        # What the file leaves open may have been said since.
+        facts = zip(_facts(reader.scales.found[scale.slug]), _facts(scale), strict=True)
+        if any(said not in (None, "", held) for said, held in facts):
+            return f"its scale {quoted(scale.name)} has other ends, another aim or another question"
     return what_file_adds(study, reader.catalog, reader.rehearsal, reader.simulated)
 
 
@@ -45,8 +47,8 @@ def _answers(study: Study) -> list[Answer]:
     rows = stored_answers(study).values_list("participant__pseudonym", *fields)
     if study.is_experiment:
         return [Answer(*row) for row in rows]
-    return [Answer(*row[:4], None, row[4], {}, *row[5:]) for row in rows]
+    return [Answer._make([*row[:4], None, row[4], {}, *row[5:]]) for row in rows]
 
 
 def _facts(scale: Scale) -> tuple[object, ...]:
-    return scale.name, scale.wording, scale.lowest, scale.highest, scale.aim
+    return scale.wording, scale.lowest, scale.highest, scale.aim

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import connection
 
+from annotation.defaults import default_consent
 from annotation.imports.catalog import any_rehearsal
 from annotation.imports.plans import Plan, Stage
 from annotation.imports.scales.reading import AnswerReader
@@ -24,6 +25,7 @@ def add_study(plan: Plan[Any], reader: AnswerReader, slug: str, name: str) -> St
         kind=Study.Kind.IMPORTED,
         compares=reader.compares,
         status=Study.Status.CLOSED,
+        consent_text=default_consent(reader.compares),
         annotator_count=len(people),
         rehearsal=reader.rehearsal or any_rehearsal(material.texts.values()),
         simulated=reader.simulated,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from annotation.tables.columns.guessing import guess
 from annotation.tables.columns.header import Matcher
 from annotation.tables.columns.layout import Layout
 
@@ -32,6 +33,8 @@ def likelier_kind(header: Sequence[str], layout: Layout) -> FileKind | None:
         least = own.count(header) + 2
     else:
         least = min(own.count(header) + 1, sum(bool(cell.strip()) for cell in header))
+    # "Post" beside "Myth", "Arm" and "Pre" is no post.
+    least = max(least, len(set(guess(header, [], layout)) - {""}) - 1)
     counts = [
         (matcher.count(header), kind)
         for kind in KINDS

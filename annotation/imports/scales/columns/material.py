@@ -31,9 +31,10 @@ class Material:
         self._texts_are_worded = _holds_wording(table, "text", "wording")
         self._claim_keys = unused_keys([*catalog.claims, *_ids(table, "claim")])
         self._text_keys = unused_keys([*(key for _, key in catalog.texts), *_ids(table, "text")])
-        self._by_wording = defaultdict(list)
+        self._by_wording, self._by_condition = defaultdict(list), defaultdict(list)
         for text in catalog.texts.values():
             self._by_wording[text.claim.key, comparable(text.text)].append(text)
+            self._by_condition[text.claim.key, text.condition].append(text)
         self._named = {(row.get("claim"), *self.naming(row), row.get("condition")) for row in shown}
         self.ids_restart = self._ids_restart()
         self._claim_of: dict[tuple[str, str], Claim] = {}
@@ -107,7 +108,8 @@ class Material:
             free.sort(key=lambda text: text.condition != condition)
             return free[0] if free else self.catalog.add_text(claim, next(self._text_keys))
         if not key:
-            key = condition
+            labelled = self._by_condition[claim.key, condition]
+            key = labelled[0].key if len(labelled) == 1 else condition
         elif self.ids_restart and condition:
             stored = known.get((claim.key, key))
             if not (stored and stored.pk and stored.condition == condition):
@@ -134,7 +136,8 @@ class Material:
 
         A few that are shared are slips, and are refused.
         """
-        conditions, wordings = defaultdict(set), defaultdict(set)
+        conditions: dict[TextKey, set[str]] = defaultdict(set)
+        wordings: dict[TextKey, set[str]] = defaultdict(set)
         for claim, key, wording, condition in self._named:
             if key and condition:
                 conditions[claim, key].add(condition)

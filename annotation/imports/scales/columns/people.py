@@ -44,7 +44,9 @@ class People:
                 f"The file has {len(self._questions)} background questions, and the most is "
                 f"{MAX_QUESTIONS}. Leave some out."
             )
-        self._flags = [name for name in ("excluded", "withdrawn") if name in table.headers]
+        self._flags: list[str] = [
+            name for name in ("excluded", "withdrawn") if name in table.headers
+        ]
         self._agreed = Agreed(table)
 
     def read(self, row: Row) -> Person:

@@ -38,6 +38,12 @@ class Points:
             self._guess_labels(values)
         self._places = {loose(label): place for place, label in enumerate(self.labels)}
         self._place_of = {value: self._places.get(loose(value)) for value in table.values(columns)}
+        # Such as "6 - Don't know", which is no sixth point.
+        if both := [v for v in values if WITH_LABEL.fullmatch(v) and self._place_of[v] is None]:
+            self.warnings.append(
+                f"These were read by their numbers: {some(reversed(both))}. If one stands for no "
+                "answer, empty its cells."
+            )
 
     def fit(self, row: Row, scale: Scale) -> None:
         """Give the scale its labels and their ends, if the row uses one."""

@@ -20,6 +20,7 @@ def test_columns_are_guessed_and_covariates_are_chosen(admin_client, monkeypatch
     preview = page.preview(SURVEY)
     guesses = ["participant", "claim", "condition", "before", "after", "", "", "covariate"]
     assert [page.shown[f"column-{place}"] for place in range(8)] == [[name] for name in guesses]
+    assert "a file of posts" not in preview
     assert ("Name the control" in preview) == (most_rows > 2)
     page.fields["control"] = "placebo"
     chosen = {"column-5": "covariate", "column-6": "background", "column-7": ""}

@@ -78,6 +78,11 @@ def test_unknown_labels_are_asked_for_and_never_put_in_order(tmp_path):
 def test_texts_known_by_condition_alone_or_by_an_id_within_it():
     result = imported("annotator,claim,condition,kpi,rating\nann,c,human,1,4\nann,c,model,1,2\n")
     assert column(result, "text") == column(result, "condition") == ["human", "model"]
+    assert "each claim and condition is one text" in result.warnings[0]
+    result.study.delete()
+    topic_with_conditions(claims=1, texts=1)
+    result = imported("annotator,claim,condition,kpi,rating\nann,1,humour,1,4\n", topic="moon")
+    assert column(result, "text") == ["2"]
     result.study.delete()
     result = imported(f"{HEADER},condition\nann,c,1,1,4,human\nann,c,1,1,2,model\n")
     assert column(result, "text") == ["human-1", "model-1"]

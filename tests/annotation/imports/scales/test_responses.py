@@ -9,7 +9,7 @@ from annotation.exports.scales.responses import response_rows
 from annotation.imports.scales import import_responses
 from annotation.imports.scales import responses as reader
 from annotation.imports.scales.columns import covariates
-from annotation.models import CounterNarrative, Study
+from annotation.models import CounterNarrative, Scale, Study
 from annotation.tables.columns.layout import ReadOptions
 from tests.annotation.imports.database import snapshot
 from tests.factories import command
@@ -65,7 +65,9 @@ def test_a_file_from_r_or_a_german_spreadsheet():
         ("3", "facts", "7", 12, 4),
     ]
     assert column(result, "covariate: age") == [30, None, 41.5]
-    assert not result.warnings
+    assert [line.partition(". ")[0] for line in result.warnings] == [
+        "These were read by their numbers: '4 - Agree'"
+    ]
 
 
 def test_a_control_of_another_name_and_its_filler_text(tmp_path):
@@ -246,6 +248,8 @@ def test_the_same_file_adds_nothing_and_another_is_refused():
         with pytest.raises(InputError, match=f"already exists.*{message}"):
             imported(other, *given, **how)
     assert snapshot() == before
+    Scale.objects.update(aim="lower")
+    assert imported(content, "age").unchanged == 3
 
 
 def test_import_judgments_names_this_importer(tmp_path):

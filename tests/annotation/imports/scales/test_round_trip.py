@@ -19,6 +19,7 @@ from annotation.studies.participants import exclude
 from tests.cnstudy.api.test_api import Api, fresh_throttle  # noqa: F401
 from tests.cnstudy.lab import member
 from tests.factories import command, make_study, record_answers
+from tests.scale_bots import take_part
 from tests.scale_studies import (
     add_ratings,
     add_responses,
@@ -29,7 +30,8 @@ from tests.scale_studies import (
 
 pytestmark = pytest.mark.django_db
 
-TOWN = "Town | Ystad | Ely"
+# In the order that an import gives them.
+TOWN = "Town | Ely | Ystad"
 
 
 def lived_in(study):
@@ -64,10 +66,9 @@ def rows_of(study, background=True):
     return list(answer_rows(study, answer_columns(study, background)))
 
 
-def tables(study, *without):
+def tables(study):
     report = study_report(study).to_dict()
-    tables = {k: v for k, v in report.items() if isinstance(v, list) and k != "warnings"}
-    return {key: rows for key, rows in tables.items() if not key.startswith(without)}
+    return {k: v for k, v in report.items() if isinstance(v, list) and k != "warnings"}
 
 
 @pytest.mark.parametrize("kind", ["experiment", "rating_study"])
@@ -81,9 +82,25 @@ def test_every_format_gives_the_same_rows_and_report(request, tmp_path, kind):
         copy = Study.objects.get(slug=ending)
         assert rows_of(copy) == rows_of(study)
     assert (copy.rehearsal, copy.simulated) == (study.is_experiment,) * 2
-    original = tables(study, "participants", "audience")
+    original = tables(study)
     assert original["condition_effects" if study.is_experiment else "ratings"]
-    assert tables(copy, "participants", "audience") == original
+    assert tables(copy) == original
+    assert original["audiences"] or study.is_rating_study
+
+
+def test_an_experiment_that_people_left_at_every_page(client, tmp_path):
+    study = bare_experiment(topic_with_conditions(), annotator_count=12, claims_per_annotator=2)
+    for number, person in enumerate(study.participants.all()):
+        bot = take_part(client, person, pages=number if number < 6 else None)
+        if number in (2, 5, 7):
+            bot.leave(keep_answers=number == 5)
+    command("export_responses", "trial", "--output", tmp_path / "rows.csv")
+    command("import_responses", tmp_path / "rows.csv", "--study", "copy")
+    copy, rows = Study.objects.get(slug="copy"), rows_of(study)
+    assert sum(row["withdrawn"] for row in rows) == 2
+    assert any(row["before"] is not None and row["after"] is None for row in rows)
+    assert rows_of(copy) == rows
+    assert tables(copy) == tables(study)
 
 
 def test_covariates_are_found_again(tmp_path):
@@ -127,7 +144,7 @@ def test_background_answers_leave_only_by_choice(request, admin_client, client, 
         ]
         assert ["Ystad" in copy for copy in copies] == [wanted] * 3
     page = admin_client.get(reverse("admin:study", args=[study.pk])).text
-    assert f"{name.capitalize()} with background answers" in page
+    assert f"{name.capitalize()}, with background answers" in page
     outsider = Api(member("otto"))
     assert not outsider("GET", f"{name}/?background=true")["results"]
 
