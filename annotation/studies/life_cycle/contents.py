@@ -19,6 +19,7 @@ from annotation.models import (
     Topic,
 )
 from annotation.models.studies.scale_faults import OF_EXPERIMENTS, OF_RATINGS, foreign_fields
+from annotation.models.texts import TextQuerySet
 from annotation.naming import first_unused, short_form
 
 # What opening a study fixes.
@@ -103,7 +104,7 @@ def asked_kpis(study: Study) -> list[Kpi]:
     return [question.kpi for question in study.questions.select_related("kpi")]
 
 
-def paired_texts(study: Study) -> QuerySet[CounterNarrative]:
+def paired_texts(study: Study) -> TextQuerySet:
     """Or, where the study has no pairs, those that it shows alone."""
     return CounterNarrative.objects.shown_in(study)
 

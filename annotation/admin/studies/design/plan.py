@@ -102,7 +102,7 @@ def _on_scales(request: HttpRequest, kind: type[ScaleForm]) -> forecasts.Forecas
     topic_id, draft = (whole_number(request.POST.get(name, "")) for name in ("topic", "draft"))
     topic = get_object_or_404(page_topics(request), pk=topic_id)
     drafts = topic.studies.filter(compares__in=Study.ON_SCALES, status=Study.Status.DRAFT)
-    study = drafts.filter(pk=draft).first() or Study(topic=topic)
+    study = drafts.filter(pk=draft or 0).first() or Study(topic=topic)
     form = kind(request.POST, instance=study, initial={})
     if not form.is_valid():
         return _faults(form)

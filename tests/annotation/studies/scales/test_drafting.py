@@ -47,7 +47,7 @@ def experiment(topic, arms=None, earlier=None, **fields):
     if arms is None:
         arms = {name: texts(condition=name) for name in ("facts", "humour")}
     save_experiment(study, topic.claims.all(), arms, [belief_scale()], earlier)
-    return study
+    return Study.objects.get(pk=study.pk)
 
 
 def rating_study(topic, **fields):
