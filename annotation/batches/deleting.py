@@ -118,8 +118,8 @@ def _end_studies(studies: Rows, staging: Topic) -> None:
     # An answer that is on its way must not be acknowledged.
     opened.exclude(consented_at=None).update(revoked_at=timezone.now())
     pairs, text = Pair._base_manager.exclude(study__in=studies), OuterRef("pk")
-    shared = Exists(pairs.filter(first=text)) | Exists(pairs.filter(second=text))
-    shared |= Exists(Stimulus._base_manager.exclude(study__in=studies).filter(text=text))
+    alone = Exists(Stimulus._base_manager.exclude(study__in=studies).filter(text=text))
+    shared = Exists(pairs.filter(first=text)) | Exists(pairs.filter(second=text)) | alone
     drafted = CounterNarrative._base_manager.filter(drafted_for__in=studies)
     if drafted.filter(shared).exists():
         raise InputError(HELD)

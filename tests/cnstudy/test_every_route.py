@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from django.apps import apps
 from django.test import Client
-from django.urls import URLResolver, get_resolver
+from django.urls import URLResolver, get_resolver, reverse
 
 from agents.kinds import KINDS
 from annotation.access.scope import topic_of
@@ -56,7 +56,8 @@ def own_rows(route, lab):
         return [1]
     [model] = (each for each in apps.get_models() if each._meta.model_name == name)
     if model is Study:
-        return [study.pk for study in studies(lab)]
+        # Where a route takes more, `addresses` gives the other studies values of their own.
+        return [study.pk for study in (studies(lab) if route.count("<") == 1 else [lab.study])]
     if model is Participant:
         return [study.participants.first().pk for study in studies(lab)]
     if model is Judgment:
@@ -90,6 +91,7 @@ def addresses(lab):
     for study in lab.on_scales:
         page, theirs = f"/admin/annotation/study/{study.pk}", study.participants.first().pk
         yield f"{page}/annotators/{theirs}/"
+        yield reverse("admin:study_report_file", args=[study.pk, "current", "report.html"])
         yield from (f"{page}/annotators/{theirs}/{action}/" for action in values["action"])
         for name in ("annotators", "responses", "ratings"):
             yield f"{page}/{name}.csv?background=true"
@@ -180,7 +182,7 @@ def test_no_route_leaks_or_changes_what_is_not_theirs(lab):
     assert len(read) > 30
     for study, rows in zip(lab.on_scales, ("responses", "ratings"), strict=True):
         page = f"/admin/annotation/study/{study.pk}"
-        wanted = {f"{page}/{end}" for end in ("dashboard/", "report/", f"{rows}.csv")}
+        wanted = {f"{page}/{end}" for end in ("dashboard/", "report/", "plan/", f"{rows}.csv")}
         assert wanted <= set(read)
     assert not any(seen.values()), seen
     assert of_the_topic(everything_stored()) == before
