@@ -13,6 +13,7 @@ from annotation.reports.building import current_report
 from annotation.reports.study_report import study_report
 from tests.agents.library.reading import exported, imported
 from tests.agents.studying import csv_bytes
+from tests.factories import command
 from tests.proposals import arms, drafted, earlier
 from tests.scale_studies import add_responses, bare_experiment, topic_with_conditions
 
@@ -123,3 +124,13 @@ def test_an_experiment_changes_no_ranking(topic, admin_client):
     assert "They are not evidence" not in admin_client.get(PAGE).text
     imported("first", [("ann", 1, 2)])
     assert [row["judgments"] for row in exported()] == ["1", "1", "0", "0"]
+
+
+def test_an_imported_experiment_counts_like_any_other(topic, tmp_path):
+    own = experiment(topic)
+    before = [float(row["measured_effect"]) for row in exported()]
+    command("export_responses", own.slug, "--output", tmp_path / "r.csv")
+    command("import_responses", tmp_path / "r.csv", "--study", "again", "--topic", "moon")
+    Study.objects.filter(pk=own.pk).update(simulated=True)
+    assert {row["experiment"] for row in exported()} == {"again"}
+    assert [float(row["measured_effect"]) for row in exported()] == pytest.approx(before)

@@ -1,5 +1,6 @@
 """“Test on people” on a simulation: the arms hold what was simulated, with its own figures."""
 
+import html
 import re
 
 import pytest
@@ -17,7 +18,7 @@ from tests.agents.runs.driving import SMALL, refine, report
 from tests.agents.studying import improved, start, table
 from tests.buttons import main_buttons
 from tests.factories import command
-from tests.forms import submit
+from tests.forms import fields_of, submit
 from tests.proposals import arms, drafted, earlier
 
 
@@ -81,6 +82,9 @@ def test_it_shares_texts_and_their_review_with_the_comparison(model, lone_person
 
     review = reverse("admin:study_review", args=[study.pk])
     assert admin_client.get(review).text.count('value="approved"') == 10
+    checks = re.search(r'href="([^"]*)">Check the texts', admin_client.get(review).text)[1]
+    asked = fields_of(admin_client.get(html.unescape(checks)).text)
+    assert (asked["study"], asked["statuses"], "in_queue" in asked) == ([""], ["pending"], False)
     submit(admin_client, review, approve_rest="")
     open_study(study)
     assert not comparison.drafted_texts.filter(status="pending")
