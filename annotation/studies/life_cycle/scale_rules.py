@@ -159,7 +159,7 @@ def freeze(draft: Study) -> None:
         results = EarlierResult.objects.filter(arm__in=rejected.values("arm"))
         EarlierResult.objects.bulk_update(map(_with_others, results), ["source"])
         rejected.delete()
-        draft.claims.remove(*draft.claims.exclude(pk__in=draft.stimuli.values("text__claim")))
+    draft.claims.remove(*draft.claims.exclude(pk__in=draft.stimuli.values("text__claim")))
     Scale.objects.bulk_update(draft.asked_scales(), ["wording", "labels"])
 
 

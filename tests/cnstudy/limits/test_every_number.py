@@ -25,6 +25,11 @@ from tests.release.using import analyst, command, researcher
 pytestmark = pytest.mark.database
 
 STUDIES = "/admin/annotation/study"
+NEW_STUDIES = {
+    "create_study": ["--annotators=1", "--pairs-per-claim=1"],
+    "create_experiment": ["--participants=9"],
+    "create_rating_study": ["--annotators=1", "--ratings-per-text=1"],
+}
 
 
 def changes(statements):
@@ -45,7 +50,7 @@ def pages():
         yield f"/admin/agents/run/add/{form.kind}/?{urlencode(start)}", {}
     for compares in Study.Compares.values:
         yield f"{STUDIES}/add/?topic=bats", {"compares": compares, "fields_for": compares}
-        yield f"{STUDIES}/plan/", {"compares": compares}
+        yield f"{STUDIES}/plan/", {"compares": compares, "topic": topic.pk}
     yield f"{STUDIES}/plan/", {"study": pk["second-round"]}
     yield "/admin/agents/run/14/budget/", {"budget_calls": "many"}
     for page in (
@@ -147,8 +152,8 @@ def test_commands(lab):
         if action.metavar == "AMOUNT":
             # Money stays text, so that it is exact.
             limit = RATE if action.dest == "hourly_rate" else limit_of(Study, action.dest)
-            new = ["new", "--topic=bats", "--annotators=1", "--pairs-per-claim=1"]
-            before = new if words == ["create_study"] else ["half"]
+            sizes = NEW_STUDIES.get(words[0])
+            before = ["new", "--topic=bats", *sizes] if sizes else ["half"]
         else:
             assert isinstance(limit, Limit), f"{place} has no limit"
             assert limit.low != -LARGEST, f"{place} has no lower limit"

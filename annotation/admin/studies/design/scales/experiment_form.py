@@ -152,8 +152,9 @@ class ExperimentForm(ScaleForm):
 
     def clean_annotator_count(self) -> int:
         """An empty one is worked out once the design is known."""
-        self.is_sized = self.cleaned_data["annotator_count"] is not None
-        return self.cleaned_data["annotator_count"] or drafting.USUAL_PARTICIPANTS
+        typed = self.cleaned_data["annotator_count"]
+        self.is_sized = typed is not None
+        return typed if self.is_sized else drafting.USUAL_PARTICIPANTS
 
     def forecast(self) -> Forecast:
         claims, arms, notes = self._design()
