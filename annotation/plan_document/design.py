@@ -13,6 +13,11 @@ from annotation.studies import forecasts
 
 # Pay has a sentence of its own here.
 USUAL_RATES = forecasts.Rates(seconds_per_pair=30, hourly_pay=0)
+ENROLMENTS: dict[str, str] = {
+    Study.Enrolment.INVITED: "by personal invitation",
+    Study.Enrolment.OPEN: "open to anyone who has the study's link",
+    Study.Enrolment.PROLIFIC: "through Prolific, whose ids are kept for payment",
+}
 
 
 def design(study: Study) -> Iterator[str]:
@@ -28,7 +33,7 @@ def design(study: Study) -> Iterator[str]:
     else:
         yield from _pairs(study)
     yield f"The random seed is {study.seed}. The pages are in {study.language_name}."
-    yield f"{study.get_enrolment_display()}."
+    yield f"Enrolment is {ENROLMENTS[study.enrolment]}."
     if study.reward:
         yield f"Each {words.person} who finishes is paid {study.reward}."
     if study.screen_out_reward:
@@ -46,8 +51,9 @@ def _experiment(study: Study) -> Iterator[str]:
         "and it cannot change. Whoever replaces a drop-out is assigned afresh."
     )
     first = "They rate each claim first. Then they" if study.asks_before else "They"
+    some = f"{each:,} of the " * (each < claims)
     yield (
-        f"Each participant gets {each:,} of {count(claims, 'claim')}. {first} read each claim, "
+        f"Each participant gets {some}{count(claims, 'claim')}. {first} read each claim, "
         "alone in the control and otherwise with one reply of their condition, and rate it. "
         "Whoever finishes or leaves is shown a debrief with the corrections."
     )

@@ -8,6 +8,7 @@ from django.dispatch import receiver
 from django.template.loader import render_to_string
 from django.utils import timezone
 
+from annotation.background import read_questions
 from annotation.errors import InputError
 from annotation.models import CounterNarrative, OpeningPlan, Study
 from annotation.models.scales.words import words_of
@@ -67,9 +68,10 @@ def _body(study: Study) -> str:
         "sample": list(design.sample(study)),
         "exclusions": list(design.exclusions(study)),
         "analyses": list(analyses(study)),
+        "background": read_questions(study.background_questions),
         "screens": screens(study),
         "phrases": study.phrasebook,
-        "texts": listed.order_by("claim", "pk")[:MAX_TEXTS],
+        "texts": listed.order_by("claim", "arm", "condition", "pk")[:MAX_TEXTS],
         "unlisted": max(texts.count() - MAX_TEXTS, 0),
         "unreviewed": unreviewed,
     }

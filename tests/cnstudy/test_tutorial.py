@@ -15,6 +15,7 @@ from openpyxl import load_workbook
 from agents.models import Run
 from annotation.models import CounterNarrative, Participant, Study
 from tests.factories import Annotator, attentively, command
+from tests.scale_bots import take_part
 
 pytestmark = pytest.mark.slow
 
@@ -37,7 +38,11 @@ def run(line, variables):
     if assigned:
         variables[assigned[1]] = printed.strip()
     for token in re.findall(r"/judge/([^/]+)/", printed):
-        Annotator(Client(), Participant.objects.get(token=token)).consent().judge_all(attentively)
+        person = Participant.objects.get(token=token)
+        if person.study.uses_scales:
+            take_part(Client(), person)
+        else:
+            Annotator(Client(), person).consent().judge_all(attentively)
 
 
 def test_the_tutorial_s_commands_run(transactional_db, tmp_path, monkeypatch):
@@ -59,5 +64,7 @@ def test_the_tutorial_s_commands_run(transactional_db, tmp_path, monkeypatch):
     validation = Study.objects.get(slug="validation-1")
     assert (validation.status, validation.rehearsal) == ("open", True)
     assert "Leaderboard" in Path("systems.html").read_text()
+    assert "As stored when the study opened" in Path("plan.html").read_text()
+    assert "Of 8 assigned, 8 participants gave an outcome" in Path("belief.html").read_text()
     assert Run.objects.get(kind="judge").status == "done"
     assert CounterNarrative.objects.filter(claim__topic__slug="owls", status="pending").count() == 4

@@ -141,8 +141,7 @@ def _shown(request: HttpRequest, study: Study, stored: Stored, failed: bool) -> 
 
 def _actions(request: HttpRequest, study: Study, stored: Stored, starts: list[Start]) -> Actions:
     if study.uses_scales:
-        back = Action("Back to the study", reverse("admin:study", args=[study.pk]))
-        return Actions.allowed(request.user, [back], [], [])
+        return Actions.allowed(request.user, [_read_on(request, study, stored)], [], [])
     shown, others = judge_actions(study)
     shown = [*leaderboard_actions(study, stored), *shown]
     if not stored.report.about_techniques:
@@ -160,10 +159,12 @@ def _actions(request: HttpRequest, study: Study, stored: Stored, starts: list[St
 
 
 def _read_on(request: HttpRequest, study: Study, stored: Stored) -> Action:
-    """A study of systems or of replies leads to no refinement. Its result is its ranking."""
+    """Only a study of techniques leads to a refinement. Any other leads to its own detail."""
     rankings = (
         ("leaderboard", "findings", "See the leaderboard", stored.report.compares == "systems"),
         ("strengths", "rankings", "See the replies in order", True),
+        ("text_effects", "findings", "See each text's effect", True),
+        ("ratings", "findings", "See the ratings in full", True),
     )
     for key, tab, label, wanted in rankings:
         if wanted and len(stored.report.tables.get(key, ())) and not Place.asked(request).tab:

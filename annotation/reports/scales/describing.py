@@ -9,8 +9,8 @@ from analysis.presentation.scale_methods import ScaleDesign
 from annotation.models import TAKING_PART, Item, Study, work_left
 
 STOPPING_WARNING = (
-    "This experiment has not closed. Stopping when the result looks good inflates it, so go on to "
-    "the planned {planned:,} participants, whatever it shows now."
+    "This experiment has not closed. Stopping when the result looks good inflates it, so close it "
+    "at the planned {planned:,} participants, whatever it shows. So far {finished:,} have finished."
 )
 STOPPED_EARLY = (
     "This experiment closed with {finished:,} of the planned {planned:,} participants. If it was "

@@ -43,6 +43,7 @@ def test_an_experiments_plan_has_its_power_rules_screens_and_texts():
     assert "is screened out, before any claim is shown: “Under 18”" in plan
     assert "Failing 2 ends their part" in plan
     assert "robust (HC2)" in plan
+    assert "Under 18 | Adult" in plan
     screens = plan[plan.index("5. What participants see") : plan.index("6. Claims and texts")]
     for seen in ("What you are shown is chosen at random", "How much do you agree", "It is rock."):
         assert seen in screens
