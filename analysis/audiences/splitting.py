@@ -27,7 +27,10 @@ _ONE_GROUP = f"A question is not split where it has under two groups of {FEWEST_
 _MANY_GROUPS = f"Only the {MAX_GROUPS} largest groups of a question are compared."
 _THIN = f"A group's figure is left out where it would rest on under {FEWEST_PEOPLE} of its people."
 _NO_FIT = "A group has no figures where its model did not converge."
-_GAPS = "Some of a group's figures or intervals are not given, since it has too few answers."
+_GAPS = (
+    "Some of a group's figures or intervals are not given: for the main analysis's reasons, or "
+    "since the group has too few answers."
+)
 _UNLINKED = (
     "Within a group, some items were never compared, even indirectly. Figures from different "
     "components cannot be set side by side."
@@ -114,7 +117,7 @@ def _figures(split: Split, one: Grouping, warnings: Warnings) -> Iterator[pd.Dat
             continue
         notes += [_GAPS] * bool(table.isna().any(axis=None))
         notes += [_UNLINKED] * bool("component" in table and table["component"].max() > 1)
-        group = dict(zip(GROUP_COLUMNS, (one.question, answer, int(size)), strict=True))
-        yield table.assign(**group)[[*GROUP_COLUMNS, *table.columns]]
+        named = table.assign(question=one.question, answer=answer, n_people=int(size))
+        yield named[[*GROUP_COLUMNS, *table.columns]]
     for note in dict.fromkeys(notes):
         warnings.add(note, question=one.question)

@@ -91,12 +91,12 @@ def _findings(tests: pd.DataFrame) -> tuple[str, ...]:
             alike.append(f"“{question}”")
         else:
             differences = [
-                f"{test.subject} ({test.kpi_name}, adjusted p {p_value(test.p_adjusted)})"
-                for test in own[own["clear"]].itertuples()
+                f"{test['subject']} ({test['kpi_name']}, adjusted p {p_value(test['p_adjusted'])})"
+                for _, test in own[own["clear"]].iterrows()
             ]
             said.append(f"The groups of “{question}” clearly differ in {listed(differences)}.")
     if said:
-        said.append("That does not show that the answer is the cause.")
+        said[-1] += " That does not show that the answer is the cause."
     if alike:
         said.append(
             f"The groups of {listed(alike)} do not clearly differ. That does not show that they "

@@ -130,7 +130,7 @@ def groups_figure(rows: pd.DataFrame, view: View, labels: Labels) -> Figure:
         # A condition that backfires matters as much as one that works.
         means = means.abs() if view.baseline[0] == "Control" else means
         most = max(1, _MOST_MARKS // own["answer"].nunique())
-        items = means.sort_values(ascending=False).index[:most]
+        items = means.index[means.rank(method="first", ascending=False, na_option="bottom") <= most]
         shown = pd.concat([own[own["item"] == item] for item in items])
         names = (
             f"{_cut(item)}: {answer}" if len(means) > 1 else answer

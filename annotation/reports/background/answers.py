@@ -31,7 +31,7 @@ def background_frame(study: Study) -> "pd.DataFrame":
         covariates = _constant_covariates(study).reindex(answers.index)
         answers = answers.join(covariates.drop(columns=answers.columns, errors="ignore"))
         answers = answers.map(_label, na_action="ignore")
-        asked |= {name: _few_values(answers[name]) for name in answers if name not in asked}
+        asked |= {name: _few_values(answers[name]) for name in answers.columns if name not in asked}
     # What is not among today's choices may have been written, before the question had any.
     columns = {
         name: pd.Categorical(answers[name].where(listed), categories=choices)
