@@ -55,6 +55,7 @@ OVERWRITES_NOTHING = {
     "study_annotator",
     "study_copy",
     "study_new",
+    "study_plan_document",
     "study_add_annotators",
     "study_withdraw_text",
 }
