@@ -117,7 +117,7 @@ class Means:
         """Each two named conditions once, the higher first. Holm's adjustment is over them all."""
         names, means = self._groups.index.to_numpy(), self._groups["mean"].to_numpy()
         named = [k for k in self._in_order if names[k] and len(names) <= MAX_CONDITIONS]
-        ranked = np.array(sorted(named, key=lambda k: -round(means[k], 9)), dtype=int)
+        ranked = np.array(named, dtype=np.int64)[np.argsort(-means[named].round(9), kind="stable")]
         one, other = (ranked[places] for places in np.triu_indices(len(ranked), 1))
         table = pd.DataFrame({"kpi": self.kpi, "condition": names[one], "other": names[other]})
         table["difference"] = means[one] - means[other]

@@ -37,7 +37,8 @@ def prepare(ratings: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     if n := int((blank & ~excluded).sum()):
         warnings.append(f"Left out of every figure: {count(n, 'row')} with no rating.")
     frame = frame[~excluded & ~blank]
-    frame = frame.iloc[np.lexsort([frame["rating"], *(_ranks(frame[name]) for name in IDS[::-1])])]
+    ranks = [_ranks(frame[name]) for name in IDS[::-1]]
+    frame = frame.iloc[np.lexsort([frame["rating"].to_numpy(), *ranks])]
     if n := int((again := frame.duplicated(list(IDS))).sum()):
         frame = frame.assign(rating=frame.groupby(list(IDS))["rating"].transform("mean"))[~again]
         line = (

@@ -236,7 +236,8 @@ def plan_from(given: Mapping[str, Any], study: Study | None = None) -> Plan:
     plain = ("arms", "sd", "asks_before", "before_correlation", "claim_correlation")
     try:
         assumed = Assumptions.for_scale(
-            *ends,
+            lowest,
+            highest,
             claims=known.get("claims", each),
             claims_each=each,
             **{name: known.get(name) for name in plain},

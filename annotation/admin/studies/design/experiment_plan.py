@@ -49,14 +49,9 @@ class PlannerForm(StyledForm, forms.Form):
         stored = inputs_of(study) if study else {}
         # The form has only the numbers that were given, and plans with defaults for the rest.
         data = {name: _as_typed(value) for name, value in stored.items()} | request.GET.dict()
-        self.base_fields = self.declared_fields | {
-            name: (forms.IntegerField if one.limit.whole else forms.FloatField)(
-                label=one.label, help_text=one.about, required=False, **one.limit.bounds
-            )
-            for name, one in INPUTS.items()
-            if not (study and name in OF_THE_DESIGN)
-        }
         super().__init__(data)
+        for name in OF_THE_DESIGN if study else ():
+            del self.fields[name]
 
     def groups(self) -> list[tuple[str, list[forms.BoundField], bool]]:
         """Each with its title, and whether it starts open."""
@@ -64,6 +59,17 @@ class PlannerForm(StyledForm, forms.Form):
         named = {"": _IN_SIGHT, "Design and scale": _DESIGN, "Statistical assumptions": others}
         groups = {title: [self[n] for n in own if n in self.fields] for title, own in named.items()}
         return [(title, own, any(field.errors for field in own)) for title, own in groups.items()]
+
+
+PlannerForm.base_fields.update(
+    (
+        name,
+        (forms.IntegerField if one.limit.whole else forms.FloatField)(
+            label=one.label, help_text=one.about, required=False, **one.limit.bounds
+        ),
+    )
+    for name, one in INPUTS.items()
+)
 
 
 class SizeForm(forms.Form):
