@@ -45,6 +45,8 @@ def pages():
     topic = Topic.objects.get(slug="bats")
     systems = ("--topic", "bats", "--annotators", 1, "--compare-conditions", "--open")
     command("create_study", "systems", *systems)
+    rated = ("--topic", "bats", *NEW_STUDIES["create_rating_study"], "--open")
+    command("create_rating_study", "rated", *rated)
     pk = dict(Study.objects.values_list("slug", "pk"))
     for form, start, _ in launches():
         yield f"/admin/agents/run/add/{form.kind}/?{urlencode(start)}", {}
@@ -59,6 +61,7 @@ def pages():
         f"{STUDIES}/{pk['half']}/pairs/add/",
         f"{STUDIES}/{pk['systems']}/pairs/add/",
         f"{STUDIES}/{pk['systems']}/annotators/add/",
+        f"{STUDIES}/{pk['rated']}/annotators/add/",
         f"{STUDIES}/import-pairs/?topic=bats",
         f"/admin/annotation/topic/{topic.pk}/change/",
         "/admin/agents/modelprofile/add/",
