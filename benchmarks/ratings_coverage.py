@@ -119,6 +119,7 @@ def main() -> int:
         "3 annotators": FEW["3 annotators"]
     }
     agreement = {name: agreement_covered(world, options.studies) for name, world in worlds.items()}
+    print("Agreement's intervals take the annotators as given. Coverage of all people's figure:")
     print(pd.DataFrame(agreement).T.round(3).to_string())
     usual, few = (found.loc[list(group), ["means", "differences"]] for group in (TARGETED, FEW))
     met = [

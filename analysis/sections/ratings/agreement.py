@@ -20,7 +20,8 @@ _PARAGRAPHS = (
     "Krippendorff's ordinal alpha and the intraclass correlation (ICC) are 1 if annotators give "
     "each text the same rating, and 0 if they agree no more than chance. Both count it against "
     "them if one is more generous throughout. Consistency is the ICC without that. Only texts "
-    "with two or more ratings enter, and the intervals are for other texts with these annotators.",
+    "with two or more ratings enter, and the intervals are for other texts with these annotators. "
+    "Where those are few, other people could agree much more or less.",
     "Those figures are for one rating. The ICC of means is for a text's raw mean over the usual "
     "number of ratings. Where people's views differ, agreement can be low while the means of "
     "conditions are still precise: their intervals allow for it.",
