@@ -126,7 +126,9 @@ def resize(request: HttpRequest, study: Study) -> HttpResponse:
     except InputError as error:
         messages.error(request, str(error))
         return redirect(f"{reverse('admin:experiment_plan')}?study={study.pk}")
-    messages.success(request, f"The draft has {count(study.annotator_count, 'participant')} now.")
+    people = count(study.annotator_count, "participant")
+    reward = f" Its reward is still {study.reward}." if study.reward else ""
+    messages.success(request, f"The draft has {people} now.{reward}")
     return redirect("admin:study", study.pk)
 
 
