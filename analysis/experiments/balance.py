@@ -18,6 +18,8 @@ _WHAT = ("variable", "measure", "category")
 COLUMNS = (*_WHAT, "condition", "n", "mean", "difference", "p", "p_adjusted")
 # The mean of fewer people, or a category that fewer are in, could give away someone's answer.
 FEWEST_SHOWN = 5
+# With no more values than this, a covariate's groups are counted elsewhere in the report.
+_FEW_VALUES = 12
 
 
 def balance(rows: pd.DataFrame) -> pd.DataFrame:
@@ -27,11 +29,12 @@ def balance(rows: pd.DataFrame) -> pd.DataFrame:
     the arms that are shown, and Holm's adjustment is over the variables and their categories.
     """
     arm_of = rows.groupby("participant")["condition"].first()
-    arms, parts = arms_of(rows), []
+    arms, parts, telling = arms_of(rows), [], set(_with_a_few_apart(rows))
     for what, values, levelled in _variables(rows):
         by_arm = values.groupby(arm_of[values.index])
         n = by_arm.count().reindex(arms, fill_value=0)
         means = by_arm.mean().reindex(arms).where(n >= FEWEST_SHOWN)
+        means = means.mask(np.full(len(arms), what[0] in telling and not what[1]))
         difference = (means - means.get(CONTROL, np.nan)) / (values.std() or np.nan)
         part = pd.DataFrame({"condition": arms, "n": n, "mean": means, "difference": difference})
         tested = levelled[arm_of[values.index].map(n) >= FEWEST_SHOWN]
@@ -41,6 +44,15 @@ def balance(rows: pd.DataFrame) -> pd.DataFrame:
     return stacked(
         [part.assign(p_adjusted=p) for part, p in zip(parts, adjusted, strict=True)], COLUMNS
     )
+
+
+def _with_a_few_apart(rows: pd.DataFrame) -> Iterator[str]:
+    """The covariates whose means would tell how many gave a rare value, and in which arm."""
+    for column in covariates_of(rows):
+        values = rows.groupby("participant")[column].first()
+        n = values[values != ""].value_counts()
+        if len(n) <= _FEW_VALUES and 0 < n[n < FEWEST_SHOWN].sum() < FEWEST_SHOWN:
+            yield column.removeprefix(COVARIATE)
 
 
 def _variables(rows: pd.DataFrame) -> Iterator[tuple[tuple[str, str, str], pd.Series, pd.Series]]:

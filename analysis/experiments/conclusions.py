@@ -11,7 +11,7 @@ from analysis.experiments.responses import COVARIATE, aim_of, answered, by_measu
 LOWERED, RAISED, SMALL, UNTOLD, NOT_GIVEN = "lowered", "raised", "small", "untold", "not given"
 MEASURE_COLUMNS = (
     *("measure", "aim", "small", "scale_min", "scale_max", "control_mean", "n_control"),
-    *("n_people", "n_excluded", "n_claims", "clustered", "before", "covariates"),
+    *("n_people", "n_excluded", "n_claims", "clustered", "before", "covariates", "n_filled"),
 )
 # Where a scale's ends are not known: the planner's usual effect, in its usual standard deviations.
 _SMALL_IN_SDS = 1 / 6
@@ -28,11 +28,13 @@ def _described(measure: str, rows: pd.DataFrame) -> tuple[object, ...]:
     rows = answered(rows)
     control, people = rows["after"][rows["condition"] == CONTROL], rows["participant"]
     small = _SMALL_IN_SDS * rows["after"].std() if np.isnan(ends).any() else usual_effect(*ends)
+    slopes = rows[["before", *covariates_of(rows)]].dropna(axis=1, how="all")
     return (
         *(measure, aim, small, *ends, control.mean(), len(control)),
         *(people.nunique(), people[rows["excluded"]].nunique(), rows["claim"].nunique()),
         *(bool(people.duplicated().any()), bool(rows["before"].notna().any())),
         ", ".join(name.removeprefix(COVARIATE) for name in covariates_of(rows)),
+        int(slopes.isna().any(axis=1).sum()),
     )
 
 

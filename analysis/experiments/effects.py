@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from analysis.conventions import CONTROL
+from analysis.conventions import CONTROL, SIGNIFICANCE
 from analysis.document import Caution
 from analysis.experiments.general import general_margin
 from analysis.experiments.least_squares import fit, indicators
@@ -19,6 +19,8 @@ JSON_COLUMNS = (
 COLUMNS = (*JSON_COLUMNS, "df", "n_people", "n_claims", "reason")
 FIGURES = ("effect", "se", "df", "low", "high", "p")
 MAX_CONDITIONS = 200
+# An arm with fewer people is a poor judge of its own spread.
+FEW_PEOPLE = 30
 
 NO_CONTROL = f"No effect is given without answers in the condition named {CONTROL}."
 NO_ANSWERS = "An effect is not given for an arm in which nobody has answered."
@@ -28,6 +30,15 @@ NO_TEXTS = "An arm has no general interval unless each of its answers names the 
 CLAIM_WITHOUT_CONTROL = (
     "Nobody in the control has answered for some claims. Their answers only compare the other "
     "arms with each other."
+)
+SOME_CLAIMS = (
+    "An arm has no answers for some claims. Its effect is for its own claims, so it may differ "
+    "from another arm's because the claims do."
+)
+FRAGILE = Caution(
+    f"An arm's effect rests on fewer than {FEW_PEOPLE} people, and is no longer clear if their "
+    "answers are taken to vary as much as everyone's. A few often agree by chance, so treat it as "
+    "a lead."
 )
 
 
@@ -84,8 +95,17 @@ def _estimate(table: pd.DataFrame, rows: pd.DataFrame, warnings: Warnings) -> No
         indicators(rows["condition"], list(table["condition"])),
     )
     found = fit(rows, terms)
-    table[[*FIGURES, "reason"]] = found.estimates()[[*FIGURES, "reason"]]
+    estimates = found.estimates()
+    table[[*FIGURES, "reason"]] = estimates[[*FIGURES, "reason"]]
     table.loc[table["n"] == 0, "reason"] = NO_ANSWERS
+    clear, wary = (holm(estimates[key]) < SIGNIFICANCE for key in ("p", "wary_p"))
+    doubts = {
+        FRAGILE: (table["n_people"] < FEW_PEOPLE) & clear & ~wary,
+        SOME_CLAIMS: table["effect"].notna() & (table["n_claims"] < rows["claim"].nunique()),
+    }
+    for doubt, applies in doubts.items():
+        for name in table["condition"][applies]:
+            warnings.add(doubt, kpi=measure, condition=name)
     if found.n_idle:
         line = (
             f"The effects gain nothing from {count(found.n_idle, 'answer')} of {len(rows):,}: too "

@@ -61,7 +61,8 @@ class Fit:
     def estimates(self, contrasts: np.ndarray | None = None) -> pd.DataFrame:
         """effect, se, df, low, high, p and the `reason` for any NaN, for each row of `contrasts`.
 
-        By default, for each term.
+        By default, for each term. `wary_p` is the larger of `p` and that from the pooled residuals:
+        a few people often agree by chance on a short scale, and then their own error is too small.
         """
         mix = np.eye(len(self.coefficients)) if contrasts is None else np.atleast_2d(contrasts).T
         weights = self.weights @ mix
@@ -84,7 +85,11 @@ class Fit:
         margin = critical_t(df) * se
         figures = {"effect": effect, "se": se, "df": df, "low": effect - margin}
         p = 2 * special.stdtr(df, -np.abs(effect / se))
-        return pd.DataFrame(figures | {"high": effect + margin, "p": p, "reason": reason})
+        pooled_df = max(self.residual_df, 1)
+        pooled_se = size * np.sqrt(self.residuals @ self.residuals / pooled_df)
+        pooled_p = 2 * special.stdtr(pooled_df, -np.abs(effect / np.where(se > 0, pooled_se, se)))
+        tests = {"p": p, "wary_p": np.maximum(p, pooled_p), "reason": reason}
+        return pd.DataFrame(figures | {"high": effect + margin} | tests)
 
     def scores(self, contrasts: np.ndarray) -> np.ndarray:
         """A row for each participant. `scores.T @ scores` is the contrasts' covariance."""

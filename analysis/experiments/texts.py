@@ -31,6 +31,7 @@ def text_effects(
 ) -> pd.DataFrame:
     """Of prepared rows and their `condition_effects`. Holm's adjustment is over a measure's texts.
 
+    It is of `wary_p`, since among many texts some have a few readers who all gave one answer.
     `rank` is within a claim, by `shrunk`: from the lowest where the aim is to lower the measure,
     and otherwise from the highest. `text_sd` is how far the texts of one condition truly differ.
     """
@@ -44,7 +45,7 @@ def text_effects(
         # Rounded, so that texts which are pulled to one value share a rank.
         ranks = table["shrunk"].round(9).groupby(table["claim"])
         table["rank"] = ranks.rank(method="min", ascending=aim_of(own) == LOWER)
-        parts.append(table.assign(p_adjusted=holm(table["p"])))
+        parts.append(table.assign(p_adjusted=holm(table["wary_p"])))
         for text in table[table["reason"] != ""].to_dict("records"):
             warnings.add(text["reason"], kpi=measure, claim=text["claim"], text=text["text"])
     return stacked(parts, COLUMNS)
@@ -64,7 +65,7 @@ def _of_claim(rows: pd.DataFrame) -> list[dict[str, object]]:
     found = {}
     if fitted and not reason:
         found = _estimates(rows[control | rows["text"].isin(fitted)], fitted)
-    blank = dict.fromkeys((*FIGURES, "own", "shared", "squares", "residual_df"), np.nan)
+    blank = dict.fromkeys((*FIGURES, "wary_p", "own", "shared", "squares", "residual_df"), np.nan)
     return [
         {"claim": claim, "text": name, "condition": shown[name], "n": n.get(name, 0)}
         | found.get(name, blank | {"reason": reason or FEW_ANSWERS})

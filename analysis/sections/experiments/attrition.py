@@ -17,9 +17,9 @@ _KEY, _TITLE = "attrition", "Attrition"
 _MANY_LOST = 0.2
 _PARAGRAPHS = (
     "To finish is to give every rating after. So those who are still answering count as dropped "
-    "out, as do those who were stopped by a failed check, or who passed over a withdrawn text. The "
-    "answers that a drop-out gave still count, and those of someone who withdrew are deleted. A "
-    "file that holds only finishers cannot show attrition.",
+    "out, as do those who were stopped by a failed check, or who skipped a claim or a withdrawn "
+    "text. The answers that a drop-out gave still count, and those of someone who withdrew are "
+    "deleted. A file that holds only finishers cannot show attrition.",
     "If a reply drives some people away, those who stay in its arm are no longer like the control, "
     "and its effect can be wrong in either direction. The test asks how often a random deal of the "
     "same people would leave the arms as uneven.",

@@ -20,10 +20,15 @@ _PARAGRAPHS = (
     "control, in standard deviations. Each p is for all the arms together, and is adjusted for the "
     f"number of variables by Holm's method. Groups of fewer than {FEWEST_SHOWN} are not shown.",
 )
+_HIDDEN = (
+    f"Balance gives no mean that rests on fewer than {FEWEST_SHOWN} people, or from which so small "
+    "a group could be worked out."
+)
 
 
 def compute(study: StudyData) -> Result:
-    return Result({_KEY: balance(study.rows)}, ())
+    table = balance(study.rows)
+    return Result({_KEY: table}, (_HIDDEN,) * bool(table["mean"].isna().any()))
 
 
 def write(report: ReportData, labels: Labels) -> Written:

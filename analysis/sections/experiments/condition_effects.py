@@ -7,6 +7,7 @@ import pandas as pd
 from analysis.document import Answer, Figure, Section, Table
 from analysis.experiments.conclusions import measures
 from analysis.experiments.effects import COLUMNS, JSON_COLUMNS, condition_effects
+from analysis.experiments.least_squares import FEWEST_GAPS_FOR_A_TERM
 from analysis.phrases import count, listed
 from analysis.rendering import tabulating as t
 from analysis.rendering.forest import forest_plot
@@ -141,10 +142,15 @@ def _methods(report: ReportData) -> str:
         " A second interval treated texts as a sample of their condition, adding the variance "
         "between texts or, if that gave a wider interval, between claims."
     )
+    gaps = (
+        " A missing number among those was replaced by its claim's mean, with a term for being "
+        f"missing where a claim had {FEWEST_GAPS_FOR_A_TERM} such gaps or more."
+    ) * bool(about["n_filled"].any())
     return (
         f"We analysed everyone who answered as assigned, by least squares of the rating after on "
-        f"{listed(terms)}. Standard errors were {errors}, with Student's t on Satterthwaite "
-        "degrees of freedom. Tests were two-sided, and adjusted by Holm's method over the "
+        f"{listed(terms)}.{gaps} Standard errors were {errors}, with Student's t on a lower bound "
+        "of Bell and McCaffrey's degrees of freedom. "
+        "Tests were two-sided, and adjusted by Holm's method over the "
         f"conditions of each measure.{general * bool(effects['general_low'].notna().any())}"
     )
 

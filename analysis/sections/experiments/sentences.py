@@ -11,6 +11,8 @@ from analysis.sections.experiments.outcome import Outcome, Row
 
 # With more arms, the words count them and the picture names them.
 _MOST_NAMED = 4
+# Fewer can agree by chance, and then the general interval is no wider than the other.
+_FEW_TEXTS = 5
 _IF_BELIEF = "If that is belief in the claim, {} backfired."
 
 
@@ -158,7 +160,9 @@ def _reach(outcome: Outcome) -> Iterator[str]:
         which = f" for {_names(own)}" * (len(own) < len(sure))
         yield f"The result{which} is of these texts only: others of the kind may do otherwise."
     elif sure:
-        yield "The general intervals, which allow for other texts of the kind, agree."
+        fewest = min(arm["n_texts"] for arm in sure)
+        but = f", though {fewest} texts are few to judge by" * (fewest < _FEW_TEXTS)
+        yield f"The general intervals, which allow for other texts of the kind, agree{but}."
     else:
         yield "The intervals are for the texts that were shown."
 

@@ -27,7 +27,9 @@ _PARAGRAPHS = (
     "one text, so the largest effects are mostly luck. The shrunk effect pulls each towards its "
     "condition's, the more so the fewer read it and the less the texts truly differ.",
     "Ranks are within a claim, and go by the shrunk effect. A text is said to have backfired only "
-    "if its own effect holds after correcting for the number of texts by Holm's method.",
+    "if its own effect holds after correcting for the number of texts by Holm's method. It must "
+    "hold with the spread of all the claim's answers too, since a few readers can agree by chance. "
+    "That can also make a text's own interval too narrow.",
 )
 
 
@@ -157,7 +159,8 @@ SECTION = SectionSpec(
     methods={
         _KEY: (
             "We estimated each text's effect in the same way within its claim, and shrank it "
-            "towards its condition's by empirical Bayes, with one variance between texts."
+            "towards its condition's by empirical Bayes, with one variance between texts. We "
+            "tested each by the larger of its robust and its ordinary p, with Holm's adjustment."
         )
     },
 )

@@ -54,3 +54,15 @@ def test_balance_shows_no_group_of_a_few():
     found = balance(prepare(frame, ["age", "party"])[0]).set_index(["variable", "condition"])
     assert set(found.loc["party", "category"]) == {"left", "right"}
     assert found.loc["age", "mean"].isna().tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize(("column", "rare"), [("party", "pirate"), ("voted", 7)])
+@pytest.mark.parametrize(("n_rare", "hidden"), [(0, False), (2, True), (5, False)])
+def test_a_rare_value_cannot_be_worked_out_from_the_means(column, rare, n_rare, hidden):
+    frame = responses(people=60)
+    frame["voted"] = frame.index % 2
+    frame.loc[frame.index[:n_rare], column] = rare
+    found = balance(prepare(frame, [column, "age"])[0])
+    assert found["mean"].isna().tolist() == list((found["variable"] == column) & hidden)
+    assert found["difference"].isna().equals(found["mean"].isna())
+    assert found["p"].notna().all()

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 
 from analysis.experiments import texts
 from analysis.experiments.effects import condition_effects
@@ -60,3 +61,17 @@ def test_shrinking_comes_nearer_the_truth_and_its_interval_holds(text_sd):
     assert shrunk < 0.8 * raw
     assert found["text_sd"].median() == pytest.approx(text_sd, abs=1)
     assert found["truth"].between(found["shrunk_low"], found["shrunk_high"]).mean() > 0.92
+
+
+def test_a_few_readers_who_agree_by_chance_are_no_finding():
+    # Over half of all people answer 1, so five who do are unremarkable among twenty texts.
+    usual = np.repeat([1, 2, 3, 4, 5], [11, 4, 2, 2, 1])
+    shown = {"": np.tile(usual, 10), "alike": [1] * 5, "harmful": [5, 5, 4, 5, 5]}
+    shown |= {f"idle {i}": usual[i % 4 :: 4] for i in range(18)}
+    frame = pd.concat(pd.DataFrame({"text": text, "after": a}) for text, a in shown.items())
+    frame = frame.assign(participant=range(len(frame)), claim=1)
+    found = texts_of(frame.assign(condition=np.where(frame["text"] == "", "control", "a"))).loc["1"]
+    assert found.loc["alike", "p"] < 0.05 / 20
+    assert list(found.index[found["p_adjusted"] < 0.05]) == ["harmful"]
+    pooled = smf.ols("after ~ text", frame).fit().pvalues["text[T.alike]"]
+    assert found.loc["alike", "p_adjusted"] >= pooled > 0.05

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from analysis.document import Caution
+from analysis.presentation.methods import of_sections
 from analysis.rendering.figure_sources import figures_from, no_figure
 from analysis.scale_report import ExperimentBuilder, build_experiment_report
 from tests.analysis.experiments.made import responses
@@ -166,3 +167,34 @@ def test_a_report_can_be_read_after_every_early_answer():
         found = document(frame.head(n), covariates=["age", "party"][: n % 3])
         words = " ".join([*found.summary, *found.advice, found.trust, *found.warnings])
         assert not re.search(r"\bnan\b|n/a|judgment|\bpair", words)
+
+
+@pytest.mark.parametrize(("answers", "fragile"), [([1] * 6, True), ([5, 4, 5, 5, 4, 5], False)])
+def test_a_small_arm_that_may_agree_by_chance_is_a_caution(answers, fragile):
+    usual = np.repeat([1, 2, 3, 4, 5], [55, 20, 10, 10, 5])
+    frame = pd.DataFrame({"after": [*usual, *answers], "condition": ["control"] * 100 + ["a"] * 6})
+    report = build_experiment_report(frame.assign(participant=frame.index, claim=1))
+    assert report.condition_effects.p_adjusted[0] < 0.05
+    assert any("agree by chance" in line for line in report.warnings) == fragile
+
+
+def test_an_arm_that_lacks_a_claim_is_named():
+    frame = MIXED[(MIXED["condition"] != "facts") | (MIXED["claim"] == 1)]
+    (line,) = (w for w in build_experiment_report(frame).warnings if "its own claims" in w)
+    assert line.endswith("Applies to: belief, condition facts.")
+
+
+@pytest.mark.parametrize(("texts", "few"), [(1, True), (3, False)])
+def test_a_general_result_from_a_few_texts_says_so(texts, few):
+    frame = responses(people=600, claims=2, texts=texts, effects=(("facts", -40),), text_sd=0)
+    (answer,) = document(frame).answers
+    assert "other texts of the kind, agree" in answer.certainty
+    assert ("though 2 texts are few to judge by" in answer.certainty) == few
+
+
+def test_the_methods_say_when_gaps_were_filled():
+    def methods(frame):
+        return " ".join(of_sections(build_experiment_report(frame)))
+
+    assert "replaced by its claim's mean" in methods(MIXED.assign(before=MIXED["before"][3:]))
+    assert "replaced" not in methods(MIXED) + methods(MIXED.drop(columns="before"))
