@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.conventions import CONTROL
 from analysis.document import Caution
 from analysis.judgments import JudgmentsError, natural_key
-from analysis.phrases import count, listed
+from analysis.phrases import count, listed, some_of
 
 # A prepared frame names each covariate so, which keeps it apart from the other columns.
 COVARIATE = "covariate: "
@@ -18,6 +18,8 @@ DEFAULT_MEASURE = "belief"
 LOWER, HIGHER = AIMS = ("lower", "higher")
 # A covariate of words with more categories is free text or an id.
 MAX_CATEGORIES = 60
+# Where so many answers of an arm all lack a value, that is no accident.
+_FEWEST_UNASKED = 10
 
 _WORDS = ("measure", "claim", "condition", "text", "participant", "aim")
 _NUMBERS = ("before", "after", "scale_min", "scale_max")
@@ -65,7 +67,7 @@ def prepare(
             frame[column] = values
     ranks = [_ranks(frame[name]) for name in ("participant", "condition", "claim", "measure")]
     frame = frame.iloc[np.lexsort(ranks)].reset_index(drop=True)
-    return frame, warnings + list(_on_adjustments(answered(frame)))
+    return frame, [*warnings, *_on_adjustments(answered(frame)), *_unasked(answered(frame))]
 
 
 def answered(rows: pd.DataFrame) -> pd.DataFrame:
@@ -237,4 +239,19 @@ def _on_adjustments(rows: pd.DataFrame) -> Iterator[str]:
             yield (
                 f"The covariate {name} is missing beside {count(n, 'answer')}. "
                 "They still count, with their claim's mean in its place."
+            )
+
+
+def _unasked(rows: pd.DataFrame) -> Iterator[str]:
+    """Being missing then stands for the arm, and its term takes up the effect."""
+    arms = [rows["measure"], rows["condition"]]
+    for column in ("before", *covariates_of(rows)):
+        given = rows[column].notna() & (rows[column] != "")
+        by_arm, asked = given.groupby(arms), given.groupby(rows["measure"]).transform("any")
+        lacking = asked & ~by_arm.transform("any") & (by_arm.transform("size") >= _FEWEST_UNASKED)
+        if names := [f"“{name}”" for name in rows["condition"][lacking].unique()]:
+            yield Caution(
+                f"Nobody in {some_of(names)} has a value of {column.removeprefix(COVARIATE)}, and "
+                "people in other arms do. Adjusting for it can then hide an effect. Analyse the "
+                "answers without that column."
             )

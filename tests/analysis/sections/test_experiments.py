@@ -198,3 +198,15 @@ def test_the_methods_say_when_gaps_were_filled():
 
     assert "replaced by its claim's mean" in methods(MIXED.assign(before=MIXED["before"][3:]))
     assert "replaced" not in methods(MIXED) + methods(MIXED.drop(columns="before"))
+
+
+@pytest.mark.parametrize("column", ["before", "age", "party"])
+def test_a_value_that_a_whole_arm_lacks_is_a_caution(column):
+    def cautions(gaps):
+        frame = MIXED.assign(**{column: MIXED[column].mask(gaps)})
+        found = build_experiment_report(frame, ["attrition"], covariates=["age", "party"])
+        return [line for line in found.warnings if isinstance(line, Caution)]
+
+    (line,) = cautions(MIXED["condition"] == "control")
+    assert line.startswith(f"Nobody in “control” has a value of {column},")
+    assert cautions(MIXED.index % 2 == 0) == cautions(MIXED.index >= 0) == []
