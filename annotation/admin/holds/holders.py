@@ -17,7 +17,7 @@ from annotation.admin.holds.naming import counted, line_for_each, link_to, names
 from annotation.batches.reach import Rows
 from annotation.models import Assignment, CounterNarrative, Judgment, Study
 from annotation.models.scales.words import words_of
-from annotation.studies.life_cycle import is_deletable
+from annotation.studies.life_cycle import why_kept
 from annotation.worker.messages import worker_is_running
 
 WAIT = "An import, a draft or a deletion that is under way still uses this. Wait a moment."
@@ -32,12 +32,13 @@ def way_out(holder: Model) -> str:
         return "Runs are kept, as the record of what was asked of a model."
     if holder.status in (Study.Status.BUILDING, Study.Status.DRAFT):
         return "It is a draft: change or delete it on its page."
-    answers = f"{words_of(holder).answer}s"
-    if not is_deletable(holder):
-        return f"It has {answers}, so it is kept."
+    if reason := why_kept(holder):
+        return f"It has {reason}, so it is kept."
     if holder.kind == Study.Kind.IMPORTED:
         return "It was imported: delete it on its page, and import its file again afterwards."
-    return f"It has no {answers}: take it back to draft, or delete it, on its page."
+    return (
+        f"It has no {words_of(holder).answer}s: take it back to draft, or delete it, on its page."
+    )
 
 
 def holds(holder: Model, held: Rows) -> str:

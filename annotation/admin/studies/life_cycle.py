@@ -45,10 +45,8 @@ def refuse(request: HttpRequest, study: Study, error: InputError) -> HttpRespons
     """Say why not, with a link to what can be done."""
     message = str(error)
     if study.opened_at:
-        judged = life_cycle.has_judgments(study)
-        page, label = (
-            ("copy", "Copy the study") if judged else ("to_draft", "Take it back to draft")
-        )
+        kept = life_cycle.why_kept(study)
+        page, label = ("copy", "Copy the study") if kept else ("to_draft", "Take it back to draft")
         address = reverse(f"admin:study_{page}", args=[study.pk])
         message = format_html('{} <a href="{}">{}</a>', message, address, label)
     messages.error(request, message)

@@ -166,7 +166,7 @@ def _of_opened(study: Study, judged: bool) -> _Groups:
         more.append(reopen)
     if study.status != Study.Status.CLOSED:
         more.append(replace(_to(study, "Close the study", "close", CHANGE), post=True, field="ask"))
-    if not judged:
+    if not judged and is_deletable(study):
         more.append(_to(study, "Back to draft", "to_draft", CHANGE))
     return steps, [*beside, *paying], more
 

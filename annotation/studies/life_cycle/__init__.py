@@ -33,6 +33,7 @@ from annotation.studies.life_cycle.states import (
     require_unjudged,
     require_written,
     under_way,
+    why_kept,
 )
 from annotation.studies.life_cycle.status import (
     as_opened,
@@ -84,4 +85,5 @@ __all__ = [
     "under_way",
     "unused_seed",
     "unused_slug",
+    "why_kept",
 ]

@@ -49,16 +49,29 @@ def has_judgments(study: Study) -> bool:
     return answered.filter(Exists(Judgment.objects.filter(assignment=OuterRef("pk")))).exists()
 
 
+def why_kept(study: Study) -> str:
+    """What rules out deleting it or going back to draft, as in "It has ...". Empty if nothing."""
+    if study.opened_at is None:
+        return ""
+    words = words_of(study)
+    # Those made here exist nowhere else.
+    if has_judgments(study):
+        return f"{words.answer}s"
+    # Their link is their way to the debrief, and drop-outs belong in the record.
+    if study.uses_scales and study.allotments.filter(participant__withdrawn_at=None).exists():
+        return f"shown its claims to {words.person}s"
+    return ""
+
+
 def is_deletable(study: Study) -> bool:
-    """Judgments made here exist nowhere else, so their study is kept."""
-    return study.opened_at is None or not has_judgments(study)
+    return not why_kept(study)
 
 
 def require_unjudged(study: Study) -> None:
-    if not is_deletable(study):
+    if reason := why_kept(study):
         raise InputError(
-            f"The study “{study.name}” has {words_of(study).answer}s, so it is kept as it was "
-            "opened. To start again, close it and work on a copy."
+            f"The study “{study.name}” has {reason}, so it is kept as it was opened. "
+            "To start again, close it and work on a copy."
         )
 
 
@@ -114,5 +127,5 @@ def require_draft(study: Study) -> None:
     if study.kind == Study.Kind.IMPORTED:
         raise InputError(f"The study “{study.name}” was imported, so its design is fixed.")
     if study.status != Study.Status.DRAFT:
-        way_out = "A copy can be changed" if has_judgments(study) else "As a draft it could change"
+        way_out = "A copy can be changed" if why_kept(study) else "As a draft it could change"
         raise InputError(f"The study “{study.name}” has opened, so its design is fixed. {way_out}.")

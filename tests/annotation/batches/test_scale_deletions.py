@@ -7,6 +7,7 @@ from annotation.admin.holds.holders import WAIT
 from annotation.batches import deleting, writing
 from annotation.errors import InputError
 from annotation.judging.answers import Outcome
+from annotation.judging.flow import withdraw
 from annotation.judging.scales.answers import next_item, save_item
 from annotation.models import Claim, CounterNarrative, Study, Topic
 from annotation.studies.life_cycle import delete_study
@@ -62,6 +63,7 @@ def test_an_answer_on_its_way_to_a_deleted_study_is_not_acknowledged(make, moon,
     study = make(moon)
     person = record_pages(study.participants.first(), 0)
     item, person.study = next_item(person), study
+    withdraw(study.participants.get(pk=person.pk))
     delete_study(study)
     assert save_item(person, item, None) is Outcome.GONE
 

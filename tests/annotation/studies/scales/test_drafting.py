@@ -2,10 +2,11 @@ from contextlib import suppress
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.urls import reverse
 
 from annotation.defaults import belief_scale, default_consent, reply_scale
 from annotation.errors import InputError
-from annotation.judging.flow import give_consent
+from annotation.judging.flow import give_consent, withdraw
 from annotation.judging.scales.allotting import allot
 from annotation.models import (
     Allotment,
@@ -233,18 +234,27 @@ def test_scales_freeze_as_shown_and_follow_the_language_again_in_a_draft(topic):
         assert draft.asked_scales()[0].labels[1:4] == ["A bit", "Moderately", "A lot"]
 
 
-def test_going_back_to_draft_clears_what_chance_gave(topic):
-    study = experiment(topic)
+@pytest.mark.parametrize("make", [experiment, rating_study])
+def test_whoever_was_shown_a_claim_keeps_the_study_until_they_withdraw(topic, make, admin_client):
+    study = make(topic)
     open_study(study)
-    person = study.participants.first()
-    give_consent(person)
-    allot(study.participants.first())
-    assert Response.objects.exists()
-    assert list(life_cycle.under_way(study)) == [person]
+    shown, waiting = study.participants.all()[:2]
+    give_consent(shown)
+    give_consent(waiting)
     assert life_cycle.is_deletable(study)
+    allot(shown)
+    assert list(life_cycle.under_way(study)) == [shown, waiting]
+    for action in (return_to_draft, life_cycle.delete_study):
+        with pytest.raises(InputError, match="has shown its claims to"):
+            action(study)
+    page = admin_client.get(reverse("admin:study", args=[study.pk])).text
+    assert "Back to draft" not in page
+    assert reverse("admin:study_delete", args=[study.pk]) not in page
+
+    withdraw(shown)
     return_to_draft(study)
     assert not any(model.objects.exists() for model in (Allotment, Item, Response, OpeningPlan))
-    assert study.participants.get(token=person.token).consented_at is None
+    assert study.participants.get(token=waiting.token).consented_at is None
 
 
 @pytest.mark.parametrize(
