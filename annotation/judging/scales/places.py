@@ -10,6 +10,7 @@ from annotation.allocation.scales.queues import queue_length
 from annotation.allocation.shares import lease_ran_out
 from annotation.errors import InputError
 from annotation.models import TAKING_PART, Participant, Study, work_left
+from annotation.models.counting import counted_annotator
 
 
 def vacant_places(study: Study) -> QuerySet[Participant]:
@@ -18,7 +19,8 @@ def vacant_places(study: Study) -> QuerySet[Participant]:
 
 def lapsed_places(study: Study) -> QuerySet[Participant]:
     """Those who left or fell silent with pages to go, and for whom nobody has come yet."""
-    unfinished = work_left(study) | ~Q(screened_out_at=None)
+    # Whoever failed a check on their last page, and is counted all the same, has left no gap.
+    unfinished = work_left(study) | (~Q(screened_out_at=None) & ~counted_annotator())
     return study.participants.filter(~TAKING_PART | lease_ran_out(study), unfinished, redone=False)
 
 

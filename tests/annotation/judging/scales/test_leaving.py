@@ -12,7 +12,7 @@ from annotation.judging.codes import earned
 from annotation.judging.scales.places import replace
 from annotation.models import Claim, Item, Rating, Response
 from annotation.studies.life_cycle import close_study, open_study, pause_study
-from annotation.studies.participants import exclude, renew_link, revoke_link
+from annotation.studies.participants import exclude, include, renew_link, revoke_link
 from tests.factories import Annotator, make_study
 from tests.scale_bots import Bot, take_part
 from tests.scale_studies import bare_experiment, bare_rating_study
@@ -110,6 +110,17 @@ def test_only_someone_who_will_not_count_is_replaced_and_only_once(client, topic
     with pytest.raises(InputError, match="replaced already"):
         replace(person)
     assert "All done" in Bot(client, person).page.html
+
+
+def test_someone_who_is_counted_after_failing_their_last_page_leaves_no_place(topic):
+    fields = {"annotator_count": 1, "ratings_per_text": 1, "check_pairs": 6, "screen_out_after": 1}
+    study = bare_rating_study(topic, enrolment="open", **fields)
+    study.stimuli.exclude(pk=study.stimuli.first().pk).delete()
+    link = reverse("join", args=[study.join_token])
+    bot = take_part(Client(), link, pages=6)
+    bot.answer(bot.page.check + 1)
+    include(study.participants.get(excluded=True))
+    assert "This study is full" in Bot(Client(), link).begin().page.html
 
 
 def test_a_newcomer_takes_a_leavers_place_first_and_then_a_silent_one(topic):
