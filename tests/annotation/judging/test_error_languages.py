@@ -54,7 +54,9 @@ def link_of(person):
 def heading(response, status):
     assert response.status_code == status
     assert "no-store" in response["Cache-Control"]
-    return re.search(r"<h1[^>]*>(.*)</h1>", response.text)[1]
+    words = re.search(r"<h1[^>]*>(.*)</h1>", response.text)[1]
+    assert f"<title>{words}</title>" in response.text
+    return words
 
 
 def drop_place(person):
