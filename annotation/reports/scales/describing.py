@@ -7,6 +7,7 @@ from analysis.document import Caution
 from analysis.phrases import count
 from analysis.presentation.scale_methods import ScaleDesign
 from annotation.models import TAKING_PART, Item, Study, work_left
+from annotation.models.judgments import PASSED_OVER
 
 STOPPING_WARNING = (
     "This experiment has not closed. Stopping when the result looks good inflates it, so close it "
@@ -15,6 +16,10 @@ STOPPING_WARNING = (
 STOPPED_EARLY = (
     "This experiment closed with {finished:,} of the planned {planned:,} participants. If it was "
     "stopped because the result looked good, the effects are inflated."
+)
+OVERRAN = (
+    "More people have finished than were planned: {counted:,} against {planned:,}. If recruiting "
+    "went on until the result looked good, the effects are inflated."
 )
 
 
@@ -36,13 +41,16 @@ def scale_warnings(study: Study) -> Iterator[str]:
     assigned = study.participants.exclude(allotment=None)
     staying = assigned.filter(withdrawn_at=None)
     if study.is_experiment:
-        yield from _stopping(
-            study, staying.filter(cut_short=False).exclude(work_left(study)).count()
-        )
+        finishers = staying.filter(cut_short=False).exclude(work_left(study))
+        yield from _stopping(study, finishers.count())
+        # On Prolific, the number is set there, so no change to the study shows that it was raised.
+        if (counted := finishers.counted().count()) > study.annotator_count:
+            yield Caution(OVERRAN.format(counted=counted, planned=study.annotator_count))
         return
     if withdrawn := assigned.count() - staying.count():
         yield f"{count(withdrawn, 'annotator')} withdrew, and their ratings were deleted."
-    if skipped := Item.objects.filter(participant__study=study, skipped=True).count():
+    pages = Item.objects.filter(participant__study=study).exclude(PASSED_OVER)
+    if skipped := pages.filter(skipped=True).count():
         yield (
             f"Texts skipped as distressing: {skipped:,}. They have no rating, so the most "
             "upsetting texts may be rated less often than others."

@@ -6,11 +6,13 @@ import pytest
 
 from analysis.document import Caution
 from annotation.judging.flow import withdraw
-from annotation.models import Rating, Response, Study
+from annotation.models import CounterNarrative, Item, Rating, Response, Study
 from annotation.reports.building import current_report
+from annotation.reports.scales.describing import scale_warnings
 from annotation.reports.version import version_of
 from annotation.studies.participants import exclude
 from tests.factories import command
+from tests.scale_bots import take_part
 from tests.scale_studies import (
     add_ratings,
     add_responses,
@@ -42,6 +44,18 @@ def test_stopping_is_warned_of_until_it_closes_at_its_planned_size(experiment):
     assert inflation(experiment, status="closed") == []
     [line] = inflation(experiment, annotator_count=60)
     assert "closed with 30 of the planned 60" in line
+    [line] = inflation(experiment, annotator_count=20)
+    assert "than were planned: 30 against 20" in line
+
+
+def test_a_withdrawn_text_is_not_said_to_have_been_skipped_as_distressing(client):
+    study = bare_rating_study(topic_with_conditions())
+    bot = take_part(client, study.participants.first(), pages=1)
+    bot.post(bot.page.form() | {"skip": "yes"})
+    CounterNarrative.objects.update(status="rejected")
+    bot.reload()
+    assert Item.objects.filter(skipped=True).count() == 3
+    assert any("skipped as distressing: 1." in line for line in scale_warnings(study))
 
 
 def test_the_methods_count_people_as_assigned(experiment):
