@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from analysis.phrases import count
 from annotation.background import has_screening
 from annotation.models import CounterNarrative, Participant, Study, Topic
+from annotation.models.scales.words import words_of
 
 Origin, Writers, ClaimKind = CounterNarrative.Origin, Study.Writers, Topic.ClaimKind
 
@@ -101,7 +102,7 @@ def writers_warning(study: Study, texts: Iterable[CounterNarrative]) -> str:
         return ""
     return (
         f"Nobody has said whether people or AI wrote {count(supplied, 'supplied text')}, so "
-        "annotators are told only that AI may have. Say who wrote the replies "
+        f"{words_of(study).person}s are told only that AI may have. Say who wrote the replies "
         "(by command: edit_study --written-by)."
     )
 

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
+from django.db.models import F, Q, QuerySet
+
+from annotation.allocation.material import design_pairs
 from annotation.background import read_questions
-from annotation.models import Study
+from annotation.models import Pair, Study
 
 _CHANCE = (
     "Annotators' consistency, agreement and preference for a side are each set against chance, "
@@ -16,8 +19,9 @@ _OF_REPLIES = (
 _OF_TECHNIQUES = (
     "The effects of technique, style and their combination come from a hierarchical model of the "
     "choices, which allows for annotators' tastes. It gives each a 95% interval and a probability "
-    "of being best. The LASSO of Kronfeld et al. (2026) is reported beside it."
+    "of being best."
 )
+_LASSO = " The LASSO of Kronfeld et al. (2026) is reported beside it."
 _OF_SYSTEMS = (
     "Systems are ranked on each question by a Bradley-Terry model, with 95% intervals clustered by "
     "claim. Head-to-head tests are adjusted by Holm's method. A tie is half a win for each side."
@@ -58,7 +62,8 @@ def _of_experiment(study: Study) -> Iterator[str]:
     yield (
         "For each measure, each condition's effect against the control comes from least squares of "
         f"the rating after on condition and claim{slopes}. Standard errors are {errors}. Tests are "
-        "two-sided at 5%, and adjusted by Holm's method over the conditions."
+        "two-sided at 5%, and adjusted by Holm's method over the conditions"
+        f"{', but not over the measures' * (study.scales.count() > 1)}."
     )
     yield (
         "One 95% interval is for these texts, and a second treats them as a sample of their "
@@ -68,12 +73,23 @@ def _of_experiment(study: Study) -> Iterator[str]:
 
 
 def _of_pairs(study: Study) -> Iterator[str]:
-    if study.pairs.exclude(gold=None).exclude(pair_type="check").exists():
+    """As in the report, what the pairs hold decides."""
+    pairs = design_pairs(study)
+    if pairs.exclude(gold=None).exists():
         yield _OF_GOLD
-    if study.compares == Study.Compares.SYSTEMS:
+    ranked = pairs.exclude(pair_type__in=(Pair.Type.HIGH, Pair.Type.LOW))
+    named = ranked.exclude(Q(first__condition="") | Q(second__condition=""))
+    of_systems = study.compares == Study.Compares.SYSTEMS
+    if of_systems or named.exclude(first__condition=F("second__condition")).exists():
         yield _OF_SYSTEMS
-    elif study.kind != Study.Kind.VALIDATION:
+    if ranked.exists() and not of_systems:
         yield _OF_REPLIES
-    if study.kind == Study.Kind.PILOT and study.compares in ("", Study.Compares.TECHNIQUES):
-        yield _OF_TECHNIQUES
+    techniques, styles = (_varies(ranked, label) for label in ("technique", "style"))
+    if (techniques or styles) and study.compares in ("", Study.Compares.TECHNIQUES):
+        yield _OF_TECHNIQUES + _LASSO * (techniques and styles)
     yield _CHANCE
+
+
+def _varies(pairs: QuerySet[Pair], label: str) -> bool:
+    sides = (pairs.order_by().values_list(f"{side}__{label}") for side in ("first", "second"))
+    return len({one for side in sides for (one,) in side.distinct()} - {None}) > 1

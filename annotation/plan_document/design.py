@@ -1,7 +1,9 @@
 """What a plan says of the design, the sample and the rules for leaving people out."""
 
 from collections.abc import Iterator
+from math import ceil
 
+from analysis.design.effort import LEFT_OUT_OF_PAY
 from analysis.phrases import count, listed, some_of
 from annotation.allocation.material import design_pairs
 from annotation.allocation.scales.queues import expected_seconds, queue_length
@@ -18,6 +20,13 @@ ENROLMENTS: dict[str, str] = {
     Study.Enrolment.OPEN: "open to anyone who has the study's link",
     Study.Enrolment.PROLIFIC: "through Prolific, whose ids are kept for payment",
 }
+REPLACING: dict[str, str] = {
+    Study.Enrolment.INVITED: "Whoever drops out is replaced only if the researchers say so.",
+    Study.Enrolment.OPEN: "The place of whoever drops out goes to a newcomer, so more may start.",
+    Study.Enrolment.PROLIFIC: (
+        "That number is set on Prolific, which replaces whoever drops out, so more may start."
+    ),
+}
 
 
 def design(study: Study) -> Iterator[str]:
@@ -32,6 +41,10 @@ def design(study: Study) -> Iterator[str]:
         )
     else:
         yield from _pairs(study)
+    yield (
+        "Whoever finishes, withdraws or is cut short gets a debrief, with the corrections of the "
+        "claims that they saw. Someone who shuts the page and never comes back does not see it."
+    )
     yield f"The random seed is {study.seed}. The pages are in {study.language_name}."
     yield f"Enrolment is {ENROLMENTS[study.enrolment]}."
     if study.reward:
@@ -55,7 +68,7 @@ def _experiment(study: Study) -> Iterator[str]:
     yield (
         f"Each participant gets {some}{count(claims, 'claim')}. {first} read each claim, "
         "alone in the control and otherwise with one reply of their condition, and rate it. "
-        "Whoever finishes or leaves is shown a debrief with the corrections."
+        "Consent says that the claims are false or hateful before anyone rates them."
     )
 
 
@@ -75,16 +88,17 @@ def _pairs(study: Study) -> Iterator[str]:
 
 def sample(study: Study) -> Iterator[str]:
     yield f"The study is planned for {count(study.annotator_count, words_of(study).person)}."
+    yield REPLACING[study.enrolment]
     if not study.uses_scales:
         yield from _precision(study)
         return
-    minutes = count(max(round(expected_seconds(study) / 60), 1), "minute")
+    minutes = count(ceil(expected_seconds(study) / 60), "minute")
     yield f"Each gets about {count(queue_length(study), 'page')}, or {minutes} of work."
     if study.is_experiment:
         from annotation.studies.scales.power import power_of
 
         power = power_of(study)
-        yield power.sentence
+        yield f"The power is for the first measure, “{study.scales.first()}”. {power.sentence}"
         yield " ".join(power.assumptions)
     else:
         yield "It estimates mean ratings, and tests no stated effect, so no power is given."
@@ -102,11 +116,12 @@ def _precision(study: Study) -> Iterator[str]:
     except InputError as error:
         yield f"Its precision cannot be given. {error}"
     else:
-        yield " ".join([*forecast.sentences, *forecast.warnings])
+        said = " ".join([*forecast.sentences, *forecast.warnings])
+        yield said.replace(f" {LEFT_OUT_OF_PAY}", "")
 
 
 def exclusions(study: Study) -> Iterator[str]:
-    words = words_of(study)
+    words, is_experiment = words_of(study), study.is_experiment
     for question in read_questions(study.background_questions):
         if question.screens_out:
             answers = some_of([f"“{answer}”" for answer in question.screens_out], 50)
@@ -116,12 +131,13 @@ def exclusions(study: Study) -> Iterator[str]:
             )
     if study.check_pairs:
         limit = study.screen_out_after
-        fate = (
-            f"Failing {limit:,} ends their part." if limit else "Failing them ends nobody's part."
-        )
-        yield f"Each {words.person} gets {count(study.check_pairs, 'attention check')}. {fate}"
+        fate = "Failing them ends nobody's part."
+        if limit:
+            fate = f"Failing {limit:,} ends their part, and excludes them."
+        checks = count(study.check_pairs, "attention check") + ", before any reply" * is_experiment
+        yield f"Each {words.person} gets {checks}. {fate}"
     yield "Nobody is excluded automatically for their speed or for disagreeing with others."
-    if study.is_experiment:
+    if is_experiment:
         yield (
             "Everyone who answers is analysed as assigned. If the researchers exclude anyone, the "
             "report gives the reason, and the result both with and without them. A skipped claim "

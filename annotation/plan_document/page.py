@@ -6,7 +6,6 @@ from django.conf import settings
 from django.db.models import OuterRef, Subquery
 from django.dispatch import receiver
 from django.template.loader import render_to_string
-from django.utils import timezone
 
 from annotation.background import read_questions
 from annotation.errors import InputError
@@ -16,11 +15,10 @@ from annotation.plan_document import design
 from annotation.plan_document.analyses import analyses
 from annotation.signals import opened
 from annotation.studies.life_cycle import is_rehearsal, paired_texts, require_written
-from annotation.studies.plan import changes_since_opening
+from annotation.studies.plan import changes_since_opening, framed, stored_page
 from annotation.views.previewing import screens
 
 MAX_TEXTS = 5000
-_SHEETS = ("judging.css", "plan.css")
 
 
 def plan_page(study: Study, **context: Any) -> str:
@@ -28,21 +26,10 @@ def plan_page(study: Study, **context: Any) -> str:
     require_written(study)
     if study.kind == Study.Kind.IMPORTED or study.simulated:
         raise InputError(f"Nobody takes part in “{study.name}” here, so it has no study plan.")
-    changes = changes_since_opening(study)
-    if changes == []:
+    if changes_since_opening(study) == []:
         # The process that opened it may have died before writing this.
         _keep(study)
-    stored = OpeningPlan.objects.filter(study=study).exclude(html="").first()
-    sheets = (settings.ASSETS_DIR / "static/cnstudy" / name for name in _SHEETS)
-    context |= {
-        "study": study,
-        "stored": stored,
-        "changes": changes,
-        "body": stored.html if stored else _body(study),
-        "style": "".join(sheet.read_text() for sheet in sheets),
-        "now": timezone.now(),
-    }
-    return render_to_string("plans/page.html", context)
+    return stored_page(study, **context) or framed(study, _body(study), **context)
 
 
 @receiver(opened)

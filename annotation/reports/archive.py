@@ -26,6 +26,7 @@ from annotation.reports.building import current_report, in_words, report_as_read
 from annotation.reports.downloads import download
 from annotation.reports.kept_files.orders import Note, unnoted
 from annotation.studies.life_cycle import design_fields, is_rehearsal, paired_texts
+from annotation.studies.plan import stored_page
 from annotation.tables.writing import Rows, csv_lines
 
 WORDING = ["instructions", "background_questions", "debrief", "language", "screen_out_after"]
@@ -58,10 +59,11 @@ CONTENTS = {
 WITHOUT_BACKGROUND = """
 Background answers are not in this archive, so that report lacks the tables that rest on them.
 """
+PLAN = "\nplan.html        The study plan as opening stored it, and what has changed since"
 README = """{title}
 
 design.json      The design, its seed, the questions and the claims
-{tables}
+{tables}{plan}
 report.html, report.json, methods.txt  The report of these {answers}
 
 To compute the report again, with cnstudy {version}:
@@ -103,7 +105,9 @@ def _write_tables(study: Study, archive: zipfile.ZipFile) -> None:
         del tables["assignments"]
     files = {name: table[0] for name, table in tables.items()}
     tables["codebook"] = codebook.COLUMNS, codebook.codebook_rows(study, files)
-    archive.writestr("README.txt", _readme(study, tables))
+    if plan := stored_page(study):
+        archive.writestr("plan.html", plan)
+    archive.writestr("README.txt", _readme(study, tables, bool(plan)))
     design = json.dumps(_design(study), indent=2, ensure_ascii=False, cls=DjangoJSONEncoder)
     archive.writestr("design.json", design)
     for name, table in tables.items():
@@ -111,12 +115,13 @@ def _write_tables(study: Study, archive: zipfile.ZipFile) -> None:
             member.writelines(line.encode() for line in csv_lines(*table, bom=True))
 
 
-def _readme(study: Study, tables: Iterable[str]) -> str:
+def _readme(study: Study, tables: Iterable[str], has_plan: bool) -> str:
     answers = answers_name(study)
     title = f"REHEARSAL, not a result: {study.name}" if is_rehearsal(study) else study.name
     return README.format(
         title=f"SIMULATED {answers}, not people's: {title}" if study.simulated else title,
         tables="\n".join(f"{name + '.csv':<17}{CONTENTS[name]}" for name in tables),
+        plan=PLAN * has_plan,
         answers=answers,
         version=settings.CNSTUDY_VERSION,
         caveat=WITHOUT_BACKGROUND if has_background(study) else "",

@@ -8,7 +8,7 @@ from django.db.models import Count, QuerySet
 from analysis.ratings.shares import loads, share
 from annotation.allocation.material import APPROVED
 from annotation.allocation.scales import chance
-from annotation.models import Arm, Claim, Item, Stimulus, Study
+from annotation.models import Arm, Claim, CounterNarrative, Item, Stimulus, Study
 
 Kind = Item.Kind
 
@@ -34,7 +34,18 @@ def showable(study: Study) -> QuerySet[Stimulus]:
 
 def dealable_claims(study: Study) -> QuerySet[Claim]:
     """In an experiment, a claim for which one arm has no text left is dealt to no arm."""
-    by_claim = showable(study).order_by().values("text__claim")
+    return _claims_of(study, showable(study))
+
+
+def _expected(study: Study) -> QuerySet[Stimulus]:
+    """A draft's size is that which it has if the texts that await review are approved."""
+    if study.opened_at:
+        return showable(study)
+    return study.stimuli.exclude(text__status=CounterNarrative.Status.REJECTED)
+
+
+def _claims_of(study: Study, stimuli: QuerySet[Stimulus]) -> QuerySet[Claim]:
+    by_claim = stimuli.order_by().values("text__claim")
     if study.is_experiment:
         with_replies = sum(not arm.is_control for arm in study.arms.all())
         by_claim = by_claim.alias(arms=Count("arm", distinct=True)).filter(arms=with_replies)
@@ -43,14 +54,16 @@ def dealable_claims(study: Study) -> QuerySet[Claim]:
 
 def claims_each(study: Study) -> int:
     """How many an experiment's participant sees."""
-    claims = dealable_claims(study).count()
+    claims = _claims_of(study, _expected(study)).count()
     return min(claims, study.claims_per_annotator or claims)
 
 
 def texts_each(study: Study) -> int:
     """The most that a rating study's annotator rates."""
-    most = loads(study.stimuli.count(), study.annotator_count, study.ratings_per_text or 1)[1]
-    return min(most, showable(study).count())
+    left = _expected(study).count()
+    # Opening drops rejected texts. One that is withdrawn later keeps its place in the shares.
+    dealt = study.stimuli.count() if study.opened_at else left
+    return min(left, loads(dealt, study.annotator_count, study.ratings_per_text or 1)[1])
 
 
 def queue_length(study: Study) -> int:

@@ -2,5 +2,6 @@
 
 from annotation.studies.plan.changes import changes_since_opening
 from annotation.studies.plan.facts import store_plan
+from annotation.studies.plan.framing import framed, stored_page
 
-__all__ = ["changes_since_opening", "store_plan"]
+__all__ = ["changes_since_opening", "framed", "store_plan", "stored_page"]

@@ -37,7 +37,8 @@ class Ending(Step):
         return visit.screen.show(name, is_over=name == "finished" or participant.ended, **context)
 
     def preview(self, study: Study) -> Iterator[Sample]:
-        told = {"consented": True, "is_over": True, "claims": study.claims.exclude(correction="")}
+        corrected = study.claims.exclude(correction="")
+        told = {"consented": True, "is_over": True, "claims": corrected}
 
         def sample(title: str, name: str, **context: Any) -> Sample:
             return Sample(
@@ -48,6 +49,8 @@ class Ending(Step):
         code = "PREVIEW" if study.completion_code else ""
         yield sample("The last page, with the debrief", "finished", code=code, **told)
         told["code"] = "PREVIEW" if study.screen_out_code else ""
+        # The other pages repeat the debrief, and one claim shows how.
+        told["claims"] = corrected[:1]
         if has_screening(study.background_questions):
             title = "Screened out by a background answer"
             yield sample(title, "screened_out", ineligible=True, **told)
@@ -58,6 +61,7 @@ class Ending(Step):
         if study.uses_scales:
             yield sample("After stopping", "stopped", **told)
         yield sample("After withdrawing", "withdrawn", **told)
+        yield sample("After someone else has got their place", "replaced", **told)
 
 
 def _ending(visit: Visit) -> str:

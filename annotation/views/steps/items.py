@@ -102,8 +102,8 @@ def _sample(study: Study, title: str, item: Item, total: int) -> Sample:
 
 
 def _of_experiment(study: Study) -> Iterator[tuple[str, Item]]:
-    """One claim, read once in each arm."""
-    claim = dealable_claims(study).first()
+    """One claim, read once in each arm that has an approved text for it."""
+    claim = dealable_claims(study).first() or study.claims.first()
     if claim is None:
         return
     if study.asks_before:
@@ -116,7 +116,8 @@ def _of_experiment(study: Study) -> Iterator[tuple[str, Item]]:
         shown = showable(study).filter(arm=arm, text__claim=claim).select_related("text").first()
         text = shown.text if shown else None
         reading = Item(kind=Kind.READING, claim=claim, text=text, position=first)
-        yield f"Reading, in the condition “{arm}”", reading
+        if text or arm.is_control:
+            yield f"Reading, in the condition “{arm}”", reading
     yield "Rating after", Item(kind=Kind.AFTER, claim=claim, position=first + 1)
 
 

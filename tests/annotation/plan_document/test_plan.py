@@ -1,3 +1,5 @@
+import io
+import zipfile
 from decimal import Decimal
 
 import pytest
@@ -6,10 +8,12 @@ from django.urls import reverse
 
 from annotation.models import CounterNarrative, OpeningPlan, Study
 from annotation.plan_document import page, plan_page
+from annotation.reports.archive import write_archive
 from annotation.reports.building import current_report
+from annotation.reports.study_report import report_builder
 from annotation.studies.life_cycle import open_study, save_settings
 from annotation.studies.plan import changes_since_opening
-from tests.factories import command, make_study, make_topic
+from tests.factories import command, make_study, make_topic, record_answers
 from tests.scale_studies import bare_experiment, bare_rating_study, topic_with_conditions
 
 pytestmark = pytest.mark.django_db
@@ -77,6 +81,54 @@ def test_opening_stores_the_plan_of_any_study(make, analysis, opening):
     assert "basalt" not in plan
     assert "The instructions changed." in plan
     assert "Corrections changed: claim 2." in plan
+
+
+def test_the_archive_has_the_stored_plan_and_makes_up_none(opening):
+    def archived(study):
+        write_archive(study, file := io.BytesIO())
+        archive = zipfile.ZipFile(file)
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+    study = opening(bare_experiment(topic_with_conditions(), opened=False, debrief="First words."))
+    study.debrief = "Later words."
+    save_settings(study)
+    files = archived(study)
+    assert "plan.html" in files["README.txt"]
+    assert files["plan.html"] == plan_page(study)
+    assert "First words." in files["plan.html"]
+    assert "The debrief changed." in files["plan.html"]
+    OpeningPlan.objects.all().delete()
+    files = archived(study)
+    assert "plan.html" not in [*files, *files["README.txt"].split()]
+
+
+def test_a_draft_with_unreviewed_texts_has_its_true_size_and_shows_none_on_a_screen():
+    study = bare_experiment(topic_with_conditions(), opened=False)
+    CounterNarrative.objects.update(status="pending")
+    plan = plan_page(study)
+    assert "Each gets about 3 pages, or 2 minutes" in plan
+    screens = plan[plan.index("5. What participants see") : plan.index("6. Claims and texts")]
+    assert "Rating after" in screens
+    assert "screens with a reply may be missing" in screens
+    assert 'class="reply"' not in screens
+    assert "“facts”" not in screens
+
+
+@pytest.mark.parametrize(("labels", "conditions"), [(True, False), (False, True)])
+def test_a_plan_promises_the_analyses_that_the_report_then_has(labels, conditions):
+    topic = topic_with_conditions(texts=3, conditions=("a", "b") if conditions else ("", ""))
+    if labels:
+        CounterNarrative.objects.update(technique=topic.techniques.get())
+        other = topic.techniques.create(key="2", name="Data")
+        CounterNarrative.objects.filter(key__in="123").update(technique=other)
+    study = make_study(topic)
+    for person in study.participants.all():
+        record_answers(person)
+    plan, sections = plan_page(study), report_builder(study).settings.sections
+    assert ("effects of technique" in plan) == ("effects" in sections) == labels
+    assert ("Systems are ranked" in plan) == ("leaderboard" in sections) == conditions
+    assert "LASSO" not in plan
+    assert "lasso" not in sections
 
 
 def test_the_report_lists_what_has_changed(opening):

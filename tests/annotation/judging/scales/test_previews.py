@@ -48,6 +48,7 @@ def test_screens_cover_a_study_and_store_and_give_away_nothing(topic, make, own,
         shown = screens(study)
     assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
     last = ["After stopping"] * study.uses_scales + ["After withdrawing"]
+    last.append("After someone else has got their place")
     assert [title for title, _ in shown] == [*BEGINNING, *own, *ENDINGS, *last]
     assert shown == screens(study)
     everything = "".join(page for _, page in shown)
