@@ -140,11 +140,19 @@ document.addEventListener("focusin", ({ target }) => {
   if (question) moveTo(questions().indexOf(question));
 });
 
+// The second click of a double click may land on the next page.
+function isStray({ detail, target }) {
+  return detail > 1 && (target.closest("button") || !lastClicked?.isConnected);
+}
+
+// A slider moves before the click is over.
+document.addEventListener("mousedown", (event) => {
+  if (event.target.matches("[type=range]") && isStray(event)) event.preventDefault();
+});
+
 document.addEventListener("click", (event) => {
   const question = event.target.closest(".question");
-  // The second click of a double click may land on the next page.
-  const stray = event.detail > 1 && (event.target.closest("button") || !lastClicked?.isConnected);
-  if (stray) return event.preventDefault();
+  if (isStray(event)) return event.preventDefault();
   lastClicked = event.target;
   // A click on the very value that it holds sends no "input".
   if (event.target.matches("[type=range]")) slide(event.target);

@@ -73,6 +73,11 @@ def test_the_slider_suggests_nothing_and_an_unsaved_number_is_kept(begin):
     at(page, "Page 2 of 3")
     press(page, "Continue")
     at(page, "Page 3 of 3")
+    # In the control, the second click of a double click on Continue lands here.
+    slider.hover(position={"x": 100, "y": 20})
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    expect(field).to_have_value("")
     # Nothing is carried over from their rating before.
     page.reload()
     expect(field).to_have_value("")
