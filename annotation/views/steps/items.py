@@ -13,7 +13,7 @@ from annotation.allocation.scales.queues import (
     texts_each,
 )
 from annotation.judging.scales import answers
-from annotation.judging.scales.allotting import allot, is_allotted
+from annotation.judging.scales.allotting import allot
 from annotation.judging.scales.forms import ItemForm
 from annotation.models import Item, Study
 from annotation.views.screens import Screen, whole_number
@@ -27,7 +27,7 @@ class Allotting(Step):
     is_work = True
 
     def is_due(self, visit: Visit) -> bool:
-        return visit.item is None and not is_allotted(visit.participant)
+        return not visit.allotted
 
     def show(self, visit: Visit) -> HttpResponse | None:
         if allot(visit.participant):

@@ -12,6 +12,7 @@ from annotation.judging.answers import Answer, Outcome
 from annotation.judging.flow import practice_for
 from annotation.judging.forms import drafted_answer
 from annotation.judging.queue_sql import Card, next_card
+from annotation.judging.scales.allotting import is_allotted
 from annotation.judging.scales.answers import next_item
 from annotation.models import Item, Participant, Study
 from annotation.outages.causes import outage_of
@@ -59,8 +60,13 @@ class Visit:
         return practice_for(self.study)
 
     @cached_property
+    def allotted(self) -> bool:
+        return is_allotted(self.participant)
+
+    @cached_property
     def item(self) -> Item | None:
-        return next_item(self.participant)
+        """Read second, or a queue that another tab writes between the two would look finished."""
+        return next_item(self.participant) if self.allotted else None
 
     @cached_property
     def drafted(self) -> Answer | None:

@@ -16,6 +16,7 @@ from annotation.judging.flow import give_consent
 from annotation.judging.scales.allotting import allot
 from annotation.judging.scales.places import replace
 from annotation.models import CounterNarrative, Item, Rating, Response
+from annotation.views.steps import step
 from tests.forms import fields_of
 from tests.scale_bots import Bot, take_part
 from tests.scale_studies import bare_experiment, bare_rating_study, topic_with_conditions
@@ -85,6 +86,25 @@ def test_coming_back_in_any_way_changes_nothing(client, topic, enrolment):
     Bot(client, person).leave()
     assert "You have withdrawn" in Bot(client, link(study, "p1")).begin().page.html
     assert (Item.objects.count(), list(study.allotments.values())) == (len(stored[0]), stored[1])
+
+
+@pytest.mark.parametrize("read", ["next_item", "is_allotted"])
+def test_a_second_click_that_allots_them_meanwhile_does_not_end_their_part(
+    client, topic, monkeypatch, read
+):
+    person = bare_experiment(topic, completion_code="DONE").participants.first()
+    give_consent(person)
+    unpatched = getattr(step, read)
+
+    def overtaken(participant):
+        found = unpatched(participant)
+        allot(person)
+        return found
+
+    monkeypatch.setattr(step, read, overtaken)
+    assert "Page 1 of 3" in Bot(client, person).page.html
+    person.refresh_from_db()
+    assert (person.has_finished, person.shown_code) == (False, "")
 
 
 def test_nobody_uses_up_a_number_before_consent_and_screening(client, topic):
