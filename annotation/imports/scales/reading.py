@@ -95,6 +95,7 @@ class AnswerReader(ABC):
             *self.scales.points.warnings,
             *self.material.warnings(),
             *self.covariates.warnings,
+            *self.people.warnings(),
             *self.table.warnings,
             *self._doubtful_ids(),
             *self.catalog.warnings(),

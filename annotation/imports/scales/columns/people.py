@@ -10,9 +10,11 @@ from annotation.imports.scales.columns.values import Agreed, id_in, word_in
 from annotation.imports.scales.layouts import BACKGROUND
 from annotation.models import Participant, Study
 from annotation.tables import cells
-from annotation.tables.table import Row, Table
+from annotation.tables.table import Row, Table, quoted
 
 ALIKE = "All of one person's rows must agree"
+# A report takes a question with more different answers for a written one.
+MOST_REPORTED_ANSWERS = 12
 
 
 @dataclass(slots=True)
@@ -62,6 +64,20 @@ class People:
                 self._agreed.say(row, column, name, answer, f"{{row}} has {{earlier}}. {ALIKE}")
                 person.background[question] = answer
         return person
+
+    def warnings(self) -> list[str]:
+        people = self.found.values()
+        counts = {
+            question: len({person.background.get(question) for person in people} - {None})
+            for question in self._questions.values()
+        }
+        return [
+            f"The background column {quoted(question)} has {n:,} different answers, so no report "
+            f"describes or splits people by it. For that, group them into {MOST_REPORTED_ANSWERS} "
+            "or fewer."
+            for question, n in counts.items()
+            if n > MOST_REPORTED_ANSWERS
+        ]
 
 
 def stored_people(study: Study) -> dict[str, Person]:
