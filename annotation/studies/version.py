@@ -24,13 +24,12 @@ def data_version(*studies: Study) -> str:
     """
     ids = [study.pk for study in studies]
     pairs = Pair.objects.filter(study__in=ids)
-    paired = Exists(pairs.filter(first=OuterRef("pk"))) | Exists(
-        pairs.filter(second=OuterRef("pk"))
-    )
+    text = OuterRef("pk")
+    shown = Q(Exists(pairs.filter(first=text))) | Q(Exists(pairs.filter(second=text)))
     if on_scales := [study.pk for study in studies if study.uses_scales]:
-        paired |= Exists(Stimulus.objects.filter(study__in=on_scales, text=OuterRef("pk")))
+        shown |= Q(Exists(Stimulus.objects.filter(study__in=on_scales, text=text)))
     claims = Claim.objects.filter(topic__in={study.topic_id for study in studies})
-    texts = CounterNarrative.objects.filter(paired, claim__in=claims).annotate(blank=Q(text=""))
+    texts = CounterNarrative.objects.filter(shown, claim__in=claims).annotate(blank=Q(text=""))
     tables = [
         Study.objects.filter(pk__in=ids).values_list("created_at", "slug", "kind", "simulated"),
         Participant.objects.filter(study__in=ids).values_list(
