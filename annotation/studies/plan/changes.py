@@ -19,8 +19,9 @@ def changes_since_opening(study: Study) -> list[str] | None:
 def _settings(then: Facts, now: Facts) -> Iterator[str]:
     for name in _differing(then["sizes"], now["sizes"]):
         yield f"{SIZES[name]} went from {then['sizes'][name]} to {now['sizes'][name]}."
-    for name, what in (("pairs", "pairs"), ("pairs_per_claim", "pairs per claim")):
-        if then[name] != now[name]:
+    for name in ("places", "pairs", "pairs_per_claim"):
+        if then.get(name, now[name]) != now[name]:
+            what = name.replace("_", " ")
             yield f"The number of {what} went from {then[name]:,} to {now[name]:,}."
     for name in _differing(then["wordings"], now["wordings"]):
         yield f"{WORDINGS[name]} changed."

@@ -46,6 +46,8 @@ def facts_of(study: Study) -> Facts:
     )
     # An adaptive study replaces its pairs as planned, so its queues' length stands for them.
     adapts = study.allocation == Study.Allocation.ADAPTIVE
+    # A rating study grows by its places alone. On Prolific they come and go with its entrants.
+    grows = study.is_rating_study and study.enrolment != Study.Enrolment.PROLIFIC
     return {
         "sizes": {name: _plain(getattr(study, name)) for name in SIZES},
         "wordings": {name: getattr(study, name) for name in WORDINGS},
@@ -53,6 +55,7 @@ def facts_of(study: Study) -> Facts:
         "corrections": {str(pk): said for pk, said in study.claims.values_list("pk", "correction")},
         "texts": {str(pk): rest for pk, *rest in labels},
         "aims": dict(study.scales.values_list("slug", "aim")),
+        "places": study.participants.filter(redone=False).count() if grows else None,
         "pairs": None if adapts else design_pairs(study).count(),
         "pairs_per_claim": study.pairs_per_claim if adapts else None,
     }

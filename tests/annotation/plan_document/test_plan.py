@@ -12,6 +12,7 @@ from annotation.reports.archive import write_archive
 from annotation.reports.building import current_report
 from annotation.reports.study_report import report_builder
 from annotation.studies.life_cycle import open_study, save_settings
+from annotation.studies.participants import replace
 from annotation.studies.plan import changes_since_opening
 from tests.factories import command, make_study, make_topic, record_answers
 from tests.scale_studies import bare_experiment, bare_rating_study, topic_with_conditions
@@ -149,6 +150,14 @@ def test_the_report_lists_what_has_changed(opening):
         "Given another condition, technique or style: 1 text.",
     )
     assert any(" ".join(section.paragraphs) in line for line in stored.report.warnings)
+
+
+def test_further_annotators_of_a_rating_study_are_a_change_and_a_replacement_is_none(opening):
+    study = opening(bare_rating_study(topic_with_conditions(), opened=False))
+    replace(study.participants.first())
+    assert changes_since_opening(study) == []
+    command("add_participants", study.slug, "--more", 2)
+    assert changes_since_opening(study) == ["The number of places went from 4 to 6."]
 
 
 def test_a_document_that_was_never_written_is_not_made_up_later():
