@@ -227,3 +227,12 @@ def test_the_direction_of_an_imported_measure_is_asked_for(admin_client):
 def test_a_page_for_pairs_leads_back_to_the_experiment(admin_client):
     study = bare_experiment(topic_with_conditions(), opened=False)
     assert "is an experiment" in admin_client.get(url("allocation", study), follow=True).text
+
+
+def test_opening_in_another_language_is_not_taken_for_an_edit_of_the_measures(admin_client):
+    study = bare_experiment(topic_with_conditions(), opened=False, language="es")
+    page = admin_client.get(url("design", study)).text
+    open_study(study)
+    refused = go_on(admin_client, url("design", study), page, annotator_count=12)
+    assert "its design is fixed" in refused
+    assert "Someone saved other changes" not in refused

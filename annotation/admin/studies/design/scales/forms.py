@@ -26,6 +26,7 @@ from annotation.studies.life_cycle.scale_rules import (
     kept_stimuli,
     require_ratings,
     require_scales,
+    thawed_scales,
 )
 from annotation.studies.scales.drafting import USUAL_RATINGS, consent_for, save_rating_study
 from annotation.studies.scales.groups import Group, Groups, conditions_of
@@ -54,7 +55,7 @@ class ScaleForm(QuestionForm):
     def __init__(self, *args: Any, instance: Study, initial: dict[str, Any]) -> None:
         """`initial` comes before both what is stored and what is suggested."""
         is_stored = bool(instance.pk) and instance.kind == self.kind
-        self.stored_scales = list(instance.scales.all()) if is_stored else []
+        self.stored_scales = thawed_scales(instance) if is_stored else []
         self.offered = self.groups_on_offer(instance)
         usable = Q(texts__in=pilot_texts())
         if instance.pk:
