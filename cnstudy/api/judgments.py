@@ -129,6 +129,7 @@ class FlagFilter(filters.TypedChoiceFilter):
         )
 
 
+@extend_schema_field(bool)
 class BackgroundFilter(FlagFilter):
     """It chooses what `WithBackground` shows, and leaves out no row."""
 

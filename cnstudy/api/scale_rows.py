@@ -70,7 +70,7 @@ class ScaleRowFilter(filters.FilterSet):
     study = filters.CharFilter("study")
     claim = filters.CharFilter("claim_key")
     condition = filters.CharFilter("condition")
-    excluded = FlagFilter("excluded")
+    excluded = FlagFilter("participant__excluded")
     since = filters.IsoDateTimeFilter("submitted_at", "gte")
     background = BackgroundFilter()
 

@@ -17,17 +17,19 @@ ID_COLUMNS = {
     "condition": ["left_condition", "right_condition"],
     "theme": ["theme"],
 }
+# These need enough annotators for two anonymous groups.
+OF_GROUPS = ["participants", "audiences"]
 QUICK = {"consistency_permutations": 200, "concordance_permutations": 200, "bootstraps": 10}
 
 
-def judgments(rng):
+def judgments(rng, habits):
     """Annotators judge nearly the same pairs, on sides and with habits of their own."""
     frame = grid_study(annotators=1, pairs_each=36, techniques=3, styles=3)[0]
     validation = [high_pairs([[4, 1], [1, 4]]), low_pairs([True, False] * 4)]
     frame = pd.concat([frame, *(rows.assign(claim=c) for rows in validation for c in "xy")])
     frame = frame.assign(kpi="k").fillna("").reset_index(drop=True)
     people = []
-    for name, habit in enumerate([0, 0.1, 0.2, 0.3]):
+    for name, habit in enumerate(habits):
         turned = rng.random(len(frame)) < 0.5
         own = pd.concat([frame[~turned], swapped(frame[turned])]).assign(annotator=str(name))
         own["left_chosen"] ^= rng.random(len(own)) < 0.15
@@ -56,11 +58,14 @@ def renamed(frame, rng):
     return frame.sample(frac=1, random_state=rng) if rng else frame, old
 
 
-def tables(frame, rng=None, seed=0):
+def tables(frame, sections, rng=None, seed=0):
     """Each table's figures, by the original names of what a row is about."""
     frame, old = renamed(frame, rng)
     found = {}
-    for key, table in build_report(frame, list(section_specs()), seed=seed, **QUICK).tables.items():
+    ages = {name: ("young", "old")[int(old[name].split()[1]) % 2] for name in frame["annotator"]}
+    background = pd.DataFrame({"Age": ages})
+    report = build_report(frame, sections, seed=seed, background=background, **QUICK)
+    for key, table in report.tables.items():
         figures = table.select_dtypes(["number", "bool"]).astype(float)
         words = table.drop(columns=figures.columns).to_numpy()
         # Sorted, since either of two annotators may be named first.
@@ -72,13 +77,19 @@ def tables(frame, rng=None, seed=0):
 @pytest.fixture(scope="module")
 def reports():
     rng = np.random.default_rng(0)
-    frame = judgments(rng)
-    return tables(frame), tables(frame, rng), [tables(frame, seed=seed) for seed in (1, 2)]
+    others = [key for key in section_specs() if key not in OF_GROUPS]
+    found = {}
+    for sections, habits in ((others, [0, 0.1, 0.2, 0.3]), (OF_GROUPS, [0, 0.1, 0.2] * 4)):
+        frame = judgments(rng, habits)
+        reseeded = [tables(frame, sections, seed=seed) for seed in (1, 2)]
+        three = tables(frame, sections), tables(frame, sections, rng), reseeded
+        found |= dict.fromkeys(sections, three)
+    return found
 
 
 @pytest.mark.parametrize("section", section_specs())
 def test_renaming_and_reordering_change_no_more_than_another_seed_does(section, reports):
-    original, other, reseeded = reports
+    original, other, reseeded = reports[section]
     for key in section_specs()[section].table_keys:
         assert len(original[key]), f"The study has no rows for {key}: extend it."
         assert list(other[key].index) == list(original[key].index)

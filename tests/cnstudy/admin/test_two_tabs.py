@@ -70,7 +70,7 @@ OUT_OF_REACH = {
     "study_decide",
     "run_report_file",
     "study_report_file",
-    "study_scales",
+    "study_ratings",
     "study_shares",
     "topic_run_results",
     "topic_study_results",
@@ -80,6 +80,9 @@ OUT_OF_REACH = {
 @pytest.fixture
 def lab(topic):
     study, draft = make_study(topic), make_study(topic, "draft", opened=False)
+    fields = {"kind": "imported", "compares": "belief", "status": "closed"}
+    imported = topic.studies.create(slug="imported", name="Imported", **fields)
+    imported.scales.create(slug="belief", name="Outcome")
     claim = topic.claims.first()
     topic.themes.create(key="t", name="Food")
     panel = topic.panels.create(name="Doubters")
@@ -109,6 +112,7 @@ def lab(topic):
         claim=claim,
         study=study,
         draft=draft,
+        imported=imported,
         panel=panel,
         user=user,
         run=run,

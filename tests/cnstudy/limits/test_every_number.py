@@ -9,7 +9,9 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 from django.test import RequestFactory
+from django.urls import reverse
 
+from annotation.admin.studies.design.experiment_plan import SizeForm
 from annotation.limits import LARGEST, Limit, limit_of
 from annotation.models import Study, Topic
 from annotation.pay.amounts import RATE
@@ -25,6 +27,8 @@ from tests.release.using import analyst, command, researcher
 pytestmark = pytest.mark.database
 
 STUDIES = "/admin/annotation/study"
+# Its form is sent by GET.
+PLANNER = f"{STUDIES}/plan-experiment/"
 NEW_STUDIES = {
     "create_study": ["--annotators=1", "--pairs-per-claim=1"],
     "create_experiment": ["--participants=9"],
@@ -54,6 +58,7 @@ def pages():
         yield f"{STUDIES}/add/?topic=bats", {"compares": compares, "fields_for": compares}
         yield f"{STUDIES}/plan/", {"compares": compares, "topic": topic.pk}
     yield f"{STUDIES}/plan/", {"study": pk["second-round"]}
+    yield PLANNER, {}
     yield "/admin/agents/run/14/budget/", {"budget_calls": "many"}
     for page in (
         f"{STUDIES}/{pk['second-round']}/design/",
@@ -90,7 +95,7 @@ def test_forms(lab, checked):
     def post(url, data):
         checked.clear()
         with writes() as statements:
-            response = browser.post(url, data)
+            response = (browser.get if url == PLANNER else browser.post)(url, data)
         assert (response.status_code, changes(statements)) == (200, []), url
         numbers = {
             form.add_prefix(name): (form, name)
@@ -117,6 +122,7 @@ def test_forms(lab, checked):
             model = getattr(getattr(form, "_meta", None), "model", None)
             tried |= {(owner, name) for owner in (*type(form).__mro__, model)}
 
+    tried |= _planned_sizes(browser)
     request = RequestFactory().get("/")
     request.user = User.objects.get(username=lab["username"])
     # A page may drop a field, as a run with no model drops its budget. Another must show it.
@@ -127,6 +133,25 @@ def test_forms(lab, checked):
         if owner not in owners or finding.declaration(owner, name) not in shown
     ]
     assert untried == [], "Add their pages to `pages`."
+
+
+def _planned_sizes(browser):
+    """Nobody types these: the planner's button sends them, and a refusal leads back there."""
+    command("create_experiment", "sized", "--topic", "bats", *NEW_STUDIES["create_experiment"])
+    study = Study.objects.get(slug="sized")
+    url = reverse("admin:experiment_resize", args=[study.pk])
+    page = browser.get(PLANNER, {"study": study.pk}).text
+    sent = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', page))
+    numbers = finding.numbers_of(SizeForm.base_fields)
+    for name in numbers:
+        for value, _ in just_past(declared(SizeForm.base_fields[name])):
+            with writes() as statements:
+                browser.post(url, sent | {name: value})
+            assert changes(statements) == [], name
+    browser.post(url, sent)
+    study.refresh_from_db()
+    assert study.annotator_count == int(sent["annotator_count"]) != 9
+    return {(SizeForm, name) for name in numbers}
 
 
 def _formsets(data):
