@@ -95,11 +95,11 @@ def sample(study: Study) -> Iterator[str]:
     minutes = count(ceil(expected_seconds(study) / 60), "minute")
     yield f"Each gets about {count(queue_length(study), 'page')}, or {minutes} of work."
     if study.is_experiment:
-        from annotation.studies.scales.power import power_of
+        from annotation.studies.scales.power import IF_REPLACED, power_of
 
         power = power_of(study)
         yield f"The power is for the first measure, “{study.scales.first()}”. {power.sentence}"
-        yield " ".join(power.assumptions)
+        yield " ".join(power.assumptions + [IF_REPLACED] * study.is_pool)
     else:
         yield "It estimates mean ratings, and tests no stated effect, so no power is given."
 

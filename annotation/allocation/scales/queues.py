@@ -75,12 +75,16 @@ def queue_length(study: Study) -> int:
 
 def expected_seconds(study: Study) -> int:
     """For one person who reads replies, from consent to the debrief. It is a guess."""
-    rating = SECONDS_FOR_CLAIM + SECONDS_TO_ANSWER * study.scales.count()
-    if study.is_experiment:
-        own = claims_each(study) * (SECONDS_FOR_REPLY + rating * (1 + study.asks_before))
-    else:
-        own = texts_each(study) * (SECONDS_FOR_REPLY + rating)
-    return SECONDS_AROUND + own + SECONDS_TO_ANSWER * study.check_pairs
+    replies = claims_each(study) if study.is_experiment else texts_each(study)
+    asks_before = study.is_experiment and study.asks_before
+    return seconds_for(replies, study.scales.count(), study.check_pairs, asks_before)
+
+
+def seconds_for(replies: int, scales: int, checks: int, asks_before: bool) -> int:
+    """The same for a design that need not exist."""
+    rating = SECONDS_FOR_CLAIM + SECONDS_TO_ANSWER * scales
+    own = replies * (SECONDS_FOR_REPLY + rating * (1 + asks_before))
+    return SECONDS_AROUND + own + SECONDS_TO_ANSWER * checks
 
 
 def experiment_queue(study: Study, number: int) -> tuple[Arm, list[Page]]:

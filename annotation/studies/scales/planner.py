@@ -16,7 +16,7 @@ from annotation.models import Study
 from annotation.models.studies import MAX_ANNOTATORS, SIZE
 from annotation.models.studies.scale_settings import POINTS
 from annotation.studies.scales.drafting import USUAL_CLAIMS_EACH
-from annotation.studies.scales.power import ends_of, power_of
+from annotation.studies.scales.power import IF_REPLACED, ends_of, power_of
 
 _CENT = Decimal("0.01")
 _CORRELATION, _END = Limit(0, 0.99, whole=False), Limit(-1000, 1000)
@@ -132,10 +132,10 @@ class Plan:
             fee = f", with a fee of {self.fee:g}% on top" if self.fee else ", with no fee"
             time += (
                 f" and is paid {self.reward:,}, which is at least {self.hourly_pay:,.2f} an "
-                f"hour{fee}. Everyone is paid, also those who drop out"
+                f"hour{fee}. Everyone is paid, also those who drop out. Replacements cost extra"
             )
         scale = "Ratings go from {:,} to {:,}.".format(*self.ends)
-        return [scale, *self.assumed.in_words(), f"{time}."]
+        return [scale, *self.assumed.in_words(), IF_REPLACED, f"{time}."]
 
     def _for_effect(self) -> Size:
         try:
@@ -259,11 +259,9 @@ def plan_from(given: Mapping[str, Any], study: Study | None = None) -> Plan:
 
 
 def _minutes(assumed: Assumptions, study: Study | None) -> int:
-    """As `queues.expected_seconds`, for a design that need not exist."""
     scales, checks = (study.scales.count(), study.check_pairs) if study else (1, 0)
-    rating = queues.SECONDS_FOR_CLAIM + queues.SECONDS_TO_ANSWER * scales
-    claims = assumed.claims_each * (queues.SECONDS_FOR_REPLY + rating * (1 + assumed.asks_before))
-    return math.ceil((queues.SECONDS_AROUND + claims + queues.SECONDS_TO_ANSWER * checks) / 60)
+    seconds = queues.seconds_for(assumed.claims_each, scales, checks, assumed.asks_before)
+    return math.ceil(seconds / 60)
 
 
 def _rounded_up(effect: float) -> float:

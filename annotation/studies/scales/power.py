@@ -10,6 +10,12 @@ from analysis.phrases import chance, count
 from annotation.models import Study
 from annotation.models.studies import MAX_ANNOTATORS
 
+# It follows the assumptions, which take it that nobody is replaced.
+IF_REPLACED = (
+    "Open enrolment and Prolific do replace drop-outs. More people then start than are planned, "
+    "and the power is a little higher than stated."
+)
+
 
 @dataclass(frozen=True)
 class Power:

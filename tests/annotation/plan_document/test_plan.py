@@ -103,6 +103,13 @@ def test_the_archive_has_the_stored_plan_and_makes_up_none(opening):
     assert "plan.html" not in [*files, *files["README.txt"].split()]
 
 
+@pytest.mark.parametrize("enrolment", ["invited", "open", "prolific"])
+def test_the_power_says_where_drop_outs_are_replaced_after_all(enrolment):
+    study = bare_experiment(topic_with_conditions(), opened=False, enrolment=enrolment)
+    assert ("do replace drop-outs" in plan_page(study)) == (enrolment != "invited")
+    assert "do replace drop-outs" in command("plan_experiment")
+
+
 def test_a_draft_with_unreviewed_texts_has_its_true_size_and_shows_none_on_a_screen():
     study = bare_experiment(topic_with_conditions(), opened=False)
     CounterNarrative.objects.update(status="pending")
