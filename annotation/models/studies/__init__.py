@@ -1,15 +1,14 @@
 """A study, with its questions and the versions of its consent."""
 
 from analysis.design.feasibility import MAX_ANNOTATORS
+from annotation.models.studies.enrolment_settings import CODE, new_token
 from annotation.models.studies.frozen import ConsentVersion, OpeningPlan, Question
 from annotation.models.studies.study import (
-    CODE,
     DEFAULT_CHECK,
     DEFAULT_CONSENT,
     MAX_ASSIGNMENTS,
     SIZE,
     Study,
-    new_token,
 )
 from annotation.models.topics import LANGUAGE
 

@@ -1,12 +1,10 @@
 """A study's design, settings and state."""
 
-import secrets
 from collections.abc import Collection, Iterable
-from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from analysis.design.adaptive.fixed_share import FIXED_SHARE, TOP
@@ -19,6 +17,8 @@ from annotation.languages.phrasebook import Phrasebook
 from annotation.languages.shipped import ENGLISH, Phrase, default_text
 from annotation.languages.tags import name_of, same_language
 from annotation.limits import SEED, Limit, stored_past_limits
+from annotation.models.studies.allocation_faults import allocation_faults
+from annotation.models.studies.enrolment_settings import EnrolmentSettings
 from annotation.models.studies.scale_faults import faults_of_kind
 from annotation.models.studies.scale_settings import ScaleSettings
 from annotation.models.topics import LANGUAGE, Claim, Topic
@@ -33,17 +33,11 @@ if TYPE_CHECKING:
 MAX_ASSIGNMENTS = 1_000_000
 # No study has more pairs or claims than assignments.
 SIZE = Limit(1, MAX_ASSIGNMENTS)
-REWARD = [MinValueValidator(0), MaxValueValidator(Decimal("999999.99"))]
 DEFAULT_CONSENT = default_text("consent")
 DEFAULT_CHECK = default_text("check")
-CODE = RegexValidator(r"^[A-Za-z0-9_-]*\Z", "Use letters, digits, hyphens and underscores only.")
 
 
-def new_token() -> str:
-    return secrets.token_urlsafe(24)
-
-
-class Study(ScaleSettings):
+class Study(EnrolmentSettings, ScaleSettings):
     class Kind(models.TextChoices):
         PILOT = "pilot"
         VALIDATION = "validation"
@@ -85,11 +79,6 @@ class Study(ScaleSettings):
     class Aim(models.TextChoices):
         RANKING = "ranking", "The whole ranking"
         BEST = "best", "The best few texts"
-
-    class Enrolment(models.TextChoices):
-        INVITED = "invited", "Invited: each annotator gets a link of their own"
-        OPEN = "open", "Open: anyone with the study's link takes a free place"
-        PROLIFIC = "prolific", "Prolific: open, with participant ids and completion codes"
 
     class Writers(models.TextChoices):
         PEOPLE = "people", "People wrote them all"
@@ -162,40 +151,6 @@ class Study(ScaleSettings):
         default=0,
         validators=SEED.validators,
         help_text="The same seed and texts give the same pairs, order and sides.",
-    )
-
-    enrolment = models.CharField(max_length=20, choices=Enrolment, default=Enrolment.INVITED)
-    # Empty while the study's link is revoked.
-    join_token = models.CharField(
-        max_length=64, default=new_token, blank=True, db_index=True, editable=False
-    )
-    lease_minutes = models.PositiveIntegerField(
-        "minutes that a place is held",
-        default=30,
-        validators=[MinValueValidator(1), MaxValueValidator(525_600)],
-        help_text="After this long with nothing saved, a newcomer may get their place. "
-        "On Prolific nobody loses theirs: they only read as gone.",
-    )
-    completion_code = models.CharField(max_length=40, blank=True, validators=[CODE])
-    screen_out_code = models.CharField(
-        "screen-out code", max_length=40, blank=True, validators=[CODE]
-    )
-    reward = models.DecimalField(
-        "reward for finishing",
-        max_digits=8,
-        decimal_places=2,
-        null=True,
-        blank=True,
-        validators=REWARD,
-        help_text="In your currency. The pay page gives the hourly rate that results.",
-    )
-    screen_out_reward = models.DecimalField(
-        "reward if screened out",
-        max_digits=8,
-        decimal_places=2,
-        null=True,
-        blank=True,
-        validators=REWARD,
     )
 
     practice_pairs = models.PositiveSmallIntegerField(
@@ -330,40 +285,7 @@ class Study(ScaleSettings):
             raise ValidationError(faults)
 
     def faults_of_allocation(self) -> dict[str, str]:
-        faults, modes = {}, self.Allocation
-        # What would work for drawn pairs depends on the texts, so drawing them says that.
-        shared = self.allocation == modes.SHARED and not self.draws_pairs
-        if shared and (self.judges_per_pair or 0) > (self.annotator_count or 0) > 0:
-            faults["allocation"] = (
-                f"Each pair is to go to {self.judges_per_pair:,} people, and the study has only "
-                f"{self.annotator_count:,}. This would work: full overlap."
-            )
-        if self.kind == self.Kind.SYSTEMS:
-            if self.allocation in (modes.ANCHORED, modes.ADAPTIVE):
-                faults["allocation"] = (
-                    f"A comparison of systems cannot be {self.allocation}, since all its pairs "
-                    "are judged equally often. This would work: disjoint, shared or full overlap."
-                )
-            if self.pairs_per_claim:
-                faults["pairs_per_claim"] = (
-                    "In a comparison of systems, the systems decide the pairs. Leave this out."
-                )
-            if self.compares not in ("", self.Compares.SYSTEMS):
-                faults["compares"] = "A comparison of systems compares systems. Leave this out."
-        elif self.conditions:
-            faults["conditions"] = "Only a comparison of systems chooses among them."
-        elif self.allocation == modes.ADAPTIVE and self.kind != self.Kind.PILOT:
-            faults["allocation"] = (
-                "Only a pilot can be adaptive, since this study's pairs are made already. "
-                "This would work: full overlap."
-            )
-        for_all = self.allocation in (modes.OVERLAP, modes.ANCHORED)
-        if self.claims_per_annotator and for_all and self.kind != self.Kind.PILOT:
-            faults["claims_per_annotator"] = (
-                "This allocation gives everyone pairs of every claim. "
-                "This would work: a disjoint or shared allocation; or no limit on claims."
-            )
-        return faults
+        return allocation_faults(self)
 
     def compare_systems(self, conditions: Iterable[str] = (), judges: int | None = None) -> None:
         """Make it a comparison of those systems, or of all."""
@@ -479,17 +401,8 @@ class Study(ScaleSettings):
         return self.get_compares_display() or self.get_kind_display()
 
     @property
-    def is_pool(self) -> bool:
-        return self.enrolment != self.Enrolment.INVITED
-
-    @property
     def screens_out(self) -> bool:
         return bool(self.screen_out_after) or has_screening(self.background_questions)
-
-    @property
-    def is_paid(self) -> bool:
-        """Whether it is a crowd whose members are each paid the same for finishing."""
-        return self.is_pool and bool(self.completion_code or self.reward)
 
     @property
     def asks_to_share_comments(self) -> bool:
