@@ -9,14 +9,21 @@ from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
 
+from analysis.phrases import some_of
+
 MAX_QUESTIONS = 50
 MAX_CHOICES = 500
 
 _REQUIRED = re.compile(r"\s*\[\s*required\s*\]$", re.IGNORECASE)
 _SCREEN_OUT = re.compile(r"\s*\[\s*screen[ -]?out\s*\]$", re.IGNORECASE)
-# Any square bracket, or a marker's words in brackets of another shape.
-_LIKE_A_MARKER = re.compile(
-    r"\[[^\[\]]*\]?|\]|[({<\uff08\uff3b\u3010]\s*(required|screen[ -]?out)\s*\W", re.IGNORECASE
+_OPENING = r"[\[({<\uff08\uff3b\u3010]\s*"
+# What can only have been meant as a marker.
+_MISPLACED = re.compile(rf"\[\s*required\s*\]|{_OPENING}screen[ -]?out\s*\W?", re.IGNORECASE)
+# What may have been. It is not refused, since “Age [years]” is a fair question.
+_LIKE_A_MARKER = re.compile(rf"\[[^\[\]]*\]?|\]|{_OPENING}required\s*\W", re.IGNORECASE)
+_HOW = (
+    "Put [required] at the end of a question, or [screen out] at the end of a choice, as in: "
+    "Age [required] | Under 18 [screen out] | 18 or over."
 )
 
 
@@ -60,6 +67,17 @@ def validate_questions(text: str) -> None:
         raise ValidationError(f"There are {len(asked)} questions; the most is {MAX_QUESTIONS}.")
 
 
+def marker_warnings(text: str) -> list[str]:
+    parts = (part for one in read_questions(text) for part in (one.wording, *one.choices))
+    found = [f"“{like[0]}”" for part in parts if (like := _LIKE_A_MARKER.search(part))]
+    if not found:
+        return []
+    return [
+        f"The background questions have {some_of(found)}, which is shown as it is, and neither "
+        f"requires an answer nor screens anyone out. Did you mean a marker? {_HOW}"
+    ]
+
+
 def _lines(text: str) -> Iterator[tuple[int, BackgroundQuestion]]:
     for number, line in enumerate(text.splitlines(), start=1):
         if line.strip():
@@ -82,17 +100,10 @@ def _fault_of(question: BackgroundQuestion) -> str:
     if not all(parts):
         return "has a bar with nothing on one side of it."
     for part in parts:
-        if found := _LIKE_A_MARKER.search(part):
-            return (
-                f"has “{found[0]}”, which would be shown as it is. Put [required] at the end of a "
-                "question, or [screen out] at the end of a choice, as in: "
-                "Age [required] | Under 18 [screen out] | 18 or over. "
-                "For other words, use round brackets."
-            )
+        if found := _MISPLACED.search(part):
+            return f"has “{found[0]}”, which would be shown as it is. {_HOW}"
     if len(question.choices) > MAX_CHOICES:
         return f"has {len(question.choices)} choices; the most is {MAX_CHOICES}."
     if question.choices and len(question.screens_out) == len(question.choices):
-        return (
-            "screens out every answer, so nobody could take part. Add a choice that passes."
-        )
+        return "screens out every answer, so nobody could take part. Add a choice that passes."
     return ""

@@ -15,6 +15,7 @@ from annotation.allocation.material import approved_pairs, design_pairs, pilot_t
 from annotation.allocation.summary import correction_warnings
 from annotation.allocation.systems.lineup import system_texts
 from annotation.allocation.systems.summary import lineup_warnings
+from annotation.background import marker_warnings
 from annotation.errors import InputError
 from annotation.judging.language_checks import Leftover, language_warnings, left_in_english
 from annotation.judging.notices import writers_warning
@@ -118,6 +119,8 @@ class Opening:
             found["uncorrected"] = warning
         if unsaid := writers_warning(self.study, self.texts):
             found["writers"] = unsaid
+        for warning in marker_warnings(self.study.background_questions):
+            found["markers"] = warning
         found |= {f"policy_{n}": warning for n, warning in enumerate(policy_warnings(self.study))}
         return found | language_warnings(self.study, self.claims, self.in_english)
 

@@ -20,6 +20,7 @@ from annotation.allocation.places import (
     set_up_places,
 )
 from annotation.allocation.queues import PAIR_COLUMNS
+from annotation.background import marker_warnings
 from annotation.batches.writing import in_batches, insert
 from annotation.errors import InputError, validate
 from annotation.judging.language_checks import language_warnings, left_in_english
@@ -103,7 +104,7 @@ def settings_warnings(study: Study) -> list[str]:
     leftovers = left_in_english(study, [], []) if study.opened_at else []
     found = language_warnings(study, [], leftovers)
     about_language = [found[name] for name in ("english", "set_aside") if name in found]
-    return policy_warnings(study) + about_language
+    return policy_warnings(study) + about_language + marker_warnings(study.background_questions)
 
 
 def require_copyable(study: Study) -> None:

@@ -14,6 +14,8 @@ from annotation.judging.flow import give_consent
 from annotation.judging.scales.allotting import allot
 from annotation.models import Allotment, Judgment, Participant, Study
 from annotation.studies.life_cycle import save_settings
+from annotation.studies.opening import opening_of
+from annotation.studies.redrafting import settings_warnings
 from tests.factories import Annotator, filled_in, make_study, make_topic
 from tests.scale_studies import bare_experiment, bare_rating_study, topic_with_conditions
 
@@ -61,8 +63,6 @@ def test_markers_are_read_and_are_no_part_of_the_wording():
 @pytest.mark.parametrize(
     ("line", "error"),
     [
-        ("Age [requierd] | Young | Old", "“[requierd]”"),
-        ("Age | Young [exclude] | Old", "“[exclude]”"),
         ("Age | Young [screen out | Old", "“[screen out”"),
         ("Age | Young (screen out) | Old", "“(screen out)”"),
         ("Age | Young | Old [required]", "at the end of a question"),
@@ -81,6 +81,16 @@ def test_a_mistake_is_refused_with_its_line(line, error):
         validate(f"Job\n{line}")
     assert refusal.value.message.startswith("Line 2 ")
     assert error in refusal.value.message
+
+
+@pytest.mark.parametrize("typed", ["[years]", "[requierd]", "[exclude]", "(required)"])
+def test_other_brackets_are_taken_as_a_release_took_them_but_with_a_warning(topic, typed):
+    study = make_study(topic, opened=False, background_questions=f"Age {typed} | Young | Old")
+    assert not read_questions(study.background_questions)[0].required
+    for warning in (*settings_warnings(study), opening_of(study).warnings["markers"]):
+        assert f"have “{typed}”, which is shown as it is" in warning
+    study.background_questions = AGE
+    assert settings_warnings(study) == []
 
 
 def test_brackets_that_were_stored_before_there_were_markers_still_show_and_save(client, topic):

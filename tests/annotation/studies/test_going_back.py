@@ -5,8 +5,8 @@ from django.test import Client
 from django.urls import reverse
 
 from annotation.errors import InputError
-from annotation.judging.enrolment import enrol
 from annotation.judging.background import finish_briefing
+from annotation.judging.enrolment import enrol
 from annotation.judging.flow import finish_practice, give_consent, withdraw
 from annotation.models import TAKING_PART, CounterNarrative, Judgment, Study
 from annotation.studies.changes import withdraw_text
