@@ -135,11 +135,6 @@ def people_needed(effect: float, assumed: Assumptions = USUAL, wanted: float = P
     return sizes[found]
 
 
-def fewest_people(assumed: Assumptions) -> int:
-    """The smallest experiment that has any power."""
-    return people_needed(math.inf, assumed)
-
-
 def smallest_effect(people: int, assumed: Assumptions = USUAL, wanted: float = POWER) -> float:
     """The smallest that these people detect with the `wanted` power. Infinite if too few."""
     from scipy.optimize import brentq

@@ -7,7 +7,7 @@ from analysis.document import Answer, Document, Section, Tab
 from analysis.evaluation.validation import LOW_PAIRS_HAVE_NO_ACCURACY
 from analysis.phrases import count
 from analysis.ranking.effects.tables import UNCONNECTED_STRENGTHS
-from analysis.sections.data import BELIEF, RATINGS, SYSTEMS, ReportData
+from analysis.sections.data import SYSTEMS, ReportData
 from analysis.sections.parts import Labels, Written
 from analysis.sections.registry import in_document_order
 
@@ -16,8 +16,6 @@ from analysis.sections.registry import in_document_order
 ANSWERING = ("leaderboard", "validation", "effects", "strengths", "condition_effects", "ratings")
 # These all tell whether choices are more than noise, and the first that can speaks for the rest.
 _AGREEING = ("validation", "agreement", "split_half", "concordance", "consistency")
-# What a report calls one answer and one person, where those are not a judgment and an annotator.
-_NOUNS = {BELIEF: ("response", "participant"), RATINGS: ("rating", "annotator")}
 
 
 def report_document(
@@ -148,12 +146,8 @@ def _w_suffices(report: ReportData) -> bool:
     return bool(report.concordance["w"].notna().all() and not minority.any())
 
 
-def _nouns(report: ReportData) -> tuple[str, str]:
-    return _NOUNS.get(report.compares, ("judgment", "annotator"))
-
-
 def _scope(report: ReportData) -> str:
-    answer, person = _nouns(report)
+    answer, person = report.nouns
     if not report.n_judgments:
         return f"No {answer}s count towards this report yet, so it has no findings."
     return (
@@ -164,10 +158,10 @@ def _scope(report: ReportData) -> str:
 
 def _short_scope(report: ReportData) -> str:
     counts = report.n_judgments, report.n_annotators, report.n_claims
-    return ", ".join(map(count, counts, (*_nouns(report), "claim"))) + "."
+    return ", ".join(map(count, counts, (*report.nouns, "claim"))) + "."
 
 
 def _general_advice(report: ReportData) -> str:
     if not report.n_judgments:
-        return f"Collect or import {_nouns(report)[0]}s, then come back."
+        return f"Collect or import {report.nouns[0]}s, then come back."
     return "Read each figure against chance, and the warnings, before quoting it."

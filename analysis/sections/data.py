@@ -92,6 +92,13 @@ class ReportData:
         return self.compares in ("", TECHNIQUES)
 
     @property
+    def nouns(self) -> tuple[str, str]:
+        """What it calls one answer, and one person."""
+        if self.compares == BELIEF:
+            return "response", "participant"
+        return "rating" if self.compares == RATINGS else "judgment", "annotator"
+
+    @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """All that were built, by their JSON key."""
         named = {key: t for key, t in vars(self).items() if isinstance(t, pd.DataFrame)}

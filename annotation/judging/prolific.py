@@ -7,6 +7,7 @@ from analysis.phrases import count
 from annotation.allocation.material import anchors_per_claim, design_pairs, judges_per_pair
 from annotation.allocation.scales.queues import expected_seconds
 from annotation.models import Study
+from annotation.models.scales.words import words_of
 
 # In a longer study, Prolific lets nobody be rejected for one failed check.
 SHORT_MINUTES = 5
@@ -27,7 +28,7 @@ def policy_warnings(study: Study) -> list[str]:
         return []
     way_out = "Screen out after 2 failed checks"
     if study.check_pairs < 2:
-        who = "participant" if study.is_experiment else "annotator"
+        who = words_of(study).person
         way_out = f"Give each {who} 2 or more checks and screen out after 2"
     if study.check_pairs < 2 and study.opened_at:
         way_out = "Work on a copy with 2 or more checks"
@@ -44,7 +45,7 @@ def _pairs_each(study: Study) -> float:
     pairs, people = design_pairs(study).count(), study.annotator_count
     claims = study.claims.count()
     if study.kind == Study.Kind.PILOT:
-        own = (study.pairs_per_claim or 0) * min(claims, study.claims_per_annotator or claims)
+        own = (study.pairs_per_claim or 0) * study.claims_each(claims)
     else:
         anchors = min(pairs, claims * anchors_per_claim(study))
         own = anchors + (pairs - anchors) * judges_per_pair(study, people) // people

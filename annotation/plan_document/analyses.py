@@ -57,7 +57,7 @@ def analyses(study: Study) -> Iterator[str]:
 
 def _of_experiment(study: Study) -> Iterator[str]:
     slopes = ", with each claim's own slope for the rating before" * study.asks_before
-    several = min(study.claims_per_annotator or 2, study.claims.count()) > 1
+    several = study.claims_each(study.claims.count()) > 1
     errors = "clustered by participant (CR2)" if several else "robust (HC2)"
     yield (
         "For each measure, each condition's effect against the control comes from least squares of "

@@ -56,7 +56,7 @@ def design(study: Study) -> Iterator[str]:
 def _experiment(study: Study) -> Iterator[str]:
     arms = [arm.name for arm in study.arms.all() if not arm.is_control]
     claims = study.claims.count()
-    each = min(study.claims_per_annotator or claims, claims)
+    each = study.claims_each(claims)
     yield (
         f"This is a randomised experiment with a control and {count(len(arms), 'condition')}: "
         f"{listed(arms)}. Once they have consented and passed any screening, participants are "

@@ -26,8 +26,10 @@ def plan_page(study: Study, **context: Any) -> str:
     require_written(study)
     if study.kind == Study.Kind.IMPORTED or study.simulated:
         raise InputError(f"Nobody takes part in “{study.name}” here, so it has no study plan.")
+    if page := stored_page(study, **context):
+        return page
     if changes_since_opening(study) == []:
-        # The process that opened it may have died before writing this.
+        # The process that opened it died before writing this.
         _keep(study)
     return stored_page(study, **context) or framed(study, _body(study), **context)
 

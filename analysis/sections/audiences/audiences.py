@@ -14,7 +14,7 @@ from analysis.ranking.effects.combinations import has_combinations
 from analysis.ranking.systems.votes import between_conditions
 from analysis.results import Result
 from analysis.sections.audiences import drawn
-from analysis.sections.audiences.people import have_answers, noun_of, numbered
+from analysis.sections.audiences.people import have_answers, numbered
 from analysis.sections.data import BELIEF, RATINGS, SYSTEMS, ReportData, StudyData
 from analysis.sections.parts import Labels, Written, empty_section
 from analysis.sections.spec import SectionSpec
@@ -115,7 +115,7 @@ def _methods(report: ReportData) -> str:
     return (
         f"We repeated the main analysis in each group of at least {FEWEST_PEOPLE} people of "
         f"{questions}, and tested for differences between the groups by permuting whole "
-        f"{noun_of(report.compares)}s with a studentised statistic, adjusted by Holm's method for "
+        f"{report.nouns[1]}s with a studentised statistic, adjusted by Holm's method for "
         f"{count(len(tests), 'test')}."
     )
 

@@ -7,7 +7,7 @@ from analysis.document import Section
 from analysis.phrases import count, counted_share, listed
 from analysis.rendering import tabulating as t
 from analysis.results import Result, Warnings
-from analysis.sections.audiences.people import have_answers, noun_of, numbered
+from analysis.sections.audiences.people import have_answers, numbered
 from analysis.sections.data import ReportData, StudyData
 from analysis.sections.parts import Labels, Written, empty_section
 from analysis.sections.spec import SectionSpec
@@ -34,7 +34,7 @@ def compute(study: StudyData) -> Result:
 
 
 def write(report: ReportData, labels: Labels) -> Written:
-    rows, noun = report.tables["participants"], noun_of(report.compares)
+    rows, noun = report.tables["participants"], report.nouns[1]
     if rows.empty:
         return empty_section("participants", _TITLE, _NOTHING)
     table = t.frame_table(
@@ -51,7 +51,7 @@ def write(report: ReportData, labels: Labels) -> Written:
 
 def _description(report: ReportData) -> str:
     questions = report.tables["participants"].groupby("question", sort=False)
-    everyone = count(int(questions["n_people"].sum().iloc[0]), noun_of(report.compares))
+    everyone = count(int(questions["n_people"].sum().iloc[0]), report.nouns[1])
     said = "; ".join(f"to “{question}”, {_shares(own)}" for question, own in questions)
     return f"The {everyone} in the analysis answered as follows: {said}."
 

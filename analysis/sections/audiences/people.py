@@ -21,7 +21,3 @@ def numbered(study: StudyData) -> tuple[pd.DataFrame, list[Grouping]]:
 def have_answers(study: StudyData) -> bool:
     given = study.background
     return given is not None and not given.empty and bool(numbered(study)[1])
-
-
-def noun_of(compares: str) -> str:
-    return "participant" if compares == BELIEF else "annotator"

@@ -15,6 +15,7 @@ from annotation.admin.importing.importers import (
 )
 from annotation.admin.importing.page import import_page
 from annotation.admin.pages import page_topics, posted
+from annotation.imports.importer import Importer
 from annotation.models import Claim, CounterNarrative, Scale, Study, Topic
 from annotation.models.studies import MAX_ANNOTATORS
 
@@ -129,34 +130,37 @@ def upload_pairs(request: HttpRequest) -> HttpResponse:
 
 
 def upload_judgments(request: HttpRequest) -> HttpResponse:
-    form = JudgmentUploadForm(*posted(request))
-    form.limit_choices(topic=page_topics(request))
-
     intro = (
         "One row a choice: who judged, the claim, the two texts as they were shown, and which was "
         "chosen, or that it was a tie. The file becomes a closed study."
     )
-    return import_page(request, form, JudgmentImporter, "Import judgments", Study, intro)
+    return _to_closed_study(
+        request, JudgmentUploadForm, JudgmentImporter, "Import judgments", intro
+    )
 
 
 def upload_responses(request: HttpRequest) -> HttpResponse:
-    form = ResponseUploadForm(*posted(request))
-    form.limit_choices(topic=page_topics(request))
-
     intro = (
         "An experiment that ran elsewhere. One row a participant and claim: their condition, and "
         "their rating afterwards. Keep the rows of those who dropped out. The file becomes a "
         "closed study."
     )
-    return import_page(request, form, ResponseImporter, "Import responses", Study, intro)
+    return _to_closed_study(
+        request, ResponseUploadForm, ResponseImporter, "Import responses", intro
+    )
 
 
 def upload_ratings(request: HttpRequest) -> HttpResponse:
-    form = RatingUploadForm(*posted(request))
-    form.limit_choices(topic=page_topics(request))
-
     intro = (
         "One row a rating: who gave it, the claim, the text, the KPI and the rating. The file "
         "becomes a closed study."
     )
-    return import_page(request, form, RatingImporter, "Import ratings", Study, intro)
+    return _to_closed_study(request, RatingUploadForm, RatingImporter, "Import ratings", intro)
+
+
+def _to_closed_study(
+    request: HttpRequest, form_class: type[UploadForm], kind: type[Importer], title: str, intro: str
+) -> HttpResponse:
+    form = form_class(*posted(request))
+    form.limit_choices(topic=page_topics(request))
+    return import_page(request, form, kind, title, Study, intro)

@@ -54,8 +54,7 @@ def _claims_of(study: Study, stimuli: QuerySet[Stimulus]) -> QuerySet[Claim]:
 
 def claims_each(study: Study) -> int:
     """How many an experiment's participant sees."""
-    claims = _claims_of(study, _expected(study)).count()
-    return min(claims, study.claims_per_annotator or claims)
+    return study.claims_each(_claims_of(study, _expected(study)).count())
 
 
 def texts_each(study: Study) -> int:
@@ -94,7 +93,7 @@ def experiment_queue(study: Study, number: int) -> tuple[Arm, list[Page]]:
     keys = dict(dealable_claims(study).values_list("pk", "key"))
     if not keys:
         return arm, []
-    each = min(len(keys), study.claims_per_annotator or len(keys))
+    each = study.claims_each(len(keys))
     turns = dict(chance.claims_for(list(keys), each, seed, number // len(arms)))
     texts = defaultdict(list)
     own = showable(study).filter(arm=arm, text__claim__in=list(turns))

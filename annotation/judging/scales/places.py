@@ -11,6 +11,7 @@ from annotation.allocation.shares import lease_ran_out
 from annotation.errors import InputError
 from annotation.models import TAKING_PART, Participant, Study, work_left
 from annotation.models.counting import counted_annotator
+from annotation.models.scales.words import words_of
 
 
 def vacant_places(study: Study) -> QuerySet[Participant]:
@@ -37,7 +38,7 @@ def hand_over(study: Study, participant: Participant) -> Participant:
     """Call it with the study locked."""
     # The lock orders this against an answer that is being saved.
     participant = Participant.objects.select_for_update(no_key=True).get(pk=participant.pk)
-    who = f"{'Participant' if study.is_experiment else 'Annotator'} {participant}"
+    who = f"{words_of(study).person.capitalize()} {participant}"
     if participant.redone:
         raise InputError(f"{who} has been replaced already.")
     unfinished = study.participants.filter(work_left(study), pk=participant.pk).exists()

@@ -303,6 +303,10 @@ class Study(EnrolmentSettings, ScaleSettings):
         else:
             self.allocation, self.judges_per_pair = self.Allocation.SHARED, judges
 
+    def claims_each(self, claims: int) -> int:
+        """How many of so many claims one person sees."""
+        return min(self.claims_per_annotator or claims, claims)
+
     def asked_questions(self) -> list["Question"]:
         """A draft's follow their KPIs, since opening takes the wording from there."""
         questions = list(self.questions.select_related("kpi"))

@@ -95,7 +95,7 @@ def require_experiment(study: Study, claims: Sequence[Claim], arms: Arms, scales
             f"{count(len(arms) + 1, 'arm')}, the control among them, need at least as many "
             f"participants, and the experiment has {study.annotator_count:,}."
         )
-    each = min(study.claims_per_annotator or len(claims), len(claims))
+    each = study.claims_each(len(claims))
     if each > MAX_CLAIMS_EACH:
         raise InputError(
             f"Each participant would see {each:,} claims, and the limit is {MAX_CLAIMS_EACH}. "

@@ -83,7 +83,7 @@ def power_with(study: Study, claims: int, arms: int, lowest: int, highest: int) 
         sd=study.planned_sd,
         asks_before=study.asks_before,
         claims=claims,
-        claims_each=min(study.claims_per_annotator or claims, claims),
+        claims_each=study.claims_each(claims),
     )
     effect = study.planned_effect or planning.usual_effect(lowest, highest)
     return Power(study.annotator_count, effect, bool(study.planned_effect), assumed)
