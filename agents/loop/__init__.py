@@ -1,1 +1,1 @@
-"""Algorithm 1 of Kronfeld et al. (2026), and the confirmation of its gains."""
+"""The search for a better prompt, by one of two strategies, and the confirmation of its gain."""

@@ -29,6 +29,6 @@ def fresh_score(
     """
     text = generator.write(crew, step, brief, guidance)
     ratings = panel.rate(crew, replace(plan, readers=plan.confirmers), step, brief.claim, text, {})
-    score = panel.score(ratings, brief.target)
+    score = panel.score(ratings.values(), brief.target)
     blocked = bool(gate and gate.inspect(crew, step, text).failures())
     return FreshScore(score.mean, score.sd, score.n, blocked, crc32(generator.gist(text).encode()))

@@ -1,7 +1,7 @@
 """A generator's finished iterations, and all that follows from them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from agents.loop.gate import Findings
 from agents.loop.plan import Rules
@@ -10,7 +10,7 @@ from agents.roles.materials import KpiRating, Memory, Points, Rewrite, Score
 
 @dataclass(frozen=True)
 class FinishedIteration:
-    """One iteration. What a role failed to give is absent or None, and never a default."""
+    """One rated text. What a role failed to give is absent or None, and never a default."""
 
     # The guidance that produced the text.
     guidance: str
@@ -22,10 +22,52 @@ class FinishedIteration:
     summaries: dict[str, str]
     rewrite: str | None
     findings: Findings | None = None
+    # The number of the prompt with that guidance.
+    prompt: int = 1
 
     @property
     def failures(self) -> list[str]:
         return self.findings.failures() if self.findings else []
+
+
+@dataclass(frozen=True)
+class Prompt:
+    # From 1, in the order in which they were written.
+    number: int
+    # The number of the prompt that it is a rewrite of.
+    parent: int | None
+    guidance: str
+
+
+@dataclass(frozen=True)
+class Heat:
+    """What a turn of a race leaves beside its prompts and texts."""
+
+    # Those that were made, with every retry.
+    calls: int
+    # The prompt of each text that was not written, or that too few personas rated.
+    lost: list[int]
+    # The prompts of which a draft was too long.
+    overlong: list[int]
+
+
+@dataclass(frozen=True)
+class History:
+    """All that a generator's search has done, or what one turn adds to that."""
+
+    prompts: list[Prompt]
+    iterations: list[FinishedIteration] = field(default_factory=list)
+    heats: list[Heat] = field(default_factory=list)
+
+    def __add__(self, later: "History") -> "History":
+        return History(
+            self.prompts + later.prompts,
+            self.iterations + later.iterations,
+            self.heats + later.heats,
+        )
+
+    def texts_of(self, prompt: int) -> list[FinishedIteration]:
+        return [each for each in self.iterations if each.prompt == prompt]
 
 
 def best_index(means: Sequence[float], blocked: Collection[int] = ()) -> int | None:

@@ -1,7 +1,7 @@
-"""A whole panel's ratings of one text."""
+"""A panel's ratings of one text."""
 
 import statistics
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from agents.loop.plan import Plan
 from agents.roles.crew import Crew, require_enough, scope_of
@@ -17,23 +17,30 @@ def seat(plan: Plan, reader: Reader) -> str:
 
 
 def rate(
-    crew: Crew, plan: Plan, step: str, claim: str, text: str, memories: Mapping[str, Memory]
+    crew: Crew,
+    plan: Plan,
+    step: str,
+    claim: str,
+    text: str,
+    memories: Mapping[str, Memory],
+    only: Sequence[Reader] = (),
 ) -> Ratings:
     """By persona, leaving out those with no valid reply."""
+    readers = only or plan.readers
 
     def ask(reader: Reader) -> dict[str, KpiRating] | None:
         memory = memories.get(reader.pseudonym, Memory())
         question = rating_question(reader, plan.qualities, claim, text, memory)
         return crew.ask(question, step, seat(plan, reader))
 
-    answers = crew.each(ask, plan.readers)
+    answers = crew.each(ask, readers)
     scope, share = scope_of(step, "evaluator"), plan.rules.min_valid_share
     require_enough(answers, scope, "evaluators gave a valid rating", share)
-    answered = zip(plan.readers, answers, strict=True)
+    answered = zip(readers, answers, strict=True)
     return {reader.pseudonym: by_kpi for reader, by_kpi in answered if by_kpi is not None}
 
 
-def score(ratings: Ratings, slug: str) -> Score:
-    values = [by_kpi[slug].score for by_kpi in ratings.values()]
+def score(ratings: Iterable[Mapping[str, KpiRating]], slug: str) -> Score:
+    values = [by_kpi[slug].score for by_kpi in ratings]
     spread = statistics.stdev(values) if len(values) > 1 else None
     return Score(statistics.fmean(values), spread, len(values))

@@ -101,6 +101,8 @@ class Crew:
     counts_characters: bool = True
     # By role, where its model has a known limit on a prompt and its reply together.
     context_tokens: Mapping[str, int] = field(default_factory=dict)
+    # In each set of attempts at a question, for work that has only so many calls left.
+    most_attempts: float = math.inf
 
     @property
     def shortens_drafts(self) -> bool:
@@ -160,10 +162,11 @@ class Crew:
             question.without(omitted) if omitted and question.without else question
         )
         scope = scope_of(step, question.role)
-        allowed = ATTEMPTS * (1 + self.retry_rounds.get(scope, 0))
+        sets = 1 + self.retry_rounds.get(scope, 0)
         user, draft, overlong = task.user, "", 0
         for attempt in count(1):
-            if attempt > allowed + self.shortens_drafts * min(overlong, FURTHER_ATTEMPTS):
+            earned = self.shortens_drafts * min(overlong, FURTHER_ATTEMPTS)
+            if attempt > min(ATTEMPTS * sets + earned, self.most_attempts * sets):
                 break
             key = "/".join(filter(None, (scope, who, f"attempt-{attempt}")))
             seed = zlib.crc32(f"{self.seed}/{key}".encode()) >> 1

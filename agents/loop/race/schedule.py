@@ -1,0 +1,56 @@
+"""How a race spreads its calls over heats. No score bears on it, so its cost is known at launch."""
+
+from dataclasses import dataclass
+
+from agents.loop.plan import Plan
+
+PERSONAS_A_TEXT = 3
+# The last of the calls only retest, since a rewrite so late could not show its worth.
+FINAL_SHARE = 0.03
+
+
+@dataclass(frozen=True)
+class HeatSize:
+    rewrites: int
+    texts: int
+
+
+# Narrow heats go many rewrites deep while gains are easy. Wide ones then compare more candidates.
+OPENING, NARROW, WIDE = HeatSize(0, 2), HeatSize(1, 2), HeatSize(2, 4)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    calls: int
+    personas: int
+    # Whether each text takes a call of the checker.
+    checks_facts: bool
+
+    @classmethod
+    def of(cls, plan: Plan, checks_facts: bool) -> "Schedule":
+        panel = len(plan.readers)
+        return cls(plan.rules.search_calls(panel), min(PERSONAS_A_TEXT, panel), checks_facts)
+
+    def cost(self, size: HeatSize) -> int:
+        """Where every reply is valid. One mediator serves all the managers."""
+        a_text = 1 + self.personas + self.checks_facts
+        return size.texts * a_text + size.rewrites + bool(size.rewrites)
+
+    def after(self, spent: int) -> HeatSize | None:
+        """The next heat, or None where not one more text can be paid for."""
+        if not spent:
+            return OPENING
+        left = self.calls - spent
+        for size in (NARROW,) if spent < left else (WIDE, NARROW):
+            if left - self.cost(size) >= FINAL_SHARE * self.calls:
+                return size
+        texts = min(WIDE.texts, left // self.cost(HeatSize(0, 1)))
+        return HeatSize(0, texts) if texts > 0 else None
+
+    def heats(self) -> list[HeatSize]:
+        """Where every reply is valid."""
+        spent, sizes = 0, []
+        while size := self.after(spent):
+            sizes.append(size)
+            spent += self.cost(size)
+        return sizes
