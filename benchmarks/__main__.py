@@ -77,6 +77,7 @@ BENCHMARKS = {
     "crowd_planner": Benchmark("crowd_planner", "--studies 2"),
     "prolific_launch": Benchmark("prolific_launch", "--launches 1 --places 5"),
     "confirmation": Benchmark("confirmation", "--generators 2"),
+    "race": Benchmark("race", "--seeds 2", need=needs.gepa),
     "panel_verdicts": Benchmark("panel_verdicts", "--seeds 2"),
 }
 RAN = "ran"

@@ -11,6 +11,7 @@ from benchmarks.scratch import KEPT, ROOT
 
 POTATO = "potato-annotation==2.12.1"
 EVALICA = "evalica==0.4.2"
+GEPA = "gepa==0.1.4"
 GGUF = "gguf==0.19.0"
 
 
@@ -52,6 +53,12 @@ def evalica() -> list[str]:
     if not find_spec("evalica"):
         _install(EVALICA, sys.executable, "-m", "pip", "install", "-q", EVALICA)
     return ["--llmfao", str(path.resolve())]
+
+
+def gepa() -> list[str]:
+    if not find_spec("gepa"):
+        _install(GEPA, sys.executable, "-m", "pip", "install", "-q", GEPA)
+    return []
 
 
 def cluster() -> list[str]:
