@@ -30,6 +30,11 @@ class Generator(models.Model):
     confirmation_scores = models.JSONField(default=dict, blank=True)
     # In a later round, the human feedback: {"losses": [...], "flags": [...]}. Comments are Quotes.
     testimony = models.JSONField(default=dict, blank=True)
+    # The number of the prompt that its strategy chooses, so far. Null before its first turn, and
+    # where it was refined before this was stored: see `records.first_and_best`.
+    best_prompt = models.PositiveIntegerField(null=True, blank=True)
+    # A race's turns, each as `loop.history.Heat`. Empty under Algorithm 1.
+    heats = models.JSONField(default=list, blank=True)
 
     class Meta:
         ordering = ["run_id", "number"]
@@ -68,6 +73,8 @@ class PromptVersion(models.Model):
 
 
 class Iteration(models.Model):
+    """One rated text. In a race it has a few personas' ratings, and no feedback or rewrite."""
+
     generator = models.ForeignKey(Generator, models.CASCADE, related_name="iterations")
     number = models.PositiveIntegerField()
     prompt = models.ForeignKey(PromptVersion, models.CASCADE, related_name="+")

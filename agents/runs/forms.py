@@ -82,7 +82,7 @@ class LaunchForm(BudgetFields):
     # A template to show above the estimate, with `form`.
     above_estimate: ClassVar[str] = ""
     # The size of its trial in words, where it has `create_trial`.
-    trial_size: ClassVar[str] = ""
+    trial_size = ""
 
     # A field `most_pairs` is the flag `--most-pairs`, unless it has an entry here or in a base
     # class. None leaves it out of commands, and a name with no field is for commands alone.

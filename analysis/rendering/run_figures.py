@@ -1,7 +1,7 @@
 """The figures of runs' reports, each returned as an inline <svg> element."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 from matplotlib import colormaps
@@ -19,6 +19,8 @@ _MOST_NUMBERED = 60
 
 # An iteration's number of generators, their mean, and their SD or NaN.
 CurvePoint = tuple[int, float, float]
+# A prompt's parent, by its number from 1, and its estimate with the two ends of its interval.
+TreePoint = tuple[int | None, float, float, float]
 
 
 @sourced
@@ -138,3 +140,31 @@ def _draw_boxes(axes: Axes, samples: Sequence[Sequence[float]]) -> None:
     axes.ticklabel_format(axis="x", useOffset=False)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
+
+
+@sourced
+def prompt_tree(
+    measure: str, prompts: Sequence[TreePoint], line: Sequence[int], failing: Collection[int] = ()
+) -> str:
+    """Each prompt's estimate and interval, joined to its parent's. `line` leads to the best."""
+    numbers = np.arange(1, len(prompts) + 1)
+    means, lows, highs = np.array([each[1:] for each in prompts]).T
+    on_line, fails = np.isin(numbers, line), np.isin(numbers, list(failing))
+
+    def draw(figure: Figure) -> None:
+        axes = figure.add_subplot()
+        axes.vlines(numbers, lows, highs, color=_PALE, lw=min(3, 150 / len(prompts)), zorder=1)
+        for number, (parent, mean, _, _) in enumerate(prompts, start=1):
+            if parent:
+                colour, width = (_BLUE, 1.6) if number in line else (_GREY, 0.6)
+                axes.plot([parent, number], [means[parent - 1], mean], color=colour, lw=width)
+        for shown, colour in ((~on_line, _GREY), (on_line, _BLUE)):
+            for marked, marker in ((shown & ~fails, "o"), (shown & fails, "x")):
+                axes.scatter(numbers[marked], means[marked], 12, colour, marker=marker, zorder=3)
+        best = line[-1]
+        axes.scatter(best, means[best - 1], 70, "none", edgecolors=_BLUE, zorder=3)
+        axes.set(xlabel="Prompt, in the order of writing", ylabel=label(measure, 40))
+        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
+        axes.grid(axis="y")
+
+    return render(draw, 2.8, f"The tree of {len(prompts)} prompts, with their estimates: {measure}")

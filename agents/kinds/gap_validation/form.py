@@ -7,7 +7,7 @@ from django import forms
 from agents.kinds.forms import StudyDraftForm, described_study
 from agents.kinds.gap_validation.launch import KIND, launch_by_gap
 from agents.kinds.refinement.follow_up.claims import ClaimsForm
-from agents.kinds.refinement.follow_up.parent import require_refinement
+from agents.kinds.refinement.follow_up.parent import require_iterations
 from agents.models import Run
 from agents.runs.forms import AS_MANY_AS_ANY
 from agents.runs.launch import Setup
@@ -30,7 +30,7 @@ class GapForm(ClaimsForm, StudyDraftForm):
     )
 
     def prepare(self) -> dict[str, Any]:
-        parent = require_refinement(self.parent, "A validation study")
+        parent = require_iterations(self.parent, "A validation by score gap")
         return {"name": f"Validation by score gap of run {parent.pk}"}
 
     def create(self, setup: Setup) -> Run:

@@ -13,7 +13,7 @@ from agents.kinds.gap_validation.report import (
 )
 from agents.kinds.refinement.follow_up.claims import claim_values
 from agents.kinds.refinement.follow_up.pairs import PAIRS_EXPORT
-from agents.kinds.refinement.follow_up.parent import offer
+from agents.kinds.refinement.follow_up.parent import has_iterations, offer
 from agents.permissions import ADD_STUDY
 from agents.runs.jobs import Export, Job
 
@@ -29,7 +29,9 @@ JOB = Job(
         "pairs": PAIRS_EXPORT,
         "shortfalls": Export("Shortfalls", SHORTFALL_COLUMNS, shortfalls),
     },
-    offers=lambda run: offer(run, KIND, "Validate by score gap", ADD_STUDY),
+    offers=lambda run: (
+        offer(run, KIND, "Validate by score gap", ADD_STUDY) if has_iterations(run) else []
+    ),
     form=GapForm,
     clone=lambda run: {"pairs_each": GapInputs.of(run).pairs_each} | claim_values(run),
 )

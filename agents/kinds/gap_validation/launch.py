@@ -6,7 +6,7 @@ from agents.kinds.gap_validation.inputs import GapInputs, GeneratorPairs, Iterat
 from agents.kinds.refinement.follow_up.claims import chosen_claims
 from agents.kinds.refinement.follow_up.drafts import plan_study
 from agents.kinds.refinement.follow_up.generators import generators_of
-from agents.kinds.refinement.follow_up.parent import require_refinement
+from agents.kinds.refinement.follow_up.parent import require_iterations
 from agents.kinds.refinement.records import blocked_indexes
 from agents.models import Generator, Run
 from agents.runs.launch import Setup, plan, queue
@@ -26,7 +26,7 @@ def launch_by_gap(
     claims: Sequence[Claim] = (),
 ) -> Run:
     """`study` is unsaved, with its name, annotators, allocation and seed set."""
-    parent = require_refinement(parent, "A validation study")
+    parent = require_iterations(parent, "A validation by score gap")
     if pairs_each < 1:
         raise InputError("Ask for at least 1 pair of each kind.")
     chosen = chosen_claims(parent, claims)

@@ -15,12 +15,13 @@ from agents.kinds.refinement.launch import (
     ITERATIONS,
     MOST_EXAMPLES,
     PATIENCE,
+    RACE_CALLS,
     Start,
     default_claims,
     launch_refinement,
     panel_of,
 )
-from agents.loop.plan import Rules
+from agents.loop.plan import PAPER, RACE, Rules
 from agents.models import Panel, Run
 from agents.roles.replies import one_line
 from agents.runs.forms import Flag
@@ -29,7 +30,8 @@ from annotation.errors import InputError
 from annotation.models import Claim, CounterNarrative, Kpi
 
 Checkboxes = forms.CheckboxSelectMultiple
-TRIAL_ITERATIONS = 2
+TRIAL_ITERATIONS, TRIAL_CALLS = 2, 40
+SEARCH_FIELDS = ["strategy", "iterations", "patience", "calls_per_generator", "confirm"]
 
 
 class LoopForm(ChecksForm):
@@ -39,13 +41,33 @@ class LoopForm(ChecksForm):
     above_estimate = "admin/pages/calibration_summary.html"
 
     panel = forms.ModelChoiceField(Panel.objects.none(), empty_label=None)
+    strategy = forms.ChoiceField(
+        choices=[(PAPER, "Algorithm 1, as in the paper"), (RACE, "The race")],
+        initial=PAPER,
+        required=False,
+        help_text=(
+            "Algorithm 1 has the whole panel rate one text from each prompt, and always moves on "
+            "to the rewrite. The race has a few personas rate more texts, and goes on from the "
+            "prompts that do best; its advantage has been measured in simulation only."
+        ),
+    )
     iterations = forms.IntegerField(
-        initial=Rules.iterations, **ITERATIONS.bounds, help_text="The most that a generator runs."
+        initial=Rules.iterations,
+        **ITERATIONS.bounds,
+        help_text="The most that a generator runs under Algorithm 1.",
     )
     patience = forms.IntegerField(
         initial=Rules.patience,
         **PATIENCE.bounds,
-        help_text="Stop after this many iterations with no higher score.",
+        help_text="Algorithm 1 stops after this many iterations with no higher score.",
+    )
+    calls_per_generator = forms.IntegerField(
+        required=False,
+        **RACE_CALLS.bounds,
+        help_text=(
+            "For the race, without the confirmation. Empty gives it as many as Algorithm 1 could "
+            "make in its iterations."
+        ),
     )
     confirm = forms.BooleanField(
         initial=True,
@@ -60,7 +82,12 @@ class LoopForm(ChecksForm):
     def rules(self) -> Rules:
         data = self.cleaned_data
         texts = Rules.confirmation_texts if data["confirm"] else 0
-        return Rules(data["iterations"], data["patience"], confirmation_texts=texts)
+        strategy, calls = data["strategy"] or PAPER, data["calls_per_generator"]
+        # Those of an earlier race, which this run was filled in from, were not asked for.
+        if strategy == PAPER and calls == self.initial.get("calls_per_generator"):
+            calls = None
+        rules = Rules(data["iterations"], data["patience"], confirmation_texts=texts)
+        return replace(rules, strategy=strategy, calls_per_generator=calls)
 
 
 class RefinementForm(LoopForm):
@@ -143,6 +170,10 @@ class RefinementForm(LoopForm):
 
     def create_trial(self, setup: Setup) -> Run:
         rules = replace(self.rules(), iterations=TRIAL_ITERATIONS, confirmation_texts=0)
+        if rules.is_race:
+            calls = min(TRIAL_CALLS, rules.calls_per_generator or TRIAL_CALLS)
+            rules = replace(rules, calls_per_generator=calls)
+            self.trial_size = "one claim in a short race"
         return self._launch(setup, list(self.cleaned_data["claims"])[:1], rules)
 
     def _launch(self, setup: Setup, claims: list[Claim], rules: Rules) -> Run:
@@ -161,6 +192,8 @@ def loop_values(run: Run) -> dict[str, Any]:
     rules = RefinementInputs.of(run).rules
     return check_values(run) | {
         "panel": panel_of(run),
+        "strategy": rules.strategy,
+        "calls_per_generator": rules.calls_per_generator,
         "iterations": rules.iterations,
         "patience": rules.patience,
         "confirm": bool(rules.confirmation_texts),

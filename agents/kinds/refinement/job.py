@@ -8,6 +8,7 @@ from agents.kinds.refinement import steps
 from agents.kinds.refinement.exports import EXPORTS
 from agents.kinds.refinement.follow_up.claims import claim_values
 from agents.kinds.refinement.follow_up.next_steps import main_step
+from agents.kinds.refinement.follow_up.parent import is_race
 from agents.kinds.refinement.form import RefinementForm, cloned_values
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.pages import PAGES
@@ -31,7 +32,10 @@ def _generators(run: Run) -> dict[str, Any]:
     generators = run.generators.select_related("claim", "kpi").order_by("number")
     stalled = {each.item: each for each in run.stalls.all()}
     counted = generators.annotate(iterated=Count("iterations"))
-    return {"generators": [(each, stalled.get(each.call_name)) for each in counted]}
+    return {
+        "generators": [(each, stalled.get(each.call_name)) for each in counted],
+        "is_race": is_race(run),
+    }
 
 
 def _stage(contents: TopicContents) -> Stage:
@@ -54,8 +58,8 @@ JOB = Job(
     anything_left=steps.anything_left,
     keep_paid=steps.keep_paid,
     kept=(
-        "Its finished iterations stay in its report, every reply among its calls, and any texts "
-        "for a study in that study. No later run can start from it."
+        "Its finished iterations or heats stay in its report, every reply among its calls, and any "
+        "texts for a study in that study. No later run can start from it."
     ),
     report=report,
     document=refinement_document,

@@ -1,7 +1,7 @@
 """Turn a researcher's choices into a refinement run, with a copy of all that it will use."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import product
 from string import Template
 
@@ -11,7 +11,7 @@ from agents.checks.gates import Checks
 from agents.checks.sources import writer_sources
 from agents.kinds.readers import quality_of, readers_of
 from agents.kinds.refinement.inputs import RefinementInputs
-from agents.loop.plan import Rules
+from agents.loop.plan import PAPER, RACE, Rules
 from agents.material.briefs import claim_wording, defined
 from agents.models import Generator, ModelProfile, Panel, PromptVersion, Run
 from agents.roles.materials import Brief, Quality
@@ -26,6 +26,7 @@ from annotation.models import Claim, Kpi, Style, Technique, Topic
 MOST_EXAMPLES = 3
 MOST_GENERATORS = 5_000
 ITERATIONS, PATIENCE = Limit(1, 10_000), Limit(1, 1_000_000)
+RACE_CALLS = Limit(20, 5_000)
 
 
 def default_claims(topic: Topic) -> QuerySet[Claim]:
@@ -134,9 +135,29 @@ def refinement_inputs(
         qualities=qualities,
         readers=readers,
         held_out=held_out,
-        rules=rules,
+        rules=_settled(rules, len(readers)),
         checks=checks.to_keep(),
         sources=checks.sources_of(claim_ids),
+    )
+
+
+def _settled(rules: Rules, panel_size: int) -> Rules:
+    """A race that names no calls gets as many as Algorithm 1 could make under these rules."""
+    if rules.strategy not in (PAPER, RACE):
+        raise InputError(f"There is no strategy {rules.strategy!r}. Choose {PAPER} or {RACE}.")
+    if not rules.is_race:
+        if rules.calls_per_generator is not None:
+            raise InputError(
+                "Calls per generator are for the race. Choose the race as the strategy, or give "
+                "no number of calls."
+            )
+        return rules
+    calls = rules.calls_per_generator
+    if calls is None:
+        calls = int(min(max(rules.search_calls(panel_size), RACE_CALLS.low), RACE_CALLS.high))
+    RACE_CALLS.require(calls, "Calls per generator")
+    return replace(
+        rules, calls_per_generator=calls, iterations=Rules.iterations, patience=Rules.patience
     )
 
 

@@ -1,5 +1,6 @@
-"""One generator's page: its curve, its iterations, and how its prompt changed."""
+"""One generator's page: its curve and iterations or its tree, and how its prompt changed."""
 
+from collections import defaultdict
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -17,6 +18,7 @@ from agents.kinds.refinement.records import (
     load_human_feedback,
     target_means,
 )
+from agents.kinds.refinement.tree import Row, line_to, prompt_rows
 from agents.loop.gate import Findings
 from agents.models import Generator, Iteration, Run
 from agents.permissions import SENSITIVE, VIEW_RUN
@@ -32,8 +34,8 @@ def _generator(run: Run, number: int) -> Generator:
 
 def generator_page(request: HttpRequest, run: Run, number: int) -> HttpResponse:
     generator = _generator(run, number)
-    context = _iterations(request, run, generator, after=0)
-    if request.user.has_perm(SENSITIVE) and context["iterations"]:
+    context = _search(request, run, generator, after=0)
+    if request.user.has_perm(SENSITIVE) and context["latest"]:
         context |= _comparison(request, generator)
     if request.user.has_perm(SENSITIVE) and generator.testimony:
         context["human_feedback"] = [load_human_feedback(generator)]
@@ -42,35 +44,79 @@ def generator_page(request: HttpRequest, run: Run, number: int) -> HttpResponse:
 
 
 def new_iterations(request: HttpRequest, run: Run, number: int, after: int) -> HttpResponse:
-    """Only those that are new, so that what the reader has unfolded stays as it is."""
-    context = _iterations(request, run, _generator(run, number), after)
-    if context["is_live"] and not context["iterations"]:
+    """What the reader has unfolded stays as it is."""
+    context = _search(request, run, _generator(run, number), after)
+    if context["is_live"] and context["latest"] <= after:
         return HttpResponse(status=204)
-    return render(request, "admin/pages/generator_iterations.html", context | {"is_update": True})
+    return render(request, context["listing"], context | {"is_update": True})
 
 
-def _iterations(request: HttpRequest, run: Run, generator: Generator, after: int) -> dict[str, Any]:
-    from analysis.rendering.figures import score_curves
-
-    names = {kpi.slug: kpi.name for kpi in RefinementInputs.of(run).qualities}
-    target, means = names[generator.brief["target"]], target_means(generator)
-    marker = Marker.of(run)
-    later = (each for each in generator.iterations.all() if each.number > after)
-    rows = [_row(run, marker, each, names) for each in later]
-    best = best_iteration(generator)
+def _search(request: HttpRequest, run: Run, generator: Generator, after: int) -> dict[str, Any]:
+    inputs = RefinementInputs.of(run)
+    names = {kpi.slug: kpi.name for kpi in inputs.qualities}
     stall = run.stalls.filter(item=generator.call_name).first()
     is_refining = generator.stage == Generator.Stage.REFINING and stall is None
-    return {
+    context = {
         "run": run,
         "generator": generator,
-        "target": target,
-        "iterations": rows,
-        "latest": len(means),
-        "best": best and best.number,
-        "curve": score_curves({target: [means]}) if rows else "",
+        "target": names[generator.brief["target"]],
+        "latest": len(generator.iterations.all()),
         "is_live": run.status in Run.RESUMABLE and is_refining,
         "stall": stall,
         "sensitive": request.user.has_perm(SENSITIVE),
+    }
+    if not inputs.rules.is_race:
+        return context | _iterations(run, generator, names, after)
+    is_known = context["is_live"] and context["latest"] == after
+    return context | _tree(run, generator, names, [] if is_known else prompt_rows(generator))
+
+
+def _iterations(run: Run, generator: Generator, names: dict[str, str], after: int) -> Row:
+    """Only those that are new."""
+    from analysis.rendering.figures import score_curves
+
+    marker, best = Marker.of(run), best_iteration(generator)
+    later = (each for each in generator.iterations.all() if each.number > after)
+    rows = [_row(run, marker, each, names) for each in later]
+    curves = {names[generator.brief["target"]]: [target_means(generator)]}
+    return {
+        "picture": "admin/pages/generator_curve.html",
+        "listing": "admin/pages/generator_iterations.html",
+        "iterations": rows,
+        "best": best and best.number,
+        "curve": score_curves(curves) if rows else "",
+    }
+
+
+def _tree(run: Run, generator: Generator, names: dict[str, str], rows: list[Row]) -> Row:
+    """All of it, since a new rating moves every estimate."""
+    from analysis.rendering.run_figures import prompt_tree
+
+    templates = {
+        "picture": "admin/pages/generator_tree.html",
+        "listing": "admin/pages/generator_prompts.html",
+    }
+    if not rows:
+        return templates
+    marker, texts = Marker.of(run), defaultdict(list)
+    for each in generator.iterations.all():
+        texts[each.prompt.number].append(_row(run, marker, each, names))
+    guidance = dict(generator.prompts.values_list("number", "guidance"))
+    for row in rows:
+        own = guidance[row["number"]]
+        row["changes"] = marked_changes(guidance.get(row["parent"], own), own)
+        row["iterations"] = texts[row["number"]]
+    line = line_to(generator.best_prompt or 1, rows)
+    points = [(row["parent"], *row["estimate"].values()) for row in rows]
+    failing = [row["number"] for row in rows if row["failed"] and not row["can_win"]]
+    return templates | {
+        "tree": prompt_tree(names[generator.brief["target"]], points, line, failing),
+        "best": rows[line[-1] - 1],
+        "failing": failing,
+        "groups": [
+            ("From the first prompt to the best", [rows[number - 1] for number in line]),
+            ("The other prompts", [row for row in rows if row["number"] not in line]),
+        ],
     }
 
 

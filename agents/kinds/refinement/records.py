@@ -7,7 +7,7 @@ from dataclasses import asdict
 from django.db.models import Prefetch
 
 from agents.loop.gate import Findings
-from agents.loop.history import FinishedIteration, best_index
+from agents.loop.history import FinishedIteration, Heat, History, Prompt, best_index
 from agents.loop.panel import Ratings
 from agents.models import Generator, Iteration, PromptVersion, Quote, Rating
 from agents.roles.materials import KpiRating, Points, Score
@@ -19,7 +19,7 @@ def iterations_with_prompts() -> Prefetch:
     return Prefetch("iterations", Iteration.objects.select_related("prompt"))
 
 
-def load_history(generator: Generator) -> list[FinishedIteration]:
+def load_history(generator: Generator) -> History:
     ratings: dict[int, Ratings] = defaultdict(dict)
     # Plain values, since over a thousand of them are read before a late iteration.
     rows = Rating.objects.filter(iteration__generator=generator).values_list(
@@ -28,7 +28,16 @@ def load_history(generator: Generator) -> list[FinishedIteration]:
     for iteration_id, persona, slug, good, bad, score in rows:
         ratings[iteration_id].setdefault(persona, {})[slug] = KpiRating(good, bad, score)
     iterations = generator.iterations.select_related("prompt")
-    return [_finished(iteration, ratings[iteration.pk]) for iteration in iterations]
+    prompts = generator.prompts.values_list("number", "parent__number", "guidance")
+    return History(
+        # In a later round, the first prompt's parent is another generator's.
+        [
+            Prompt(number, parent if number > 1 else None, words)
+            for number, parent, words in prompts
+        ],
+        [_finished(iteration, ratings[iteration.pk]) for iteration in iterations],
+        [Heat(**each) for each in generator.heats],
+    )
 
 
 def load_human_feedback(generator: Generator) -> HumanFeedback:
@@ -44,28 +53,24 @@ def human_feedback(generator: Generator, quotes: Iterable[Quote]) -> HumanFeedba
     )
 
 
-def save_iteration(prompt: PromptVersion, number: int, finished: FinishedIteration) -> None:
-    """Store an iteration of `prompt`, and the prompt that follows it where that differs."""
-    plain = asdict(finished)
+def save_turn(generator: Generator, before: History, added: History) -> None:
+    """Store its prompts and iterations. Its heats are stored when the generator is saved."""
+    ids = dict(generator.prompts.values_list("number", "pk"))
+    for prompt in added.prompts:
+        ids[prompt.number] = generator.prompts.create(
+            number=prompt.number, parent_id=ids.get(prompt.parent or 0), guidance=prompt.guidance
+        ).pk
     stored = ("text", "scores", "feedback", "summaries", "rewrite", "findings")
-    iteration = Iteration.objects.create(
-        generator=prompt.generator,
-        number=number,
-        prompt=prompt,
-        **{name: plain[name] for name in stored},
-    )
-    Rating.objects.bulk_create(
-        Rating(iteration=iteration, persona=persona, kpi_slug=slug, **rating)
-        for persona, by_kpi in plain["ratings"].items()
-        for slug, rating in by_kpi.items()
-    )
-    if finished.rewrite is not None and finished.rewrite != prompt.guidance:
-        PromptVersion.objects.create(
-            generator=prompt.generator,
-            parent=prompt,
-            number=prompt.number + 1,
-            guidance=finished.rewrite,
+    for number, plain in enumerate(map(asdict, added.iterations), len(before.iterations) + 1):
+        iteration = generator.iterations.create(
+            number=number, prompt_id=ids[plain["prompt"]], **{name: plain[name] for name in stored}
         )
+        Rating.objects.bulk_create(
+            Rating(iteration=iteration, persona=persona, kpi_slug=slug, **rating)
+            for persona, by_kpi in plain["ratings"].items()
+            for slug, rating in by_kpi.items()
+        )
+    generator.heats = [asdict(each) for each in before.heats + added.heats]
 
 
 def target_means(generator: Generator) -> list[float]:
@@ -82,16 +87,20 @@ def blocked_indexes(generator: Generator) -> list[int]:
 
 
 def best_iteration(generator: Generator) -> Iteration | None:
-    return _best(list(generator.iterations.all()), generator.brief["target"])
+    """That of the best text. In a race, that is the best of the best prompt's."""
+    iterations = list(generator.iterations.all())
+    if generator.heats:
+        iterations = [each for each in iterations if each.prompt.number == generator.best_prompt]
+    return _best(iterations, generator.brief["target"])
 
 
 def first_and_best(generator: Generator) -> tuple[PromptVersion, PromptVersion]:
-    """The best prompt is the one that produced the best text, not the rewrite after it.
-
-    The first prompt stands where a rewrite only restores its wording, or no text passed the gate.
-    """
+    """Where none is stored, the best is found from the iterations, as by Algorithm 1."""
     iterations = list(generator.iterations.all())
-    first, best = iterations[0].prompt, _best(iterations, generator.brief["target"])
+    first = iterations[0].prompt
+    if generator.best_prompt:
+        return first, next(i.prompt for i in iterations if i.prompt.number == generator.best_prompt)
+    best = _best(iterations, generator.brief["target"])
     return first, best.prompt if best and best.prompt.guidance != first.guidance else first
 
 
@@ -120,4 +129,5 @@ def _finished(iteration: Iteration, ratings: Ratings) -> FinishedIteration:
         summaries=iteration.summaries,
         rewrite=iteration.rewrite,
         findings=findings_of(iteration),
+        prompt=iteration.prompt.number,
     )

@@ -6,6 +6,7 @@ from typing import Any
 from agents.checks.gates import is_dry
 from agents.kinds.refinement.follow_up.generators import finished_generators
 from agents.kinds.refinement.inputs import RefinementInputs
+from agents.kinds.refinement.presentation.race import NONE_PASSED, none_can_win
 from agents.kinds.refinement.records import (
     best_iteration,
     blocked_indexes,
@@ -14,7 +15,9 @@ from agents.kinds.refinement.records import (
     target_means,
 )
 from agents.kinds.refinement.rounds.lineage import round_report
+from agents.kinds.refinement.tree import prompt_rows
 from agents.loop.plan import Plan
+from agents.loop.race.schedule import personas_a_text
 from agents.models import Generator, Run
 from agents.runs import stalls
 from agents.runs.jobs import Report
@@ -59,7 +62,7 @@ def generator_results(run: Run) -> tuple[list[Row], list[str]]:
         missing += _missing_ratings(generator, plan)
         if row["confirmation"] is None:
             name = f"claim {row['claim']}, {generator.kpi.name}"
-            unconfirmed.setdefault(_why_unconfirmed(generator, plan), []).append(name)
+            unconfirmed.setdefault(_why_unconfirmed(row, plan), []).append(name)
     _adjust([row["confirmation"] for row in rows if row["confirmation"]])
     warnings = [f"{reason}: {some_of(names)}." for reason, names in unconfirmed.items()]
     if missing:
@@ -68,6 +71,11 @@ def generator_results(run: Run) -> tuple[list[Row], list[str]]:
             "personas who answered, so it can shift with who is missing."
         )
     generators = [each for each in generators if each.call_name not in gone]
+    if lost := sum(len(heat["lost"]) for each in generators for heat in each.heats):
+        warnings.append(
+            f"Lost: {count(lost, 'text')} that the generator failed to write, or that too few "
+            "personas rated. Each counts against its prompt, as one that the gate blocks does."
+        )
     if repeats := sum(map(_repeated_texts, generators)):
         warnings.append(
             Caution(
@@ -145,6 +153,8 @@ def _row(generator: Generator) -> Row:
         "best_text": best and best.text,
         "best_score": best and best.scores[generator.brief["target"]]["mean"],
         "blocked_iterations": [index + 1 for index in blocked_indexes(generator)],
+        "best_prompt": first_and_best(generator)[1].number if generator.iterations.all() else None,
+        "prompts": prompt_rows(generator),
         "confirmation": _confirmation(generator),
     }
 
@@ -190,15 +200,16 @@ def _adjust(confirmations: list[Row]) -> None:
         confirmation["p_adjusted"] = p
 
 
-def _why_unconfirmed(generator: Generator, plan: Plan) -> str:
-    if generator.stage != Generator.Stage.DONE:
+def _why_unconfirmed(row: Row, plan: Plan) -> str:
+    if row["stage"] != Generator.Stage.DONE:
         return "Not finished"
     if not plan.rules.confirmation_texts:
         return "No confirmation was asked for, so no gain is shown"
-    if best_iteration(generator) is None:
+    if none_can_win(row):
+        return f"{NONE_PASSED.capitalize()}, so the first prompt stands"
+    if row["best_iteration"] is None:
         return "No text passed the gate, so the first prompt stands"
-    first, best = first_and_best(generator)
-    if first == best:
+    if row["best_prompt"] == 1:
         return "The first prompt was the best, so there is no gain to confirm"
     return "The fresh texts' scores do not vary, so a gain has no interval"
 
@@ -207,7 +218,7 @@ def _missing_ratings(generator: Generator, plan: Plan) -> int:
     target = generator.brief["target"]
     scores = [iteration.scores[target] for iteration in generator.iterations.all()]
     fresh = [score for drawn in generator.confirmation_scores.values() for score in drawn]
-    asked = len(scores) * len(plan.readers) + len(fresh) * len(plan.confirmers)
+    asked = len(scores) * personas_a_text(plan) + len(fresh) * len(plan.confirmers)
     return asked - sum(score["n"] for score in [*scores, *fresh])
 
 

@@ -1,4 +1,4 @@
-"""A refinement run's steps: its generators iterate, and then confirm, side by side."""
+"""A refinement run's steps: its generators search, and then confirm, side by side."""
 
 import math
 from collections.abc import Callable
@@ -11,19 +11,19 @@ from agents.kinds.refinement.follow_up import by_source
 from agents.kinds.refinement.follow_up.generators import gate_of, item_of
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.records import (
-    blocked_indexes,
     first_and_best,
     load_history,
     load_human_feedback,
-    save_iteration,
-    target_means,
+    save_turn,
 )
 from agents.loop.confirmation import fresh_score
 from agents.loop.gate import Gate
-from agents.loop.history import FinishedIteration, should_stop
-from agents.loop.iteration import iterate
+from agents.loop.history import History
 from agents.loop.parallel import Turn, side_by_side
 from agents.loop.plan import Plan, Rules
+from agents.loop.race.schedule import NARROW, personas_a_text
+from agents.loop.strategies import strategy_of
+from agents.loop.strategy import Search
 from agents.models import Generator, Run
 from agents.roles.crew import Crew, Stalled
 from agents.roles.materials import Brief, Score
@@ -48,10 +48,10 @@ def step(run: Run, crew: Crew, lease: Lease) -> bool:
     )
 
     def turn(generator: Generator) -> Turn[Any]:
-        advance = _iterate if generator.stage == Stage.REFINING else _confirm
+        advance = _search if generator.stage == Stage.REFINING else _confirm
         return advance(run, generator, plan, crew, lease, gate_of(run, generator))
 
-    side_by_side(generators, turn, _generators_at_once(crew.concurrency, len(plan.readers)))
+    side_by_side(generators, turn, _generators_at_once(crew.concurrency, plan))
     return bool(_waiting(run)) or drafts_study(run)
 
 
@@ -102,50 +102,49 @@ def _setting_aside(
 
 def _steps_done(generator: Generator, iterated: int, rules: Rules) -> int:
     if generator.stage == Stage.REFINING:
-        return iterated
+        if not rules.calls_per_generator:
+            return iterated
+        # A race's share of its calls, on the same scale.
+        spent = sum(heat["calls"] for heat in generator.heats)
+        return rules.iterations * spent // rules.calls_per_generator
     if generator.stage == Stage.CONFIRMING:
         return rules.iterations + len(generator.confirmation_scores["first"])
     return rules.iterations + rules.confirmation_texts
 
 
-def _generators_at_once(concurrency: int, panel_size: int) -> int:
+def _generators_at_once(concurrency: int, plan: Plan) -> int:
     """Enough generators at once to keep every slot busy. More would only add threads."""
-    mean_calls_at_once = (panel_size + 3) / 4
+    texts = NARROW.texts if plan.rules.is_race else 1
+    mean_calls_at_once = (texts * (personas_a_text(plan) + 1) + 2) / 4
     return min(concurrency, math.ceil(2 * concurrency / mean_calls_at_once))
 
 
-def _iterate(
+def _search(
     run: Run, generator: Generator, plan: Plan, crew: Crew, lease: Lease, gate: Gate | None
-) -> Turn[FinishedIteration]:
-    history, human_feedback = load_history(generator), load_human_feedback(generator)
-    prompt = generator.prompts.latest("number")
+) -> Turn[History]:
+    strategy, before = strategy_of(plan.rules), load_history(generator)
     brief = Brief(**generator.brief)
+    search = Search(plan, generator.call_name, brief, gate, load_human_feedback(generator))
 
-    def ask() -> FinishedIteration:
-        name = generator.call_name
-        return iterate(crew, plan, name, brief, prompt.guidance, history, gate, human_feedback)
-
-    def save(finished: FinishedIteration) -> bool:
+    def save(added: History) -> bool:
+        generator.best_prompt = strategy.best(search, before + added)
+        if strategy.is_over(search, before + added):
+            _stop_refining(generator, plan.rules)
         with lease.fenced():
-            save_iteration(prompt, len(history) + 1, finished)
-            blocked = blocked_indexes(generator) if gate else []
-            if should_stop(target_means(generator), plan.rules, blocked):
-                _stop_refining(generator, plan.rules)
+            save_turn(generator, before, added)
+            generator.save()
         return generator.stage != Stage.DONE
 
-    return Turn(
-        ask, save, _setting_aside(run, lease, generator, f"stopped in iteration {len(history) + 1}")
-    )
+    name, done = ("heat", before.heats) if plan.rules.is_race else ("iteration", before.iterations)
+    set_aside = _setting_aside(run, lease, generator, f"stopped in {name} {len(done) + 1}")
+    return Turn(lambda: strategy.turn(crew, search, before), save, set_aside)
 
 
 def _stop_refining(generator: Generator, rules: Rules) -> None:
     generator.stage = Stage.DONE
-    if rules.confirmation_texts:
-        first, best = first_and_best(generator)
-        if best != first:
-            generator.stage = Stage.CONFIRMING
-            generator.confirmation_scores = {source: [] for source in SOURCES}
-    generator.save()
+    if rules.confirmation_texts and generator.best_prompt != 1:
+        generator.stage = Stage.CONFIRMING
+        generator.confirmation_scores = {source: [] for source in SOURCES}
 
 
 def _confirm(

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from agents.kinds.refinement.follow_up.claims import ClaimsForm, claim_values
-from agents.kinds.refinement.follow_up.parent import require_refinement
+from agents.kinds.refinement.follow_up.parent import require_iterations
 from agents.kinds.themes.inputs import ThemeInputs
 from agents.kinds.themes.launch import KIND, TOP_SCORES, WINDOW, launch_analysis
 from agents.models import Run
@@ -35,7 +35,7 @@ class AnalysisForm(ClaimsForm):
     )
 
     def prepare(self) -> dict[str, Any]:
-        require_refinement(self.parent, "An analysis by theme")
+        require_iterations(self.parent, "An analysis by theme")
         return {}
 
     def create(self, setup: Setup) -> Run:

@@ -1,7 +1,12 @@
 """The analysis by theme as a kind of run. It calls no model."""
 
 from agents.kinds.refinement.follow_up.next_steps import main_step, validation_offer
-from agents.kinds.refinement.follow_up.parent import after_refinement, offer, parent_of
+from agents.kinds.refinement.follow_up.parent import (
+    after_refinement,
+    has_iterations,
+    offer,
+    parent_of,
+)
 from agents.kinds.themes.document import document, findings
 from agents.kinds.themes.form import AnalysisForm, cloned_values
 from agents.kinds.themes.inputs import ThemeInputs, ThemeResults
@@ -20,7 +25,7 @@ def _stage(contents: TopicContents) -> Stage:
     stage = Stage(
         "Analysis by theme", about, runs=contents.runs_of(KIND), optional=True, aside=True
     )
-    return after_refinement(stage, contents, {"Analyse by theme": KIND})
+    return after_refinement(stage, contents, {"Analyse by theme": KIND}, needs_iterations=True)
 
 
 def _next_steps(run: Run) -> list[NextStep]:
@@ -57,7 +62,7 @@ JOB = Job(
         ),
     },
     next_steps=_next_steps,
-    offers=lambda run: offer(run, KIND, "Analyse by theme"),
+    offers=lambda run: offer(run, KIND, "Analyse by theme") if has_iterations(run) else [],
     stages=(StageSpec(105, _stage),),
     form=AnalysisForm,
     clone=cloned_values,

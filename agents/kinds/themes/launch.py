@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agents.kinds.refinement.follow_up.claims import chosen_claims
 from agents.kinds.refinement.follow_up.generators import generators_of
-from agents.kinds.refinement.follow_up.parent import require_refinement
+from agents.kinds.refinement.follow_up.parent import require_iterations
 from agents.kinds.refinement.records import target_means
 from agents.kinds.themes.inputs import Curve, ThemeInputs
 from agents.models import Run
@@ -25,7 +25,7 @@ def launch_analysis(
     claims: Sequence[Claim] = (),
 ) -> Run:
     """Claims are grouped by the themes that they have now, which the run keeps."""
-    parent = require_refinement(parent, "An analysis by theme")
+    parent = require_iterations(parent, "An analysis by theme")
     if min(top, window) < 1:
         raise InputError("The number of top scores and the window must each be at least 1.")
     chosen = chosen_claims(parent, claims)

@@ -6,6 +6,7 @@ from agents.loop import panel
 from agents.loop.history import FinishedIteration, History, Prompt
 from agents.loop.race.contenders import leader, records_of
 from agents.loop.race.posterior import posterior_of
+from agents.loop.race.schedule import TEXTS_SHOWN
 from agents.loop.strategy import Search
 from agents.roles import generator
 from agents.roles.crew import Crew
@@ -13,9 +14,6 @@ from agents.roles.materials import Rewrite
 from agents.roles.prompts import bullets
 from agents.roles.refining.manager import rewrite_question
 from agents.roles.refining.mediator import mediation_question
-
-# At three personas each, these have as many ratings as one text of the paper.
-TEXTS_SHOWN = 6
 
 
 def rewrites(crew: Crew, search: Search, history: History, number: int) -> list[Prompt]:

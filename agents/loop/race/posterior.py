@@ -39,8 +39,6 @@ class Posterior:
     covariance: Floats
     # The variance of one text's score around its prompt's value.
     noise: float
-    # Each iteration's score, with its personas' offsets removed.
-    scores: Floats
 
     @property
     def sds(self) -> Floats:
@@ -87,7 +85,7 @@ def posterior_of(history: History, target: str) -> Posterior:
 
     mean = weights @ means
     covariance = np.tensordot(weights, spreads, 1) + (weights * (means - mean).T) @ (means - mean)
-    return Posterior(centre + mean, covariance, float(weights @ noises), scores)
+    return Posterior(centre + mean, covariance, float(weights @ noises))
 
 
 def adjusted_scores(ratings: Sequence[Mapping[str, int]]) -> Floats:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from agents.loop.plan import Plan
 
 PERSONAS_A_TEXT = 3
+# Of the leader, to the mediator and the managers. They have as many ratings as a text of the paper.
+TEXTS_SHOWN = 6
 # The last of the calls only retest, since a rewrite so late could not show its worth.
 FINAL_SHARE = 0.03
 
@@ -19,6 +21,10 @@ class HeatSize:
 OPENING, NARROW, WIDE = HeatSize(0, 2), HeatSize(1, 2), HeatSize(2, 4)
 
 
+def personas_a_text(plan: Plan) -> int:
+    return min(PERSONAS_A_TEXT, len(plan.readers)) if plan.rules.is_race else len(plan.readers)
+
+
 @dataclass(frozen=True)
 class Schedule:
     calls: int
@@ -28,8 +34,7 @@ class Schedule:
 
     @classmethod
     def of(cls, plan: Plan, checks_facts: bool) -> "Schedule":
-        panel = len(plan.readers)
-        return cls(plan.rules.search_calls(panel), min(PERSONAS_A_TEXT, panel), checks_facts)
+        return cls(plan.rules.search_calls(len(plan.readers)), personas_a_text(plan), checks_facts)
 
     def cost(self, size: HeatSize) -> int:
         """Where every reply is valid. One mediator serves all the managers."""

@@ -31,6 +31,25 @@ def require_refinement(parent: Run | None, purpose: str) -> Run:
     return parent
 
 
+def is_race(refinement: Run) -> bool:
+    return RefinementInputs.of(refinement).rules.is_race
+
+
+def has_iterations(run: Run) -> bool:
+    """A finished refinement in which the whole panel scored one text after another."""
+    return is_finished_refinement(run) and not is_race(run)
+
+
+def require_iterations(parent: Run | None, purpose: str) -> Run:
+    if is_race(parent := require_refinement(parent, purpose)):
+        raise InputError(
+            f"{purpose} needs a sequence of iterations that the whole panel scored, and run "
+            f"{parent.pk} is a race, which has none. Clone it with Algorithm 1 as the strategy, "
+            "and start from that run."
+        )
+    return parent
+
+
 def parent_of(run: Run) -> Run:
     assert run.parent is not None
     return run.parent
@@ -61,12 +80,20 @@ def offer(run: Run, kind: str, label: str, *permissions: str, note: str = "") ->
 
 
 def after_refinement(
-    stage: Stage, contents: TopicContents, kinds: Mapping[str, str], *permissions: str
+    stage: Stage,
+    contents: TopicContents,
+    kinds: Mapping[str, str],
+    *permissions: str,
+    needs_iterations: bool = False,
 ) -> Stage:
     """Gives a stage a button for each label and kind, to start from the latest refinement."""
-    refined = latest_done(contents.runs_of(Run.Kind.REFINEMENT))
-    if refined is None:
+    runs = contents.runs_of(Run.Kind.REFINEMENT)
+    if (refined := latest_done(runs)) is None:
         return stage.needs("a refinement that is done", False)
+    if needs_iterations and (refined := next(filter(has_iterations, runs), None)) is None:
+        return stage.needs(
+            "a refinement by Algorithm 1: a race has no sequence of iterations", False
+        )
     if stage.finished is None:
         # What followed an earlier refinement says nothing of this one.
         own = [run for run in stage.runs if run.parent_id == refined.pk]

@@ -1,6 +1,7 @@
 """What the first screen of a finished refinement says for each KPI."""
 
 from agents.kinds.cards import MOST_ROWS, card, common_scale
+from agents.kinds.refinement.presentation.race import NONE_PASSED, none_can_win, rank_of_best_text
 from agents.runs.jobs import Report
 from analysis.document import Answer, Reply
 from analysis.phrases import count, number
@@ -37,6 +38,8 @@ def why_no_gain(report: Report, found: t.Row, generators: list[t.Row]) -> str:
     """For a headline with no figure."""
     if found["tested"]:
         return "the fresh scores do not vary"
+    if all(map(none_can_win, generators)):
+        return NONE_PASSED
     if not any(row["best_text"] for row in generators):
         return "no text passed the gate"
     if not report["rules"]["confirmation_texts"]:
@@ -109,6 +112,8 @@ def _best_replies(generators: list[t.Row]) -> tuple[Reply, ...]:
 
 
 def _rank(generator: t.Row) -> str:
+    if generator["prompts"]:
+        return rank_of_best_text(generator)
     passed = len(generator["scores"]) - len(generator["blocked_iterations"])
     among = " that passed the gate" * bool(generator["blocked_iterations"])
     return f"the best of {passed:,}{among}" if passed > 1 else f"the only text{among}"

@@ -5,6 +5,7 @@ from typing import Any
 
 from agents.kinds.refinement.follow_up.parent import kpi_names
 from agents.kinds.refinement.presentation.answers import answers, failed_checks, why_no_gain
+from agents.kinds.refinement.presentation.race import prompts_section
 from agents.kinds.refinement.report import counted
 from agents.models import Run
 from analysis.document import Document, Figure, Section, Table
@@ -21,10 +22,14 @@ def refinement_document(run: Run, report: Row) -> Document:
     rows = [row | {"kpi": names[row["kpi"]]} for row in report["generators"] if row["scores"]]
     if not rows:
         return Document((), (), ())
+    search = prompts_section(rows) if rows[0]["prompts"] else _scores(rows)
     return Document(
         findings(run, report),
         (),
-        (*_gains(rows, report, names), _scores(rows)),
+        (
+            *_gains(rows, report, names),
+            replace(search, tables=tuple(map(_unfolded, search.tables))),
+        ),
         answers=answers(report, names),
         trust=_trust(report),
     )
@@ -157,7 +162,7 @@ def _scores(rows: list[Row]) -> Section:
         "Scores by iteration",
         (caution,),
         (Figure(score_curves(curves), "The panel's mean on the target KPI, a line a generator."),),
-        (_unfolded(table),),
+        (table,),
     )
 
 

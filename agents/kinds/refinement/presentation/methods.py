@@ -6,9 +6,10 @@ from agents.checks.gates import is_dry
 from agents.checks.methods import checks_in_words
 from agents.kinds.readers import personas_in_words, posts_gap
 from agents.kinds.refinement.follow_up.methods import by_source_methods
-from agents.kinds.refinement.follow_up.parent import kpi_names
+from agents.kinds.refinement.follow_up.parent import is_race, kpi_names
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.presentation.document import FALSE_DISCOVERY_RATE
+from agents.kinds.refinement.presentation.race import search_methods
 from agents.kinds.refinement.report import counted
 from agents.kinds.refinement.rounds.lineage import round_coverage
 from agents.models import Generator, Run
@@ -22,10 +23,13 @@ def methods(run: Run, report: Report) -> Iterator[str]:
     inputs = RefinementInputs.of(run)
     generators = list(run.generators.select_related("technique", "style"))
     yield from _start(run, report, generators)
-    yield from _loop(inputs, report, generators)
+    if inputs.rules.is_race:
+        yield from search_methods(inputs, report["generators"], generators[0].brief["max_words"])
+    else:
+        yield from _loop(inputs, report, generators)
     yield from checks_in_words(run, {each.claim_id for each in generators})
     blocked = sum(len(row["blocked_iterations"]) for row in report["generators"])
-    if blocked or (inputs.has_checks and not is_dry(run)):
+    if not inputs.rules.is_race and (blocked or (inputs.has_checks and not is_dry(run))):
         yield f"A text that failed could not be the best, which ruled out {count(blocked, 'text')}."
     yield from _confirmation(inputs, report)
     if len(kept := counted(report["generators"])) < len(generators):
@@ -45,8 +49,11 @@ def _start(run: Run, report: Report, generators: list[Generator]) -> Iterator[st
     names = kpi_names(run)
     by_kpi = {names[each.brief["target"]].lower(): each for each in generators}
     claims = count(len({each.claim_id for each in generators}), "claim")
+    method = f"Algorithm 1 of {PAPER}"
+    if is_race(run):
+        method = f"cnstudy's race, which takes the place of {method}"
     yield (
-        f"We refined prompts for counter-narratives to {claims} by Algorithm 1 of {PAPER}, with "
+        f"We refined prompts for counter-narratives to {claims} by {method}, with "
         f"cnstudy's own prompts and one generator for each claim and KPI ({len(generators):,} in "
         "all)."
     )

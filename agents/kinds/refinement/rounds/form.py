@@ -7,7 +7,7 @@ from django import forms
 from agents.kinds.forms import StudyDraftForm, described_study
 from agents.kinds.refinement.follow_up.claims import ClaimsForm
 from agents.kinds.refinement.follow_up.parent import require_refinement
-from agents.kinds.refinement.form import LoopForm, loop_values
+from agents.kinds.refinement.form import SEARCH_FIELDS, LoopForm, loop_values
 from agents.kinds.refinement.rounds.launch import PURPOSE, feedback_studies, launch_round, next_seed
 from agents.kinds.refinement.rounds.lineage import round_of
 from agents.models import Run
@@ -27,6 +27,10 @@ class RoundForm(ClaimsForm, StudyDraftForm, LoopForm):
     flags = {
         "feedback": Flag("--feedback", help="default: all its judged studies"),
         "panel": Flag("--panel", help="default: that run's"),
+        "strategy": Flag("--strategy", prefilled=True, help="default: that run's"),
+        "calls_per_generator": Flag(
+            "--calls-per-generator", prefilled=True, help="for the race; default: that run's"
+        ),
         "toxicity": Flag("--toxicity", prefilled=True, metavar="MODEL", help="default: that run's"),
         "max_toxicity": Flag(
             "--max-toxicity", prefilled=True, default=None, help="default: that run's"
@@ -36,7 +40,7 @@ class RoundForm(ClaimsForm, StudyDraftForm, LoopForm):
     feedback = forms.ModelMultipleChoiceField(
         Study.objects.none(), widget=forms.CheckboxSelectMultiple, label="Feedback from"
     )
-    field_order = ["model", "panel", "feedback", "claims", "iterations", "patience", "confirm"]
+    field_order = ["model", "panel", "feedback", "claims", *SEARCH_FIELDS]
 
     def prepare(self) -> dict[str, Any]:
         parent = require_refinement(self.parent, PURPOSE)

@@ -1,0 +1,40 @@
+"""A race's tree of prompts as rows, for its report and its generators' pages."""
+
+from dataclasses import asdict
+from typing import Any
+
+from agents.kinds.refinement.records import load_history
+from agents.models import Generator
+
+Row = dict[str, Any]
+
+
+def prompt_rows(generator: Generator) -> list[Row]:
+    """Empty under Algorithm 1. They hold no guidance, since that needs a permission."""
+    if not generator.heats:
+        return []
+    from agents.loop.race.contenders import records_of
+    from agents.loop.race.posterior import posterior_of
+
+    history = load_history(generator)
+    posterior, records = posterior_of(history, generator.brief["target"]), records_of(history)
+    return [
+        {
+            "number": each.number,
+            "parent": each.parent,
+            "texts": records[each.number].texts,
+            "failed": records[each.number].failed,
+            "can_win": records[each.number].can_win,
+            "estimate": asdict(posterior.value(each.number)),
+            "change": each.parent and asdict(posterior.change(each.number, since=each.parent)),
+        }
+        for each in history.prompts
+    ]
+
+
+def line_to(prompt: int, rows: list[Row]) -> list[int]:
+    """The numbers of the prompts that led to it, from the first to itself."""
+    line = [prompt]
+    while parent := rows[line[-1] - 1]["parent"]:
+        line.append(parent)
+    return line[::-1]
