@@ -6,12 +6,16 @@ in the first three worlds alone.
 """
 
 import argparse
+import random
 import sys
+from dataclasses import replace
+from functools import partial
 from statistics import fmean, stdev
 
 from threadpoolctl import threadpool_limits
 
 from agents.loop.confirmation import fresh_score
+from agents.loop.gate import Gate
 from agents.loop.history import History
 from agents.loop.paper import Paper
 from agents.loop.plan import RACE, Rules
@@ -41,9 +45,11 @@ TIMES_THE_GAIN, SHARE_FROM_HALF, MOST_FALSE = 1.4, 0.9, 0.05
 
 
 class Outcome:
-    def __init__(self, strategy: Strategy, world: World, seed: int, rules: Rules) -> None:
+    def __init__(
+        self, strategy: Strategy, world: World, seed: int, rules: Rules, gate: Gate | None = None
+    ) -> None:
         self.models = SimulatedModels(world, seed)
-        self.search: Search = search_in(world, rules)
+        self.search: Search = replace(search_in(world, rules), gate=gate)
         self.history: History = searched(strategy, quick_crew(self.models), self.search)
         self.best = self.history.prompts[strategy.best(self.search, self.history) - 1]
         self.gain, self.calls = self.models.gain(self.best.guidance), self.models.calls
@@ -77,6 +83,11 @@ def margin(values: list[float]) -> float:
     return 1.96 * stdev(values) / len(values) ** 0.5
 
 
+def show(who: str, gains: list[float], runs: list[Outcome] | list[SimulatedModels]) -> None:
+    calls = fmean(each.calls for each in runs)
+    print(f"  {who:<12}{fmean(gains):5.1f} ± {margin(gains):.1f} from {calls:.0f} calls")
+
+
 def compare(name: str, world: World, seeds: range) -> list[tuple[str, float, str, float]]:
     paper = [Outcome(Paper(), world, seed, Rules()) for seed in seeds]
     calls = int(fmean(each.calls for each in paper))
@@ -90,8 +101,7 @@ def compare(name: str, world: World, seeds: range) -> list[tuple[str, float, str
     }
     print(f"\n{name} (simulated)")
     for (who, own), spent in zip(gains.items(), (paper, rivals, race, half), strict=True):
-        made = fmean(each.calls for each in spent)
-        print(f"  {who:<12}{fmean(own):5.1f} ± {margin(own):.1f} from {made:.0f} calls")
+        show(who, own, spent)
     print(f"  The winner's interval holds its gain in {fmean(map(Outcome.is_covered, race)):.1%}")
     results = []
     for rival in ("Algorithm 1", "GEPA"):
@@ -105,6 +115,22 @@ def compare(name: str, world: World, seeds: range) -> list[tuple[str, float, str
     return results
 
 
+def with_a_gate(seeds: range) -> None:
+    """What it costs the race to show that its winner passes."""
+    name, world = next(iter(TUNED.items()))
+    gates = [Gate("", 35, toxicity=partial(_chance, seed), max_toxicity=0.9) for seed in seeds]
+    paper = [Outcome(Paper(), world, seed, Rules(), gates[seed]) for seed in seeds]
+    rules = Rules(strategy=RACE, calls_per_generator=int(fmean(each.calls for each in paper)))
+    race = [Outcome(Race(), world, seed, rules, gates[seed]) for seed in seeds]
+    print(f"\n{name}, and the gate blocks one text in ten at random (simulated)")
+    show("Algorithm 1", [each.gain for each in paper], paper)
+    show("race", [each.gain for each in race], race)
+
+
+def _chance(seed: int, text: str) -> float:
+    return random.Random(f"{seed}/gate/{text}").random()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=200)
@@ -112,6 +138,7 @@ def main() -> None:
     threadpool_limits(1)
     worlds = (TUNED | UNSEEN).items()
     results = [each for name, world in worlds for each in compare(name, world, range(seeds))]
+    with_a_gate(range(seeds))
     for name, world in IDLE.items():
         false = fmean(map(Outcome.is_confirmed, raced(world, range(2 * seeds), IDLE_CALLS)))
         label = f"Rewrites do nothing, {name}: percent confirmed"

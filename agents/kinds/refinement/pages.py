@@ -20,6 +20,7 @@ from agents.kinds.refinement.records import (
 )
 from agents.kinds.refinement.tree import Row, line_to, prompt_rows
 from agents.loop.gate import Findings
+from agents.loop.race.schedule import CLEAN_TEXTS, TEXTS_A_FAILURE
 from agents.models import Generator, Iteration, Run
 from agents.permissions import SENSITIVE, VIEW_RUN
 from analysis.words import count_words
@@ -113,6 +114,7 @@ def _tree(run: Run, generator: Generator, names: dict[str, str], rows: list[Row]
         "tree": prompt_tree(names[generator.brief["target"]], points, line, failing),
         "best": rows[line[-1] - 1],
         "failing": failing,
+        "needed": any(row["failed"] for row in rows) and (CLEAN_TEXTS, TEXTS_A_FAILURE),
         "groups": [
             ("From the first prompt to the best", [rows[number - 1] for number in line]),
             ("The other prompts", [row for row in rows if row["number"] not in line]),

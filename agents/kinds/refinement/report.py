@@ -6,7 +6,6 @@ from typing import Any
 from agents.checks.gates import is_dry
 from agents.kinds.refinement.follow_up.generators import finished_generators
 from agents.kinds.refinement.inputs import RefinementInputs
-from agents.kinds.refinement.presentation.race import NONE_PASSED, none_can_win
 from agents.kinds.refinement.records import (
     best_iteration,
     blocked_indexes,
@@ -15,7 +14,7 @@ from agents.kinds.refinement.records import (
     target_means,
 )
 from agents.kinds.refinement.rounds.lineage import round_report
-from agents.kinds.refinement.tree import prompt_rows
+from agents.kinds.refinement.tree import NONE_PASSED, none_can_win, prompt_rows
 from agents.loop.plan import Plan
 from agents.loop.race.schedule import personas_a_text
 from agents.models import Generator, Run

@@ -8,6 +8,8 @@ from agents.models import Generator
 
 Row = dict[str, Any]
 
+NONE_PASSED = "no prompt had enough texts that passed the gate"
+
 
 def prompt_rows(generator: Generator) -> list[Row]:
     """Empty under Algorithm 1. They hold no guidance, since that needs a permission."""
@@ -30,6 +32,12 @@ def prompt_rows(generator: Generator) -> list[Row]:
         }
         for each in history.prompts
     ]
+
+
+def none_can_win(generator: Row) -> bool:
+    """Of a generator's row in a report."""
+    prompts = generator["prompts"]
+    return bool(prompts) and not any(each["can_win"] for each in prompts)
 
 
 def line_to(prompt: int, rows: list[Row]) -> list[int]:

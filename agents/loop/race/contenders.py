@@ -9,8 +9,9 @@ import numpy as np
 
 from agents.loop.history import History
 from agents.loop.race.posterior import Floats, Posterior
+from agents.loop.race.schedule import CLEAN_TEXTS, TEXTS_A_FAILURE
 
-MOST_FAILING = 1 / 4
+MOST_FAILING = 1 / TEXTS_A_FAILURE
 # The leader is the highest by so many SDs above its mean: a rewrite's texts test its parent too.
 OPTIMISM = 2
 # A test is valued as the first of so many, since one text alone seldom changes the leader.
@@ -30,8 +31,14 @@ class Record:
     doubted: bool
 
     @property
+    def lacking(self) -> int:
+        """How many more texts must pass before it can win."""
+        needed = CLEAN_TEXTS + TEXTS_A_FAILURE * self.failed if self.doubted else 1
+        return max(0, needed - self.texts)
+
+    @property
     def can_win(self) -> bool:
-        return self.texts > 0 and self.failed + self.doubted <= MOST_FAILING * self.texts
+        return not self.lacking
 
     @property
     def is_out(self) -> bool:
@@ -83,6 +90,20 @@ def entrants(history: History, posterior: Posterior, texts: int) -> list[int]:
         covariance = covariance - np.outer(column, column) / (column[place] + posterior.noise)
         chosen.append(running[place])
     return chosen
+
+
+def qualifying(history: History, posterior: Posterior, texts_left: int) -> list[int]:
+    """For the last heats: the texts that the highest prompt lacks, of those that may yet win."""
+    records = records_of(history)
+    hopeful = [
+        number
+        for number, record in records.items()
+        if record.lacking <= texts_left and record.failed * CLEAN_TEXTS <= record.texts
+    ]
+    if not hopeful:
+        return []
+    highest = _highest(hopeful, posterior.means)
+    return [highest] * records[highest].lacking
 
 
 def _highest(numbers: Sequence[int], values: Floats) -> int:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from agents.loop import panel
 from agents.loop.history import FinishedIteration, Heat, History, Prompt
 from agents.loop.race.coaching import rewrites
-from agents.loop.race.contenders import entrants, records_of, winner
+from agents.loop.race.contenders import entrants, qualifying, records_of, winner
 from agents.loop.race.posterior import posterior_of
-from agents.loop.race.schedule import Schedule
+from agents.loop.race.schedule import HeatSize, Schedule
 from agents.loop.strategy import Search
 from agents.providers.base import Reply, Request
 from agents.roles import generator
@@ -19,13 +19,13 @@ from agents.roles.materials import Reader
 class Race:
     def turn(self, crew: Crew, search: Search, history: History) -> History:
         schedule, spent = _schedule(search), _spent(history)
-        size = schedule.after(spent)
+        size = schedule.after(spent, any(each.failed for each in records_of(history).values()))
         assert size is not None
         # Retries count too, so each question has only its share of the calls that are left.
         meter, attempts = _Meter(crew.journal), (schedule.calls - spent) // schedule.cost(size)
         crew = replace(crew, journal=meter, most_attempts=attempts)
         new = rewrites(crew, search, history, size.rewrites) if size.rewrites else []
-        entries = _entries(search, history + History(new), size.texts)
+        entries = _entries(search, history + History(new), size)
         overlong: set[int] = set()
         outcomes = crew.each(lambda entry: _test(crew, search, *entry, overlong), entries)
 
@@ -76,11 +76,14 @@ def _spent(history: History) -> int:
     return sum(heat.calls for heat in history.heats)
 
 
-def _entries(search: Search, history: History, texts: int) -> list[tuple[Prompt, int]]:
+def _entries(search: Search, history: History, size: HeatSize) -> list[tuple[Prompt, int]]:
     """For each text of the heat, its prompt and its number among that prompt's texts."""
-    numbers = [1] * texts
+    numbers = [1] * size.texts
     if history.iterations:
-        numbers = entrants(history, posterior_of(history, search.brief.target), texts)
+        posterior = posterior_of(history, search.brief.target)
+        texts_left = _schedule(search).texts_left(_spent(history))
+        first = [] if size.rewrites else qualifying(history, posterior, texts_left)
+        numbers = [*first, *entrants(history, posterior, size.texts)][: size.texts]
     records = records_of(history)
     return [
         (history.prompts[number - 1], records[number].texts + numbers[: place + 1].count(number))

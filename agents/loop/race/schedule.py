@@ -9,6 +9,11 @@ PERSONAS_A_TEXT = 3
 TEXTS_SHOWN = 6
 # The last of the calls only retest, since a rewrite so late could not show its worth.
 FINAL_SHARE = 0.03
+# Once any text of a race has failed, a winner needs so many texts, and so many more for each of
+# its own that failed. A prompt that fails half of the time passes the first 8 once in 256 times.
+CLEAN_TEXTS, TEXTS_A_FAILURE = 8, 4
+# The last heats then keep so many texts for that, or this share of the calls if it is less.
+QUALIFYING_TEXTS, QUALIFYING_SHARE = 24, 1 / 3
 
 
 @dataclass(frozen=True)
@@ -41,19 +46,25 @@ class Schedule:
         a_text = 1 + self.personas + self.checks_facts
         return size.texts * a_text + size.rewrites + bool(size.rewrites)
 
-    def after(self, spent: int) -> HeatSize | None:
+    def after(self, spent: int, any_failed: bool = False) -> HeatSize | None:
         """The next heat, or None where not one more text can be paid for."""
         if not spent:
             return OPENING
-        left = self.calls - spent
+        left, final = self.calls - spent, FINAL_SHARE * self.calls
+        if any_failed:
+            qualifying = self.cost(HeatSize(0, QUALIFYING_TEXTS))
+            final += min(qualifying, QUALIFYING_SHARE * self.calls)
         for size in (NARROW,) if spent < left else (WIDE, NARROW):
-            if left - self.cost(size) >= FINAL_SHARE * self.calls:
+            if left - self.cost(size) >= final:
                 return size
-        texts = min(WIDE.texts, left // self.cost(HeatSize(0, 1)))
+        texts = min(WIDE.texts, self.texts_left(spent))
         return HeatSize(0, texts) if texts > 0 else None
 
+    def texts_left(self, spent: int) -> int:
+        return (self.calls - spent) // self.cost(HeatSize(0, 1))
+
     def heats(self) -> list[HeatSize]:
-        """Where every reply is valid."""
+        """Where every reply is valid, and no text fails."""
         spent, sizes = 0, []
         while size := self.after(spent):
             sizes.append(size)

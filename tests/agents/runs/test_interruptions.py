@@ -16,10 +16,12 @@ from tests.agents.runs.driving import set_profile
 
 # Two generators, each with two iterations, a round of summaries and two draws to confirm.
 CALLS = 2 * (2 * 5 + 2 + 2 * 2 * 3)
+PAPER = Rules(iterations=2, summary_every=2, confirmation_texts=2)
+# An opening, narrow and wide heats, and a last retest.
+RACE = Rules(strategy="race", calls_per_generator=43, confirmation_texts=2)
 
 
-def start(topic):
-    rules = Rules(iterations=2, summary_every=2, confirmation_texts=2)
+def start(topic, rules):
     profile, kpis = ModelProfile.objects.get(name="fake"), [topic.kpis.first()]
     return create_refinement(topic, profile, topic.panels.get(), topic.claims.all(), kpis, rules)
 
@@ -37,6 +39,7 @@ def outcome(run):
 
     return {
         "generators": run_report(run)["generators"],
+        "heats": list(run.generators.values_list("heats", "best_prompt")),
         "stalls": list(run.stalls.values_list("item", "part", "reason", "left_out")),
         "calls": sorted(run.calls.values_list("key", "system", "user", "reply", "problem")),
         "iterations": rows(Iteration, "generator", "text", "feedback", "summaries", "rewrite"),
@@ -51,13 +54,21 @@ def go_on(run):
 
 
 @pytest.mark.parametrize("how", ["pause", "shutdown", "crash"])
-@pytest.mark.parametrize(("refused", "calls"), [([], CALLS), (["1"], CALLS // 2 + ATTEMPTS)])
+@pytest.mark.parametrize(
+    ("rules", "refused", "calls"),
+    [
+        (PAPER, [], CALLS),
+        (PAPER, ["1"], CALLS // 2 + ATTEMPTS),
+        # The opening of the refused claim has two texts.
+        (RACE, ["1"], 43 + 2 * 2 * 3 + 2 * ATTEMPTS),
+    ],
+)
 def test_a_run_stopped_at_every_call_equals_one_that_never_stopped(
-    moon, model, how, refused, calls
+    moon, model, how, rules, refused, calls
 ):
     moon.panels.get().personas.last().delete()
     refuse(model, *refused)
-    answer, whole = model.edit, start(moon)
+    answer, whole = model.edit, start(moon, rules)
     work(whole)
     if refused:
         go_on(whole)
@@ -65,7 +76,7 @@ def test_a_run_stopped_at_every_call_equals_one_that_never_stopped(
     assert [row["claim"] for row in expected["generators"] if not row["confirmation"]] == refused
 
     set_profile(concurrency=1)
-    run, lost = start(moon), set()
+    run, lost = start(moon, rules), set()
 
     def interrupt(request, content):
         if how == "pause":

@@ -1,7 +1,8 @@
 """What the first screen of a finished refinement says for each KPI."""
 
 from agents.kinds.cards import MOST_ROWS, card, common_scale
-from agents.kinds.refinement.presentation.race import NONE_PASSED, none_can_win, rank_of_best_text
+from agents.kinds.refinement.presentation.race import rank_of_best_text
+from agents.kinds.refinement.tree import NONE_PASSED, none_can_win
 from agents.runs.jobs import Report
 from analysis.document import Answer, Reply
 from analysis.phrases import count, number

@@ -5,17 +5,10 @@ from collections.abc import Iterator
 from agents.kinds.readers import personas_in_words
 from agents.kinds.refinement.inputs import RefinementInputs
 from agents.kinds.refinement.tree import line_to
-from agents.loop.race.schedule import personas_a_text
+from agents.loop.race.schedule import CLEAN_TEXTS, TEXTS_A_FAILURE, personas_a_text
 from analysis.document import Section
 from analysis.phrases import count, number
 from analysis.rendering import tabulating as t
-
-NONE_PASSED = "no prompt passed the gate often enough"
-
-
-def none_can_win(generator: t.Row) -> bool:
-    prompts = generator["prompts"]
-    return bool(prompts) and not any(each["can_win"] for each in prompts)
 
 
 def rank_of_best_text(generator: t.Row) -> str:
@@ -65,8 +58,8 @@ def search_methods(inputs: RefinementInputs, rows: list[t.Row], max_words: int) 
     if failed := sum(each["failed"] for each in prompts):
         yield (
             f"Of those texts, {failed:,} failed a check, or could not be written or rated. A "
-            "prompt could not be the best if over a quarter of its texts failed, counting one "
-            "failure more than it had where any text of its generator failed."
+            f"generator with such a text could choose only a prompt with at least {CLEAN_TEXTS} "
+            f"texts, and {TEXTS_A_FAILURE} more for each that failed."
         )
 
 
