@@ -153,18 +153,20 @@ def prompt_tree(
 
     def draw(figure: Figure) -> None:
         axes = figure.add_subplot()
-        axes.vlines(numbers, lows, highs, color=_PALE, lw=min(3, 150 / len(prompts)), zorder=1)
+        axes.vlines(numbers, lows, highs, color=_PALE, lw=min(3, 110 / len(prompts)), zorder=1)
         for number, (parent, mean, _, _) in enumerate(prompts, start=1):
             if parent:
                 colour, width = (_BLUE, 1.6) if number in line else (_GREY, 0.6)
                 axes.plot([parent, number], [means[parent - 1], mean], color=colour, lw=width)
         for shown, colour in ((~on_line, _GREY), (on_line, _BLUE)):
             for marked, marker in ((shown & ~fails, "o"), (shown & fails, "x")):
-                axes.scatter(numbers[marked], means[marked], 12, colour, marker=marker, zorder=3)
+                axes.scatter(numbers[marked], means[marked], 9, colour, marker=marker, zorder=3)
         best = line[-1]
         axes.scatter(best, means[best - 1], 70, "none", edgecolors=_BLUE, zorder=3)
         axes.set(xlabel="Prompt, in the order of writing", ylabel=label(measure, 40))
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
         axes.grid(axis="y")
 
-    return render(draw, 2.8, f"The tree of {len(prompts)} prompts, with their estimates: {measure}")
+    about = f"The tree of {len(prompts)} prompts, with their estimates: {measure}"
+    # Narrow enough that a phone shows all of it, since the best is often at the far end.
+    return render(draw, 2.5, about, width_inches=4.4)

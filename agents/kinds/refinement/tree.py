@@ -1,5 +1,6 @@
 """A race's tree of prompts as rows, for its report and its generators' pages."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -34,7 +35,7 @@ def prompt_rows(generator: Generator) -> list[Row]:
     ]
 
 
-def none_can_win(generator: Row) -> bool:
+def none_can_win(generator: Mapping[str, Any]) -> bool:
     """Of a generator's row in a report."""
     prompts = generator["prompts"]
     return bool(prompts) and not any(each["can_win"] for each in prompts)

@@ -129,13 +129,16 @@ def _race(run: Run, inputs: RefinementInputs, sizes: Sizes, claim_ids: list[int]
     demands, chain, personas = [], 0, personas_a_text(inputs.plan)
     # Where facts are checked, the same calls pay for fewer texts.
     for checked, generators in Counter(bool(inputs.sources.get(pk)) for pk in claim_ids).items():
-        heats = Schedule.of(inputs.plan, checked).heats()
+        schedule = Schedule.of(inputs.plan, checked)
+        heats = schedule.heats()
+        # Too few for a text, but retries or other heats may use them.
+        spare = schedule.calls - sum(map(schedule.cost, heats))
         texts, rewrites = sum(each.texts for each in heats), sum(each.rewrites for each in heats)
         mediations = sum(bool(each.rewrites) for each in heats)
         remembered = [min(n, inputs.rules.manager_memory) for n in range(rewrites or 1)]
         demands += [
             sizes.generator(generators * texts),
-            sizes.evaluator(generators * texts * personas),
+            sizes.evaluator(generators * (texts * personas + spare)),
             sizes.mediator(generators * mediations, personas, LEADERS_TEXTS, TEXTS_SHOWN),
             sizes.manager(generators * rewrites, remembered, LEADERS_TEXTS, TEXTS_SHOWN),
             checking_demand(run, claim_ids, texts * checked),

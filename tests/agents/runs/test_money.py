@@ -153,29 +153,40 @@ def test_the_estimate_of_the_papers_run_starts_nothing(model, nudges):
     assert (Run.objects.count(), nudges, model.requests) == (0, [], [])
 
 
-def test_the_estimate_is_near_what_a_wordy_model_then_uses(model):
-    def wordy(request, content):
-        def fill(part):
-            if isinstance(part, dict):
-                return {name: fill(value) for name, value in part.items()}
-            if isinstance(part, list):
-                return [fill(value) for value in part]
-            return (
-                f"{part[12:16]} {'some ' * (request.max_words * 3 // 4)}"
-                if isinstance(part, str)
-                else part
-            )
+def wordy(request, content):
+    def fill(part):
+        if isinstance(part, dict):
+            return {name: fill(value) for name, value in part.items()}
+        if isinstance(part, list):
+            return [fill(value) for value in part]
+        return (
+            f"{part[12:16]} {'some ' * (request.max_words * 3 // 4)}"
+            if isinstance(part, str)
+            else part
+        )
 
-        if request.role == "mediator":
-            return {
-                kpi: {
-                    side: [*range(1, 1 + picks["items"]["maximum"])][:5]
-                    for side, picks in part["properties"].items()
-                }
-                for kpi, part in request.schema["properties"].items()
+    if request.role == "mediator":
+        return {
+            kpi: {
+                side: [*range(1, 1 + picks["items"]["maximum"])][:5]
+                for side, picks in part["properties"].items()
             }
-        return fill(content)
+            for kpi, part in request.schema["properties"].items()
+        }
+    return fill(content)
 
+
+def test_a_races_estimate_is_within_a_tenth_of_what_a_wordy_model_then_uses(model):
+    model.edit = wordy
+    race = ("--strategy", "race", "--calls-per-generator", 200)
+    run = refine(*SMALL, *race, "--no-confirm", foreground=False)
+    found = estimate(run)
+    command("resume", run.pk, "--foreground")
+    sent = [tokens_in(each.system, each.user, json.dumps(each.schema)) for each in model.requests]
+    assert (found.calls, found.input_tokens) == pytest.approx((len(sent), sum(sent)), rel=0.1)
+
+
+def test_the_estimate_is_near_what_a_wordy_model_then_uses(model):
     model.edit = wordy
     set_profile(input_price=2, output_price=10)
     run = refine(*SMALL, "--iterations", 6, "--no-confirm", foreground=False)

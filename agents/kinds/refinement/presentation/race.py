@@ -36,7 +36,7 @@ def prompts_section(rows: list[t.Row]) -> Section:
         "A race has no sequence of iterations, so it has no curves, no analysis by theme and no "
         "validation by score gap.",
     )
-    return Section("generators", "The prompts that won", about, tables=(table,))
+    return Section("generators", "The best prompts", about, tables=(table,))
 
 
 def search_methods(inputs: RefinementInputs, rows: list[t.Row], max_words: int) -> Iterator[str]:
