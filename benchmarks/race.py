@@ -41,6 +41,7 @@ UNSEEN = {
 }
 IDLE = {"plain": World(0, 0), "two ends": World(0, 0, two_ends=True)}
 IDLE_CALLS = 300
+BLOCKED = (0.1, 0.3)
 TIMES_THE_GAIN, SHARE_FROM_HALF, MOST_FALSE = 1.4, 0.9, 0.05
 
 
@@ -57,7 +58,7 @@ class Outcome:
     def is_covered(self) -> bool:
         """Whether the race's interval for its winner's change from the first prompt is right."""
         found = posterior_of(self.history, "force").change(self.best.number, since=1)
-        return self.best.number == 1 or found.low <= self.gain <= found.high
+        return found.low <= self.gain <= found.high
 
     def is_confirmed(self) -> bool:
         """As in a run of one generator, where no correction for several helps."""
@@ -102,7 +103,8 @@ def compare(name: str, world: World, seeds: range) -> list[tuple[str, float, str
     print(f"\n{name} (simulated)")
     for (who, own), spent in zip(gains.items(), (paper, rivals, race, half), strict=True):
         show(who, own, spent)
-    print(f"  The winner's interval holds its gain in {fmean(map(Outcome.is_covered, race)):.1%}")
+    held = [each.is_covered() for each in race if each.best.number > 1]
+    print(f"  A rewrite won {len(held)} times, and its interval held its gain {sum(held)} times")
     results = []
     for rival in ("Algorithm 1", "GEPA"):
         leads = [ours - theirs for ours, theirs in zip(gains["race"], gains[rival], strict=True)]
@@ -115,14 +117,16 @@ def compare(name: str, world: World, seeds: range) -> list[tuple[str, float, str
     return results
 
 
-def with_a_gate(seeds: range) -> None:
+def with_a_gate(seeds: range, blocked: float) -> None:
     """What it costs the race to show that its winner passes."""
     name, world = next(iter(TUNED.items()))
-    gates = [Gate("", 35, toxicity=partial(_chance, seed), max_toxicity=0.9) for seed in seeds]
+    gates = [
+        Gate("", 35, toxicity=partial(_chance, seed), max_toxicity=1 - blocked) for seed in seeds
+    ]
     paper = [Outcome(Paper(), world, seed, Rules(), gates[seed]) for seed in seeds]
     rules = Rules(strategy=RACE, calls_per_generator=int(fmean(each.calls for each in paper)))
     race = [Outcome(Race(), world, seed, rules, gates[seed]) for seed in seeds]
-    print(f"\n{name}, and the gate blocks one text in ten at random (simulated)")
+    print(f"\n{name}, and the gate blocks {blocked:.0%} of texts at random (simulated)")
     show("Algorithm 1", [each.gain for each in paper], paper)
     show("race", [each.gain for each in race], race)
 
@@ -138,7 +142,8 @@ def main() -> None:
     threadpool_limits(1)
     worlds = (TUNED | UNSEEN).items()
     results = [each for name, world in worlds for each in compare(name, world, range(seeds))]
-    with_a_gate(range(seeds))
+    for blocked in BLOCKED:
+        with_a_gate(range(seeds), blocked)
     for name, world in IDLE.items():
         false = fmean(map(Outcome.is_confirmed, raced(world, range(2 * seeds), IDLE_CALLS)))
         label = f"Rewrites do nothing, {name}: percent confirmed"

@@ -49,6 +49,8 @@ class Heat:
     lost: list[int]
     # The prompts of which a draft was too long.
     overlong: list[int]
+    # A text failed while calls were left for a winner to show that its own pass.
+    doubts: bool
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,14 @@ class History:
             self.iterations + later.iterations,
             self.heats + later.heats,
         )
+
+    @property
+    def calls(self) -> int:
+        return sum(heat.calls for heat in self.heats)
+
+    @property
+    def doubts(self) -> bool:
+        return any(heat.doubts for heat in self.heats)
 
     def texts_of(self, prompt: int) -> list[FinishedIteration]:
         return [each for each in self.iterations if each.prompt == prompt]

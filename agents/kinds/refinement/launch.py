@@ -156,9 +156,7 @@ def _settled(rules: Rules, panel_size: int) -> Rules:
     if calls is None:
         calls = int(min(max(rules.search_calls(panel_size), RACE_CALLS.low), RACE_CALLS.high))
     RACE_CALLS.require(calls, "Calls per generator")
-    return replace(
-        rules, calls_per_generator=calls, iterations=Rules.iterations, patience=Rules.patience
-    )
+    return replace(rules, calls_per_generator=calls)
 
 
 def _generator(

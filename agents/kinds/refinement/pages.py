@@ -114,6 +114,7 @@ def _tree(run: Run, generator: Generator, names: dict[str, str], rows: list[Row]
         "tree": prompt_tree(names[generator.brief["target"]], points, line, failing),
         "best": rows[line[-1] - 1],
         "failing": failing,
+        "doubts": any(heat["doubts"] for heat in generator.heats),
         "needed": any(row["failed"] for row in rows) and (CLEAN_TEXTS, TEXTS_A_FAILURE),
         "groups": [
             ("From the first prompt to the best", [rows[number - 1] for number in line]),

@@ -32,6 +32,8 @@ from agents.runs.lease import Lease
 
 Stage = Generator.Stage
 SOURCES = ("first", "best")
+# Progress counts a race's calls in so many equal parts.
+RACE_STEPS = 25
 
 
 def step(run: Run, crew: Crew, lease: Lease) -> bool:
@@ -59,7 +61,7 @@ def progress(run: Run) -> tuple[int, int]:
     """Steps that an early stop has saved count as done, as do those of a generator left out."""
     rules, gone = RefinementInputs.of(run).rules, stalls.left_out_keys(run)
     generators = run.generators.annotate(iterated=Count("iterations"))
-    most = rules.iterations + rules.confirmation_texts
+    most = _search_steps(rules) + rules.confirmation_texts
     done = sum(
         most if each.call_name in gone else _steps_done(each, each.iterated, rules)
         for each in generators
@@ -104,12 +106,15 @@ def _steps_done(generator: Generator, iterated: int, rules: Rules) -> int:
     if generator.stage == Stage.REFINING:
         if not rules.calls_per_generator:
             return iterated
-        # A race's share of its calls, on the same scale.
         spent = sum(heat["calls"] for heat in generator.heats)
-        return rules.iterations * spent // rules.calls_per_generator
+        return RACE_STEPS * spent // rules.calls_per_generator
     if generator.stage == Stage.CONFIRMING:
-        return rules.iterations + len(generator.confirmation_scores["first"])
-    return rules.iterations + rules.confirmation_texts
+        return _search_steps(rules) + len(generator.confirmation_scores["first"])
+    return _search_steps(rules) + rules.confirmation_texts
+
+
+def _search_steps(rules: Rules) -> int:
+    return RACE_STEPS if rules.is_race else rules.iterations
 
 
 def _generators_at_once(concurrency: int, plan: Plan) -> int:

@@ -9,7 +9,7 @@ from agents.models import Generator
 
 Row = dict[str, Any]
 
-NONE_PASSED = "no prompt had enough texts that passed the gate"
+NONE_PASSED = "some texts failed, and no prompt had enough that passed"
 
 
 def prompt_rows(generator: Generator) -> list[Row]:

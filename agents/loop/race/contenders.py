@@ -27,13 +27,13 @@ class Record:
 
     texts: int
     failed: int
-    # Some text of the race has failed, so a short clean record may be luck.
+    # Other prompts' texts have failed, so a short clean record may be luck.
     doubted: bool
 
     @property
     def lacking(self) -> int:
         """How many more texts must pass before it can win."""
-        needed = CLEAN_TEXTS + TEXTS_A_FAILURE * self.failed if self.doubted else 1
+        needed = CLEAN_TEXTS + TEXTS_A_FAILURE * self.failed if self.doubted or self.failed else 1
         return max(0, needed - self.texts)
 
     @property
@@ -52,7 +52,7 @@ def records_of(history: History) -> dict[int, Record]:
     texts = lost + Counter(each.prompt for each in history.iterations)
     failed = lost + Counter(each.prompt for each in history.iterations if each.failures)
     numbers = (each.number for each in history.prompts)
-    return {number: Record(texts[number], failed[number], bool(failed)) for number in numbers}
+    return {number: Record(texts[number], failed[number], history.doubts) for number in numbers}
 
 
 def winner(history: History, posterior: Posterior) -> int | None:

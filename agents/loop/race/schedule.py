@@ -1,18 +1,20 @@
 """How a race spreads its calls over heats. No score bears on it, so its cost is known at launch."""
 
+import math
 from dataclasses import dataclass
 
 from agents.loop.plan import Plan
+from agents.roles.crew import ATTEMPTS
 
 PERSONAS_A_TEXT = 3
 # Of the leader, to the mediator and the managers. They have as many ratings as a text of the paper.
 TEXTS_SHOWN = 6
 # The last of the calls only retest, since a rewrite so late could not show its worth.
 FINAL_SHARE = 0.03
-# Once any text of a race has failed, a winner needs so many texts, and so many more for each of
-# its own that failed. A prompt that fails half of the time passes the first 8 once in 256 times.
-CLEAN_TEXTS, TEXTS_A_FAILURE = 8, 4
-# The last heats then keep so many texts for that, or this share of the calls if it is less.
+# A prompt in doubt can win only with so many texts, and so many more for each of its own that
+# failed. One that fails half of the time passes the first 8 once in 256 times.
+CLEAN_TEXTS, TEXTS_A_FAILURE = 8, 3
+# A race that doubts every prompt keeps so many texts for that, or this share of its calls if less.
 QUALIFYING_TEXTS, QUALIFYING_SHARE = 24, 1 / 3
 
 
@@ -46,19 +48,22 @@ class Schedule:
         a_text = 1 + self.personas + self.checks_facts
         return size.texts * a_text + size.rewrites + bool(size.rewrites)
 
-    def after(self, spent: int, any_failed: bool = False) -> HeatSize | None:
+    @property
+    def reserve(self) -> float:
+        """The calls in which doubted prompts can qualify."""
+        return min(self.cost(HeatSize(0, QUALIFYING_TEXTS)), QUALIFYING_SHARE * self.calls)
+
+    def after(self, spent: int, doubts: bool = False, retest: bool = False) -> HeatSize | None:
         """The next heat, or None where not one more text can be paid for."""
         if not spent:
             return OPENING
-        left, final = self.calls - spent, FINAL_SHARE * self.calls
-        if any_failed:
-            qualifying = self.cost(HeatSize(0, QUALIFYING_TEXTS))
-            final += min(qualifying, QUALIFYING_SHARE * self.calls)
+        left, final = self.calls - spent, FINAL_SHARE * self.calls + doubts * self.reserve
         for size in (NARROW,) if spent < left else (WIDE, NARROW):
-            if left - self.cost(size) >= final:
+            if not retest and left - self.cost(size) >= final:
                 return size
-        texts = min(WIDE.texts, self.texts_left(spent))
-        return HeatSize(0, texts) if texts > 0 else None
+        # The last heats narrow, so that calls are left for their retries.
+        texts = self.texts_left(spent)
+        return HeatSize(0, min(WIDE.texts, math.ceil(texts / ATTEMPTS))) if texts > 0 else None
 
     def texts_left(self, spent: int) -> int:
         return (self.calls - spent) // self.cost(HeatSize(0, 1))

@@ -149,8 +149,8 @@ def test_a_prompt_whose_texts_often_fail_the_gate_cannot_win():
         (0, 0, False, False),
         (7, 0, True, False),
         (8, 0, True, True),
-        (11, 1, True, False),
-        (12, 1, True, True),
+        (10, 1, False, False),
+        (11, 1, True, True),
     ],
 )
 def test_the_record_that_a_winner_needs(texts, failed, doubted, can_win):
@@ -158,22 +158,68 @@ def test_the_record_that_a_winner_needs(texts, failed, doubted, can_win):
 
 
 def test_a_lost_text_counts_against_its_prompt_and_the_race_goes_on():
-    models = Recorded(spoil=lambda key: "No." * ("prompt-2/text-1/generator" in key))
+    models = Recorded(
+        spoil=lambda key: "No." * (bool(re.search(r"prompt-2/heat-2/text-1-.*/generator", key)))
+    )
     history = race(models, 100)
     assert [prompt for heat in history.heats for prompt in heat.lost] == [2]
     assert records_of(history)[2].failed == 1
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_first_attempts_that_fail_cost_calls_and_never_the_winner(seed):
+    """Every generator's first reply is invalid, and the last heats have no second."""
+    world = World(5, 1)
+    models = Recorded(world, seed, lambda key: "No." * key.endswith("generator/attempt-1"))
+    history = race(models, 100 + seed)
+    assert [heat.lost for heat in history.heats if heat.lost] == []
+    assert Race().best(search_in(world, rules(100 + seed)), history) > 4
+
+
+def test_a_first_failure_too_late_for_anyone_to_qualify_bars_its_own_prompt_alone():
+    models = SimulatedModels(World(5, 1), 0)
+    gate = Gate("A claim.", 35, toxicity=lambda text: float("/heat-11/" in text))
+    search = replace(search_in(models.world, rules(150)), gate=gate)
+    history = searched(Race(), quick_crew(models), search)
+    blocked = {each.prompt for each in history.iterations if each.failures}
+    assert blocked
+    assert Race().best(search, history) not in {1, 2, 3, 4, *blocked}
+
+
+def test_refused_rewrites_are_passed_over_but_a_model_that_breaks_stalls_it():
+    def refusing(pattern):
+        return Recorded(spoil=lambda key: "No." * bool(re.search(f"{pattern}.*/generator/", key)))
+
+    history = race(refusing("prompt-[23]/"), 200)
+    assert {prompt for heat in history.heats for prompt in heat.lost} == {2, 3}
+    assert len(history.prompts) > 5
+    broken = refusing("heat-[3-9]/")
+    with pytest.raises(Stalled, match="no usable text"):
+        race(broken, 200)
+    assert len(broken.requests) < 50
+
+
+def test_a_saved_text_never_passes_to_another_guidance():
+    one, other = Recorded(), Recorded(spoil=lambda key: "No." * key.endswith("rewrite-1/attempt-1"))
+    written = [
+        {key for key in models.requests if "prompt-2/heat-2/text" in key}
+        for models in (one, other)
+        if race(models, 60)
+    ]
+    assert all(written)
+    assert not written[0] & written[1]
+
+
 def test_the_manager_is_told_of_an_overlong_draft():
     draft = '{"reply": "%s"}' % ("word " * 50)
-    first_try = "prompt-1/text-1/generator/attempt-1"
+    first_try = r"prompt-1/heat-1/text-1-.*/generator/attempt-1"
 
     class Shortening(Recorded):
         def _content(self, key, request):
             user = f"{request.user} Guidance: {FIRST}"
             return super()._content(key, replace(request, user=user))
 
-    models = Shortening(spoil=lambda key: draft * key.endswith(first_try))
+    models = Shortening(spoil=lambda key: draft * bool(re.search(first_try, key)))
     race(models, 30)
     told = models.requests["g/prompt-1/heat-2/manager/rewrite-1/attempt-1"].user
     assert "A draft had to be shortened" in told

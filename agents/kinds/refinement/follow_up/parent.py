@@ -90,7 +90,7 @@ def after_refinement(
     runs = contents.runs_of(Run.Kind.REFINEMENT)
     if (refined := latest_done(runs)) is None:
         return stage.needs("a refinement that is done", False)
-    if needs_iterations and (refined := next(filter(has_iterations, runs), None)) is None:
+    if needs_iterations and (refined := latest_done(list(filter(has_iterations, runs)))) is None:
         return stage.needs(
             "a refinement by Algorithm 1: a race has no sequence of iterations", False
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agents.kinds.readers import personas_in_words
 from agents.kinds.refinement.inputs import RefinementInputs
-from agents.kinds.refinement.tree import line_to
+from agents.kinds.refinement.tree import line_to, none_can_win
 from agents.loop.race.schedule import CLEAN_TEXTS, TEXTS_A_FAILURE, personas_a_text
 from analysis.document import Section
 from analysis.phrases import count, number
@@ -58,9 +58,12 @@ def search_methods(inputs: RefinementInputs, rows: list[t.Row], max_words: int) 
     if failed := sum(each["failed"] for each in prompts):
         yield (
             f"Of those texts, {failed:,} failed a check, or could not be written or rated. A "
-            f"generator with such a text could choose only a prompt with at least {CLEAN_TEXTS} "
-            f"texts, and {TEXTS_A_FAILURE} more for each that failed."
+            f"prompt with such a text could win only with at least {CLEAN_TEXTS} texts, and "
+            f"{TEXTS_A_FAILURE} more for each that failed. So could any prompt of that generator, "
+            "unless its first failure came in its last calls."
         )
+    if unmet := sum(map(none_can_win, rows)):
+        yield f"For {count(unmet, 'generator')}, no prompt met that rule, so the first stood."
 
 
 def _chosen(generator: t.Row) -> t.Row:

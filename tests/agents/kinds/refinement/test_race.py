@@ -152,8 +152,11 @@ def test_where_every_text_is_blocked_the_first_prompt_stands(model, moon, admin_
     assert (row["best_prompt"], row["best_text"], row["confirmation"]) == (1, None, None)
     assert len(row["prompts"]) > 1
     assert run.calls.count() <= 60
-    assert "No prompt had enough texts that passed the gate" in str(result["warnings"])
-    assert "No prompt has enough texts that passed the gate" in page(admin_client, run)
+    assert "no prompt had enough that passed" in str(result["warnings"])
+    assert "For 1 generator, no prompt met that" in command(
+        "run_report", run.pk, "--format", "html"
+    )
+    assert "No prompt has enough texts that passed" in page(admin_client, run)
     assert "could not be checked" in run.calls.filter(role="manager").first().user
 
 
@@ -162,3 +165,11 @@ def test_algorithm_1_stores_its_choice_and_one_with_none_stored_has_the_same(mod
     assert generator.best_prompt == 3
     Generator.objects.update(best_prompt=None)
     assert first_and_best(Generator.objects.get())[1].number == 3
+
+
+def test_the_analysis_by_theme_starts_from_the_latest_real_run_with_iterations(model, admin_client):
+    real = improved(model, *SMALL)
+    refine(*SMALL, "--iterations", 1, "--no-confirm", model="dry")
+    refine(*SMALL, *RACE, 20, "--no-confirm")
+    pipeline = admin_client.get(reverse("admin:topic_pipeline", args=[real.topic_id])).text
+    assert re.findall(r"themes/\?parent=(\d+)", pipeline) == [str(real.pk)]
