@@ -37,6 +37,7 @@ DIFFERENT_ON_POSTGRESQL = (
     "tests/annotation/pay/test_sheet.py",
     "tests/annotation/reports/test_report_cache.py",
     # Constraints, the order of rows, and what a column can hold.
+    "tests/agents/kinds/refinement/test_race.py",
     "tests/agents/library/test_evidence.py",
     "tests/annotation/imports/test_claims_and_pairs.py",
     "tests/annotation/imports/test_updates.py",

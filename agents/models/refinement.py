@@ -35,6 +35,8 @@ class Generator(models.Model):
     best_prompt = models.PositiveIntegerField(null=True, blank=True)
     # A race's turns, each as `loop.history.Heat`. Empty under Algorithm 1.
     heats = models.JSONField(default=list, blank=True)
+    # A race's prompts with the estimates by which it chose, as in its report's `prompts`.
+    tree = models.JSONField(default=list, blank=True)
 
     class Meta:
         ordering = ["run_id", "number"]

@@ -1,6 +1,7 @@
 """One generator's page: its curve and iterations or its tree, and how its prompt changed."""
 
 from collections import defaultdict
+from operator import itemgetter
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -18,7 +19,7 @@ from agents.kinds.refinement.records import (
     load_human_feedback,
     target_means,
 )
-from agents.kinds.refinement.tree import Row, line_to, prompt_rows
+from agents.kinds.refinement.tree import Row, line_to
 from agents.loop.gate import Findings
 from agents.loop.race.schedule import CLEAN_TEXTS, TEXTS_A_FAILURE
 from agents.models import Generator, Iteration, Run
@@ -69,7 +70,7 @@ def _search(request: HttpRequest, run: Run, generator: Generator, after: int) ->
     if not inputs.rules.is_race:
         return context | _iterations(run, generator, names, after)
     is_known = context["is_live"] and context["latest"] == after
-    return context | _tree(run, generator, names, [] if is_known else prompt_rows(generator))
+    return context | _tree(run, generator, names, [] if is_known else generator.tree)
 
 
 def _iterations(run: Run, generator: Generator, names: dict[str, str], after: int) -> Row:
@@ -108,7 +109,8 @@ def _tree(run: Run, generator: Generator, names: dict[str, str], rows: list[Row]
         row["changes"] = marked_changes(guidance.get(row["parent"], own), own)
         row["iterations"] = texts[row["number"]]
     line = line_to(generator.best_prompt or 1, rows)
-    points = [(row["parent"], *row["estimate"].values()) for row in rows]
+    ends = itemgetter("mean", "low", "high")
+    points = [(row["parent"], *ends(row["estimate"])) for row in rows]
     failing = [row["number"] for row in rows if row["failed"] and not row["can_win"]]
     return templates | {
         "tree": prompt_tree(names[generator.brief["target"]], points, line, failing),

@@ -14,7 +14,7 @@ from agents.kinds.refinement.records import (
     target_means,
 )
 from agents.kinds.refinement.rounds.lineage import round_report
-from agents.kinds.refinement.tree import NONE_PASSED, none_can_win, prompt_rows
+from agents.kinds.refinement.tree import NONE_PASSED, none_can_win
 from agents.loop.plan import Plan
 from agents.loop.race.schedule import personas_a_text
 from agents.models import Generator, Run
@@ -153,7 +153,7 @@ def _row(generator: Generator) -> Row:
         "best_score": best and best.scores[generator.brief["target"]]["mean"],
         "blocked_iterations": [index + 1 for index in blocked_indexes(generator)],
         "best_prompt": first_and_best(generator)[1].number if generator.iterations.all() else None,
-        "prompts": prompt_rows(generator),
+        "prompts": generator.tree,
         "confirmation": _confirmation(generator),
     }
 

@@ -16,6 +16,7 @@ from agents.kinds.refinement.records import (
     load_human_feedback,
     save_turn,
 )
+from agents.kinds.refinement.tree import prompt_rows
 from agents.loop.confirmation import fresh_score
 from agents.loop.gate import Gate
 from agents.loop.history import History
@@ -132,8 +133,11 @@ def _search(
     search = Search(plan, generator.call_name, brief, gate, load_human_feedback(generator))
 
     def save(added: History) -> bool:
-        generator.best_prompt = strategy.best(search, before + added)
-        if strategy.is_over(search, before + added):
+        history = before + added
+        generator.best_prompt = strategy.best(search, history)
+        if plan.rules.is_race:
+            generator.tree = prompt_rows(history, brief.target)
+        if strategy.is_over(search, history):
             _stop_refining(generator, plan.rules)
         with lease.fenced():
             save_turn(generator, before, added)

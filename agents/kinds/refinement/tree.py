@@ -4,23 +4,19 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from agents.kinds.refinement.records import load_history
-from agents.models import Generator
+from agents.loop.history import History
 
 Row = dict[str, Any]
 
 NONE_PASSED = "some texts failed, and no prompt had enough that passed"
 
 
-def prompt_rows(generator: Generator) -> list[Row]:
-    """Empty under Algorithm 1. They hold no guidance, since that needs a permission."""
-    if not generator.heats:
-        return []
+def prompt_rows(history: History, target: str) -> list[Row]:
+    """They hold no guidance, since that needs a permission."""
     from agents.loop.race.contenders import records_of
     from agents.loop.race.posterior import posterior_of
 
-    history = load_history(generator)
-    posterior, records = posterior_of(history, generator.brief["target"]), records_of(history)
+    posterior, records = posterior_of(history, target), records_of(history)
     return [
         {
             "number": each.number,
