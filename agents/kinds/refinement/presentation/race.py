@@ -44,7 +44,7 @@ def search_methods(inputs: RefinementInputs, rows: list[t.Row], max_words: int) 
     yield (
         f"Each generator had up to {inputs.rules.calls_per_generator:,} calls. "
         f"It wrote texts of at most {count(max_words, 'word')}. Each was scored from 0 to 100, "
-        f"with no memory, by {personas_a_text(inputs.plan)} in turn of a panel of "
+        f"with no memory, by {personas_a_text(inputs.plan)} taken in turn from a panel of "
         f"{personas_in_words(inputs.readers)}, played by a model."
     )
     yield (
