@@ -69,6 +69,7 @@ def _search(request: HttpRequest, run: Run, generator: Generator, after: int) ->
     }
     if not inputs.rules.is_race:
         return context | _iterations(run, generator, names, after)
+    # A poll that finds nothing new draws nothing.
     is_known = context["is_live"] and context["latest"] == after
     return context | _tree(run, generator, names, [] if is_known else generator.tree)
 

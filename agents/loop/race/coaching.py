@@ -50,7 +50,7 @@ def rewrites(crew: Crew, search: Search, history: History, number: int) -> list[
         )
         return crew.ask(question, step, f"rewrite-{place + 1}")
 
-    known = {None, *(each.guidance for each in history.prompts)}
+    known = {each.guidance for each in history.prompts}
     new = dict.fromkeys(
         each for each in crew.each(ask, range(number)) if each and each not in known
     )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from agents.kinds.refinement.follow_up.parent import kpi_names
+from agents.kinds.refinement.follow_up.parent import is_race, kpi_names
 from agents.kinds.refinement.presentation.answers import answers, failed_checks, why_no_gain
 from agents.kinds.refinement.presentation.race import prompts_section
 from agents.kinds.refinement.report import counted
@@ -22,7 +22,7 @@ def refinement_document(run: Run, report: Row) -> Document:
     rows = [row | {"kpi": names[row["kpi"]]} for row in report["generators"] if row["scores"]]
     if not rows:
         return Document((), (), ())
-    search = prompts_section(rows) if rows[0]["prompts"] else _scores(rows)
+    search = prompts_section(rows) if is_race(run) else _scores(rows)
     return Document(
         findings(run, report),
         (),

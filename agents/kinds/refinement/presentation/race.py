@@ -21,7 +21,8 @@ def rank_of_best_text(generator: t.Row) -> str:
 def prompts_section(rows: list[t.Row]) -> Section:
     table = t.table(
         "Generators",
-        rows,
+        # A first heat may have been saved while the report was being read.
+        [row for row in rows if row["prompts"]],
         t.text("Claim", "claim"),
         t.text("KPI", "kpi"),
         ("Best prompt", lambda row: f"{row['best_prompt']} of {len(row['prompts'])}", True),
