@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef
 
 from agents.kinds.refinement import steps
 from agents.kinds.refinement.exports import EXPORTS
@@ -21,11 +21,13 @@ from agents.kinds.refinement.rounds.pages import PAGES as ROUND_PAGES
 from agents.kinds.refinement.rounds.stage import round_steps, rounds_stage
 from agents.kinds.refinement.workload import workload
 from agents.material.starters import PANEL, RHETORIC
-from agents.models import Run
+from agents.models import Generator, Run
 from agents.roles.prompts import CHECKER, EVALUATOR, GENERATOR, MANAGER, MEDIATOR, SUMMARISER
 from agents.runs.jobs import Job
 from agents.runs.next_steps import launch_button
 from agents.runs.stages import Stage, StageSpec, TopicContents
+
+RACED = Exists(Generator.objects.filter(run=OuterRef("pk")).exclude(heats=[]))
 
 
 def _generators(run: Run) -> dict[str, Any]:
@@ -68,7 +70,7 @@ JOB = Job(
     methods=methods,
     exports=EXPORTS,
     next_steps=lambda run: [*main_step(run), *round_steps(run)],
-    stages=(StageSpec(70, _stage), StageSpec(100, rounds_stage)),
+    stages=(StageSpec(70, _stage, {"raced": RACED}), StageSpec(100, rounds_stage)),
     form=RefinementForm,
     follow_up_form=RoundForm,
     clone=lambda run: cloned_values(run) | claim_values(run),

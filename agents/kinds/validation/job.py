@@ -3,7 +3,7 @@
 from agents.kinds.refinement.follow_up.claims import claim_values
 from agents.kinds.refinement.follow_up.next_steps import validation_offer
 from agents.kinds.refinement.follow_up.pairs import PAIRS_EXPORT
-from agents.kinds.refinement.follow_up.parent import after_refinement, is_race
+from agents.kinds.refinement.follow_up.parent import after_refinement, has_raced
 from agents.kinds.refinement.rounds.lineage import validations_of
 from agents.kinds.validation import steps
 from agents.kinds.validation.form import SourceForm
@@ -31,7 +31,7 @@ def _stage(contents: TopicContents) -> Stage:
     refined = latest_done(contents.runs_of(Run.Kind.REFINEMENT))
     own = validations_of(refined, contents) if refined else studies
     stage.finished = any(study.status == Study.Status.CLOSED for study in own)
-    if refined and is_race(refined):
+    if refined and has_raced(refined):
         del designs["Validate by score gap"]
         stage.about = "People compare texts from the first and best prompts."
     return after_refinement(stage, contents, designs, ADD_STUDY)

@@ -1,7 +1,7 @@
 """The refinement that a run follows, and the buttons that start a run from one."""
 
 from collections.abc import Callable, Mapping
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from agents.kinds.readers import distinct_names
 from agents.kinds.refinement.inputs import RefinementInputs
@@ -33,6 +33,11 @@ def require_refinement(parent: Run | None, purpose: str) -> Run:
 
 def is_race(refinement: Run) -> bool:
     return RefinementInputs.of(refinement).rules.is_race
+
+
+def has_raced(run: Any) -> bool:
+    """For a finished run among a topic's contents, which come without their inputs."""
+    return run.raced
 
 
 def has_iterations(run: Run) -> bool:
@@ -90,7 +95,10 @@ def after_refinement(
     runs = contents.runs_of(Run.Kind.REFINEMENT)
     if (refined := latest_done(runs)) is None:
         return stage.needs("a refinement that is done", False)
-    if needs_iterations and (refined := latest_done(list(filter(has_iterations, runs)))) is None:
+    if (
+        needs_iterations
+        and (refined := latest_done([run for run in runs if not has_raced(run)])) is None
+    ):
         return stage.needs(
             "a refinement by Algorithm 1: a race has no sequence of iterations", False
         )
