@@ -38,7 +38,7 @@ def iterate(
     with ThreadPoolExecutor(1, "cnstudy-aside") as aside:
         inspecting = aside.submit(gate.inspect, crew, step, text) if gate else None
         ratings = panel.rate(crew, plan, step, brief.claim, text, memories)
-        scores = {each.slug: panel.score(ratings.values(), each.slug) for each in plan.qualities}
+        scores = panel.scores(plan, ratings.values())
         findings = inspecting.result() if inspecting else None
         summarising = None
         if number % plan.rules.summary_every == 0:

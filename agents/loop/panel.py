@@ -1,7 +1,7 @@
 """A panel's ratings of one text."""
 
 import statistics
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from agents.loop.plan import Plan
 from agents.roles.crew import Crew, require_enough, scope_of
@@ -38,6 +38,10 @@ def rate(
     require_enough(answers, scope, "evaluators gave a valid rating", share)
     answered = zip(readers, answers, strict=True)
     return {reader.pseudonym: by_kpi for reader, by_kpi in answered if by_kpi is not None}
+
+
+def scores(plan: Plan, ratings: Collection[Mapping[str, KpiRating]]) -> dict[str, Score]:
+    return {quality.slug: score(ratings, quality.slug) for quality in plan.qualities}
 
 
 def score(ratings: Iterable[Mapping[str, KpiRating]], slug: str) -> Score:

@@ -6,7 +6,9 @@ from agents.loop.strategy import Strategy
 
 
 def strategy_of(rules: Rules) -> Strategy:
+    if not rules.is_race:
+        return Paper()
     # The race brings numpy, which only a worker needs.
     from agents.loop.race.heats import Race
 
-    return Race() if rules.is_race else Paper()
+    return Race()

@@ -86,8 +86,13 @@ class LoopForm(ChecksForm):
         # Those of an earlier race, which this run was filled in from, were not asked for.
         if strategy == PAPER and calls == self.initial.get("calls_per_generator"):
             calls = None
-        rules = Rules(data["iterations"], data["patience"], confirmation_texts=texts)
-        return replace(rules, strategy=strategy, calls_per_generator=calls)
+        return Rules(
+            data["iterations"],
+            data["patience"],
+            confirmation_texts=texts,
+            strategy=strategy,
+            calls_per_generator=calls,
+        )
 
 
 class RefinementForm(LoopForm):

@@ -42,7 +42,7 @@ def rewrites(crew: Crew, search: Search, history: History, number: int) -> list[
             guidance=parent.guidance,
             # In another order for each, or a model with no temperature would write one rewrite.
             text=_texts([*shown[place:], *shown[:place]]),
-            scores={each.slug: panel.score(ratings, each.slug) for each in plan.qualities},
+            scores=panel.scores(plan, ratings),
             feedback=feedback,
             rewrites=earlier,
             faults=faults,

@@ -106,7 +106,7 @@ def _test(crew: Crew, search: Search, entry: Entry) -> None:
         entry.stall = stall
     else:
         findings = search.gate.inspect(crew, step, text) if search.gate else None
-        scores = {each.slug: panel.score(ratings.values(), each.slug) for each in plan.qualities}
+        scores = panel.scores(plan, ratings.values())
         entry.rated = FinishedIteration(
             prompt.guidance, text, ratings, scores, None, {}, None, findings, prompt.number
         )
