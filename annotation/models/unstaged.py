@@ -1,5 +1,6 @@
 """The manager that passes over rows on their way in or out. See `annotation.batches`."""
 
+from functools import cache
 from typing import TypeVar
 
 from django.db.models import BooleanField, Manager, Model, Q, QuerySet
@@ -40,8 +41,15 @@ class Unstaged(Manager[Row]):
     """A parent's own rows, as in `study.pairs`, are as visible as it is, and need no filter."""
 
     def get_queryset(self) -> QuerySet[Row]:
-        path, staged = _STAGED[self.model.__name__]
+        path, _ = _STAGED[self.model.__name__]
         rows, related_by = super().get_queryset(), getattr(self, "field", None)
-        if related_by and related_by.name == path.partition("__")[0]:
-            return rows
-        return rows.filter(_NONE_STAGED | ~Q(**{f"{path}__in": RawSQL(staged, ())}))
+        if not (related_by and related_by.name == path.partition("__")[0]):
+            rows.query = _filtered(self.model).all().query
+        return rows
+
+
+@cache
+def _filtered(model: type[Model]) -> QuerySet[Model]:
+    """Never run, only copied: building this filter costs more than many a query that has it."""
+    path, staged = _STAGED[model.__name__]
+    return QuerySet(model).filter(_NONE_STAGED | ~Q(**{f"{path}__in": RawSQL(staged, ())}))
