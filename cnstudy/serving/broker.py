@@ -10,6 +10,9 @@ from typing import Any
 from kombu.transport import filesystem, virtual
 from kombu.utils.json import dumps, loads
 
+# Celery notices Ctrl-C only between its waits for a message, and would make each two seconds.
+LISTEN_SECONDS = 0.1
+
 
 class Channel(filesystem.Channel):
     # There is one queue. Bindings stay in memory, since their file can be read half written.
@@ -39,3 +42,6 @@ class Channel(filesystem.Channel):
 
 class Transport(filesystem.Transport):
     Channel = Channel
+
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+        super().drain_events(connection, timeout and min(timeout, LISTEN_SECONDS))
