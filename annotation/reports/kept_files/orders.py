@@ -97,11 +97,12 @@ class Order:
         order = replace(self, version=self.version and cache(self.version))
         found = order.ask(since)
         with suppress(Crowded), tasks.waiting():
-            while isinstance(found, Task) and time.time() < since + PATIENCE_SECONDS:
-                if found.error:
-                    break
+            while isinstance(found, Task) and not found.error:
                 time.sleep(tasks.RETRY_SECONDS)
                 found = order.ask(since)
+                # Last, so that a file which came while the asking took its time is not missed.
+                if time.time() >= since + PATIENCE_SECONDS:
+                    break
         return found
 
     def wait(self) -> BinaryIO:

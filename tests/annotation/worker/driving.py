@@ -22,7 +22,7 @@ class Worker:
     def __init__(self, monkeypatch):
         self.busy, self.asked = False, []
         monkeypatch.setattr("annotation.worker.tasks.nudge", self._nudged)
-        monkeypatch.setattr("annotation.reports.kept_files.orders.PATIENCE_SECONDS", 0.2)
+        monkeypatch.setattr("annotation.reports.kept_files.orders.PATIENCE_SECONDS", 0)
         monkeypatch.setattr("agents.workers.SILENCE", timedelta(hours=1))
         report_in()
 
