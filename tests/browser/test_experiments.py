@@ -75,7 +75,7 @@ def test_from_a_simulation_to_a_measured_effect(site, new_page):
         runs = f"{researcher.url}agents/run/"
         researcher.goto(f"{runs}{run}/")
         expect(researcher.locator(".title .badge.done")).to_be_visible()
-        run = site.command("simulate", "--from-run", run, "--model", "dry").split()[0]
+        run = site.run("simulate", "--from-run", run, "--model", "dry").stdout.split()[0]
         researcher.goto(f"{runs}{run}/")
         press(researcher, "Test on people")
         follow(researcher, "Review texts")

@@ -57,7 +57,7 @@ def showings(study):
     """Annotator, claim, left system and right system."""
     shown = Assignment.objects.on_design_pairs().filter(participant__study=study)
     names = "participant__pseudonym", "pair__claim__key", "left__condition", "right__condition"
-    return list(shown.values_list(*names))
+    return list(shown.order_by("pk").values_list(*names))
 
 
 def claims_seen(study):
