@@ -22,7 +22,7 @@ from agents.loop.gate import Gate
 from agents.loop.history import History
 from agents.loop.parallel import Turn, side_by_side
 from agents.loop.plan import Plan, Rules
-from agents.loop.race.schedule import NARROW, personas_a_text
+from agents.loop.race.schedule import FULL, personas_a_text
 from agents.loop.strategies import strategy_of
 from agents.loop.strategy import Search
 from agents.models import Generator, Run
@@ -120,8 +120,9 @@ def _search_steps(rules: Rules) -> int:
 
 def _generators_at_once(concurrency: int, plan: Plan) -> int:
     """Enough generators at once to keep every slot busy. More would only add threads."""
-    texts = NARROW.texts if plan.rules.is_race else 1
-    mean_calls_at_once = (texts * (personas_a_text(plan) + 1) + 2) / 4
+    # A turn's texts and rewrites, and how many of its calls wait for one another.
+    texts, rewrites, in_a_row = (FULL.texts, FULL.rewrites, 6) if plan.rules.is_race else (1, 1, 4)
+    mean_calls_at_once = (texts * (personas_a_text(plan) + 1) + rewrites + 1) / in_a_row
     return min(concurrency, math.ceil(2 * concurrency / mean_calls_at_once))
 
 

@@ -143,7 +143,8 @@ def _race(run: Run, inputs: RefinementInputs, sizes: Sizes, claim_ids: list[int]
             sizes.manager(generators * rewrites, remembered, LEADERS_TEXTS, TEXTS_SHOWN),
             checking_demand(run, claim_ids, texts * checked),
         ]
-        chain = max(chain, (2 + checked) * len(heats) + 2 * mediations)
+        # A heat with rewrites tests twice: the new prompts, and then the contenders.
+        chain = max(chain, (2 + checked) * (len(heats) + mediations) + 2 * mediations)
     return Workload(demands, chain)
 
 

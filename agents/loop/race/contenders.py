@@ -9,11 +9,13 @@ import numpy as np
 
 from agents.loop.history import History
 from agents.loop.race.posterior import Floats, Posterior
-from agents.loop.race.schedule import CLEAN_TEXTS, TEXTS_A_FAILURE
+from agents.loop.race.schedule import CLEAN_TEXTS, TEXTS_A_FAILURE, TEXTS_SHOWN
 
 MOST_FAILING = 1 / TEXTS_A_FAILURE
 # The leader is the highest by so many SDs above its mean: a rewrite's texts test its parent too.
 OPTIMISM = 2
+# What it is worth, in SDs of a text's score, that the manager has a full set of comments to read.
+FULL_FEEDBACK = 0.25
 # A test is valued as the first of so many, since one text alone seldom changes the leader.
 LOOK_AHEAD = 4
 OUTCOMES = np.array([NormalDist().inv_cdf((n + 0.5) / 16) for n in range(16)])
@@ -65,27 +67,28 @@ def leader(history: History, posterior: Posterior) -> int:
     records, rated = records_of(history), sorted({each.prompt for each in history.iterations})
     failing = {n: max(MOST_FAILING, records[n].failed / records[n].texts) for n in rated}
     least = min(failing.values())
-    hopes = posterior.means + OPTIMISM * posterior.sds
+    shown = np.minimum(1, [record.texts / TEXTS_SHOWN for record in records.values()])
+    feedback = FULL_FEEDBACK * np.sqrt(posterior.noise * shown)
+    hopes = posterior.means + OPTIMISM * posterior.sds + feedback
     return _highest([number for number in rated if failing[number] == least], hopes)
 
 
 def entrants(history: History, posterior: Posterior, texts: int) -> list[int]:
-    """The prompt of each text of a heat. Every new prompt has one.
+    """The prompt of each of the next texts.
 
-    Each other text goes where it is expected to raise the highest estimate most: the knowledge
-    gradient of Frazier, Powell and Dayanik (2009).
+    A text goes where it is expected to raise the highest estimate most: the knowledge gradient of
+    Frazier, Powell and Dayanik (2009).
     """
     records = records_of(history)
     running = [n for n, record in records.items() if not record.is_out] or list(records)
     places = np.array(running) - 1
     means, covariance = posterior.means[places], posterior.covariance[np.ix_(places, places)]
-    new = [place for place, number in enumerate(running) if not records[number].texts]
     chosen: list[int] = []
     while len(chosen) < texts:
         shifts = covariance / np.sqrt(np.diag(covariance) + posterior.noise / LOOK_AHEAD)
         worth = (means[:, None, None] + shifts[:, :, None] * OUTCOMES).max(axis=0).mean(axis=1)
         ranks = list(zip(worth.round(DECIMALS), means.round(DECIMALS), strict=True))
-        place = new.pop(0) if new else max(range(len(running)), key=ranks.__getitem__)
+        place = max(range(len(running)), key=ranks.__getitem__)
         column = covariance[place]
         covariance = covariance - np.outer(column, column) / (column[place] + posterior.noise)
         chosen.append(running[place])

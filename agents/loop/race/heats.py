@@ -45,8 +45,13 @@ class Race:
         attempts = left // schedule.cost(size)
         crew = replace(crew, journal=meter, most_attempts=attempts)
         new = rewrites(crew, search, history, size.rewrites) if size.rewrites else []
-        entries = _entries(crew, search, history + History(new), size)
-        crew.each(lambda entry: _test(crew, search, entry), entries)
+        number = len(history.heats) + 1
+        # The new prompts go first, since their scores show where the other texts are best spent.
+        entries = _tested(crew, search, history + History(new), number, [p.number for p in new])
+        if not meter.stalled:
+            so_far = history + _outcome(new, entries)
+            others = _others(search, so_far, replace(size, texts=size.texts - len(new)))
+            entries += _tested(crew, search, so_far, number, others)
 
         if history.iterations and not meter.stalled:
             # A text that one more attempt might have saved says nothing of its prompt.
@@ -54,13 +59,8 @@ class Race:
         stalls = [each.stall for each in entries if each.stall]
         if meter.stalled or (not size.rewrites and 2 * len(stalls) > len(entries)):
             raise worst(stalls)
-        heat = Heat(
-            calls=len(meter.keys),
-            lost=[each.prompt.number for each in entries if each.stall],
-            overlong=sorted({each.prompt.number for each in entries if each.overlong}),
-            doubts=any(e.failed for e in entries) and left - len(meter.keys) >= schedule.reserve,
-        )
-        return History(new, [each.rated for each in entries if each.rated], [heat])
+        doubts = any(e.failed for e in entries) and left - len(meter.keys) >= schedule.reserve
+        return _outcome(new, entries, len(meter.keys), doubts)
 
     def is_over(self, search: Search, history: History) -> bool:
         return _schedule(search).after(history.calls) is None
@@ -73,13 +73,30 @@ def _schedule(search: Search) -> Schedule:
     return Schedule.of(search.plan, checks_facts=bool(search.gate and search.gate.passages))
 
 
-def _entries(crew: Crew, search: Search, history: History, size: HeatSize) -> list[Entry]:
-    schedule, numbers = _schedule(search), [1] * size.texts
-    if history.iterations:
-        posterior = posterior_of(history, search.brief.target)
-        texts_left = schedule.texts_left(history.calls)
-        first = [] if size.rewrites else qualifying(history, posterior, texts_left)
-        numbers = [*first, *entrants(history, posterior, size.texts)][: size.texts]
+def _outcome(
+    new: list[Prompt], entries: list[Entry], calls: int = 0, doubts: bool = False
+) -> History:
+    lost = [each.prompt.number for each in entries if each.stall]
+    overlong = sorted({each.prompt.number for each in entries if each.overlong})
+    rated = [each.rated for each in entries if each.rated]
+    return History(new, rated, [Heat(calls, lost, overlong, doubts)])
+
+
+def _others(search: Search, history: History, size: HeatSize) -> list[int]:
+    """The prompt of each text that is not a new prompt's first."""
+    if not history.iterations:
+        return [1] * size.texts
+    posterior = posterior_of(history, search.brief.target)
+    texts_left = _schedule(search).texts_left(history.calls)
+    first = [] if size.rewrites else qualifying(history, posterior, texts_left)
+    return [*first, *entrants(history, posterior, size.texts)][: size.texts]
+
+
+def _tested(
+    crew: Crew, search: Search, history: History, heat: int, numbers: list[int]
+) -> list[Entry]:
+    """A text for each of these prompts, all at once."""
+    personas = _schedule(search).personas
     records, readers, entries = records_of(history), search.plan.readers, []
     for place, number in enumerate(numbers):
         prompt = history.prompts[number - 1]
@@ -87,11 +104,12 @@ def _entries(crew: Crew, search: Search, history: History, size: HeatSize) -> li
         # With the guidance in the key, no saved text can pass to another, even if the manager's
         # reply has been erased since.
         text = f"text-{earlier + 1}-{crc32(prompt.guidance.encode()):08x}"
-        step = f"{search.name}/prompt-{number}/heat-{len(history.heats) + 1}/{text}"
+        step = f"{search.name}/prompt-{number}/heat-{heat}/{text}"
         # A prompt meets the whole panel in turn, in an order of its own.
         order = random.Random(f"{crew.seed}/{search.name}/{number}").sample(readers, len(readers))
-        seats = range(earlier * schedule.personas, (earlier + 1) * schedule.personas)
+        seats = range(earlier * personas, (earlier + 1) * personas)
         entries.append(Entry(prompt, step, [order[seat % len(order)] for seat in seats]))
+    crew.each(lambda entry: _test(crew, search, entry), entries)
     return entries
 
 

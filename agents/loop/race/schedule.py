@@ -10,12 +10,13 @@ PERSONAS_A_TEXT = 3
 # Of the leader, to the mediator and the managers. They have as many ratings as a text of the paper.
 TEXTS_SHOWN = 6
 # The last of the calls only retest, since a rewrite so late could not show its worth.
-FINAL_SHARE = 0.03
+FINAL_SHARE = 0.02
 # A prompt in doubt can win only with so many texts, and so many more for each of its own that
-# failed. One that fails half of the time passes the first 8 once in 256 times.
-CLEAN_TEXTS, TEXTS_A_FAILURE = 8, 3
+# failed. One that fails half of the time passes the first 10 once in 1,024 times, and a
+# race may try several such.
+CLEAN_TEXTS, TEXTS_A_FAILURE = 10, 3
 # A race that doubts every prompt keeps so many texts for that, or this share of its calls if less.
-QUALIFYING_TEXTS, QUALIFYING_SHARE = 24, 1 / 3
+QUALIFYING_TEXTS, QUALIFYING_SHARE = 30, 1 / 3
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,9 @@ class HeatSize:
     texts: int
 
 
-# Narrow heats go many rewrites deep while gains are easy. Wide ones then compare more candidates.
-OPENING, NARROW, WIDE = HeatSize(0, 2), HeatSize(1, 2), HeatSize(2, 4)
+# A heat is small where the calls that are left do not pay for a full one.
+OPENING, FULL, SMALL = HeatSize(0, 2), HeatSize(2, 3), HeatSize(1, 2)
+MOST_RETESTS = 4
 
 
 def personas_a_text(plan: Plan) -> int:
@@ -58,12 +60,12 @@ class Schedule:
         if not spent:
             return OPENING
         left, final = self.calls - spent, FINAL_SHARE * self.calls + doubts * self.reserve
-        for size in (NARROW,) if spent < left else (WIDE, NARROW):
+        for size in (FULL, SMALL):
             if not retest and left - self.cost(size) >= final:
                 return size
         # The last heats narrow, so that calls are left for their retries.
         texts = self.texts_left(spent)
-        return HeatSize(0, min(WIDE.texts, math.ceil(texts / ATTEMPTS))) if texts > 0 else None
+        return HeatSize(0, min(MOST_RETESTS, math.ceil(texts / ATTEMPTS))) if texts > 0 else None
 
     def texts_left(self, spent: int) -> int:
         return (self.calls - spent) // self.cost(HeatSize(0, 1))

@@ -5,14 +5,16 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from agents.loop.gate import Gate
 from agents.loop.history import History, Prompt
 from agents.loop.paper import Paper
 from agents.loop.plan import Rules
-from agents.loop.race.contenders import Record, records_of
+from agents.loop.race.contenders import Record, leader, records_of
 from agents.loop.race.heats import Race
+from agents.loop.race.posterior import Posterior
 from agents.loop.race.schedule import Schedule
 from agents.providers.base import Reply
 from agents.roles.crew import Crew, Stalled
@@ -97,7 +99,7 @@ def test_a_prompt_meets_the_whole_panel_in_turn_and_nobody_remembers():
             assert request.user.count("<text ") == (request.role == "evaluator")
 
 
-def test_wide_heats_try_two_rewrites_at_once_and_the_last_retests_contenders():
+def test_heats_try_two_rewrites_at_once_and_the_last_retests_contenders():
     models, search = SimulatedModels(World(0, 4), 0), search_in(WORLD, rules(400))
     history, mixes = History([Prompt(1, None, FIRST)]), set()
     while not Race().is_over(search, history):
@@ -107,6 +109,33 @@ def test_wide_heats_try_two_rewrites_at_once_and_the_last_retests_contenders():
         mixes.add((len(new), bool(tried - new)))
         history += added
     assert {(2, False), (0, True)} <= mixes
+
+
+@pytest.mark.parametrize("better", [1, 2])
+def test_a_heats_last_text_goes_to_the_rewrite_that_has_just_done_well(better):
+    class OneBad(SimulatedModels):
+        def rewrite(self, key, guidance, ratings):
+            new = super().rewrite(key, guidance, ratings)
+            self.truth[new] = (2 if f"rewrite-{better}" in key else -30), 0
+            return new
+
+    models = OneBad(World(0, 0, text_sd=0, rating_sd=0, offset_sd=0), 0)
+    history = searched(Race(), quick_crew(models), search_in(models.world, rules(24)))
+    assert [each.prompt for each in history.iterations] == [1, 1, 2, 3, 1 + better]
+
+
+def test_a_lost_text_is_not_asked_for_again_under_its_key():
+    models = Recorded(spoil=lambda key: "No." * bool(re.search(r"heat-2/.*/generator", key)))
+    heat = race(models, 200).heats[1]
+    steps = {key.partition("/generator")[0] for key in models.requests if "heat-2/text" in key}
+    assert len(heat.lost) == len(steps) == 3
+
+
+def test_of_two_equal_prompts_the_one_with_more_comments_is_rewritten():
+    texts = [replace(race(Recorded(), 20).iterations[0], prompt=n) for n in (1, 2, 2)]
+    history = History([Prompt(1, None, FIRST), Prompt(2, 1, "Another.")], texts)
+    assert leader(history, Posterior(np.array([50.0, 50.0]), np.eye(2), noise=100)) == 2
+    assert leader(history, Posterior(np.array([52.0, 50.0]), np.eye(2), noise=100)) == 1
 
 
 def test_a_rewrite_that_repeats_a_prompt_or_fails_adds_none():
@@ -137,9 +166,10 @@ def test_a_prompt_whose_texts_often_fail_the_gate_cannot_win():
         return models.gain(history.prompts[Race().best(search, history) - 1].guidance)
 
     assert [winner(seed, gated=False) for seed in range(5)] == [25] * 5
-    found = Counter(winner(seed, gated=True) for seed in range(20))
-    assert found[25] == 0
-    assert found[10] >= 16
+    found = Counter(winner(seed, gated=True) for seed in range(100))
+    # Ten clean texts in a row are luck that no rule can tell from merit.
+    assert found[25] <= 1
+    assert found[10] >= 90
 
 
 @pytest.mark.parametrize(
@@ -147,10 +177,10 @@ def test_a_prompt_whose_texts_often_fail_the_gate_cannot_win():
     [
         (1, 0, False, True),
         (0, 0, False, False),
-        (7, 0, True, False),
-        (8, 0, True, True),
-        (10, 1, False, False),
-        (11, 1, True, True),
+        (9, 0, True, False),
+        (10, 0, True, True),
+        (12, 1, False, False),
+        (13, 1, True, True),
     ],
 )
 def test_the_record_that_a_winner_needs(texts, failed, doubted, can_win):

@@ -17,8 +17,8 @@ from tests.agents.runs.driving import set_profile
 # Two generators, each with two iterations, a round of summaries and two draws to confirm.
 CALLS = 2 * (2 * 5 + 2 + 2 * 2 * 3)
 PAPER = Rules(iterations=2, summary_every=2, confirmation_texts=2)
-# An opening, narrow and wide heats, and a last retest.
-RACE = Rules(strategy="race", calls_per_generator=43, confirmation_texts=2)
+# An opening, two full heats, a small one, and a last retest.
+RACE = Rules(strategy="race", calls_per_generator=41, confirmation_texts=2)
 
 
 def start(topic, rules):
@@ -60,7 +60,7 @@ def go_on(run):
         (PAPER, [], CALLS),
         (PAPER, ["1"], CALLS // 2 + ATTEMPTS),
         # The opening of the refused claim has two texts.
-        (RACE, ["1"], 43 + 2 * 2 * 3 + 2 * ATTEMPTS),
+        (RACE, ["1"], 41 + 2 * 2 * 3 + 2 * ATTEMPTS),
     ],
 )
 def test_a_run_stopped_at_every_call_equals_one_that_never_stopped(
