@@ -12,6 +12,8 @@ from agents.loop.race.posterior import Floats, Posterior
 from agents.loop.race.schedule import CLEAN_TEXTS, TEXTS_A_FAILURE, TEXTS_SHOWN
 
 MOST_FAILING = 1 / TEXTS_A_FAILURE
+# The last texts go first to prompts that fail no more than this, since others seldom qualify.
+SELDOM_FAILING = MOST_FAILING / 2
 # The leader is the highest by so many SDs above its mean: a rewrite's texts test its parent too.
 OPTIMISM = 2
 # What it is worth, in SDs of a text's score, that the manager has a full set of comments to read.
@@ -98,14 +100,11 @@ def entrants(history: History, posterior: Posterior, texts: int) -> list[int]:
 def qualifying(history: History, posterior: Posterior, texts_left: int) -> list[int]:
     """For the last heats: the texts that the highest prompt lacks, of those that may yet win."""
     records = records_of(history)
-    hopeful = [
-        number
-        for number, record in records.items()
-        if record.lacking <= texts_left and record.failed * CLEAN_TEXTS <= record.texts
-    ]
-    if not hopeful:
+    possible = [number for number, record in records.items() if record.lacking <= texts_left]
+    if not possible:
         return []
-    highest = _highest(hopeful, posterior.means)
+    likely = [n for n in possible if records[n].failed <= SELDOM_FAILING * records[n].texts]
+    highest = _highest(likely or possible, posterior.means)
     return [highest] * records[highest].lacking
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from agents.loop.gate import Gate
-from agents.loop.history import History, Prompt
+from agents.loop.history import Heat, History, Prompt
 from agents.loop.paper import Paper
 from agents.loop.plan import Rules
-from agents.loop.race.contenders import Record, leader, records_of
+from agents.loop.race.contenders import Record, leader, qualifying, records_of
 from agents.loop.race.heats import Race
 from agents.loop.race.posterior import Posterior
 from agents.loop.race.schedule import Schedule
@@ -185,6 +185,20 @@ def test_a_prompt_whose_texts_often_fail_the_gate_cannot_win():
 )
 def test_the_record_that_a_winner_needs(texts, failed, doubted, can_win):
     assert Record(texts, failed, doubted).can_win == can_win
+
+
+@pytest.mark.parametrize(
+    ("passed", "texts_left", "wanted"),
+    [(5, 30, [2] * 7), (4, 30, [1] * 9), (4, 8, [2] * 8), (4, 7, [])],
+)
+def test_the_last_texts_go_to_a_prompt_that_can_still_qualify(passed, texts_left, wanted):
+    """The second prompt is higher, and has lost one text."""
+    text = race(Recorded(), 20).iterations[0]
+    prompts = [Prompt(1, None, FIRST), Prompt(2, 1, "Another.")]
+    texts = [text, *[replace(text, prompt=2)] * passed]
+    history = History(prompts, texts, [Heat(0, lost=[2], overlong=[], doubts=True)])
+    posterior = Posterior(np.array([40.0, 60.0]), np.eye(2), noise=100)
+    assert qualifying(history, posterior, texts_left) == wanted
 
 
 def test_a_lost_text_counts_against_its_prompt_and_the_race_goes_on():
